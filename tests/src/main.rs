@@ -18,6 +18,8 @@ mod mcp;
 mod plans;
 mod proofs;
 mod providers;
+#[cfg(target_os = "linux")]
+mod remote;
 mod routines;
 mod scripts;
 mod sessions;

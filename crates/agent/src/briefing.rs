@@ -6,6 +6,10 @@ const WAY_OF_WORKING: &str = include_str!("briefing.md");
 
 pub struct Briefing<'a> {
     pub root: &'a Path,
+    /// Such as "linux".
+    pub system: &'a str,
+    /// The other machine that the project is on, if it is on one.
+    pub location: Option<&'a str>,
     pub dev_command: Option<&'a str>,
     pub gate: Option<&'a str>,
     /// Such as "react 19".
@@ -29,9 +33,15 @@ impl Briefing<'_> {
 
     fn surroundings(&self) -> String {
         let root = self.root.display();
-        let system = std::env::consts::OS;
+        let system = self.system;
         let today = jiff::ZonedDateTime::now().date();
         let mut text = format!("The project is {root}, on {system}. Today is {today}.");
+        if let Some(location) = self.location {
+            text += &format!(
+                " Files and commands are on another machine ({location}), and the browser is on the \
+                 user's. It reaches a server only at the URL that Porthole reports for its job."
+            );
+        }
         if !self.stack.is_empty() {
             text += &format!(" It uses {}.", self.stack.join(", "));
         }

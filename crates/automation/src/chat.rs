@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{ErrorCode, Failure, SessionId};
-use porthole_workspace::{Repository, Worktree};
+use porthole_workspace::{LocalWorktree, Repository, Worktree};
 use tokio_util::sync::CancellationToken;
 
 use crate::setup::Consent;
@@ -12,7 +12,7 @@ use crate::{Automation, Result, prompt};
 impl Automation {
     /// The project's place in the chat's worktree, if it has entered one.
     pub async fn chat_root(&self, project: &Path, session: &SessionId) -> Result<Option<PathBuf>> {
-        if !Worktree::was_made(&self.chat_folder(project, session)) {
+        if !LocalWorktree::was_made(&self.chat_folder(project, session)) {
             return Ok(None);
         }
         Ok(Some(self.whole_chat_worktree(project, session).await?.root()))
@@ -27,7 +27,7 @@ impl Automation {
     ) -> Result<String> {
         let worktree = self.whole_chat_worktree(project, session).await?;
         let root = worktree.root();
-        let site = self.host.open(project, &root, None).await?;
+        let site = self.host.open(project, Some(&worktree), None).await?;
         let set_up = self.set_up(project, &worktree, site.as_ref(), Consent::ByTheRules, stop);
         let advice = match set_up.await {
             Ok(not_installed) => not_installed.as_deref().map(prompt::installing),
@@ -49,7 +49,7 @@ impl Automation {
         }
         let (repository, worktree) = self.chat_worktree(project, session).await?;
         let commit = worktree.commit(&self.store.session(session).await?.title).await?;
-        self.host.close(&worktree.root()).await;
+        self.host.close(&worktree).await;
         worktree.remove().await?;
 
         let (back, branch) =
@@ -61,10 +61,14 @@ impl Automation {
         Ok(format!("{back} The work is committed on the branch {branch}, and is not merged."))
     }
 
-    async fn whole_chat_worktree(&self, project: &Path, session: &SessionId) -> Result<Worktree> {
+    async fn whole_chat_worktree(
+        &self,
+        project: &Path,
+        session: &SessionId,
+    ) -> Result<LocalWorktree> {
         let (repository, worktree) = self.chat_worktree(project, session).await?;
-        if !worktree.is_whole() {
-            self.host.close(&worktree.root()).await;
+        if !worktree.is_whole().await? {
+            self.host.close(&worktree).await;
             let start = repository.tip(&repository.current_branch().await?).await?;
             worktree.ensure(&start, &self.host.terms(project).await?.copy).await?;
         }
@@ -75,7 +79,7 @@ impl Automation {
         &self,
         project: &Path,
         session: &SessionId,
-    ) -> Result<(Repository, Worktree)> {
+    ) -> Result<(Repository, LocalWorktree)> {
         let no_git = || Failure::new(ErrorCode::BadRequest, "A worktree needs a git repository");
         let repository = Repository::around(project).await?.ok_or_else(no_git)?;
         let folder = self.chat_folder(project, session);

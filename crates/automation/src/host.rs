@@ -8,7 +8,7 @@ use futures::stream::BoxStream;
 use porthole_protocol::{
     Card, Choices, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record, SessionId,
 };
-use porthole_workspace::{Command, Workspace};
+use porthole_workspace::{Command, Remote, Workspace, Worktree};
 use tokio_util::sync::CancellationToken;
 
 use crate::Result;
@@ -26,12 +26,19 @@ pub struct Terms {
 pub trait Host: Send + Sync {
     async fn terms(&self, project: &Path) -> Result<Terms>;
 
-    /// `root` is the project, or its place in a worktree.
-    async fn open(&self, project: &Path, root: &Path, card: Option<&Card>)
-    -> Result<Box<dyn Site>>;
+    /// The machine that a workspace's name means. None for this one.
+    async fn remote(&self, project: &Path, name: &str) -> Result<Option<Remote>>;
 
-    /// Ends the jobs in a worktree.
-    async fn close(&self, root: &Path);
+    /// Without a worktree, where the project's chats work.
+    async fn open(
+        &self,
+        project: &Path,
+        worktree: Option<&dyn Worktree>,
+        card: Option<&Card>,
+    ) -> Result<Box<dyn Site>>;
+
+    /// Ends its jobs and its servers.
+    async fn close(&self, worktree: &dyn Worktree);
 
     async fn close_browser(&self, card: &Card);
 
@@ -46,6 +53,9 @@ pub trait Host: Send + Sync {
 #[async_trait]
 pub trait Site: Send + Sync {
     fn workspace(&self) -> &Arc<dyn Workspace>;
+
+    /// Where the project's chats work, which has the person's proofs.
+    fn home(&self) -> &Arc<dyn Workspace>;
 
     fn gate(&self) -> Option<String>;
 

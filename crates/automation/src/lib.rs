@@ -18,6 +18,7 @@ mod run;
 mod schedule;
 mod server;
 mod setup;
+mod spread;
 mod tally;
 
 use std::collections::{HashMap, HashSet};

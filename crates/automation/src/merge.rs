@@ -63,7 +63,7 @@ impl Automation {
         check_in_review(&card)?;
         let place = self.settle_in(&mut card).await?;
         let git = place.git.as_ref().ok_or_else(|| refusal(&card, "has no branch to merge"))?;
-        if git.worktree.unresolved().is_empty() {
+        if git.worktree.unresolved().await?.is_empty() {
             let work = git.worktree.commit(&card.title).await?;
             git.worktree.start_merge(&work, &self.target_tip(&card, git).await?).await?;
         }
@@ -145,7 +145,7 @@ impl Automation {
             other => other?,
         };
         if git.repository.changed_files(&work, &commit).await?.iter().any(lists_packages) {
-            git.worktree.forget_set_up()?;
+            git.worktree.forget_set_up().await?;
         }
         git.worktree.move_to(&commit).await?;
         let note = |card: &mut Card| {
@@ -177,7 +177,7 @@ impl Automation {
         self.announce(card, CardStatus::Merging, "Replaying its proofs").await?;
         let (site, stop) = (place.site.as_ref(), &self.state.closing);
         if let Some(git) = &place.git {
-            self.set_up(&card.project, &git.worktree, site, Consent::Given, stop).await?;
+            self.set_up(&card.project, git.worktree.as_ref(), site, Consent::Given, stop).await?;
         }
         let proofs = self.prove_all(Subject { project: &card.project, site }, &names).await?;
         let note = |it: &mut Card| it.run.evidence.get_or_insert_default().proofs = proofs.clone();
@@ -193,7 +193,7 @@ impl Automation {
         };
         self.announce(card, CardStatus::Merging, &format!("Running {line}")).await?;
         if let Some(git) = &place.git {
-            self.set_up(&card.project, &git.worktree, site, Consent::Given, stop).await?;
+            self.set_up(&card.project, git.worktree.as_ref(), site, Consent::Given, stop).await?;
         }
         let gate = setup::run(site, site.accepted(&line).await?, stop).await?;
         let note =
@@ -220,7 +220,7 @@ impl Automation {
         let Some(git) = self.checkout(card).await? else {
             return Ok(());
         };
-        self.host.close(&git.worktree.root()).await;
+        self.host.close(git.worktree.as_ref()).await;
         if let Err(kept) = git.worktree.remove().await {
             return self.remark(card, kept.to_string()).await;
         }

@@ -1,11 +1,9 @@
 //! Where a card works: its worktree and branch, from their making to their removal.
 
-use std::path::PathBuf;
-
 use porthole_protocol::{
     Card, CardComment, CardId, CardRun, CardStatus, ColumnRole, CommentAuthor, FileDiff,
 };
-use porthole_workspace::{Repository, Worktree};
+use porthole_workspace::{Repository, Worktree, WorktreeError};
 
 use crate::{Automation, Result, Site, refusal, slug};
 
@@ -17,7 +15,7 @@ pub(crate) struct Place {
 
 pub(crate) struct Checkout {
     pub repository: Repository,
-    pub worktree: Worktree,
+    pub worktree: Box<dyn Worktree>,
     pub branch: String,
     /// The branch that it lands on.
     pub target: String,
@@ -47,7 +45,7 @@ impl Automation {
                 let fault = "has work that is not merged. Merge it or discard it first";
                 return Err(refusal(&card, fault));
             }
-            self.host.close(&git.worktree.root()).await;
+            self.host.close(git.worktree.as_ref()).await;
             git.worktree.remove().await?;
             git.delete_branch().await?;
         }
@@ -62,8 +60,16 @@ impl Automation {
         }
         let (card, _claim) = self.claim(id).await?;
         if let Some(git) = self.checkout(&card).await? {
-            self.host.close(&git.worktree.root()).await;
-            git.worktree.discard().await?;
+            self.host.close(git.worktree.as_ref()).await;
+            match git.worktree.discard().await {
+                // Or a machine that is gone for good would hold the card for ever.
+                Err(WorktreeError::Remote(fault)) => {
+                    let folder = git.worktree.root();
+                    self.remark(&card, format!("{} was left there. {fault}", folder.display()))
+                        .await?;
+                }
+                discarded => discarded?,
+            }
             git.delete_branch().await?;
         }
         self.host.close_browser(&card).await;
@@ -83,8 +89,8 @@ impl Automation {
         if let Some(git) = &git {
             self.mend(card, git).await?;
         }
-        let root = git.as_ref().map_or_else(|| card.project.clone(), |git| git.worktree.root());
-        let site = self.host.open(&card.project, &root, Some(card)).await?;
+        let worktree = git.as_ref().map(|git| git.worktree.as_ref());
+        let site = self.host.open(&card.project, worktree, Some(card)).await?;
         if git.is_some() {
             self.follow_url(card, site.workspace().jobs());
         }
@@ -99,7 +105,17 @@ impl Automation {
         };
         let gone = || refusal(card, "has a branch in a git repository that is gone. Restore it");
         let repository = Repository::around(&card.project).await?.ok_or_else(gone)?;
-        let worktree = repository.worktree(self.folder_of(card), Some(branch.clone()));
+        let depth = repository.prefix().components().count();
+        let folder = card.run.worktree.as_ref().and_then(|root| root.ancestors().nth(depth));
+        let worktree: Box<dyn Worktree> = match (self.remote_of(card).await?, folder) {
+            (Some(remote), Some(folder)) => {
+                Box::new(repository.worktree_on(remote, folder.to_owned(), Some(branch.clone())))
+            }
+            _ => {
+                let folder = self.state.folder_of(&card.project).join(folder_name(card));
+                Box::new(repository.worktree(folder, Some(branch.clone())))
+            }
+        };
         Ok(Some(Checkout { repository, worktree, branch, target }))
     }
 
@@ -111,13 +127,9 @@ impl Automation {
         Ok(())
     }
 
-    fn folder_of(&self, card: &Card) -> PathBuf {
-        self.state.folder_of(&card.project).join(format!("card-{}", card.number))
-    }
-
     async fn choose_branch(&self, card: &mut Card) -> Result<()> {
         let Some(repository) = Repository::around(&card.project).await? else {
-            return Ok(());
+            return self.check_runs_in_place(card).await;
         };
         let target = repository.current_branch().await?;
         let start = repository.tip(&target).await?;
@@ -125,7 +137,14 @@ impl Automation {
         while repository.find_tip(&branch).await?.is_some() {
             branch += "-again";
         }
-        let root = repository.worktree(self.folder_of(card), None).root();
+        let remote = self.choose_workspace(card).await?;
+        let worktree =
+            self.worktree_named(&folder_name(card), &card.project, &repository, remote).await?;
+        if worktree.remote().is_some() {
+            // One is left where the card's work was discarded while that machine was away.
+            worktree.discard().await?;
+        }
+        let root = worktree.root();
         let note = |card: &mut Card| {
             let run = &mut card.run;
             (run.branch, run.worktree) = (Some(branch), Some(root));
@@ -137,9 +156,9 @@ impl Automation {
 
     async fn mend(&self, card: &Card, git: &Checkout) -> Result<()> {
         let had_branch = git.repository.find_tip(&git.branch).await?.is_some();
-        let was_whole = git.worktree.is_whole();
+        let was_whole = git.worktree.is_whole().await?;
         if !was_whole {
-            self.host.close(&git.worktree.root()).await;
+            self.host.close(git.worktree.as_ref()).await;
         }
         let start = match git.last_commit(card).await? {
             Some(commit) => commit,
@@ -157,6 +176,15 @@ impl Automation {
         }
         Ok(())
     }
+}
+
+/// Several people may share one account on another machine, and each has a card of that number.
+fn folder_name(card: &Card) -> String {
+    if card.run.workspace.is_none() {
+        return format!("card-{}", card.number);
+    }
+    let id = porthole_text::content_hash(card.id.as_str().as_bytes());
+    format!("card-{}-{}", card.number, &id[..8])
 }
 
 impl Checkout {
@@ -193,7 +221,9 @@ impl Checkout {
             Some(target) => Some(self.repository.fork_point(&target, &last).await?),
             None => card.run.base_commit.clone(),
         };
-        let has_files = is_open && self.worktree.is_whole();
+        // A card at rest has committed, so its review does not need another machine to be up.
+        let may_differ = self.worktree.remote().is_none() || card.run.status.is_busy();
+        let has_files = is_open && may_differ && self.worktree.is_whole().await?;
         let to = if has_files { self.worktree.snapshot().await? } else { last };
         Ok(from.map(|from| (from, to)))
     }

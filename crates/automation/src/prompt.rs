@@ -12,6 +12,7 @@ pub(crate) fn next(
     card: &Card,
     records: &[Record],
     place: &Place,
+    conflicts: &[String],
     not_installed: Option<&str>,
 ) -> Prompt {
     let told: Vec<_> = records.iter().filter_map(turn_prompt).collect();
@@ -31,9 +32,8 @@ pub(crate) fn next(
         parts.push(format!("Act on these comments:\n{}", comments.join("\n")));
     }
     parts.extend(Some(feedback.text).filter(|text| !text.is_empty()));
-    let conflicts = place.git.as_ref().map(|git| git.worktree.unresolved()).unwrap_or_default();
     if !conflicts.is_empty() {
-        parts.push(resolving(&conflicts));
+        parts.push(resolving(conflicts));
     }
     if parts.is_empty() {
         parts.push("Go on with the card from where you were.".to_owned());

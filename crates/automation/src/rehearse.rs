@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use porthole_protocol::{
-    BoardId, Card, ColumnRole, GateRun, ProofReport, Rehearsal, RehearsedCard,
+    BoardId, Card, ColumnRole, DEFAULT_WORKSPACE, GateRun, ProofReport, Rehearsal, RehearsedCard,
 };
 use porthole_workspace::{Repository, Worktree, WorktreeError};
 
@@ -68,12 +68,17 @@ impl Automation {
         cards: &[Card],
         results: &mut [RehearsedCard],
     ) -> Result<Vec<ProofReport>> {
-        let scratch = repository.worktree(self.state.folder_of(project).join("rehearsal"), None);
+        // Work that was kept off this machine stays off it.
+        let remote = match cards.iter().find(|card| card.run.workspace.is_some()) {
+            Some(card) => self.remote_of(card).await?,
+            None => self.host.remote(project, DEFAULT_WORKSPACE).await?,
+        };
+        let scratch = self.worktree_named("rehearsal", project, repository, remote).await?;
         // A kill may have left one.
         scratch.discard().await?;
         scratch.ensure(commit, &self.host.terms(project).await?.copy).await?;
-        let outcome = self.check(project, Some(&scratch), cards, results).await;
-        self.host.close(&scratch.root()).await;
+        let outcome = self.check(project, Some(scratch.as_ref()), cards, results).await;
+        self.host.close(scratch.as_ref()).await;
         scratch.discard().await?;
         outcome
     }
@@ -82,15 +87,14 @@ impl Automation {
     async fn check(
         &self,
         project: &Path,
-        scratch: Option<&Worktree>,
+        scratch: Option<&dyn Worktree>,
         cards: &[Card],
         results: &mut [RehearsedCard],
     ) -> Result<Vec<ProofReport>> {
         self.run_gates(project, scratch, cards, results).await?;
-        let root = scratch.map_or_else(|| project.to_owned(), Worktree::root);
-        let site = self.host.open(project, &root, None).await?;
+        let site = self.host.open(project, scratch, None).await?;
         let subject = Subject { project, site: site.as_ref() };
-        let names = subject.names().await;
+        let names = subject.names().await?;
         if let Some(scratch) = scratch.filter(|_| !names.is_empty()) {
             self.set_up(project, scratch, subject.site, Consent::Given, &self.state.closing)
                 .await?;
@@ -102,15 +106,14 @@ impl Automation {
     async fn run_gates(
         &self,
         project: &Path,
-        scratch: Option<&Worktree>,
+        scratch: Option<&dyn Worktree>,
         cards: &[Card],
         results: &mut [RehearsedCard],
     ) -> Result<()> {
-        let root = scratch.map_or_else(|| project.to_owned(), Worktree::root);
         let stop = &self.state.closing;
         let mut runs: HashMap<String, GateRun> = HashMap::new();
         for (card, result) in cards.iter().zip(results).filter(|(_, it)| it.conflicts.is_empty()) {
-            let site = self.host.open(project, &root, Some(card)).await?;
+            let site = self.host.open(project, scratch, Some(card)).await?;
             let Some(line) = site.gate() else { continue };
             if let Some(scratch) = scratch {
                 self.set_up(project, scratch, site.as_ref(), Consent::Given, stop).await?;

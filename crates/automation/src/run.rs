@@ -79,7 +79,8 @@ impl Automation {
         if let Some(git) = &place.git {
             self.announce(&card, CardStatus::SettingUp, "Making its worktree runnable").await?;
             let (site, consent) = (place.site.as_ref(), Consent::ByTheRules);
-            not_installed = self.set_up(&card.project, &git.worktree, site, consent, stop).await?;
+            not_installed =
+                self.set_up(&card.project, git.worktree.as_ref(), site, consent, stop).await?;
         }
         if card.run.session.is_none() && not_installed.is_none() {
             self.look_before(&card, place.site.as_ref(), stop).await?;
@@ -106,7 +107,11 @@ impl Automation {
         let Some(choices) = what_is_left(&card.choices, &tally) else {
             return Ok(tally);
         };
-        let prompt = prompt::next(&card, &records, place, not_installed);
+        let conflicts = match &place.git {
+            Some(git) => git.worktree.unresolved().await?,
+            None => Vec::new(),
+        };
+        let prompt = prompt::next(&card, &records, place, &conflicts, not_installed);
         let mut turn = place.site.start_turn(&session, prompt, &choices, stop.clone()).await?;
         while let Some(records) = turn.next().await {
             records.iter().for_each(|record| tally.add(&record.event));

@@ -23,8 +23,9 @@ impl Automation {
             return Err(refusal(&card, "has no worktree of its own to show now"));
         }
         let site = if card.run.status.is_busy() {
-            let root = card.run.worktree.as_ref().unwrap_or(&card.project);
-            self.host.open(&card.project, root, Some(&card)).await?
+            let git = self.checkout(&card).await?;
+            let worktree = git.as_ref().map(|git| git.worktree.as_ref());
+            self.host.open(&card.project, worktree, Some(&card)).await?
         } else {
             let _claim = self.claim(id).await?;
             let place = self.settle_in(&mut card).await?;
@@ -33,7 +34,8 @@ impl Automation {
                 && running(site).await.is_none()
             {
                 let stop = &self.state.closing;
-                self.set_up(&card.project, &git.worktree, site, Consent::Given, stop).await?;
+                self.set_up(&card.project, git.worktree.as_ref(), site, Consent::Given, stop)
+                    .await?;
             }
             place.site
         };

@@ -24,12 +24,12 @@ impl Automation {
     pub(crate) async fn set_up(
         &self,
         project: &Path,
-        worktree: &Worktree,
+        worktree: &dyn Worktree,
         site: &dyn Site,
         consent: Consent,
         stop: &CancellationToken,
     ) -> Result<Option<String>> {
-        if worktree.is_set_up() {
+        if worktree.is_set_up().await? {
             return Ok(None);
         }
         let configured = self.host.terms(project).await?.setup;
@@ -43,8 +43,10 @@ impl Automation {
             },
             (None, None) => return Ok(None),
         };
-        let work = async { check(&run(site, command, stop).await?) };
-        worktree.set_up(work).await.map(|()| None)
+        let start = worktree.begin_set_up().await?;
+        let outcome = run(site, command, stop).await.and_then(|run| check(&run));
+        worktree.end_set_up(start, outcome.is_ok()).await?;
+        outcome.map(|()| None)
     }
 }
 

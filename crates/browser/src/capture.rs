@@ -1,8 +1,10 @@
 //! Evidence of how a page fares, recorded by Porthole and not by a model.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use porthole_protocol::{ChangedRegion, ConsoleLevel, Image, Viewport};
+use porthole_workspace::Workspace;
 use tokio::time::Instant;
 
 use crate::clip::clip;
@@ -25,7 +27,11 @@ pub struct Capture {
 impl Browser {
     /// Loads a URL afresh in the tab in front, and leaves it open. The picture always has the
     /// default size, so that it can be compared with one from `before`.
-    pub async fn capture(&self, url: &str, before: Option<(Vec<u8>, &Path)>) -> Result<Capture> {
+    pub async fn capture(
+        &self,
+        url: &str,
+        before: Option<(Vec<u8>, &Arc<dyn Workspace>)>,
+    ) -> Result<Capture> {
         let url = address::complete(url)?;
         let _turn = self.agent_turn.lock().await;
         self.store.until(|state| state.takeover.is_none()).await;
@@ -46,7 +52,7 @@ impl Browser {
     async fn record(
         &self,
         navigation: Navigation,
-        before: Option<(Vec<u8>, &Path)>,
+        before: Option<(Vec<u8>, &Arc<dyn Workspace>)>,
     ) -> Result<Capture> {
         let since = self.store.read(|state| state.clock);
         self.go(navigation, None).await?;

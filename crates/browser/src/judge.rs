@@ -43,6 +43,11 @@ impl Judge {
     pub async fn permit(&self, url: &str) -> Result<()> {
         for access in address::accesses(url)? {
             if let Access::Read { path, .. } = &access {
+                if let Some(location) = self.workspace.location() {
+                    return Err(BrowserError::Forbidden(format!(
+                        "The files are on {location}, and the browser is not. Serve them from a job"
+                    )));
+                }
                 self.refuse_hidden(path).await?;
             }
             self.verdict(access).await.map_err(BrowserError::Forbidden)?;

@@ -1,11 +1,13 @@
 //! What the person does in the panel.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{BrowserCommand, BrowserUpdate, ChosenFile, MouseAction};
+use porthole_workspace::Workspace;
 use tempfile::TempDir;
 use tokio::fs;
 use tokio::time::timeout;
@@ -20,19 +22,27 @@ const INPUT_WAIT: Duration = Duration::from_secs(1);
 
 impl Browser {
     /// The sources of picks and console errors are looked for in `project`.
-    pub async fn command(&self, command: BrowserCommand, project: Option<&Path>) -> Result<()> {
+    pub async fn command(
+        &self,
+        command: BrowserCommand,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Result<()> {
         self.in_panel().obey(command, project).await
     }
 
-    async fn obey(&self, command: BrowserCommand, project: Option<&Path>) -> Result<()> {
+    async fn obey(
+        &self,
+        command: BrowserCommand,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Result<()> {
         use BrowserCommand as Command;
 
         // A card's sources are in its own folder, which its agent's calls have named.
-        let own = self.id().and(self.store.read(|state| state.project.clone()));
-        let project = own.as_deref().or(project);
+        let own = self.id().and(self.store.read(|state| state.project.as_ref()?.upgrade()));
+        let project = own.as_ref().or(project);
 
         if let Some(project) = project {
-            self.store.update(|state| state.project = Some(project.to_owned()));
+            self.store.update(|state| state.project = Some(Arc::downgrade(project)));
         }
         let is_only_bookkeeping =
             matches!(command, Command::Resize { .. } | Command::HandBack | Command::Show { .. });

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use image::RgbImage;
 use porthole_protocol::{ChangedRegion, PageRect};
+use porthole_workspace::Workspace;
 
 use crate::Browser;
 
@@ -22,7 +24,7 @@ impl Browser {
         &self,
         before: Vec<u8>,
         after: Vec<u8>,
-        project: &Path,
+        project: &Arc<dyn Workspace>,
     ) -> Vec<ChangedRegion> {
         let comparing = tokio::task::spawn_blocking(move || {
             let [before, after] = [before, after].map(|jpeg| image::load_from_memory(&jpeg).ok());

@@ -60,6 +60,9 @@ pub struct Config {
     pub websearch: crate::SearchConfig,
     /// MCP servers, by a name of your choosing.
     pub mcp: IndexMap<String, crate::McpConfig>,
+    pub workspace: crate::WorkspaceConfig,
+    /// More places that cards can run in, by a name of your choosing.
+    pub workspaces: IndexMap<String, crate::WorkspaceConfig>,
     pub sandbox: SandboxConfig,
     pub browser: BrowserConfig,
     pub computer: ComputerConfig,
@@ -132,7 +135,7 @@ macro_rules! other_sections {
 }
 
 other_sections! {
-    lsp plugin settings workspace
+    lsp plugin settings
     handoff office policies self_improve_skills tfdesign
 }
 

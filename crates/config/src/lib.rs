@@ -33,6 +33,7 @@ mod source;
 mod steering;
 mod trust;
 mod voice;
+mod workspace;
 
 pub use agent::{Agent, AgentConfig, AgentMode, DEFAULT_AGENT, MANAGE_AGENT, PLAN_AGENT, Perk};
 pub use config::{BrowserConfig, ComputerConfig, Config, OtherSections, Rights, SandboxConfig};
@@ -55,3 +56,4 @@ pub use services::{ImageConfig, ToothFairyConfig};
 pub use settings::Settings;
 pub use steering::{CompactionConfig, ModelSwapConfig, OtherModelConfig, StreamRuleConfig};
 pub use voice::{VoiceConfig, VoiceEndpoint, WhisperSize};
+pub use workspace::{WorkspaceConfig, WorkspaceKind};

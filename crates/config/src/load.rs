@@ -70,6 +70,7 @@ struct Layers<'a> {
     secret_variables: Vec<String>,
     own_config: Vec<PathBuf>,
     plugins: Vec<PluginFile>,
+    workspace_waits_for_trust: bool,
     /// The last file and line that chose the default agent.
     default_agent_place: (PathBuf, Option<u32>),
 }
@@ -88,6 +89,7 @@ impl<'a> Layers<'a> {
             warnings: Vec::new(),
             secret_variables: Vec::new(),
             plugins: Vec::new(),
+            workspace_waits_for_trust: false,
             own_config: [dirs.config_file.clone(), dirs.synced()]
                 .into_iter()
                 .chain(folders)
@@ -200,7 +202,10 @@ impl<'a> Layers<'a> {
             Standing::Untrusted(baseline) => {
                 rules.iter_mut().for_each(|rule| rule.source.tighten_only = true);
                 switches.retain(|switch| !baseline.is_overridden_by(switch));
-                baseline.hold_back(&mut source.root);
+                let held = baseline.hold_back(&mut source.root);
+                let is_elsewhere = |it: &Node| !it.all("type").any(|kind| kind.is("local"));
+                self.workspace_waits_for_trust |=
+                    held.iter().any(|(key, section)| key == "workspace" && is_elsewhere(section));
             }
         }
         if let Some(node) = source.root.all("default_agent").next_back() {
@@ -213,6 +218,10 @@ impl<'a> Layers<'a> {
         }
         self.rules.extend(rules);
         self.switches.extend(switches);
+        // Half of one place's settings and half of another's would lead nowhere.
+        if source.root.all("workspace").any(|section| section.all("type").next().is_some()) {
+            self.merged["workspace"] = json!({});
+        }
         merge(&mut self.merged, source.root.to_json());
         Ok(())
     }
@@ -265,6 +274,10 @@ impl<'a> Layers<'a> {
         for path in config.sandbox.writable.iter_mut().chain(executable) {
             *path = dirs::absolute(path, base);
         }
+        let workspaces = config.workspaces.values_mut().chain([&mut config.workspace]);
+        for path in workspaces.filter_map(|workspace| workspace.worker.as_mut()) {
+            *path = dirs::absolute(path, base);
+        }
         config.dev = config.dev.filter(|command| !command.is_empty());
         config.loops.named.entry(loops::BUILT_IN.to_owned()).or_insert_with(loops::fix_bug);
         let agents = all_agents(&config.agent);
@@ -283,6 +296,7 @@ impl<'a> Layers<'a> {
             secret_variables: self.secret_variables,
             own_config: self.own_config,
             plugins: self.plugins,
+            workspace_waits_for_trust: self.workspace_waits_for_trust,
             merged: Merged(self.merged),
             origins: self.origins,
             config,

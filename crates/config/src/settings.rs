@@ -22,6 +22,8 @@ pub struct Settings {
     /// The user's, then the project's.
     pub instructions: Vec<Instruction>,
     pub trust: Trust,
+    /// The project names a workspace, which `config` lacks until the project is trusted.
+    pub workspace_waits_for_trust: bool,
     /// Each names its file.
     pub warnings: Vec<String>,
     /// The variables that keys were taken from, which no command may inherit.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use porthole_config::{Config, Settings};
 use porthole_protocol::{Check, Provider, ProviderState, Trust};
+use porthole_workspace::Remote;
 
 use crate::models::NO_MODEL;
 use crate::{Engine, Result};
@@ -13,14 +14,22 @@ impl Engine {
         let settings = self.settings(project).await;
         let defaults = Config::default();
         let config = settings.as_ref().map_or(&defaults, |settings| &settings.config);
-        vec![
+        let mut checks = vec![
             self.check_config(&settings),
             check_model(config, &self.providers(config).await),
             check_browser(config),
             self.check_sandbox(project).await,
             check_display(),
             crate::voice::check_sound().await,
-        ]
+        ];
+        if let Some(project) = project
+            && let Ok(project) = self.load_project(project).await
+        {
+            let remotes = self.remotes_of(&project).into_iter();
+            let remotes = remotes.filter_map(|(name, remote)| Some(check_remote(name, remote?)));
+            checks.extend(futures::future::join_all(remotes).await);
+        }
+        checks
     }
 
     fn check_config(&self, settings: &Result<Settings>) -> Check {
@@ -47,6 +56,14 @@ impl Engine {
             Ok(name) => found("sandbox", name),
             Err(remedy) => missing("sandbox", "There is none, so commands ask first.", remedy),
         }
+    }
+}
+
+async fn check_remote(name: String, remote: Remote) -> Check {
+    let check = format!("workspace {name}");
+    match remote.worktrees_folder().await {
+        Ok(_) => found(&check, remote.label()),
+        Err(error) => missing(&check, "It cannot be used.", error),
     }
 }
 

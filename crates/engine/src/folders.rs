@@ -33,6 +33,11 @@ impl Folders {
         resolved(&self.dirs.data.join("worktrees"))
     }
 
+    /// What the containers that Porthole starts keep from one start to the next.
+    pub fn containers(&self) -> PathBuf {
+        self.dirs.data.join("containers")
+    }
+
     pub fn examples(&self) -> PathBuf {
         self.dirs.data.join("examples")
     }

@@ -17,6 +17,7 @@ mod offline;
 mod plugins;
 mod project;
 mod proofs;
+mod remotes;
 mod requests;
 mod routines;
 mod rules;
@@ -33,6 +34,7 @@ mod turn_setup;
 mod turns;
 mod variants;
 mod voice;
+mod workspaces;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -50,8 +52,8 @@ pub use dispatch::Handle;
 use feed::Feed;
 use folders::Folders;
 pub use porthole_automation::Clock;
-use project::Workspaces;
 use turns::Turns;
+use workspaces::Workspaces;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -84,6 +86,7 @@ pub struct Engine {
     voice: porthole_voice::Voice,
     tools: Registry,
     workspaces: Arc<Workspaces>,
+    remotes: Arc<remotes::Remotes>,
     offline: Arc<offline::Offline>,
     servers: Arc<servers::Pools>,
     turns: Arc<Turns>,
@@ -126,6 +129,7 @@ impl Engine {
             voice: porthole_voice::Voice::default(),
             tools,
             workspaces: Arc::default(),
+            remotes: Arc::default(),
             offline: Arc::default(),
             servers: Arc::default(),
             turns: Arc::default(),
@@ -148,10 +152,12 @@ impl Engine {
     pub async fn shutdown(&self) {
         self.closing.cancel();
         self.leave_voice();
+        self.remotes.all().iter().for_each(porthole_workspace::Remote::hurry);
         self.card_runs.close().await;
         self.turns.stop_where(|_| true).await;
         self.servers.close(|_| true);
         tokio::join!(self.workspaces.end_jobs(), self.browser.close());
+        self.remotes.close().await;
         self.offline.shut_down().await;
         self.store.close().await;
     }

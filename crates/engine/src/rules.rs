@@ -21,6 +21,8 @@ impl Engine {
         saved_outputs: Option<PathBuf>,
     ) -> Result<Rules> {
         let LoadedProject { workspace, settings, consent, .. } = project;
+        let machine = workspace.machine().await?;
+        let is_elsewhere = workspace.location().is_some();
         let agent = project.agent(choices.agent.as_deref())?;
         let dev_command = project.dev_command().await;
         let is_accepted =
@@ -29,23 +31,26 @@ impl Engine {
         let gate = project.gate(choices.gate.as_deref());
         // The user's own skills lie outside the project, and name the files beside them.
         let skill_folders = settings.skills.iter().filter_map(|skill| skill.path.parent());
-        let own_skills = skill_folders.filter(|folder| !folder.starts_with(&project.root));
+        let own_skills = skill_folders.filter(|it| is_elsewhere || !it.starts_with(&project.root));
         let skill_folders = own_skills.map(PathBuf::from);
         let open_folders =
             saved_outputs.into_iter().chain([self.folders.downloads()]).chain(skill_folders);
-        let temp_folders = [std::env::temp_dir(), "/tmp".into()];
+        let mut own_config: Vec<_> = settings.own_config.iter().map(|it| resolved(it)).collect();
+        if is_elsewhere {
+            own_config.extend(porthole_policy::settings_in(&project.root));
+        }
         let policy = Policy::new(Setup {
             root: workspace.root().to_owned(),
-            home: std::env::home_dir().as_deref().map(resolved),
+            home: machine.home,
             preset: choices.preset.unwrap_or(settings.config.approval),
             rules: settings.rules_for(agent),
             remembered: consent.remembered.clone(),
             disabled_tools: settings.disabled_tools(agent),
             sandboxed: workspace.sandbox().await.is_ok(),
-            own_config: settings.own_config.iter().map(|path| resolved(path)).collect(),
-            private: self.folders.private(),
+            own_config,
+            private: [self.folders.private(), machine.private].concat(),
             open_folders: open_folders.map(|path| resolved(&path)).collect(),
-            temp_folders: temp_folders.iter().map(|path| resolved(path)).collect(),
+            temp_folders: machine.temp_folders,
             accepted_commands: accepted_dev.into_iter().chain(gate).collect(),
             dev_command,
             read_only: agent.read_only || choices.mode.is_some_and(|mode| mode != Mode::Edit),

@@ -29,9 +29,12 @@ impl Pools {
 impl Engine {
     pub(crate) fn mcp_servers(&self, project: &LoadedProject) -> Servers {
         // The folders of cards come and go.
-        self.servers.close(|folder| !folder.exists());
+        let elsewhere = self.workspaces.roots_elsewhere();
+        self.servers.close(|folder| !folder.exists() && !elsewhere.iter().any(|it| it == folder));
+        // They are given keys, which stay on this machine.
+        let is_here = project.workspace.location().is_none();
         let place = Surroundings {
-            workspace: Arc::clone(&project.workspace),
+            workspace: Arc::clone(if is_here { &project.workspace } else { &project.here }),
             secret_variables: secret_variables(&project.settings),
             keys: Arc::clone(&self.keys),
             refresh_lock: self.folders.dirs.keys_folder().join("refresh.lock"),
@@ -49,6 +52,10 @@ pub(crate) struct LanguageServers {
 impl porthole_lsp::Launcher for LanguageServers {
     async fn is_sandboxed(&self) -> bool {
         self.project.workspace.sandbox().await.is_ok()
+    }
+
+    async fn has_program(&self, name: &str) -> porthole_tool::Result<bool> {
+        Ok(self.project.workspace.has_program(name).await?)
     }
 
     async fn launch(&self, line: &str) -> porthole_tool::Result<Server> {

@@ -13,6 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::feed::News;
 use crate::folders::resolved;
+use crate::project::project_root;
 use crate::{Engine, Result};
 
 /// Another process tells nobody what it stores, so watchers look this often.
@@ -62,13 +63,25 @@ impl Engine {
     }
 
     async fn follow_project(self, path: PathBuf) -> Result<Updates> {
-        let project = self.workspace(&path).await?.root().to_owned();
+        let project = project_root(&path)?;
         let jobs = without_repeats(in_whole_steps(self.clone().follow_jobs(project.clone())));
         let read = async |engine: Self, project| {
             Ok(Update::Sessions { sessions: engine.call(ListSessions { project }).await? })
         };
+        let links = self.clone().follow_links(project.clone());
         let sessions = self.polled(move |engine| read(engine, project.clone()));
-        Ok(futures::stream::select(sessions, jobs).boxed())
+        Ok(futures::stream::select_all([sessions, jobs, links]).boxed())
+    }
+
+    /// The config is read only where a connection was made, or a workspace is on another machine.
+    fn follow_links(self, project: PathBuf) -> Updates {
+        let read = async |engine: Self, project: PathBuf| {
+            let is_all_here =
+                engine.remotes.all().is_empty() && engine.workspaces.roots_elsewhere().is_empty();
+            let project = if is_all_here { None } else { engine.load_project(&project).await.ok() };
+            Ok(Update::Links { links: project.map(|it| engine.links(&it)).unwrap_or_default() })
+        };
+        self.polled(move |engine| read(engine, project.clone()))
     }
 
     /// Gives what `read` gives, whenever that has changed.

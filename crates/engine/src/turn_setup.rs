@@ -80,6 +80,7 @@ impl Engine {
         stage: Stage,
     ) -> Result<TurnSetup> {
         let LoadedProject { root, workspace, settings, .. } = project;
+        let machine = workspace.machine().await?;
         let course = Arc::new(TurnCourse {
             engine: self.clone(),
             project: root.clone(),
@@ -110,8 +111,8 @@ impl Engine {
         }
         models.equip(&mut tools, agent);
         self.offer_for_session(project, session, agent, &course.changes, &mut tools);
-        // A card has a worktree already.
-        if may_change && project.card.is_none() {
+        // A card has a worktree already, and a chat's would be on this machine.
+        if may_change && project.card.is_none() && workspace.location().is_none() {
             tools.add(Worktree(Arc::clone(&course)));
         }
         self.offer_for_stage(project, &stage, &mut tools);
@@ -122,6 +123,8 @@ impl Engine {
         let instructions = settings.instructions.iter();
         let briefing = Briefing {
             root: workspace.root(),
+            system: &machine.system,
+            location: workspace.location(),
             gate: gate.as_deref(),
             stack: &workspace.survey().await.stack,
             dev_command: dev_command.as_deref().filter(|_| may_change),

@@ -55,12 +55,13 @@ impl Language {
     }
 
     /// The project's own comes first.
-    fn command(&self, root: &Path) -> Result<String, LspError> {
-        let own = format!("node_modules/.bin/{}", self.program);
-        let found = [own.as_str(), self.program]
-            .into_iter()
-            .find(|name| which::which_in(name, std::env::var_os("PATH"), root).is_ok());
-        Ok(format!("{} {}", found.ok_or(LspError::NotInstalled(self.program))?, self.flags))
+    async fn command(&self, launcher: &dyn Launcher) -> Result<String> {
+        for name in [&format!("node_modules/.bin/{}", self.program), self.program] {
+            if launcher.has_program(name).await? {
+                return Ok(format!("{name} {}", self.flags));
+            }
+        }
+        Err(LspError::NotInstalled(self.program).into())
     }
 }
 
@@ -68,6 +69,8 @@ impl Language {
 #[async_trait]
 pub trait Launcher: Send + Sync {
     async fn is_sandboxed(&self) -> bool;
+
+    async fn has_program(&self, name: &str) -> Result<bool>;
 
     async fn launch(&self, line: &str) -> Result<Server>;
 }
@@ -102,7 +105,7 @@ impl Pool {
         }
         let language =
             Language::of(file).ok_or_else(|| LspError::UnknownLanguage(cx.display(file)))?;
-        let line = language.command(root)?;
+        let line = language.command(launcher).await?;
         // A language server runs the project's own code, such as build scripts and plugins.
         if !launcher.is_sandboxed().await {
             let (command, workdir) = (line.clone(), root.to_owned());

@@ -19,6 +19,6 @@ mod verdict;
 pub use bounds::Bounds;
 pub use grant::Grant;
 pub use hearing::{CARD_DECISION, CARD_RUN};
-pub use places::is_env_file;
+pub use places::{is_env_file, settings_in};
 pub use policy::{Policy, Setup};
 pub use verdict::{Question, Refusal, Verdict};

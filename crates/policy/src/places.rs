@@ -53,14 +53,18 @@ impl Setup {
     /// Files through which an agent could widen its own rights, run code outside the sandbox, or
     /// change what its work is checked by.
     pub(crate) fn protected_paths(&self) -> Vec<PathBuf> {
-        let files = CONFIG_FILES.iter().map(|name| self.root.join(name));
         let git = ["hooks", "config"].map(|name| self.root.join(".git").join(name));
-        let definitions = DEFINITION_ROOTS.iter().flat_map(|base| {
-            DEFINITION_FOLDERS.iter().map(move |name| self.root.join(base).join(name))
-        });
         let others = self.own_config.iter().cloned().chain([self.root.join(PROOFS_FOLDER)]);
-        files.chain(git).chain(definitions).chain(others).collect()
+        settings_in(&self.root).chain(git).chain(others).collect()
     }
+}
+
+/// The files and folders that a project's settings are read from.
+pub fn settings_in(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let definitions = DEFINITION_ROOTS.iter().flat_map(move |base| {
+        DEFINITION_FOLDERS.iter().map(move |name| root.join(base).join(name))
+    });
+    CONFIG_FILES.iter().map(move |name| root.join(name)).chain(definitions)
 }
 
 /// Whether changing `path` changes something protected: it lies in it, or is a folder around it.

@@ -31,6 +31,8 @@ pub enum ErrorCode {
     /// The screen, the mouse or the keyboard.
     Desktop,
     Files,
+    /// Another machine cannot be reached or used.
+    Workspace,
     Storage,
     Internal,
 }

@@ -35,6 +35,7 @@ mod typescript;
 mod update;
 mod view;
 mod voice;
+mod workspace;
 
 pub use archive::*;
 pub use ask::*;
@@ -69,3 +70,4 @@ pub use todo::*;
 pub use update::*;
 pub use view::*;
 pub use voice::*;
+pub use workspace::{DEFAULT_WORKSPACE, LOCAL_WORKSPACE, Link, LinkState, NamedWorkspace};

@@ -20,6 +20,10 @@ pub struct Project {
     pub path: PathBuf,
     pub name: String,
     pub branch: Option<String>,
+    /// Where its chats work, such as "ssh buildbox". None for this machine.
+    pub location: Option<String>,
+    /// Those that its cards can name. Empty where there is only this machine.
+    pub workspaces: Vec<crate::NamedWorkspace>,
     pub trust: Trust,
     pub agents: Vec<AgentSummary>,
     pub loops: Vec<Shortcut>,
@@ -86,7 +90,7 @@ pub struct FolderListing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
-    /// `config`, `model`, `browser`, `sandbox`, `display` or `sound`.
+    /// `config`, `model`, `browser`, `sandbox`, `display`, `sound`, or `workspace` and its name.
     pub name: String,
     pub ok: bool,
     pub detail: String,

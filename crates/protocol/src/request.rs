@@ -18,6 +18,7 @@ pub use crate::proof::{
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
 pub use crate::setup::{ChangeSetup, ListSetup, SyncWorkspace};
+pub use crate::workspace::LocateSession;
 use crate::{
     Action, Answer, AskId, BlobId, BrowserCommand, Choices, JobId, ModelRef, Preset, Prompt,
     Remembered, Seq, SessionId, UndoScope,
@@ -53,6 +54,7 @@ macro_rules! for_each_method {
             "session.fork" ForkSession -> $crate::SessionSummary,
             "session.export" ExportSession -> String,
             "session.save" SaveSession -> String,
+            "session.locate" LocateSession -> Option<String>,
             "session.tour" StartTour -> $crate::SessionSummary,
             "changes.list" ListChanges -> Vec<$crate::FileDiff>,
             "changes.undo" Undo -> $crate::Changes,

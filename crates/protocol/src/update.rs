@@ -11,7 +11,7 @@ use crate::{BrowserUpdate, CallId, Failure, InboxItem, Job, Record, SessionId, S
 pub enum Topic {
     /// Gives `Inbox`.
     Inbox,
-    /// Gives `Sessions` and `Jobs`.
+    /// Gives `Sessions`, `Jobs` and `Links`.
     Project { path: PathBuf },
     /// Gives `Records` (the first holds all that is stored, and may be empty) and `Live`.
     Session { id: SessionId },
@@ -49,6 +49,9 @@ pub enum Update {
     },
     Jobs {
         jobs: Vec<Job>,
+    },
+    Links {
+        links: Vec<crate::Link>,
     },
     Records {
         records: Vec<Record>,

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use porthole_protocol::{Changes, FileChange, FileVersion};
+use serde::{Deserialize, Serialize};
+
+use crate::RemoteError;
+use crate::wire::fields::io_error;
 
 /// Keeps versions of files in a shadow store, apart from the project and its git.
 #[async_trait]
@@ -24,7 +28,7 @@ pub trait Checkpoints: Send + Sync {
     async fn prune(&self) -> Result<(), CheckpointError>;
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Scope {
     /// Costs the same in a project of any size.
     Paths(Vec<PathBuf>),
@@ -36,15 +40,22 @@ pub enum Scope {
 #[derive(Debug)]
 pub struct Checkpoint(pub Box<dyn Any + Send + Sync>);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum CheckpointError {
     #[error(
         "The checkpoints in {} cannot be used: {source}. Check its permissions and the free space",
         folder.display()
     )]
-    Store { folder: PathBuf, source: io::Error },
+    Store {
+        folder: PathBuf,
+        #[serde(with = "io_error")]
+        source: io::Error,
+    },
     #[error("This version of the file is no longer kept: old checkpoints are pruned")]
     Gone,
     #[error("The checkpoint was made by another kind of workspace")]
     Foreign,
+    #[error(transparent)]
+    #[serde(skip)]
+    Remote(#[from] RemoteError),
 }

@@ -3,8 +3,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
-use crate::{GitChange, GitFile, GitQuery, Grep, Grepped, Listing};
+use crate::wire::fields::{io_error, shown_path};
+use crate::{GitChange, GitFile, GitQuery, Grep, Grepped, Listing, RemoteError};
 
 /// Every method takes and gives plain data, so that it can be spoken to another host.
 #[async_trait]
@@ -50,13 +52,13 @@ pub trait Files: Send + Sync {
     async fn git(&self, query: GitQuery, path: &Path) -> Result<String, FileError>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stat {
     pub kind: FileKind,
     pub size: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileKind {
     File,
     Folder,
@@ -64,20 +66,22 @@ pub enum FileKind {
     Special,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
     /// Of what a link leads to, unless that is missing.
     pub stat: Stat,
     pub modified: Option<SystemTime>,
+    #[serde(serialize_with = "shown_path")]
     pub link: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileWrite {
     /// With its links resolved.
     pub path: PathBuf,
     /// `None` deletes the file.
+    #[serde(with = "serde_bytes")]
     pub content: Option<Vec<u8>>,
     /// The hash that the file must still have, or `None` if it must not exist.
     pub expected: Option<String>,
@@ -85,7 +89,7 @@ pub struct FileWrite {
     pub moved_from: Option<PathBuf>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum FileError {
     #[error("{} does not exist", .0.display())]
     NotFound(PathBuf),
@@ -104,15 +108,30 @@ pub enum FileError {
     #[error("{} changed a moment ago, so nothing was written. Read it again", .0.display())]
     Changed(PathBuf),
     #[error("Cannot read {}: {source}", path.display())]
-    Read { path: PathBuf, source: io::Error },
+    Read {
+        path: PathBuf,
+        #[serde(with = "io_error")]
+        source: io::Error,
+    },
     #[error("Cannot write {}: {source}. No file was changed", path.display())]
-    Write { path: PathBuf, source: io::Error },
+    Write {
+        path: PathBuf,
+        #[serde(with = "io_error")]
+        source: io::Error,
+    },
     #[error("Writing failed, and {} could not be put back: {source}. Undo the turn", path.display())]
-    NotRestored { path: PathBuf, source: io::Error },
+    NotRestored {
+        path: PathBuf,
+        #[serde(with = "io_error")]
+        source: io::Error,
+    },
     #[error("The pattern is not valid: {0}")]
     Pattern(String),
     #[error("git: {0}")]
     Git(String),
+    #[error(transparent)]
+    #[serde(skip)]
+    Remote(#[from] RemoteError),
 }
 
 impl FileError {

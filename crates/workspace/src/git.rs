@@ -1,7 +1,11 @@
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use crate::wire::fields::any_path;
+
 /// Revisions are written as git takes them, and must name commits.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GitChange {
     /// From a revision, or else from `HEAD`, to the files as they are now. Or a range, `a..b`.
     Since(Option<String>),
@@ -9,7 +13,7 @@ pub enum GitChange {
     Commit(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GitQuery {
     Patch {
         change: GitChange,
@@ -29,8 +33,9 @@ pub enum GitQuery {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GitFile {
+    #[serde(with = "any_path")]
     pub path: PathBuf,
     /// As `git status` has it: `A`, `M`, `D`, or `?` for a file that is not tracked.
     pub status: char,

@@ -1,4 +1,5 @@
-//! Files, search, processes, the sandbox and checkpoints, behind one trait.
+//! Files, search, processes, the sandbox and checkpoints, behind one trait, on this machine or
+//! another.
 //!
 //! Nothing here knows of rules or sessions: callers come with resolved paths and a grant.
 
@@ -8,20 +9,32 @@ mod gate;
 mod git;
 mod local;
 mod log;
+mod place;
 mod processes;
+mod remote;
 mod search;
+mod wire;
+mod worker;
+mod worktree;
 
 pub use checkpoints::*;
 pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
-pub use local::worktrees::{PullRequest, Repository, Worktree, WorktreeError};
+pub use local::worktrees::{LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError};
 pub use local::{LocalOptions, LocalWorkspace};
 pub use log::ServerLog;
+pub use place::*;
 pub use processes::*;
+pub use remote::{
+    Destination, Launcher, Mount, Remote, RemoteError, RemoteOptions, RemoteWorkspace,
+    RemoteWorktree,
+};
 pub use search::*;
+pub use worker::{WorkerError, run_worker};
+pub use worktree::Worktree;
 
 /// The place where a project's files are and its commands run.
-pub trait Workspace: Files + Processes + Checkpoints {}
+pub trait Workspace: Place + Files + Processes + Checkpoints {}
 
-impl<T: Files + Processes + Checkpoints> Workspace for T {}
+impl<T: Place + Files + Processes + Checkpoints> Workspace for T {}

@@ -4,9 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use porthole_protocol::{Job, JobId, JobOutput};
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+
+use crate::RemoteError;
+use crate::wire::fields::io_error;
 
 /// The longest command, in bytes. Linux takes no longer argument.
 pub const MAX_COMMAND_BYTES: usize = 128_000;
@@ -24,6 +28,9 @@ pub trait Processes: Send + Sync {
     async fn dev_command(&self) -> Option<String>;
 
     async fn survey(&self) -> Survey;
+
+    /// By its name on the PATH, or its path from the root.
+    async fn has_program(&self, name: &str) -> Result<bool, ProcessError>;
 
     /// Runs a command to its end, with no input. Dropping the future ends the command too.
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError>;
@@ -50,7 +57,7 @@ pub trait Processes: Send + Sync {
 }
 
 /// What the project's own files say of its stack, and of how to check it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Survey {
     /// Such as "react 19".
     pub stack: Vec<String>,
@@ -60,7 +67,7 @@ pub struct Survey {
     pub install: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Command {
     /// For bash.
     pub line: String,
@@ -71,7 +78,7 @@ pub struct Command {
     pub secret_variables: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SandboxLimits {
     pub network: bool,
     pub env_files: bool,
@@ -100,7 +107,7 @@ pub struct Watch<'a> {
     pub output: &'a (dyn Fn(&str) + Send + Sync),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finished {
     /// Standard output and error in the order of writing, without terminal escapes. The middle
     /// of a very long one is left out, and a line there says so.
@@ -108,7 +115,7 @@ pub struct Finished {
     pub ending: Ending,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     /// As a shell gives it: 128 and the signal's number for a command that a signal ended.
     Exited(i32),
@@ -118,7 +125,7 @@ pub enum Ending {
     Flooded,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum ProcessError {
     #[error("There is no job {0}. List the jobs to see their ids")]
     NoSuchJob(JobId),
@@ -136,5 +143,12 @@ pub enum ProcessError {
     #[error("bash was not found on the PATH. Install it to run commands")]
     NoBash,
     #[error("The command could not be run: {0}")]
-    Io(#[from] io::Error),
+    Io(
+        #[from]
+        #[serde(with = "io_error")]
+        io::Error,
+    ),
+    #[error(transparent)]
+    #[serde(skip)]
+    Remote(#[from] RemoteError),
 }

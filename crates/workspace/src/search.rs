@@ -1,13 +1,23 @@
 use std::path::PathBuf;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+use crate::wire::fields::any_path;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing<T> {
     pub items: Vec<T>,
     /// There were more than a listing holds.
     pub cut_short: bool,
 }
 
-#[derive(Clone, Debug)]
+impl<T> Listing<T> {
+    pub(crate) fn map<U>(self, change: impl FnMut(T) -> U) -> Listing<U> {
+        Listing { items: self.items.into_iter().map(change).collect(), cut_short: self.cut_short }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grep {
     /// A regular expression, matched against one line at a time.
     pub pattern: String,
@@ -20,7 +30,7 @@ pub struct Grep {
     pub context: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grepped {
     /// Sorted by path.
     pub files: Listing<FileMatches>,
@@ -28,15 +38,16 @@ pub struct Grepped {
     pub syntax_error: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileMatches {
+    #[serde(with = "any_path")]
     pub path: PathBuf,
     pub lines: Vec<FoundLine>,
     /// Why the file was not searched to its end.
     pub failure: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FoundLine {
     pub number: u64,
     /// Of a long line, the part around the match.

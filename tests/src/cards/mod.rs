@@ -1,6 +1,8 @@
 //! Cards at work, with real git.
 
 mod chat;
+#[cfg(target_os = "linux")]
+mod elsewhere;
 mod faults;
 mod merging;
 mod pages;

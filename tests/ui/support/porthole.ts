@@ -14,7 +14,7 @@ const LOCAL_PROVIDERS = ["ollama", "lmstudio", "llamacpp", "vllm"];
 
 /** `porthole serve` with a home and a project of its own. */
 export class Porthole {
-  private readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "porthole-ui-")));
+  readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "porthole-ui-")));
   readonly home = join(this.root, "home");
   readonly project: string;
   /** With its token, once started. */

@@ -5,6 +5,7 @@ import type { Board, BoardEdit, ColumnRole } from "../api/protocol";
 import { Button, Dialog, IconButton, Notice } from "../components";
 import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
+import { Spread } from "../workspaces/Spread";
 import { selectBoard } from "./view";
 
 const ROLES: Record<ColumnRole, string> = {
@@ -151,7 +152,7 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
   );
 
   return (
-    <Dialog title="Columns and lanes" onClose={onClose} footer={footer}>
+    <Dialog title="Board settings" onClose={onClose} footer={footer}>
       <div className="stack">
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <h3>Board</h3>
@@ -178,6 +179,7 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
           add={(name) => send({ type: "add_lane", name, before: null })}
         />
         <p className="muted small">Deleting a column or a lane moves its cards, and loses none.</p>
+        <Spread board={board} onChange={(workspaces) => edit({ type: "spread", workspaces })} />
       </div>
     </Dialog>
   );

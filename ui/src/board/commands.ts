@@ -59,7 +59,10 @@ export function boardCommands({ path }: Project): Command[] {
     { title: "Board", shortcut: SHORTCUTS.board, run: showBoard },
     { title: "New card", run: () => showSide({ type: "new" }) },
     { title: "Rehearse the cards in review", run: () => rehearse(path) },
-    { title: "Edit the columns and lanes", run: askOnBoard({ type: "edit_board" }) },
+    {
+      title: "Edit the columns and lanes, or the workspaces",
+      run: askOnBoard({ type: "edit_board" }),
+    },
     { title: "New board", run: askOnBoard({ type: "new_board" }) },
   ];
 }

@@ -8,6 +8,7 @@ import { LoopSteps } from "../plan/LoopSteps";
 import { ProjectNotices } from "../projects/ProjectNotices";
 import { refreshProject } from "../projects/store";
 import { useSession, useSessionId } from "../sessions/store";
+import { LinkNotice, useLocation } from "../workspaces/Location";
 import "./chat.css";
 import { ChatHeader } from "./ChatHeader";
 import { NewChat } from "./NewChat";
@@ -30,6 +31,7 @@ export function Chat({ project }: { project: Project }) {
   const id = useSessionId(project.path);
   const session = useSession(project.path);
   const running = useChat(({ transcript }) => transcript.running);
+  const location = useLocation(project, id);
   useFollowedSession(project.path, id);
 
   // A turn may have changed the branch, the config or the dev command.
@@ -37,9 +39,14 @@ export function Chat({ project }: { project: Project }) {
 
   return (
     <>
-      <ChatHeader project={project} title={id ? (session?.title ?? "Chat") : "New chat"} />
+      <ChatHeader
+        project={project}
+        title={id ? (session?.title ?? "Chat") : "New chat"}
+        location={location}
+      />
       <div className="chat-notices chat-column stack">
         <ProjectNotices project={project} />
+        <LinkNotice location={location} />
         {session?.tour && (
           <Notice icon={Clapperboard}>
             <strong>This is a tour.</strong> The model’s replies are played from a file. The

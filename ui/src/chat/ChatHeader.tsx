@@ -2,6 +2,7 @@ import { GitBranch } from "lucide-react";
 import type { Project } from "../api/protocol";
 import { ShowSidebarButton } from "../app/ShowSidebarButton";
 import { dollars } from "../lib/words";
+import { LocationBadge, type Location } from "../workspaces/Location";
 import { useChat } from "./store";
 import { describeSpent } from "./usage";
 
@@ -22,13 +23,20 @@ function Usage() {
   );
 }
 
-export function ChatHeader({ project, title }: { project: Project; title: string }) {
+interface ChatHeaderProps {
+  project: Project;
+  title: string;
+  location: Location;
+}
+
+export function ChatHeader({ project, title, location }: ChatHeaderProps) {
   return (
     <header className="bar row">
       <ShowSidebarButton />
       <h1 className="truncate grow" title={title}>
         {title}
       </h1>
+      <LocationBadge location={location} />
       {project.branch && (
         <span className="badge branch" title={`On the branch ${project.branch}`}>
           <GitBranch size={12} />

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { chooseFolder, hasNativePicker, request, subscribe } from "../api/client";
-import type { Job, Project, RecentProject, SessionSummary, Update } from "../api/protocol";
+import type { Job, Link, Project, RecentProject, SessionSummary, Update } from "../api/protocol";
 import { showOverlay } from "../app/overlay";
 import { toProblem, type Problem } from "../lib/problem";
 
@@ -14,9 +14,16 @@ interface Projects {
   /** Absent while they load. */
   sessions?: SessionSummary[];
   jobs: Job[];
+  /** To the other machines that it works on. */
+  links: Link[];
 }
 
-export const useProjects = create<Projects>(() => ({ started: false, recent: [], jobs: [] }));
+export const useProjects = create<Projects>(() => ({
+  started: false,
+  recent: [],
+  jobs: [],
+  links: [],
+}));
 
 let unsubscribe: (() => void) | undefined;
 
@@ -27,12 +34,22 @@ function setProblem(error: unknown) {
 function onUpdate(update: Update) {
   if (update.type === "sessions") useProjects.setState({ sessions: update.sessions });
   if (update.type === "jobs") useProjects.setState({ jobs: update.jobs });
+  if (update.type === "links") showLinks(update.links);
+}
+
+function showLinks(links: Link[]) {
+  const { project, links: before } = useProjects.getState();
+  useProjects.setState({ links });
+  const isUp = ({ location, state }: Link) =>
+    location === project?.location && state.type === "connected";
+  // Only now can its branch and its dev command be read.
+  if (links.some(isUp) && !before.some(isUp)) void refreshProject();
 }
 
 function show(project: Project | undefined) {
   const before = useProjects.getState();
   const isAnother = project?.path !== before.project?.path;
-  if (isAnother) useProjects.setState({ project, sessions: undefined, jobs: [] });
+  if (isAnother) useProjects.setState({ project, sessions: undefined, jobs: [], links: [] });
   useProjects.setState({ project, problem: undefined });
   // A problem may have ended the subscription.
   if (isAnother || before.problem) {

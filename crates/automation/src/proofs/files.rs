@@ -1,9 +1,10 @@
 //! The proofs in a project's folder.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use porthole_protocol::{ErrorCode, Failure, PROOFS_FOLDER, Proof};
+use porthole_workspace::{FileError, FileKind, RemoteError, Workspace};
 
 use super::format::{self, FormatError};
 
@@ -23,69 +24,83 @@ pub enum ProofError {
     #[error("A proof's file has at most 1 MB. Split it into several")]
     TooLarge,
     #[error("{PROOFS_FOLDER}/{0}.json cannot be read: {1}")]
-    Unreadable(String, io::Error),
+    Unreadable(String, String),
     #[error("{PROOFS_FOLDER}/{0}.json is no proof. {1}")]
     Malformed(String, FormatError),
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
 }
 
 impl From<ProofError> for Failure {
     fn from(error: ProofError) -> Self {
-        let is_unknown = matches!(error, ProofError::Unknown(_));
-        Self::new(if is_unknown { ErrorCode::NotFound } else { ErrorCode::BadRequest }, error)
+        match error {
+            ProofError::Remote(error) => error.into(),
+            ProofError::Unknown(_) => Self::new(ErrorCode::NotFound, error),
+            _ => Self::new(ErrorCode::BadRequest, error),
+        }
     }
 }
 
 pub struct ProofFile {
     pub name: String,
     pub path: PathBuf,
+    workspace: Arc<dyn Workspace>,
+    /// A link could lead to a secret, which a message about its syntax would quote.
+    is_plain_file: bool,
 }
 
 impl ProofFile {
-    pub async fn all(root: &Path) -> Vec<Self> {
+    pub async fn all(workspace: &Arc<dyn Workspace>) -> Result<Vec<Self>, ProofError> {
+        workspace.machine().await?;
+        let folder = workspace.root().join(PROOFS_FOLDER);
+        let entries = match workspace.list(&folder).await {
+            Ok(listing) => listing.items,
+            Err(FileError::Remote(error)) => return Err(error.into()),
+            Err(_) => Vec::new(),
+        };
         let mut all = Vec::new();
-        let mut listing = tokio::fs::read_dir(root.join(PROOFS_FOLDER)).await;
-        while let Ok(entries) = &mut listing
-            && let Ok(Some(entry)) = entries.next_entry().await
-        {
-            let path = entry.path();
+        for entry in entries {
+            let path = folder.join(entry.name);
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-            all.extend((is_json && !name.starts_with('.')).then_some(Self { name, path }));
+            if is_json && !name.starts_with('.') {
+                let is_plain_file = entry.link.is_none() && entry.stat.kind == FileKind::File;
+                all.push(Self { name, path, workspace: Arc::clone(workspace), is_plain_file });
+            }
         }
         all.sort_by(|one, other| one.name.cmp(&other.name));
-        all
+        Ok(all)
     }
 
     /// By its name in any letter case, with or without `.json`.
-    pub async fn find(root: &Path, written: &str) -> Result<Self, ProofError> {
+    pub async fn find(workspace: &Arc<dyn Workspace>, written: &str) -> Result<Self, ProofError> {
         let name = bare(written);
-        let mut all = Self::all(root).await;
+        let mut all = Self::all(workspace).await?;
         all.sort_by_key(|file| file.name != name);
         let found = all.into_iter().find(|file| file.name.to_lowercase() == name.to_lowercase());
         found.ok_or_else(|| ProofError::Unknown(name.to_owned()))
     }
 
     /// Where a new one goes.
-    pub fn named(root: &Path, written: &str) -> Result<Self, ProofError> {
+    pub fn named(workspace: &Arc<dyn Workspace>, written: &str) -> Result<Self, ProofError> {
         let name = bare(written).to_owned();
         let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | ' ');
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) || !name.chars().all(is_plain) {
             return Err(ProofError::BadName(name));
         }
-        Ok(Self { path: root.join(PROOFS_FOLDER).join(format!("{name}.json")), name })
+        let path = workspace.root().join(PROOFS_FOLDER).join(format!("{name}.json"));
+        Ok(Self { name, path, workspace: Arc::clone(workspace), is_plain_file: true })
     }
 
     pub async fn bytes(&self) -> Result<Vec<u8>, ProofError> {
-        let unreadable = |error| ProofError::Unreadable(self.name.clone(), error);
-        let found = tokio::fs::symlink_metadata(&self.path).await.map_err(unreadable)?;
-        // A link could lead to a secret, which a message about its syntax would quote.
-        if !found.is_file() {
-            return Err(unreadable(io::Error::other("it is no plain file")));
+        let unreadable = |cause: String| ProofError::Unreadable(self.name.clone(), cause);
+        if !self.is_plain_file {
+            return Err(unreadable("it is no plain file".to_owned()));
         }
-        if found.len() > MAX_BYTES as u64 {
-            return Err(ProofError::TooLarge);
-        }
-        tokio::fs::read(&self.path).await.map_err(unreadable)
+        self.workspace.read(&self.path, MAX_BYTES as u64).await.map_err(|error| match error {
+            FileError::TooLarge { .. } => ProofError::TooLarge,
+            error => unreadable(error.to_string()),
+        })
     }
 
     pub async fn read(&self) -> Result<Proof, ProofError> {

@@ -5,6 +5,7 @@ mod format;
 mod playwright;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use files::{ProofError, ProofFile};
@@ -27,29 +28,38 @@ pub struct Subject<'a> {
 impl Subject<'_> {
     /// The person's proofs are those in the project, where no worktree has a say in them.
     pub async fn file(&self, name: &str) -> Result<ProofFile> {
-        let kept = ProofFile::find(self.project, name).await;
-        if let Ok(file) = &kept
-            && !file.read().await.is_ok_and(|proof| proof.author == ProofAuthor::Agent)
-        {
+        let kept = ProofFile::find(self.site.home(), name).await;
+        let is_settled = match &kept {
+            Ok(file) => !file.read().await.is_ok_and(|proof| proof.author == ProofAuthor::Agent),
+            Err(error) => !matches!(error, ProofError::Unknown(_)),
+        };
+        if is_settled {
             return Ok(kept?);
         }
-        Ok(ProofFile::find(self.site.workspace().root(), name).await.or(kept)?)
+        match ProofFile::find(self.site.workspace(), name).await {
+            Err(ProofError::Unknown(_)) => Ok(kept?),
+            found => Ok(found?),
+        }
     }
 
-    pub async fn names(&self) -> Vec<String> {
-        let mut files = ProofFile::all(self.project).await;
-        files.extend(ProofFile::all(self.site.workspace().root()).await);
+    pub async fn names(&self) -> Result<Vec<String>> {
+        let mut files = ProofFile::all(self.site.home()).await?;
+        files.extend(ProofFile::all(self.site.workspace()).await?);
         let mut names: Vec<String> = files.into_iter().map(|file| file.name).collect();
         names.sort();
         names.dedup();
-        names
+        Ok(names)
     }
 
-    /// The origin that takes the place of a local one. A worktree is reached only through its own.
+    /// The origin that takes the place of a local one. A worktree, or another machine, is reached
+    /// only through its own.
     async fn own_server(&self, proof: &Proof) -> Result<Option<String>> {
         let Some(url) = format::web_address(&proof.url).filter(is_local) else { return Ok(None) };
-        if self.site.workspace().root() != self.project {
+        let is_worktree = !Arc::ptr_eq(self.site.workspace(), self.site.home());
+        if is_worktree {
             server::stop_if_stale(self.site).await;
+        }
+        if is_worktree || self.site.workspace().location().is_some() {
             return server::serve(self.site).await.map(Some);
         }
         if is_up(&url).await {
@@ -79,8 +89,10 @@ impl Automation {
     ) -> Result<Vec<ProofReport>> {
         let mut reports = Vec::new();
         for name in names {
-            if let Ok(file) = subject.file(name).await {
-                reports.push(self.prove(subject, &file, None).await?);
+            match subject.file(name).await {
+                Ok(file) => reports.push(self.prove(subject, &file, None).await?),
+                Err(failure) if failure.code == ErrorCode::NotFound => {}
+                Err(failure) => return Err(failure),
             }
         }
         Ok(reports)

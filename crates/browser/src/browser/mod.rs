@@ -196,7 +196,7 @@ impl Browser {
     }
 
     pub(crate) async fn source_of(&self, page: &Page, stack: &[StackFrame]) -> Option<SourcePlace> {
-        let project = self.store.read(|state| state.project.clone())?;
+        let project = self.store.read(|state| state.project.as_ref()?.upgrade())?;
         self.host.picker.source_of(page, Some(&project), stack).await
     }
 

@@ -16,6 +16,7 @@ use porthole_protocol::{
     StackFrame,
 };
 use porthole_tool::Pictures;
+use porthole_workspace::Workspace;
 use tokio::sync::Mutex;
 
 use self::domains::Domains;
@@ -55,7 +56,7 @@ impl Picker {
     pub async fn command(
         &self,
         page: &Page,
-        project: Option<&Path>,
+        project: Option<&Arc<dyn Workspace>>,
         command: PickCommand,
     ) -> Result<Option<PickUpdate>> {
         let mut pointer = self.pointer.lock().await;
@@ -99,7 +100,7 @@ impl Picker {
         &self,
         page: &Page,
         element: &Element,
-        project: Option<&Path>,
+        project: Option<&Arc<dyn Workspace>>,
     ) -> Result<Pick> {
         let sources = Sources::open(&element.frame, project, self.domains.clone()).await;
         let mut pick = describe::pick(element, sources.as_ref()).await?;
@@ -113,7 +114,7 @@ impl Picker {
         &self,
         page: &Page,
         areas: Vec<PageRect>,
-        project: &Path,
+        project: &Arc<dyn Workspace>,
     ) -> Vec<ChangedRegion> {
         let sources = RecentSources::new(REUSE_WHILE_HOVERING, self.domains.clone());
         let mut regions = Vec::new();
@@ -134,7 +135,7 @@ impl Picker {
     pub async fn source_of(
         &self,
         page: &Page,
-        project: Option<&Path>,
+        project: Option<&Arc<dyn Workspace>>,
         stack: &[StackFrame],
     ) -> Option<SourcePlace> {
         self.console_sources.of(&page.main(), project).await?.of_stack(stack).await
@@ -143,7 +144,7 @@ impl Picker {
     async fn highlight(
         &self,
         element: &Element,
-        project: Option<&Path>,
+        project: Option<&Arc<dyn Workspace>>,
     ) -> Result<Option<PickTarget>> {
         let sources = self.hover_sources.of(&element.frame, project).await;
         describe::target(element, sources.as_deref()).await
@@ -153,7 +154,7 @@ impl Picker {
         &self,
         page: &Page,
         bounds: PageRect,
-        project: Option<&Path>,
+        project: Option<&Arc<dyn Workspace>>,
     ) -> Result<Pick> {
         let (around, inside) = pointer::elements_of_region(page, bounds).await?;
         let sources = Sources::open(&around.frame, project, self.domains.clone()).await;

@@ -116,7 +116,7 @@ impl Player {
         }
         let before = self.replay.before.take_if(|(failed_at, _)| *failed_at == number);
         if let (Some((_, before)), Some(after), None) = (before, jpeg, &finding.mismatch) {
-            let project = self.replay.workspace.root();
+            let project = &self.replay.workspace;
             self.run.regions = self.browser.changed_regions(before, after, project).await;
         }
         Ok(finding.mismatch)

@@ -5,11 +5,12 @@ mod network;
 mod secrets;
 mod tab;
 
-use std::path::PathBuf;
+use std::sync::Weak;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
+use porthole_workspace::Workspace;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -85,7 +86,7 @@ pub(crate) struct State {
     pub just_closed: Vec<(Instant, SavedTab)>,
     pub downloads: Vec<Download>,
     /// Where the sources of console errors are looked for.
-    pub project: Option<PathBuf>,
+    pub project: Option<Weak<dyn Workspace>>,
 
     pub agent: Agent,
     pub takeover: Option<Takeover>,

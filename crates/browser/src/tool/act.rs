@@ -1,6 +1,6 @@
 //! The actions that may change the page. Each gives the first line of its result.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use porthole_protocol::{KeyInput, TabId, Viewport};
@@ -16,6 +16,8 @@ use crate::page::{Aim, Navigation, Page, Point, Target};
 use crate::state::Chooser;
 use crate::{BrowserError, Result, address};
 
+/// Of a file that has to come from another machine.
+const LARGEST_UPLOAD: u64 = 100_000_000;
 const CHOOSER_WAIT: Duration = Duration::from_secs(5);
 
 impl Call<'_> {
@@ -104,8 +106,9 @@ impl Call<'_> {
     }
 
     async fn upload(&self, target: Option<Target>, files: &[PathBuf]) -> Result<()> {
+        let mut files_here = Vec::new();
         for file in files {
-            self.judge.refuse_hidden(file).await?;
+            files_here.push(self.on_this_machine(file).await?);
         }
         let mut input = None;
         if let Some(target) = target {
@@ -126,7 +129,27 @@ impl Call<'_> {
         };
         page.take_chooser();
         self.judge.permit(&input.frame.url()).await?;
-        input.set_files(files).await
+        input.set_files(&files_here).await
+    }
+
+    /// Chromium reads the file by itself, and only when the page sends it.
+    async fn on_this_machine(&self, file: &Path) -> Result<PathBuf> {
+        let workspace = self.cx.workspace();
+        if workspace.location().is_none() {
+            return self.judge.refuse_hidden(file).await.map(|()| file.to_owned());
+        }
+        let refused = |cause: String| BrowserError::Forbidden(format!("No upload: {cause}"));
+        let bytes = workspace.read(file, LARGEST_UPLOAD).await;
+        let bytes = bytes.map_err(|error| refused(error.to_string()))?;
+        let uploads = self.browser.host.options.downloads.join("uploads");
+        let folder = uploads.join(&porthole_text::content_hash(&bytes)[..16]);
+        let copy = folder.join(file.file_name().unwrap_or_default());
+        let writing = async {
+            tokio::fs::create_dir_all(&folder).await?;
+            tokio::fs::write(&copy, bytes).await
+        };
+        writing.await.map_err(|error| refused(error.to_string()))?;
+        Ok(copy)
     }
 
     async fn wait(&self, until: &Until, time: Duration) -> Result<String> {

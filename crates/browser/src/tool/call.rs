@@ -84,7 +84,7 @@ impl<'a> Call<'a> {
         store.update(|state| {
             state.agent.waiting = false;
             state.agent.doing = Some(doing);
-            state.project = Some(self.cx.workspace().root().to_owned());
+            state.project = Some(Arc::downgrade(self.cx.workspace()));
         });
         self.browser.wake();
     }

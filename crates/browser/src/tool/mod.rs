@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label, View};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_workspace::FileKind;
 
 use crate::page::Navigation;
 use crate::{Browser, BrowserError, address};
@@ -108,7 +109,7 @@ async fn resolve_uploads(args: &Args, cx: &Inspect) -> Result<Vec<PathBuf>> {
     for written in args.uploads() {
         let path = cx.resolve(&written).await?;
         // A folder would take along files that no rule was asked about.
-        if !path.is_file() {
+        if !cx.stat(&path).await?.is_some_and(|stat| stat.kind == FileKind::File) {
             return Err(ToolError::invalid(format!("{written} is not a file. Check the path.")));
         }
         paths.push(path);

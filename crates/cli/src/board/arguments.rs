@@ -165,6 +165,9 @@ pub struct FieldFlags {
     /// The loop that works it
     #[arg(long, value_name = "NAME")]
     r#loop: Option<String>,
+    /// Where it runs: a name from "workspaces" in the config, local or default
+    #[arg(long, value_name = "NAME")]
+    pub workspace: Option<String>,
     /// Stop after this many replies of the model
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
@@ -190,6 +193,14 @@ pub enum Boards {
     Add { name: String },
     /// Give a board another name
     Rename { name: String, new_name: String },
+    /// Spread a board's cards over these workspaces. With none, they run where the chats do
+    Spread {
+        #[arg(value_name = "WORKSPACE")]
+        workspaces: Vec<String>,
+        /// The board, in place of the first
+        #[arg(long, value_name = "NAME")]
+        board: Option<String>,
+    },
     /// Delete a board whose cards are all done
     Delete { name: String },
 }

@@ -90,8 +90,13 @@ impl Boards<'_> {
             let image = self.engine.call(PutImage { base64: read_image(path)? }).await?;
             images.push(Attachment::Image { image });
         }
+        let workspace = flags.workspace.take();
         let edit = CardEdit { title: own.title, project_gate: own.project_gate, ..flags.into() };
-        Ok(CardFields { attachments: (!images.is_empty()).then_some(images), ..edit.fields(card)? })
+        Ok(CardFields {
+            attachments: (!images.is_empty()).then_some(images),
+            workspace,
+            ..edit.fields(card)?
+        })
     }
 
     /// The card as the window gets it, with names and numbers in place of inner ids.

@@ -9,12 +9,13 @@ use crate::output::{say, say_json};
 
 impl Boards<'_> {
     pub(super) async fn edit_boards(&self, command: arguments::Boards) -> Result<()> {
-        use arguments::Boards::{Add, Delete, List, Rename};
+        use arguments::Boards::{Add, Delete, List, Rename, Spread};
         let (board, edit) = match command {
             List(format) if format.json => return say_json(&self.overview.boards),
             List(_) => return self.overview.boards.iter().map(describe_board).try_for_each(say),
             Add { name } => (None, LayoutEdit::Add { name, role: None }),
             Rename { name, new_name } => (Some(name), LayoutEdit::Rename { name: new_name }),
+            Spread { workspaces, board } => (board, LayoutEdit::Spread { workspaces }),
             Delete { name } => (Some(name), LayoutEdit::Delete),
         };
         let place = Place { board, ..Place::default() };

@@ -45,6 +45,7 @@ pub enum LayoutEdit {
     Rename { name: String },
     Move,
     Delete,
+    Spread { workspaces: Vec<String> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +75,7 @@ impl CardEdit {
             body: self.body,
             labels: self.labels,
             attachments: None,
+            workspace: None,
             after: self.after.map(numbers).transpose()?,
             choices: (choices != old_choices).then_some(choices),
             scope: (scope != old_scope).then_some(scope),
@@ -121,6 +123,7 @@ impl Overview {
                 return Err(bad_request("Boards stay in the order in which they were added"));
             }
             (LayoutPart::Board, LayoutEdit::Rename { name }) => BoardEdit::Rename { name },
+            (_, LayoutEdit::Spread { workspaces }) => BoardEdit::Spread { workspaces },
             (LayoutPart::Column, LayoutEdit::Add { name, role }) => {
                 let role = given(&role).map_or(Ok(ColumnRole::Backlog), role_called)?;
                 BoardEdit::AddColumn { name, role, before: before_column()? }

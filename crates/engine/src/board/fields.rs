@@ -23,7 +23,7 @@ const MOST_DEPENDENCIES: usize = 100;
 const MOST_PATHS: usize = 100;
 
 pub(crate) fn apply_fields(card: &mut Card, fields: CardFields) -> Result<()> {
-    let CardFields { title, body, labels, attachments, after, choices, scope } = fields;
+    let CardFields { title, body, labels, attachments, after, choices, scope, workspace } = fields;
     card.title = one_line("title", title.as_ref().unwrap_or(&card.title), LONGEST_TITLE)?;
     if let Some(body) = body {
         card.body = lines("body", &body, LONGEST_BODY)?;
@@ -43,6 +43,14 @@ pub(crate) fn apply_fields(card: &mut Card, fields: CardFields) -> Result<()> {
     }
     if let Some(choices) = choices {
         card.choices = tidy_choices(choices)?;
+    }
+    if let Some(name) = workspace {
+        let name = Some(name).filter(|name| !name.trim().is_empty());
+        if name != card.workspace && card.run.branch.is_some() {
+            let fault = "has begun, so it stays where it is. Discard its work to move it";
+            return Err(bad_request(format!("Card #{} {fault}", card.number)));
+        }
+        card.workspace = name;
     }
     if let Some(CardScope { files, context, read_only }) = scope {
         card.scope = CardScope {

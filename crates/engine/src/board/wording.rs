@@ -47,6 +47,7 @@ impl Overview {
                 "Attachments",
                 (!card.attachments.is_empty()).then(|| card.attachments.len().to_string()),
             ),
+            ("Workspace", run.workspace.clone().or(card.workspace.clone())),
             ("Worktree", run.worktree.as_ref().map(|path| path.display().to_string())),
             ("Branch", run.branch.clone()),
             ("Session", run.session.as_ref().map(ToString::to_string)),
@@ -150,9 +151,14 @@ pub fn describe_diff(files: &[FileDiff]) -> String {
 pub fn describe_board(board: &Board) -> String {
     let columns: Vec<&str> = board.columns.iter().map(|column| column.name.as_str()).collect();
     let lanes: Vec<&str> = board.lanes.iter().map(|lane| lane.name.as_str()).collect();
-    let lanes =
-        if lanes.is_empty() { String::new() } else { format!("; lanes: {}", lanes.join(", ")) };
-    format!("{} (columns: {}{lanes})", board.name, columns.join(", "))
+    let lists = [
+        ("columns", columns.join(", ")),
+        ("lanes", lanes.join(", ")),
+        ("workspaces", board.workspaces.join(", ")),
+    ];
+    let lists = lists.iter().filter(|(_, list)| !list.is_empty());
+    let lists: Vec<String> = lists.map(|(kind, list)| format!("{kind}: {list}")).collect();
+    format!("{} ({})", board.name, lists.join("; "))
 }
 
 fn spent(card: &Card) -> String {

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use porthole_automation::{Host, Site, Terms};
 use porthole_protocol::request::ListChanges;
 use porthole_protocol::{Card, FileDiff, SessionId};
+use porthole_workspace::{Remote, Worktree};
 
 use super::site::ProjectSite;
 use crate::models::secret_variables;
@@ -25,18 +26,27 @@ impl Host for Engine {
         })
     }
 
+    async fn remote(&self, project: &Path, name: &str) -> Result<Option<Remote>> {
+        Ok(self.remote(project, &self.settings(Some(project)).await?, name))
+    }
+
     async fn open(
         &self,
         project: &Path,
-        root: &Path,
+        worktree: Option<&dyn Worktree>,
         card: Option<&Card>,
     ) -> Result<Box<dyn Site>> {
-        let project = self.working_in(self.load_project(project).await?, root, card)?;
+        let project = self.load_project(project).await?;
+        let (remote, root) = (worktree.and_then(Worktree::remote), worktree.map(Worktree::root));
+        let project = self.working_in(project, remote, root, card)?;
+        project.workspace.machine().await?;
         Ok(Box::new(ProjectSite { engine: self.clone(), project }))
     }
 
-    async fn close(&self, root: &Path) {
-        self.workspaces.close(root).await;
+    async fn close(&self, worktree: &dyn Worktree) {
+        let root = worktree.root();
+        self.servers.close(|folder| folder == root);
+        self.workspaces.close_worktree(worktree.remote(), &root).await;
     }
 
     async fn close_browser(&self, card: &Card) {

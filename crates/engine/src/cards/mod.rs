@@ -4,11 +4,12 @@ mod host;
 mod site;
 mod worktree_tool;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use porthole_automation::Automation;
 use porthole_protocol::{Card, ColumnRole, Prompt, SessionId};
+use porthole_workspace::{Remote, Workspace};
 
 use crate::project::LoadedProject;
 use crate::{Engine, Result};
@@ -29,13 +30,33 @@ impl Engine {
     ) -> Result<LoadedProject> {
         let session = self.store.top_session(session).await?;
         let card = self.store.card_of_session(&project.root, &session).await?;
-        let card = card.filter(|card| card.role != ColumnRole::Done);
-        let root = match &card {
-            Some(card) => card.run.worktree.clone().filter(|root| root.is_dir()),
-            None => self.automation().chat_root(&project.root, &session).await?,
-        };
-        let root = root.unwrap_or_else(|| project.root.clone());
-        self.working_in(project, &root, card.as_ref())
+        match card.filter(|card| card.role != ColumnRole::Done) {
+            Some(card) => self.as_card_has_it(project, &card).await,
+            None if project.home.location().is_some() => Ok(project),
+            None => {
+                let root = self.automation().chat_root(&project.root, &session).await?;
+                self.working_in(project, None, root, None)
+            }
+        }
+    }
+
+    /// Also where the project's config is broken.
+    pub(crate) async fn workspace_for(&self, session: &SessionId) -> Result<Arc<dyn Workspace>> {
+        let root = self.store.session(session).await?.project;
+        match self.load_project(&root).await {
+            Ok(project) => Ok(self.as_session_has_it(project, session).await?.workspace),
+            Err(_) => self.workspace(&root).await,
+        }
+    }
+
+    pub(crate) async fn as_card_has_it(
+        &self,
+        project: LoadedProject,
+        card: &Card,
+    ) -> Result<LoadedProject> {
+        let remote = self.automation().remote_of(card).await?;
+        let root = card.run.worktree.clone().filter(|root| remote.is_some() || root.is_dir());
+        self.working_in(project, remote.as_ref(), root, Some(card))
     }
 
     /// A prompt to a card's session sends the card back, so that its new work gets evidence too.
@@ -52,10 +73,14 @@ impl Engine {
     fn working_in(
         &self,
         project: LoadedProject,
-        root: &Path,
+        remote: Option<&Remote>,
+        worktree: Option<PathBuf>,
         card: Option<&Card>,
     ) -> Result<LoadedProject> {
-        let workspace = self.open_workspace(&project, root)?;
+        let workspace = match worktree {
+            Some(root) => self.open_worktree(&project, remote, &root)?,
+            None => Arc::clone(&project.home),
+        };
         Ok(LoadedProject { workspace, card: card.cloned().map(Arc::new), ..project })
     }
 

@@ -28,6 +28,10 @@ impl Site for ProjectSite {
         &self.project.workspace
     }
 
+    fn home(&self) -> &Arc<dyn Workspace> {
+        &self.project.home
+    }
+
     fn gate(&self) -> Option<String> {
         self.project.gate(self.project.card.as_ref()?.choices.gate.as_deref())
     }
@@ -72,7 +76,7 @@ impl Site for ProjectSite {
     async fn look(&self, url: &str, before: Option<&Image>) -> Result<PageLook> {
         let Self { engine, project } = self;
         let own = project.card.as_ref().map(|card| engine.browser_of(card));
-        let before = self.picture(before).await.map(|it| (it, project.workspace.root()));
+        let before = self.picture(before).await.map(|it| (it, &project.workspace));
         let seen = own.as_ref().unwrap_or(&engine.browser).capture(url, before).await;
         let seen = seen.map_err(failure(ErrorCode::Browser))?;
         Ok(PageLook {

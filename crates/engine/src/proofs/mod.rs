@@ -21,7 +21,7 @@ use crate::{Engine, Handle, Result, failure};
 impl Handle for ListProofs {
     async fn handle(self, engine: &Engine) -> Result<Vec<ProofReport>> {
         let (root, mut reports) = (project_root(&self.project)?, Vec::new());
-        for file in ProofFile::all(&root).await {
+        for file in ProofFile::all(&engine.workspace(&root).await?).await? {
             reports.push(engine.automation().report_on(&root, &file).await?);
         }
         Ok(reports)
@@ -47,20 +47,22 @@ impl Handle for RunProof {
 impl Handle for AddProof {
     async fn handle(self, engine: &Engine) -> Result<ProofReport> {
         let workspace = engine.workspace(&self.project).await?;
-        if let Ok(taken) = ProofFile::find(workspace.root(), &self.name).await {
+        if let Ok(taken) = ProofFile::find(&workspace, &self.name).await {
             return Err(ProofError::Exists(taken.name).into());
         }
-        let file = ProofFile::named(workspace.root(), &self.name)?;
+        let file = ProofFile::named(&workspace, &self.name)?;
         let text = file.text_for(&Proof { author: ProofAuthor::Person, ..self.proof })?;
         write(workspace.as_ref(), &file, None, Some(text.into_bytes())).await?;
-        engine.automation().report_on(workspace.root(), &file).await
+        engine.automation().report_on(&project_root(&self.project)?, &file).await
     }
 }
 
 impl Handle for ReadProof {
-    async fn handle(self, _: &Engine) -> Result<String> {
-        let bytes =
-            ProofFile::find(&project_root(&self.project)?, &self.name).await?.bytes().await?;
+    async fn handle(self, engine: &Engine) -> Result<String> {
+        let bytes = ProofFile::find(&engine.workspace(&self.project).await?, &self.name)
+            .await?
+            .bytes()
+            .await?;
         Ok(porthole_text::decode(&bytes).text.replace("\r\n", "\n"))
     }
 }
@@ -68,26 +70,26 @@ impl Handle for ReadProof {
 impl Handle for RewriteProof {
     async fn handle(self, engine: &Engine) -> Result<ProofReport> {
         let workspace = engine.workspace(&self.project).await?;
-        let file = ProofFile::find(workspace.root(), &self.name).await?;
+        let file = ProofFile::find(&workspace, &self.name).await?;
         file.check(&self.text)?;
         let old = file.bytes().await?;
         let new = Document::new(&old).rewrite(&self.text).map_err(failure(ErrorCode::Files))?;
         write(workspace.as_ref(), &file, Some(&old), Some(new)).await?;
-        engine.automation().report_on(workspace.root(), &file).await
+        engine.automation().report_on(&project_root(&self.project)?, &file).await
     }
 }
 
 impl Handle for DeleteProof {
     async fn handle(self, engine: &Engine) -> Result<()> {
         let workspace = engine.workspace(&self.project).await?;
-        let file = ProofFile::find(workspace.root(), &self.name).await?;
+        let file = ProofFile::find(&workspace, &self.name).await?;
         write(workspace.as_ref(), &file, Some(&file.bytes().await?), None).await
     }
 }
 
 impl Handle for ExportProof {
-    async fn handle(self, _: &Engine) -> Result<String> {
-        let file = ProofFile::find(&project_root(&self.project)?, &self.name).await?;
+    async fn handle(self, engine: &Engine) -> Result<String> {
+        let file = ProofFile::find(&engine.workspace(&self.project).await?, &self.name).await?;
         Ok(playwright_test(&file.name, &file.read().await?))
     }
 }

@@ -49,14 +49,14 @@ impl Tool for ProofTool {
         Spec { name: "proof", key: KEY, description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Job>> {
         let name = args.name.unwrap_or_default();
         let plan = match args.action {
             Action::List => Plan::new(Job::List, Label::new("Listing", "Listed", "the proofs")),
             Action::Run => self.plan_run(&name).await?,
             Action::Save => {
                 let (url, steps) = (args.url.unwrap_or_default(), args.steps.unwrap_or_default());
-                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }, cx).await?
+                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }).await?
             }
         };
         Ok(plan.needs(Access::Named { key: KEY.to_owned(), subject: name }))
@@ -78,19 +78,20 @@ impl Tool for ProofTool {
 }
 
 impl ProofTool {
-    async fn plan_save(&self, name: &str, proof: Proof, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn plan_save(&self, name: &str, proof: Proof) -> Result<Plan<Job>> {
         if let Ok(existing) = self.0.subject().file(name).await
             && !existing.read().await.is_ok_and(|it| it.author == ProofAuthor::Agent)
         {
             let message = "That proof is the user's, and stays as it is. Choose another name.";
             return Err(ToolError::Refused(message.to_owned()));
         }
-        let (file, old) = match ProofFile::find(cx.root(), name).await {
+        let workspace = &self.0.project.workspace;
+        let (file, old) = match ProofFile::find(workspace, name).await {
             Ok(file) => {
                 let old = file.bytes().await.map_err(ToolError::failed)?;
                 (file, Some(old))
             }
-            Err(_) => (ProofFile::named(cx.root(), name).map_err(ToolError::failed)?, None),
+            Err(_) => (ProofFile::named(workspace, name).map_err(ToolError::failed)?, None),
         };
         let text = file.text_for(&proof).map_err(|error| ToolError::invalid(error.to_string()))?;
         let label = Label::new("Saving the proof", "Saved the proof", &file.name);
@@ -103,7 +104,10 @@ impl ProofTool {
     async fn plan_run(&self, name: &str) -> Result<Plan<Job>> {
         let subject = self.0.subject();
         let (names, label) = match name.trim() {
-            "" => (subject.names().await, Label::new("Replaying", "Replayed", "the proofs")),
+            "" => (
+                subject.names().await.map_err(ToolError::failed)?,
+                Label::new("Replaying", "Replayed", "the proofs"),
+            ),
             name => (
                 vec![name.to_owned()],
                 Label::new("Replaying the proof", "Replayed the proof", name),
@@ -120,7 +124,7 @@ impl ProofTool {
 
     async fn list(&self) -> crate::Result<Output> {
         let (subject, mut reports) = (self.0.subject(), Vec::new());
-        for name in subject.names().await {
+        for name in subject.names().await? {
             let file = subject.file(&name).await?;
             reports.push(self.0.engine.automation().report_on(subject.project, &file).await?);
         }

@@ -40,6 +40,10 @@ impl Handle for GetBlob {
 
 impl Handle for CommandBrowser {
     async fn handle(self, engine: &Engine) -> Result<()> {
-        Ok(engine.browser.command(self.command, self.project.as_deref()).await?)
+        let workspace = match &self.project {
+            Some(project) => engine.workspace(project).await.ok(),
+            None => None,
+        };
+        Ok(engine.browser.command(self.command, workspace.as_ref()).await?)
     }
 }

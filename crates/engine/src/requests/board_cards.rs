@@ -15,14 +15,15 @@ use super::bad_request;
 use super::boards::index_of;
 use crate::board::{add_comment, apply_fields, check_dependencies};
 use crate::project::project_root;
+use crate::remotes::known_name;
 use crate::{Engine, Handle, Result};
 
 const MOST_CARDS: u32 = 10_000;
 
 impl Handle for AddCard {
-    async fn handle(self, engine: &Engine) -> Result<Card> {
+    async fn handle(mut self, engine: &Engine) -> Result<Card> {
         let root = project_root(&self.project)?;
-        engine.check_card_choices(&root, &self.fields).await?;
+        engine.check_card_choices(&root, &mut self.fields).await?;
         engine.boards_of(&root).await?;
 
         let mut write = engine.store.write_boards().await?;
@@ -46,9 +47,9 @@ impl Handle for AddCard {
 }
 
 impl Handle for UpdateCard {
-    async fn handle(self, engine: &Engine) -> Result<Card> {
+    async fn handle(mut self, engine: &Engine) -> Result<Card> {
         let project = engine.store.card(&self.card).await?.project;
-        engine.check_card_choices(&project, &self.fields).await?;
+        engine.check_card_choices(&project, &mut self.fields).await?;
 
         let mut write = engine.store.write_boards().await?;
         let mut card = write.card(&self.card).await?;
@@ -129,7 +130,10 @@ impl Engine {
         Ok(self.store.card(&card.id).await?)
     }
 
-    async fn check_card_choices(&self, root: &Path, fields: &CardFields) -> Result<()> {
+    async fn check_card_choices(&self, root: &Path, fields: &mut CardFields) -> Result<()> {
+        if let Some(name) = fields.workspace.as_mut().filter(|name| !name.trim().is_empty()) {
+            *name = known_name(&self.settings(Some(root)).await?, name)?;
+        }
         if let Some(choices) = &fields.choices {
             self.load_project(root).await?.check_choices(choices)?;
         }
@@ -198,6 +202,7 @@ fn blank_card(board: &Board, column: &Column, number: u32) -> Card {
         lane: None,
         position: 0.0,
         title: String::new(),
+        workspace: None,
         body: String::new(),
         labels: Vec::new(),
         attachments: Vec::new(),

@@ -10,6 +10,7 @@ use super::bad_request;
 use super::board_cards::remove_card;
 use crate::board::one_line;
 use crate::project::project_root;
+use crate::remotes::known_names;
 use crate::{Engine, Handle, Result};
 
 const LONGEST_NAME: usize = 60;
@@ -36,7 +37,11 @@ impl Handle for AddBoard {
 }
 
 impl Handle for EditBoard {
-    async fn handle(self, engine: &Engine) -> Result<Board> {
+    async fn handle(mut self, engine: &Engine) -> Result<Board> {
+        if let BoardEdit::Spread { workspaces } = &mut self.edit {
+            let project = engine.store.board(&self.board).await?.project;
+            *workspaces = known_names(&engine.settings(Some(&project)).await?, workspaces)?;
+        }
         let mut write = engine.store.write_boards().await?;
         let mut board = write.board(&self.board).await?;
         let Board { id, project, columns, lanes, .. } = &mut board;
@@ -65,6 +70,7 @@ impl Handle for EditBoard {
             BoardEdit::DeleteColumn { column } => {
                 delete_column(&mut write, &mut board, &column).await?;
             }
+            BoardEdit::Spread { workspaces } => board.workspaces = workspaces,
             BoardEdit::DeleteLane { lane } => delete_lane(&mut write, &mut board, &lane).await?,
         }
         write.put_board(&board).await?;

@@ -70,15 +70,19 @@ impl Handle for OpenPullRequest {
 impl Handle for PreviewCard {
     async fn handle(self, engine: &Engine) -> Result<String> {
         let card = engine.store.card(&self.card).await?;
+        let as_card_has_it =
+            async || engine.as_card_has_it(engine.load_project(&card.project).await?, &card).await;
         // Asking for a preview accepts the dev command, as the Start button does.
-        if let Some(line) = engine.load_project(&card.project).await?.dev_command().await {
+        if let Some(line) = as_card_has_it().await?.dev_command().await {
             engine.store.accept_dev_command(&card.project, &line).await?;
         }
         let url = engine.automation().preview(&card.id).await?;
         let browser = engine.browser_of(&card);
         browser.show(Some(card.id.as_str()));
-        let root = card.run.worktree.as_ref().unwrap_or(&card.project);
-        let opened = browser.command(BrowserCommand::Open { url: url.clone() }, Some(root)).await;
+        // Again, since the preview may have made its worktree anew.
+        let workspace = as_card_has_it().await?.workspace;
+        let opened =
+            browser.command(BrowserCommand::Open { url: url.clone() }, Some(&workspace)).await;
         opened.map_err(failure(ErrorCode::Browser))?;
         Ok(url)
     }

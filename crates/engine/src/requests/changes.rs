@@ -56,11 +56,9 @@ impl Handle for RevertFile {
 
 impl Engine {
     async fn workspace_of(&self, session: &SessionId) -> Result<Arc<dyn Workspace>> {
-        let root = self.store.session(session).await?.project;
-        match self.load_project(&root).await {
-            Ok(project) => Ok(self.as_session_has_it(project, session).await?.workspace),
-            Err(_) => self.workspace(&root).await,
-        }
+        let workspace = self.workspace_for(session).await?;
+        workspace.machine().await?;
+        Ok(workspace)
     }
 
     async fn open_with_workspace(&self, id: &SessionId) -> Result<(Session, Arc<dyn Workspace>)> {

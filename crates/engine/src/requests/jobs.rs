@@ -1,7 +1,8 @@
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use porthole_protocol::request::{GetJobOutput, KillJob, StartDevServer};
 use porthole_protocol::{BrowserCommand, ErrorCode, Job, JobId, JobOutput, JobState};
+use porthole_workspace::Workspace;
 use tokio::sync::watch;
 
 use super::bad_request;
@@ -11,6 +12,7 @@ use crate::{Engine, Handle, Result, failure};
 impl Handle for StartDevServer {
     async fn handle(self, engine: &Engine) -> Result<Job> {
         let project = engine.load_project(&self.project).await?;
+        project.workspace.machine().await?;
         let line = project.dev_command().await.ok_or_else(|| {
             bad_request("No dev command was found. Set \"dev\" in the project's porthole.json")
         })?;
@@ -22,7 +24,7 @@ impl Handle for StartDevServer {
             Some(job) => job,
             None => engine.start_dev_command(&project, &line).await?,
         };
-        tokio::spawn(engine.clone().open_when_served(project.root, jobs, job.id.clone()));
+        tokio::spawn(engine.clone().open_when_served(project.workspace, job.id.clone()));
         Ok(job)
     }
 }
@@ -47,13 +49,13 @@ impl Engine {
         project.workspace.start_job(command).await.map_err(failure(ErrorCode::Files))
     }
 
-    async fn open_when_served(self, root: PathBuf, jobs: watch::Receiver<Vec<Job>>, id: JobId) {
-        let Some(url) = served_url(jobs, &id).await else {
+    async fn open_when_served(self, workspace: Arc<dyn Workspace>, id: JobId) {
+        let Some(url) = served_url(workspace.jobs(), &id).await else {
             return;
         };
         self.browser.show(None);
         // The panel shows why, where the browser does not start.
-        let _ = self.browser.command(BrowserCommand::Open { url }, Some(&root)).await;
+        let _ = self.browser.command(BrowserCommand::Open { url }, Some(&workspace)).await;
     }
 }
 

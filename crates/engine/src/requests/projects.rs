@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use porthole_config::{Agent, AgentMode, Loop};
 use porthole_protocol::request::{
@@ -8,12 +9,14 @@ use porthole_protocol::request::{
 use porthole_protocol::{
     AgentSummary, ErrorCode, FolderListing, Preset, Project, RecentProject, Shortcut, Trust,
 };
+use tokio::time::timeout;
 
 use super::bad_request;
 use crate::folders::resolved;
 use crate::project::project_root;
 use crate::{Engine, Handle, Result, blocking, example, failure};
 
+const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
 const MAX_FOUND_FILES: usize = 20;
 const MAX_SOURCE_BYTES: u64 = 2_000_000;
 
@@ -48,7 +51,8 @@ impl Handle for CloseProject {
         let root = resolved(&self.path);
         engine.turns.stop_where(|turn| turn.project == root).await;
         engine.servers.close(|folder| folder == root);
-        if let Some(workspace) = engine.workspaces.get(&root) {
+        if let Some(workspace) = engine.workspaces.of_project(&root) {
+            engine.servers.language.close(|folder| folder == workspace.root());
             workspace.kill_all().await;
         }
         Ok(engine.store.set_recent(&root, false).await?)
@@ -103,11 +107,22 @@ impl Handle for ReadSource {
 impl Engine {
     /// A project with a broken config still opens, and says what is wrong.
     async fn describe_project(&self, path: &Path) -> Result<Project> {
-        let workspace = self.workspace(path).await?;
+        let root = project_root(path)?;
+        let loaded = self.load_project(&root).await;
+        let workspace = self.workspace(&root).await?;
+        // The window opens while another machine is still being reached, and asks again.
+        let is_there =
+            timeout(CONNECT_PATIENCE, workspace.machine()).await.is_ok_and(|it| it.is_ok());
+        let (branch, suggested_gate) = match is_there {
+            true => (workspace.branch().await, workspace.survey().await.gate),
+            false => (None, None),
+        };
         let bare = Project {
-            path: workspace.root().to_owned(),
-            name: name_of(workspace.root()),
-            branch: workspace.branch().await,
+            name: name_of(&root),
+            path: root,
+            branch,
+            location: workspace.location().map(str::to_owned),
+            workspaces: Vec::new(),
             trust: Trust::NotNeeded,
             agents: Vec::new(),
             loops: Vec::new(),
@@ -116,11 +131,11 @@ impl Engine {
             preset: Preset::default(),
             dev: None,
             gate: None,
-            suggested_gate: workspace.survey().await.gate,
+            suggested_gate,
             broken: None,
             warnings: Vec::new(),
         };
-        let loaded = match self.load_project(path).await {
+        let loaded = match loaded {
             Ok(loaded) => loaded,
             Err(failure) => return Ok(Project { broken: Some(failure), ..bare }),
         };
@@ -133,7 +148,8 @@ impl Engine {
             agent: agent.name.clone(),
             model: agent.model.clone().or(settings.config.model.clone()),
             preset: settings.config.approval,
-            dev: loaded.dev_command().await,
+            workspaces: self.named_workspaces(&loaded),
+            dev: if is_there { loaded.dev_command().await } else { settings.config.dev.clone() },
             gate: loaded.gate(None),
             warnings: [settings.warnings.clone(), self.toolbox(&loaded).await.warnings].concat(),
             ..bare

@@ -1,5 +1,5 @@
 use porthole_protocol::request::{
-    AnswerAsk, DeleteSession, GetRecords, ListSessions, RenameSession, StopTurn,
+    AnswerAsk, DeleteSession, GetRecords, ListSessions, LocateSession, RenameSession, StopTurn,
 };
 use porthole_protocol::{ErrorCode, Failure, Record, SessionId, SessionSummary};
 
@@ -8,6 +8,12 @@ use crate::folders::resolved;
 use crate::{Engine, Handle, Result};
 
 const MAX_TITLE_LETTERS: usize = 200;
+
+impl Handle for LocateSession {
+    async fn handle(self, engine: &Engine) -> Result<Option<String>> {
+        Ok(engine.workspace_for(&self.session).await?.location().map(str::to_owned))
+    }
+}
 
 impl Handle for ListSessions {
     async fn handle(self, engine: &Engine) -> Result<Vec<SessionSummary>> {

@@ -45,7 +45,7 @@ impl Engine {
 
     async fn propose(&self, project: &LoadedProject, change: SetupChange) -> Result<Proposal> {
         let proposal = self.manage(project, move |manager| manager.propose(&change)).await?;
-        let path = project.workspace.resolve(&proposal.path).await;
+        let path = project.here.resolve(&proposal.path).await;
         Ok(Proposal { path: path.map_err(failure(ErrorCode::Files))?, ..proposal })
     }
 
@@ -55,7 +55,7 @@ impl Engine {
         let Proposal { path, before, after, mut needs_trust } = proposal;
         let expected = before.map(|bytes| porthole_text::content_hash(&bytes));
         let write = FileWrite { path, content: after.map(Vec::from), expected, moved_from: None };
-        project.workspace.write(vec![write]).await.map_err(failure(ErrorCode::Files))?;
+        project.here.write(vec![write]).await.map_err(failure(ErrorCode::Files))?;
 
         let now = self.load_project(&project.root).await?.settings.trust;
         let Trust::Untrusted { mut settings, fingerprint } = now else { return Ok(true) };

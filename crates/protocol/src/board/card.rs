@@ -32,6 +32,9 @@ pub struct Card {
     /// Its agent, model, gate and budget.
     pub choices: Choices,
     pub scope: CardScope,
+    /// The name of the one to run in. Without it, its board or its project says.
+    #[serde(default)]
+    pub workspace: Option<String>,
     pub comments: Vec<CardComment>,
     pub run: CardRun,
     pub created: Millis,

@@ -24,6 +24,9 @@ pub struct Board {
     pub columns: Vec<Column>,
     /// From top to bottom, below the cards that are in no lane.
     pub lanes: Vec<Lane>,
+    /// The names of those over which it spreads the cards that name none.
+    #[serde(default)]
+    pub workspaces: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -84,7 +87,8 @@ impl Board {
         let column =
             |role: ColumnRole| Column { id: ColumnId::generate(), name: role.name().into(), role };
         let columns = ColumnRole::ALL.map(column).to_vec();
-        Self { id: BoardId::generate(), project, name, columns, lanes: Vec::new() }
+        let (lanes, workspaces) = (Vec::new(), Vec::new());
+        Self { id: BoardId::generate(), project, name, columns, lanes, workspaces }
     }
 
     pub fn column(&self, id: &ColumnId) -> Option<&Column> {

@@ -21,6 +21,8 @@ pub struct CardFields {
     pub after: Option<Vec<CardNumber>>,
     pub choices: Option<Choices>,
     pub scope: Option<CardScope>,
+    /// An empty name leaves the choice to the board.
+    pub workspace: Option<String>,
 }
 
 /// Without `before`, a column or a lane goes last. Deleting one moves its cards, and loses none.
@@ -36,6 +38,7 @@ pub enum BoardEdit {
     RenameLane { lane: LaneId, name: String },
     MoveLane { lane: LaneId, before: Option<LaneId> },
     DeleteLane { lane: LaneId },
+    Spread { workspaces: Vec<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

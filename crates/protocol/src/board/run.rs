@@ -15,6 +15,8 @@ pub struct CardRun {
     /// One line, such as "Editing Checkout.tsx".
     pub doing: Option<String>,
     pub session: Option<SessionId>,
+    /// The name of the workspace that has its worktree. None for this machine.
+    pub workspace: Option<String>,
     /// None where it runs in place, and once it is merged.
     pub worktree: Option<PathBuf>,
     pub branch: Option<String>,

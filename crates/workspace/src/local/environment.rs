@@ -46,8 +46,14 @@ impl Environment {
         self.program_folders().find_map(|folder| which::which(folder.join(name)).ok())
     }
 
-    /// Leaves out the variables that hold keys, and any other that has a copy of one.
     pub(super) fn for_command(&self, secret_names: &[String]) -> BTreeMap<OsString, OsString> {
+        let mut variables = self.without(secret_names);
+        variables.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
+        variables
+    }
+
+    /// Leaves out the variables that hold keys, and any other that has a copy of one.
+    fn without(&self, secret_names: &[String]) -> BTreeMap<OsString, OsString> {
         let keys: Vec<&str> = secret_names
             .iter()
             .filter_map(|name| self.text(name))
@@ -58,7 +64,11 @@ impl Environment {
             let is_named = secret_names.iter().any(|secret| name == secret.as_str());
             !is_named && !keys.iter().any(|key| value.to_string_lossy().contains(key))
         });
-        variables.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
         variables
     }
+}
+
+/// This process's, without its keys.
+pub(crate) fn environment_without(secret_names: &[String]) -> BTreeMap<OsString, OsString> {
+    Environment::of_this_process().without(secret_names)
 }

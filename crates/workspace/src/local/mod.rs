@@ -11,19 +11,25 @@ mod read;
 mod resolve;
 mod sandbox;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod walk;
 pub(crate) mod worktrees;
 mod write;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::FileError;
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use self::environment::Environment;
+pub(crate) use self::environment::environment_without;
+use crate::{FileError, Machine, Place, RemoteError};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalOptions {
     pub root: PathBuf,
     /// Where checkpoints are kept.
@@ -59,15 +65,44 @@ impl LocalWorkspace {
 
     /// For a worktree, whose dev server must not clash with its neighbours'.
     pub fn open_with_own_port(options: LocalOptions) -> Result<Self, FileError> {
+        Self::open_with_variables(options, true, BTreeMap::new())
+    }
+
+    /// `variables` are added to the environment of its commands.
+    pub(crate) fn open_with_variables(
+        options: LocalOptions,
+        own_port: bool,
+        variables: BTreeMap<String, String>,
+    ) -> Result<Self, FileError> {
         let workspace = Self::open(options.clone())?;
         let options = LocalOptions { root: workspace.root.clone(), ..options };
-        Ok(Self { processes: processes::LocalProcesses::with_own_port(&options), ..workspace })
+        let mut environment = Environment::of_this_process();
+        environment
+            .0
+            .extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let processes = if own_port {
+            processes::LocalProcesses::with_own_port(&options, environment)
+        } else {
+            processes::LocalProcesses::with_environment(&options, environment)
+        };
+        Ok(Self { processes, ..workspace })
+    }
+}
+
+#[async_trait]
+impl Place for LocalWorkspace {
+    fn location(&self) -> Option<&str> {
+        None
+    }
+
+    async fn machine(&self) -> Result<Machine, RemoteError> {
+        Ok(Machine::this())
     }
 }
 
 /// Runs file work off the async threads. It finishes even if the caller is dropped, so a write is
 /// never left half done.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
         Ok(result) => result,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),

@@ -9,21 +9,21 @@ use tokio_util::sync::CancellationToken;
 use super::environment::Environment;
 use super::processes::LocalProcesses;
 use super::{LocalOptions, LocalWorkspace};
-use crate::{Command, Finished, Processes, SandboxLimits, Watch};
+use crate::{Command, Finished, SandboxLimits, Watch, Workspace};
 
-pub(super) const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
-pub(super) struct Project {
-    pub(super) workspace: LocalWorkspace,
-    pub(super) options: LocalOptions,
-    pub(super) root: PathBuf,
-    pub(super) home: PathBuf,
+pub(crate) struct Project {
+    pub(crate) workspace: Box<dyn Workspace>,
+    pub(crate) options: LocalOptions,
+    pub(crate) root: PathBuf,
+    pub(crate) home: PathBuf,
     environment: Environment,
     _scratch: TempDir,
 }
 
 impl Project {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         // Not in `/tmp`, which every sandboxed command may write.
         let scratch = tempfile::tempdir_in("/var/tmp").unwrap();
         let [root, home, data, temporary] = ["project", "home", "data", "tmp"].map(|name| {
@@ -40,7 +40,7 @@ impl Project {
         };
         let mut environment = Environment::of_this_process();
         environment.0.retain(|name, _| name == "PATH");
-        let workspace = LocalWorkspace::open(options.clone()).unwrap();
+        let workspace = Box::new(LocalWorkspace::open(options.clone()).unwrap());
         let project = Self { workspace, options, root, home, environment, _scratch: scratch };
         let home = project.home.clone();
         project
@@ -51,21 +51,32 @@ impl Project {
             .with_variable("GIT_COMMITTER_NAME", "Test")
     }
 
-    pub(super) fn with_variable(mut self, name: &str, value: impl Into<PathBuf>) -> Self {
+    pub(crate) fn with_variable(mut self, name: &str, value: impl Into<PathBuf>) -> Self {
         self.environment.0.insert(name.into(), value.into().into());
         self.reopen()
     }
 
     /// After a change to the options.
-    pub(super) fn reopen(mut self) -> Self {
-        self.workspace = LocalWorkspace::open(self.options.clone()).unwrap();
-        self.workspace.processes =
+    pub(crate) fn reopen(mut self) -> Self {
+        #[cfg(target_os = "linux")]
+        {
+            let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
+            let variables = self.environment.0.iter().map(|(name, it)| (text(name), text(it)));
+            let remote =
+                crate::remote::tests::over_ssh_if_asked(&self.options, variables.collect());
+            if let Some(workspace) = remote {
+                return Self { workspace, ..self };
+            }
+        }
+        let mut workspace = LocalWorkspace::open(self.options.clone()).unwrap();
+        workspace.processes =
             LocalProcesses::with_environment(&self.options, self.environment.clone());
+        self.workspace = Box::new(workspace);
         self
     }
 
     /// Runs a script as the person would, and gives its output. Every line must succeed.
-    pub(super) fn shell(&self, script: &str) -> String {
+    pub(crate) fn shell(&self, script: &str) -> String {
         let mut bash = std::process::Command::new("bash");
         bash.args(["-ec", script]).current_dir(&self.root).env_clear().envs(&self.environment.0);
         let output = bash.output().unwrap();
@@ -73,18 +84,18 @@ impl Project {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
-    pub(super) fn command(&self, line: &str, limits: Option<SandboxLimits>) -> Command {
+    pub(crate) fn command(&self, line: &str, limits: Option<SandboxLimits>) -> Command {
         let workdir = self.options.root.clone();
         Command { line: line.to_owned(), workdir, limits, secret_variables: Vec::new() }
     }
 
-    pub(super) async fn run(&self, command: Command) -> Finished {
+    pub(crate) async fn run(&self, command: Command) -> Finished {
         let watch = Watch { timeout: PATIENCE, cancel: &CancellationToken::new(), output: &|_| {} };
         self.workspace.run(command, watch).await.unwrap()
     }
 }
 
-pub(super) async fn eventually(what: &str, holds: impl Fn() -> bool) {
+pub(crate) async fn eventually(what: &str, holds: impl Fn() -> bool) {
     let wait = async {
         while !holds() {
             tokio::time::sleep(Duration::from_millis(20)).await;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use porthole_text::content_hash;
 
 use super::testing::Project;
-use crate::{FileError, FileWrite, Files, LocalWorkspace};
+use crate::{FileError, FileWrite, LocalWorkspace, Workspace};
 
 /// A project as a shell script leaves it.
 fn project(script: &str) -> Project {
@@ -20,7 +20,7 @@ fn write(path: PathBuf, content: Option<&str>) -> FileWrite {
     FileWrite { path, content: content.map(Into::into), expected, moved_from: None }
 }
 
-async fn names(workspace: &LocalWorkspace) -> Vec<String> {
+async fn names(workspace: &dyn Workspace) -> Vec<String> {
     let entries = workspace.list(workspace.root()).await.unwrap().items;
     entries.into_iter().map(|entry| entry.name).collect()
 }
@@ -52,7 +52,7 @@ async fn a_write_keeps_the_mode_and_hard_links() {
     workspace.write(writes).await.unwrap();
     assert_eq!(path("run").metadata().unwrap().mode() & 0o777, 0o750);
     assert_eq!(fs::read(path("twin")).unwrap(), b"n");
-    assert_eq!(names(workspace).await, ["one", "run", "twin"]);
+    assert_eq!(names(workspace.as_ref()).await, ["one", "run", "twin"]);
 }
 
 #[tokio::test]
@@ -68,7 +68,7 @@ async fn a_write_that_fails_late_puts_everything_back() {
         write(path("new/deep/f"), Some("d")),
     ];
     assert!(matches!(workspace.write(writes).await, Err(FileError::Write { .. })));
-    assert_eq!(names(workspace).await, ["deleted", "edited"]);
+    assert_eq!(names(workspace.as_ref()).await, ["deleted", "edited"]);
     assert_eq!(
         [fs::read(path("edited")).unwrap(), fs::read(path("deleted")).unwrap()],
         [b"a\n", b"b\n"]
@@ -138,7 +138,7 @@ async fn a_full_disk_leaves_every_file_whole() {
         let writes = vec![write(root.join("a"), Some("new")), write(root.join(name), Some(&large))];
         let error = workspace.write(writes).await.unwrap_err().to_string();
         assert!(error.contains("No space left"), "{error}");
-        assert_eq!(names(workspace).await, ["a", "b", "linked", "twin"]);
+        assert_eq!(names(workspace.as_ref()).await, ["a", "b", "linked", "twin"]);
         assert_eq!(
             ["a", "b", "linked"].map(|name| fs::read(root.join(name)).unwrap()),
             [b"old\n"; 3]

@@ -4,6 +4,7 @@ import type { Card } from "../../api/protocol";
 import { Badge, BlobImage, Button } from "../../components";
 import { AttachmentChip } from "../../composer/Attachments";
 import { count } from "../../lib/words";
+import { CardLocation } from "../../workspaces/CardLocation";
 import { runCard, useAttempt } from "../actions";
 import { canRun, hasWork, nameOf } from "../status";
 import { Figures, StatusLine } from "../StatusLine";
@@ -30,6 +31,7 @@ function Tags({ card }: { card: Card }) {
   const picks = card.attachments.filter(({ type }) => type === "pick").slice(0, PICKS_SHOWN);
   return (
     <div className="tile-tags row wrap">
+      {card.role !== "done" && <CardLocation card={card} />}
       {card.labels.map((label) => (
         <Badge key={label}>
           <span className="tile-label truncate">{label}</span>

@@ -73,6 +73,15 @@ export function Settings({ project, form, edit }: FormProps) {
         options={project.loops.map(({ name }) => name)}
         onChange={(loop) => edit({ loop })}
       />
+      {(project.workspaces.length > 0 || form.workspace) && (
+        <ChoiceField
+          label="Workspace"
+          value={form.workspace}
+          empty="As the board says"
+          options={project.workspaces.map(({ name }) => name)}
+          onChange={(workspace) => edit({ workspace })}
+        />
+      )}
       <GateField project={project} form={form} edit={edit} />
       <BudgetFields budget={form} onChange={edit} />
       <h3 className="side-heading">Scope: a path or a pattern on each line</h3>

@@ -13,6 +13,7 @@ export interface Form extends BudgetText {
   agent: string;
   model: string;
   loop: string;
+  workspace: string;
   /** Null means the project's, and an empty one means none. */
   gate: string | null;
   files: string;
@@ -40,6 +41,7 @@ function formOf(card: Card | undefined): Form {
     agent: card?.choices.agent ?? "",
     model: card?.choices.model ?? "",
     loop: card?.choices.loop ?? "",
+    workspace: card?.workspace ?? "",
     gate: card?.choices.gate ?? null,
     maxSteps: card?.choices.maxSteps?.toString() ?? "",
     maxCost: card?.choices.maxCost?.toString() ?? "",
@@ -78,11 +80,12 @@ function toNumber(word: string): number {
 }
 
 export function fieldsOf(form: Form, card: Card | undefined): CardFields {
-  const { title, body, attachments, agent, model, loop, gate } = form;
+  const { title, body, attachments, agent, model, loop, gate, workspace } = form;
   return {
     title,
     body,
     attachments,
+    workspace,
     labels: form.labels.split(",").filter((label) => label.trim()),
     after: wordsOf(form.after).map(toNumber),
     choices: {

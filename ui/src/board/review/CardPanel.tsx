@@ -4,6 +4,7 @@ import type { Card, Project } from "../../api/protocol";
 import { ProblemNotice } from "../../chat/ProblemNotice";
 import { IconButton, Menu, MenuItem } from "../../components";
 import { capitalise } from "../../lib/words";
+import { CardLocation } from "../../workspaces/CardLocation";
 import { dismissFailure, useAttempt } from "../actions";
 import { cardCommands } from "../commands";
 import { SidePanel } from "../SidePanel";
@@ -55,8 +56,15 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
   const choose = (chosen: string) =>
     useView.setState({ side: { type: "card", card: card.id, tab: chosen as CardTab } });
 
+  const actions = (
+    <>
+      <CardLocation card={card} />
+      <CardMenu card={card} />
+    </>
+  );
+
   return (
-    <SidePanel title={card.title} number={card.number} actions={<CardMenu card={card} />}>
+    <SidePanel title={card.title} number={card.number} actions={actions}>
       <div className="chat-notices stack">
         {(isBusy(card) || canStop(card)) && <StatusLine card={card} />}
         <Fault card={card} />

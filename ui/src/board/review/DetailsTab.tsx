@@ -3,7 +3,7 @@ import { Markdown } from "../../chat/Markdown";
 import { AttachmentChip } from "../../composer/Attachments";
 import { count, dollars } from "../../lib/words";
 
-function factsOf({ labels, after, choices, scope, run }: Card, project: Project) {
+function factsOf({ labels, after, choices, scope, workspace, run }: Card, project: Project) {
   const { agent, model, gate, maxSteps, maxCost } = choices;
   const budget = [maxSteps && count(maxSteps, "step"), maxCost && dollars(maxCost)];
   return Object.entries({
@@ -16,6 +16,7 @@ function factsOf({ labels, after, choices, scope, run }: Card, project: Project)
     "May edit": scope.files.join("\n"),
     "Reads first": scope.context.join("\n"),
     "Never edits": scope.readOnly.join("\n"),
+    Workspace: run.workspace ?? workspace,
     Branch: run.branch,
     Worktree: run.worktree,
     "Dev server": run.url,

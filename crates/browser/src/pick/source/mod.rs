@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use porthole_protocol::{PickedComponent, SourcePlace, StackFrame};
+use porthole_workspace::Workspace;
 use tokio::sync::Mutex;
 use url::{Host, Url};
 
@@ -44,8 +45,12 @@ pub struct Written {
 
 impl Sources {
     /// Gives nothing for a page from the internet, which has no say about the project's files.
-    pub async fn open(frame: &Frame, project: Option<&Path>, domains: Domains) -> Option<Self> {
-        let project = Project::open(project?).await?;
+    pub async fn open(
+        frame: &Frame,
+        project: Option<&Arc<dyn Workspace>>,
+        domains: Domains,
+    ) -> Option<Self> {
+        let project = Project::new(Arc::clone(project?));
         let address = "location.protocol === 'about:' ? origin : document.URL";
         let mut url = Url::parse(frame.evaluate(address).await.ok()?.as_str()?).ok()?;
         url.set_fragment(None);
@@ -153,8 +158,12 @@ impl RecentSources {
         Self { kept_for, domains, last: Mutex::default() }
     }
 
-    pub async fn of(&self, frame: &Frame, project: Option<&Path>) -> Option<Arc<Sources>> {
-        let root = project?.to_owned();
+    pub async fn of(
+        &self,
+        frame: &Frame,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Option<Arc<Sources>> {
+        let root = project?.root().to_owned();
         let began = frame.evaluate("performance.timeOrigin").await.ok()?.as_f64()?;
         let key = (frame.id.clone(), began, root);
         let mut last = self.last.lock().await;

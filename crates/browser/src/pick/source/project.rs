@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
+use futures::future::join_all;
 use porthole_protocol::SourcePlace;
-use tokio::fs;
+use porthole_workspace::{FileKind, Workspace};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -17,7 +19,7 @@ const SOURCE_EXTENSIONS: [&str; 19] = [
 ];
 
 pub struct Project {
-    root: PathBuf,
+    workspace: Arc<dyn Workspace>,
     app_folders: OnceCell<Vec<PathBuf>>,
 }
 
@@ -28,24 +30,20 @@ pub struct SourceFile {
 }
 
 impl Project {
-    pub async fn open(root: &Path) -> Option<Self> {
-        Some(Self { root: fs::canonicalize(root).await.ok()?, app_folders: OnceCell::new() })
+    pub fn new(workspace: Arc<dyn Workspace>) -> Self {
+        Self { workspace, app_folders: OnceCell::new() }
     }
 
     /// Reads a source file, if with its links followed it lies in the project and is no library's.
     pub async fn read(&self, path: &Path) -> Option<SourceFile> {
-        let path = fs::canonicalize(self.root.join(path)).await.ok()?;
-        let inside = path.strip_prefix(&self.root).ok()?;
+        let path = self.workspace.resolve(&self.workspace.root().join(path)).await.ok()?;
+        let inside = path.strip_prefix(self.workspace.root()).ok()?;
         let extension = inside.extension()?.to_str()?.to_lowercase();
         let is_own = |part: Component| !matches!(part.as_os_str().to_str(), Some("node_modules"));
         if !SOURCE_EXTENSIONS.contains(&extension.as_str()) || !inside.components().all(is_own) {
             return None;
         }
-        fs::metadata(&path)
-            .await
-            .ok()
-            .filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
-        let bytes = fs::read(&path).await.ok()?;
+        let bytes = self.workspace.read(&path, LARGEST_FILE).await.ok()?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         Some(SourceFile { path: inside.to_str()?.to_owned(), text: text.into_owned() })
     }
@@ -62,9 +60,10 @@ impl Project {
         let unprefixed = name.split_once('/').map(|(_, rest)| rest);
         let mut files = Vec::new();
         for name in [name].into_iter().chain(unprefixed) {
-            for folder in self.app_folders().await {
-                files.extend(self.read(&folder.join(name)).await);
-            }
+            // All at once, since each may be a trip to another machine.
+            let paths: Vec<_> = self.app_folders().await.iter().map(|it| it.join(name)).collect();
+            files
+                .extend(join_all(paths.iter().map(|it| self.read(it))).await.into_iter().flatten());
         }
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(file.path.clone()));
@@ -84,32 +83,31 @@ impl Project {
     /// The root, and the folders up to two levels under it.
     async fn app_folders(&self) -> &[PathBuf] {
         let list = async || {
-            let mut folders = vec![self.root.clone()];
-            let children = subfolders(&self.root).await;
-            folders.extend(children.iter().cloned());
-            for child in children.iter().take(MOST_APP_FOLDERS) {
-                folders.extend(subfolders(child).await);
-            }
+            let root = self.workspace.root();
+            let children = self.subfolders(root).await;
+            let deeper = children.iter().take(MOST_APP_FOLDERS).map(|it| self.subfolders(it));
+            let deeper = join_all(deeper).await.concat();
+            let mut folders = [vec![root.to_owned()], children, deeper].concat();
             folders.truncate(MOST_APP_FOLDERS);
             folders
         };
         self.app_folders.get_or_init(list).await
     }
-}
 
-async fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    let Ok(mut entries) = fs::read_dir(folder).await else { return found };
-    while let Ok(Some(entry)) = entries.next_entry().await {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_skipped = name.starts_with('.') || is_library(&name);
-        let is_folder = entry.file_type().await.is_ok_and(|kind| kind.is_dir());
-        if is_folder && !is_skipped && !BUILT_FOLDERS.contains(&name.as_str()) {
-            found.push(entry.path());
+    async fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
+        let Ok(listing) = self.workspace.list(folder).await else { return Vec::new() };
+        let mut found = Vec::new();
+        for entry in listing.items {
+            let name = entry.name.as_str();
+            let is_skipped =
+                name.starts_with('.') || is_library(name) || BUILT_FOLDERS.contains(&name);
+            if entry.stat.kind == FileKind::Folder && entry.link.is_none() && !is_skipped {
+                found.push(folder.join(name));
+            }
         }
+        found.sort();
+        found
     }
-    found.sort();
-    found
 }
 
 impl SourceFile {
@@ -172,6 +170,8 @@ pub fn name_in(url: &Url) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use porthole_workspace::{LocalOptions, LocalWorkspace};
+
     use super::*;
 
     async fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Project) {
@@ -181,8 +181,14 @@ mod tests {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        let project = Project::open(&folder.path().join("app")).await.unwrap();
-        (folder, project)
+        let workspace = LocalWorkspace::open(LocalOptions {
+            root: folder.path().join("app"),
+            shadow_folder: folder.path().join("shadow"),
+            hidden: Vec::new(),
+            extra_writable: Vec::new(),
+            sandbox: false,
+        });
+        (folder, Project::new(Arc::new(workspace.unwrap())))
     }
 
     #[tokio::test]

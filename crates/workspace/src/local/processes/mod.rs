@@ -41,8 +41,8 @@ impl LocalProcesses {
         Self { launcher, jobs: Jobs::new(), port: None }
     }
 
-    pub(super) fn with_own_port(options: &LocalOptions) -> Self {
-        let (mut environment, port) = (Environment::of_this_process(), port::free());
+    pub(super) fn with_own_port(options: &LocalOptions, mut environment: Environment) -> Self {
+        let port = port::free();
         environment.0.extend(port.map(|port| ("PORT".into(), port.to_string().into())));
         Self { port, ..Self::with_environment(options, environment) }
     }
@@ -68,6 +68,11 @@ impl Processes for LocalWorkspace {
     async fn survey(&self) -> crate::Survey {
         let root = self.root.clone();
         blocking(move || survey::of(&root)).await
+    }
+
+    async fn has_program(&self, name: &str) -> Result<bool, ProcessError> {
+        let path = self.processes.launcher.environment.text("PATH");
+        Ok(which::which_in(name, path, &self.root).is_ok())
     }
 
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {

@@ -9,7 +9,7 @@ use porthole_protocol::{Job, JobId, JobState};
 use tokio_util::sync::CancellationToken;
 
 use crate::local::testing::{PATIENCE, Project, eventually};
-use crate::{Command, Ending, Finished, ProcessError, Processes, SandboxLimits, Watch};
+use crate::{Command, Ending, Finished, ProcessError, SandboxLimits, Watch};
 
 /// Leaves a process behind that has left its session and parent, has no environment or output,
 /// and ignores a polite request to end.

@@ -6,7 +6,7 @@ use std::os::unix::net::{SocketAddr, UnixListener};
 use std::path::PathBuf;
 
 use crate::local::testing::Project;
-use crate::{Ending, Processes, SandboxLimits};
+use crate::{Ending, SandboxLimits};
 
 const REPOSITORY: &str = "git init -q -b main; echo 1 >a; git add -A; git commit -qm one";
 

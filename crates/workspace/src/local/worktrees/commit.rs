@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::git::Git;
 use super::ledger::Ledger;
-use super::{Result, Worktree, WorktreeError};
+use super::{LocalWorktree, Result, WorktreeError};
 use crate::local::git::fields;
 
 const MAX_MARKED_BYTES: u64 = 32 << 20;
@@ -21,9 +21,8 @@ pub(super) struct Change {
     pub is_untracked: bool,
 }
 
-impl Worktree {
-    /// The hash of a tree of the files as they are now. It disturbs nobody who works there.
-    pub async fn snapshot(&self) -> Result<String> {
+impl LocalWorktree {
+    pub(super) async fn write_tree(&self) -> Result<String> {
         let (git, ledger) = self.open()?;
         let scratch = tempfile::tempdir().map_err(WorktreeError::file(&std::env::temp_dir()))?;
         let index = scratch.path().join("index");
@@ -43,15 +42,14 @@ impl Worktree {
         git.call(["write-tree"]).env("GIT_INDEX_FILE", &index).line().await
     }
 
-    /// Commits all that changed, and gives the branch's tip.
-    pub async fn commit(&self, message: &str) -> Result<String> {
+    pub(super) async fn commit_all(&self, message: &str) -> Result<String> {
         let (git, mut ledger) = self.open()?;
         let head = self.head(&git).await?;
-        let marked = self.unresolved();
+        let marked = self.marked_files();
         if !marked.is_empty() {
             return Err(WorktreeError::Markers(marked));
         }
-        let tree = self.snapshot().await?;
+        let tree = self.write_tree().await?;
         let merged = ledger.merging.take().map(|(commit, _)| commit);
         let is_same = git.find(&format!("{head}^{{tree}}")).await?.as_ref() == Some(&tree);
         let commit = match &merged {
@@ -65,17 +63,14 @@ impl Worktree {
         Ok(commit)
     }
 
-    /// Moves the files and the branch to a commit. What was not committed is lost.
-    pub async fn move_to(&self, commit: &str) -> Result<()> {
+    pub(super) async fn reset_to(&self, commit: &str) -> Result<()> {
         let (git, ledger) = self.open()?;
         // The files first. The other way round, a kill would leave what looks like a revert.
         self.check_out(&git, ledger, commit).await?;
         self.point_at(&git, commit).await
     }
 
-    /// Brings another commit's changes into the files, with markers where they conflict. The next
-    /// commit ends the merge. Gives the files in conflict.
-    pub async fn start_merge(&self, ours: &str, theirs: &str) -> Result<Vec<String>> {
+    pub(super) async fn merge_in(&self, ours: &str, theirs: &str) -> Result<Vec<String>> {
         let (git, mut ledger) = self.open()?;
         let (tree, conflicts) = self.repository.merge_trees(ours, theirs).await?;
         ledger.merging = Some((theirs.to_owned(), conflicts.clone()));
@@ -83,8 +78,7 @@ impl Worktree {
         Ok(self.repository.shown(&conflicts))
     }
 
-    /// The files of a merge that still have conflict markers.
-    pub fn unresolved(&self) -> Vec<String> {
+    pub(super) fn marked_files(&self) -> Vec<String> {
         let merging = Ledger::read(&self.folder).and_then(|ledger| ledger.merging);
         let mut files = merging.map(|(_, files)| files).unwrap_or_default();
         files.retain(|name| {

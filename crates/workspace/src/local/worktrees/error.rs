@@ -2,10 +2,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{ErrorCode, Failure};
+use serde::{Deserialize, Serialize};
+
+use crate::RemoteError;
+use crate::wire::fields::io_error;
 
 const MAX_NAMED_FILES: usize = 10;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum WorktreeError {
     #[error("No branch is checked out. Check out the one that the work should land on")]
     Detached,
@@ -31,22 +35,41 @@ pub enum WorktreeError {
     #[error("{} has left its branch. Check {branch} out there again", folder.display())]
     OffBranch { folder: PathBuf, branch: String },
     #[error("{0} was not found on the PATH. Install it")]
-    NotInstalled(&'static str),
+    NotInstalled(String),
     #[error("`{command}` failed: {said}{}", remedy(said))]
     Failed { command: String, said: String },
     #[error("Cannot use {}: {source}. Check the free space and the permissions", path.display())]
-    File { path: PathBuf, source: io::Error },
+    File {
+        path: PathBuf,
+        #[serde(with = "io_error")]
+        source: io::Error,
+    },
+    #[error(
+        "{branch} has commits here that its worktree on {place} lacks. Keep them on another \
+         branch, and delete this one: it is made again from there"
+    )]
+    Diverged { branch: String, place: String },
+    #[error("The files under \"kanban.copy\" are over {0} MB. Fetch them in \"kanban.setup\"")]
+    TooMuchToCopy(u64),
+    #[error("The other side stopped reading")]
+    NotRead,
+    #[error(transparent)]
+    #[serde(skip)]
+    Remote(#[from] RemoteError),
 }
 
 impl WorktreeError {
-    pub(super) fn file(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn file(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
 }
 
 impl From<WorktreeError> for Failure {
     fn from(error: WorktreeError) -> Self {
-        Self::new(ErrorCode::Files, error)
+        match error {
+            WorktreeError::Remote(error) => error.into(),
+            error => Self::new(ErrorCode::Files, error),
+        }
     }
 }
 

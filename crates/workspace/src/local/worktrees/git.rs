@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::{Output, Stdio};
 
 use bstr::ByteSlice;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::{GitFolders, Result, WorktreeError};
@@ -149,22 +149,46 @@ impl Call {
 
     pub async fn ending_with(self, codes: &[i32]) -> Result<Output> {
         let Self { program, name, command, input } = self;
-        let said = match output(command, &input).await {
-            Ok(output) if output.status.code().is_some_and(|code| codes.contains(&code)) => {
-                return Ok(output);
-            }
-            Ok(Output { stderr, status, .. }) if stderr.is_empty() => status.to_string(),
-            Ok(Output { stderr, .. }) => {
-                let end = &stderr[stderr.len().saturating_sub(MAX_ERROR_BYTES)..];
-                end.trim().to_str_lossy().into_owned()
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(WorktreeError::NotInstalled(program));
-            }
-            Err(error) => error.to_string(),
-        };
-        Err(WorktreeError::Failed { command: name, said })
+        judged(program, name, codes, output(command, &input).await)
     }
+
+    /// For input and output of any size, which are passed on as they come.
+    pub async fn piped(
+        self,
+        mut input: impl AsyncRead + Unpin,
+        mut output: impl AsyncWrite + Unpin,
+    ) -> Result<()> {
+        let Self { program, name, mut command, .. } = self;
+        let mut child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) => return judged(program, name, &[], Err(error)).map(drop),
+        };
+        let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
+        // A program that stops reading says why as it exits.
+        let feed = async move { tokio::io::copy(&mut input, &mut stdin?).await.ok() };
+        let drain = async move { tokio::io::copy(&mut stdout?, &mut output).await.ok() };
+        let (_, drained, ended) = tokio::join!(feed, drain, child.wait_with_output());
+        drained.ok_or(WorktreeError::NotRead)?;
+        judged(program, name, &[0], ended).map(drop)
+    }
+}
+
+fn judged(program: &str, name: String, codes: &[i32], ended: io::Result<Output>) -> Result<Output> {
+    let said = match ended {
+        Ok(output) if output.status.code().is_some_and(|code| codes.contains(&code)) => {
+            return Ok(output);
+        }
+        Ok(Output { stderr, status, .. }) if stderr.is_empty() => status.to_string(),
+        Ok(Output { stderr, .. }) => {
+            let end = &stderr[stderr.len().saturating_sub(MAX_ERROR_BYTES)..];
+            end.trim().to_str_lossy().into_owned()
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(WorktreeError::NotInstalled(program.to_owned()));
+        }
+        Err(error) => error.to_string(),
+    };
+    Err(WorktreeError::Failed { command: name, said })
 }
 
 async fn output(mut command: Command, input: &[u8]) -> io::Result<Output> {

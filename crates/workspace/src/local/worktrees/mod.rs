@@ -5,6 +5,7 @@
 
 mod commit;
 mod compare;
+mod copies;
 mod error;
 mod git;
 mod land;
@@ -12,15 +13,18 @@ mod ledger;
 mod publish;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod worktree;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::copies::Copies;
 pub use self::error::WorktreeError;
 use self::git::Git;
 pub use self::publish::PullRequest;
-pub use self::worktree::Worktree;
+pub(crate) use self::transfer::Likeness;
+pub use self::worktree::{LocalWorktree, SetUpStart};
 use super::blocking;
 use super::sandbox::GitFolders;
 
@@ -83,8 +87,13 @@ impl Repository {
     }
 
     /// It need not exist yet. One without a branch is for scratch work.
-    pub fn worktree(&self, folder: PathBuf, branch: Option<String>) -> Worktree {
-        Worktree { repository: self.clone(), folder, branch }
+    pub fn worktree(&self, folder: PathBuf, branch: Option<String>) -> LocalWorktree {
+        LocalWorktree { repository: self.clone(), folder, branch }
+    }
+
+    /// From the top of the repository, or of a worktree, to the project.
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
     }
 
     fn project(&self) -> PathBuf {

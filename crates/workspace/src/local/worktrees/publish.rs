@@ -31,7 +31,8 @@ impl Repository {
         let PullRequest { branch, target, title, body, secret_variables } = *request;
         let call = |program: &'static str, words: &[&str]| {
             let path = environment.find_program(program);
-            let mut command = Command::new(path.ok_or(WorktreeError::NotInstalled(program))?);
+            let mut command =
+                Command::new(path.ok_or_else(|| WorktreeError::NotInstalled(program.to_owned()))?);
             command.current_dir(&self.git.folders.top).env_clear();
             command.envs(environment.for_command(secret_variables)).env("GH_PROMPT_DISABLED", "1");
             configure(&mut command, &self.git.settings);

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use super::*;
 use crate::local::environment::Environment;
 use crate::local::testing::Project;
-use crate::{Processes, SandboxLimits};
+use crate::{SandboxLimits, Worktree};
 
 struct Bench {
     project: Project,
     repository: Repository,
-    worktree: Worktree,
+    worktree: LocalWorktree,
     folder: PathBuf,
 }
 
@@ -126,11 +126,9 @@ async fn copied_and_installed_files_are_never_committed() {
         "echo KEY=1 > .env; echo .env.local > .git/info/exclude; cp .env .env.local",
     )
     .await;
-    let install = async {
-        bench.work("mkdir node_modules; touch node_modules/a made.txt edited.txt");
-        Ok::<_, WorktreeError>(())
-    };
-    bench.worktree.set_up(install).await.unwrap();
+    let start = bench.worktree.begin_set_up().await.unwrap();
+    bench.work("mkdir node_modules; touch node_modules/a made.txt edited.txt");
+    bench.worktree.end_set_up(start, true).await.unwrap();
     assert_eq!(bench.work("cat .env .env.local"), "KEY=1\nKEY=1\n");
     bench.work("git add .env; git commit -qm Oops; echo work > edited.txt");
     bench.merge().await.unwrap();

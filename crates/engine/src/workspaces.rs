@@ -1,0 +1,190 @@
+//! The workspaces that are open. Each owns its jobs.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use porthole_config::Settings;
+use porthole_protocol::{DEFAULT_WORKSPACE, ErrorCode};
+use porthole_workspace::{
+    LocalOptions, LocalWorkspace, Remote, RemoteOptions, RemoteWorkspace, Workspace,
+};
+
+use crate::folders::resolved;
+use crate::project::LoadedProject;
+use crate::remotes::path_there;
+use crate::{Engine, Result, failure};
+
+#[derive(Default)]
+pub(crate) struct Workspaces(Mutex<HashMap<Key, Open>>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    /// Where a project's chats work, by the project's folder here.
+    Project(PathBuf),
+    /// Any other, by its machine and its root there.
+    Folder(Option<String>, PathBuf),
+}
+
+struct Open {
+    workspace: Arc<dyn Workspace>,
+    remote: Option<Remote>,
+    options: LocalOptions,
+}
+
+impl Key {
+    fn folder(remote: Option<&Remote>, root: &Path) -> Self {
+        Self::Folder(remote.map(|remote| remote.label().to_owned()), root.to_owned())
+    }
+}
+
+impl Open {
+    fn is_for(&self, remote: Option<&Remote>, options: &LocalOptions) -> bool {
+        let is_same_machine = match (&self.remote, remote) {
+            (Some(one), Some(other)) => one.is_same_as(other),
+            (one, other) => one.is_none() && other.is_none(),
+        };
+        is_same_machine && self.options == *options
+    }
+}
+
+impl Workspaces {
+    pub fn of_project(&self, root: &Path) -> Option<Arc<dyn Workspace>> {
+        let all = self.0.lock();
+        all.get(&Key::Project(root.to_owned())).map(|open| Arc::clone(&open.workspace))
+    }
+
+    /// The roots of those on other machines.
+    pub fn roots_elsewhere(&self) -> Vec<PathBuf> {
+        let all = self.0.lock();
+        let elsewhere = all.values().filter(|open| open.remote.is_some());
+        elsewhere.map(|open| open.workspace.root().to_owned()).collect()
+    }
+
+    pub async fn end_jobs(&self) {
+        let open: Vec<Open> = self.0.lock().drain().map(|(_, open)| open).collect();
+        futures::future::join_all(open.iter().map(|open| open.workspace.kill_all())).await;
+    }
+
+    pub async fn close_worktree(&self, remote: Option<&Remote>, root: &Path) {
+        let open = self.0.lock().remove(&Key::folder(remote, root));
+        if let Some(open) = open {
+            open.workspace.kill_all().await;
+        }
+    }
+
+    /// Other settings give another workspace, and the jobs of the one before end with it.
+    fn open(
+        &self,
+        key: Key,
+        remote: Option<Remote>,
+        options: LocalOptions,
+        make: impl FnOnce(LocalOptions) -> Result<Arc<dyn Workspace>>,
+    ) -> Result<Arc<dyn Workspace>> {
+        let mut all = self.0.lock();
+        if let Some(open) = all.get(&key).filter(|open| open.is_for(remote.as_ref(), &options)) {
+            return Ok(Arc::clone(&open.workspace));
+        }
+        let workspace = make(options.clone())?;
+        all.insert(key, Open { workspace: Arc::clone(&workspace), remote, options });
+        Ok(workspace)
+    }
+}
+
+impl Engine {
+    /// Gives the one that its chats work in, and the one of its folder here, which may be the same.
+    pub(crate) fn open_project(
+        &self,
+        root: &Path,
+        settings: Option<&Settings>,
+    ) -> Result<[Arc<dyn Workspace>; 2]> {
+        let key = Key::Project(root.to_owned());
+        let remote = settings.and_then(|settings| self.remote(root, settings, DEFAULT_WORKSPACE));
+        let (Some(remote), Some(settings)) = (remote, settings) else {
+            let here = self.open_here(key, root, settings, false)?;
+            return Ok([Arc::clone(&here), here]);
+        };
+        let here = self.open_here(Key::folder(None, root), root, Some(settings), false)?;
+        let there = path_there(root, &settings.config.workspace);
+        Ok([self.open_there(key, remote, &there, settings, &here)?, here])
+    }
+
+    /// `root` is the project's place in the worktree.
+    pub(crate) fn open_worktree(
+        &self,
+        project: &LoadedProject,
+        remote: Option<&Remote>,
+        root: &Path,
+    ) -> Result<Arc<dyn Workspace>> {
+        let (key, settings) = (Key::folder(remote, root), &project.settings);
+        match remote {
+            Some(remote) => self.open_there(key, remote.clone(), root, settings, &project.here),
+            None => self.open_here(key, root, Some(settings), true),
+        }
+    }
+
+    fn open_here(
+        &self,
+        key: Key,
+        root: &Path,
+        settings: Option<&Settings>,
+        own_port: bool,
+    ) -> Result<Arc<dyn Workspace>> {
+        self.workspaces.open(key, None, self.workspace_options(root, settings), |options| {
+            let open =
+                if own_port { LocalWorkspace::open_with_own_port } else { LocalWorkspace::open };
+            let workspace = Arc::new(open(options).map_err(failure(ErrorCode::Files))?);
+            tokio::spawn(prune_checkpoints(Arc::clone(&workspace)));
+            Ok(workspace)
+        })
+    }
+
+    fn open_there(
+        &self,
+        key: Key,
+        remote: Remote,
+        root: &Path,
+        settings: &Settings,
+        here: &Arc<dyn Workspace>,
+    ) -> Result<Arc<dyn Workspace>> {
+        let shadow_folder = "checkpoints".into();
+        let options =
+            LocalOptions { shadow_folder, ..self.workspace_options(root, Some(settings)) };
+        let own_port = matches!(key, Key::Folder(..));
+        self.workspaces.open(key, Some(remote.clone()), options, |there| {
+            let kept_here = Some((Arc::clone(here), self.kept_here(here.root())));
+            Ok(Arc::new(RemoteWorkspace::new(remote, RemoteOptions { there, own_port, kept_here })))
+        })
+    }
+
+    /// What a model is pointed to by its path, and is on this machine wherever the work is done.
+    fn kept_here(&self, project: &Path) -> Vec<PathBuf> {
+        let dirs = &self.folders.dirs;
+        let own = [self.folders.outputs(), self.folders.downloads(), dirs.synced()];
+        let of_project =
+            [".porthole", ".tfcode", ".opencode", ".claude"].map(|it| project.join(it));
+        let bases = of_project.into_iter().chain([resolved(&dirs.config_folder)]);
+        let skills = bases.flat_map(|base| ["skill", "skills"].map(|name| base.join(name)));
+        own.iter().map(|folder| resolved(folder)).chain(skills).collect()
+    }
+
+    fn workspace_options(&self, root: &Path, settings: Option<&Settings>) -> LocalOptions {
+        let sandbox = settings.map(|settings| &settings.config.sandbox);
+        let mut hidden = self.folders.private();
+        hidden.push(resolved(&self.folders.dirs.config_file));
+        LocalOptions {
+            root: root.to_owned(),
+            shadow_folder: self.folders.checkpoints(),
+            hidden,
+            extra_writable: sandbox.map(|sandbox| sandbox.writable.clone()).unwrap_or_default(),
+            sandbox: sandbox.is_none_or(|sandbox| sandbox.enabled),
+        }
+    }
+}
+
+async fn prune_checkpoints(workspace: Arc<impl Workspace>) {
+    if let Err(error) = workspace.prune().await {
+        tracing::warn!("old checkpoints were not pruned: {error}");
+    }
+}

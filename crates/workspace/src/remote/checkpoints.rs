@@ -1,0 +1,57 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use porthole_protocol::{Changes, FileChange, FileVersion};
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+use tokio::io::AsyncWriteExt;
+
+use super::RemoteWorkspace;
+use super::connection::Connection;
+use crate::wire::{Call, CheckpointCall, Stream};
+use crate::{Checkpoint, CheckpointError, Checkpoints, Scope};
+
+type Result<T> = std::result::Result<T, CheckpointError>;
+
+/// The worker keeps what it noted while the stream is open.
+struct Noted {
+    connection: Arc<Connection>,
+    stream: Stream,
+}
+
+impl RemoteWorkspace {
+    async fn on_checkpoints<T: DeserializeOwned>(&self, call: CheckpointCall) -> Result<T> {
+        self.ask(|id| Call::Checkpoints(id, call)).await?
+    }
+}
+
+#[async_trait]
+impl Checkpoints for RemoteWorkspace {
+    async fn checkpoint(&self, scope: Scope) -> Result<Checkpoint> {
+        let open = self.open().await?;
+        let connection = Arc::clone(&open.connection);
+        let call = Call::Checkpoints(open.opened.id, CheckpointCall::Checkpoint(scope));
+        let mut stream = connection.call(&call).await?;
+        connection.receive::<Result<()>>(&mut stream).await??;
+        Ok(Checkpoint(Box::new(Noted { connection, stream })))
+    }
+
+    async fn changes_since(&self, checkpoint: Checkpoint) -> Result<Changes> {
+        let noted = checkpoint.0.downcast::<Noted>().map_err(|_| CheckpointError::Foreign)?;
+        let Noted { connection, mut stream } = *noted;
+        stream.write_u8(0).await.map_err(|error| connection.fault(error))?;
+        connection.receive(&mut stream).await?
+    }
+
+    async fn restore(&self, changes: &[FileChange]) -> Result<Changes> {
+        self.on_checkpoints(CheckpointCall::Restore(changes.to_vec())).await
+    }
+
+    async fn content(&self, version: &FileVersion) -> Result<Vec<u8>> {
+        self.on_checkpoints(CheckpointCall::Content(version.clone())).await.map(ByteBuf::into_vec)
+    }
+
+    async fn prune(&self) -> Result<()> {
+        self.on_checkpoints(CheckpointCall::Prune).await
+    }
+}

@@ -1,0 +1,144 @@
+//! One worker, and the line to it, which is taken up again after a break.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use porthole_protocol::LinkState;
+use serde::de::DeserializeOwned;
+use tokio::io::AsyncRead;
+use tokio_util::sync::CancellationToken;
+
+use super::launch::{Launch, Launched};
+use super::{Destination, RemoteError, Shared};
+use crate::wire::{self, Call, Hello, Line, Opener, Parting, Stream, Welcome};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+type Result<T> = std::result::Result<T, RemoteError>;
+
+/// Dropping it ends the worker.
+pub(super) struct Connection {
+    /// The worker's own folder.
+    pub folder: PathBuf,
+    pub ended: CancellationToken,
+    place: String,
+    opener: Opener,
+}
+
+struct Keeper {
+    shared: Arc<Shared>,
+    destination: Destination,
+    line: Line,
+    name: String,
+    key: String,
+}
+
+impl Connection {
+    pub async fn start(destination: &Destination, shared: &Arc<Shared>) -> Result<Self> {
+        let random = || uuid::Uuid::new_v4().simple().to_string();
+        let (line, users_end) = Line::new();
+        let (shared, destination) = (Arc::clone(shared), destination.clone());
+        let keeper = Keeper { shared, destination, line, name: random(), key: random() };
+        let place = keeper.destination.launcher.label();
+        let (launched, folder) = match keeper.greet("start").await? {
+            (launched, Welcome::Ready { folder, .. }) => (launched, folder),
+            (_, Welcome::OtherVersion(found)) => {
+                return Err(RemoteError::OtherVersion { place, found });
+            }
+            (_, Welcome::Gone) => return Err(RemoteError::Lost { place }),
+        };
+        let (opener, driving) = Opener::new(users_end);
+        let (closing, tasks) = (keeper.shared.closing.clone(), keeper.shared.tasks.clone());
+        let ended = CancellationToken::new();
+        tasks.spawn(closing.run_until_cancelled_owned(driving));
+        tasks.spawn(keeper.keep_up(launched, ended.clone()));
+        Ok(Self { folder, ended, place, opener })
+    }
+
+    /// While the line is broken, the call waits.
+    pub async fn call(&self, call: &Call) -> Result<Stream> {
+        let mut stream = self.opener.open().await.ok_or_else(|| self.lost())?;
+        wire::send(&mut stream, call).await.map_err(|error| self.fault(error))?;
+        Ok(stream)
+    }
+
+    pub async fn ask<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
+        self.receive(&mut self.call(call).await?).await
+    }
+
+    pub async fn receive<T: DeserializeOwned>(
+        &self,
+        stream: &mut (impl AsyncRead + Unpin),
+    ) -> Result<T> {
+        wire::receive(stream).await.map_err(|error| self.fault(error))
+    }
+
+    pub fn fault(&self, error: io::Error) -> RemoteError {
+        if self.ended.is_cancelled() {
+            return self.lost();
+        }
+        RemoteError::Garbled { place: self.place.clone(), cause: error.to_string() }
+    }
+
+    fn lost(&self) -> RemoteError {
+        RemoteError::Lost { place: self.place.clone() }
+    }
+}
+
+impl Keeper {
+    async fn keep_up(mut self, mut launched: Launched, ended: CancellationToken) {
+        let mut received_there = 0;
+        let last = loop {
+            self.shared.state.send_replace(LinkState::Connected);
+            let Launched { input, output, .. } = &mut launched;
+            if self.line.carry(output, input, received_there).await == Parting::Goodbye {
+                break Some(launched);
+            }
+            drop(launched);
+            self.shared.state.send_replace(LinkState::Reconnecting);
+            let resuming = tokio::time::timeout(self.destination.patience, self.resume());
+            match self.shared.hurried.run_until_cancelled(resuming).await {
+                Some(Ok(Some(resumed))) => (launched, received_there) = resumed,
+                _ => break None,
+            }
+        };
+        let place = self.destination.launcher.label();
+        let message = format!("The connection to {place} was lost. The next step makes a new one");
+        self.shared.state.send_replace(LinkState::Failed { message });
+        // Before the line goes, so that the calls which then fail know why.
+        ended.cancel();
+        drop(self.line);
+        if let Some(launched) = last {
+            launched.finish().await;
+        }
+    }
+
+    /// Gives how much the worker has received, or none if the worker has ended.
+    async fn resume(&self) -> Option<(Launched, u64)> {
+        let mut pause = FIRST_PAUSE;
+        loop {
+            match self.greet("resume").await {
+                Ok((launched, Welcome::Ready { received, .. })) => {
+                    return Some((launched, received));
+                }
+                Ok(_) => return None,
+                Err(error) => tracing::debug!("not connected again yet: {error}"),
+            }
+            tokio::time::sleep(pause).await;
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+    }
+
+    async fn greet(&self, verb: &str) -> Result<(Launched, Welcome)> {
+        let hello = Hello {
+            version: wire::VERSION.to_owned(),
+            key: self.key.clone(),
+            received: self.line.received(),
+            patience: self.destination.patience,
+        };
+        Launch { destination: &self.destination, verb, name: &self.name }.greet(&hello).await
+    }
+}

@@ -1,0 +1,145 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use porthole_protocol::{Job, JobId, JobOutput};
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncWriteExt, DuplexStream};
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::connection::Connection;
+use super::workspace::Open;
+use super::{RemoteError, RemoteWorkspace};
+use crate::wire::{self, Call, Printed, ProcessCall, Progress, Stream};
+use crate::{Command, Ending, Finished, ProcessError, Processes, Server, Survey, Watch};
+
+/// Longer than the worker waits for a command to stop. Past it the line is broken, and the command
+/// ends when that is mended or given up.
+const STOP_PATIENCE: Duration = Duration::from_secs(10);
+const PIPE_BYTES: usize = 64 * 1024;
+
+type Result<T> = std::result::Result<T, ProcessError>;
+
+impl Open {
+    async fn call(&self, call: ProcessCall) -> std::result::Result<Stream, RemoteError> {
+        self.connection.call(&Call::Processes(self.opened.id, call)).await
+    }
+
+    /// The list of jobs shows the change by the time that this returns.
+    async fn change_jobs<T: DeserializeOwned>(&self, call: ProcessCall) -> Result<T> {
+        let (result, list) = self.connection.receive(&mut self.call(call).await?).await?;
+        self.jobs.show(list);
+        result
+    }
+}
+
+#[async_trait]
+impl Processes for RemoteWorkspace {
+    async fn sandbox(&self) -> std::result::Result<&'static str, String> {
+        let open = self.open().await.map_err(|error| error.to_string())?;
+        let name = open.opened.sandbox.clone()?;
+        Ok(if name == "Seatbelt" { "Seatbelt" } else { "bubblewrap" })
+    }
+
+    async fn dev_command(&self) -> Option<String> {
+        self.ask(|id| Call::Processes(id, ProcessCall::DevCommand)).await.ok()?
+    }
+
+    async fn survey(&self) -> Survey {
+        self.ask(|id| Call::Processes(id, ProcessCall::Survey)).await.unwrap_or_default()
+    }
+
+    async fn has_program(&self, name: &str) -> Result<bool> {
+        self.ask(|id| Call::Processes(id, ProcessCall::HasProgram(name.to_owned()))).await?
+    }
+
+    async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished> {
+        let open = self.open().await?;
+        let stream = open.call(ProcessCall::Run { command, timeout: watch.timeout }).await?;
+        let (mut progress, mut control) = tokio::io::split(stream);
+        let following = async {
+            loop {
+                match open.connection.receive(&mut progress).await? {
+                    Progress::Output(text) => (watch.output)(&text),
+                    Progress::Ended(result) => return result,
+                }
+            }
+        };
+        let giving_up = async {
+            watch.cancel.cancelled().await;
+            let _ = control.write_u8(0).await;
+            tokio::time::sleep(STOP_PATIENCE).await;
+        };
+        tokio::select! {
+            result = following => result,
+            () = giving_up => Ok(Finished { output: String::new(), ending: Ending::Cancelled }),
+        }
+    }
+
+    async fn start_server(
+        &self,
+        command: Command,
+        variables: Vec<(String, String)>,
+    ) -> Result<Server> {
+        let open = self.open().await?;
+        let mut stream = open.call(ProcessCall::StartServer { command, variables }).await?;
+        open.connection.receive::<Result<()>>(&mut stream).await??;
+        let [(input, typed), (output, printed), (errors, complained)] =
+            [(); 3].map(|()| tokio::io::duplex(PIPE_BYTES));
+        let relaying = relay(Arc::clone(&open.connection), stream, typed, printed, complained);
+        Ok(Server {
+            input: Box::new(input),
+            output: Box::new(output),
+            errors: Box::new(errors),
+            owner: Box::new(AbortOnDropHandle::new(tokio::spawn(relaying))),
+        })
+    }
+
+    async fn start_job(&self, command: Command) -> Result<Job> {
+        self.open().await?.change_jobs(ProcessCall::StartJob(command)).await
+    }
+
+    fn jobs(&self) -> watch::Receiver<Vec<Job>> {
+        self.job_list.subscribe()
+    }
+
+    async fn job_output(&self, job: &JobId, from: u64) -> Result<JobOutput> {
+        let call = ProcessCall::JobOutput { job: job.clone(), from };
+        self.ask(|id| Call::Processes(id, call)).await?
+    }
+
+    async fn kill_job(&self, job: &JobId) -> Result<()> {
+        self.open().await?.change_jobs(ProcessCall::KillJob(job.clone())).await
+    }
+
+    async fn kill_all(&self) {
+        if let Some(open) = self.if_open().await {
+            // It fails only where the worker has ended, and its jobs with it.
+            let _: Result<()> = open.change_jobs(ProcessCall::KillAll).await;
+        }
+    }
+}
+
+async fn relay(
+    _held_open: Arc<Connection>,
+    stream: Stream,
+    mut input: DuplexStream,
+    mut output: DuplexStream,
+    mut errors: DuplexStream,
+) {
+    let (mut from_server, mut to_server) = tokio::io::split(stream);
+    let printing = async {
+        while let Ok(printed) = wire::receive(&mut from_server).await {
+            // A caller need not read both.
+            let _ = match printed {
+                Printed::Output(bytes) => output.write_all(&bytes).await,
+                Printed::Errors(bytes) => errors.write_all(&bytes).await,
+            };
+        }
+    };
+    tokio::select! {
+        () = printing => {}
+        _ = tokio::io::copy(&mut input, &mut to_server) => {}
+    }
+}

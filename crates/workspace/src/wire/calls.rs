@@ -1,0 +1,173 @@
+//! The calls. One that is named after a trait's method is answered with that method's result.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use porthole_protocol::{FileChange, FileVersion, Job, JobId};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::fields::any_path;
+use crate::local::worktrees::{Likeness, SetUpStart};
+use crate::{
+    Command, FileWrite, Finished, GitChange, GitQuery, Grep, LocalOptions, Machine, ProcessError,
+    Scope,
+};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Call {
+    /// Answered with [`Opened`], and then with each new [`JobList`]. The workspace lasts as long as
+    /// this stream.
+    Open(Opening),
+    Files(WorkspaceId, FileCall),
+    Processes(WorkspaceId, ProcessCall),
+    Checkpoints(WorkspaceId, CheckpointCall),
+    /// The stream becomes a connection to that port on the worker's loopback.
+    Connect(u16),
+    Worktree(WorktreePlace, WorktreeCall),
+}
+
+pub(crate) type WorkspaceId = u64;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Opening {
+    /// Its root may begin with `~`, and its shadow folder may be relative to the worker's own.
+    pub options: LocalOptions,
+    pub own_port: bool,
+    pub variables: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opened {
+    pub id: WorkspaceId,
+    pub root: PathBuf,
+    pub machine: Machine,
+    pub sandbox: Result<String, String>,
+}
+
+/// Lists come by several streams, and the higher number is the newer.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JobList {
+    pub number: u64,
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AnyPath(#[serde(with = "any_path")] pub PathBuf);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum FileCall {
+    Resolve(AnyPath),
+    Stat(AnyPath),
+    Read { path: AnyPath, limit: u64 },
+    ReadAfter { path: AnyPath, skip: usize, limit: u64 },
+    Write(Vec<FileWrite>),
+    List(PathBuf),
+    Glob { folder: PathBuf, pattern: String },
+    Grep(Grep),
+    Find { query: String, limit: usize },
+    Branch,
+    GitFiles { change: GitChange, path: PathBuf },
+    Git { query: GitQuery, path: PathBuf },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ProcessCall {
+    DevCommand,
+    Survey,
+    HasProgram(String),
+    /// Answered with [`Progress`]. One more byte on the stream cancels the command.
+    Run {
+        command: Command,
+        timeout: Duration,
+    },
+    /// After the result come [`Printed`] messages, and what is sent is the server's input.
+    StartServer {
+        command: Command,
+        variables: Vec<(String, String)>,
+    },
+    JobOutput {
+        job: JobId,
+        from: u64,
+    },
+    /// These three are answered with their result and a [`JobList`].
+    StartJob(Command),
+    KillJob(JobId),
+    KillAll,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Progress {
+    Output(String),
+    Ended(Result<Finished, ProcessError>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Printed {
+    Output(ByteBuf),
+    Errors(ByteBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum CheckpointCall {
+    /// The stream stands for the checkpoint. One more byte on it asks for the changes since.
+    Checkpoint(Scope),
+    Restore(Vec<FileChange>),
+    Content(FileVersion),
+    Prune,
+}
+
+/// Its repository lies beside it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct WorktreePlace {
+    pub folder: PathBuf,
+    pub prefix: PathBuf,
+    pub branch: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum WorktreeCall {
+    /// Makes the repository if it is missing. Answered with the commits that it has refs to.
+    Prepare(Likeness),
+    HasCommit(String),
+    /// A git pack follows on the stream, and the result comes after its end.
+    TakePack {
+        tip: String,
+    },
+    /// Answered with a git pack and nothing else.
+    GivePack {
+        wanted: String,
+        known: Vec<String>,
+    },
+    IsWhole,
+    Ensure {
+        start: String,
+        copies: Vec<CopiedFile>,
+    },
+    IsSetUp,
+    ForgetSetUp,
+    BeginSetUp,
+    EndSetUp {
+        start: SetUpStart,
+        succeeded: bool,
+    },
+    Remove,
+    Discard,
+    Snapshot,
+    Commit(String),
+    MoveTo(String),
+    StartMerge {
+        ours: String,
+        theirs: String,
+    },
+    Unresolved,
+}
+
+/// An untracked file that a worktree needs, such as `.env`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CopiedFile {
+    pub name: AnyPath,
+    pub mode: u32,
+    pub content: ByteBuf,
+}
