@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const FILES_IN_A_FOLDER = 100;
@@ -10,7 +10,7 @@ const root = mkdtempSync("/var/tmp/porthole-bench-");
 const repositories = new Map<number, string>();
 
 export function removeScratch(): void {
-  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  execFileSync("rm", ["-rf", root]);
 }
 
 export function newFolder(): string {

@@ -31,7 +31,9 @@ fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> Option<PathB
                         *links += 1;
                         follow(resolved, &target, links)?
                     }
-                    Err(_) => next.canonicalize().unwrap_or(next),
+                    // Only on macOS can this change it: to the letter case that is on disk.
+                    Err(_) if cfg!(target_os = "macos") => next.canonicalize().unwrap_or(next),
+                    Err(_) => next,
                 };
             }
         }

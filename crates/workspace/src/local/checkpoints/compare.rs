@@ -62,10 +62,8 @@ impl Report {
     }
 
     pub(super) fn compare(&mut self, path: &Path, old: Option<&Entry>, new: Option<&Entry>) {
-        let version = |entry: Option<&Entry>| match entry.map(Entry::version) {
-            None => Ok(None),
-            Some(held) => held.map(|version| Some(version.clone())).map_err(str::to_owned),
-        };
+        let version =
+            |entry: Option<&Entry>| entry.map(Entry::version).transpose().map_err(str::to_owned);
         match (version(old), version(new)) {
             (Ok(before), Ok(after)) if before != after => {
                 let change = FileChange { path: path.to_owned(), before, after };
@@ -106,7 +104,7 @@ impl Report {
 
 fn is_same_file(item: &Item, twin: Option<&Item>) -> bool {
     let (one, other) = (item.file(), twin.and_then(Item::file));
-    one.zip(other).is_some_and(|(a, b)| a.stamp == b.stamp && a.version() == b.version())
+    one.zip(other).is_some_and(|(a, b)| a.stamp == b.stamp && a.content() == b.content())
 }
 
 fn look_up<'a>(tree: &'a Tree, path: &Path) -> Known<'a> {

@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use blake3::Hash;
 use porthole_protocol::FileVersion;
 
 use super::stamp::Stamp;
@@ -16,12 +17,13 @@ pub(super) const MAX_FILE_BYTES: u64 = 20_000_000;
 const TYPE_BITS: u32 = 0o170_000;
 const LINK_BITS: u32 = 0o120_000;
 
+/// Each workspace keeps one for every file of its project, so it is kept small.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub(super) stamp: Stamp,
     is_settled: bool,
-    /// The version in the store, or why there is none.
-    held: OnceLock<Result<FileVersion, String>>,
+    /// Its content's name in the store, or why there is none.
+    held: OnceLock<Result<Hash, Box<str>>>,
 }
 
 impl Entry {
@@ -46,7 +48,7 @@ impl Entry {
     /// Takes over an earlier entry's version, where the file cannot have changed since.
     pub(super) fn or_unchanged(self, earlier: Option<&Self>) -> Self {
         let is_same = |old: &&Self| old.is_settled && old.stamp == self.stamp;
-        earlier.filter(is_same).filter(|old| old.version().is_ok()).cloned().unwrap_or(self)
+        earlier.filter(is_same).filter(|old| old.content().is_ok()).cloned().unwrap_or(self)
     }
 
     pub(super) fn is_pending(&self) -> bool {
@@ -54,18 +56,23 @@ impl Entry {
     }
 
     pub(super) fn store(&self, path: &Path, store: &Store) {
-        self.held.get_or_init(|| self.copy(path, store));
+        self.held.get_or_init(|| self.copy(path, store).map_err(Box::from));
     }
 
     pub(super) fn pass_over(&self, reason: &str) {
-        self.held.get_or_init(|| Err(reason.to_owned()));
+        self.held.get_or_init(|| Err(reason.into()));
     }
 
-    pub(super) fn version(&self) -> Result<&FileVersion, &str> {
-        self.held.get().ok_or("it was not read")?.as_ref().map_err(String::as_str)
+    pub(super) fn content(&self) -> Result<&Hash, &str> {
+        self.held.get().ok_or("it was not read")?.as_ref().map_err(Box::as_ref)
     }
 
-    fn copy(&self, path: &Path, store: &Store) -> Result<FileVersion, String> {
+    pub(super) fn version(&self) -> Result<FileVersion, &str> {
+        let mode = if is_link(self.stamp.mode) { LINK_BITS } else { self.stamp.mode };
+        Ok(FileVersion { hash: self.content()?.to_string(), mode })
+    }
+
+    fn copy(&self, path: &Path, store: &Store) -> Result<Hash, String> {
         if self.stamp.size > MAX_FILE_BYTES {
             return Err(format!("it is larger than {} MB", MAX_FILE_BYTES / 1_000_000));
         }
@@ -73,14 +80,13 @@ impl Entry {
         if path.to_str().is_none() {
             return Err("its name is not UTF-8".to_owned());
         }
-        let (content, mode) = if is_link(self.stamp.mode) {
+        let content = if is_link(self.stamp.mode) {
             let target = path.read_link().map_err(|error| error.to_string())?;
-            (target.into_os_string().into_vec(), LINK_BITS)
+            target.into_os_string().into_vec()
         } else {
-            (read::whole(path, MAX_FILE_BYTES).map_err(|e| e.to_string())?, self.stamp.mode)
+            read::whole(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?
         };
-        let hash = store.keep(&content).map_err(|error| format!("no copy was kept: {error}"))?;
-        Ok(FileVersion { hash, mode })
+        store.keep(&content).map_err(|error| format!("no copy was kept: {error}"))
     }
 }
 

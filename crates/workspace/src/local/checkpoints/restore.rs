@@ -77,7 +77,7 @@ fn steps_by_file(changes: Vec<FileChange>) -> BTreeMap<PathBuf, Vec<FileChange>>
 fn plan(path: &Path, steps: &[FileChange], store: &Store) -> Result<FileChange, Skip> {
     let entry = Entry::capture(path, store);
     let held = entry.as_ref().map(Entry::version).transpose();
-    let before = held.map_err(|reason| Skip::NotHeld(reason.to_owned()))?.cloned();
+    let before = held.map_err(|reason| Skip::NotHeld(reason.to_owned()))?;
     let after = steps.iter().try_fold(before.clone(), |now, step| take_step(now, step, store))?;
     Ok(FileChange { path: path.to_owned(), before, after })
 }
@@ -112,7 +112,7 @@ fn merge(
     }
     let read = |version: &FileVersion| store.read(&version.hash);
     let merged = porthole_text::merge(&read(base)?, &read(now)?, &read(wanted)?);
-    let hash = store.keep(&merged.ok_or(Skip::Collides)?)?;
+    let hash = store.keep(&merged.ok_or(Skip::Collides)?)?.to_string();
     Ok(FileVersion { hash, mode: if base.mode == wanted.mode { now.mode } else { wanted.mode } })
 }
 

@@ -19,7 +19,7 @@ use super::watcher::Watcher;
 use crate::local::LocalOptions;
 use crate::local::resolve::Hidden;
 
-const MOST_ITEMS: usize = 200_000;
+const MOST_ITEMS: usize = 300_000;
 
 /// One scan copies no more than this. The smallest files go first.
 const MOST_BYTES: u64 = 1_000_000_000;
@@ -166,9 +166,10 @@ impl Pass<'_> {
             gitignore,
             ignores,
         };
-        for entry in &entries {
-            self.add(entry, &mut folder, earlier.map(Arc::as_ref));
-        }
+        let earlier = earlier.map(Arc::as_ref);
+        let items = entries.iter().filter_map(|entry| self.note(entry, &mut folder, earlier));
+        // A map that is collected has full nodes, and takes a third less room than one that grew.
+        folder.items = items.collect();
         folder
     }
 
@@ -183,23 +184,31 @@ impl Pass<'_> {
         }
     }
 
-    fn add(&self, entry: &DirEntry, folder: &mut Folder, earlier: Option<&Folder>) {
+    /// Gives the entry's item, or adds it to the folders that are scanned too.
+    fn note(
+        &self,
+        entry: &DirEntry,
+        folder: &mut Folder,
+        earlier: Option<&Folder>,
+    ) -> Option<(OsString, Item)> {
         let (name, path) = (entry.file_name(), entry.path());
-        let Ok(metadata) = entry.metadata() else { return };
+        let metadata = entry.metadata().ok()?;
         let is_hidden = self.hidden.paths().iter().any(|it| it.as_os_str() == path.as_os_str());
-        if name == ".git" || is_hidden {
-            folder.items.insert(name, Item::Ignored(None));
+        let item = if name == ".git" || is_hidden {
+            Item::Ignored(None)
         } else if folder.ignores.cover(&path, metadata.is_dir()) {
             folder.is_watched &= !metadata.is_dir() || self.watch(&path);
-            folder.items.insert(name, Item::Ignored(Some(Stamp::of(&metadata))));
+            Item::Ignored(Some(Stamp::of(&metadata)))
         } else if metadata.is_dir() {
             folder.folders.push(path);
-        } else if let Some(file) = Entry::new(&metadata) {
+            return None;
+        } else {
+            let file = Entry::new(&metadata)?;
             // A write through another hard link is reported to that link's folder only.
             folder.is_watched &= metadata.nlink() == 1;
-            let earlier = earlier.and_then(|old| old.items.get(&name)?.file());
-            folder.items.insert(name, Item::File(file.or_unchanged(earlier)));
-        }
+            Item::File(file.or_unchanged(earlier.and_then(|old| old.items.get(&name)?.file())))
+        };
+        Some((name, item))
     }
 
     fn watch(&self, folder: &Path) -> bool {
@@ -211,17 +220,17 @@ impl Pass<'_> {
         for (path, folder) in listed {
             let files = folder.items.iter().filter_map(|(name, item)| Some((name, item.file()?)));
             let new = files.filter(|(_, file)| file.is_pending());
-            pending.extend(new.map(|(name, file)| (path.join(name), file)));
+            pending.extend(new.map(|(name, file)| (path, name, file)));
         }
-        pending.sort_by_key(|(_, file)| file.stamp.size);
+        pending.sort_by_key(|(.., file)| file.stamp.size);
         let mut bytes = 0;
-        for (_, file) in pending.iter().filter(|(_, file)| file.stamp.size <= MAX_FILE_BYTES) {
+        for (.., file) in pending.iter().filter(|(.., file)| file.stamp.size <= MAX_FILE_BYTES) {
             bytes += file.stamp.size;
             if bytes > MOST_BYTES {
                 file.pass_over("the project's files are more than 1 GB together");
             }
         }
-        parallel::map(&pending, |(path, file)| file.store(path, self.store));
+        parallel::map(&pending, |(folder, name, file)| file.store(&folder.join(name), self.store));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -29,11 +29,10 @@ impl Store {
         Self { folder: folder.to_owned() }
     }
 
-    /// Gives the content's hash.
-    pub(super) fn keep(&self, content: &[u8]) -> io::Result<String> {
+    pub(super) fn keep(&self, content: &[u8]) -> io::Result<blake3::Hash> {
         let hash = blake3::hash(content);
         self.write(&self.path(&hash), content)?;
-        Ok(hash.to_string())
+        Ok(hash)
     }
 
     pub(in crate::local) fn keep_as_file(&self, content: &[u8]) -> io::Result<PathBuf> {
@@ -90,6 +89,11 @@ impl Store {
 
     /// A file's time of modification is the day of its last use, which pruning goes by.
     fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        // A new file is written in place, which halves the cost of a project's first checkpoint.
+        // Whoever finds it unfinished sees that by its length, and replaces it.
+        if let Ok(mut file) = File::options().write(true).create_new(true).mode(0o600).open(path) {
+            return file.write_all(content);
+        }
         if let Ok(kept) = path.metadata()
             && kept.len() == content.len() as u64
         {
