@@ -77,6 +77,7 @@ need_window_test_packages() {
   need x11-utils have xev
   need x11-xserver-utils have xrandr
   need openbox have openbox
+  need dbus have dbus-daemon
 }
 
 need_virtual_sound_packages() {

@@ -11,11 +11,13 @@ use tauri::ipc::{Channel, Invoke, Response};
 use tauri::{AppHandle, Manager, State, Url};
 use tokio_util::sync::CancellationToken;
 
+use crate::orders::{Order, Orders};
+
 pub fn handler() -> impl Fn(Invoke) -> bool {
-    tauri::generate_handler![request, subscribe, next_frame, cancel, open_external]
+    tauri::generate_handler![request, subscribe, next_frame, next_order, cancel, open_external]
 }
 
-/// The subscriptions and the waits for a frame, under the ids that the page gave them.
+/// The subscriptions and the waits for a frame or an order, under the ids that the page gave them.
 #[derive(Default)]
 pub struct Streams(Mutex<HashMap<String, CancellationToken>>);
 
@@ -75,6 +77,12 @@ async fn next_frame(app: AppHandle, id: String, after: u64) -> Response {
     let (engine, streams) = (app.state::<Engine>(), app.state::<Streams>());
     let frame = streams.until_cancelled(&id, engine.next_frame(after)).await;
     Response::new(Vec::from(frame.unwrap_or_default()))
+}
+
+/// Gives none when it is cancelled, so that a page that is gone takes no order with it.
+#[tauri::command]
+async fn next_order(app: AppHandle, id: String) -> Option<Order> {
+    app.state::<Streams>().until_cancelled(&id, app.state::<Orders>().next()).await?
 }
 
 #[tauri::command]

@@ -1,62 +1,56 @@
 //! Porthole's window. It carries requests and updates between the UI and the engine, and has no
 //! logic of its own.
 
+mod arguments;
 mod environment;
+mod instance;
 mod ipc;
+mod menu;
 mod notifications;
+mod orders;
+mod quit;
 mod tray;
 mod window;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use porthole_engine::{Engine, Options};
+use porthole_engine::{Engine, Options, data_folder, logging};
 use porthole_protocol::request::GetAppInfo;
 use tauri::async_runtime::{block_on, spawn};
 use tauri::{AppHandle, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::EnvFilter;
 
-/// Opens Porthole's window.
-#[derive(Parser)]
-#[command(version)]
-struct Arguments {
-    /// The project to open. Without one, the last is opened again.
-    #[arg(value_name = "DIR", value_parser = existing_folder)]
-    project: Option<PathBuf>,
-    /// Draw without the graphics card, for a window that stays blank. PORTHOLE_SAFE_MODE=1 does
-    /// the same.
-    #[arg(long)]
-    safe_mode: bool,
-}
-
-fn existing_folder(path: &str) -> Result<PathBuf, String> {
-    match std::fs::canonicalize(path) {
-        Ok(folder) if folder.is_dir() => Ok(folder),
-        Ok(_) => Err("it is a file. Give the project's folder.".into()),
-        Err(error) => Err(format!("{error}. Give a folder that exists.")),
-    }
-}
+use arguments::Arguments;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    let project = arguments.project_from(Path::new(".")).unwrap_or_else(|error| error.exit());
     if !environment::has_display() {
         eprintln!("There is no display. Run `porthole serve` and open its address in a browser.");
         return ExitCode::FAILURE;
     }
-    let filter = EnvFilter::try_from_env("PORTHOLE_LOG").unwrap_or_else(|_| "warn".into());
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
+    logging::start("warn");
     environment::prepare(arguments.safe_mode);
 
-    let app = tauri::Builder::default()
+    let mut builder = tauri::Builder::default();
+    // Without a data folder the engine does not start, and says why.
+    if let Ok(folder) = data_folder() {
+        builder = builder.plugin(instance::plugin(&folder)).plugin(window::memory(&folder));
+    }
+    let app = builder
         .plugin(tauri_plugin_dialog::init())
         .manage(ipc::Streams::default())
+        .manage(orders::Orders::default())
+        .manage(window::Recall::default())
+        .menu(menu::build)
+        .on_menu_event(menu::on_choice)
         .invoke_handler(ipc::handler())
         .setup(|app| {
-            if let Err(error) = start(app.handle(), arguments.project) {
+            if let Err(error) = start(app.handle(), project) {
                 report_and_exit(app.handle(), &error.to_string());
             }
             Ok(())

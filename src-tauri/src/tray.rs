@@ -5,6 +5,8 @@ use porthole_protocol::request::GetAppInfo;
 use tauri::async_runtime::spawn;
 use tauri::{Manager, WebviewWindow, WindowEvent};
 
+use crate::quit;
+
 pub fn close_into_tray(window: &WebviewWindow, engine: Engine) {
     let closed = window.clone();
     window.on_window_event(move |event| {
@@ -15,7 +17,7 @@ pub fn close_into_tray(window: &WebviewWindow, engine: Engine) {
             let is_wanted = engine.call(GetAppInfo {}).await.is_ok_and(|info| info.tray);
             // Some desktops have no tray, and a hidden window could never be got back there.
             if !is_wanted || !icon::hide_behind(&window).await {
-                window.app_handle().exit(0);
+                quit::with_consent(window.app_handle().clone()).await;
             }
         });
     });
@@ -33,21 +35,32 @@ mod icon {
     use ksni::menu::StandardItem;
     use ksni::{Icon, MenuItem, OfflineReason, Tray, TrayMethods};
     use tauri::{Manager, WebviewWindow};
-    use tokio_util::sync::CancellationToken;
+
+    use crate::quit;
+    use crate::window::{Recall, bring_back};
 
     struct Porthole {
         window: WebviewWindow,
-        reopened: CancellationToken,
+    }
+
+    impl Porthole {
+        fn reopen(&self) {
+            bring_back(self.window.app_handle());
+        }
+
+        fn quit(&self) {
+            tauri::async_runtime::spawn(quit::with_consent(self.window.app_handle().clone()));
+        }
     }
 
     /// Returns true when the window is back, and false at once where there is no tray.
     pub async fn hide_behind(window: &WebviewWindow) -> bool {
-        let reopened = CancellationToken::new();
-        let tray = Porthole { window: window.clone(), reopened: reopened.clone() };
+        let recall = window.state::<Recall>();
+        let reopened = recall.0.notified();
+        let tray = Porthole { window: window.clone() };
         let Ok(icon) = tray.spawn().await else { return false };
         _ = window.hide();
-        reopened.cancelled().await;
-        _ = window.show().and_then(|()| window.set_focus());
+        reopened.await;
         icon.shutdown().await;
         true
     }
@@ -72,11 +85,11 @@ mod icon {
         }
 
         fn activate(&mut self, _x: i32, _y: i32) {
-            self.reopened.cancel();
+            self.reopen();
         }
 
         fn watcher_offline(&self, _: OfflineReason) -> bool {
-            self.reopened.cancel();
+            self.reopen();
             false
         }
 
@@ -85,10 +98,7 @@ mod icon {
                 let (label, activate) = (label.to_owned(), Box::new(act));
                 StandardItem { label, activate, ..StandardItem::default() }.into()
             };
-            vec![
-                item("Open Porthole", |tray| tray.reopened.cancel()),
-                item("Quit", |tray| tray.window.app_handle().exit(0)),
-            ]
+            vec![item("Open Porthole", |tray| tray.reopen()), item("Quit", |tray| tray.quit())]
         }
     }
 }

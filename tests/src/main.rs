@@ -9,6 +9,7 @@ mod cards;
 mod channels;
 mod context;
 mod desk;
+mod disk;
 mod gate;
 mod instructions;
 mod kanban;

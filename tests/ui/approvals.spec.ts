@@ -1,3 +1,4 @@
+import { expectAccessible } from "./support/accessible.ts";
 import {
   button,
   call,
@@ -144,6 +145,7 @@ test("the agent asks for a pick, and for the person to take over", async ({
   );
   expect(model.messages().join("\n")).toContain("Selector:");
   await expect(button(page, /^Remove/)).toHaveCount(0);
+  await expectAccessible(page, "a request to take over");
   await button(page, "Done, hand it back").click();
   await expect(transcript(page)).toContainText("Thank you.");
 });

@@ -89,8 +89,30 @@ test("a long chat opens at its end and keeps few rows in the page", async ({
   await expect(page.getByText("Finished.")).toBeInViewport();
   await expect(page.getByText("Step 0.")).not.toBeAttached();
 
+  // Its oldest records come last, and leave the end where it is.
+  await expect(transcript(page)).toHaveAttribute("aria-busy", "false");
+  await expect(page.getByText("Finished.")).toBeInViewport();
+  await expect(page.getByText("1.6M tokens")).toBeVisible();
   await transcript(page).press("Home");
   await expect(page.getByText("Step 0.")).toBeInViewport();
+  await expect(transcript(page).getByText("Look everywhere")).toHaveCount(1);
+});
+
+test("a long turn that is undone leaves the turn before it", async ({
+  page,
+  model,
+  openWindow,
+}) => {
+  const steps = Array.from({ length: 90 }, (_, number) => call("glob", { pattern: `${number}` }));
+  model.reply({ text: "Hello." }, ...steps, { text: "Finished." });
+  await openWindow();
+  await runTurn(page, "Greet me", "Hello.");
+  await runTurn(page, "Look everywhere", "Finished.");
+  await page.keyboard.press("ControlOrMeta+Alt+Z");
+  await expect(button(page, "Redo")).toBeVisible();
+  await page.reload();
+  await expect(page.getByText("Hello.")).toBeInViewport();
+  await expect(page.getByText("Finished.")).not.toBeAttached();
 });
 
 test("reads are one line that opens to each file", async ({

@@ -1,3 +1,4 @@
+import { expectAccessible } from "./support/accessible.ts";
 import { button, composer, expect, runTurn, test, transcript } from "./support/fixtures.ts";
 
 test("a draft and its chat survive a restart", async ({ page, model, porthole, openWindow }) => {
@@ -62,6 +63,7 @@ test("a file after @ and a pasted picture reach the model", async ({
   });
   await page.keyboard.press("ControlOrMeta+V");
   await expect(page.getByRole("img", { name: "Attached picture" })).toBeVisible();
+  await expectAccessible(page, "attachments", ".chat");
   await page.keyboard.press("Enter");
 
   await expect(transcript(page)).toContainText("Seen.");

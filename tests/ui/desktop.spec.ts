@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { expectAccessible } from "./support/accessible.ts";
 import { test as base, button, call, expect, send, transcript } from "./support/fixtures.ts";
 
 const test = base.extend<{ display: string }>({
@@ -34,6 +35,7 @@ test("while the agent has the mouse a banner says so, and no approval can be ans
   await button(page, /^Allow once/).click();
   const banner = page.getByRole("alert").filter({ hasText: "The agent has your mouse" });
   await expect(banner).toContainText("Ctrl+Alt+S");
+  await expectAccessible(page, "the desktop's banner", "[role=alert]");
 
   await button(page, /^Inbox/).click();
   const inbox = page.getByRole("dialog", { name: "Inbox" });

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { expectAccessible } from "./support/accessible.ts";
 import { button, expect, runCommand, test } from "./support/fixtures.ts";
 
 const REFERENCE = resolve(import.meta.dirname, "../../node_modules/.bin/mcp-server-everything");
@@ -22,6 +23,7 @@ test("servers are added, show their state and log, and are removed", async ({
   await expect(page.getByText(/Failed: .*no-such-server/)).toBeVisible();
   await page.getByText("Tools and log").first().click();
   await expect(page.getByText("all_echo")).toBeVisible();
+  await expectAccessible(page, "MCP servers", "dialog[open]");
 
   await button(page, "Remove gone").click();
   await expect(page.getByText(/Failed: /)).toBeHidden();

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expectAccessible } from "./support/accessible.ts";
+import { expectAccessible, expectAccessibleDialog } from "./support/accessible.ts";
 import { findChromium } from "./support/chromium.ts";
 import { button, call, expect, send, transcript } from "./support/fixtures.ts";
 import { test, type Panel } from "./support/panel.ts";
@@ -98,12 +98,21 @@ test("a pick becomes a proof that fails, holds the agent until it passes, and is
   await file.fill(text.replace('"text"', '"txt"'));
   await button(page, "Save").click();
   await expect(dialog.getByRole("alert")).toContainText("Step 3");
+  await expectAccessible(page, "a proof's file", "dialog[open]");
   await file.fill(text.replace("€14.00", "€15.00"));
   await button(page, "Save").click();
   await expect(page.getByRole("article")).toContainText("not replayed yet");
   await button(page, "Replay all").click();
   await expect(page.getByRole("article")).toContainText('It says "€14.00"', SLOW);
   await expectAccessible(page, "the proofs");
+  for (const [item, words] of [
+    [/Playwright/, "toHaveText"],
+    [/Delete/, "Cancel"],
+  ] as const) {
+    await button(page, "Actions for the proof").click();
+    await page.getByRole("menuitem", { name: item }).click();
+    await expectAccessibleDialog(page, words);
+  }
 });
 
 test("a proof signs in with the password that was typed, which its file does not hold", async ({

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/accessible.ts";
 import { button, call, composer, expect, runTurn, send, transcript } from "./support/fixtures.ts";
 import { test } from "./support/sound.ts";
 
@@ -152,6 +153,7 @@ test("a walk-through places its picks, and becomes cards", async ({
   }
   await button(page, "End the walk-through").click();
   await expect(composer(page)).toHaveValue(/this \[button “Order”.*\n.*that \[\w+ “Teas”/i);
+  await expectAccessible(page, "voice mode", ".chat");
 
   await button(page, "Make 2 cards").click();
   await expect(page.getByText("Added 2 cards to the board.")).toBeVisible();

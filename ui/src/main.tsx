@@ -4,6 +4,8 @@ import "./components";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { followOrders } from "./app/orders";
+import { openFirstProject } from "./projects/store";
 
 // A file that is dropped beside the composer would otherwise replace the page.
 for (const type of ["dragover", "drop"] as const) {
@@ -11,6 +13,9 @@ for (const type of ["dragover", "drop"] as const) {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
   });
 }
+
+// Asked for before the first render, so that the engine answers meanwhile.
+void openFirstProject().then(followOrders);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

@@ -53,6 +53,8 @@ pub struct Config {
     pub perks: IndexMap<String, Vec<crate::Perk>>,
     /// Closing the window leaves an icon in the tray, and routines and cards go on.
     pub tray: bool,
+    /// The command that opens a file in your editor, in which {file} and {line} are filled in.
+    pub editor: Option<String>,
     pub image_generation: crate::ImageConfig,
     pub toothfairyai: crate::ToothFairyConfig,
     /// False takes the web tools away.

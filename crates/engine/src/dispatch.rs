@@ -24,7 +24,7 @@ impl Engine {
         macro_rules! dispatch {
             ($($name:literal $params:ident -> $reply:ty,)*) => {
                 match request {
-                    $(Request::$params(params) => tokio::spawn(reply_to(self.clone(), params)),)*
+                    $(Request::$params(params) => tokio::spawn(reply_to(self.clone(), $name, params)),)*
                 }
             };
         }
@@ -33,7 +33,8 @@ impl Engine {
     }
 }
 
-async fn reply_to<M: Handle>(engine: Engine, params: M) -> Result<Value> {
-    let reply = params.handle(&engine).await?;
+async fn reply_to<M: Handle>(engine: Engine, method: &str, params: M) -> Result<Value> {
+    let reply = params.handle(&engine).await;
+    let reply = reply.inspect_err(|failure| tracing::info!("{method} failed: {failure}"))?;
     serde_json::to_value(reply).map_err(failure(ErrorCode::Internal))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porthole_agent::Observer;
-use porthole_protocol::{Event, Live, Record, Seq, SessionId};
+use porthole_protocol::{Event, Live, Outcome, Record, Seq, SessionId};
 use tokio::sync::{broadcast, watch};
 
 /// A watcher that falls further behind reads what it missed from the store.
@@ -98,6 +98,9 @@ impl Feed {
 
 impl Observer for Feed {
     fn recorded(&self, session: &SessionId, record: Record) {
+        if let Event::TurnEnded { outcome: Outcome::Failed { failure } } = &record.event {
+            tracing::info!("a turn failed: {failure}");
+        }
         let mut streaming = self.streaming.lock();
         match record.event {
             Event::TurnStarted { .. }

@@ -2,7 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use porthole_config::Dirs;
+use porthole_config::{Dirs, NoHome};
+
+/// The data folder of an engine that is given no `home`, for what has to know it before one starts.
+pub fn data_folder() -> Result<PathBuf, NoHome> {
+    Ok(resolved(&Dirs::locate()?.data))
+}
 
 pub(crate) struct Folders {
     pub dirs: Dirs,
@@ -40,6 +45,11 @@ impl Folders {
 
     pub fn examples(&self) -> PathBuf {
         self.dirs.data.join("examples")
+    }
+
+    /// Within the store, which no tool may read: they tell of every project.
+    pub fn logs(&self) -> PathBuf {
+        self.store().join("logs")
     }
 
     /// The sandbox can hide only what exists when a command starts.

@@ -19,6 +19,8 @@ use crate::{Engine, Result};
 /// Another process tells nobody what it stores, so watchers look this often.
 const POLL: Duration = Duration::from_secs(2);
 const SHOWN_POSTS: u32 = 500;
+/// Enough records to fill a window.
+const END_RECORDS: Seq = 200;
 
 type Updates = BoxStream<'static, Update>;
 
@@ -34,7 +36,10 @@ impl Engine {
             Topic::Channels { project } => engine.follow_posts(resolved(&project)),
             Topic::Routines { project } => engine.follow_routines(project),
             Topic::Project { path } => engine.follow_project(path).await?,
-            Topic::Session { id } => in_whole_steps(engine.follow_session(id, after_seq).await?),
+            Topic::Session { id } => {
+                in_whole_steps(engine.follow_session(id, after_seq, Vec::new()).await?)
+            }
+            Topic::SessionEnd { id } => in_whole_steps(engine.follow_end(id, after_seq).await?),
             Topic::Browser => {
                 self.browser.updates().map(|update| Update::Browser { update }).boxed()
             }
@@ -115,10 +120,28 @@ impl Engine {
         })
     }
 
-    async fn follow_session(self, id: SessionId, mut last: Seq) -> Result<Updates> {
+    async fn follow_end(self, id: SessionId, after: Seq) -> Result<Updates> {
+        if after > 0 {
+            return self.follow_session(id, after, Vec::new()).await;
+        }
+        let skipped = self.store.last_seq(&id).await?.saturating_sub(END_RECORDS);
+        let start_of_turn = match self.store.turn_of(&id, skipped).await? {
+            Some(turn) => self.store.records_until(&id, turn - 1, turn).await?,
+            None => Vec::new(),
+        };
+        self.follow_session(id, skipped, start_of_turn).await
+    }
+
+    /// The first update holds `records`, and then all that is stored after `last`.
+    async fn follow_session(
+        self,
+        id: SessionId,
+        mut last: Seq,
+        mut records: Vec<Record>,
+    ) -> Result<Updates> {
         self.store.session(&id).await?;
         let (mut notices, streaming) = self.feed.follow(&id);
-        let records = self.store.records(&id, last).await?;
+        records.extend(self.store.records(&id, last).await?);
         if has_open_turn(&records) {
             self.close_crashed_turn(&id).await;
         }

@@ -48,6 +48,10 @@ impl Turns {
         }
     }
 
+    pub fn sessions(&self) -> Vec<SessionId> {
+        self.running.lock().keys().cloned().collect()
+    }
+
     pub fn activity(&self, id: &SessionId) -> Activity {
         match self.running.lock().get(id).and_then(|turn| turn.session.upgrade()) {
             Some(session) if session.open_asks().is_empty() => Activity::Working,

@@ -9,6 +9,7 @@ pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions
 pub use crate::board::requests::*;
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
+pub use crate::disk::{CleanDisk, MeasureDisk};
 pub use crate::mcp::{
     AddMcpServer, ListMcpServers, RemoveMcpServer, RestartMcpServer, SignInToMcpServer,
 };
@@ -31,6 +32,9 @@ macro_rules! for_each_method {
         $callback! {
             "app.info" GetAppInfo -> $crate::AppInfo,
             "app.doctor" Doctor -> Vec<$crate::Check>,
+            "disk.measure" MeasureDisk -> Vec<$crate::DiskUse>,
+            "disk.clean" CleanDisk -> (),
+            "editor.open" OpenInEditor -> (),
             "blob.put" PutImage -> $crate::Image,
             "blob.get" GetBlob -> String,
             "project.list" ListProjects -> Vec<$crate::RecentProject>,
@@ -45,6 +49,7 @@ macro_rules! for_each_method {
             "project.source" ReadSource -> String,
             "session.list" ListSessions -> Vec<$crate::SessionSummary>,
             "session.records" GetRecords -> Vec<$crate::Record>,
+            "session.page" GetPage -> Vec<$crate::Record>,
             "session.send" SendPrompt -> $crate::SessionSummary,
             "session.stop" StopTurn -> (),
             "session.answer" AnswerAsk -> (),
@@ -169,6 +174,7 @@ impl Request {
                 | GetBlob(_)
                 | GetCardDiff(_)
                 | GetJobOutput(_)
+                | GetPage(_)
                 | GetProject(_)
                 | GetRecords(_)
                 | ListBoards(_)
@@ -203,6 +209,14 @@ parameters! {
 
     pub struct Doctor {
         pub project: Option<PathBuf>,
+    }
+
+    /// Starts the person's editor, on the machine that the engine runs on.
+    pub struct OpenInEditor {
+        pub project: PathBuf,
+        /// Relative to the project, or absolute. Without one, the project's folder is opened.
+        pub path: Option<String>,
+        pub line: Option<u32>,
     }
 
     pub struct PutImage {
@@ -267,6 +281,13 @@ parameters! {
 
     pub struct GetRecords {
         pub session: SessionId,
+    }
+
+    /// The records from `first` to `last`, both included.
+    pub struct GetPage {
+        pub session: SessionId,
+        pub first: Seq,
+        pub last: Seq,
     }
 
     /// Starts a turn, or steers the one that runs. When it fails, nothing was stored.

@@ -15,6 +15,9 @@ pub enum Topic {
     Project { path: PathBuf },
     /// Gives `Records` (the first holds all that is stored, and may be empty) and `Live`.
     Session { id: SessionId },
+    /// As `Session`, but from the start it gives only the newest records, after the start of the
+    /// turn that they begin in. `session.page` gives those that it leaves out.
+    SessionEnd { id: SessionId },
     /// Gives `Board`, for all of a project's boards.
     Board { project: PathBuf },
     /// Gives `Posts`.

@@ -35,11 +35,22 @@ impl Store {
     }
 
     pub async fn records(&self, session: &SessionId, after: Seq) -> Result<Vec<Record>> {
+        self.records_until(session, after, Seq::MAX).await
+    }
+
+    pub async fn records_until(
+        &self,
+        session: &SessionId,
+        after: Seq,
+        last: Seq,
+    ) -> Result<Vec<Record>> {
         let rows: Vec<(Seq, Millis, String)> = sqlx::query_as(
-            "SELECT seq, at, event FROM events WHERE session = ? AND seq > ? ORDER BY seq",
+            "SELECT seq, at, event FROM events WHERE session = ? AND seq > ? AND seq <= ?
+             ORDER BY seq",
         )
         .bind(session.as_str())
         .bind(i64::try_from(after).unwrap_or(i64::MAX))
+        .bind(i64::try_from(last).unwrap_or(i64::MAX))
         .fetch_all(&self.pool)
         .await?;
         let decode = |(seq, at, json): (Seq, Millis, String)| match serde_json::from_str(&json) {

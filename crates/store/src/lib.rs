@@ -9,6 +9,7 @@ mod error;
 mod events;
 mod json;
 mod lock;
+mod pages;
 mod posts;
 mod projects;
 mod proofs;

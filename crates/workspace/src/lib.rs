@@ -22,6 +22,7 @@ pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
 pub use local::worktrees::{LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError};
+pub use local::clear_checkpoints;
 pub use local::{LocalOptions, LocalWorkspace};
 pub use log::ServerLog;
 pub use place::*;

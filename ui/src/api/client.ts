@@ -2,7 +2,7 @@
 
 import { connect } from "./connect";
 import { desktopTransport } from "./desktop";
-import { RequestError } from "./transport";
+import { RequestError, type Order } from "./transport";
 import { webTransport } from "./web";
 
 export { RequestError };
@@ -30,6 +30,11 @@ export const hasNativePicker = transport.chooseFolder !== undefined;
 /** Gives null when the person cancels, or where there is no native picker. */
 export async function chooseFolder(): Promise<string | null> {
   return (await transport.chooseFolder?.()) ?? null;
+}
+
+/** Gives null where there is no desktop to give one. */
+export async function nextOrder(): Promise<Order | null> {
+  return (await transport.nextOrder?.()) ?? null;
 }
 
 /** Opens a link in the person's own browser or mail program. */

@@ -60,6 +60,7 @@ export function desktopTransport(): Transport | undefined {
     nextFrame,
     request: (method, params) => call("request", { request: { method, params } }),
     openExternal: (url) => call("open_external", { url }),
+    nextOrder: () => call("next_order", { id: crypto.randomUUID() }),
     chooseFolder: () => open({ directory: true, title: "Open a project" }),
   };
 }

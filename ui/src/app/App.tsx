@@ -7,7 +7,7 @@ import { DesktopBanner } from "../desktop/DesktopBanner";
 import { followInbox } from "../inbox/store";
 import { findProviders } from "../models/store";
 import { useShortcuts } from "../palette/useShortcuts";
-import { openFirstProject, refreshProject, useProjects } from "../projects/store";
+import { refreshProject, useProjects } from "../projects/store";
 import "./app.css";
 import { Columns } from "./Columns";
 import { Overlays } from "./Overlays";
@@ -29,7 +29,6 @@ export function App() {
   const path = useProjects(({ project }) => project?.path);
   const trust = useProjects(({ project }) => project?.trust.type);
 
-  useEffect(() => void openFirstProject(), []);
   useEffect(followInbox, []);
   useEffect(() => (path ? followBoards(path) : undefined), [path]);
   useShortcuts();

@@ -1,4 +1,5 @@
 import { InboxDialog } from "../inbox/InboxDialog";
+import { KeysDialog } from "../palette/KeysDialog";
 import { Palette } from "../palette/Palette";
 import { FolderDialog } from "../projects/FolderDialog";
 import { DeleteDialog, RenameDialog } from "../sessions/SessionDialogs";
@@ -14,6 +15,8 @@ export function Overlays() {
       return <Palette initialQuery={overlay.query} />;
     case "inbox":
       return <InboxDialog />;
+    case "keys":
+      return <KeysDialog />;
     case "folders":
       return <FolderDialog />;
     case "settings":

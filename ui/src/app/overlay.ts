@@ -2,12 +2,12 @@ import { create } from "zustand";
 import type { SessionSummary } from "../api/protocol";
 
 export type SettingsPage =
-  "models" | "rules" | "agents" | "skills" | "loops" | "mcp" | "config" | "doctor";
+  "models" | "rules" | "agents" | "skills" | "loops" | "mcp" | "config" | "disk" | "doctor";
 
 /** What lies over the window. There is one at a time. */
 export type Overlay =
   | { type: "palette"; query?: string }
-  | { type: "inbox" | "folders" }
+  | { type: "inbox" | "folders" | "keys" }
   | { type: "settings"; page: SettingsPage }
   | { type: "rename" | "delete"; session: SessionSummary };
 

@@ -19,6 +19,8 @@ export const SHORTCUTS = {
   routines: "Mod+Shift+S",
   inbox: "Mod+I",
   openFolder: "Mod+O",
+  editor: "Mod+Shift+A",
+  keys: "Mod+/",
   settings: "Mod+,",
   sidebar: "Mod+B",
   expand: "Mod+Shift+F",

@@ -2,7 +2,7 @@ import { CircleAlert, Download as DownloadIcon, X } from "lucide-react";
 import { useState } from "react";
 import type { Download } from "../api/protocol";
 import { IconButton } from "../components";
-import { bytesLabel } from "./labels";
+import { bytesLabel } from "../lib/words";
 import { useBrowser } from "./store";
 
 function progressOf({ status, path, receivedBytes, totalBytes }: Download): string {

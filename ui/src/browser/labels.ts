@@ -24,9 +24,3 @@ export function requestLabel(url: string, pageUrl: string): string {
   const origin = /^https?:\/\/[^/]+(?=\/)/.exec(pageUrl)?.[0];
   return origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : addressLabel(url);
 }
-
-export function bytesLabel(bytes: number): string {
-  if (bytes < 1000) return `${bytes} B`;
-  if (bytes < 1_000_000) return `${(bytes / 1000).toFixed(1)} kB`;
-  return `${(bytes / 1_000_000).toFixed(1)} MB`;
-}

@@ -1,14 +1,22 @@
-import { Undo2 } from "lucide-react";
+import { FilePen, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { FileDiff } from "../api/protocol";
 import { useChat, useToggle } from "../chat/store";
-import { Confirm, IconButton } from "../components";
+import { Confirm, IconButton, reportError } from "../components";
+import { openInEditor } from "../lib/editor";
+import { useProjects } from "../projects/store";
 import { CommentedDiff, isOpenAtFirst } from "./CommentedDiff";
+
+function firstChangedLine({ hunks }: FileDiff) {
+  const lines = hunks[0]?.lines ?? [];
+  return (lines.find(({ old }) => old === null) ?? lines[0])?.new;
+}
 
 export function ChangedFile({ session, file }: { session: string; file: FileDiff }) {
   const { path } = file;
   const running = useChat(({ transcript }) => transcript.running);
+  const project = useProjects((state) => state.project?.path);
   const [open, toggle] = useToggle(`change-${path}`, isOpenAtFirst(file));
   const [confirming, setConfirming] = useState(false);
 
@@ -24,13 +32,25 @@ export function ChangedFile({ session, file }: { session: string; file: FileDiff
         file={file}
         folding={{ open, toggle }}
         actions={
-          <IconButton
-            small
-            icon={Undo2}
-            label={running ? "Stop the agent to revert a file" : `Revert ${path}`}
-            disabled={running}
-            onClick={() => setConfirming(true)}
-          />
+          <>
+            {project && file.kind !== "deleted" && (
+              <IconButton
+                small
+                icon={FilePen}
+                label={`Open ${path} in your editor`}
+                onClick={() =>
+                  void openInEditor(project, path, firstChangedLine(file)).catch(reportError)
+                }
+              />
+            )}
+            <IconButton
+              small
+              icon={Undo2}
+              label={running ? "Stop the agent to revert a file" : `Revert ${path}`}
+              disabled={running}
+              onClick={() => setConfirming(true)}
+            />
+          </>
         }
       />
       {confirming && (

@@ -10,7 +10,8 @@ const NEARLY_FULL_PERCENT = 85;
 
 function Usage() {
   const { tokens, turn, spent } = useChat((chat) => chat.transcript);
-  if (!turn?.context || tokens === 0) return null;
+  const isPartial = useChat(({ backlog }) => backlog === "missing");
+  if (isPartial || !turn?.context || tokens === 0) return null;
   const percent = Math.min(100, Math.ceil((100 * tokens) / turn.context));
   const exact = `${tokens.toLocaleString("en")} of ${turn.context.toLocaleString("en")} tokens`;
   return (

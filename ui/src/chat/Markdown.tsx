@@ -1,20 +1,12 @@
-import type { Element, ElementContent } from "hast";
-import { memo, useDeferredValue, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
+import { createElement, Fragment, memo, type ReactNode } from "react";
 import { openExternal } from "../api/client";
 import { CodeView, CopyButton, reportError } from "../components";
+import { readBlocks, type Block, type Node } from "./blocks";
 import "./markdown.css";
 
-const PLUGINS = [remarkGfm];
-
-function textOf(node: ElementContent): string {
-  return node.type === "element" ? node.children.map(textOf).join("") : node.value;
-}
-
 /** Opens outside the window, which must never leave its own page. */
-function Link({ href, children }: { href?: string; children?: ReactNode }) {
-  if (!href || !/^(https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+function Link({ href, children }: { href: string; children?: ReactNode }) {
+  if (!/^(https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
   return (
     <a
       href={href}
@@ -30,42 +22,64 @@ function Link({ href, children }: { href?: string; children?: ReactNode }) {
   );
 }
 
-function CodeBlock({ node }: { node?: Element }) {
-  const block = node?.children[0];
-  if (block?.type !== "element") return null;
-  const code = textOf(block).replace(/\n$/, "");
-  const language = /language-(\w+)/.exec(String(block.properties.className))?.[1];
+function CodeBlock({ code, info }: { code: string; info: string }) {
   return (
     <div className="code-block">
-      <CodeView code={code} language={language} />
+      <CodeView code={code} language={/\w+/.exec(info)?.[0]} />
       <CopyButton label="Copy the code" text={code} />
     </div>
   );
 }
 
-const COMPONENTS: Components = {
-  a: Link,
-  pre: CodeBlock,
-  // Loading a picture would carry whatever a model wrote into its address to a stranger.
-  img: ({ src, alt }) => <Link href={src}>{alt ? `Picture: ${alt}` : "Picture"}</Link>,
-  input: ({ checked }) => <span>{checked ? "☑" : "☐"}</span>,
-};
+/** Tags come from the parser's own few, and no attribute is passed on unread. */
+function render({ token, children }: Node): ReactNode {
+  const content = children.map(render);
+  const attribute = (name: string) => String(token.attrGet(name) ?? "");
+  switch (token.type) {
+    case "text":
+      return token.content;
+    case "softbreak":
+      return "\n";
+    case "code_inline":
+      return <code>{token.content}</code>;
+    case "fence":
+    case "code_block":
+      return <CodeBlock code={token.content.replace(/\n$/, "")} info={token.info} />;
+    case "link_open":
+      return createElement(Link, { href: attribute("href") }, ...content);
+    case "image":
+      // Loading a picture would carry whatever a model wrote into its address to a stranger.
+      return <Link href={attribute("src")}>Picture{token.content && `: ${token.content}`}</Link>;
+    case "ordered_list_open":
+      return createElement("ol", { start: Number(attribute("start") || 1) }, ...content);
+    case "table_open":
+      // It scrolls sideways, so the keyboard has to reach it.
+      return createElement("table", { tabIndex: 0 }, ...content);
+    case "th_open":
+    case "td_open": {
+      const textAlign = /center|right/.exec(attribute("style"))?.[0];
+      return createElement(token.tag, { style: { textAlign } }, ...content);
+    }
+    default:
+      return createElement(token.tag && !token.hidden ? token.tag : Fragment, null, ...content);
+  }
+}
+
+/** While a reply streams, only its last block changes. */
+const BlockView = memo(
+  function BlockView({ node }: Block) {
+    return render(node);
+  },
+  (before, after) => before.source === after.source,
+);
 
 /** HTML in the text stays text. */
-const Rendered = memo(function Rendered({ text }: { text: string }) {
-  return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-      {text}
-    </ReactMarkdown>
-  );
-});
-
-export function Markdown({ text }: { text: string }) {
-  // Parsing a long reply as it streams gives way to typing.
-  const deferred = useDeferredValue(text);
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return (
     <div className="markdown">
-      <Rendered text={deferred} />
+      {readBlocks(text).map((block, index) => (
+        <BlockView key={index} {...block} />
+      ))}
     </div>
   );
-}
+});

@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "react";
 import { Virtualizer } from "virtua";
 import type { Project } from "../api/protocol";
 import { AskCard } from "../asks/AskCard";
-import { Boundary, Button } from "../components";
+import { Boundary, Button, Notice } from "../components";
 import { useFollow } from "../lib/useFollow";
 import { Activity } from "./Activity";
 import { streamingRows, toRows } from "./layout";
@@ -14,7 +14,7 @@ import { useChat } from "./store";
 const TOP_MARGIN = 10;
 
 export function TranscriptView({ project, session }: { project: Project; session: string }) {
-  const { transcript, streaming, readOnly } = useChat();
+  const { transcript, streaming, readOnly, backlog, problem } = useChat();
   const { entries, asks, queued, running, turn } = transcript;
   const stored = useMemo(() => toRows(entries), [entries]);
   const rows = stored.concat(streamingRows(transcript, streaming));
@@ -31,6 +31,7 @@ export function TranscriptView({ project, session }: { project: Project; session
         role="log"
         aria-label="Conversation"
         aria-live="off"
+        aria-busy={backlog === "missing"}
         {...scrollerProps}
       >
         <div className="chat-column" ref={contentRef} style={{ paddingTop: TOP_MARGIN }}>
@@ -38,6 +39,7 @@ export function TranscriptView({ project, session }: { project: Project; session
             data={rows}
             scrollRef={scrollerProps.ref}
             startMargin={TOP_MARGIN}
+            shift={backlog === "arrived"}
             bufferSize={800}
           >
             {(row) => (
@@ -49,6 +51,11 @@ export function TranscriptView({ project, session }: { project: Project; session
             )}
           </Virtualizer>
           <div className="transcript-tail stack">
+            {problem && (
+              <Notice tone="bad" title="A part of this chat is missing. Open it again.">
+                {problem.message}
+              </Notice>
+            )}
             <Activity />
             {asks.map(({ id, ask }, index) => (
               <AskCard

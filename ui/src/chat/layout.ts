@@ -43,7 +43,7 @@ export function toRows(entries: Entry[]): Row[] {
   return rows;
 }
 
-export function streamingRows({ replies }: Transcript, streaming: Streaming): Row[] {
+export function streamingRows({ replyAfter }: Transcript, streaming: Streaming): Row[] {
   const { text, reasoning, writingCall } = streaming;
   const isThinking = !text && !writingCall;
   const rows = [
@@ -52,5 +52,5 @@ export function streamingRows({ replies }: Transcript, streaming: Streaming): Ro
   ] as const;
   return rows
     .filter((row) => row.text.trim())
-    .map((row) => ({ ...row, key: replyKey(replies, row.type) }));
+    .map((row) => ({ ...row, key: replyKey(replyAfter, row.type) }));
 }

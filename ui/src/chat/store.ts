@@ -2,18 +2,23 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { subscribe } from "../api/client";
 import type { Record as LogRecord, Update } from "../api/protocol";
-import type { Problem } from "../lib/problem";
+import { toProblem, type Problem } from "../lib/problem";
 import { selectSession } from "../sessions/store";
+import { completeFrom, recordsBefore } from "./backlog";
 import { foldLive, NOTHING_STREAMING, settleLive, type Streaming } from "./live";
 import { foldTranscript, type Transcript } from "./transcript";
 
 /** Deltas are drawn together, so that a fast model costs no more than a slow one. */
 const DRAW_EVERY_MS = 40;
+/** The end of a long chat is drawn before its backlog competes with it. */
+const BACKLOG_DELAY_MS = 150;
 
 interface Chat {
   session?: string;
   transcript: Transcript;
   streaming: Streaming;
+  /** Older records are on their way, or are all that this state adds to the one before. */
+  backlog?: "missing" | "arrived";
   problem?: Problem;
   /** It is a card's, which only the board may run again or take back. */
   readOnly?: boolean;
@@ -40,10 +45,31 @@ function followSession(session: string, onGone?: () => void): () => void {
   let { transcript, streaming } = EMPTY;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
+  let backlog: Chat["backlog"];
+  const following = new AbortController();
+
   function draw() {
     clearTimeout(timer);
     timer = undefined;
-    useChat.setState({ session, transcript, streaming });
+    // Where an undo took back all of the end, it tells nothing of the chat.
+    if (backlog === "missing" && !transcript.turn) return;
+    useChat.setState({ session, transcript, streaming, backlog });
+    if (backlog === "arrived") backlog = undefined;
+  }
+
+  async function fetchBacklog(end: number) {
+    backlog = "missing";
+    await new Promise((resolve) => setTimeout(resolve, BACKLOG_DELAY_MS));
+    const older = await recordsBefore(session, end, following.signal);
+    if (following.signal.aborted) return;
+    records = older.concat(records.filter(({ seq }) => seq >= end));
+    transcript = foldTranscript(records);
+    backlog = "arrived";
+    draw();
+  }
+
+  function onProblem(error: unknown) {
+    if (!following.signal.aborted) useChat.setState({ problem: toProblem(error) });
   }
 
   function onUpdate(update: Update) {
@@ -54,6 +80,8 @@ function followSession(session: string, onGone?: () => void): () => void {
     } else if (update.type === "records") {
       // Only a new subscription can begin with none, and it streams the reply from its start.
       if (update.records.length === 0) streaming = NOTHING_STREAMING;
+      const end = records.length === 0 ? completeFrom(update.records) : 1;
+      if (end > 1) fetchBacklog(end).catch(onProblem);
       records = records.concat(update.records);
       transcript = foldTranscript(records);
       streaming = update.records.reduce((state, { event }) => settleLive(state, event), streaming);
@@ -61,12 +89,13 @@ function followSession(session: string, onGone?: () => void): () => void {
     }
   }
 
-  const unsubscribe = subscribe({ type: "session", id: session }, onUpdate, 0, (problem) => {
+  const unsubscribe = subscribe({ type: "session_end", id: session }, onUpdate, 0, (problem) => {
     if (problem.code === "not_found" && onGone) onGone();
-    else useChat.setState({ problem });
+    else onProblem(problem);
   });
   return () => {
     unsubscribe();
+    following.abort();
     clearTimeout(timer);
     useChat.setState(EMPTY, true);
   };

@@ -109,8 +109,8 @@ export interface Transcript {
   tokens: number;
   /** Of all replies, undone ones too. */
   spent: Spent;
-  /** All replies so far. It names the one that is streaming. */
-  replies: number;
+  /** The `seq` of the newest reply or start of a turn. It names the reply that follows. */
+  replyAfter: number;
   /** The `seq` of the undo that a redo would take back. */
   redoable?: number;
   /** Grows whenever the session changes a file. */
@@ -120,8 +120,8 @@ export interface Transcript {
 type EventOf<Type> = Extract<Event, { type: Type }>;
 
 /** A streaming reply has the key that it will have once stored, so that its row stays in place. */
-export function replyKey(reply: number, part: "text" | "reasoning"): string {
-  return `reply-${reply}-${part}`;
+export function replyKey(after: number, part: "text" | "reasoning"): string {
+  return `reply-${after}-${part}`;
 }
 
 export function foldTranscript(records: LogRecord[]): Transcript {
@@ -140,7 +140,7 @@ class Fold {
     todos: [],
     tokens: 0,
     spent: NOTHING_SPENT,
-    replies: 0,
+    replyAfter: 0,
     filesVersion: 0,
   };
   private readonly calls = new Map<string, Call>();
@@ -168,7 +168,7 @@ class Fold {
       case "prompts_delivered":
         return this.deliverQueued(seq);
       case "replied":
-        return this.addReply(event);
+        return this.addReply(seq, event);
       case "rule_broken":
         return this.push({ ...event, key: `${seq}` });
       case "pruned":
@@ -218,7 +218,6 @@ class Fold {
   /** What no undo takes back. */
   private keepTotals({ seq, event }: LogRecord): void {
     const { transcript } = this;
-    if (event.type === "replied") transcript.replies += 1;
     transcript.spent = addSpending(transcript.spent, event);
     const changedFiles = event.type === "call_finished" && event.result.changes.files.length > 0;
     if (changedFiles || "changes" in event) transcript.filesVersion = seq;
@@ -253,6 +252,7 @@ class Fold {
     }
     this.transcript.turn = turn;
     this.transcript.running = true;
+    this.transcript.replyAfter = seq;
     this.push({ key: `${seq}`, type: "prompt", prompt, turn });
   }
 
@@ -262,13 +262,14 @@ class Fold {
     }
   }
 
-  private addReply({ reply: { parts, usage, finish } }: EventOf<"replied">): void {
-    const reply = this.transcript.replies - 1;
+  private addReply(seq: number, { reply: { parts, usage, finish } }: EventOf<"replied">): void {
+    const after = this.transcript.replyAfter;
+    this.transcript.replyAfter = seq;
     for (const type of ["reasoning", "text"] as const) {
       const text = parts.map((part) => (part.type === type ? part.text : "")).join("");
-      if (text.trim()) this.push({ key: replyKey(reply, type), type, text });
+      if (text.trim()) this.push({ key: replyKey(after, type), type, text });
     }
-    if (finish === "length") this.push({ key: `reply-${reply}-cut`, type: "cut_short" });
+    if (finish === "length") this.push({ key: `reply-${after}-cut`, type: "cut_short" });
     for (const part of parts) {
       if (part.type !== "call") continue;
       const call: Call = { id: part.call.id, tool: part.call.name };

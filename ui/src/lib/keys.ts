@@ -22,11 +22,13 @@ export function isShortcut(event: KeyboardEvent, shortcut: Shortcut): boolean {
   const keys = shortcut.split("+");
   // Where a layout puts no Latin letter or digit on such a key, its place decides.
   const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
-  const pressed = /^[\w,.]+$/.test(event.key) ? event.key : (place ?? event.key);
+  const pressed = /^[\w,./]+$/.test(event.key) ? event.key : (place ?? event.key);
+  // Many layouts need Shift for a slash.
+  const isShifted = event.shiftKey && event.key !== "/";
   return (
     pressed.toLowerCase() === keys.at(-1)?.toLowerCase() &&
     (isMac ? event.metaKey : event.ctrlKey) === keys.includes("Mod") &&
-    event.shiftKey === keys.includes("Shift") &&
+    isShifted === keys.includes("Shift") &&
     event.altKey === keys.includes("Alt")
   );
 }

@@ -19,6 +19,7 @@ import { reportError } from "../components";
 import { choose, focusComposer } from "../composer/drafts";
 import { MODE_NAMES } from "../composer/ModePicker";
 import { draftKeyOf } from "../composer/target";
+import { openInEditor } from "../lib/editor";
 import type { Shortcut } from "../lib/keys";
 import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
@@ -125,6 +126,11 @@ function workCommands({ path, name, dev }: Project): Command[] {
       run: toggleWorkExpanded,
     },
     { title: "Hide or show the sidebar", shortcut: SHORTCUTS.sidebar, run: toggleSidebar },
+    {
+      title: `Open ${name} in your editor`,
+      shortcut: SHORTCUTS.editor,
+      run: () => openInEditor(path),
+    },
     { title: `Close ${name}`, run: () => closeProject(path) },
   ];
 }
@@ -142,6 +148,12 @@ const EVERYWHERE: Command[] = [
   { title: "Settings: config", run: () => showSettings("config") },
   { title: "Settings: MCP servers", run: () => showSettings("mcp") },
   { title: "Settings: doctor", run: () => showSettings("doctor") },
+  { title: "Settings: disk use and clean-up", run: () => showSettings("disk") },
+  {
+    title: "Keyboard shortcuts",
+    shortcut: SHORTCUTS.keys,
+    run: () => showOverlay({ type: "keys" }),
+  },
 ];
 
 /** All that can be done at this moment. */

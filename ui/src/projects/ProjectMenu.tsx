@@ -1,7 +1,8 @@
-import { ChevronsUpDown, FolderOpen, FolderX, Leaf, Play } from "lucide-react";
+import { ChevronsUpDown, FilePen, FolderOpen, FolderX, Leaf, Play } from "lucide-react";
 import type { Project } from "../api/protocol";
 import { Logo } from "../app/Logo";
 import { Menu, MenuItem, MenuSeparator, reportError } from "../components";
+import { openInEditor } from "../lib/editor";
 import { startTour } from "../sessions/store";
 import "./projects.css";
 import { closeProject, openExample, openFolder, openProject, useProjects } from "./store";
@@ -46,6 +47,9 @@ export function ProjectMenu({ project }: { project: Project }) {
         Take the tour
       </MenuItem>
       <MenuSeparator />
+      <MenuItem icon={FilePen} onSelect={act(() => openInEditor(project.path))}>
+        Open in your editor
+      </MenuItem>
       <MenuItem
         icon={FolderX}
         detail="Stops its agents and jobs. Its chats are kept."

@@ -1,10 +1,21 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { Blocks, BookOpen, Bot, Braces, Plug, Repeat, Shield, Stethoscope } from "lucide-react";
+import {
+  Blocks,
+  BookOpen,
+  Bot,
+  Braces,
+  HardDrive,
+  Plug,
+  Repeat,
+  Shield,
+  Stethoscope,
+} from "lucide-react";
 import type { LucideIcon } from "lucide-react";
 import type { Project } from "../api/protocol";
 import { closeOverlay, showSettings, type SettingsPage } from "../app/overlay";
 import { Dialog, EmptyState } from "../components";
 import { useProjects } from "../projects/store";
+import { DiskPage } from "./DiskPage";
 import { DoctorPage } from "./DoctorPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
@@ -20,6 +31,7 @@ const PAGES: { page: SettingsPage; title: string; icon: LucideIcon }[] = [
   { page: "loops", title: "Loops", icon: Repeat },
   { page: "mcp", title: "MCP", icon: Blocks },
   { page: "config", title: "Config", icon: Braces },
+  { page: "disk", title: "Disk", icon: HardDrive },
   { page: "doctor", title: "Doctor", icon: Stethoscope },
 ];
 
@@ -33,6 +45,7 @@ interface ContentProps {
 
 function Content({ page, icon, project }: ContentProps) {
   if (page === "models") return <ModelsPage project={project} />;
+  if (page === "disk") return <DiskPage />;
   if (page === "doctor") return <DoctorPage project={project?.path} />;
   if (!project) {
     return (

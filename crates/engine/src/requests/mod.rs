@@ -6,6 +6,8 @@ pub(crate) mod board_cards;
 pub(crate) mod boards;
 mod card_runs;
 mod changes;
+mod disk;
+mod editor;
 mod jobs;
 mod mcp;
 mod projects;

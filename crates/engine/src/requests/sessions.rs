@@ -1,5 +1,6 @@
 use porthole_protocol::request::{
     AnswerAsk, DeleteSession, GetRecords, ListSessions, LocateSession, RenameSession, StopTurn,
+GetPage,
 };
 use porthole_protocol::{ErrorCode, Failure, Record, SessionId, SessionSummary};
 
@@ -26,6 +27,14 @@ impl Handle for GetRecords {
     async fn handle(self, engine: &Engine) -> Result<Vec<Record>> {
         engine.store.session(&self.session).await?;
         Ok(engine.store.records(&self.session, 0).await?)
+    }
+}
+
+impl Handle for GetPage {
+    async fn handle(self, engine: &Engine) -> Result<Vec<Record>> {
+        let Self { session, first, last } = self;
+        engine.store.session(&session).await?;
+        Ok(engine.store.records_until(&session, first.saturating_sub(1), last).await?)
     }
 }
 

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+pub use self::checkpoints::clear_checkpoints;
 
 use self::environment::Environment;
 pub(crate) use self::environment::environment_without;

@@ -3,7 +3,8 @@ import { useEffect, useState } from "react";
 import type { Attachment, NetworkEntry, RequestDetail, TabId } from "../../api/protocol";
 import { Button, CodeView, Dialog, Loading, Notice } from "../../components";
 import { useRequest } from "../../lib/useRequest";
-import { bytesLabel, requestLabel } from "../labels";
+import { bytesLabel } from "../../lib/words";
+import { requestLabel } from "../labels";
 import { activeTab } from "../model";
 import { onUpdate, useBrowser } from "../store";
 

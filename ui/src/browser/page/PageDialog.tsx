@@ -4,7 +4,7 @@ import type { ChosenFile, PagePrompt } from "../../api/protocol";
 import { Button, Notice } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { enqueue, send } from "../commands";
-import { bytesLabel } from "../labels";
+import { bytesLabel } from "../../lib/words";
 import { useBrowser } from "../store";
 
 const MOST_UPLOAD_BYTES = 20_000_000;

@@ -68,7 +68,9 @@ export function PickLayer({ page }: { page: Projection }) {
 
   function onKeyDown(event: KeyboardEvent) {
     const step = STEPS[event.key];
-    if (step) pointer.stepAway(step);
+    // With no mouse over the page, the first key begins in its middle.
+    if (step && !target) pointer.moveTo({ x: page.width / 2, y: page.height / 2 });
+    else if (step) pointer.stepAway(step);
     else if (event.key === "Escape") stopPicking();
     else if (event.key === "Enter" && target) take(event.shiftKey);
     else return;

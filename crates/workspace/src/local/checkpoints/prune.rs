@@ -21,6 +21,13 @@ pub(super) fn when_due(store: &Store) -> io::Result<()> {
     fs::write(marker, "The checkpoints were last pruned when this file was written.\n")
 }
 
+/// Removes every version from the store in `folder`. Gives false, and removes none, while it is in use.
+pub fn clear_checkpoints(folder: &Path) -> io::Result<bool> {
+    let store = Store::new(folder);
+    let Some(_sole_use) = store.sole_use()? else { return Ok(false) };
+    prune(&store, 0).map(|()| true)
+}
+
 /// Removes what has long been unused, and then the least recently used until the rest fits.
 pub(super) fn prune(store: &Store, kept_bytes: u64) -> io::Result<()> {
     let mut objects = Vec::new();

@@ -1,0 +1,69 @@
+import { closeOverlay } from "../app/overlay";
+import { SHORTCUTS } from "../app/shortcuts";
+import { Dialog } from "../components";
+import { showShortcut, type Shortcut } from "../lib/keys";
+import "./palette.css";
+
+const GROUPS: Record<string, Record<string, Shortcut>> = {
+  Anywhere: {
+    "Search chats and commands": SHORTCUTS.palette,
+    Inbox: SHORTCUTS.inbox,
+    "Open a folder": SHORTCUTS.openFolder,
+    "Open the project in your editor": SHORTCUTS.editor,
+    Settings: SHORTCUTS.settings,
+    "Hide or show the sidebar": SHORTCUTS.sidebar,
+    "This sheet": SHORTCUTS.keys,
+  },
+  "The chat": {
+    "New chat": SHORTCUTS.newChat,
+    "The newer chat": SHORTCUTS.newerChat,
+    "The older chat": SHORTCUTS.olderChat,
+    "Go to the message box": SHORTCUTS.write,
+    "Start a new line": "Shift+Enter",
+    "Allow once": SHORTCUTS.allow,
+    "Stop the agent": SHORTCUTS.stop,
+    "Undo the last turn": SHORTCUTS.undo,
+    Redo: SHORTCUTS.redo,
+    "Talk, while held": SHORTCUTS.talk,
+  },
+  "The right column": {
+    Browser: "Mod+1",
+    Changes: "Mod+2",
+    Jobs: "Mod+3",
+    Plan: "Mod+4",
+    "Widen it over the chat": SHORTCUTS.expand,
+    "Pick an element": SHORTCUTS.pick,
+    "The browser’s address": "Mod+L",
+    "Reload the browser’s page": "Mod+R",
+  },
+  "Other views": {
+    Board: SHORTCUTS.board,
+    Proofs: SHORTCUTS.proofs,
+    Channels: SHORTCUTS.channels,
+    Routines: SHORTCUTS.routines,
+  },
+};
+
+export function KeysDialog() {
+  return (
+    <Dialog wide title="Keyboard shortcuts" onClose={closeOverlay}>
+      <div className="keys" role="group" aria-label="All shortcuts" tabIndex={0}>
+        {Object.entries(GROUPS).map(([title, keys]) => (
+          <section key={title}>
+            <h3>{title}</h3>
+            <dl>
+              {Object.entries(keys).map(([does, shortcut]) => (
+                <div key={does} className="row">
+                  <dt className="grow">{does}</dt>
+                  <dd>
+                    <kbd className="muted">{showShortcut(shortcut)}</kbd>
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}
