@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/start and scripts/test share. Each step does only what is missing. It must run on
+# What the scripts share. Each step does only what is missing. It must run on
 # macOS's bash 3.2.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)

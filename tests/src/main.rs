@@ -14,11 +14,14 @@ mod gate;
 mod instructions;
 mod kanban;
 mod language_servers;
+mod layers;
 mod loops;
 mod mcp;
 mod plans;
 mod proofs;
 mod providers;
+mod references;
+mod releases;
 #[cfg(target_os = "linux")]
 mod remote;
 mod routines;

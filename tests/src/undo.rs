@@ -86,3 +86,12 @@ async fn a_running_turn_cannot_be_undone() {
     let undo = Undo { session: desk.session(), turn: None, scope: UndoScope::Both };
     assert_eq!(desk.engine.call(undo).await.unwrap_err().code, ErrorCode::Busy);
 }
+
+#[tokio::test]
+async fn redo_covers_what_an_undo_put_back_before_it_was_cut_off() {
+    let desk = after_two_turns().await;
+    std::fs::remove_file(desk.fixture.project().join("built.txt")).unwrap();
+    undo(&desk, None, UndoScope::Both).await;
+    desk.engine.call(Redo { session: desk.session() }).await.unwrap();
+    assert_eq!(desk.fixture.read("built.txt"), "x\n");
+}

@@ -50,6 +50,8 @@ pub enum Command {
     /// Turn speech into text, and text into speech
     #[command(subcommand)]
     Voice(crate::commands::voice::Voice),
+    #[command(flatten)]
+    Manual(crate::commands::manual::Manual),
 }
 
 #[derive(Args, Clone, Copy)]

@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         EnvFilter::try_from_env("PORTHOLE_LOG").unwrap_or_else(|_| "porthole=error".into());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     let outcome = match arguments.command {
+        Some(Command::Manual(command)) => commands::manual::run(command),
         Some(command) => in_runtime(command),
         None => commands::window::open(arguments.window),
     };
@@ -77,6 +78,7 @@ async fn dispatch(engine: &Engine, command: Command) -> Result<()> {
         Command::Serve(arguments) => {
             Ok(serve::run(engine.clone(), arguments.port, signals::on_stop()?).await?)
         }
+        Command::Manual(command) => commands::manual::run(command),
         Command::Voice(command) => commands::voice::run(engine, command).await,
         Command::Board(arguments) => board::run(engine, arguments.command).await,
         Command::Proof(command) => proof::run(engine, command).await,

@@ -35,8 +35,8 @@ mod turn_setup;
 mod turns;
 mod variants;
 mod voice;
-mod workspaces;
 mod work;
+mod workspaces;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -53,6 +53,8 @@ pub enum CheckpointError {
     },
     #[error("This version of the file is no longer kept: old checkpoints are pruned")]
     Gone,
+    #[error("The disk is full, so not all files were put back. Make room, then do it again")]
+    DiskFull,
     #[error("The checkpoint was made by another kind of workspace")]
     Foreign,
     #[error(transparent)]

@@ -41,7 +41,8 @@ async fn a_board_spreads_two_cards_over_two_hosts_and_both_are_merged() {
         desk.start_card(card).await;
     }
     while desk.model.requests().len() < 2 {
-        desk.card_when(&cards[1], |run| run.status.is_busy() || run.status == CardStatus::Queued).await;
+        desk.card_when(&cards[1], |run| run.status.is_busy() || run.status == CardStatus::Queued)
+            .await;
         tokio::time::sleep(Duration::from_millis(30)).await;
     }
     releases.into_iter().for_each(porthole_testkit::Release::release);
@@ -63,7 +64,8 @@ async fn a_board_spreads_two_cards_over_two_hosts_and_both_are_merged() {
         assert!(!worktree.exists());
     }
 
-    let seen = desk.shell("git log -2 --format='%s by %an'; git status -s; git branch; git ls-files");
+    let seen =
+        desk.shell("git log -2 --format='%s by %an'; git status -s; git branch; git ls-files");
     assert_eq!(seen, "Two by Ada\nOne by Ada\n* main\n.gitignore\nf.txt\nnorth.txt\nsouth.txt\n");
     assert_eq!(desk.shell("git fsck --no-dangling; cat south.txt"), "made on south\n");
     desk.engine.shutdown().await;
@@ -123,7 +125,9 @@ async fn a_commit_that_the_person_adds_to_the_branch_is_never_overwritten() {
     desk.model.push(write("a.txt", "a\n"));
     let card = desk.work("Add a", on("north", plain())).await;
     let branch = card.run.branch.clone().unwrap();
-    desk.shell(&format!("git switch -q {branch}; git commit -q --allow-empty -m Mine; git switch -q -"));
+    desk.shell(&format!(
+        "git switch -q {branch}; git commit -q --allow-empty -m Mine; git switch -q -"
+    ));
     assert_has(&desk.merge_card(&card).await.unwrap_err().message, "has commits here");
     assert_eq!(desk.shell(&format!("git log -1 --format=%s {branch}")), "Mine\n");
     desk.engine.shutdown().await;

@@ -88,7 +88,7 @@ impl Desk {
 }
 
 #[track_caller]
-fn shell_in(folder: &Path, script: &str) -> String {
+pub fn shell_in(folder: &Path, script: &str) -> String {
     let mut bash = std::process::Command::new("bash");
     bash.args(["-ec", script]).current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
     let names = ["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"].map(|name| (name, "Test"));

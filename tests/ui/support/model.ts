@@ -70,6 +70,11 @@ export class ScriptedModel {
     this.script.emit("step");
   }
 
+  /** Drops the steps that no request took. */
+  forget(): void {
+    this.steps.length = 0;
+  }
+
   /** The text of each message in the newest request. A picture reads as `[image]`. */
   messages(): string[] {
     return textsOf(this.requests.at(-1) ?? { messages: [] });

@@ -1,6 +1,6 @@
 //! Which parts of a log still stand after its undos and redos.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -90,6 +90,17 @@ impl<'a> Timeline<'a> {
             standing.extend(changes.files.iter().filter(stands));
         }
         standing
+    }
+
+    /// Each file once, from before its first standing change to after its last, in the order of
+    /// their paths.
+    pub fn net_changes(&self, since: Seq) -> Vec<FileChange> {
+        let mut by_path: BTreeMap<&Path, FileChange> = BTreeMap::new();
+        for change in self.standing_changes(since) {
+            let net = by_path.entry(&change.path).or_insert_with(|| change.clone());
+            net.after = change.after.clone();
+        }
+        by_path.into_values().filter(|change| change.before != change.after).collect()
     }
 
     /// The files that calls changed from `since` on, but that no checkpoint holds.

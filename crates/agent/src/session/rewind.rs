@@ -1,5 +1,6 @@
 //! Undo, redo and revert. Each consumes its session, whose context it has outdated.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use porthole_protocol::{Changes, ErrorCode, Event, Failure, FileChange, Seq, UndoScope};
@@ -22,6 +23,7 @@ impl Session {
         let mut changes = Changes::default();
         if scope.has_files() {
             changes = take_back(workspace, timeline.standing_changes(turn)).await?;
+            add_files_already_back(&mut changes, &timeline.net_changes(turn));
             changes.skipped.extend(timeline.unkept_files(turn));
         }
         self.record(Event::Undone { turn, scope, changes: changes.clone() }).await?;
@@ -72,6 +74,16 @@ fn choose_turn(undoable: &[Seq], wanted: Option<Seq>) -> Result<Seq, Failure> {
 async fn take_back(workspace: &dyn Workspace, made: Vec<&FileChange>) -> Result<Changes, Failure> {
     let reversed: Vec<FileChange> = made.into_iter().rev().map(FileChange::reversed).collect();
     workspace.restore(&reversed).await.map_err(|error| Failure::new(ErrorCode::Files, error))
+}
+
+/// An undo that was cut off has put files back and recorded nothing. Redo has to cover them too.
+fn add_files_already_back(undone: &mut Changes, made: &[FileChange]) {
+    let restored = undone.files.iter().map(|file| &file.path);
+    let named: HashSet<_> = restored.chain(undone.skipped.iter().map(|file| &file.path)).collect();
+    let unnamed = made.iter().filter(|file| !named.contains(&file.path));
+    let already_back: Vec<_> = unnamed.map(FileChange::reversed).collect();
+    undone.files.extend(already_back);
+    undone.files.sort_by(|one, other| one.path.cmp(&other.path));
 }
 
 fn refusal(message: &str) -> Failure {

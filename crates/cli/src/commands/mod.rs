@@ -1,6 +1,7 @@
 //! The commands that run no turn.
 
 pub mod doctor;
+pub mod manual;
 pub mod mcp;
 pub mod providers;
 mod pull;

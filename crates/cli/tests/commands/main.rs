@@ -5,6 +5,7 @@
 mod board;
 #[cfg(all(target_os = "linux", feature = "desktop"))]
 mod desktop;
+mod manual;
 mod proofs;
 mod toothfairy;
 

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use porthole_agent::{Session, Timeline};
@@ -17,7 +15,7 @@ impl Handle for ListChanges {
         let workspace = engine.workspace_of(&self.session).await?;
         let records = engine.store.records(&self.session, 0).await?;
         let mut diffs = Vec::new();
-        for change in net_changes(Timeline::new(&records).standing_changes(0)) {
+        for change in Timeline::new(&records).net_changes(0) {
             let name = display_path(workspace.root(), &change.path);
             diffs.push(if diffs.len() < MAX_DIFFS {
                 let shown = diff(workspace.as_ref(), &name, &change).await;
@@ -65,15 +63,6 @@ impl Engine {
         let workspace = self.workspace_of(id).await?;
         Ok((self.open_session(id).await?, workspace))
     }
-}
-
-/// Each file once, from before its first change to after its last, in the order of their paths.
-fn net_changes(changes: Vec<&FileChange>) -> Vec<FileChange> {
-    let mut by_path: BTreeMap<&Path, FileChange> = BTreeMap::new();
-    for change in changes {
-        by_path.entry(&change.path).or_insert_with(|| change.clone()).after = change.after.clone();
-    }
-    by_path.into_values().filter(|change| change.before != change.after).collect()
 }
 
 async fn diff(

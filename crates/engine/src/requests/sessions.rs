@@ -1,6 +1,6 @@
 use porthole_protocol::request::{
-    AnswerAsk, DeleteSession, GetRecords, ListSessions, LocateSession, RenameSession, StopTurn,
-GetPage,
+    AnswerAsk, DeleteSession, GetPage, GetRecords, ListSessions, LocateSession, RenameSession,
+    StopTurn,
 };
 use porthole_protocol::{ErrorCode, Failure, Record, SessionId, SessionSummary};
 

@@ -125,7 +125,7 @@ impl Checkpoints for LocalWorkspace {
         blocking(move || {
             this.take_lease()?;
             let _turn = this.store.turn_to_restore().map_err(|error| this.store.unusable(error))?;
-            Ok(restore::restore(&this.root, &this.store, changes))
+            restore::restore(&this.root, &this.store, changes)
         })
         .await
     }

@@ -36,7 +36,20 @@ enum Skip {
     Io(#[from] io::Error),
 }
 
-pub(super) fn restore(root: &Path, store: &Store, changes: Vec<FileChange>) -> Changes {
+impl Skip {
+    fn is_for_lack_of_room(&self) -> bool {
+        let (Self::Io(error) | Self::File(FileError::Write { source: error, .. })) = self else {
+            return false;
+        };
+        matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+    }
+}
+
+pub(super) fn restore(
+    root: &Path,
+    store: &Store,
+    changes: Vec<FileChange>,
+) -> Result<Changes, CheckpointError> {
     let mut done = Changes::default();
     let mut skip =
         |path, why: Skip| done.skipped.push(SkippedFile { path, reason: why.to_string() });
@@ -53,11 +66,13 @@ pub(super) fn restore(root: &Path, store: &Store, changes: Vec<FileChange>) -> C
     for change in planned {
         match apply(&change, root, store) {
             Ok(()) => done.files.push(change),
+            // A skipped file is given up, while this one can be tried again.
+            Err(why) if why.is_for_lack_of_room() => return Err(CheckpointError::DiskFull),
             Err(why) => skip(change.path, why),
         }
     }
     done.files.sort_by(|a, b| a.path.cmp(&b.path));
-    done
+    Ok(done)
 }
 
 /// Joins steps that follow on from each other, so that no version between them can collide.
