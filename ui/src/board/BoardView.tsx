@@ -3,7 +3,7 @@ import type { Board, Project } from "../api/protocol";
 import { Divider } from "../app/Divider";
 import { ShowSidebarButton } from "../app/ShowSidebarButton";
 import { ProblemNotice } from "../chat/ProblemNotice";
-import { Boundary, Button, Loading } from "../components";
+import { Boundary, RetryButton, Loading } from "../components";
 import { createRemembered } from "../lib/remembered";
 import { ProjectNotices } from "../projects/ProjectNotices";
 import "./board.css";
@@ -105,11 +105,7 @@ export function BoardView({ project }: { project: Project }) {
   const board = useShownBoard(project.path);
   const problem = useBoards((boards) => boards.problem);
   if (board && !problem) return <LoadedBoard project={project} board={board} />;
-  const retry = (
-    <Button small onClick={() => followBoards(project.path)}>
-      Try again
-    </Button>
-  );
+  const retry = <RetryButton onClick={() => followBoards(project.path)} />;
   return (
     <section className="board" aria-label="Board">
       <header className="bar row">

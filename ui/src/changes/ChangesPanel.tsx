@@ -2,13 +2,13 @@ import { FileDiff as FileDiffIcon, SendHorizontal } from "lucide-react";
 import { VList } from "virtua";
 import type { FileDiff, Project } from "../api/protocol";
 import { showChat } from "../app/layout";
-import { ProblemNotice } from "../chat/ProblemNotice";
-import { Button, EmptyState, Loading } from "../components";
+import { Button, EmptyState } from "../components";
 import { sendPrompt, useTarget } from "../composer/target";
 import { LineCounts } from "../diff/Diff";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
 import { ChangedFile } from "./ChangedFile";
+import { Comparing } from "./Comparing";
 import "./changes.css";
 import { StrayComments } from "./CommentedDiff";
 import { isWritten, reviewPrompt } from "./comments";
@@ -73,22 +73,7 @@ export function ChangesPanel({ project, changes }: ChangesPanelProps) {
   const { session, reply, failure, loading, reload } = changes;
   const files = reply ?? [];
 
-  if (failure || (loading && !reply)) {
-    const retry = (
-      <Button small onClick={reload}>
-        Try again
-      </Button>
-    );
-    return (
-      <div className="panel-body">
-        {failure ? (
-          <ProblemNotice problem={failure} actions={retry} />
-        ) : (
-          <Loading>Comparing…</Loading>
-        )}
-      </div>
-    );
-  }
+  if (failure || (loading && !reply)) return <Comparing failure={failure} onRetry={reload} />;
   return (
     <>
       {session && files.length > 0 ? (

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from "react";
-import { Button } from "./Button";
+import { RetryButton } from "./Button";
 import { Notice } from "./Notice";
 
 /** Keeps a part that cannot be drawn from taking the whole window with it. */
@@ -12,11 +12,7 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
 
   override render() {
     if (!this.state.error) return this.props.children;
-    const retry = (
-      <Button small onClick={() => this.setState({ error: undefined })}>
-        Try again
-      </Button>
-    );
+    const retry = <RetryButton onClick={() => this.setState({ error: undefined })} />;
     return (
       <Notice tone="bad" title="This part could not be shown" actions={retry}>
         {this.state.error.message}

@@ -46,3 +46,11 @@ export function IconButton({ icon: Icon, label, small, className, ...rest }: Ico
     </button>
   );
 }
+
+export function RetryButton({ onClick }: { onClick: () => void }) {
+  return (
+    <Button small onClick={onClick}>
+      Try again
+    </Button>
+  );
+}

@@ -32,7 +32,25 @@ export function FileChip({ path, ...rest }: ChipProps & { path: string }) {
   return <SourceChip icon={FileText} label={baseName(path)} title={path} place={place} {...rest} />;
 }
 
-export function AttachmentChip({ attachment, ...rest }: ChipProps & { attachment: Attachment }) {
+interface AttachmentChipsProps {
+  project: string;
+  attachments: Attachment[];
+  /** With it, each can be removed. */
+  onChange?: (attachments: Attachment[]) => void;
+}
+
+export function AttachmentChips({ project, attachments, onChange }: AttachmentChipsProps) {
+  return attachments.map((attachment, index) => (
+    <AttachmentChip
+      key={index}
+      attachment={attachment}
+      project={project}
+      onRemove={onChange && (() => onChange(attachments.toSpliced(index, 1)))}
+    />
+  ));
+}
+
+function AttachmentChip({ attachment, ...rest }: ChipProps & { attachment: Attachment }) {
   switch (attachment.type) {
     case "file":
       return <FileChip path={attachment.path} {...rest} />;

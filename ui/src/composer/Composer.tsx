@@ -9,7 +9,7 @@ import { ScreenshotMenu } from "../desktop/ScreenshotMenu";
 import { useAction } from "../lib/useAction";
 import { ProveButton } from "../proofs/ProveButton";
 import { VoiceBar, VoiceButton } from "../voice";
-import { AttachmentChip, FileChip } from "./Attachments";
+import { AttachmentChips, FileChip } from "./Attachments";
 import "./composer.css";
 import { attach, getDraft, isBlank, removeSent, updateDraft, useDraft } from "./drafts";
 import { GatePicker } from "./GatePicker";
@@ -24,14 +24,7 @@ function DraftChips({ target: { project, draftKey } }: { target: Target }) {
   if (attachments.length + files.length === 0) return null;
   return (
     <div className="attachments">
-      {attachments.map((attachment, index) => (
-        <AttachmentChip
-          key={index}
-          attachment={attachment}
-          project={project.path}
-          onRemove={() => updateDraft(draftKey, { attachments: attachments.toSpliced(index, 1) })}
-        />
-      ))}
+      <AttachmentChips attachments={attachments} project={project.path} onChange={(attachments) => updateDraft(draftKey, { attachments })} />
       {files.map((path, index) => (
         <FileChip
           key={path}

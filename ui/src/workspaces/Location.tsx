@@ -1,6 +1,6 @@
 import { Laptop, Server } from "lucide-react";
 import type { LinkState, Project } from "../api/protocol";
-import { Button, Notice } from "../components";
+import { RetryButton, Notice } from "../components";
 import type { BadgeTone } from "../components/Badge";
 import { useRequest } from "../lib/useRequest";
 import { refreshProject, useProjects } from "../projects/store";
@@ -55,11 +55,7 @@ export function LinkNotice({ location }: { location: Location }) {
     );
   }
   if (link?.type !== "failed") return null;
-  const again = (
-    <Button small onClick={() => void refreshProject()}>
-      Try again
-    </Button>
-  );
+  const again = <RetryButton onClick={() => void refreshProject()} />;
   return (
     <Notice tone="bad" title="Nothing runs until the workspace can be used" actions={again}>
       {link.message}

@@ -2,7 +2,7 @@ import { Lock, MessageSquare, Play } from "lucide-react";
 import { memo, type MouseEvent } from "react";
 import type { Card } from "../../api/protocol";
 import { Badge, BlobImage, Button } from "../../components";
-import { AttachmentChip } from "../../composer/Attachments";
+import { AttachmentChips } from "../../composer/Attachments";
 import { count } from "../../lib/words";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { runCard, useAttempt } from "../actions";
@@ -42,9 +42,7 @@ function Tags({ card }: { card: Card }) {
           <Lock size={12} /> <span className="truncate">after {awaited}</span>
         </Badge>
       )}
-      {picks.map((pick, index) => (
-        <AttachmentChip key={index} attachment={pick} project={card.project} />
-      ))}
+      <AttachmentChips attachments={picks} project={card.project} />
     </div>
   );
 }

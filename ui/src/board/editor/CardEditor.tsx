@@ -5,7 +5,7 @@ import type { Board, Card, Project } from "../../api/protocol";
 import { Markdown } from "../../chat/Markdown";
 import { ProblemNotice } from "../../chat/ProblemNotice";
 import { Button, Spinner } from "../../components";
-import { AttachmentChip } from "../../composer/Attachments";
+import { AttachmentChips } from "../../composer/Attachments";
 import { AttachButton, useImageInput } from "../../composer/ImageInput";
 import { useAction } from "../../lib/useAction";
 import { ProveButton } from "../../proofs/ProveButton";
@@ -71,14 +71,7 @@ function Attachments({ project, form: { attachments }, edit }: FormProps) {
   if (attachments.length === 0) return null;
   return (
     <div className="attachments">
-      {attachments.map((attachment, index) => (
-        <AttachmentChip
-          key={index}
-          attachment={attachment}
-          project={project.path}
-          onRemove={() => edit({ attachments: attachments.toSpliced(index, 1) })}
-        />
-      ))}
+      <AttachmentChips attachments={attachments} project={project.path} onChange={(attachments) => edit({ attachments })} />
       <ProveButton
         project={project.path}
         attachments={attachments}

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { VList } from "virtua";
 import type { Card, FileDiff } from "../../api/protocol";
 import { CommentedDiff, isOpenAtFirst, StrayComments } from "../../changes/CommentedDiff";
-import { ProblemNotice } from "../../chat/ProblemNotice";
-import { Button, EmptyState, Loading } from "../../components";
+import { Comparing } from "../../changes/Comparing";
+import { EmptyState } from "../../components";
 import { useRequest } from "../../lib/useRequest";
 import { hasWork } from "../status";
 
@@ -32,25 +32,7 @@ export function ChangesTab({ card }: { card: Card }) {
   const { reply, failure, loading, reload } = useRequest("card.diff", params, version);
   const files = reply ?? [];
 
-  if (failure) {
-    const retry = (
-      <Button small onClick={reload}>
-        Try again
-      </Button>
-    );
-    return (
-      <div className="panel-body">
-        <ProblemNotice problem={failure} actions={retry} />
-      </div>
-    );
-  }
-  if (loading && !reply) {
-    return (
-      <div className="panel-body">
-        <Loading>Comparing…</Loading>
-      </div>
-    );
-  }
+  if (failure || (loading && !reply)) return <Comparing failure={failure} onRetry={reload} />;
   if (card.role === "done") {
     return (
       <EmptyState icon={FileDiffIcon} title="Merged">

@@ -1,6 +1,6 @@
 import type { Card, Project } from "../../api/protocol";
 import { Markdown } from "../../chat/Markdown";
-import { AttachmentChip } from "../../composer/Attachments";
+import { AttachmentChips } from "../../composer/Attachments";
 import { count, dollars } from "../../lib/words";
 
 function factsOf({ labels, after, choices, scope, workspace, run }: Card, project: Project) {
@@ -28,9 +28,7 @@ export function DetailsTab({ project, card }: { project: Project; card: Card }) 
     <div className="panel-body stack" tabIndex={0}>
       <Markdown text={card.body || card.title} />
       <div className="attachments">
-        {card.attachments.map((attachment, index) => (
-          <AttachmentChip key={index} attachment={attachment} project={project.path} />
-        ))}
+        <AttachmentChips attachments={card.attachments} project={project.path} />
       </div>
       <dl className="card-facts small">
         {factsOf(card, project).map(([name, value]) => (

@@ -1,7 +1,7 @@
 import { Undo2 } from "lucide-react";
 import type { Prompt } from "../../api/protocol";
 import { IconButton } from "../../components";
-import { AttachmentChip } from "../../composer/Attachments";
+import { AttachmentChips } from "../../composer/Attachments";
 import type { Turn } from "../transcript";
 import { UndoMenu } from "./UndoMenu";
 
@@ -24,9 +24,7 @@ export function PromptRow({ project, prompt, turn, pending }: PromptRowProps) {
         <span className="visually-hidden">You said:</span>
         {prompt.attachments.length > 0 && (
           <div className="attachments">
-            {prompt.attachments.map((attachment, index) => (
-              <AttachmentChip key={index} attachment={attachment} project={project} />
-            ))}
+            <AttachmentChips attachments={prompt.attachments} project={project} />
           </div>
         )}
         {prompt.text && <p className="prompt-text">{prompt.text}</p>}

@@ -1,10 +1,21 @@
 //! Every request that the engine handles. On the wire one is `{"method": …, "params": {…}}`.
 
-use std::path::PathBuf;
+mod app;
+mod panels;
+mod projects;
+mod sessions;
+mod settings;
+mod voice;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::app::*;
+pub use self::panels::*;
+pub use self::projects::*;
+pub use self::sessions::*;
+pub use self::settings::*;
+pub use self::voice::*;
 pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions};
 pub use crate::board::requests::*;
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
@@ -20,10 +31,6 @@ pub use crate::proof::{
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
 pub use crate::setup::{ChangeSetup, ListSetup, SyncWorkspace};
 pub use crate::workspace::LocateSession;
-use crate::{
-    Action, Answer, AskId, BlobId, BrowserCommand, Choices, JobId, ModelRef, Preset, Prompt,
-    Remembered, Seq, SessionId, UndoScope,
-};
 
 /// Hands the table of methods to a macro: the name on the wire, the parameters, the reply.
 #[macro_export]
@@ -203,247 +210,3 @@ macro_rules! parameters {
 }
 
 pub(crate) use parameters;
-
-parameters! {
-    pub struct GetAppInfo {}
-
-    pub struct Doctor {
-        pub project: Option<PathBuf>,
-    }
-
-    /// Starts the person's editor, on the machine that the engine runs on.
-    pub struct OpenInEditor {
-        pub project: PathBuf,
-        /// Relative to the project, or absolute. Without one, the project's folder is opened.
-        pub path: Option<String>,
-        pub line: Option<u32>,
-    }
-
-    pub struct PutImage {
-        pub base64: String,
-    }
-
-    /// Gives the bytes in base64.
-    pub struct GetBlob {
-        pub blob: BlobId,
-    }
-
-    pub struct ListProjects {}
-
-    /// Reads the project's settings anew, and puts it first among the recent ones.
-    pub struct OpenProject {
-        pub path: PathBuf,
-    }
-
-    /// Reads the project's settings anew. A project that was closed stays closed.
-    pub struct GetProject {
-        pub path: PathBuf,
-    }
-
-    /// Stops its turns and jobs, and takes it off the recent ones. Its sessions are kept.
-    pub struct CloseProject {
-        pub path: PathBuf,
-    }
-
-    /// Opens a fresh copy of the example project.
-    pub struct CopyExample {}
-
-    pub struct TrustProject {
-        pub path: PathBuf,
-        /// Of the settings that the person saw. Without one, trust is withdrawn.
-        pub fingerprint: Option<String>,
-    }
-
-    /// Without a path, lists the home folder.
-    pub struct ListFolders {
-        pub path: Option<PathBuf>,
-    }
-
-    /// The paths that best match what follows an `@`.
-    pub struct FindFiles {
-        pub project: PathBuf,
-        pub query: String,
-    }
-
-    pub struct ListShortcuts {
-        pub project: PathBuf,
-    }
-
-    /// The text of a file in the project.
-    pub struct ReadSource {
-        pub project: PathBuf,
-        pub path: String,
-    }
-
-    pub struct ListSessions {
-        pub project: PathBuf,
-    }
-
-    pub struct GetRecords {
-        pub session: SessionId,
-    }
-
-    /// The records from `first` to `last`, both included.
-    pub struct GetPage {
-        pub session: SessionId,
-        pub first: Seq,
-        pub last: Seq,
-    }
-
-    /// Starts a turn, or steers the one that runs. When it fails, nothing was stored.
-    pub struct SendPrompt {
-        pub project: PathBuf,
-        /// Without one, a session is begun.
-        pub session: Option<SessionId>,
-        pub prompt: Prompt,
-        /// Paths to attach, relative to the project or absolute.
-        pub files: Vec<String>,
-        pub choices: Choices,
-    }
-
-    /// Returns when the turn has ended.
-    pub struct StopTurn {
-        pub session: SessionId,
-    }
-
-    pub struct AnswerAsk {
-        pub session: SessionId,
-        pub id: AskId,
-        pub answer: Answer,
-    }
-
-    pub struct RenameSession {
-        pub session: SessionId,
-        pub title: String,
-    }
-
-    pub struct DeleteSession {
-        pub session: SessionId,
-    }
-
-    /// Copies the example and starts a turn on it whose replies are played from a file.
-    pub struct StartTour {}
-
-    /// All that the session has changed and not taken back.
-    pub struct ListChanges {
-        pub session: SessionId,
-    }
-
-    /// Takes back a turn and those after it; without `turn`, the last one.
-    pub struct Undo {
-        pub session: SessionId,
-        pub turn: Option<Seq>,
-        pub scope: UndoScope,
-    }
-
-    /// Takes back the newest undo. A new turn ends the chance.
-    pub struct Redo {
-        pub session: SessionId,
-    }
-
-    pub struct RevertFile {
-        pub session: SessionId,
-        /// As in its `FileDiff`.
-        pub path: String,
-    }
-
-    /// Asks each provider that has a key, and each local server, for its models.
-    pub struct ListProviders {
-        pub project: Option<PathBuf>,
-    }
-
-    /// Tests a key or a base URL, and saves it only if it works. Where no default model is set,
-    /// the provider's first becomes it.
-    pub struct ConnectProvider {
-        /// A known provider's id, or a new name for the server at `base_url`.
-        pub id: String,
-        pub key: Option<String>,
-        pub base_url: Option<String>,
-    }
-
-    /// Forgets a saved key.
-    pub struct DisconnectProvider {
-        pub id: String,
-    }
-
-    /// Writes what is given to the user's config.
-    pub struct SetDefaults {
-        pub model: Option<ModelRef>,
-        pub preset: Option<Preset>,
-        pub tray: Option<bool>,
-    }
-
-    pub struct ListRules {
-        pub project: PathBuf,
-    }
-
-    pub struct Explain {
-        pub project: PathBuf,
-        pub key: String,
-        pub subject: String,
-        pub choices: Choices,
-    }
-
-    /// Puts a rule last under its key in the user's config; without an action, removes it.
-    pub struct SetRule {
-        pub key: String,
-        pub pattern: String,
-        pub action: Option<Action>,
-    }
-
-    pub struct ForgetAnswer {
-        pub project: PathBuf,
-        pub remembered: Remembered,
-    }
-
-    /// Starts the project's dev command, or gives the job that already runs it, and opens its URL
-    /// in the browser once it prints one. From then on the agent may start it unasked.
-    pub struct StartDevServer {
-        pub project: PathBuf,
-    }
-
-    pub struct GetJobOutput {
-        pub project: PathBuf,
-        pub job: JobId,
-        pub from: u64,
-    }
-
-    /// Turns voice mode on, and is sent again when any of these changes.
-    pub struct EnterVoice {
-        /// Its names prime the recogniser.
-        pub project: PathBuf,
-        /// Whose replies and asks are read out, and whose turn "stop" stops.
-        pub session: Option<SessionId>,
-        pub devices: crate::DeviceChoice,
-    }
-
-    pub struct ActOnVoice {
-        pub action: crate::VoiceAction,
-    }
-
-    pub struct ListVoiceDevices {}
-
-    /// The words in a WAV file.
-    pub struct Transcribe {
-        pub project: Option<PathBuf>,
-        pub file: PathBuf,
-    }
-
-    /// Returns when the text has been spoken, or written to the WAV file `out`.
-    pub struct Say {
-        pub project: Option<PathBuf>,
-        pub text: String,
-        pub out: Option<PathBuf>,
-    }
-
-    pub struct KillJob {
-        pub project: PathBuf,
-        pub job: JobId,
-    }
-
-    pub struct CommandBrowser {
-        /// In which the sources of picks and console errors are looked for.
-        pub project: Option<PathBuf>,
-        pub command: BrowserCommand,
-    }
-}

@@ -1,0 +1,57 @@
+//! Requests about projects and their files.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::parameters;
+
+parameters! {
+    pub struct ListProjects {}
+
+    /// Reads the project's settings anew, and puts it first among the recent ones.
+    pub struct OpenProject {
+        pub path: PathBuf,
+    }
+
+    /// Reads the project's settings anew. A project that was closed stays closed.
+    pub struct GetProject {
+        pub path: PathBuf,
+    }
+
+    /// Stops its turns and jobs, and takes it off the recent ones. Its sessions are kept.
+    pub struct CloseProject {
+        pub path: PathBuf,
+    }
+
+    /// Opens a fresh copy of the example project.
+    pub struct CopyExample {}
+
+    pub struct TrustProject {
+        pub path: PathBuf,
+        /// Of the settings that the person saw. Without one, trust is withdrawn.
+        pub fingerprint: Option<String>,
+    }
+
+    /// Without a path, lists the home folder.
+    pub struct ListFolders {
+        pub path: Option<PathBuf>,
+    }
+
+    /// The paths that best match what follows an `@`.
+    pub struct FindFiles {
+        pub project: PathBuf,
+        pub query: String,
+    }
+
+    pub struct ListShortcuts {
+        pub project: PathBuf,
+    }
+
+    /// The text of a file in the project.
+    pub struct ReadSource {
+        pub project: PathBuf,
+        pub path: String,
+    }
+}

@@ -1,0 +1,80 @@
+//! Requests about sessions, their turns and their changes.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::parameters;
+use crate::{Answer, AskId, Choices, Prompt, Seq, SessionId, UndoScope};
+
+parameters! {
+    pub struct ListSessions {
+        pub project: PathBuf,
+    }
+
+    pub struct GetRecords {
+        pub session: SessionId,
+    }
+
+    /// The records from `first` to `last`, both included.
+    pub struct GetPage {
+        pub session: SessionId,
+        pub first: Seq,
+        pub last: Seq,
+    }
+
+    /// Starts a turn, or steers the one that runs. When it fails, nothing was stored.
+    pub struct SendPrompt {
+        pub project: PathBuf,
+        /// Without one, a session is begun.
+        pub session: Option<SessionId>,
+        pub prompt: Prompt,
+        /// Paths to attach, relative to the project or absolute.
+        pub files: Vec<String>,
+        pub choices: Choices,
+    }
+
+    /// Returns when the turn has ended.
+    pub struct StopTurn {
+        pub session: SessionId,
+    }
+
+    pub struct AnswerAsk {
+        pub session: SessionId,
+        pub id: AskId,
+        pub answer: Answer,
+    }
+
+    pub struct RenameSession {
+        pub session: SessionId,
+        pub title: String,
+    }
+
+    pub struct DeleteSession {
+        pub session: SessionId,
+    }
+
+    /// All that the session has changed and not taken back.
+    pub struct ListChanges {
+        pub session: SessionId,
+    }
+
+    /// Takes back a turn and those after it; without `turn`, the last one.
+    pub struct Undo {
+        pub session: SessionId,
+        pub turn: Option<Seq>,
+        pub scope: UndoScope,
+    }
+
+    /// Takes back the newest undo. A new turn ends the chance.
+    pub struct Redo {
+        pub session: SessionId,
+    }
+
+    pub struct RevertFile {
+        pub session: SessionId,
+        /// As in its `FileDiff`.
+        pub path: String,
+    }
+}

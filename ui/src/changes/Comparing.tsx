@@ -1,0 +1,21 @@
+import type { ComponentProps } from "react";
+import { ProblemNotice } from "../chat/ProblemNotice";
+import { Loading, RetryButton } from "../components";
+
+interface ComparingProps {
+  failure?: ComponentProps<typeof ProblemNotice>["problem"];
+  onRetry: () => void;
+}
+
+/** Stands in for a list of changes that has not come yet, or could not be made. */
+export function Comparing({ failure, onRetry }: ComparingProps) {
+  return (
+    <div className="panel-body">
+      {failure ? (
+        <ProblemNotice problem={failure} actions={<RetryButton onClick={onRetry} />} />
+      ) : (
+        <Loading>Comparing…</Loading>
+      )}
+    </div>
+  );
+}
