@@ -1,6 +1,5 @@
 //! Evidence of how a page fares, recorded by Porthole and not by a model.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use porthole_protocol::{ChangedRegion, ConsoleLevel, Image, Viewport};

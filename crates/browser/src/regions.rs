@@ -1,7 +1,6 @@
 //! Where two pictures of a page differ, and which line wrote what is there.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use image::RgbImage;

@@ -4,6 +4,9 @@
 export type Methods = {
   "app.info": { params: GetAppInfo; reply: AppInfo };
   "app.doctor": { params: Doctor; reply: Array<Check> };
+  "disk.measure": { params: MeasureDisk; reply: Array<DiskUse> };
+  "disk.clean": { params: CleanDisk; reply: null };
+  "editor.open": { params: OpenInEditor; reply: null };
   "blob.put": { params: PutImage; reply: Image };
   "blob.get": { params: GetBlob; reply: string };
   "project.list": { params: ListProjects; reply: Array<RecentProject> };
@@ -18,6 +21,7 @@ export type Methods = {
   "project.source": { params: ReadSource; reply: string };
   "session.list": { params: ListSessions; reply: Array<SessionSummary> };
   "session.records": { params: GetRecords; reply: Array<Record> };
+  "session.page": { params: GetPage; reply: Array<Record> };
   "session.send": { params: SendPrompt; reply: SessionSummary };
   "session.stop": { params: StopTurn; reply: null };
   "session.answer": { params: AnswerAsk; reply: null };
@@ -27,6 +31,7 @@ export type Methods = {
   "session.fork": { params: ForkSession; reply: SessionSummary };
   "session.export": { params: ExportSession; reply: string };
   "session.save": { params: SaveSession; reply: string };
+  "session.locate": { params: LocateSession; reply: string | null };
   "session.tour": { params: StartTour; reply: SessionSummary };
   "changes.list": { params: ListChanges; reply: Array<FileDiff> };
   "changes.undo": { params: Undo; reply: Changes };
@@ -205,12 +210,16 @@ columns: Array<Column>,
 /**
  * From top to bottom, below the cards that are in no lane.
  */
-lanes: Array<Lane>, };
+lanes: Array<Lane>,
+/**
+ * The names of those over which it spreads the cards that name none.
+ */
+workspaces: Array<string>, };
 
 /**
  * Without `before`, a column or a lane goes last. Deleting one moves its cards, and loses none.
  */
-export type BoardEdit = { "type": "rename", name: string, } | { "type": "add_column", name: string, role: ColumnRole, before: ColumnId | null, } | { "type": "rename_column", column: ColumnId, name: string, } | { "type": "move_column", column: ColumnId, before: ColumnId | null, } | { "type": "delete_column", column: ColumnId, } | { "type": "add_lane", name: string, before: LaneId | null, } | { "type": "rename_lane", lane: LaneId, name: string, } | { "type": "move_lane", lane: LaneId, before: LaneId | null, } | { "type": "delete_lane", lane: LaneId, };
+export type BoardEdit = { "type": "rename", name: string, } | { "type": "add_column", name: string, role: ColumnRole, before: ColumnId | null, } | { "type": "rename_column", column: ColumnId, name: string, } | { "type": "move_column", column: ColumnId, before: ColumnId | null, } | { "type": "delete_column", column: ColumnId, } | { "type": "add_lane", name: string, before: LaneId | null, } | { "type": "rename_lane", lane: LaneId, name: string, } | { "type": "move_lane", lane: LaneId, before: LaneId | null, } | { "type": "delete_lane", lane: LaneId, } | { "type": "spread", workspaces: Array<string>, };
 
 export type BoardId = string;
 
@@ -311,7 +320,11 @@ after: Array<number>,
 /**
  * Its agent, model, gate and budget.
  */
-choices: Choices, scope: CardScope, comments: Array<CardComment>, run: CardRun, created: number, updated: number, };
+choices: Choices, scope: CardScope,
+/**
+ * The name of the one to run in. Without it, its board or its project says.
+ */
+workspace: string | null, comments: Array<CardComment>, run: CardRun, created: number, updated: number, };
 
 export type CardComment = { author: CommentAuthor, text: string,
 /**
@@ -322,7 +335,11 @@ place: DiffPlace | null, at: number, };
 /**
  * What is written on a card. A field that is left out stays as it is.
  */
-export type CardFields = { title?: string | null, body?: string | null, labels?: Array<string> | null, attachments?: Array<Attachment> | null, after?: Array<number> | null, choices?: Choices | null, scope?: CardScope | null, };
+export type CardFields = { title?: string | null, body?: string | null, labels?: Array<string> | null, attachments?: Array<Attachment> | null, after?: Array<number> | null, choices?: Choices | null, scope?: CardScope | null,
+/**
+ * An empty name leaves the choice to the board.
+ */
+workspace?: string | null, };
 
 /**
  * Unique over all projects. People see the card's number instead.
@@ -334,6 +351,10 @@ export type CardRun = { status: CardStatus,
  * One line, such as "Editing Checkout.tsx".
  */
 doing: string | null, session: SessionId | null,
+/**
+ * The name of the workspace that has its worktree. None for this machine.
+ */
+workspace: string | null,
 /**
  * None where it runs in place, and once it is merged.
  */
@@ -412,7 +433,7 @@ export type Changes = { files: Array<FileChange>, skipped: Array<SkippedFile>, }
  */
 export type Check = {
 /**
- * `config`, `model`, `browser`, `sandbox`, `display` or `sound`.
+ * `config`, `model`, `browser`, `sandbox`, `display`, `sound`, or `workspace` and its name.
  */
 name: string, ok: boolean, detail: string, remedy: string | null, };
 
@@ -441,6 +462,11 @@ maxCost?: number | null, };
  * A web view knows a chosen file's content and not its path.
  */
 export type ChosenFile = { name: string, base64: string, };
+
+/**
+ * Refused while a chat or a card is at work.
+ */
+export type CleanDisk = { part: DiskPart, };
 
 /**
  * Stops its turns and jobs, and takes it off the recent ones. Its sessions are kept.
@@ -561,6 +587,14 @@ export type DiscardCardWork = { card: CardId, };
  */
 export type DisconnectProvider = { id: string, };
 
+export type DiskPart = "chats" | "outputs" | "checkpoints" | "worktrees" | "browser" | "downloads" | "examples" | "logs";
+
+export type DiskUse = { part: DiskPart, folder: string, bytes: number,
+/**
+ * How much of it a clean-up would delete.
+ */
+spareBytes: number, };
+
 /**
  * Takes a blocker out of the inbox.
  */
@@ -607,7 +641,7 @@ session?: SessionId | null, devices: DeviceChoice, };
 /**
  * What kind of thing went wrong. Callers branch on this, never on the message.
  */
-export type ErrorCode = "bad_request" | "not_found" | "folder_gone" | "config" | "no_model" | "auth" | "unreachable" | "context_overflow" | "model" | "limit" | "gate" | "busy" | "no_browser" | "browser" | "voice" | "desktop" | "files" | "storage" | "internal";
+export type ErrorCode = "bad_request" | "not_found" | "folder_gone" | "config" | "no_model" | "auth" | "unreachable" | "context_overflow" | "model" | "limit" | "gate" | "busy" | "no_browser" | "browser" | "voice" | "desktop" | "files" | "workspace" | "storage" | "internal";
 
 /**
  * One thing that happened in a session. The transcript and the model's context are folds over
@@ -790,6 +824,11 @@ export type GetJobOutput = { project: string, job: JobId, from: number, };
 export type GetOfflineModels = globalThis.Record<symbol, never>;
 
 /**
+ * The records from `first` to `last`, both included.
+ */
+export type GetPage = { session: SessionId, first: number, last: number, };
+
+/**
  * Reads the project's settings anew. A project that was closed stays closed.
  */
 export type GetProject = { path: string, };
@@ -858,6 +897,13 @@ export type Layer = "built_in" | "user" | "project";
 export type LineComment = { place: DiffPlace, text: string, };
 
 /**
+ * The connection to another machine.
+ */
+export type Link = { location: string, state: LinkState, };
+
+export type LinkState = { "type": "idle" } | { "type": "connecting" } | { "type": "connected" } | { "type": "reconnecting" } | { "type": "failed", message: string, };
+
+/**
  * All boards and cards. A project gets its first board here.
  */
 export type ListBoards = { project: string, };
@@ -905,6 +951,11 @@ export type ListVoiceDevices = globalThis.Record<symbol, never>;
  * some: the next `Replied` or `CallFinished` replaces it.
  */
 export type Live = { "type": "text", delta: string, } | { "type": "reasoning", delta: string, } | { "type": "writing_call", tool: string, } | { "type": "summarising" } | { "type": "retrying", attempt: number, waitMs: number, reason: string, } | { "type": "output", call: CallId, delta: string, } | { "type": "gate_output", delta: string, } | { "type": "aborted", failure: Failure, };
+
+/**
+ * Where its next turn runs. None for this machine.
+ */
+export type LocateSession = { session: SessionId, };
 
 /**
  * Where a session is in a loop. It holds the steps as they were at its start, so that no change to
@@ -955,6 +1006,8 @@ target: string, state: McpState, tools: Array<string>,
 log: string, };
 
 export type McpState = { "type": "off" } | { "type": "starting" } | { "type": "ready" } | { "type": "needs_sign_in" } | { "type": "failed", message: string, };
+
+export type MeasureDisk = globalThis.Record<symbol, never>;
 
 export type MergeCard = { card: CardId,
 /**
@@ -1023,6 +1076,15 @@ export type MoveCard = { card: CardId, column: ColumnId, lane?: LaneId | null,
  */
 before?: CardId | null, };
 
+/**
+ * One that a card can name.
+ */
+export type NamedWorkspace = { name: string,
+/**
+ * Such as "ssh buildbox". None for this machine.
+ */
+location: string | null, };
+
 export type NetworkEntry = { id: number, method: string, url: string,
 /**
  * Such as `document`, `script` or `fetch`.
@@ -1053,6 +1115,15 @@ suggested: OfflineModel | null,
  * Why none can be run here, with the remedy.
  */
 obstacle: string | null, download: ModelDownload | null, };
+
+/**
+ * Starts the person's editor, on the machine that the engine runs on.
+ */
+export type OpenInEditor = { project: string,
+/**
+ * Relative to the project, or absolute. Without one, the project's folder is opened.
+ */
+path?: string | null, line?: number | null, };
 
 /**
  * Reads the project's settings anew, and puts it first among the recent ones.
@@ -1180,7 +1251,15 @@ export type PreviewSchedule = { schedule: string, };
  */
 export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
-export type Project = { path: string, name: string, branch: string | null, trust: Trust, agents: Array<AgentSummary>, loops: Array<Shortcut>,
+export type Project = { path: string, name: string, branch: string | null,
+/**
+ * Where its chats work, such as "ssh buildbox". None for this machine.
+ */
+location: string | null,
+/**
+ * Those that its cards can name. Empty where there is only this machine.
+ */
+workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, loops: Array<Shortcut>,
 /**
  * What a new chat starts with.
  */
@@ -1710,7 +1789,7 @@ extra: unknown, };
 /**
  * What a subscription follows. Each begins with the present state.
  */
-export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "session", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
 
 /**
  * The words in a WAV file.
@@ -1732,7 +1811,7 @@ export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope,
 
 export type UndoScope = "both" | "files" | "conversation";
 
-export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
+export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
 
 export type UpdateCard = { card: CardId, fields: CardFields, };
 

@@ -24,7 +24,11 @@ function DraftChips({ target: { project, draftKey } }: { target: Target }) {
   if (attachments.length + files.length === 0) return null;
   return (
     <div className="attachments">
-      <AttachmentChips attachments={attachments} project={project.path} onChange={(attachments) => updateDraft(draftKey, { attachments })} />
+      <AttachmentChips
+        attachments={attachments}
+        project={project.path}
+        onChange={(attachments) => updateDraft(draftKey, { attachments })}
+      />
       {files.map((path, index) => (
         <FileChip
           key={path}

@@ -7,7 +7,6 @@ mod pointer;
 mod scripts;
 mod source;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 

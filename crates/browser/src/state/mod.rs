@@ -5,6 +5,7 @@ mod network;
 mod secrets;
 mod tab;
 
+use std::path::PathBuf;
 use std::sync::Weak;
 use std::time::Duration;
 

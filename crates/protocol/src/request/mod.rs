@@ -8,7 +8,6 @@ mod settings;
 mod voice;
 
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 pub use self::app::*;
 pub use self::panels::*;

@@ -71,7 +71,11 @@ function Attachments({ project, form: { attachments }, edit }: FormProps) {
   if (attachments.length === 0) return null;
   return (
     <div className="attachments">
-      <AttachmentChips attachments={attachments} project={project.path} onChange={(attachments) => edit({ attachments })} />
+      <AttachmentChips
+        attachments={attachments}
+        project={project.path}
+        onChange={(attachments) => edit({ attachments })}
+      />
       <ProveButton
         project={project.path}
         attachments={attachments}
