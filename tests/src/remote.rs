@@ -93,7 +93,8 @@ async fn its_dev_server_shows_in_the_browser_here_and_its_proofs_replay() {
 
     let (project, name) = (desk.fixture.project().to_owned(), "heading".to_owned());
     let steps = json!([{ "action": "expect", "selector": "h1", "text": "Served by box" }]);
-    let proof = serde_json::from_value(json!({ "url": "http://localhost:1/", "steps": steps }));
+    let proof = json!({ "url": "http://localhost:1/", "author": "person", "steps": steps });
+    let proof = serde_json::from_value(proof);
     let adding = AddProof { project: project.clone(), name: name.clone(), proof: proof.unwrap() };
     desk.engine.call(adding).await.unwrap();
     assert!(there.join(".porthole/proofs/heading.json").exists());
@@ -132,12 +133,15 @@ async fn nothing_runs_here_in_place_of_a_workspace_that_cannot_be_used() {
     let checks = desk.engine.call(Doctor { project: Some(project()) }).await.unwrap();
     assert!(checks.iter().any(|check| check.name == "workspace default" && !check.ok));
 
+    let worker = porthole_testkit::worker_program();
+    let pod =
+        json!({ "type": "Kubernetes", "pod": "p", "program": "no-kubectl", "worker": worker });
     for (settings, cause) in [
         (json!({ "host": "box" }), "has no \"type\""),
         (json!({ "type": "ssh", "host": " " }), "needs a \"host\""),
         (json!({ "type": "ssh", "host": "-oProxyCommand=x" }), "begins with a dash"),
         (json!({ "type": "docker" }), "either an \"image\" or a \"container\""),
-        (json!({ "type": "Kubernetes", "pod": "p", "program": "no-kubectl" }), "`no-kubectl`"),
+        (pod, "`no-kubectl`"),
     ] {
         desk.fixture.config(json!({ "workspace": null }));
         desk.fixture.config(json!({ "workspace": settings }));

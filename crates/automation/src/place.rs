@@ -138,10 +138,11 @@ impl Automation {
             branch += "-again";
         }
         let remote = self.choose_workspace(card).await?;
+        let (folder, on_branch) = (folder_name(card), Some(branch.clone()));
         let worktree =
-            self.worktree_named(&folder_name(card), &card.project, &repository, remote).await?;
+            self.worktree_named(&folder, on_branch, &card.project, &repository, remote).await?;
         if worktree.remote().is_some() {
-            // One is left where the card's work was discarded while that machine was away.
+            // It and its branch are left where the work was discarded while that machine was away.
             worktree.discard().await?;
         }
         let root = worktree.root();

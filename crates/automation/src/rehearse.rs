@@ -73,7 +73,7 @@ impl Automation {
             Some(card) => self.remote_of(card).await?,
             None => self.host.remote(project, DEFAULT_WORKSPACE).await?,
         };
-        let scratch = self.worktree_named("rehearsal", project, repository, remote).await?;
+        let scratch = self.worktree_named("rehearsal", None, project, repository, remote).await?;
         // A kill may have left one.
         scratch.discard().await?;
         scratch.ensure(commit, &self.host.terms(project).await?.copy).await?;

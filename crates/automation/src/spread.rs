@@ -53,17 +53,18 @@ impl Automation {
     pub(crate) async fn worktree_named(
         &self,
         name: &str,
+        branch: Option<String>,
         project: &Path,
         repository: &Repository,
         remote: Option<Remote>,
     ) -> Result<Box<dyn Worktree>> {
         let here = self.state.folder_of(project);
         let Some(remote) = remote else {
-            return Ok(Box::new(repository.worktree(here.join(name), None)));
+            return Ok(Box::new(repository.worktree(here.join(name), branch)));
         };
         let of_project = PathBuf::from(here.file_name().unwrap_or_default());
         let folder = remote.worktrees_folder().await?.join(of_project).join(name);
-        Ok(Box::new(repository.worktree_on(remote, folder, None)))
+        Ok(Box::new(repository.worktree_on(remote, folder, branch)))
     }
 
     async fn wanted_workspace(&self, card: &Card) -> Result<String> {

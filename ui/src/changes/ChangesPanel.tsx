@@ -2,6 +2,7 @@ import { FileDiff as FileDiffIcon, SendHorizontal } from "lucide-react";
 import { VList } from "virtua";
 import type { FileDiff, Project } from "../api/protocol";
 import { showChat } from "../app/layout";
+import { ProblemNotice } from "../chat/ProblemNotice";
 import { Button, EmptyState } from "../components";
 import { sendPrompt, useTarget } from "../composer/target";
 import { LineCounts } from "../diff/Diff";

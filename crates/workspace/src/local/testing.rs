@@ -34,7 +34,7 @@ impl Project {
         let options = LocalOptions {
             root: root.clone(),
             shadow_folder: data.join("checkpoints"),
-            hidden: vec![data.join("keys"), data.join("browser")],
+            hidden: ["keys", "browser", "checkpoints"].map(|name| data.join(name)).to_vec(),
             extra_writable: Vec::new(),
             sandbox: true,
         };
