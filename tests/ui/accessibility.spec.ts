@@ -179,10 +179,10 @@ test("the board", async ({ page, board, model, porthole, openWindow }) => {
     await choose(page, "Actions for the card", question);
     await expectAccessibleDialog(page, "Cancel");
   }
-  for (const command of ["columns and lanes", "new board"]) {
-    await runCommand(page, command);
-    await expectAccessibleDialog(page, new RegExp(command, "i"));
-  }
+  await runCommand(page, "columns and lanes");
+  await expectAccessibleDialog(page, "Board settings");
+  await runCommand(page, "new board");
+  await expectAccessibleDialog(page, "New board");
   await runCommand(page, "rehearse");
   await expect(board.side.locator(".spinner")).toHaveCount(0, SLOW);
   await expectAccessible(page, "a rehearsal", "main");

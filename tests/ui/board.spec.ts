@@ -95,8 +95,11 @@ test("three tea-shop cards go from Backlog to Done at once, each with its own se
   await expect(board.side).toContainText("They work together", SLOW);
   expect(porthole.git("log", "--format=%s")).toBe("Begin\n");
 
-  for (const { title } of CHANGES) await board.drag(title, board.column("Done"));
-  await expect(board.column("Done").getByText("Merged")).toHaveCount(3, SLOW);
+  // One at a time, or a card that leaves would move the next from under the mouse.
+  for (const [merged, { title }] of CHANGES.entries()) {
+    await board.drag(title, board.column("Done"));
+    await expect(board.column("Done").getByText("Merged")).toHaveCount(merged + 1, SLOW);
+  }
   for (const { filePath, to } of CHANGES) expect(porthole.read(filePath)).toContain(to);
 });
 

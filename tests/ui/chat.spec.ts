@@ -39,7 +39,7 @@ test("Markdown is rendered, and what a model writes stays text", async ({
   await expect(log.locator(".hljs-keyword")).toHaveText("const");
   await expect(log).toContainText("<b>raw</b>");
   await expect(log).toContainText("<i>prices</i>");
-  await expect(log.getByRole("link")).toHaveText(["Picture: leaf"]);
+  await expect(log.getByRole("link")).toHaveText([picture, "Picture: leaf"]);
   expect(requested).not.toContain(picture);
 
   await button(page, "Thought").click();

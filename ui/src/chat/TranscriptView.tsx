@@ -1,6 +1,6 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useMemo } from "react";
-import { Virtualizer } from "virtua";
+import { useEffect, useMemo, useRef } from "react";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Project } from "../api/protocol";
 import { AskCard } from "../asks/AskCard";
 import { Boundary, Button, Notice } from "../components";
@@ -18,7 +18,10 @@ export function TranscriptView({ project, session }: { project: Project; session
   const { entries, asks, queued, running, turn } = transcript;
   const stored = useMemo(() => toRows(entries), [entries]);
   const rows = stored.concat(streamingRows(transcript, streaming));
-  const { scrollerProps, contentRef, following, follow } = useFollow();
+  const list = useRef<VirtualizerHandle>(null);
+  // A list that has just got its backlog goes blank if it is scrolled to the top behind its back.
+  const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
+  const { scrollerProps, contentRef, following, follow } = useFollow(toTop);
 
   // Whoever sends a prompt wants to see it.
   useEffect(follow, [follow, turn?.seq]);
@@ -36,6 +39,7 @@ export function TranscriptView({ project, session }: { project: Project; session
       >
         <div className="chat-column" ref={contentRef} style={{ paddingTop: TOP_MARGIN }}>
           <Virtualizer
+            ref={list}
             data={rows}
             scrollRef={scrollerProps.ref}
             startMargin={TOP_MARGIN}

@@ -1,6 +1,7 @@
 import * as Dropdown from "@radix-ui/react-dropdown-menu";
 import { Check, type LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
+import { Message } from "./Message";
 
 interface MenuProps {
   /** A button, which opens the menu. */
@@ -56,4 +57,13 @@ export function MenuItem({ icon: Icon, detail, checked, children, ...rest }: Men
 
 export function MenuSeparator() {
   return <Dropdown.Separator className="menu-separator" />;
+}
+
+/** Stands in for items that are on their way, or could not be listed. A menu holds only items. */
+export function MenuNote({ children }: { children: string }) {
+  return (
+    <Dropdown.Item className="menu-note small muted" disabled>
+      <Message>{children}</Message>
+    </Dropdown.Item>
+  );
 }

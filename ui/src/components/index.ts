@@ -12,7 +12,7 @@ export { Dialog } from "./Dialog";
 export { EmptyState } from "./EmptyState";
 export { CheckField, ChoiceField, TextField } from "./Field";
 export { Listbox, useListbox } from "./Listbox";
-export { Menu, MenuItem, MenuSeparator } from "./Menu";
+export { Menu, MenuItem, MenuNote, MenuSeparator } from "./Menu";
 export { Message } from "./Message";
 export { Notice } from "./Notice";
 export { Picture } from "./Picture";

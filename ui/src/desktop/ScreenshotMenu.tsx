@@ -1,7 +1,7 @@
 import { AppWindow, Monitor, ScanLine } from "lucide-react";
 import { request } from "../api/client";
 import type { Image, ScreenSource } from "../api/protocol";
-import { IconButton, Loading, Menu, MenuItem, Notice } from "../components";
+import { IconButton, Menu, MenuItem, MenuNote } from "../components";
 import { useRequest } from "../lib/useRequest";
 
 /** Time to bring forward what should be in the picture. */
@@ -18,8 +18,7 @@ async function capture(source: ScreenSource, seconds: number): Promise<Image> {
 
 function Sources({ onTake }: ScreenshotProps) {
   const { reply, failure } = useRequest("screen.list", {});
-  if (failure) return <Notice tone="bad">{failure.message}</Notice>;
-  if (!reply) return <Loading>Looking for screens…</Loading>;
+  if (!reply) return <MenuNote>{failure?.message ?? "Looking for screens…"}</MenuNote>;
   const monitors = Array.from({ length: reply.monitors }, (_, index) => index + 1);
   return (
     <>

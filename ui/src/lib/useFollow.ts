@@ -7,7 +7,7 @@ const SETTLE_MS = 500;
 const UPWARD_KEYS = ["ArrowUp", "PageUp", "Home"];
 
 /** Keeps a scroller at its end as its content grows, until the person scrolls up. */
-export function useFollow() {
+export function useFollow(toTop?: () => void) {
   const scrollerRef = useRef<HTMLDivElement>(null);
   const contentRef = useRef<HTMLDivElement>(null);
   const seen = useRef({ following: true, top: 0, resizedAt: 0, isHeld: false }).current;
@@ -62,6 +62,7 @@ export function useFollow() {
     // The browser's own glide would stop at the first row that a virtual list measures.
     event.preventDefault();
     if (key === "End") follow();
+    else if (toTop) toTop();
     else currentTarget.scrollTop = 0;
   }
 

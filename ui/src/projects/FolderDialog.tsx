@@ -2,6 +2,7 @@ import { CornerLeftUp, Folder } from "lucide-react";
 import { useState, type FormEvent } from "react";
 import { closeOverlay } from "../app/overlay";
 import { Button, Dialog, IconButton, Loading, Notice } from "../components";
+import { focusComposer } from "../composer/drafts";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { baseName } from "../lib/words";
@@ -26,7 +27,12 @@ export function FolderDialog() {
 
   function open(event: FormEvent) {
     event.preventDefault();
-    opening.run(() => openProject(path.trim()).then(closeOverlay));
+    opening.run(async () => {
+      await openProject(path.trim());
+      closeOverlay();
+      // It could not take the focus while the dialog was open.
+      focusComposer();
+    });
   }
 
   return (

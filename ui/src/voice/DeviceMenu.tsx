@@ -1,7 +1,7 @@
 import { Settings2, Volume2 } from "lucide-react";
 import { request } from "../api/client";
 import type { DeviceChoice } from "../api/protocol";
-import { IconButton, Loading, Menu, MenuItem, MenuSeparator } from "../components";
+import { IconButton, Menu, MenuItem, MenuNote, MenuSeparator } from "../components";
 import { useRequest } from "../lib/useRequest";
 import { capitalise } from "../lib/words";
 import { fail, useDeviceChoice } from "./store";
@@ -23,8 +23,7 @@ export function DeviceMenu({ project }: { project: string }) {
 /** Mounted each time that the menu opens, since headsets come and go. */
 function Devices({ project }: { project: string }) {
   const { reply, failure } = useRequest("voice.devices", {});
-  if (failure) return <p className="voice-menu-note small bad">{failure.message}</p>;
-  if (!reply) return <Loading>Looking for devices…</Loading>;
+  if (!reply) return <MenuNote>{failure?.message ?? "Looking for devices…"}</MenuNote>;
   const testSpeaker = () => void request("voice.say", { project, text: SPEAKER_TEST }).catch(fail);
   return (
     <>
@@ -44,7 +43,7 @@ function Choices({ kind, names }: { kind: keyof DeviceChoice; names: string[] })
   const inUse = names.find((name) => name === chosen);
   return (
     <div role="group" aria-label={capitalise(kind)}>
-      <p className="voice-menu-note small muted">{capitalise(kind)}</p>
+      <p className="menu-note small muted">{capitalise(kind)}</p>
       {[undefined, ...new Set(names)].map((name) => (
         <MenuItem
           key={name ?? ""}
