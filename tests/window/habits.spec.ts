@@ -58,7 +58,9 @@ test("a second start, the menu and the folder picker reach the one window, which
     await desktop.find("//dialog[@aria-label='Keyboard shortcuts']");
     await xdotool("key", "--delay", "300", "alt+f", "o");
     await xdotool("windowactivate", "--sync", await findWindow("Open a project"));
-    await xdotool("type", `${third}/`);
+    // GTK drops the keys that come while its field for a path opens.
+    await xdotool("sleep", "1", "key", "ctrl+l", "sleep", "1");
+    await xdotool("type", "--delay", "60", `${third}/`);
     await xdotool("sleep", "1", "key", "Return");
     await desktop.find(project("third"));
   });
@@ -67,18 +69,8 @@ test("a second start, the menu and the folder picker reach the one window, which
     const geometry = async () =>
       (await xdotool("getwindowgeometry", await findWindow("Porthole"))).replace(/.*\n/, "");
     const window = await findWindow("Porthole");
-    await xdotool(
-      "windowsize",
-      "--sync",
-      window,
-      "1100",
-      "700",
-      "windowmove",
-      "--sync",
-      window,
-      "60",
-      "90",
-    );
+    await xdotool("windowsize", "--sync", window, "1100", "700");
+    await xdotool("windowmove", "--sync", window, "60", "90");
     const before = await geometry();
     await xdotool("key", "ctrl+q");
     await expect.poll(() => desktop.isRunning).toBe(false);

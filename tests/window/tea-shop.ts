@@ -19,7 +19,7 @@ export const THE_FIX = call("edit", {
 });
 
 export function inTranscript(text: string): string {
-  return `//*[@role='log']//*[contains(text(), '${text}')]`;
+  return `//*[@role='log']//*[text()[contains(., '${text}')]]`;
 }
 
 export const test = base.extend<{ desktop: Desktop }>({

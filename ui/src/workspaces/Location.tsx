@@ -9,8 +9,8 @@ import "./workspaces.css";
 const LOOKS: Record<LinkState["type"], { tone: BadgeTone; words: string }> = {
   idle: { tone: "accent", words: "" },
   connected: { tone: "accent", words: "" },
-  connecting: { tone: "waiting", words: "connecting" },
-  reconnecting: { tone: "waiting", words: "reconnecting" },
+  connecting: { tone: "accent", words: "connecting" },
+  reconnecting: { tone: "accent", words: "reconnecting" },
   failed: { tone: "bad", words: "not connected" },
 };
 
@@ -49,7 +49,7 @@ export function LinkNotice({ location }: { location: Location }) {
   const link = useLink(location);
   if (link?.type === "reconnecting") {
     return (
-      <Notice tone="waiting" title={`Reconnecting to ${location}`}>
+      <Notice title={`Reconnecting to ${location}`}>
         The work there goes on meanwhile, and nothing of it is lost or run twice.
       </Notice>
     );
