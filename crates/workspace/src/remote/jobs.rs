@@ -1,6 +1,7 @@
 //! The worker's jobs as they are seen from here, with addresses that work on this machine.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -56,8 +57,8 @@ impl Jobs {
     fn forwarded(&self, url: &str, shown: &mut Shown) -> Option<String> {
         let mut url = Url::parse(url).ok()?;
         let port = url.port_or_known_default()?;
-        if !shown.forwards.contains_key(&port) {
-            shown.forwards.insert(port, Forward::open(port, &self.connection).ok()?);
+        if let Entry::Vacant(free) = shown.forwards.entry(port) {
+            free.insert(Forward::open(port, &self.connection).ok()?);
         }
         url.set_port(Some(shown.forwards.get(&port)?.port)).ok()?;
         Some(url.into())
