@@ -1,6 +1,7 @@
 // The one file that imports the Tauri API. Its other half is src-tauri/src/ipc.rs.
 
 import { Channel, invoke, type InvokeArgs, isTauri } from "@tauri-apps/api/core";
+import { homeDir } from "@tauri-apps/api/path";
 import { open } from "@tauri-apps/plugin-dialog";
 
 import type { Update } from "./protocol";
@@ -61,6 +62,8 @@ export function desktopTransport(): Transport | undefined {
     request: (method, params) => call("request", { request: { method, params } }),
     openExternal: (url) => call("open_external", { url }),
     nextOrder: () => call("next_order", { id: crypto.randomUUID() }),
-    chooseFolder: () => open({ directory: true, title: "Open a project" }),
+    // GTK would start among the recent files, where it cannot open a path that is typed.
+    chooseFolder: async () =>
+      open({ directory: true, title: "Open a project", defaultPath: await homeDir() }),
   };
 }
