@@ -37,15 +37,11 @@ export function total${number}(lines: Line[]): number {
 `;
 }
 
-function round(number: number): Reply {
+function round(number: number, notes: string): Reply {
   const read = { name: "read", args: { filePath: `src/part${number % FILES}.ts` } };
   const grep = { name: "grep", args: { pattern: `price${number % 40} =`, path: "src" } };
   const content = `// Round ${number}\nexport const checked = ${number};\n`;
-  const calls: Call[] = [
-    read,
-    grep,
-    { name: "write", args: { filePath: "src/notes.ts", content } },
-  ];
+  const calls: Call[] = [read, grep, { name: "write", args: { filePath: notes, content } }];
   return { text: `That is as I expected, so I go on to \`part${number % FILES}.ts\`.`, calls };
 }
 
@@ -63,9 +59,11 @@ export async function holdChat(
   turns: number,
 ) {
   const { project } = porthole;
+  // A chat may not overwrite another's file unread.
+  const notes = `src/${title}.ts`;
   let session: string | undefined;
   for (let turn = 0; turn < turns; turn++) {
-    model.reply(...Array.from({ length: ROUNDS }, (_, step) => round(turn * ROUNDS + step)));
+    for (let step = 0; step < ROUNDS; step++) model.reply(round(turn * ROUNDS + step, notes));
     model.reply({ text: `${section(turn)}${LAST_WORDS}.` });
     const prompt = { text: `Check the totals, take ${turn + 1}`, attachments: [] };
     const params = { project, session, prompt, files: [], choices: {} };

@@ -19,7 +19,7 @@ import { type Picture, Screen } from "./screen.ts";
 const STARTS = 7;
 const OPENINGS = 7;
 const SETTLE_MS = 4000;
-const IDLE_MS = 20_000;
+const IDLE_MS = 15_000;
 const INPUT_SECONDS = 8;
 const LONGEST_FRAME_MS = 50;
 
@@ -70,6 +70,19 @@ async function running<Result>(
   }
 }
 
+async function measureIdling(pid: number) {
+  async function reportIdle(name: string) {
+    const before = processorMs(pid);
+    await sleep(IDLE_MS);
+    const share = (100 * (processorMs(pid) - before)) / IDLE_MS;
+    report(name, share, 1, "%", `of one core, over ${IDLE_MS / 1000} s`);
+  }
+  await reportIdle("idle, with a blinking caret");
+  await xdotool("key", "Tab");
+  await sleep(SETTLE_MS);
+  await reportIdle("idle, with none");
+}
+
 async function measureStart(porthole: Porthole) {
   const screen = new Screen();
   const commands = [
@@ -80,10 +93,9 @@ async function measureStart(porthole: Porthole) {
   for (const command of commands) {
     const settle = async (pid: number) => {
       await sleep(SETTLE_MS);
-      const [picture, before] = [screen.photograph(), processorMs(pid)];
-      const memory = megabytes(pid);
-      if (command === commands[1]) await sleep(IDLE_MS);
-      return { picture, memory, idle: (100 * (processorMs(pid) - before)) / IDLE_MS };
+      const settled = { picture: screen.photograph(), memory: megabytes(pid) };
+      if (command === commands[1]) await measureIdling(pid);
+      return settled;
     };
     programs.push({
       command,
@@ -116,7 +128,6 @@ async function measureStart(porthole: Porthole) {
     "MB",
     beside("memory", "MB"),
   );
-  report("idle, of one core", own.idle, 1, "%", `over ${IDLE_MS / 1000} s`);
 }
 
 async function measureOpening(desktop: Desktop) {
@@ -163,14 +174,10 @@ async function measureFrames(desktop: Desktop, model: ScriptedModel) {
   expect(await desktop.evaluate(COMPOSER, (box) => (box as HTMLTextAreaElement).value)).toBe(words);
 
   const top = () => desktop.evaluate(LOG, (log) => log.scrollTop);
-  const wheel = (button: string, seconds: number) =>
-    xdotool("click", "--repeat", String(20 * seconds), "--delay", "50", button);
+  const wheelUp = () => xdotool("click", "--repeat", `${20 * INPUT_SECONDS}`, "--delay", "50", "4");
   await xdotool("mousemove", "560", "400");
   const before = await top();
-  await reportFrames(desktop, "scrolling", async () => {
-    await wheel("4", INPUT_SECONDS - 2);
-    await wheel("5", 2);
-  });
+  await reportFrames(desktop, "scrolling", wheelUp);
   expect(await top(), "the wheel scrolled the chat").toBeLessThan(before - 1000);
   const status = "//*[@role='status'][starts-with(., 'The agent is')]";
   expect(await desktop.evaluate(status, (it) => it.textContent)).toBe("The agent is working");
@@ -189,6 +196,10 @@ test("the window", async ({ porthole, model }) => {
     await desktop.open(ENVIRONMENT);
     await measureOpening(desktop);
     await measureFrames(desktop, model);
+    // The next start shows the chat that was open last.
+    await desktop.click("//button[normalize-space()='Stop']");
+    await desktop.evaluate(chatLink(SHORT), openChat);
+    await sleep(SETTLE_MS);
     await desktop.close();
     await measureStart(porthole);
   } finally {

@@ -6,7 +6,7 @@ import { toProblem, type Problem } from "../lib/problem";
 import { selectSession } from "../sessions/store";
 import { completeFrom, recordsBefore } from "./backlog";
 import { foldLive, NOTHING_STREAMING, settleLive, type Streaming } from "./live";
-import { foldTranscript, type Transcript } from "./transcript";
+import { foldOfGrowingLog, foldTranscript, type Transcript } from "./transcript";
 
 /** Deltas are drawn together, so that a fast model costs no more than a slow one. */
 const DRAW_EVERY_MS = 40;
@@ -42,6 +42,7 @@ export function useToggle(key: string, openAtFirst = false): [boolean, () => voi
 
 function followSession(session: string, onGone?: () => void): () => void {
   let records: LogRecord[] = [];
+  const fold = foldOfGrowingLog();
   let { transcript, streaming } = EMPTY;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -63,7 +64,7 @@ function followSession(session: string, onGone?: () => void): () => void {
     const older = await recordsBefore(session, end, following.signal);
     if (following.signal.aborted) return;
     records = older.concat(records.filter(({ seq }) => seq >= end));
-    transcript = foldTranscript(records);
+    transcript = fold(records);
     backlog = "arrived";
     draw();
   }
@@ -83,7 +84,7 @@ function followSession(session: string, onGone?: () => void): () => void {
       const end = records.length === 0 ? completeFrom(update.records) : 1;
       if (end > 1) fetchBacklog(end).catch(onProblem);
       records = records.concat(update.records);
-      transcript = foldTranscript(records);
+      transcript = fold(records);
       streaming = update.records.reduce((state, { event }) => settleLive(state, event), streaming);
       draw();
     }

@@ -2,14 +2,19 @@ import { describe, expect, test } from "vitest";
 import type { CallResult, Changes, Event, Part, UndoScope } from "../api/protocol";
 import { describeLookups, streamingRows, toRows } from "./layout";
 import { NOTHING_STREAMING } from "./live";
-import { foldTranscript, type Transcript } from "./transcript";
+import { foldOfGrowingLog, foldTranscript, type Transcript } from "./transcript";
 
 const NO_CHANGES: Changes = { files: [], skipped: [] };
 const ENDED: Event = { type: "turn_ended", outcome: { type: "done" } };
 
-/** Events get their `seq` from their place, starting at 1. */
+/** Events get their `seq` from their place, starting at 1. One by one, they must give the same. */
 function fold(...events: (Event | Event[])[]): Transcript {
-  return foldTranscript(events.flat().map((event, index) => ({ seq: index + 1, at: 0, event })));
+  const records = events.flat().map((event, index) => ({ seq: index + 1, at: 0, event }));
+  const grow = foldOfGrowingLog();
+  for (const { seq } of records) {
+    expect(grow(records.slice(0, seq))).toEqual(foldTranscript(records.slice(0, seq)));
+  }
+  return foldTranscript(records);
 }
 
 function started(text: string): Event {

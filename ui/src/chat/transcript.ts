@@ -125,13 +125,27 @@ export function replyKey(after: number, part: "text" | "reasoning"): string {
 }
 
 export function foldTranscript(records: LogRecord[]): Transcript {
-  const fold = new Fold(records);
-  for (const record of records) fold.add(record);
-  return fold.transcript;
+  return new Fold(records).addAll(records).transcript;
+}
+
+/** Gives what `foldTranscript` gives, but folds the turns before the newest only once. */
+export function foldOfGrowingLog(): (records: LogRecord[]) => Transcript {
+  let earlier: { length: number; next?: LogRecord; fold: Fold } | undefined;
+  return (records) => {
+    const length = records.findLastIndex(({ event }) => event.type === "turn_started");
+    const newest = records.slice(length);
+    const rewritesThePast = newest.some(({ event }) => ["undone", "redone"].includes(event.type));
+    if (length < 1 || rewritesThePast) return foldTranscript(records);
+    if (earlier?.length !== length || earlier.next !== newest[0]) {
+      const fold = new Fold(records).addAll(records.slice(0, length));
+      earlier = { length, next: newest[0], fold };
+    }
+    return earlier.fold.branch(newest).addAll(newest).transcript;
+  };
 }
 
 class Fold {
-  readonly transcript: Transcript = {
+  transcript: Transcript = {
     entries: [],
     running: false,
     runningCalls: new Set(),
@@ -153,7 +167,26 @@ class Fold {
     this.transcript.redoable = this.undos.findLast(({ seq }) => seq > this.lastTurn)?.seq;
   }
 
-  add(record: LogRecord): void {
+  /** Goes on from here with a turn that no undo touches, and leaves this fold as it is. */
+  branch(turn: LogRecord[]): Fold {
+    const branch = new Fold(turn);
+    const { entries, runningCalls, asks, queued } = this.transcript;
+    branch.transcript = {
+      ...this.transcript,
+      entries: [...entries],
+      runningCalls: new Set(runningCalls),
+      asks: [...asks],
+      queued: [...queued],
+    };
+    return branch;
+  }
+
+  addAll(records: LogRecord[]): this {
+    for (const record of records) this.add(record);
+    return this;
+  }
+
+  private add(record: LogRecord): void {
     this.keepTotals(record);
     const { seq, at, event } = record;
     if (isUndone(this.undos, seq, "conversation")) return;

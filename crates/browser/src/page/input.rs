@@ -94,6 +94,11 @@ impl Page {
         self.left_button(MouseAction::Up, point, false).await
     }
 
+    /// A move is held back until the next frame, unless a press comes right behind it.
+    pub async fn move_and_click(&self, point: Point) -> Result<()> {
+        tokio::try_join!(biased; self.move_to(point), self.click(point)).map(drop)
+    }
+
     /// Presses the button and moves a little, which is what begins a drag.
     pub async fn grab(&self, at: Point) -> Result<()> {
         self.left_button(MouseAction::Down, at, true).await?;

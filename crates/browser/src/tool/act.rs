@@ -26,8 +26,8 @@ impl Call<'_> {
         match act {
             Act::Go(navigation) => self.go(navigation).await?,
             Act::Click(target) => {
-                let reached = self.reach(&target, TO_OPERATE).await?;
-                reached.page.click(reached.point).await?;
+                let aimed = self.aim_at(&target, TO_OPERATE).await?;
+                aimed.page.move_and_click(aimed.point).await?;
             }
             Act::Hover(target) => drop(self.reach(&target, TO_POINT_AT).await?),
             Act::Fill(target, value) => {

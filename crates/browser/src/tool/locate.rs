@@ -16,7 +16,7 @@ pub(super) const POLL: Duration = Duration::from_millis(50);
 pub(super) const TO_OPERATE: Needs = Needs { enabled: true };
 pub(super) const TO_POINT_AT: Needs = Needs { enabled: false };
 
-/// A target with the mouse over it.
+/// A target, and the point at which the mouse gets to it.
 pub(super) struct Reached {
     pub page: Page,
     pub element: Element,
@@ -33,6 +33,15 @@ impl Call<'_> {
 
     /// Moves the mouse to the target, once that is visible and uncovered.
     pub async fn reach(&self, target: &Target, needs: Needs) -> Result<Reached> {
+        let reached = self.aim_at(target, needs).await?;
+        if reached.element.frame.is_main() {
+            reached.page.move_to(reached.point).await?;
+        }
+        Ok(reached)
+    }
+
+    /// Waits until the target is visible and uncovered. In a frame, the mouse is moved there too.
+    pub async fn aim_at(&self, target: &Target, needs: Needs) -> Result<Reached> {
         let deadline = Instant::now() + TARGET_WAIT;
         loop {
             let (page, element) = self.find_by(target, deadline).await?;
@@ -40,9 +49,7 @@ impl Call<'_> {
             let obstacle = match element.aim(needs).await? {
                 Aim::Blocked { obstacle } => obstacle,
                 Aim::Free(spot) => {
-                    page.move_to(spot.point).await?;
-                    // Input finds its way into a frame only after that was drawn in its place.
-                    if element.frame.is_main() || element.run("isHovered", &[]).await? {
+                    if element.frame.is_main() || gets_the_mouse(&page, &element, spot.point).await? {
                         let (tab, rect) = (page.id().clone(), spot.rect);
                         self.browser.emit(BrowserUpdate::Highlight { tab, rect, label });
                         return Ok(Reached { page, element, point: spot.point });
@@ -129,4 +136,10 @@ impl Call<'_> {
         *self.frame.lock() = Some(element.frame.clone());
         Ok(name)
     }
+}
+
+/// Input finds its way into a frame only after that was drawn in its place.
+async fn gets_the_mouse(page: &Page, element: &Element, at: Point) -> Result<bool> {
+    page.move_to(at).await?;
+    element.run("isHovered", &[]).await
 }
