@@ -1,7 +1,7 @@
 import type { Agent } from "./agents.ts";
 import { measure, type Figures } from "./figures.ts";
 import { cards } from "./jobs/cards.ts";
-import { files, filesFloor } from "./jobs/files.ts";
+import { files, filesFloor, readsAndEdits } from "./jobs/files.ts";
 import { longPage, page, pageByAgentBrowser } from "./jobs/page.ts";
 import { sessions } from "./jobs/sessions.ts";
 import { shell, shellFloor } from "./jobs/shell.ts";
@@ -75,11 +75,14 @@ export const PARTS: Record<string, (field: Field, runs: number) => Promise<void>
 
   /** One run each, since filling the large ones takes minutes. */
   async growth({ porthole, chromium }) {
-    const byFiles = atTenTimes(20_000, (count) => files(porthole, count));
+    const byFiles = atTenTimes(20_000, async (count) => ({
+      ...(await readsAndEdits(porthole, count)),
+      ...(await files(porthole, count)),
+    }));
     printGrowth("Files", await measure(1, byFiles), {
+      "read step alone, ms": CONSTANT,
+      "edit step alone, ms": CONSTANT,
       "grep step, ms": LINEAR,
-      "read step, ms": CONSTANT,
-      "edit step, ms": CONSTANT,
       "shell step, ms": LINEAR,
       "the first four steps together, ms": LINEAR,
       "memory after 40 steps, MB": LINEAR,

@@ -53,6 +53,17 @@ export async function files(agent: Agent, count: number): Promise<Figures> {
   };
 }
 
+/** With no search or command between them, whose work on the whole project empties every cache. */
+export async function readsAndEdits(agent: Agent, count: number): Promise<Figures> {
+  const calls = FILE_CALLS.filter(({ name }) => name === "read" || name === "edit");
+  const project = repositoryOf(count);
+  const { stepMs } = await new Installation(agent, project).turn(({ length }) => calls[length]);
+  for (const module of MODULES) {
+    assert.match(readFileSync(join(project, sourceFile(module)), "utf8"), /= 0;/);
+  }
+  return byKind(["read step alone, ms", "edit step alone, ms"], stepMs);
+}
+
 /** The same searches by ripgrep alone. */
 export async function filesFloor(count: number): Promise<Figures> {
   const cwd = repositoryOf(count);

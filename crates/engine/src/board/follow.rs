@@ -7,13 +7,15 @@ use async_stream::stream;
 use futures::stream::BoxStream;
 use porthole_config::KanbanConfig;
 use porthole_protocol::{Board, BoardUpdate, Update};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::project::project_root;
 use crate::{Engine, Result};
 
 /// Another process tells nobody what it stores, so watchers look this often.
 const POLL: Duration = Duration::from_secs(1);
+/// Reading the config is most of what an idle window would cost.
+const CONFIG_POLL: Duration = Duration::from_secs(5);
 const FIRST_BOARD: &str = "Main";
 
 impl Engine {
@@ -49,9 +51,13 @@ impl Engine {
         let (mut boards, mut parallel) = (update.boards.clone(), update.parallel);
         Ok(Box::pin(stream! {
             yield Update::Board { update };
+            let (mut now_parallel, mut config_read) = (parallel, Instant::now());
             loop {
-                let is_quiet = timeout(POLL, changes.changed()).await.is_err();
-                let now_parallel = if is_quiet { self.parallel_cards(&root).await } else { parallel };
+                let _ = timeout(POLL, changes.changed()).await;
+                if config_read.elapsed() >= CONFIG_POLL {
+                    now_parallel = self.parallel_cards(&root).await;
+                    config_read = Instant::now();
+                }
                 // What cannot be read now is given when it can.
                 let Ok((update, newest)) = self.boards_since(&root, revision, now_parallel).await
                 else {
