@@ -56,7 +56,7 @@ pub struct State {
     queues: Mutex<HashMap<PathBuf, HashSet<CardId>>>,
     /// The jobs that are followed for each card's URL.
     followed_jobs: Mutex<HashMap<CardId, watch::Receiver<Vec<Job>>>>,
-    /// Cards that have stopped, and whose last state the store has no room for yet.
+    /// Cards that have stopped or cannot start, and whose state the store has no room for yet.
     unstored: Mutex<HashMap<CardId, Card>>,
     closing: CancellationToken,
     tasks: TaskTracker,

@@ -19,6 +19,8 @@ const POLL: Duration = Duration::from_secs(1);
 struct Known {
     revision: i64,
     cards: HashMap<CardId, Card>,
+    /// Those that are shown as failed, while the store has them in line.
+    hindered: Vec<CardId>,
 }
 
 impl Automation {
@@ -112,10 +114,27 @@ impl Automation {
     async fn tend(self, project: PathBuf) {
         let (mut known, mut changes) = (Known::default(), self.store.card_changes());
         while !self.state.closing.is_cancelled() {
-            if let Err(failure) = self.advance(&project, &mut known).await {
+            let hindrance = self.advance(&project, &mut known).await.err();
+            if let Some(failure) = &hindrance {
                 tracing::warn!("the queue of {} waits: {failure}", project.display());
             }
+            self.show_hindrance(&mut known, hindrance.filter(|it| it.code == ErrorCode::Storage));
             self.state.closing.run_until_cancelled(next_change(&mut changes)).await;
+        }
+    }
+
+    /// On a full disk a card can neither start nor be stored as failed, and would wait in silence.
+    fn show_hindrance(&self, known: &mut Known, hindrance: Option<Failure>) {
+        let mut unstored = self.state.unstored.lock();
+        for id in known.hindered.drain(..) {
+            unstored.remove(&id);
+        }
+        let Some(failure) = hindrance else { return };
+        for card in known.cards.values().filter(|card| self.is_ours_to_start(card)) {
+            let mut card = card.clone();
+            card.run.status = failed(&failure);
+            known.hindered.push(card.id.clone());
+            unstored.insert(card.id.clone(), card);
         }
     }
 

@@ -49,7 +49,9 @@ impl Call<'_> {
             let obstacle = match element.aim(needs).await? {
                 Aim::Blocked { obstacle } => obstacle,
                 Aim::Free(spot) => {
-                    if element.frame.is_main() || gets_the_mouse(&page, &element, spot.point).await? {
+                    if element.frame.is_main()
+                        || gets_the_mouse(&page, &element, spot.point).await?
+                    {
                         let (tab, rect) = (page.id().clone(), spot.rect);
                         self.browser.emit(BrowserUpdate::Highlight { tab, rect, label });
                         return Ok(Reached { page, element, point: spot.point });

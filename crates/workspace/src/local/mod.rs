@@ -1,6 +1,7 @@
 //! The workspace on this machine.
 
 mod checkpoints;
+mod draft;
 mod environment;
 mod files;
 mod find;

@@ -1,22 +1,24 @@
-//! Writes in two steps. First each new content goes to a temporary file beside its place, which is
-//! where a full disk shows. Then all are moved into place, and a failure there puts back the rest.
+//! Writes in two steps. First each new content goes to a draft beside its place, which is where
+//! a full disk shows. Then all are moved into place, and a failure there puts back the rest.
 
-use std::fs::{self, File, Metadata, OpenOptions, Permissions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use porthole_text::content_hash;
 use rustix::fs::{Access, XattrFlags};
-use tempfile::TempPath;
 
+use super::draft::Draft;
 use super::{read, resolve};
 use crate::{FileError, FileWrite};
 
 /// No file that is replaced is larger, since it is held in memory in case it must be put back.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_ATTRIBUTE_BYTES: usize = 64 << 10;
+/// Well below the files that a process may have open.
+const MOST_OPEN_DRAFTS: usize = 100;
 
 /// Or two sessions could both find a file as they expect it, and one would lose its write.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -24,8 +26,9 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 pub(super) fn write_all(writes: &[FileWrite]) -> Result<(), FileError> {
     let _turn = ONE_AT_A_TIME.lock();
     let mut new_folders = Vec::new();
+    let may_stay_open = writes.len() <= MOST_OPEN_DRAFTS;
     let staged: Result<Vec<Staged>, FileError> =
-        writes.iter().map(|write| Staged::new(write, &mut new_folders)).collect();
+        writes.iter().map(|write| Staged::new(write, may_stay_open, &mut new_folders)).collect();
     let result = staged.and_then(commit);
     if result.is_err() {
         for folder in new_folders.iter().rev() {
@@ -55,7 +58,7 @@ struct Staged<'a> {
     write: &'a FileWrite,
     previous: Option<Previous>,
     /// Absent for a deletion, and for a file that must be written in place.
-    temporary: Option<TempPath>,
+    draft: Option<Draft>,
     touched: bool,
 }
 
@@ -65,22 +68,32 @@ struct Previous {
 }
 
 impl<'a> Staged<'a> {
-    fn new(write: &'a FileWrite, new_folders: &mut Vec<PathBuf>) -> Result<Self, FileError> {
+    fn new(
+        write: &'a FileWrite,
+        may_stay_open: bool,
+        new_folders: &mut Vec<PathBuf>,
+    ) -> Result<Self, FileError> {
         let previous = previous(write)?;
-        let temporary = match (&write.content, &previous) {
+        let draft = match (&write.content, &previous) {
             (None, _) => Ok(None),
             (Some(content), None) => stage_new(write, content, new_folders).map(Some),
             (Some(content), Some(old)) => stage_replacement(&write.path, content, &old.metadata),
         };
         let failed = |source| FileError::Write { path: write.path.clone(), source };
-        Ok(Self { write, previous, temporary: temporary.map_err(failed)?, touched: false })
+        let draft = match draft.map_err(failed)? {
+            Some(open) if !may_stay_open => {
+                Some(Draft::Named(open.into_named(&write.path).map_err(failed)?))
+            }
+            draft => draft,
+        };
+        Ok(Self { write, previous, draft, touched: false })
     }
 
     fn commit(&mut self) -> io::Result<()> {
         let path = &self.write.path;
-        match (self.temporary.take(), &self.write.content) {
-            (Some(temporary), _) if self.previous.is_some() => temporary.persist(path)?,
-            (Some(temporary), _) => temporary.persist_noclobber(path)?,
+        match (self.draft.take(), &self.write.content) {
+            (Some(draft), _) if self.previous.is_some() => draft.replace(path)?,
+            (Some(draft), _) => draft.create(path)?,
             (None, None) => fs::remove_file(path)?,
             (None, Some(content)) => {
                 let file = OpenOptions::new().write(true).open(path)?;
@@ -126,49 +139,42 @@ fn stage_new(
     write: &FileWrite,
     content: &[u8],
     new_folders: &mut Vec<PathBuf>,
-) -> io::Result<TempPath> {
+) -> io::Result<Draft> {
     let missing = write.path.ancestors().skip(1).take_while(|folder| !folder.exists());
     for folder in missing.collect::<Vec<_>>().into_iter().rev() {
         fs::create_dir(folder)?;
         new_folders.push(folder.to_owned());
     }
     // The umask makes of this mode what any new file gets.
-    let (file, temporary) = temporary_beside(&write.path, 0o666)?;
-    if let Some(origin) = &write.moved_from {
-        file.set_permissions(origin.metadata()?.permissions())?;
-    }
-    fill(file, content)?;
-    Ok(temporary)
+    Draft::beside(&write.path, 0o666, |file| {
+        if let Some(origin) = &write.moved_from {
+            file.set_permissions(origin.metadata()?.permissions())?;
+        }
+        fill(file, content)
+    })
 }
 
 /// Gives `None` where a new file cannot take the old one's place: it would part from its hard
 /// links or change its owner, or the folder is closed.
-fn stage_replacement(path: &Path, content: &[u8], old: &Metadata) -> io::Result<Option<TempPath>> {
+fn stage_replacement(path: &Path, content: &[u8], old: &Metadata) -> io::Result<Option<Draft>> {
     // A rename would go through a read-only file.
     rustix::fs::access(path, Access::WRITE_OK)?;
     if old.nlink() > 1 {
         return Ok(None);
     }
-    let (file, temporary) = match temporary_beside(path, 0o600) {
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(None),
-        other => other?,
-    };
-    if fchown(&file, Some(old.uid()), Some(old.gid())).is_err() {
-        return Ok(None);
+    let draft = Draft::beside(path, 0o600, |file| {
+        fchown(file, Some(old.uid()), Some(old.gid())).or(Err(ErrorKind::PermissionDenied))?;
+        copy_attributes(path, file);
+        file.set_permissions(old.permissions())?;
+        fill(file, content)
+    });
+    match draft {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(None),
+        other => other.map(Some),
     }
-    copy_attributes(path, &file);
-    file.set_permissions(old.permissions())?;
-    fill(file, content)?;
-    Ok(Some(temporary))
 }
 
-fn temporary_beside(path: &Path, mode: u32) -> io::Result<(File, TempPath)> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".porthole-").suffix(".tmp").permissions(Permissions::from_mode(mode));
-    Ok(builder.tempfile_in(path.parent().unwrap_or(path))?.into_parts())
-}
-
-fn fill(mut file: File, content: &[u8]) -> io::Result<()> {
+fn fill(mut file: &File, content: &[u8]) -> io::Result<()> {
     file.write_all(content)?;
     file.sync_data()
 }

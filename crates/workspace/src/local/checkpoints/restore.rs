@@ -5,13 +5,14 @@ use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{Changes, FileChange, FileVersion, SkippedFile};
 
 use super::entry::{Entry, is_link};
 use super::store::Store;
+use crate::local::draft::Draft;
 use crate::local::{resolve, write};
 use crate::{CheckpointError, FileError, FileWrite};
 
@@ -169,17 +170,16 @@ fn put(path: &Path, folder: &Path, content: &[u8], mode: u32) -> io::Result<()> 
     if path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
         remove_hollow_folder(path)?;
     }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".porthole-").suffix(".tmp");
-    if is_link(mode) {
-        builder.make_in(folder, |link| symlink(OsStr::from_bytes(content), link))?.persist(path)?;
+    let draft = if is_link(mode) {
+        Draft::link_beside(path, Path::new(OsStr::from_bytes(content)))?
     } else {
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(content)?;
-        file.as_file().set_permissions(Permissions::from_mode(mode))?;
-        file.persist(path)?;
-    }
-    Ok(())
+        Draft::beside(path, 0o600, |mut file| {
+            file.write_all(content)?;
+            file.set_permissions(Permissions::from_mode(mode))
+        })?
+    };
+    // A new file then never has another name.
+    if path.symlink_metadata().is_ok() { draft.replace(path) } else { draft.create(path) }
 }
 
 /// Fails if there is anything but folders in it.

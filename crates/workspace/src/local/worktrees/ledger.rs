@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Result, WorktreeError};
+use crate::local::draft;
 
 /// Nobody means to commit these, even where nothing says to ignore them.
 const INSTALLED: [&str; 3] = ["node_modules", "__pycache__", ".venv"];
@@ -58,6 +59,7 @@ impl Ledger {
         let key = name.to_string_lossy();
         let is_as_made = |stamp: &Stamp| *stamp == Stamp::of(&worktree.join(name));
         is_installed(name)
+            || draft::is_leftover(name)
             || self.copied.contains_key(key.as_ref())
             || self.made.get(key.as_ref()).is_some_and(is_as_made)
     }
