@@ -70,9 +70,11 @@ export async function employ(model: ScriptedModel): Promise<() => void> {
     const roles = model.requests.at(-1)?.messages.map(({ role }) => role) ?? [];
     // An hour of requests would fill this process's memory.
     model.requests.fill({ messages: [] }, -1);
-    const prompts = texts.filter((_, index) => roles[index] === "user").join("\n");
-    const [, job = "rest", round] = [...prompts.matchAll(/job:(\w+):(\d+)/g)].at(-1) ?? [];
-    const taken = roles.slice(roles.lastIndexOf("user")).filter((role) => role === "assistant");
+    // Screenshots come as the user's messages too.
+    const asked = texts.findLastIndex((text, at) => roles[at] === "user" && text.includes("job:"));
+    const prompts = (texts[asked] ?? "").matchAll(/job:(\w+):(\d+)/g);
+    const [, job = "rest", round] = [...prompts].at(-1) ?? [];
+    const taken = roles.slice(asked).filter((role) => role === "assistant");
     return JOBS[job as Job](Number(round), url)[taken.length] ?? { more: slowWords() };
   };
   model.reply(step);
