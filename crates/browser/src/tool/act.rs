@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::args::{Act, Until};
 use super::call::Call;
-use super::locate::{POLL, TO_OPERATE, TO_POINT_AT};
+use super::locate::{POLL, Reached, TO_OPERATE, TO_POINT_AT};
 use super::report::Report;
 use crate::clip::clip;
 use crate::page::{Aim, Navigation, Page, Point, Target};
@@ -31,9 +31,10 @@ impl Call<'_> {
             }
             Act::Hover(target) => drop(self.reach(&target, TO_POINT_AT).await?),
             Act::Fill(target, value) => {
-                let reached = self.reach(&target, TO_OPERATE).await?;
+                let Reached { page, element, point } = self.aim_at(&target, TO_OPERATE).await?;
                 self.browser.store.update(|state| state.agent.typing = true);
-                reached.element.fill(&value).await?;
+                // Waiting for the move would cost a frame.
+                tokio::try_join!(biased; page.move_to(point), element.fill(&value))?;
             }
             Act::Select(target, value) => {
                 self.reach(&target, TO_OPERATE).await?.element.select(&value).await?;

@@ -18,7 +18,17 @@ export function childrenOf(element) {
   if (element instanceof HTMLDetailsElement && !element.open) {
     return element.querySelectorAll(":scope > summary");
   }
-  return element.childNodes;
+  return childNodesOf(element);
+}
+
+/**
+ * A `NodeList` takes several times as long to make and to go through.
+ * @param {Element} element
+ */
+function childNodesOf(element) {
+  const nodes = [];
+  for (let node = element.firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
 }
 
 /**

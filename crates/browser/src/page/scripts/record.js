@@ -25,7 +25,8 @@ export function record() {
 function targetOf(element) {
   const [role, name] = [controlRole(element), nameOf(element)];
   // Other tools give these no role, and a shortened name is not its name.
-  const isPortable = role && name && !name.endsWith("…") && !element.matches("summary, [type=file]");
+  const isPortable =
+    role && name && !name.endsWith("…") && !element.matches("summary, [type=file]");
   if (isPortable && matching({ role, name }).length === 1) return { role, name };
   return { selector: selectorOf(element) };
 }

@@ -95,11 +95,14 @@ export function statedName(element) {
   return squeeze(text || (element.getAttribute("aria-label") ?? ""));
 }
 
-/** @param {Element} element */
-export function nameOf(element) {
+/**
+ * @param {Element} element
+ * @param {string} [text] What it shows, where the caller has read that already.
+ */
+export function nameOf(element, text) {
   const name =
     statedName(element) ||
-    (isField(element) ? fieldName(element) : textOf(element, MAX_NAME)) ||
+    (isField(element) ? fieldName(element) : (text ?? textOf(element, MAX_NAME))) ||
     element.getAttribute("alt") ||
     element.getAttribute("title") ||
     element.getAttribute("placeholder");

@@ -173,7 +173,7 @@ class Walk {
   control(element, role, inner) {
     if (isField(element)) return this.line(element, role);
     const text = textOf(element, MAX_NAME);
-    const name = nameOf(element);
+    const name = nameOf(element, text);
     const hasMore = !name.includes(text) || element.querySelector(NESTED_CONTROLS) !== null;
     this.line(element, role, name);
     if (hasMore) this.out.nested("", () => this.children(element, inner));
