@@ -107,7 +107,7 @@ test(`memory stays flat for ${MINUTES} minutes`, async ({ rig: { porthole } }) =
     periods.push(medians(samples));
     console.log(`after ${round} rounds: ${JSON.stringify(periods.at(-1))}`);
   }
-  for (const key of ["residentKb", "openFiles", "processes"] as const) {
+  for (const key of ["heapKb", "residentKb", "openFiles", "processes"] as const) {
     const [, warm = NaN, ...later] = periods.map((period) => period[key]);
     expect.soft(later.at(-1), key).toBeLessThanOrEqual(warm * MOST_GROWTH);
   }
