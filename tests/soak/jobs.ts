@@ -70,11 +70,12 @@ export async function employ(model: ScriptedModel): Promise<() => void> {
     const roles = model.requests.at(-1)?.messages.map(({ role }) => role) ?? [];
     // An hour of requests would fill this process's memory.
     model.requests.fill({ messages: [] }, -1);
-    // Screenshots come as the user's messages too.
     const asked = texts.findLastIndex((text, at) => roles[at] === "user" && text.includes("job:"));
     const prompts = (texts[asked] ?? "").matchAll(/job:(\w+):(\d+)/g);
     const [, job = "rest", round] = [...prompts].at(-1) ?? [];
-    const taken = roles.slice(asked).filter((role) => role === "assistant");
+    // A card that is told to go on begins anew. Screenshots come as the user's messages too.
+    const begun = job === "browse" ? asked : roles.lastIndexOf("user");
+    const taken = roles.slice(begun).filter((role) => role === "assistant");
     return JOBS[job as Job](Number(round), url)[taken.length] ?? { more: slowWords() };
   };
   model.reply(step);
