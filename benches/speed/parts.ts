@@ -83,6 +83,8 @@ export const PARTS: Record<string, (field: Field, runs: number) => Promise<void>
       "read step alone, ms": CONSTANT,
       "edit step alone, ms": CONSTANT,
       "grep step, ms": LINEAR,
+      "read step, ms": CONSTANT,
+      "edit step, ms": CONSTANT,
       "shell step, ms": LINEAR,
       "the first four steps together, ms": LINEAR,
       "memory after 40 steps, MB": LINEAR,
