@@ -32,6 +32,16 @@ pub trait Processes: Send + Sync {
     /// By its name on the PATH, or its path from the root.
     async fn has_program(&self, name: &str) -> Result<bool, ProcessError>;
 
+    /// Whether its sandboxed commands share a loopback that no other workspace has.
+    async fn has_private_network(&self) -> bool;
+
+    /// Whether something listens on this port of the workspace's loopback. A private network does
+    /// not count the machine's other programs.
+    async fn listens_on(&self, port: u16) -> bool;
+
+    /// Connects to a port of the workspace's loopback.
+    async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError>;
+
     /// Runs a command to its end, with no input. Dropping the future ends the command too.
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError>;
 
@@ -55,6 +65,11 @@ pub trait Processes: Send + Sync {
     /// Ends every job, and returns when they are gone.
     async fn kill_all(&self);
 }
+
+/// An open TCP connection, on this machine or through another.
+pub trait Connection: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Connection for T {}
 
 /// What the project's own files say of its stack, and of how to check it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

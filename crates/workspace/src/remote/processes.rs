@@ -54,6 +54,18 @@ impl Processes for RemoteWorkspace {
         self.ask(|id| Call::Processes(id, ProcessCall::HasProgram(name.to_owned()))).await?
     }
 
+    async fn has_private_network(&self) -> bool {
+        false
+    }
+
+    async fn listens_on(&self, port: u16) -> bool {
+        self.ask(|id| Call::Processes(id, ProcessCall::ListensOn(port))).await.unwrap_or(false)
+    }
+
+    async fn connect(&self, port: u16) -> Result<Box<dyn crate::Connection>> {
+        Ok(Box::new(self.open().await?.connection.call(&Call::Connect(port)).await?))
+    }
+
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished> {
         let open = self.open().await?;
         let stream = open.call(ProcessCall::Run { command, timeout: watch.timeout }).await?;

@@ -77,6 +77,7 @@ pub(crate) enum ProcessCall {
     DevCommand,
     Survey,
     HasProgram(String),
+    ListensOn(u16),
     /// Answered with [`Progress`]. One more byte on the stream cancels the command.
     Run {
         command: Command,

@@ -20,6 +20,7 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
         ProcessCall::DevCommand => reply(stream, workspace.dev_command()).await,
         ProcessCall::Survey => reply(stream, workspace.survey()).await,
         ProcessCall::HasProgram(name) => reply(stream, workspace.has_program(&name)).await,
+        ProcessCall::ListensOn(port) => reply(stream, workspace.listens_on(port)).await,
         ProcessCall::Run { command, timeout } => run(workspace, command, timeout, stream).await,
         ProcessCall::StartServer { command, variables } => {
             let started = workspace.start_server(command, variables).await;

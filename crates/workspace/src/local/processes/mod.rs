@@ -75,6 +75,18 @@ impl Processes for LocalWorkspace {
         Ok(which::which_in(name, path, &self.root).is_ok())
     }
 
+    async fn has_private_network(&self) -> bool {
+        false
+    }
+
+    async fn listens_on(&self, port: u16) -> bool {
+        self.connect(port).await.is_ok()
+    }
+
+    async fn connect(&self, port: u16) -> Result<Box<dyn crate::Connection>, ProcessError> {
+        Ok(Box::new(tokio::net::TcpStream::connect(("localhost", port)).await?))
+    }
+
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {
         let child = self.processes.start(command, Kind::Foreground).await?;
         Ok(foreground::run(child, watch).await?)
