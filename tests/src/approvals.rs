@@ -28,7 +28,7 @@ async fn an_approval_shows_the_change_and_nothing_happens_before_it() {
     let Some(View::Diff { files }) = approval(ask).preview else { panic!("no diff is shown") };
     assert_eq!(files[0].hunks[0].lines[0].text, "tea");
     assert!(!desk.fixture.has("a.txt"));
-    let answer = AnswerAsk { session: desk.session(), id, answer: Answer::Allow };
+    let answer = AnswerAsk { session: Some(desk.session()), id, answer: Answer::Allow };
     desk.engine.call(answer.clone()).await.unwrap();
     assert_eq!(desk.outcome().await, Outcome::Done);
     assert_eq!(desk.fixture.read("a.txt"), "tea\n");
@@ -128,7 +128,7 @@ async fn a_question_takes_only_an_answer_of_its_kind() {
     desk.send("Go").await;
     let (id, _) = desk.asked().await;
 
-    let answer = |answer| AnswerAsk { session: desk.session(), id: id.clone(), answer };
+    let answer = |answer| AnswerAsk { session: Some(desk.session()), id: id.clone(), answer };
     assert!(desk.engine.call(answer(Answer::Allow)).await.is_err());
     let choices = vec![vec!["Assam".to_owned()]];
     desk.engine.call(answer(Answer::Choices { choices })).await.unwrap();

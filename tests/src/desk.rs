@@ -102,7 +102,7 @@ impl Desk {
     /// Answers the next ask, and gives it.
     pub async fn answer(&mut self, answer: Answer) -> Ask {
         let (id, ask) = self.asked().await;
-        self.engine.call(AnswerAsk { session: self.session(), id, answer }).await.unwrap();
+        self.engine.call(AnswerAsk { session: Some(self.session()), id, answer }).await.unwrap();
         ask
     }
 

@@ -17,6 +17,8 @@ mod language_servers;
 mod layers;
 mod loops;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod network;
 mod plans;
 mod proofs;
 mod providers;

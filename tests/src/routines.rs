@@ -152,7 +152,7 @@ async fn what_would_ask_waits_in_the_inbox_and_the_next_run_is_skipped() {
     let mut inbox = office.desk.engine.subscribe(Topic::Inbox, 0).await.unwrap();
     loop {
         let Update::Inbox { items, .. } = next_of(&mut inbox).await else { panic!() };
-        if items.iter().any(|item| Some(&item.session) == session.as_ref()) {
+        if items.iter().any(|item| item.session == session) {
             break;
         }
     }

@@ -39,7 +39,7 @@ impl Briefing<'_> {
         if let Some(location) = self.location {
             text += &format!(
                 " Files and commands are on another machine ({location}), and the browser is on the \
-                 user's. It reaches a server only at the URL that Porthole reports for its job."
+                 user's. Open a server at the URL that Porthole reports for it."
             );
         }
         if !self.stack.is_empty() {

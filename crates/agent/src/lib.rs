@@ -4,6 +4,7 @@
 
 mod briefing;
 mod history;
+mod network;
 mod pipeline;
 mod rules;
 mod session;
@@ -11,6 +12,7 @@ mod turn;
 
 pub use briefing::Briefing;
 pub use history::Timeline;
+pub use network::ProjectNetwork;
 pub use pipeline::{Child, ParentCall, Subagents};
 pub use rules::Rules;
 pub use session::{Observer, Session, StoredHistory, StoredPictures};

@@ -2,53 +2,90 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
 use porthole_policy::{Grant, Policy, Verdict};
 use porthole_protocol::{Access, ErrorCode, Explanation, Failure, Remembered};
 use porthole_tool::Spec;
-use porthole_workspace::{Command, Workspace};
+use porthole_workspace::{Command, CommandPolicy, Workspace};
+
+use crate::network::{Asker, CommandNetwork, ProjectNetwork};
 
 pub struct Rules {
-    policy: RwLock<Policy>,
-    /// A subagent's parent's, which can only tighten these.
-    parent: OnceLock<Arc<Rules>>,
+    policies: Policies,
     workspace: Arc<dyn Workspace>,
+    network: Arc<dyn ProjectNetwork>,
 }
 
-impl Rules {
-    pub fn new(policy: Policy, workspace: Arc<dyn Workspace>) -> Self {
-        Self { policy: RwLock::new(policy), parent: OnceLock::new(), workspace }
-    }
+#[derive(Clone)]
+pub(crate) struct Policies {
+    own: Arc<RwLock<Policy>>,
+    /// A subagent's parent's, which can only tighten its own.
+    parent: OnceLock<Arc<RwLock<Policy>>>,
+}
 
-    pub async fn judge(&self, tool: &str, accesses: &[Access]) -> Verdict {
-        let resolved = self.resolve_paths(accesses).await;
-        let verdict = |rules: &Self| rules.policy.read().judge(tool, accesses, &resolved);
+impl Policies {
+    pub fn judge(
+        &self,
+        tool: &str,
+        accesses: &[Access],
+        resolved: &HashMap<PathBuf, PathBuf>,
+    ) -> Verdict {
+        let verdict = |policy: &RwLock<Policy>| policy.read().judge(tool, accesses, resolved);
         match self.parent.get() {
-            Some(parent) => verdict(self).and(verdict(parent)),
-            None => verdict(self),
+            Some(parent) => verdict(&self.own).and(verdict(parent)),
+            None => verdict(&self.own),
         }
     }
 
-    pub(crate) fn limit_by(&self, parent: &Arc<Self>) {
-        self.parent.get_or_init(|| Arc::clone(parent));
+    pub fn remember(&self, answer: &Remembered) {
+        self.all().for_each(|policy| policy.write().remember(answer.clone()));
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Arc<RwLock<Policy>>> {
+        std::iter::once(&self.own).chain(self.parent.get())
+    }
+}
+
+impl Rules {
+    pub fn new(
+        policy: Policy,
+        workspace: Arc<dyn Workspace>,
+        network: Arc<dyn ProjectNetwork>,
+    ) -> Self {
+        let policies = Policies { own: Arc::new(RwLock::new(policy)), parent: OnceLock::new() };
+        Self { policies, workspace, network }
+    }
+
+    pub async fn judge(&self, tool: &str, accesses: &[Access]) -> Verdict {
+        self.policies.judge(tool, accesses, &self.resolve_paths(accesses).await)
+    }
+
+    pub(crate) fn limit_by(&self, parent: &Self) {
+        self.policies.parent.get_or_init(|| Arc::clone(&parent.policies.own));
     }
 
     pub(crate) fn offers(&self, tool: Spec<'_>) -> bool {
-        self.policies().all(|policy| policy.read().offers(tool.name, tool.key))
+        self.policies.all().all(|policy| policy.read().offers(tool.name, tool.key))
     }
 
     pub(crate) fn may_show(&self, path: &Path) -> bool {
-        self.policies().all(|policy| policy.read().may_show(path))
+        self.policies.all().all(|policy| policy.read().may_show(path))
     }
 
     pub(crate) fn remember(&self, answer: &Remembered) {
-        self.policies().for_each(|policy| policy.write().remember(answer.clone()));
+        self.policies.remember(answer);
     }
 
-    fn policies(&self) -> impl Iterator<Item = &RwLock<Policy>> {
-        std::iter::once(&self.policy).chain(self.parent.get().map(|parent| &parent.policy))
+    pub(crate) fn network_policy(
+        &self,
+        line: &str,
+        grant: &Grant,
+        call: Option<Weak<dyn Asker>>,
+    ) -> CommandPolicy {
+        let (policies, project) = (self.policies.clone(), Arc::clone(&self.network));
+        CommandPolicy(Some(Arc::new(CommandNetwork::new(policies, project, call, line, grant))))
     }
 
     /// For a command that the person set or started: the dev server, a set-up command or a gate.
@@ -81,22 +118,26 @@ impl Rules {
     }
 
     fn command(&self, line: &str, grant: &Grant, secrets: &[String]) -> Command {
+        let mut grant = grant.clone();
+        // Whatever allowed it, the agent can edit what it runs. So its hosts are judged.
+        (grant.network, grant.is_projects_own) = (false, true);
+        let policy = self.network_policy(line, &grant, None);
         Command {
             line: line.to_owned(),
             workdir: self.workspace.root().to_owned(),
-            limits: Some(porthole_tool::sandbox_limits(grant)),
+            limits: Some(porthole_tool::sandbox_limits(&grant, policy)),
             secret_variables: secrets.to_vec(),
         }
     }
 
     pub async fn explain(&self, tool: &str, accesses: &[Access]) -> Explanation {
         let resolved = self.resolve_paths(accesses).await;
-        self.policy.read().explain(tool, accesses, &resolved)
+        self.policies.own.read().explain(tool, accesses, &resolved)
     }
 
     /// A path that cannot be resolved cannot be opened either, so it is judged as it was written.
     async fn resolve_paths(&self, accesses: &[Access]) -> HashMap<PathBuf, PathBuf> {
-        let named = self.policy.read().paths_to_resolve(accesses);
+        let named = self.policies.own.read().paths_to_resolve(accesses);
         let mut resolved = HashMap::new();
         for path in named {
             if let Ok(real) = self.workspace.resolve(&path).await {

@@ -89,6 +89,9 @@ pub(crate) fn on_request_paused(browser: &Browser, root: &Session, params: &Valu
         frame: params.text("frameId").to_owned(),
         url: params["request"].text("url").to_owned(),
     };
+    if browser.host.storage.answers(root, &paused.id, &paused.frame) {
+        return;
+    }
     browser.store.update(|state| {
         if let Some(tab) = state.tab_mut(&TabId::new(&paused.frame)) {
             tab.phase = Phase::Fetching;
@@ -109,6 +112,9 @@ pub(crate) fn on_request_paused(browser: &Browser, root: &Session, params: &Valu
             None => true,
         };
         if allowed {
+            if browser.store.read(|state| state.tab(&TabId::new(&paused.frame)).is_some()) {
+                browser.host.storage.copy_for(&browser, &paused.url).await;
+            }
             paused.root.send("Fetch.continueRequest", json!({ "requestId": paused.id }));
         } else {
             // Aborting leaves the page that was there, where another error would replace it.

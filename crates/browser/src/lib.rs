@@ -22,6 +22,7 @@ mod regions;
 mod rest;
 mod screencast;
 mod state;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod tool;

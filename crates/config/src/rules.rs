@@ -15,6 +15,7 @@ const COMMON_KEYS: &[&str] = &[
     "glob",
     "write",
     "browser",
+    "network",
     "webfetch",
     "external_directory",
     "doom_loop",

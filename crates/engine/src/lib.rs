@@ -15,9 +15,11 @@ mod loops;
 mod markdown;
 mod memory;
 mod models;
+mod network;
 mod offline;
 mod plugins;
 mod project;
+mod project_asks;
 mod proofs;
 mod remotes;
 mod requests;
@@ -44,7 +46,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use porthole_agent::StoredPictures;
-use porthole_browser::{Browser, BrowserTool};
+use porthole_browser::Browser;
 use porthole_config::{Dirs, Keys};
 use porthole_protocol::{ErrorCode, Failure};
 use porthole_store::Store;
@@ -97,6 +99,8 @@ pub struct Engine {
     turns: Arc<Turns>,
     card_runs: Arc<porthole_automation::State>,
     feed: Arc<Feed>,
+    asks: Arc<project_asks::ProjectAsks>,
+    hosts: Arc<porthole_hosts::Ledger>,
     closing: CancellationToken,
 }
 
@@ -120,9 +124,11 @@ impl Engine {
         });
         let mut tools = Registry::default();
         porthole_tools::register(&mut tools);
-        tools.add(BrowserTool::new(browser.clone()));
         let card_runs = porthole_automation::State::new(folders.worktrees(), options.resident);
+        let feed = Arc::<Feed>::default();
         let engine = Self {
+            asks: Arc::new(project_asks::ProjectAsks::new(Arc::clone(&feed), options.attended)),
+            hosts: Arc::new(porthole_hosts::Ledger::new(folders.store().join("hosts"))),
             options: Arc::new(options),
             keys: Arc::new(Keys::new(&folders.dirs)),
             #[cfg(feature = "desktop")]
@@ -139,7 +145,7 @@ impl Engine {
             servers: Arc::default(),
             turns: Arc::default(),
             card_runs: Arc::new(card_runs),
-            feed: Arc::default(),
+            feed,
             closing: CancellationToken::new(),
         };
         if engine.options.resident {

@@ -77,6 +77,10 @@ impl Engine {
 }
 
 impl LoadedProject {
+    pub fn is_in_worktree(&self) -> bool {
+        !Arc::ptr_eq(&self.workspace, &self.home)
+    }
+
     pub async fn dev_command(&self) -> Option<String> {
         match &self.settings.config.dev {
             Some(configured) => Some(configured.clone()),

@@ -56,10 +56,10 @@ impl Engine {
             read_only: agent.read_only || choices.mode.is_some_and(|mode| mode != Mode::Edit),
             scope: project.card.as_ref().map(|card| card.scope.clone()).unwrap_or_default(),
         });
-        Ok(Rules::new(policy, Arc::clone(workspace)))
+        Ok(Rules::new(policy, Arc::clone(workspace), self.network_of(project)))
     }
 
-    /// A command that the person set or started, ready to run with the network and `.env` files.
+    /// A command that the person set or started, ready to run with the secrets of `.env` files.
     pub(crate) async fn accepted_command(
         &self,
         project: &LoadedProject,

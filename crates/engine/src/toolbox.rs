@@ -34,8 +34,9 @@ impl Engine {
     pub(crate) async fn toolbox(&self, project: &LoadedProject) -> Toolbox {
         let settings = &project.settings;
         let mut tools = self.tools.clone();
-        if let Some(card) = &project.card {
-            tools.add(BrowserTool::new(self.browser_of(card)));
+        match self.browser_for(project) {
+            Ok(browser) => tools.add(BrowserTool::new(browser)),
+            Err(failure) => tracing::warn!("the turn has no browser: {failure}"),
         }
         tools.add(Task::new(&subagents(settings)));
         tools.add(Skill::new(settings.skills.iter().map(guide).collect()));

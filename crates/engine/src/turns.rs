@@ -6,7 +6,9 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use porthole_agent::{Session, Turn, TurnSetup};
-use porthole_protocol::{Activity, InboxItem, Prompt, SessionId};
+use porthole_hosts::Writer;
+use porthole_protocol::{Activity, InboxItem, JobState, Prompt, SessionId};
+use porthole_workspace::Workspace;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Engine, Result};
@@ -26,6 +28,8 @@ pub(crate) struct RunningTurn {
     session: Weak<Session>,
     cancel: CancellationToken,
     finished: CancellationToken,
+    /// It works in the project's own folder, and not in a worktree.
+    writes_checkout: bool,
 }
 
 impl Turns {
@@ -57,6 +61,19 @@ impl Turns {
             Some(session) if session.open_asks().is_empty() => Activity::Working,
             Some(_) => Activity::Waiting,
             None => Activity::Idle,
+        }
+    }
+
+    /// Who can still write in the project's folder when this turn is over.
+    fn writer_besides(&self, turn: &RunningTurn, home: &dyn Workspace) -> Writer {
+        let is_another =
+            |it: &RunningTurn| it.id != turn.id && it.project == turn.project && it.writes_checkout;
+        if self.running.lock().values().any(is_another) {
+            Writer::Agent
+        } else if home.jobs().borrow().iter().any(|job| job.state == JobState::Running) {
+            Writer::Jobs
+        } else {
+            Writer::Nobody
         }
     }
 
@@ -108,11 +125,13 @@ impl Engine {
             items.extend(asks.into_iter().map(|(id, ask)| InboxItem {
                 id,
                 ask,
-                session: session.clone(),
+                session: Some(session.clone()),
+                card: None,
                 title: summary.title.clone(),
                 project: summary.project.clone(),
             }));
         }
+        items.extend(self.asks.items());
         items
     }
 
@@ -130,7 +149,15 @@ impl Engine {
             session: Arc::downgrade(&session),
             cancel: CancellationToken::new(),
             finished: CancellationToken::new(),
+            writes_checkout: false,
         };
+        let workspace = Arc::clone(&setup.workspace);
+        let home = self.workspaces.of_project(&running.project);
+        let home = home.filter(|home| Arc::ptr_eq(home, &workspace));
+        if let Some(home) = &home {
+            self.hosts.set_writer(&running.project, home.as_ref(), Writer::Agent).await;
+        }
+        let running = RunningTurn { writes_checkout: home.is_some(), ..running };
         let turn = Turn::begin(session, prompt, setup, running.cancel.clone()).await?;
         self.turns.running.lock().insert(id.clone(), running.clone());
         self.feed.note_change();
@@ -138,6 +165,10 @@ impl Engine {
         let engine = self.clone();
         tokio::spawn(async move {
             turn.run().await;
+            if let Some(home) = home {
+                let writer = engine.turns.writer_besides(&running, home.as_ref());
+                engine.hosts.set_writer(&running.project, home.as_ref(), writer).await;
+            }
             engine.turns.running.lock().remove(&running.id);
             running.finished.cancel();
             engine.feed.note_change();

@@ -6,7 +6,14 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Grant {
+    /// It may reach any host, and the real localhost. Otherwise each is judged as it is reached.
     pub network: bool,
+    /// A rule denies some host, which holds even for a command that has the network.
+    pub denies_hosts: bool,
+    /// It installs packages, so it may reach their registries.
+    pub installs: bool,
+    /// It is the project's service, gate or set-up command.
+    pub is_projects_own: bool,
     /// Every `.env` file is visible.
     pub env_files: bool,
     /// Paths that a rule or the person opened: outside the project, protected, or `.env` files.
@@ -19,6 +26,9 @@ pub struct Grant {
 impl Grant {
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.network &= other.network;
+        self.denies_hosts |= other.denies_hosts;
+        self.installs &= other.installs;
+        self.is_projects_own &= other.is_projects_own;
         self.env_files &= other.env_files;
         self.readable.retain(|path| other.readable.contains(path));
         self.writable.retain(|path| other.writable.contains(path));

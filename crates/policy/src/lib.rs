@@ -18,7 +18,7 @@ mod verdict;
 
 pub use bounds::Bounds;
 pub use grant::Grant;
-pub use hearing::{CARD_DECISION, CARD_RUN};
+pub use hearing::{CARD_DECISION, CARD_RUN, NETWORK_KEY};
 pub use places::{is_env_file, settings_in};
 pub use policy::{Policy, Setup};
 pub use verdict::{Question, Refusal, Verdict};

@@ -29,7 +29,7 @@ pub struct Setup {
     pub open_folders: Vec<PathBuf>,
     /// Where a sandboxed command keeps scratch files.
     pub temp_folders: Vec<PathBuf>,
-    /// Commands that the person set: they run unasked, with the network and `.env` files.
+    /// Commands that the person set: they run unasked, with the secrets of `.env` files.
     pub accepted_commands: Vec<String>,
     /// The dev command that the project's files suggest. An approval accepts it.
     pub dev_command: Option<String>,

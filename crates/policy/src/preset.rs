@@ -43,6 +43,9 @@ pub enum Risk {
     LocalBrowsing,
     SandboxedCommand,
     TempFolder,
+    ListedHost,
+    NewHost,
+    LocalPort,
     NetworkCommand,
     UnconfinedCommand,
     DestructiveCommand,
@@ -82,10 +85,14 @@ impl Risk {
         match self {
             Self::Notes => Some(Preset::Ask),
             Self::Reading | Self::ReadOnlyCommand => Some(Preset::AutoRead),
-            Self::Editing | Self::LocalBrowsing | Self::SandboxedCommand | Self::TempFolder => {
-                Some(Preset::AutoEdit)
-            }
+            Self::Editing
+            | Self::LocalBrowsing
+            | Self::SandboxedCommand
+            | Self::TempFolder
+            | Self::ListedHost => Some(Preset::AutoEdit),
             Self::NetworkCommand
+            | Self::NewHost
+            | Self::LocalPort
             | Self::UnconfinedCommand
             | Self::DestructiveCommand
             | Self::UnclearCommand
@@ -110,9 +117,12 @@ impl Risk {
             Self::ReadOnlyCommand => "read-only commands",
             Self::Editing => "edits",
             Self::LocalBrowsing => "the browser on this computer's own pages",
-            Self::SandboxedCommand => "commands in the sandbox, with no network",
+            Self::SandboxedCommand => "commands in the sandbox",
             Self::TempFolder => "a command's files in the temp folder",
-            Self::NetworkCommand => "commands that use the network",
+            Self::ListedHost => "hosts that the project's own settings name",
+            Self::NewHost => "hosts that the project's own settings do not name",
+            Self::LocalPort => "ports of other programs on this computer",
+            Self::NetworkCommand => "commands that get the whole network",
             Self::UnconfinedCommand => "commands where there is no sandbox",
             Self::DestructiveCommand => "commands that delete folders or discard work",
             Self::UnclearCommand => "commands that cannot be judged part by part",

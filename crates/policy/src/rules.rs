@@ -118,6 +118,12 @@ impl Rules {
         ends_in_denial(self.trusted(), key, tool) || ends_in_denial(self.0.iter(), key, tool)
     }
 
+    /// Whether a deny rule is written under this very key.
+    pub fn deny_some(&self, key: &str) -> bool {
+        let mut rules = self.0.iter().map(|entry| &entry.rule);
+        rules.any(|rule| rule.action == Action::Deny && rule.key.eq_ignore_ascii_case(key))
+    }
+
     /// Whether a rule keeps some `.env` file shut, whatever the preset says.
     pub fn guard_an_env_file(&self) -> bool {
         self.0.iter().any(|entry| {
@@ -172,8 +178,10 @@ pub struct Answers(Vec<(Remembered, Pattern)>);
 
 impl Answers {
     pub fn add(&mut self, answer: Remembered, root: &Path, home: Option<&Path>) {
-        let pattern = Pattern::new(&answer.pattern, root, home);
-        self.0.push((answer, pattern));
+        if self.0.iter().all(|(known, _)| *known != answer) {
+            let pattern = Pattern::new(&answer.pattern, root, home);
+            self.0.push((answer, pattern));
+        }
     }
 
     pub fn matching<'a>(&'a self, query: Query<'a>) -> impl Iterator<Item = &'a Remembered> {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{AskId, Label, Pick, Remembered, SessionId, View};
+use crate::{AskId, CardId, Label, Pick, Remembered, SessionId, View};
 
 /// Something that the agent cannot go on without.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -102,7 +102,10 @@ pub enum Answer {
 pub struct InboxItem {
     pub id: AskId,
     pub ask: Ask,
-    pub session: SessionId,
+    /// None for what a service, a job or a gate asks, which belongs to no tool call.
+    pub session: Option<SessionId>,
+    /// For such an ask, the card that it comes from.
+    pub card: Option<CardId>,
     pub title: String,
     pub project: PathBuf,
 }
@@ -120,6 +123,14 @@ impl Ask {
             }
             Self::Pick { reason } | Self::TakeOver { reason } => reason.clone(),
             Self::Plan { path, .. } => format!("Accept the plan in {path}?"),
+        }
+    }
+
+    /// What "Always" would save.
+    pub fn always(&self) -> &[Remembered] {
+        match self {
+            Self::Approval { approval } => &approval.always,
+            _ => &[],
         }
     }
 

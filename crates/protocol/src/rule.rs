@@ -119,6 +119,11 @@ pub enum Access {
         network: bool,
         unsandboxed: bool,
     },
+    /// A running command connects to something outside its workspace.
+    Host {
+        endpoint: crate::Endpoint,
+        standing: HostStanding,
+    },
     /// The browser goes to an origin, such as `http://localhost:5173`.
     Origin {
         origin: String,
@@ -128,6 +133,16 @@ pub enum Access {
         key: String,
         subject: String,
     },
+}
+
+/// What speaks for a host before any rule is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostStanding {
+    New,
+    /// The person's own settings name it.
+    Listed,
+    /// The command was allowed the whole network.
+    Granted,
 }
 
 /// What the rules say about something, and why.

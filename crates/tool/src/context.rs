@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use porthole_policy::Grant;
 use porthole_protocol::{Access, Job};
-use porthole_workspace::{Command, SandboxLimits, Stat, Workspace};
+use porthole_workspace::{Command, CommandPolicy, SandboxLimits, Stat, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Notes, Ports, Result};
@@ -120,10 +120,20 @@ impl Execute {
 
     /// A command in the project's root, confined as the grant says.
     pub fn command(&self, line: String) -> Command {
+        self.confined(line, false)
+    }
+
+    /// The same, for one that runs on after the call.
+    pub fn job(&self, line: String) -> Command {
+        self.confined(line, true)
+    }
+
+    fn confined(&self, line: String, is_job: bool) -> Command {
+        let policy = self.ports().gate.network_policy(&line, &self.grant, is_job);
         Command {
             line,
             workdir: self.inspect.root().to_owned(),
-            limits: Some(sandbox_limits(&self.grant)),
+            limits: Some(sandbox_limits(&self.grant, policy)),
             secret_variables: self.situation().secret_variables.clone(),
         }
     }
@@ -150,9 +160,12 @@ impl Execute {
 }
 
 /// What the sandbox lets a command do under this grant.
-pub fn sandbox_limits(grant: &Grant) -> SandboxLimits {
+pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
     SandboxLimits {
         network: grant.network,
+        denies_hosts: grant.denies_hosts,
+        falls_back_to_network: grant.is_projects_own,
+        policy,
         env_files: grant.env_files,
         writable: grant.writable.clone(),
         readable: grant.readable.clone(),

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use porthole_policy::Grant;
 use porthole_protocol::{Access, Answer, Ask, Image, Todo};
+use porthole_workspace::CommandPolicy;
 
 use crate::{Calls, Registered, Result};
 
@@ -16,6 +18,11 @@ pub trait Gate: Send + Sync {
 
     /// Whether a search that was granted may show this file. It never asks.
     fn may_show(&self, path: &Path) -> bool;
+
+    /// Judges the connections of the command `line`. A job's questions outlast the call.
+    fn network_policy(&self, _line: &str, _grant: &Grant, _is_job: bool) -> CommandPolicy {
+        CommandPolicy::default()
+    }
 }
 
 #[async_trait]

@@ -26,7 +26,7 @@ impl Tool for Check {
             ToolError::invalid("No gate is set. Run the project's own checks with bash.")
         })?;
         let (command, workdir) = (gate.clone(), cx.root().to_owned());
-        let access = Access::Command { command, workdir, network: true, unsandboxed: false };
+        let access = Access::Command { command, workdir, network: false, unsandboxed: false };
         let label = Label::new("Running the gate", "Ran the gate", &gate);
         let preview = View::Terminal { command: gate.clone(), job: None };
         Ok(Plan::new(gate, label).needs(access).preview(preview))

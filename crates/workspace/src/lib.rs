@@ -9,6 +9,7 @@ mod gate;
 mod git;
 mod local;
 mod log;
+mod network;
 mod place;
 mod processes;
 mod remote;
@@ -25,6 +26,7 @@ pub use local::clear_checkpoints;
 pub use local::worktrees::{LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError};
 pub use local::{LocalOptions, LocalWorkspace};
 pub use log::ServerLog;
+pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy};
 pub use place::*;
 pub use processes::*;
 pub use remote::{

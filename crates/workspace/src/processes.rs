@@ -9,8 +9,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::RemoteError;
 use crate::wire::fields::io_error;
+use crate::{CommandPolicy, Connection, RemoteError};
 
 /// The longest command, in bytes. Linux takes no longer argument.
 pub const MAX_COMMAND_BYTES: usize = 128_000;
@@ -42,6 +42,10 @@ pub trait Processes: Send + Sync {
     /// Connects to a port of the workspace's loopback.
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError>;
 
+    /// Gives a port of this machine's localhost that leads to `port` of the workspace's loopback.
+    /// With `keep_number` it is the same one, where that is free.
+    async fn forward(&self, port: u16, keep_number: bool) -> Result<u16, ProcessError>;
+
     /// Runs a command to its end, with no input. Dropping the future ends the command too.
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError>;
 
@@ -65,11 +69,6 @@ pub trait Processes: Send + Sync {
     /// Ends every job, and returns when they are gone.
     async fn kill_all(&self);
 }
-
-/// An open TCP connection, on this machine or through another.
-pub trait Connection: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Connection for T {}
 
 /// What the project's own files say of its stack, and of how to check it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -95,7 +94,14 @@ pub struct Command {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SandboxLimits {
+    /// It may reach any host, and the real localhost.
     pub network: bool,
+    /// A rule denies some host, so its connections are judged even where it has the network.
+    pub denies_hosts: bool,
+    /// It has the network where there is no private one, since a server is of no use without.
+    pub falls_back_to_network: bool,
+    #[serde(skip)]
+    pub policy: CommandPolicy,
     pub env_files: bool,
     /// Paths that the person or a rule opened for this command: outside the project, protected,
     /// or `.env` files.
@@ -103,6 +109,13 @@ pub struct SandboxLimits {
     pub readable: Vec<PathBuf>,
     /// Paths that it may not change or create, though they lie where it may write.
     pub protected: Vec<PathBuf>,
+}
+
+impl SandboxLimits {
+    /// None of its connections is judged.
+    pub fn is_unfiltered(&self) -> bool {
+        self.network && !self.denies_hosts
+    }
 }
 
 /// A program that is spoken to over its standard input and output.

@@ -97,3 +97,23 @@ async fn its_proof_is_replayed_on_its_own_server_and_again_before_it_lands() {
     assert!(matches!(desk.merge_card(&card).await.unwrap(), MergeResult::Unproved { .. }));
     desk.engine.shutdown().await;
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn its_browser_sees_its_own_port_and_the_persons_other_ones() {
+    use crate::network::server_that_says;
+
+    let (taken, other) = (server_that_says("The person's app"), server_that_says("Their mail"));
+    let desk = Desk::with_git([]).await;
+    let line = format!("echo The card >index.html; python3 -m http.server -b 127.0.0.1 {taken}");
+    let open = |port| json!({ "action": "open", "url": format!("http://localhost:{port}/") });
+    desk.model.push(Step::call("bash", json!({ "command": line, "background": true })));
+    desk.model.push(Step::call("browser", open(taken)));
+    desk.model.push(Step::call("browser", open(other)));
+    desk.work("Look", plain()).await;
+
+    let results = desk.model.requests().pop().unwrap().results();
+    assert_has(&results[1], "The card");
+    assert_has(&results[2], "Their mail");
+    desk.engine.shutdown().await;
+}

@@ -147,7 +147,7 @@ export type Answer = { "type": "allow" } | { "type": "always" } | { "type": "ref
  */
 asCards: boolean, };
 
-export type AnswerAsk = { session: SessionId, id: AskId, answer: Answer, };
+export type AnswerAsk = { session?: SessionId | null, id: AskId, answer: Answer, };
 
 export type AppInfo = { version: string,
 /**
@@ -844,7 +844,15 @@ export type Image = { blob: BlobId, mediaType: string, };
 /**
  * An open ask, as the inbox lists it.
  */
-export type InboxItem = { id: AskId, ask: Ask, session: SessionId, title: string, project: string, };
+export type InboxItem = { id: AskId, ask: Ask,
+/**
+ * None for what a service, a job or a gate asks, which belongs to no tool call.
+ */
+session: SessionId | null,
+/**
+ * For such an ask, the card that it comes from.
+ */
+card: CardId | null, title: string, project: string, };
 
 export type InsightKind = "blocker" | "decision" | "follow-up" | "progress";
 

@@ -9,6 +9,7 @@ import { AskFrame, type Answering } from "./AskFrame";
 import { Refusal } from "./Refusal";
 
 const DIFF_LINES = 200;
+const COMMAND_KEYS = ["bash", "sandboxed_bash"];
 
 const CONFINEMENTS: Record<Confinement, { tone: BadgeTone; text: string }> = {
   sandboxed: { tone: "good", text: "sandboxed" },
@@ -29,7 +30,7 @@ function WhatAlwaysSaves({ always }: Pick<Approval, "always">) {
       {always.map(({ key, pattern }, index) => (
         <span key={index}>
           {index > 0 && ", "}
-          <code>{key === "bash" ? pattern : `${key}: ${pattern}`}</code>
+          <code>{COMMAND_KEYS.includes(key) ? pattern : `${key}: ${pattern}`}</code>
         </span>
       ))}{" "}
       for this project.

@@ -31,7 +31,7 @@ export function AskCard({ item, hasKey }: AskCardProps) {
   }
 
   async function showBrowser() {
-    await openSession(item.project, item.session);
+    if (item.session) await openSession(item.project, item.session);
     closeOverlay();
     showTab("browser");
   }

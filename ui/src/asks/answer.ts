@@ -1,7 +1,7 @@
 import { request } from "../api/client";
 import type { Answer, Ask, InboxItem } from "../api/protocol";
 
-export type AskItem = Omit<InboxItem, "title">;
+export type AskItem = Omit<InboxItem, "title" | "card">;
 
 export async function answerAsk({ session, id }: Pick<AskItem, "session" | "id">, answer: Answer) {
   await request("session.answer", { session, id, answer });

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import type { Project } from "../api/protocol";
 import { Loading, Notice } from "../components";
 import { Composer } from "../composer/Composer";
+import { ProjectAsks } from "../inbox/ProjectAsks";
 import { CurrentStep } from "../plan/CurrentStep";
 import { LoopSteps } from "../plan/LoopSteps";
 import { ProjectNotices } from "../projects/ProjectNotices";
@@ -60,6 +61,7 @@ export function Chat({ project }: { project: Project }) {
         <NewChat project={project} />
       )}
       <div className="chat-footer chat-column stack">
+        <ProjectAsks project={project.path} />
         <LoopSteps />
         <CurrentStep />
         <Composer project={project} />

@@ -10,9 +10,10 @@ import { openSession } from "../sessions/store";
 import { useInbox, usesWebNotifications } from "./store";
 
 function Item({ item }: { item: InboxItem }) {
-  function open() {
+  const { session } = item;
+  function open(session: string) {
     closeOverlay();
-    openSession(item.project, item.session).catch(reportError);
+    openSession(item.project, session).catch(reportError);
   }
   return (
     <li className="stack">
@@ -20,9 +21,11 @@ function Item({ item }: { item: InboxItem }) {
         <span className="truncate grow">
           <span className="muted">{baseName(item.project)} /</span> {item.title}
         </span>
-        <Button small variant="quiet" onClick={open}>
-          Open the chat
-        </Button>
+        {session && (
+          <Button small variant="quiet" onClick={() => open(session)}>
+            Open the chat
+          </Button>
+        )}
       </div>
       <AskCard item={item} />
     </li>

@@ -17,7 +17,7 @@ function notify({ id, title, ask, project, session }: InboxItem): Notification {
   const notification = new Notification(title, { body: summarise(ask), tag: id });
   notification.onclick = () => {
     focus();
-    openSession(project, session).catch(reportError);
+    if (session) openSession(project, session).catch(reportError);
   };
   return notification;
 }

@@ -6,7 +6,7 @@ export const PRESETS: { id: Preset; detail: string }[] = [
   {
     id: "auto-edit",
 
-    detail: "Edits and runs sandboxed commands. Asks for the network and for risky commands.",
+    detail: "Edits and runs sandboxed commands. Asks for new hosts and for risky commands.",
   },
   {
     id: "auto-all",

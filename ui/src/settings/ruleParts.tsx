@@ -5,7 +5,7 @@ import { Badge, type BadgeTone } from "../components";
 const TONES: Record<Action, BadgeTone> = { allow: "good", ask: "waiting", deny: "bad" };
 
 /** The common ones. Any tool's name is a key too. */
-const KEYS = ["bash", "edit", "read", "browser", "external_directory"];
+const KEYS = ["bash", "edit", "read", "browser", "network", "external_directory"];
 
 export function ActionBadge({ action }: { action: Action }) {
   return (

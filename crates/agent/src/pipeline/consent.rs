@@ -7,6 +7,7 @@ use porthole_protocol::{Access, Answer, Approval, Ask, Confinement, Label, Remem
 use porthole_tool::{Result, ToolError};
 
 use super::call::{Call, Shown};
+use crate::network::Asker;
 
 impl Call {
     pub async fn consent(&self, accesses: &[Access]) -> Result<Grant> {
@@ -59,19 +60,27 @@ impl Call {
 
     /// Any answer that it gives is a yes of some kind.
     pub async fn ask_person(&self, ask: Ask) -> Result<Answer> {
-        let can_ask = self.may_ask.load(Ordering::Relaxed) && !self.ended.is_cancelled();
-        if !self.turn.setup.attended || !can_ask {
+        if !self.can_ask() {
             return Err(nobody_to_ask(&ask));
         }
+        match self.answer_to(ask).await? {
+            Answer::Refuse { reason } => Err(ToolError::Refused(refusal_text(reason.as_deref()))),
+            answer => Ok(answer),
+        }
+    }
+
+    fn can_ask(&self) -> bool {
+        let is_open = self.may_ask.load(Ordering::Relaxed) && !self.ended.is_cancelled();
+        self.turn.setup.attended && is_open
+    }
+
+    async fn answer_to(&self, ask: Ask) -> Result<Answer> {
         let answering = match &self.turn.setup.parent {
             Some(parent) => parent.session.ask(&parent.call, ask),
             None => self.turn.session.ask(&self.id, ask),
         };
         let answer = self.ended.run_until_cancelled(answering).await.ok_or(ToolError::Cancelled)?;
-        match answer.map_err(ToolError::failed)? {
-            Answer::Refuse { reason } => Err(refused_by_person(reason.as_deref())),
-            answer => Ok(answer),
-        }
+        answer.map_err(ToolError::failed)
     }
 
     async fn remember(&self, answers: &[Remembered]) -> Result<()> {
@@ -95,6 +104,13 @@ impl Call {
         } else {
             Confinement::Sandboxed
         })
+    }
+}
+
+#[async_trait::async_trait]
+impl Asker for Call {
+    async fn ask(&self, ask: Ask) -> Option<Answer> {
+        if self.can_ask() { self.answer_to(ask).await.ok() } else { None }
     }
 }
 
@@ -130,9 +146,9 @@ fn nobody_to_ask(ask: &Ask) -> ToolError {
     })
 }
 
-fn refused_by_person(reason: Option<&str>) -> ToolError {
-    ToolError::Refused(match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
+pub(crate) fn refusal_text(reason: Option<&str>) -> String {
+    match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
         Some(reason) => format!("The user refused, and said: {reason}"),
         None => "The user refused. Go on without it, or ask what they would like.".to_owned(),
-    })
+    }
 }

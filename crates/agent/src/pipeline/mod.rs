@@ -25,6 +25,7 @@ use tokio::task::JoinSet;
 use crate::Turn;
 use call::{Call, Origin};
 use cap::ReplyBudget;
+pub(crate) use consent::refusal_text;
 pub(crate) use head_start::HeadStarts;
 use repeats::Repeats;
 pub use subagent::{Child, ParentCall, Subagents};

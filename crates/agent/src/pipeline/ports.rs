@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
-use porthole_policy::Verdict;
+use porthole_policy::{Grant, Verdict};
 use porthole_protocol::{Access, Answer, Ask, Live, Todo};
 use porthole_tool::{Gate, Notes, Person, Ports, Progress, Registered, Result, ToolError};
+use porthole_workspace::CommandPolicy;
 
 use super::call::Call;
 use super::nested::CallsPort;
@@ -50,6 +51,10 @@ impl Gate for CallPort {
 
     fn may_show(&self, path: &Path) -> bool {
         self.rules.may_show(path)
+    }
+
+    fn network_policy(&self, line: &str, grant: &Grant, is_job: bool) -> CommandPolicy {
+        self.rules.network_policy(line, grant, (!is_job).then(|| self.call.clone() as _))
     }
 }
 

@@ -4,18 +4,22 @@ mod process;
 mod settle;
 mod tabs;
 
+use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use porthole_protocol::{BrowserContext, BrowserUpdate, SourcePlace, StackFrame, Viewport};
 use porthole_tool::Pictures;
+use porthole_workspace::{BrowserProxy, NetworkPolicy, Workspace};
 use tokio::sync::{Mutex, broadcast, watch};
 
 use crate::page::Page;
 use crate::pick::Picker;
 use crate::screencast::Screencast;
 use crate::state::{State, Store};
+use crate::storage::StorageCopier;
+use crate::{BrowserError, Result};
 use process::Process;
 
 pub struct Options {
@@ -40,6 +44,7 @@ pub(crate) struct WeakBrowser(Weak<Host>, Weak<Context>);
 pub(crate) struct Host {
     pub options: Options,
     pub picker: Picker,
+    pub storage: StorageCopier,
     pub cards: watch::Sender<Cards>,
     shared: Arc<Context>,
     process: Mutex<Process>,
@@ -57,6 +62,10 @@ pub struct Context {
     card: Option<BrowserContext>,
     /// It is a replay's: the panel does not list it, and it gets no cookies.
     is_scratch: bool,
+    /// Leads its localhost to a workspace's own.
+    proxy: OnceLock<BrowserProxy>,
+    /// The origins whose local storage it has got from the shared context.
+    pub(crate) inherited: Mutex<HashSet<String>>,
     pub(crate) store: Arc<Store>,
     pub(crate) screencast: Screencast,
     /// Updates that are no part of the state, and that a slow subscriber may miss.
@@ -70,11 +79,18 @@ impl Context {
         Self {
             card,
             is_scratch: false,
+            proxy: OnceLock::new(),
+            inherited: Mutex::default(),
             store: Arc::default(),
             screencast: Screencast::default(),
             passing: broadcast::Sender::new(64),
             agent_turn: Mutex::default(),
         }
+    }
+
+    /// Whether it starts with the shared context's cookies and local storage.
+    pub(crate) fn inherits(&self) -> bool {
+        self.card.is_some() && !self.is_scratch
     }
 
     pub(crate) fn id(&self) -> Option<&str> {
@@ -115,6 +131,7 @@ impl Browser {
         let host = Host {
             picker: Picker::new(options.pictures.clone()),
             options,
+            storage: StorageCopier::default(),
             cards: watch::Sender::default(),
             shared: context.clone(),
             process: Mutex::default(),
@@ -123,7 +140,7 @@ impl Browser {
     }
 
     /// A card's own context, the same one for an id until it is closed. On its first use it gets
-    /// a copy of the shared context's cookies, and nothing flows back.
+    /// a copy of the shared context's cookies and local storage, and nothing flows back.
     pub fn context(&self, id: &str, title: &str) -> Self {
         let card = BrowserContext { id: id.into(), title: title.into() };
         let mut context = Arc::new(Context::new(Some(card)));
@@ -136,6 +153,24 @@ impl Browser {
             known.is_none()
         });
         self.with(&context)
+    }
+
+    /// Makes a workspace's loopback this context's localhost. Call it before the context's first
+    /// use, and again when the workspace is replaced.
+    pub fn route_to(
+        &self,
+        workspace: &Arc<dyn Workspace>,
+        policy: Arc<dyn NetworkPolicy>,
+    ) -> Result<()> {
+        let proxy = match self.proxy.get() {
+            Some(proxy) => proxy,
+            None => {
+                let started = BrowserProxy::start().map_err(BrowserError::Proxy)?;
+                self.proxy.get_or_init(|| started)
+            }
+        };
+        proxy.lead_to(workspace, policy);
+        Ok(())
     }
 
     /// A context like a card's, for one replay.

@@ -208,9 +208,15 @@ impl Browser {
             temporary_profile: profile.is_temporary(),
         };
         if self.card.is_some() {
-            let created = root.call("Target.createBrowserContext", json!({})).await?;
+            // Chromium goes round a proxy for localhost, unless it is told not to.
+            let settings = self.proxy.get().map_or(
+                json!({}),
+                |proxy| json!({ "proxyServer": proxy.url(), "proxyBypassList": "<-loopback>" }),
+            );
+            let created = root.call("Target.createBrowserContext", settings).await?;
+            self.inherited.lock().await.clear();
             running.context = Some(created.text("browserContextId").to_owned());
-            if cookies.is_none() && !self.is_scratch {
+            if cookies.is_none() && self.inherits() {
                 cookies = Some(root.call("Storage.getCookies", json!({})).await?);
             }
         }

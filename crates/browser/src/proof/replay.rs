@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofEnding, ProofRun, ProofStep, Still};
 use porthole_tool::Gate;
-use porthole_workspace::Workspace;
+use porthole_workspace::{NetworkPolicy, Workspace};
 
 use super::step::{self, Finding};
 use crate::judge::Judge;
@@ -21,6 +21,8 @@ pub struct Replay {
     pub recorded_at: String,
     pub gate: Arc<dyn Gate>,
     pub workspace: Arc<dyn Workspace>,
+    /// For a workspace whose loopback is not the real localhost: what starts its services.
+    pub network: Option<Arc<dyn NetworkPolicy>>,
     /// The last step of a replay that failed, and its picture.
     pub before: Option<(usize, Vec<u8>)>,
 }
@@ -50,7 +52,10 @@ impl Browser {
             [opening].into_iter().chain(replay.proof.steps.clone()).collect();
         let browser = self.scratch();
         let mut player = Player { browser, judge, replay, run: ProofRun::default() };
-        let (ending, message) = player.play(&steps).await;
+        let (ending, message) = match player.route() {
+            Ok(()) => player.play(&steps).await,
+            Err(error) => (ProofEnding::CouldNotRun, error.to_string()),
+        };
         let message = player.browser.store.read(|state| state.secrets.hide(&message));
         ProofRun { ending, message, ..std::mem::take(&mut player.run) }
     }
@@ -71,6 +76,11 @@ impl Browser {
 }
 
 impl Player {
+    fn route(&self) -> Result<()> {
+        let Replay { workspace, network, .. } = &self.replay;
+        network.clone().map_or(Ok(()), |policy| self.browser.route_to(workspace, policy))
+    }
+
     async fn play(&mut self, steps: &[ProofStep]) -> (ProofEnding, String) {
         let browser = self.browser.clone();
         for (number, step) in steps.iter().enumerate() {

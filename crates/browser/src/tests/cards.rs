@@ -49,6 +49,22 @@ async fn a_card_inherits_sign_ins_and_keeps_its_own_to_itself() {
 }
 
 #[tokio::test]
+async fn a_card_starts_with_the_persons_local_storage_and_keeps_its_own() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let who = site.page("/who", "<script>hit(localStorage.token)</script>");
+    rig.open(&site.page("/in", "<script>localStorage.token = 'ada'</script>")).await;
+
+    let card = rig.with(rig.browser.context("one", "A card"));
+    card.open(&who).await;
+    card.evaluate("localStorage.token = 'bob'").await;
+    card.just("reload").await;
+    site.expect_hits(&["ada", "bob"]).await;
+    assert_eq!(rig.evaluate("localStorage.token").await, "ada");
+    assert!(!site.paths().contains(&"/".to_owned()));
+    rig.browser.close().await;
+}
+
+#[tokio::test]
 async fn evidence_tells_of_the_page_as_it_is_now() {
     let (rig, site) = (Rig::new(), Site::start().await);
     let card = rig.browser.context("card", "A card");

@@ -4,9 +4,9 @@ use futures::StreamExt;
 use porthole_engine::Handle;
 use porthole_engine::board::{Place, describe_diff, describe_merge, describe_rehearsal};
 use porthole_protocol::request::{
-    AnswerAsk, GetCardDiff, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
+    GetCardDiff, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
 };
-use porthole_protocol::{AskId, Card, CardStatus, InboxItem, Topic, Update};
+use porthole_protocol::{Card, CardStatus, Topic, Update};
 use tokio_util::sync::CancellationToken;
 
 use super::Boards;
@@ -87,25 +87,11 @@ impl Boards<'_> {
                     cards.retain(|card| !update.removed.contains(&card.id));
                     update.cards.into_iter().for_each(|card| take_in(cards, card));
                 }
-                Some(Update::Inbox { items, .. }) => self.answer(items, &mut answered).await?,
+                Some(Update::Inbox { items, .. }) => {
+                    asks::answer_inbox(self.engine, items, &mut answered).await?
+                }
                 Some(_) => {}
                 None => return Err(CliError::Interrupted),
-            }
-        }
-        Ok(())
-    }
-
-    async fn answer(&self, items: Vec<InboxItem>, answered: &mut Vec<AskId>) -> Result<()> {
-        for InboxItem { id, ask, session, title, .. } in items {
-            if answered.contains(&id) {
-                continue;
-            }
-            answered.push(id.clone());
-            note(format!("\n{title} asks:"));
-            let answer = asks::ask(&ask).await?;
-            // Its card may have been stopped while the person typed, which ends no other.
-            if let Err(failure) = self.engine.call(AnswerAsk { session, id, answer }).await {
-                note(failure);
             }
         }
         Ok(())

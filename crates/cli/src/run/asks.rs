@@ -1,9 +1,34 @@
 //! Puts the agent's approvals and questions to the person at the terminal.
 
-use porthole_protocol::{Answer, Approval, Ask, Confinement, FileDiff, Question, View};
+use porthole_engine::Engine;
+use porthole_protocol::request::AnswerAsk;
+use porthole_protocol::{
+    Answer, Approval, Ask, AskId, Confinement, FileDiff, InboxItem, Question, View,
+};
 
 use crate::error::Result;
 use crate::output::{note, read_answer};
+
+/// Puts each of them that is not in `answered` yet.
+pub async fn answer_inbox(
+    engine: &Engine,
+    items: Vec<InboxItem>,
+    answered: &mut Vec<AskId>,
+) -> Result<()> {
+    for InboxItem { id, ask: asked, session, title, .. } in items {
+        if answered.contains(&id) {
+            continue;
+        }
+        answered.push(id.clone());
+        note(format!("\n{title} asks:"));
+        let answer = ask(&asked).await?;
+        // Its asker may have been stopped while the person typed, which ends no other.
+        if let Err(failure) = engine.call(AnswerAsk { session, id, answer }).await {
+            note(failure);
+        }
+    }
+    Ok(())
+}
 
 pub async fn ask(ask: &Ask) -> Result<Answer> {
     match ask {
@@ -22,7 +47,7 @@ async fn approve(approval: &Approval) -> Result<Answer> {
     show_preview(approval);
     note(&approval.reason);
     match approval.confinement {
-        Some(Confinement::Sandboxed) => note("It runs in the sandbox, with no network."),
+        Some(Confinement::Sandboxed) => note("It runs in the sandbox."),
         Some(Confinement::SandboxedWithNetwork) => {
             note("It runs in the sandbox, with the network.")
         }

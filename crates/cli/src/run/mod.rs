@@ -63,6 +63,8 @@ pub async fn see_through(
     stop: &CancellationToken,
 ) -> Result<()> {
     let updates = engine.subscribe(Topic::Session { id: session.clone() }, before).await?;
+    let updates =
+        futures::stream::select(updates, engine.subscribe(Topic::Inbox, 0).await?).boxed();
     let stopper = (engine.clone(), stop.clone(), StopTurn { session: session.clone() });
     tokio::spawn(async move {
         let (engine, stop, request) = stopper;
@@ -86,12 +88,20 @@ async fn follow(
 ) -> Result<Outcome> {
     // A turn that a crash left open is closed just before ours starts.
     let mut has_started = false;
+    let mut answered = Vec::new();
     while let Some(update) = updates.next().await {
         let records = match update {
             Update::Records { records } => records,
             Update::Live { live: Live::Aborted { failure } } => return Err(failure.into()),
             Update::Live { live } => {
                 progress.live(live);
+                continue;
+            }
+            Update::Inbox { mut items, .. } => {
+                // The turn's own asks come with its records.
+                items.retain(|item| item.session.is_none());
+                let answering = asks::answer_inbox(engine, items, &mut answered);
+                stop.run_until_cancelled(answering).await.transpose()?;
                 continue;
             }
             _ => continue,
@@ -109,7 +119,7 @@ async fn follow(
                         continue;
                     };
                     engine
-                        .call(AnswerAsk { session: session.clone(), id, answer: answer? })
+                        .call(AnswerAsk { session: Some(session.clone()), id, answer: answer? })
                         .await?;
                 }
                 _ => {}

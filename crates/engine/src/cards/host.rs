@@ -46,6 +46,7 @@ impl Host for Engine {
     async fn close(&self, worktree: &dyn Worktree) {
         let root = worktree.root();
         self.servers.close(|folder| folder == root);
+        self.browser_of_worktree(&root).close().await;
         self.workspaces.close_worktree(worktree.remote(), &root).await;
     }
 

@@ -4,7 +4,7 @@ mod host;
 mod site;
 mod worktree_tool;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use porthole_automation::Automation;
@@ -84,6 +84,11 @@ impl Engine {
         Ok(LoadedProject { workspace, card: card.cloned().map(Arc::new), ..project })
     }
 
+    pub(crate) fn browser_of_worktree(&self, root: &Path) -> porthole_browser::Browser {
+        self.browser.context(&root.to_string_lossy(), "A chat's worktree")
+    }
+
+    /// To open a page in it, take it from `browser_for`.
     pub(crate) fn browser_of(&self, card: &Card) -> porthole_browser::Browser {
         self.browser.context(card.id.as_str(), &format!("#{} {}", card.number, card.title))
     }

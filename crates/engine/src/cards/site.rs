@@ -75,9 +75,8 @@ impl Site for ProjectSite {
 
     async fn look(&self, url: &str, before: Option<&Image>) -> Result<PageLook> {
         let Self { engine, project } = self;
-        let own = project.card.as_ref().map(|card| engine.browser_of(card));
         let before = self.picture(before).await.map(|it| (it, &project.workspace));
-        let seen = own.as_ref().unwrap_or(&engine.browser).capture(url, before).await;
+        let seen = engine.browser_for(project)?.capture(url, before).await;
         let seen = seen.map_err(failure(ErrorCode::Browser))?;
         Ok(PageLook {
             url: url.to_owned(),

@@ -31,6 +31,7 @@ impl ProjectSite {
             recorded_at: recorded_at.to_owned(),
             gate: Arc::new(Unasked { rules, agreed }),
             workspace: Arc::clone(&project.workspace),
+            network: project.is_in_worktree().then(|| engine.network_of(project) as _),
             before: picture.map(|picture| (stills.len() - 1, picture)),
         };
         Ok(engine.browser.replay(replay).await)

@@ -77,10 +77,10 @@ impl Handle for PreviewCard {
             engine.store.accept_dev_command(&card.project, &line).await?;
         }
         let url = engine.automation().preview(&card.id).await?;
-        let browser = engine.browser_of(&card);
-        browser.show(Some(card.id.as_str()));
         // Again, since the preview may have made its worktree anew.
-        let workspace = as_card_has_it().await?.workspace;
+        let project = as_card_has_it().await?;
+        let (browser, workspace) = (engine.browser_for(&project)?, project.workspace);
+        browser.show(Some(card.id.as_str()));
         let opened =
             browser.command(BrowserCommand::Open { url: url.clone() }, Some(&workspace)).await;
         opened.map_err(failure(ErrorCode::Browser))?;

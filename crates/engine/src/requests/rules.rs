@@ -1,11 +1,12 @@
 use std::path::Path;
 
+use porthole_agent::ProjectNetwork;
 use porthole_config::edit;
+use porthole_policy::NETWORK_KEY;
 use porthole_protocol::request::{Explain, ForgetAnswer, ListRules, SetRule};
-use porthole_protocol::{Access, ErrorCode, Explanation, RuleBook};
-use porthole_workspace::Workspace;
+use porthole_protocol::{Access, Endpoint, ErrorCode, Explanation, HostStanding, RuleBook};
 
-use crate::project::project_root;
+use crate::project::{LoadedProject, project_root};
 use crate::{Engine, Handle, Result, failure};
 
 impl Handle for ListRules {
@@ -29,7 +30,7 @@ impl Handle for Explain {
         let tool = tool.as_ref().map(|tool| tool.spec());
         let (name, key) =
             tool.map_or((self.key.as_str(), self.key.as_str()), |spec| (spec.name, spec.key));
-        let access = access_under(key, self.subject, project.workspace.as_ref()).await?;
+        let access = access_under(key, self.subject, engine, &project).await?;
         Ok(rules.explain(name, &[access]).await)
     }
 }
@@ -49,7 +50,13 @@ impl Handle for ForgetAnswer {
 }
 
 /// What a call would need that acts on `subject` under this permission.
-async fn access_under(key: &str, subject: String, workspace: &dyn Workspace) -> Result<Access> {
+async fn access_under(
+    key: &str,
+    subject: String,
+    engine: &Engine,
+    project: &LoadedProject,
+) -> Result<Access> {
+    let workspace = &project.workspace;
     let path = async || {
         workspace.resolve(Path::new(&subject)).await.map_err(failure(ErrorCode::BadRequest))
     };
@@ -68,6 +75,16 @@ async fn access_under(key: &str, subject: String, workspace: &dyn Workspace) -> 
             Access::Origin {
                 origin: origin.ok().filter(|origin| origin != "null").unwrap_or(subject),
             }
+        }
+        NETWORK_KEY => {
+            let written =
+                if subject.contains("://") { subject } else { format!("https://{subject}") };
+            let url = url::Url::parse(&written).map_err(failure(ErrorCode::BadRequest))?;
+            let port = url.port_or_known_default().unwrap_or_default();
+            let endpoint = Endpoint::new(url.host_str().unwrap_or_default(), port);
+            let is_listed = engine.network_of(project).lists(&endpoint, false).await;
+            let standing = if is_listed { HostStanding::Listed } else { HostStanding::New };
+            Access::Host { endpoint, standing }
         }
         _ => Access::Named { key: key.to_owned(), subject },
     })

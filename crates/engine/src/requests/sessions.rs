@@ -53,7 +53,10 @@ impl Handle for StopTurn {
 impl Handle for AnswerAsk {
     async fn handle(self, engine: &Engine) -> Result<()> {
         engine.require_person()?;
-        let session = engine.turns.active(&self.session).await.ok_or_else(|| {
+        let Some(session) = &self.session else {
+            return engine.asks.answer(&self.id, &self.answer);
+        };
+        let session = engine.turns.active(session).await.ok_or_else(|| {
             let message = "That turn does not run here. Answer where it was started";
             Failure::new(ErrorCode::NotFound, message)
         })?;

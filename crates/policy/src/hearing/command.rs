@@ -39,7 +39,11 @@ impl Hearing<'_> {
         let chosen = self.commands(&script, terms);
         self.whole_line(line);
         let clear = script.doubt.is_none_or(|doubt| self.unclear(line, doubt, terms));
-        self.grant.network |= (chosen && clear) || policy.setup.preset == Preset::AutoAll;
+        // The agent can edit what the project's own commands run, so their hosts are judged.
+        self.grant.is_projects_own = terms.accepted || self.is_dev_command(&script);
+        self.grant.network |= chosen && clear && !self.grant.is_projects_own;
+        self.grant.network |= policy.setup.preset == Preset::AutoAll;
+        self.grant.installs = script.installs_packages();
         self.grant.env_files |= terms.accepted;
         self.open_env_files();
         if !terms.accepted {
@@ -58,15 +62,25 @@ impl Hearing<'_> {
         }
     }
 
-    /// Tells whether a rule or the person, and not just the preset, allows all that acts.
+    /// Tells whether a rule or the person, and not just the preset, allows all that acts with the
+    /// network.
     fn commands(&mut self, script: &Script, terms: Terms) -> bool {
         let (mut any_chosen, mut all_chosen) = (false, true);
         for command in &script.commands {
-            let chosen = self.command(command, terms) == Outcome::ByChoice;
+            let chosen = self.command(command, terms) == Outcome::ByChoice
+                && (terms.network || self.was_allowed_with_network(&command.subject));
             any_chosen |= chosen;
             all_chosen &= chosen || !command.nature.acts();
         }
         any_chosen && all_chosen
+    }
+
+    /// For the part that was weighed last. An approval for another reason does not count.
+    fn was_allowed_with_network(&self, subject: &Subject) -> bool {
+        let query = Query { key: "bash", tool: None, subject, scope: Scope::All };
+        let is_remembered = self.policy.answers.matching(query).next().is_some();
+        let allowing = self.findings.last().filter(|finding| finding.action == Action::Allow);
+        allowing.is_some_and(|finding| finding.rule.is_some() || is_remembered)
     }
 
     fn command(&mut self, command: &SimpleCommand, terms: Terms) -> Outcome {
@@ -130,7 +144,7 @@ impl Hearing<'_> {
             finding.subject = line.to_owned();
             finding.reason = format!("{doubt} {}", finding.reason);
         }
-        outcome == Outcome::ByChoice
+        outcome == Outcome::ByChoice && (terms.network || self.was_allowed_with_network(&subject))
     }
 
     fn refuse_if_read_only(&mut self, command: &str) {
@@ -148,12 +162,18 @@ impl Hearing<'_> {
             .find(|accepted| accepted.does_the_same_as(script))
     }
 
+    fn is_dev_command(&self, script: &Script) -> bool {
+        let (policy, setup) = (self.policy, &self.policy.setup);
+        let dev = setup.dev_command.as_ref();
+        dev.is_some_and(|dev| policy.analyze(dev, &setup.root).does_the_same_as(script))
+    }
+
     /// Approving the project's dev command accepts it, so it is not asked about twice.
     fn offer_as_dev_command(&mut self, script: &Script) {
         let setup = &self.policy.setup;
         let Some(dev) = &setup.dev_command else { return };
         let asks = self.findings.iter().any(|finding| finding.action == Action::Ask);
-        if !asks || !self.policy.analyze(dev, &setup.root).does_the_same_as(script) {
+        if !asks || !self.is_dev_command(script) {
             return;
         }
         self.grant.env_files = true;

@@ -2,6 +2,7 @@
 
 mod card;
 mod command;
+mod host;
 mod origin;
 mod path;
 
@@ -12,12 +13,16 @@ use std::path::PathBuf;
 use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule};
 
 pub use card::{CARD_DECISION, CARD_RUN};
+pub use host::NETWORK_KEY;
 
 use crate::pattern::{Subject, literally};
 use crate::preset::Risk;
 use crate::rules::{Query, Ruling, Scope, cite};
 use crate::verdict::quote;
 use crate::{Grant, Policy, Question, Refusal, Verdict};
+
+/// An "Always" for a command that did not ask for the network. One under `bash` includes it.
+const SANDBOXED_BASH_KEY: &str = "sandboxed_bash";
 
 /// A question lists this many reasons at most.
 const MOST_REASONS: usize = 3;
@@ -31,7 +36,8 @@ pub struct Hearing<'a> {
     always: Option<Vec<Remembered>>,
     /// What the call gets if it runs, whether the rules or the person allow that.
     grant: Grant,
-    runs_a_command: bool,
+    /// The command asks for the network, so approving it grants that.
+    wants_network: bool,
 }
 
 /// One thing that rules speak of.
@@ -75,12 +81,15 @@ impl<'a> Hearing<'a> {
             always: Some(Vec::new()),
             grant: Grant {
                 network: false,
+                denies_hosts: policy.rules.deny_some(NETWORK_KEY),
+                installs: false,
+                is_projects_own: false,
                 env_files: false,
                 readable: Vec::new(),
                 writable: Vec::new(),
                 protected: policy.protected.clone(),
             },
-            runs_a_command: false,
+            wants_network: false,
         };
         let read_only = policy.bounds.read_only_paths().iter();
         hearing.grant.protected.extend(read_only.map(|path| policy.setup.root.join(path)));
@@ -109,7 +118,7 @@ impl<'a> Hearing<'a> {
                 Verdict::Deny(Refusal(Box::new(finding.clone())))
             }
             Some(_) => {
-                self.grant.network |= self.runs_a_command;
+                self.grant.network |= self.wants_network && !self.grant.is_projects_own;
                 let mut always = self.always.unwrap_or_default();
                 let mut seen = HashSet::new();
                 always.retain(|answer| seen.insert((answer.key.clone(), answer.pattern.clone())));
@@ -123,9 +132,10 @@ impl<'a> Hearing<'a> {
             Access::Read { key, path } => self.tool_read(key, path),
             Access::Write { path } => self.tool_write(path),
             Access::Command { command, workdir, network, unsandboxed } => {
-                self.runs_a_command = true;
+                self.wants_network = *network || !self.policy.setup.sandboxed;
                 self.command_line(command, workdir, *network, *unsandboxed);
             }
+            Access::Host { endpoint, standing } => self.host(endpoint, *standing),
             Access::Origin { origin } => self.origin(origin),
             Access::Named { key, subject } if key == CARD_RUN => self.card_run(subject),
             Access::Named { key, subject } if key == CARD_DECISION => self.card_decision(subject),
@@ -146,6 +156,7 @@ impl<'a> Hearing<'a> {
     fn weigh(&mut self, part: Part<'_>) -> Outcome {
         let preset = self.policy.setup.preset;
         let ruling = self.policy.rules.decide(part.query, part.risk.under(preset));
+        let answer_key = self.answer_key(&part);
         let mut record = |action, rule: Option<&Rule>, reason| {
             let (key, subject) = (part.query.key.to_owned(), part.query.subject.shown().to_owned());
             self.findings.push(Finding { key, subject, action, reason, rule: rule.cloned() });
@@ -158,7 +169,7 @@ impl<'a> Hearing<'a> {
 
         let allowed_by_rule = ruling.action == Action::Allow && ruling.rule.is_some();
         let settled = allowed_by_rule && ruling.suspect.is_none();
-        if !settled && let Some(reason) = earlier_consent(self.policy, &part, &ruling) {
+        if !settled && let Some(reason) = earlier_consent(self.policy, &part, answer_key, &ruling) {
             record(Action::Allow, None, reason);
         } else if let Some(suspect) = ruling.suspect {
             let reason = format!("{} might match once this is spelled out.", cite(suspect));
@@ -175,6 +186,14 @@ impl<'a> Hearing<'a> {
         Outcome::ByChoice
     }
 
+    /// The key under which an "Always" is saved.
+    fn answer_key<'p>(&self, part: &Part<'p>) -> &'p str {
+        match part.query.key {
+            "bash" if !self.wants_network => SANDBOXED_BASH_KEY,
+            key => key,
+        }
+    }
+
     /// Adds to what "Always" would save.
     fn offer(&mut self, part: &Part<'_>, may_be_remembered: bool) {
         let pattern = match &part.memory {
@@ -182,9 +201,10 @@ impl<'a> Hearing<'a> {
             Memory::Exact => Some(literally(part.query.subject.shown())),
             Memory::Accepted | Memory::Never => None,
         };
+        let key = self.answer_key(part).to_owned();
         match (&mut self.always, pattern) {
             (Some(always), Some(pattern)) if may_be_remembered => {
-                always.push(Remembered { key: part.query.key.to_owned(), pattern });
+                always.push(Remembered { key, pattern });
             }
             _ => self.always = None,
         }
@@ -213,9 +233,15 @@ impl<'a> Hearing<'a> {
 }
 
 /// Says how the person has allowed this already, unless that could get round a deny rule.
-fn earlier_consent(policy: &Policy, part: &Part<'_>, ruling: &Ruling<'_>) -> Option<String> {
+fn earlier_consent(
+    policy: &Policy,
+    part: &Part<'_>,
+    answer_key: &str,
+    ruling: &Ruling<'_>,
+) -> Option<String> {
     let might_be_denied = ruling.suspect.is_some_and(|rule| rule.action == Action::Deny);
-    let mut answers = policy.answers.matching(part.query);
+    let narrower = policy.answers.matching(Query { key: answer_key, ..part.query });
+    let mut answers = policy.answers.matching(part.query).chain(narrower);
     let answer = match part.memory {
         Memory::Accepted => return Some("The user set or accepted this command.".to_owned()),
         _ if might_be_denied => None,

@@ -6,6 +6,7 @@
 mod arguments;
 mod folders;
 mod git;
+mod installs;
 mod invoke;
 mod lexer;
 mod programs;
@@ -128,6 +129,10 @@ pub enum Doubt {
 }
 
 impl Script {
+    pub fn installs_packages(&self) -> bool {
+        self.commands.iter().any(|command| installs::is_install(command.subject.shown()))
+    }
+
     /// Whether both run the same commands in the same folders, however they get there.
     pub fn does_the_same_as(&self, other: &Self) -> bool {
         let same_text = self.source.trim() == other.source.trim();

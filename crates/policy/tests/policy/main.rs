@@ -4,6 +4,7 @@ mod cards;
 mod commands;
 mod grants;
 mod hiding;
+mod hosts;
 mod paths;
 mod presets;
 mod rules;

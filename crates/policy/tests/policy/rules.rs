@@ -133,9 +133,12 @@ fn always_saves_no_more_than_the_person_would_expect() {
         let always = call.question(&policy).always;
         always.into_iter().map(|Remembered { key, pattern }| format!("{key}: {pattern}")).collect()
     };
-    assert_eq!(saved(bash("npm run build -- --watch")), ["bash: npm run build *"]);
-    assert_eq!(saved(bash("timeout 9 python3 -c 'print(1)'")), ["bash: python3 -c print(1)"]);
-    assert_eq!(saved(bash("rm -r build/*")), ["bash: rm -r build/?"]);
+    assert_eq!(saved(bash("npm run build -- --watch")), ["sandboxed_bash: npm run build *"]);
+    assert_eq!(
+        saved(bash("timeout 9 python3 -c 'print(1)'")),
+        ["sandboxed_bash: python3 -c print(1)"]
+    );
+    assert_eq!(saved(bash("rm -r build/*")), ["sandboxed_bash: rm -r build/?"]);
     assert_eq!(saved(write("src/cart/total.ts")), ["edit: src/cart/*"]);
     assert_eq!(saved(read("/home/ada/.netrc")), ["external_directory: /home/ada/.netrc"]);
     assert_eq!(saved(read("/srv/lib/a.ts")), ["external_directory: /srv/lib/*"]);

@@ -41,7 +41,7 @@ parameters! {
     }
 
     pub struct AnswerAsk {
-        pub session: SessionId,
+        pub session: Option<SessionId>,
         pub id: AskId,
         pub answer: Answer,
     }

@@ -2,9 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use porthole_protocol::{Access, Job, JobState, Label, View};
-use porthole_tool::{
-    Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError, sandbox_limits,
-};
+use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
 use porthole_workspace::{Command, MAX_COMMAND_BYTES, ProcessError, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,7 +27,7 @@ pub struct Args {
     /// For servers and watchers: keeps running as a job
     #[serde(default)]
     background: bool,
-    /// Needed to download, and to serve or reach localhost
+    /// Asks the user for the whole network. Rarely needed: localhost and installs work without
     #[serde(default)]
     network: bool,
     /// Only if the sandbox blocked it; asks the user
@@ -102,13 +100,12 @@ impl Tool for Bash {
 
     async fn run(&self, order: Order, cx: &Execute) -> Result<Output> {
         let is_confined = !order.unsandboxed && cx.workspace().sandbox().await.is_ok();
-        let limits = is_confined.then(|| sandbox_limits(cx.grant()));
-        let command = Command {
-            line: order.line,
-            workdir: order.workdir,
-            limits: limits.clone(),
-            secret_variables: cx.situation().secret_variables.clone(),
+        let command = match order.manner {
+            Manner::Foreground => cx.command(order.line),
+            _ => cx.job(order.line),
         };
+        let limits = command.limits.filter(|_| is_confined);
+        let command = Command { workdir: order.workdir, limits: limits.clone(), ..command };
         match order.manner {
             Manner::Foreground => {
                 let output = |text: &str| cx.ports().progress.output(text);

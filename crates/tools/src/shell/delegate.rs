@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{
-    Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError, sandbox_limits,
-};
+use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
 use porthole_workspace::{Command, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,8 +71,9 @@ pub(super) fn plan(name: &str, line: String, cx: &Inspect) -> Plan<String> {
 }
 
 pub(super) async fn run(line: String, cx: &Execute) -> Result<Output> {
-    let limits = cx.workspace().sandbox().await.is_ok().then(|| sandbox_limits(cx.grant()));
-    let command = Command { limits: limits.clone(), ..cx.command(line) };
+    let (command, is_confined) = (cx.command(line), cx.workspace().sandbox().await.is_ok());
+    let limits = command.limits.filter(|_| is_confined);
+    let command = Command { limits: limits.clone(), ..command };
     let output = |text: &str| cx.ports().progress.output(text);
     let watch = Watch { timeout: TIMEOUT, cancel: cx.cancelled(), output: &output };
     let finished = cx.workspace().run(command, watch).await?;

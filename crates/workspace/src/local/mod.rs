@@ -7,6 +7,8 @@ mod files;
 mod find;
 mod git;
 mod grep;
+#[cfg_attr(not(target_os = "linux"), path = "no_network.rs")]
+mod network;
 mod processes;
 mod read;
 mod resolve;

@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::launch::{Launch, Launched};
 use super::{Destination, RemoteError, Shared};
-use crate::wire::{self, Call, Hello, Line, Opener, Parting, Stream, Welcome};
+use crate::ProcessError;
+use crate::wire::{self, Call, Hello, Line, Opener, Parting, Stream, Welcome, WorkspaceId};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -67,6 +68,17 @@ impl Connection {
 
     pub async fn ask<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
         self.receive(&mut self.call(call).await?).await
+    }
+
+    /// To a port of a workspace's loopback.
+    pub async fn connect(
+        &self,
+        workspace: WorkspaceId,
+        port: u16,
+    ) -> std::result::Result<Box<dyn crate::Connection>, ProcessError> {
+        let mut stream = self.call(&Call::Connect(workspace, port)).await?;
+        self.receive::<std::result::Result<(), ProcessError>>(&mut stream).await??;
+        Ok(Box::new(stream))
     }
 
     pub async fn receive<T: DeserializeOwned>(

@@ -5,9 +5,9 @@ mod connection;
 mod destination;
 mod error;
 mod files;
-mod forward;
 mod jobs;
 mod launch;
+mod policy;
 mod processes;
 #[cfg(test)]
 #[cfg(target_os = "linux")]

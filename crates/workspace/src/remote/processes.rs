@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::connection::Connection;
 use super::workspace::Open;
 use super::{RemoteError, RemoteWorkspace};
-use crate::wire::{self, Call, Printed, ProcessCall, Progress, Stream};
+use crate::wire::{self, Call, PolicyId, Printed, ProcessCall, Progress, Stream};
 use crate::{Command, Ending, Finished, ProcessError, Processes, Server, Survey, Watch};
 
 /// Longer than the worker waits for a command to stop. Past it the line is broken, and the command
@@ -24,6 +24,17 @@ type Result<T> = std::result::Result<T, ProcessError>;
 impl Open {
     async fn call(&self, call: ProcessCall) -> std::result::Result<Stream, RemoteError> {
         self.connection.call(&Call::Processes(self.opened.id, call)).await
+    }
+
+    /// The worker asks this side about the command's connections, for as long as that runs.
+    async fn lend_policy(&self, command: &Command) -> Result<Option<PolicyId>> {
+        let Some(policy) = command.limits.as_ref().and_then(|it| it.policy.0.clone()) else {
+            return Ok(None);
+        };
+        let mut stream = self.call(ProcessCall::LendPolicy).await?;
+        let id = self.connection.receive(&mut stream).await?;
+        tokio::spawn(super::policy::lend(policy, stream));
+        Ok(Some(id))
     }
 
     /// The list of jobs shows the change by the time that this returns.
@@ -55,7 +66,7 @@ impl Processes for RemoteWorkspace {
     }
 
     async fn has_private_network(&self) -> bool {
-        false
+        self.open().await.is_ok_and(|open| open.opened.has_private_network)
     }
 
     async fn listens_on(&self, port: u16) -> bool {
@@ -63,12 +74,19 @@ impl Processes for RemoteWorkspace {
     }
 
     async fn connect(&self, port: u16) -> Result<Box<dyn crate::Connection>> {
-        Ok(Box::new(self.open().await?.connection.call(&Call::Connect(port)).await?))
+        let open = self.open().await?;
+        open.connection.connect(open.opened.id, port).await
+    }
+
+    async fn forward(&self, port: u16, keep_number: bool) -> Result<u16> {
+        Ok(self.open().await?.jobs.forward(port, keep_number)?)
     }
 
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished> {
         let open = self.open().await?;
-        let stream = open.call(ProcessCall::Run { command, timeout: watch.timeout }).await?;
+        let policy = open.lend_policy(&command).await?;
+        let stream =
+            open.call(ProcessCall::Run { command, timeout: watch.timeout, policy }).await?;
         let (mut progress, mut control) = tokio::io::split(stream);
         let following = async {
             loop {
@@ -109,7 +127,9 @@ impl Processes for RemoteWorkspace {
     }
 
     async fn start_job(&self, command: Command) -> Result<Job> {
-        self.open().await?.change_jobs(ProcessCall::StartJob(command)).await
+        let open = self.open().await?;
+        let policy = open.lend_policy(&command).await?;
+        open.change_jobs(ProcessCall::StartJob(command, policy)).await
     }
 
     fn jobs(&self) -> watch::Receiver<Vec<Job>> {

@@ -91,7 +91,8 @@ impl RemoteWorkspace {
         let opened = opened.map_err(|it| RemoteError::NoFolder { place, cause: it.to_string() })?;
         self.root.get_or_init(|| opened.root.clone());
 
-        let jobs = Arc::new(Jobs::new(self.job_list.clone(), Arc::clone(&connection)));
+        let (list, is_worktree) = (self.job_list.clone(), self.options.own_port);
+        let jobs = Arc::new(Jobs::new(list, Arc::clone(&connection), opened.id, is_worktree));
         let _following = AbortOnDropHandle::new(tokio::spawn(Arc::clone(&jobs).follow(stream)));
         Ok(Arc::clone(last.insert(Arc::new(Open { connection, opened, jobs, _following }))))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use porthole_protocol::{FileChange, FileVersion, Job, JobId};
+use porthole_protocol::{Endpoint, FileChange, FileVersion, Job, JobId};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -23,8 +23,8 @@ pub(crate) enum Call {
     Files(WorkspaceId, FileCall),
     Processes(WorkspaceId, ProcessCall),
     Checkpoints(WorkspaceId, CheckpointCall),
-    /// The stream becomes a connection to that port on the worker's loopback.
-    Connect(u16),
+    /// The stream becomes a connection to that port on the workspace's loopback, after a result.
+    Connect(WorkspaceId, u16),
     Worktree(WorktreePlace, WorktreeCall),
 }
 
@@ -44,6 +44,7 @@ pub(crate) struct Opened {
     pub root: PathBuf,
     pub machine: Machine,
     pub sandbox: Result<String, String>,
+    pub has_private_network: bool,
 }
 
 /// Lists come by several streams, and the higher number is the newer.
@@ -78,10 +79,14 @@ pub(crate) enum ProcessCall {
     Survey,
     HasProgram(String),
     ListensOn(u16),
+    /// Answered with an id for one command. Until that has ended, the worker sends each of its
+    /// [`PolicyQuery`]s on this stream with a number, which comes back with a [`PolicyAnswer`].
+    LendPolicy,
     /// Answered with [`Progress`]. One more byte on the stream cancels the command.
     Run {
         command: Command,
         timeout: Duration,
+        policy: Option<PolicyId>,
     },
     /// After the result come [`Printed`] messages, and what is sent is the server's input.
     StartServer {
@@ -93,10 +98,20 @@ pub(crate) enum ProcessCall {
         from: u64,
     },
     /// These three are answered with their result and a [`JobList`].
-    StartJob(Command),
+    StartJob(Command, Option<PolicyId>),
     KillJob(JobId),
     KillAll,
 }
+
+pub(crate) type PolicyId = u64;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum PolicyQuery {
+    StartService(u16),
+    Permit(Endpoint),
+}
+
+pub(crate) type PolicyAnswer = Option<Result<(), String>>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Progress {

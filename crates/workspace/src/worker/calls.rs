@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,8 +11,8 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 use tokio::io::AsyncReadExt;
-use tokio::net::TcpStream;
 
+use super::policies::Policies;
 use super::{PRIVATE, processes, worktrees};
 use crate::wire::{
     self, AnyPath, Call, CheckpointCall, FileCall, JobList, Opened, Opening, Stream, WorkspaceId,
@@ -28,6 +27,7 @@ pub(super) struct Worker {
 
 pub(super) struct Open {
     pub workspace: LocalWorkspace,
+    pub policies: Policies,
     lists_made: Mutex<u64>,
 }
 
@@ -45,7 +45,7 @@ impl Worker {
             Call::Checkpoints(id, call) => {
                 checkpoints(&self.get(id)?.workspace, call, stream).await
             }
-            Call::Connect(port) => connect(port, stream).await,
+            Call::Connect(id, port) => connect(self.get(id)?, port, stream).await,
             Call::Worktree(place, call) => worktrees::answer(place, call, stream).await,
         }
     }
@@ -79,8 +79,13 @@ impl Worker {
             root: workspace.root().to_owned(),
             machine: Machine { private, ..Machine::this() },
             sandbox: workspace.sandbox().await.map(str::to_owned),
+            has_private_network: workspace.has_private_network().await,
         };
-        let open = Arc::new(Open { workspace, lists_made: Mutex::default() });
+        let open = Arc::new(Open {
+            workspace,
+            policies: Policies::default(),
+            lists_made: Mutex::default(),
+        });
         self.open.lock().insert(id, Arc::clone(&open));
         let told = open.tell_jobs(opened, stream).await;
         open.workspace.kill_all().await;
@@ -164,10 +169,12 @@ async fn checkpoints(
     }
 }
 
-async fn connect(port: u16, mut stream: Stream) -> io::Result<()> {
-    let loopback: [SocketAddr; 2] =
-        [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
-    let mut server = TcpStream::connect(&loopback[..]).await?;
-    server.set_nodelay(true)?;
-    tokio::io::copy_bidirectional(&mut server, &mut stream).await.map(drop)
+async fn connect(open: Arc<Open>, port: u16, mut stream: Stream) -> io::Result<()> {
+    let connected = open.workspace.connect(port).await;
+    drop(open);
+    wire::send(&mut stream, &connected.as_ref().map(drop)).await?;
+    if let Ok(server) = connected {
+        crate::network::relay(server, stream).await;
+    }
+    Ok(())
 }

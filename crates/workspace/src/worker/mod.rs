@@ -5,6 +5,7 @@
 
 mod calls;
 mod listen;
+mod policies;
 mod processes;
 mod worktrees;
 

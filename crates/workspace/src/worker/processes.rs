@@ -21,7 +21,10 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
         ProcessCall::Survey => reply(stream, workspace.survey()).await,
         ProcessCall::HasProgram(name) => reply(stream, workspace.has_program(&name)).await,
         ProcessCall::ListensOn(port) => reply(stream, workspace.listens_on(port)).await,
-        ProcessCall::Run { command, timeout } => run(workspace, command, timeout, stream).await,
+        ProcessCall::LendPolicy => open.policies.borrow(stream).await,
+        ProcessCall::Run { command, timeout, policy } => {
+            run(workspace, open.policies.give_to(command, policy), timeout, stream).await
+        }
         ProcessCall::StartServer { command, variables } => {
             let started = workspace.start_server(command, variables).await;
             wire::send(&mut stream, &started.as_ref().map(drop)).await?;
@@ -31,8 +34,8 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
         ProcessCall::JobOutput { job, from } => {
             reply(stream, workspace.job_output(&job, from)).await
         }
-        ProcessCall::StartJob(command) => {
-            let started = workspace.start_job(command).await;
+        ProcessCall::StartJob(command, policy) => {
+            let started = workspace.start_job(open.policies.give_to(command, policy)).await;
             wire::send(&mut stream, &(started, open.job_list())).await
         }
         ProcessCall::KillJob(job) => {

@@ -11,7 +11,7 @@ import { Figures, StatusLine } from "../StatusLine";
 import { useBoards } from "../store";
 import { cardOf, openCard, useView } from "../view";
 import { GHOST_ID, useDrag } from "./drag";
-import { TileAsk } from "./TileAsk";
+import { TileAsk, useAskOf } from "./TileAsk";
 
 const PICKS_SHOWN = 2;
 
@@ -67,6 +67,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
   const isOpen = useView(({ side }) => cardOf(side) === id);
   const isDragged = useDrag((drag) => drag.card?.id === id);
   const isDropBefore = useDrag(({ drop }) => drop?.before === id);
+  const ask = useAskOf(card);
   const picture = pictureOf(card);
 
   function onClick({ target }: MouseEvent) {
@@ -104,7 +105,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
         {picture && <BlobImage image={picture} alt="" className="tile-picture" />}
         <Tags card={card} />
         <StatusLine card={card} />
-        {run.status.type === "waiting" ? <TileAsk card={card} /> : <Figures card={card} />}
+        {ask ? <TileAsk card={card} item={ask} /> : <Figures card={card} />}
         {canRun(card) && <StartButton card={card} />}
       </article>
     </div>

@@ -1,5 +1,5 @@
 import type { MouseEvent } from "react";
-import type { Answer, Approval, Card } from "../../api/protocol";
+import type { Answer, Approval, Card, InboxItem } from "../../api/protocol";
 import { answerAsk, summarise } from "../../asks/answer";
 import { Button, reportError } from "../../components";
 import { useInbox } from "../../inbox/store";
@@ -15,11 +15,14 @@ function wholeText({ preview, label }: Approval): string | undefined {
   return text.length <= LONGEST_ON_A_CARD ? text : undefined;
 }
 
-export function TileAsk({ card }: { card: Card }) {
-  const item = useInbox(({ items }) => items.find(({ session }) => session === card.run.session));
-  const { run, busy } = useAction();
-  if (!item) return null;
+export function useAskOf(card: Card): InboxItem | undefined {
+  const isCards = (item: InboxItem) =>
+    item.session ? item.session === card.run.session : item.card === card.id;
+  return useInbox(({ items }) => items.find(isCards));
+}
 
+export function TileAsk({ card, item }: { card: Card; item: InboxItem }) {
+  const { run, busy } = useAction();
   const approval = item.ask.type === "approval" ? item.ask.approval : undefined;
   const text = approval && wholeText(approval);
   if (!approval || !text) {
@@ -39,7 +42,7 @@ export function TileAsk({ card }: { card: Card }) {
   };
   return (
     <>
-      {!approval.preview && <p className="small">{approval.question}</p>}
+      {!approval.confinement && <p className="small">{approval.question}</p>}
       <code className="tile-command" title={approval.reason}>
         {text}
       </code>
@@ -51,6 +54,11 @@ export function TileAsk({ card }: { card: Card }) {
         <Button variant="primary" disabled={busy} onClick={answer({ type: "allow" })}>
           Allow
         </Button>
+        {approval.always.some(({ key }) => key === "network") && (
+          <Button disabled={busy} onClick={answer({ type: "always" })}>
+            Always
+          </Button>
+        )}
         <Button disabled={busy} onClick={answer({ type: "refuse", reason: null })}>
           Refuse
         </Button>

@@ -3,6 +3,7 @@ import { Ellipsis } from "lucide-react";
 import type { Card, Project } from "../../api/protocol";
 import { ProblemNotice } from "../../chat/ProblemNotice";
 import { IconButton, Menu, MenuItem } from "../../components";
+import { ProjectAsks } from "../../inbox/ProjectAsks";
 import { capitalise } from "../../lib/words";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { dismissFailure, useAttempt } from "../actions";
@@ -67,6 +68,7 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
     <SidePanel title={card.title} number={card.number} actions={actions}>
       <div className="chat-notices stack">
         {(isBusy(card) || canStop(card)) && <StatusLine card={card} />}
+        <ProjectAsks project={project.path} card={card.id} />
         <Fault card={card} />
         {failure && <ProblemNotice problem={failure} onDismiss={() => dismissFailure(card)} />}
       </div>

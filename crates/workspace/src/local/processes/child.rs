@@ -4,19 +4,22 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::process::ChildStdin;
+use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::output::Cleaner;
+use super::reporter::{Reporter, Stopwatch};
 use crate::local::LocalOptions;
 use crate::local::environment::Environment;
+use crate::local::network::{Attachment, Interceptor, PrivateNetwork};
 use crate::local::sandbox::{Guard, Sandbox, Wrapper};
 use crate::{Command, MAX_COMMAND_BYTES, ProcessError};
 
@@ -36,6 +39,9 @@ const READ_BYTES: usize = 64 * 1024;
 /// A protected path that appears later than this in a job's life may be the person's own work.
 const JOB_GUARD_TIME: Duration = Duration::from_secs(10);
 
+const NO_NETWORK: &str = "\n[It ran with no network, not even localhost: this system cannot judge \
+    connections by host. If it needs the network, run it with network: true.]\n";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Foreground,
@@ -46,12 +52,40 @@ pub(super) struct Launcher {
     pub(super) environment: Environment,
     bash: OnceLock<Option<PathBuf>>,
     sandbox: Sandbox,
+    network: OnceLock<Option<Arc<PrivateNetwork>>>,
+    /// Its jobs' ports are opened on the real localhost too.
+    mirrors_ports: bool,
 }
 
 impl Launcher {
-    pub(super) fn new(options: &LocalOptions, environment: Environment) -> Self {
+    pub(super) fn new(
+        options: &LocalOptions,
+        environment: Environment,
+        mirrors_ports: bool,
+    ) -> Self {
         let sandbox = Sandbox::new(options.clone(), environment.clone());
-        Self { environment, bash: OnceLock::new(), sandbox }
+        Self {
+            environment,
+            bash: OnceLock::new(),
+            sandbox,
+            network: OnceLock::new(),
+            mirrors_ports,
+        }
+    }
+
+    /// Blocks, and needs the runtime's context.
+    pub(super) fn network(&self) -> Option<&Arc<PrivateNetwork>> {
+        let create = || {
+            let bubblewrap = self.sandbox.bubblewrap()?;
+            match PrivateNetwork::create(bubblewrap, &self.environment, self.mirrors_ports) {
+                Ok(network) => Some(Arc::new(network)),
+                Err(error) => {
+                    tracing::warn!(%error, "the workspace has no private network");
+                    None
+                }
+            }
+        };
+        self.network.get_or_init(create).as_ref()
     }
 
     pub(super) fn sandbox(&self) -> &Sandbox {
@@ -63,9 +97,15 @@ impl Launcher {
         check(command)?;
         let bash = self.bash.get_or_init(|| self.environment.find_program("bash"));
         let bash = bash.as_ref().ok_or(ProcessError::NoBash)?;
-        let confined = command.limits.as_ref().and_then(|limits| self.sandbox.confine(limits));
-        let (wrapper, guard) = confined.unzip();
-        let network = guard.is_none() || command.limits.as_ref().is_some_and(|it| it.network);
+        let mut limits = command.limits.clone();
+        let network = limits.as_ref().and_then(|_| self.network());
+        if let Some(limits) = limits.as_mut().filter(|_| network.is_none()) {
+            limits.network |= limits.falls_back_to_network;
+        }
+        let confine = |limits| self.sandbox.confine(limits, network.map(Arc::as_ref));
+        let (wrapper, guard) = limits.as_ref().and_then(confine).unzip();
+        let is_offline =
+            guard.is_some() && network.is_none() && limits.as_ref().is_some_and(|it| !it.network);
         let wrapper = wrapper.unwrap_or(Wrapper::None);
 
         let (reader, writer) = io::pipe()?;
@@ -83,10 +123,27 @@ impl Launcher {
             .stdin(Stdio::piped())
             .stdout(writer.try_clone()?)
             .stderr(writer);
+        let (reporter, notes, stopwatch) = Reporter::new();
+        let attachment = network.zip(limits.as_ref()).map(|(network, limits)| {
+            Attachment::new(network, &mut supervisor, limits, kind == Kind::Job, reporter)
+        });
+        let attachment = attachment.transpose()?;
         let mut process = wrapper.spawn(supervisor)?;
+        let _interceptor = attachment.map(Attachment::intercept).transpose()?;
         let lifeline = process.stdin.take();
         let output = Output { pipe: output, cleaner: Cleaner::new() };
-        Ok(Child { process, lifeline, output, guard: guard.unwrap_or_default(), kind, network })
+        let guard = guard.unwrap_or_default();
+        Ok(Child {
+            process,
+            lifeline,
+            output,
+            guard,
+            kind,
+            is_offline,
+            notes,
+            stopwatch,
+            _interceptor,
+        })
     }
 }
 
@@ -110,7 +167,11 @@ pub(super) struct Child {
     output: Output,
     guard: Guard,
     kind: Kind,
-    pub(super) network: bool,
+    /// It can reach nothing, and nothing can reach it.
+    pub(super) is_offline: bool,
+    notes: mpsc::UnboundedReceiver<String>,
+    pub(super) stopwatch: Stopwatch,
+    _interceptor: Option<Interceptor>,
 }
 
 impl Child {
@@ -134,6 +195,8 @@ impl Child {
                     is_open = text.is_some();
                     sink(&text.unwrap_or_default());
                 }
+                // A foreground command's come last, where no cut of a long output loses them.
+                Some(note) = self.notes.recv(), if self.kind == Kind::Job => sink(&note),
                 () = &mut guard_time, if guards_a_job => {
                     guards_a_job = false;
                     sink(&self.guard.finish());
@@ -149,6 +212,12 @@ impl Child {
             tracing::warn!("a process that could not be ended still holds a command's output");
         }
         sink(&self.output.cleaner.finish());
+        while let Ok(note) = self.notes.try_recv() {
+            sink(&note);
+        }
+        if self.is_offline && code != 0 && !stop.is_cancelled() {
+            sink(NO_NETWORK);
+        }
         sink(&self.guard.finish());
         Ok(code)
     }

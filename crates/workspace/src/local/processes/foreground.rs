@@ -21,6 +21,7 @@ pub(super) async fn run(child: Child, watch: Watch<'_>) -> io::Result<Finished> 
     let flood = CancellationToken::new();
     let mut kept = Kept { head: String::new(), tail: Tail::new(TAIL_BYTES), printed: 0 };
     let mut live = Live { since: Instant::now(), sent: 0 };
+    let stopwatch = child.stopwatch.clone();
 
     let ending = {
         let exit = child.follow(&stop, |text| {
@@ -35,7 +36,7 @@ pub(super) async fn run(child: Child, watch: Watch<'_>) -> io::Result<Finished> 
         tokio::pin!(exit);
         let ending = tokio::select! {
             code = &mut exit => Ending::Exited(code?),
-            () = tokio::time::sleep(watch.timeout) => Ending::TimedOut,
+            () = stopwatch.run_for(watch.timeout) => Ending::TimedOut,
             () = watch.cancel.cancelled() => Ending::Cancelled,
             () = flood.cancelled() => Ending::Flooded,
         };

@@ -59,7 +59,7 @@ impl Jobs {
             command,
             started: now(),
             state: JobState::Running,
-            network: child.network,
+            network: !child.is_offline,
             url: None,
         };
         let output = Mutex::new(Tail::new(OUTPUT_BYTES));

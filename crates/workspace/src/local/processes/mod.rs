@@ -7,6 +7,7 @@ mod foreground;
 mod jobs;
 mod output;
 mod port;
+mod reporter;
 mod server;
 mod survey;
 #[cfg(test)]
@@ -17,18 +18,23 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use porthole_protocol::{Job, JobId, JobOutput};
+use tokio::net::TcpStream;
 use tokio::sync::watch;
 
 use self::child::{Child, Kind, Launcher};
 use self::jobs::Jobs;
+pub(super) use self::reporter::Reporter;
 use super::environment::Environment;
+use super::network::PrivateNetwork;
 use super::{LocalOptions, LocalWorkspace, blocking};
-use crate::{Command, Finished, ProcessError, Processes, Server, Watch};
+use crate::network::Forwards;
+use crate::{Command, Connection, Finished, ProcessError, Processes, Server, Watch};
 
 pub(super) struct LocalProcesses {
     launcher: Arc<Launcher>,
     jobs: Jobs,
     port: Option<u16>,
+    forwards: Forwards,
 }
 
 impl LocalProcesses {
@@ -37,14 +43,27 @@ impl LocalProcesses {
     }
 
     pub(super) fn with_environment(options: &LocalOptions, environment: Environment) -> Self {
-        let launcher = Arc::new(Launcher::new(options, environment));
-        Self { launcher, jobs: Jobs::new(), port: None }
+        Self::with_launcher(Launcher::new(options, environment, true), None)
     }
 
     pub(super) fn with_own_port(options: &LocalOptions, mut environment: Environment) -> Self {
         let port = port::free();
         environment.0.extend(port.map(|port| ("PORT".into(), port.to_string().into())));
-        Self { port, ..Self::with_environment(options, environment) }
+        Self::with_launcher(Launcher::new(options, environment, false), port)
+    }
+
+    fn with_launcher(launcher: Launcher, port: Option<u16>) -> Self {
+        Self {
+            launcher: Arc::new(launcher),
+            jobs: Jobs::new(),
+            port,
+            forwards: Forwards::default(),
+        }
+    }
+
+    async fn network(&self) -> Option<Arc<PrivateNetwork>> {
+        let launcher = Arc::clone(&self.launcher);
+        blocking(move || launcher.network().cloned()).await
     }
 
     async fn start(&self, command: Command, kind: Kind) -> Result<Child, ProcessError> {
@@ -76,15 +95,32 @@ impl Processes for LocalWorkspace {
     }
 
     async fn has_private_network(&self) -> bool {
-        false
+        self.processes.network().await.is_some()
     }
 
     async fn listens_on(&self, port: u16) -> bool {
-        self.connect(port).await.is_ok()
+        match self.processes.network().await {
+            Some(network) => network.listens_on(port),
+            None => self.connect(port).await.is_ok(),
+        }
     }
 
-    async fn connect(&self, port: u16) -> Result<Box<dyn crate::Connection>, ProcessError> {
-        Ok(Box::new(tokio::net::TcpStream::connect(("localhost", port)).await?))
+    async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError> {
+        if let Some(network) = self.processes.network().await {
+            return Ok(network.connect(port).await?);
+        }
+        let server = TcpStream::connect(("localhost", port)).await?;
+        server.set_nodelay(true)?;
+        Ok(Box::new(server))
+    }
+
+    async fn forward(&self, port: u16, keep_number: bool) -> Result<u16, ProcessError> {
+        match self.processes.network().await.filter(|network| !network.mirrors(port)) {
+            Some(network) => {
+                Ok(self.processes.forwards.open(port, keep_number, &network.connector())?)
+            }
+            None => Ok(port),
+        }
     }
 
     async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {
@@ -124,5 +160,6 @@ impl Processes for LocalWorkspace {
 
     async fn kill_all(&self) {
         self.processes.jobs.kill_all().await;
+        self.processes.forwards.close_all();
     }
 }

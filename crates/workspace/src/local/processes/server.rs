@@ -32,7 +32,8 @@ impl Launcher {
         command: &Command,
         variables: &[(String, String)],
     ) -> Result<Server, ProcessError> {
-        let confined = command.limits.as_ref().and_then(|limits| self.sandbox().confine(limits));
+        let limits = command.limits.as_ref();
+        let confined = limits.and_then(|limits| self.sandbox().confine(limits, None));
         let (wrapper, guard) = confined.unzip();
         let wrapper = wrapper.unwrap_or(Wrapper::None);
         let mut program = wrapper.around(&["/bin/sh", "-c", &format!("exec {}", command.line)]);

@@ -173,14 +173,10 @@ fn a_job_outlives_the_thread_that_started_it() {
 #[tokio::test]
 async fn a_job_tells_its_url_and_lasts_as_long_as_its_children() {
     for (project, limits) in both_ways() {
-        let is_confined = limits.is_some();
         let line = "(sleep 0.3; echo up at http://localhost:5173/; sleep 600) &";
         let job = project.workspace.start_job(project.command(line, limits)).await.unwrap();
         let job = job_when(&project, &job.id, |job| job.url.is_some()).await;
-        assert_eq!(
-            (job.url.as_deref(), job.network),
-            (Some("http://localhost:5173/"), !is_confined)
-        );
+        assert_eq!((job.url.as_deref(), job.network), (Some("http://localhost:5173/"), true));
         assert_eq!(
             project.workspace.job_output(&job.id, 3).await.unwrap().text,
             "at http://localhost:5173/\n"

@@ -59,7 +59,6 @@ pub(super) fn arguments(
     environment: &Environment,
 ) -> Vec<OsString> {
     let mut words: Vec<&str> = [ISOLATION, BASE].concat();
-    words.extend((!layout.network).then_some("--unshare-net"));
     if rustix::process::geteuid().is_root() {
         words.extend(ROOT_KEEPS.into_iter().flat_map(|capability| ["--cap-add", capability]));
     }

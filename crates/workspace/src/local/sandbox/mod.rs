@@ -29,6 +29,7 @@ pub(super) use self::wrapper::Wrapper;
 use super::LocalOptions;
 use super::checkpoints::Store;
 use super::environment::Environment;
+use super::network::PrivateNetwork;
 use crate::SandboxLimits;
 
 pub(super) struct Sandbox {
@@ -59,8 +60,19 @@ impl Sandbox {
         }
     }
 
-    /// Gives nothing where there is no sandbox.
-    pub(super) fn confine(&self, limits: &SandboxLimits) -> Option<(Wrapper, Guard)> {
+    pub(super) fn bubblewrap(&self) -> Option<&Path> {
+        match self.backend() {
+            Ok(Backend::Bubblewrap(program)) => Some(program),
+            _ => None,
+        }
+    }
+
+    /// Gives nothing where there is no sandbox. `network` is the one that the command starts in.
+    pub(super) fn confine(
+        &self,
+        limits: &SandboxLimits,
+        network: Option<&PrivateNetwork>,
+    ) -> Option<(Wrapper, Guard)> {
         let backend = self.backend().as_ref().ok()?;
         let surroundings =
             self.surroundings.get_or_init(|| Surroundings::find(&self.options, &self.environment));
@@ -76,7 +88,13 @@ impl Sandbox {
         let wrapper = match backend {
             Backend::Bubblewrap(program) => {
                 let store = Store::new(&self.options.shadow_folder);
-                let arguments = bubblewrap::arguments(&layout, &store, &self.environment);
+                let mut arguments = bubblewrap::arguments(&layout, &store, &self.environment);
+                if let Some(network) = network {
+                    let folder = self.options.shadow_folder.join("network");
+                    arguments.extend(network.bubblewrap_arguments(limits, &folder));
+                } else if !limits.network {
+                    arguments.push("--unshare-net".into());
+                }
                 Wrapper::Bubblewrap { program: program.clone(), arguments }
             }
             Backend::Seatbelt => Wrapper::Seatbelt { profile: seatbelt::profile(&layout) },

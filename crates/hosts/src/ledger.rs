@@ -1,0 +1,155 @@
+//! Who wrote each host into a project's settings.
+//!
+//! The settings are read whenever the set of those who can write them changes. What is new since
+//! the last reading is the person's only if no agent could have written it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use porthole_protocol::Endpoint;
+use porthole_workspace::Workspace;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
+
+use crate::files::{self, File, Kind};
+use crate::mentions::{self, Mention};
+use crate::registries;
+
+/// Who can write in the project's folder, besides the person.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Writer {
+    #[default]
+    Nobody,
+    /// Jobs and services, which run an agent's code, and cannot change a `.env` file that exists.
+    Jobs,
+    Agent,
+}
+
+/// Keeps a file for each project.
+pub struct Ledger {
+    folder: PathBuf,
+    reading: Mutex<()>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Entries {
+    writer: Writer,
+    files: BTreeMap<String, FileEntry>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct FileEntry {
+    is_for_installs: bool,
+    /// It was there at a time when only the person could write.
+    is_persons: bool,
+    persons: BTreeSet<Mention>,
+    others: BTreeSet<Mention>,
+}
+
+impl Ledger {
+    /// No command may be able to write in `folder`.
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, reading: Mutex::default() }
+    }
+
+    /// For just before a writer starts, or just after it has ended.
+    pub async fn set_writer(&self, project: &Path, workspace: &dyn Workspace, writer: Writer) {
+        self.review(project, workspace, |_| writer).await;
+    }
+
+    /// As [`Self::set_writer`], where the others go on.
+    pub async fn add_writer(&self, project: &Path, workspace: &dyn Workspace, writer: Writer) {
+        self.review(project, workspace, |before| before.max(writer)).await;
+    }
+
+    pub async fn lists(
+        &self,
+        project: &Path,
+        workspace: &dyn Workspace,
+        endpoint: &Endpoint,
+        installs: bool,
+    ) -> bool {
+        if installs && registries::of_the_user_include(endpoint, workspace).await {
+            return true;
+        }
+        let entries = self.review(project, workspace, |before| before).await;
+        let files = entries.files.values().filter(|file| installs || !file.is_for_installs);
+        files.flat_map(|file| &file.persons).any(|mention| mention.covers(endpoint))
+    }
+
+    async fn review(
+        &self,
+        project: &Path,
+        workspace: &dyn Workspace,
+        next: impl FnOnce(Writer) -> Writer,
+    ) -> Entries {
+        let _reading = self.reading.lock().await;
+        let name = porthole_text::content_hash(project.as_os_str().as_encoded_bytes());
+        let path = self.folder.join(name).with_extension("json");
+        let before = load(&path).await;
+        let mut after = Entries { writer: next(before.writer), files: BTreeMap::new() };
+        for file in files::read_all(workspace).await {
+            after.files.insert(file.name.clone(), before.attribute(&file));
+        }
+        // A file that is away for a while, as on another branch, is the same when it comes back.
+        for (name, entry) in &before.files {
+            let away = || FileEntry { is_persons: false, ..entry.clone() };
+            if before.writer != Writer::Nobody {
+                after.files.entry(name.clone()).or_insert_with(away);
+            }
+        }
+        if after != before
+            && let Err(error) = save(&path, &after)
+        {
+            tracing::warn!(%error, "the project's list of hosts was not saved");
+        }
+        after
+    }
+}
+
+impl Entries {
+    fn attribute(&self, file: &File) -> FileEntry {
+        let earlier = self.files.get(&file.name).cloned().unwrap_or_default();
+        let is_by_person = match self.writer {
+            Writer::Nobody => true,
+            Writer::Jobs => file.kind == Kind::Env && earlier.is_persons,
+            Writer::Agent => false,
+        };
+        let found = match file.kind {
+            Kind::Packages => registries::in_package_file(&file.text),
+            Kind::Env | Kind::Settings => mentions::in_settings(&file.text),
+        };
+        // An agent's host stays its own, also when it moves to another file.
+        let is_others = |it: &Mention| self.files.values().any(|file| file.others.contains(it));
+        let (persons, others) = found.into_iter().partition(|mention| {
+            earlier.persons.contains(mention) || (is_by_person && !is_others(mention))
+        });
+        FileEntry {
+            is_for_installs: file.kind == Kind::Packages,
+            is_persons: earlier.is_persons || self.writer == Writer::Nobody,
+            persons,
+            others,
+        }
+    }
+}
+
+/// Of a damaged file, nothing is taken for the person's.
+async fn load(path: &Path) -> Entries {
+    let damaged = || Entries { writer: Writer::Agent, files: BTreeMap::new() };
+    match tokio::fs::read(path).await {
+        Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_else(|_| damaged()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Entries::default(),
+        Err(_) => damaged(),
+    }
+}
+
+fn save(path: &Path, entries: &Entries) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    std::fs::create_dir_all(folder)?;
+    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    std::fs::write(&draft, serde_json::to_vec(entries)?)?;
+    draft.persist(path)?;
+    Ok(())
+}
