@@ -9,6 +9,9 @@ use porthole_workspace::Remote;
 use crate::models::NO_MODEL;
 use crate::{Engine, Result};
 
+const NO_PRIVATE_NETWORK: &str = "This system gives it no private network, so services and the \
+    gate can reach any host. See docs/network.md.";
+
 impl Engine {
     pub(crate) async fn doctor(&self, project: Option<&Path>) -> Vec<Check> {
         let settings = self.settings(project).await;
@@ -48,13 +51,17 @@ impl Engine {
     }
 
     async fn check_sandbox(&self, project: Option<&Path>) -> Check {
-        let sandbox = match self.workspace(project.unwrap_or(&self.folders.dirs.data)).await {
-            Ok(workspace) => workspace.sandbox().await,
-            Err(failure) => Err(failure.message),
+        let none = |remedy| missing("sandbox", "There is none, so commands ask first.", remedy);
+        let workspace = match self.workspace(project.unwrap_or(&self.folders.dirs.data)).await {
+            Ok(workspace) => workspace,
+            Err(failure) => return none(failure.message),
         };
-        match sandbox {
-            Ok(name) => found("sandbox", name),
-            Err(remedy) => missing("sandbox", "There is none, so commands ask first.", remedy),
+        match workspace.sandbox().await {
+            Ok(name) if workspace.has_private_network().await => {
+                found("sandbox", format!("{name}, with a private network for each workspace"))
+            }
+            Ok(name) => found("sandbox", format!("{name}\n{NO_PRIVATE_NETWORK}")),
+            Err(remedy) => none(remedy),
         }
     }
 }
