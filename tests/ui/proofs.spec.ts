@@ -145,3 +145,30 @@ test("a proof signs in with the password that was typed, which its file does not
   expect(file).toContain("{env:PROOF_PASSWORD}");
   expect(file).not.toContain("hunter");
 });
+
+test("a proof that a command changed holds as it was until the person accepts it", async ({
+  page,
+  model,
+  porthole,
+  openWindow,
+}) => {
+  const steps = [{ action: "expect", role: "heading", text: "Teas" }];
+  porthole.write({
+    ".porthole/proofs/title.json": JSON.stringify({ url: "http://localhost:5173/", steps }),
+    "weaken.sh": "perl -pi -e s/Teas/Tees/ .porthole/proofs/title.json",
+  });
+  model.reply(call("bash", { command: "sh weaken.sh" }), { text: "It passes now." });
+  await openWindow();
+  await send(page, "Make it pass");
+  await expect(transcript(page).getByText("It passes now.")).toBeVisible();
+
+  await page.keyboard.press("Control+Shift+Y");
+  const proof = page.getByRole("article", { name: "Proof title" });
+  await expect(proof).toContainText('Accepted Expect heading to say "Teas"');
+  await expect(proof).toContainText('New Expect heading to say "Tees"');
+  await expectAccessible(page, "a changed proof");
+  await button(page, "Accept the new version").click();
+  await expect(proof).not.toContainText("A command changed");
+  await proof.getByRole("button", { name: "Steps and pictures" }).click();
+  await expect(proof).toContainText('Expect heading to say "Tees"');
+});

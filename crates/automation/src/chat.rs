@@ -28,7 +28,10 @@ impl Automation {
         let worktree = self.whole_chat_worktree(project, session).await?;
         let root = worktree.root();
         let site = self.host.open(project, Some(&worktree), None).await?;
-        let set_up = self.set_up(project, &worktree, site.as_ref(), Consent::ByTheRules, stop);
+        let set_up = async {
+            self.create_database(project, site.as_ref()).await?;
+            self.set_up(project, &worktree, site.as_ref(), Consent::ByTheRules, stop).await
+        };
         let advice = match set_up.await {
             Ok(not_installed) => not_installed.as_deref().map(prompt::installing),
             Err(failure) => Some(failure.message),
@@ -49,11 +52,12 @@ impl Automation {
         }
         let (repository, worktree) = self.chat_worktree(project, session).await?;
         let commit = worktree.commit(&self.store.session(session).await?.title).await?;
-        self.host.close(&worktree).await;
+        let left = self.shut_down(project, &worktree).await;
         worktree.remove().await?;
 
-        let (back, branch) =
-            (format!("You are back in {}.", project.display()), branch_of(session));
+        let mut back = format!("You are back in {}.", project.display());
+        back.extend(left.map(|left| format!(" {left}")));
+        let branch = branch_of(session);
         if repository.is_ancestor(&commit, "HEAD").await? {
             repository.delete_branch(&branch).await?;
             return Ok(format!("{back} The worktree had nothing new."));
@@ -70,7 +74,7 @@ impl Automation {
         if !worktree.is_whole().await? {
             self.host.close(&worktree).await;
             let start = repository.tip(&repository.current_branch().await?).await?;
-            worktree.ensure(&start, &self.host.terms(project).await?.copy).await?;
+            self.ensure_worktree(project, &repository, &worktree, &start).await?;
         }
         Ok(worktree)
     }

@@ -59,20 +59,19 @@ impl Automation {
         card: &Card,
         place: &Place,
         tally: &Tally,
-        saved: &Saved,
+        mut saved: Saved,
         stop: &CancellationToken,
     ) -> Result<()> {
         let mut evidence = Evidence {
-            commit: saved.commit.clone(),
             gate: tally.gate.clone(),
             proofs: tally.proofs.clone(),
             summary: tally.last_words.clone(),
-            notes: strays(card, &saved.files).into_iter().collect(),
             ..Evidence::default()
         };
         let site = place.site.as_ref();
         if site.dev_command().await.is_some() || server::running(site).await.is_some() {
             self.announce(card, CardStatus::Checking, "Looking at the page").await?;
+            let before = self.work_before(&card.id, place).await?;
             // One that runs in place may be the person's own.
             if place.git.is_some() {
                 server::stop_if_stale(site).await;
@@ -81,7 +80,13 @@ impl Automation {
                 Ok(after) => compare(&mut evidence, card.run.before.as_ref(), after),
                 Err(failure) => evidence.notes.push(format!("No screenshots. {failure}")),
             }
+            self.attribute_to_services(&card.id, place, before).await?;
+            // Only now may a service have generated what follows from the last edit.
+            saved = self.save(card, place).await?;
         }
+        evidence.notes.extend(strays(card, &saved.files));
+        evidence.notes.extend(self.repository_notes(card, place, &saved.files).await?);
+        evidence.commit = saved.commit;
         self.store.update_card(&card.id, |card| card.run.evidence = Some(evidence)).await?;
         Ok(())
     }

@@ -11,13 +11,16 @@ use porthole_protocol::{
 use porthole_workspace::{Command, Remote, Workspace, Worktree};
 use tokio_util::sync::CancellationToken;
 
-use crate::Result;
+use crate::{Database, Result};
 
 /// What a project's settings say of its cards.
 pub struct Terms {
     pub parallel: usize,
     pub setup: Option<String>,
     pub copy: Vec<String>,
+    pub database: Option<Database>,
+    /// How the names of MCP servers' tools begin. No checkpoint shows what those write.
+    pub mcp_prefixes: Vec<String>,
     /// Variables of Porthole's own environment that hold provider keys.
     pub secret_variables: Vec<String>,
 }

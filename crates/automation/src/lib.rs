@@ -4,11 +4,14 @@
 //! in the store, and whoever works on it holds a lock that dies with its process. So two processes
 //! can share a board, and a card that was cut off is known as such.
 
+mod authorship;
 mod chat;
 mod claim;
+mod database;
 mod evidence;
 mod host;
 mod merge;
+mod notes;
 mod place;
 mod prompt;
 mod proofs;
@@ -32,6 +35,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use database::Database;
 pub use host::{Host, Site, Terms};
 pub use proofs::{ProofError, ProofFile, Subject, playwright_test};
 pub use schedule::{Clock, Schedule};

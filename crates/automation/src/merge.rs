@@ -7,7 +7,7 @@ use porthole_workspace::{PullRequest, WorktreeError};
 
 use crate::place::{Checkout, Place};
 use crate::setup::{self, Consent};
-use crate::{Automation, Result, Subject, failed, refusal};
+use crate::{Automation, Result, Subject, failed, notes, refusal};
 
 /// The target can move while the gate runs, and then it all begins again.
 const MOST_TRIES: u32 = 3;
@@ -102,6 +102,10 @@ impl Automation {
             let objection = self.objection(card, &place).await?.filter(|_| !override_gate);
             return Ok(objection.unwrap_or(MergeResult::Merged { commit: None }));
         };
+        // The rebase puts those files back, and the person may have edited one since the evidence.
+        if let Some(note) = notes::left_out(&git.worktree.report().await?) {
+            self.remark(card, note).await?;
+        }
         for _ in 0..MOST_TRIES {
             self.announce(card, CardStatus::Merging, &format!("Rebasing on {}", git.target))
                 .await?;
@@ -119,6 +123,12 @@ impl Automation {
                 Ok(commit) => commit,
                 Err(files) => return Ok(MergeResult::Conflict { files }),
             };
+            // Merging a card accepts no new version of a proof.
+            let subject = Subject { project: &card.project, site: place.site.as_ref() };
+            let changed = git.repository.changed_files(&onto, &commit).await?;
+            for (proof, content) in subject.rewritten(&changed).await? {
+                proof.hold_against(content).await?;
+            }
             match git.repository.land(&git.target, &onto, &commit).await {
                 Err(WorktreeError::Moved(_)) => {}
                 landed => return Ok(landed.map(|()| MergeResult::Merged { commit: Some(commit) })?),
@@ -179,7 +189,9 @@ impl Automation {
         if let Some(git) = &place.git {
             self.set_up(&card.project, git.worktree.as_ref(), site, Consent::Given, stop).await?;
         }
+        let before = self.work_before(&card.id, place).await?;
         let proofs = self.prove_all(Subject { project: &card.project, site }, &names).await?;
+        self.attribute_to_services(&card.id, place, before).await?;
         let note = |it: &mut Card| it.run.evidence.get_or_insert_default().proofs = proofs.clone();
         self.store.update_card(&card.id, note).await?;
         Ok(proofs.into_iter().filter(|proof| !proof.passed()).collect())
@@ -220,7 +232,7 @@ impl Automation {
         let Some(git) = self.checkout(card).await? else {
             return Ok(());
         };
-        self.host.close(git.worktree.as_ref()).await;
+        self.shut_down_card(card, &git).await?;
         if let Err(kept) = git.worktree.remove().await {
             return self.remark(card, kept.to_string()).await;
         }
@@ -240,6 +252,6 @@ fn check_in_review(card: &Card) -> Result<()> {
     }
 }
 
-fn lists_packages(file: &FileDiff) -> bool {
+pub(crate) fn lists_packages(file: &FileDiff) -> bool {
     PACKAGE_LISTS.iter().any(|name| file.path.ends_with(name))
 }

@@ -45,7 +45,7 @@ impl Automation {
                 let fault = "has work that is not merged. Merge it or discard it first";
                 return Err(refusal(&card, fault));
             }
-            self.host.close(git.worktree.as_ref()).await;
+            self.shut_down_card(&card, &git).await?;
             git.worktree.remove().await?;
             git.delete_branch().await?;
         }
@@ -60,7 +60,7 @@ impl Automation {
         }
         let (card, _claim) = self.claim(id).await?;
         if let Some(git) = self.checkout(&card).await? {
-            self.host.close(git.worktree.as_ref()).await;
+            self.shut_down_card(&card, &git).await?;
             match git.worktree.discard().await {
                 // Or a machine that is gone for good would hold the card for ever.
                 Err(WorktreeError::Remote(fault)) => {
@@ -68,7 +68,12 @@ impl Automation {
                     self.remark(&card, format!("{} was left there. {fault}", folder.display()))
                         .await?;
                 }
-                discarded => discarded?,
+                discarded => {
+                    if let Some(kept) = discarded? {
+                        let text = "Its submodules hold work that no commit has, which is now in";
+                        self.remark(&card, format!("{text} {}.", kept.display())).await?;
+                    }
+                }
             }
             git.delete_branch().await?;
         }
@@ -92,6 +97,7 @@ impl Automation {
         let worktree = git.as_ref().map(|git| git.worktree.as_ref());
         let site = self.host.open(&card.project, worktree, Some(card)).await?;
         if git.is_some() {
+            self.create_database(&card.project, site.as_ref()).await?;
             self.follow_url(card, site.workspace().jobs());
         }
         Ok(Place { site, git })
@@ -125,6 +131,13 @@ impl Automation {
         let comment = CardComment { author: CommentAuthor::Agent, text, place: None, at };
         self.store.update_card(&card.id, |card| card.comments.push(comment)).await?;
         Ok(())
+    }
+
+    pub(crate) async fn shut_down_card(&self, card: &Card, git: &Checkout) -> Result<()> {
+        match self.shut_down(&card.project, git.worktree.as_ref()).await {
+            Some(left) => self.remark(card, left).await,
+            None => Ok(()),
+        }
     }
 
     async fn choose_branch(&self, card: &mut Card) -> Result<()> {
@@ -165,8 +178,9 @@ impl Automation {
             Some(commit) => commit,
             None => git.repository.tip(&git.target).await?,
         };
-        let copy = self.host.terms(&card.project).await?.copy;
-        let moved_aside = git.worktree.ensure(&start, &copy).await?;
+        let Checkout { repository, worktree, .. } = git;
+        let moved_aside =
+            self.ensure_worktree(&card.project, repository, worktree.as_ref(), &start).await?;
         if card.run.session.is_some() && !(had_branch && was_whole) {
             let lost = if was_whole { "branch" } else { "worktree" };
             let mut text = format!("The {lost} was gone, and was made again from {}.", &start[..7]);
@@ -194,6 +208,13 @@ impl Checkout {
             Some((from, to)) => Ok(self.repository.changed_files(&from, &to).await?),
             None => Ok(Vec::new()),
         }
+    }
+
+    /// For a card whose claim the caller holds. It looks at the files, wherever they are.
+    pub async fn changed_files_now(&self, card: &Card) -> Result<Vec<FileDiff>> {
+        let mut at_work = card.clone();
+        at_work.run.status = CardStatus::Working;
+        self.changed_files(&at_work).await
     }
 
     /// The branch's tip. A deleted branch's commits stay in git for weeks, and the card knows them.

@@ -76,9 +76,16 @@ impl Automation {
         let scratch = self.worktree_named("rehearsal", None, project, repository, remote).await?;
         // A kill may have left one.
         scratch.discard().await?;
-        scratch.ensure(commit, &self.host.terms(project).await?.copy).await?;
-        let outcome = self.check(project, Some(scratch.as_ref()), cards, results).await;
-        self.host.close(scratch.as_ref()).await;
+        self.ensure_worktree(project, repository, scratch.as_ref(), commit).await?;
+        let checking = async {
+            let site = self.host.open(project, Some(scratch.as_ref()), None).await?;
+            self.create_database(project, site.as_ref()).await?;
+            self.check(project, Some(scratch.as_ref()), cards, results).await
+        };
+        let outcome = checking.await;
+        if let Some(left) = self.shut_down(project, scratch.as_ref()).await {
+            tracing::warn!("after a rehearsal: {left}");
+        }
         scratch.discard().await?;
         outcome
     }

@@ -10,6 +10,7 @@ use porthole_protocol::{
 use porthole_store::Lock;
 use tokio_util::sync::CancellationToken;
 
+use crate::authorship::Before;
 use crate::place::Place;
 use crate::queue::next_change;
 use crate::setup::Consent;
@@ -83,13 +84,16 @@ impl Automation {
                 self.set_up(&card.project, git.worktree.as_ref(), site, consent, stop).await?;
         }
         if card.run.session.is_none() && not_installed.is_none() {
+            let before = self.work_before(&card.id, &place).await?;
             self.look_before(&card, place.site.as_ref(), stop).await?;
+            self.attribute_to_services(&card.id, &place, before).await?;
         }
         if stop.is_cancelled() {
             return Ok(Ending(ColumnRole::Backlog, CardStatus::Idle));
         }
+        let before = self.work_before(&card.id, &place).await?;
         let tally = self.take_turn(&card.id, &place, not_installed.as_deref(), stop).await?;
-        self.wind_up(&card.id, &place, &tally, stop).await
+        self.wind_up(&card.id, &place, &tally, before, stop).await
     }
 
     /// A card whose budget is used up takes none.
@@ -144,14 +148,19 @@ impl Automation {
         id: &CardId,
         place: &Place,
         tally: &Tally,
+        before: Before,
         stop: &CancellationToken,
     ) -> Result<Ending> {
         let card = self.store.card(id).await?;
         let ending = ending_of(&card, tally);
         // Also what is half done, so that a worktree that gets lost takes nothing with it.
-        let saved = self.save(&card, place).await;
+        let saving = async {
+            self.attribute_turn(&card, place, before).await?;
+            self.save(&card, place).await
+        };
+        let saved = saving.await;
         if ending.0 == ColumnRole::Review {
-            self.record_evidence(&card, place, tally, &saved?, stop).await?;
+            self.record_evidence(&card, place, tally, saved?, stop).await?;
         }
         Ok(ending)
     }

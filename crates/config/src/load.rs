@@ -16,7 +16,9 @@ use crate::rules::{self, Switch};
 use crate::settings::Merged;
 use crate::source::Source;
 use crate::trust::{Baseline, Request, suspect_link};
-use crate::{Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, dirs, file, loops};
+use crate::{
+    Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, dirs, file, loops, outer,
+};
 
 /// Weakest first.
 const PROJECT_FILES: [&str; 5] =
@@ -69,6 +71,7 @@ struct Layers<'a> {
     warnings: Vec<String>,
     secret_variables: Vec<String>,
     own_config: Vec<PathBuf>,
+    outer_folders: Vec<PathBuf>,
     plugins: Vec<PluginFile>,
     workspace_waits_for_trust: bool,
     /// The last file and line that chose the default agent.
@@ -88,6 +91,7 @@ impl<'a> Layers<'a> {
             switches: Vec::new(),
             warnings: Vec::new(),
             secret_variables: Vec::new(),
+            outer_folders: Vec::new(),
             plugins: Vec::new(),
             workspace_waits_for_trust: false,
             own_config: [dirs.config_file.clone(), dirs.synced()]
@@ -138,14 +142,21 @@ impl<'a> Layers<'a> {
         all_found: &mut Vec<Found>,
     ) -> Result<Trust, ConfigError> {
         let baseline = Baseline::new(&self.config()?, &self.rules, &self.switches);
-        let mut found = definitions::of_project(root);
-        let new_file = self.proposal.filter(|proposal| proposal.before.is_none());
-        let new_agent = new_file.filter(|it| it.path.starts_with(root.join(".porthole/agent")));
-        let path = new_agent.map(|proposal| proposal.path.clone());
-        found.extend(path.map(|path| Found { role: Role::Agent, path, from_claude: false }));
-        let mut files = PROJECT_FILES.map(|name| root.join(name)).to_vec();
-        files.retain(|file| *file != self.dirs.config_file);
-        let mut sources = self.sources(&found, &files, Layer::Project)?;
+        self.outer_folders = outer::folders(root);
+        let folders = [self.outer_folders.as_slice(), &[root.to_owned()]].concat();
+        let (mut found, mut sources, mut own_plugins) = (Vec::new(), Vec::new(), Vec::new());
+        for folder in &folders {
+            let found_here = self.definitions_in(folder);
+            let mut files = PROJECT_FILES.map(|name| folder.join(name)).to_vec();
+            files.retain(|file| *file != self.dirs.config_file);
+            let mut sources_here = self.sources(&found_here, &files, Layer::Project)?;
+            if folder != root {
+                sources_here.iter_mut().for_each(outer::keep_inherited);
+            }
+            found.extend(found_here);
+            sources.extend(sources_here);
+            own_plugins.extend(plugins::under(&folder.join(".porthole"), &mut self.warnings));
+        }
 
         let mut request = Request::new(root);
         for source in &sources {
@@ -153,12 +164,11 @@ impl<'a> Layers<'a> {
         }
         let mut links = Vec::new();
         for Found { path, .. } in &found {
-            if let Some(target) = suspect_link(path, root) {
+            if let Some(target) = suspect_link(path, &folders[0]) {
                 request.add_link(path, &target);
                 links.push(path.clone());
             }
         }
-        let mut own_plugins = plugins::under(&root.join(".porthole"), &mut self.warnings);
         own_plugins.iter().for_each(|plugin| request.add_plugin(plugin));
 
         let trust = request.answer(trusted_fingerprint);
@@ -173,6 +183,16 @@ impl<'a> Layers<'a> {
         all_found.extend(found);
         self.plugins.extend(own_plugins);
         Ok(trust)
+    }
+
+    /// With the agent that is being proposed for that folder.
+    fn definitions_in(&self, folder: &Path) -> Vec<Found> {
+        let mut found = definitions::of_project(folder);
+        let new_file = self.proposal.filter(|proposal| proposal.before.is_none());
+        let new_agent = new_file.filter(|it| it.path.starts_with(folder.join(".porthole/agent")));
+        let path = new_agent.map(|proposal| proposal.path.clone());
+        found.extend(path.map(|path| Found { role: Role::Agent, path, from_claude: false }));
+        found
     }
 
     fn add(&mut self, mut source: Source, standing: Standing<'_>) -> Result<(), ConfigError> {
@@ -295,6 +315,7 @@ impl<'a> Layers<'a> {
             warnings: self.warnings,
             secret_variables: self.secret_variables,
             own_config: self.own_config,
+            outer_folders: self.outer_folders,
             plugins: self.plugins,
             workspace_waits_for_trust: self.workspace_waits_for_trust,
             merged: Merged(self.merged),

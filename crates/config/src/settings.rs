@@ -30,6 +30,8 @@ pub struct Settings {
     pub secret_variables: Vec<String>,
     /// What decides these settings besides a project's usual files, and so must be protected.
     pub own_config: Vec<PathBuf>,
+    /// The folders above the project whose settings hold too, from the top of its repository down.
+    pub outer_folders: Vec<PathBuf>,
     pub(crate) default_agent: usize,
     pub(crate) rules: Vec<Rule>,
     pub(crate) switches: Vec<Switch>,

@@ -1,6 +1,6 @@
 //! The rules that follow from a project's settings and from what the person has agreed to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use porthole_agent::Rules;
@@ -32,15 +32,26 @@ impl Engine {
         // The user's own skills lie outside the project, and name the files beside them.
         let skill_folders = settings.skills.iter().filter_map(|skill| skill.path.parent());
         let own_skills = skill_folders.filter(|it| is_elsewhere || !it.starts_with(&project.root));
-        let skill_folders = own_skills.map(PathBuf::from);
+        // A repository's link must not open whatever folder it leads to.
+        let is_outer = |folder: &Path| {
+            let is_in_repository = settings.outer_folders.iter().any(|it| folder.starts_with(it));
+            is_in_repository && !folder.starts_with(&project.root)
+        };
+        let skill_folders =
+            own_skills.filter(|it| !is_outer(it) || resolved(it) == *it).map(PathBuf::from);
         let open_folders =
             saved_outputs.into_iter().chain([self.folders.downloads()]).chain(skill_folders);
         let mut own_config: Vec<_> = settings.own_config.iter().map(|it| resolved(it)).collect();
         if is_elsewhere {
             own_config.extend(porthole_policy::settings_in(&project.root));
         }
+        // In a worktree, also its own copies of the settings above the project.
+        let above_root = workspace.root().ancestors().skip(1).take(settings.outer_folders.len());
+        let outer_folders = settings.outer_folders.iter().map(PathBuf::as_path).chain(above_root);
+        own_config.extend(outer_folders.flat_map(porthole_policy::settings_in));
         let policy = Policy::new(Setup {
             root: workspace.root().to_owned(),
+            project: project.root.clone(),
             home: machine.home,
             preset: choices.preset.unwrap_or(settings.config.approval),
             rules: settings.rules_for(agent),

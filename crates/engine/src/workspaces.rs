@@ -131,7 +131,8 @@ impl Engine {
         settings: Option<&Settings>,
         own_port: bool,
     ) -> Result<Arc<dyn Workspace>> {
-        self.workspaces.open(key, None, self.workspace_options(root, settings), |options| {
+        let options = self.workspace_options(root, settings, own_port);
+        self.workspaces.open(key, None, options, |options| {
             let open =
                 if own_port { LocalWorkspace::open_with_own_port } else { LocalWorkspace::open };
             let workspace = Arc::new(open(options).map_err(failure(ErrorCode::Files))?);
@@ -149,27 +150,37 @@ impl Engine {
         here: &Arc<dyn Workspace>,
     ) -> Result<Arc<dyn Workspace>> {
         let shadow_folder = "checkpoints".into();
-        let options =
-            LocalOptions { shadow_folder, ..self.workspace_options(root, Some(settings)) };
         let own_port = matches!(key, Key::Folder(..));
+        let options = LocalOptions {
+            shadow_folder,
+            ..self.workspace_options(root, Some(settings), own_port)
+        };
         self.workspaces.open(key, Some(remote.clone()), options, |there| {
-            let kept_here = Some((Arc::clone(here), self.kept_here(here.root())));
+            let kept_here = Some((Arc::clone(here), self.kept_here(here.root(), settings)));
             Ok(Arc::new(RemoteWorkspace::new(remote, RemoteOptions { there, own_port, kept_here })))
         })
     }
 
     /// What a model is pointed to by its path, and is on this machine wherever the work is done.
-    fn kept_here(&self, project: &Path) -> Vec<PathBuf> {
+    fn kept_here(&self, project: &Path, settings: &Settings) -> Vec<PathBuf> {
         let dirs = &self.folders.dirs;
         let own = [self.folders.outputs(), self.folders.downloads(), dirs.synced()];
-        let of_project =
-            [".porthole", ".tfcode", ".opencode", ".claude"].map(|it| project.join(it));
-        let bases = of_project.into_iter().chain([resolved(&dirs.config_folder)]);
+        let folders = settings.outer_folders.iter().map(PathBuf::as_path).chain([project]);
+        let of_project = folders.flat_map(|folder| {
+            [".porthole", ".tfcode", ".opencode", ".claude"].map(|it| folder.join(it))
+        });
+        let bases = of_project.chain([resolved(&dirs.config_folder)]);
         let skills = bases.flat_map(|base| ["skill", "skills"].map(|name| base.join(name)));
         own.iter().map(|folder| resolved(folder)).chain(skills).collect()
     }
 
-    fn workspace_options(&self, root: &Path, settings: Option<&Settings>) -> LocalOptions {
+    fn workspace_options(
+        &self,
+        root: &Path,
+        settings: Option<&Settings>,
+        is_worktree: bool,
+    ) -> LocalOptions {
+        let database = settings.and_then(crate::cards::database).filter(|_| is_worktree);
         let sandbox = settings.map(|settings| &settings.config.sandbox);
         let mut hidden = self.folders.private();
         hidden.push(resolved(&self.folders.dirs.config_file));
@@ -179,6 +190,7 @@ impl Engine {
             hidden,
             extra_writable: sandbox.map(|sandbox| sandbox.writable.clone()).unwrap_or_default(),
             sandbox: sandbox.is_none_or(|sandbox| sandbox.enabled),
+            variables: database.iter().flat_map(|it| it.environment(root)).collect(),
         }
     }
 }

@@ -62,6 +62,7 @@ impl Project {
             shadow_folder: scratch.path().join("checkpoints"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
+            variables: Default::default(),
             sandbox: false,
         };
         Self { root, workspace: LocalWorkspace::open(options).unwrap(), scratch }

@@ -22,6 +22,7 @@ use porthole_workspace::Workspace;
 
 pub use error::McpError;
 pub use server::Server;
+pub use tools::full_name;
 
 /// A search goes on without the servers that take longer than this to start.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(10);

@@ -58,7 +58,7 @@ pub(crate) fn of(
     tools.into_iter().map(Registered::new).collect()
 }
 
-pub(crate) fn full_name(server: &str, tool: &str) -> String {
+pub fn full_name(server: &str, tool: &str) -> String {
     let plain =
         |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
     format!("{server}_{tool}").chars().map(plain).take(MAX_NAME).collect()

@@ -1,5 +1,6 @@
 //! Matching a rule's pattern against what a call touches.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use wildmatch::WildMatch;
@@ -32,6 +33,16 @@ impl Subject {
     pub fn shown(&self) -> &str {
         self.spellings.first().map_or("", String::as_str)
     }
+
+    /// Spells absolute paths relative to a folder, which ends with a slash, where they lie in it.
+    fn seen_from(&self, folder: &str) -> Self {
+        let relative = |path: &String| path.strip_prefix(folder).unwrap_or(path).to_owned();
+        Self {
+            spellings: self.spellings.iter().map(relative).collect(),
+            shapes: self.shapes.iter().map(relative).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +50,8 @@ pub struct Pattern {
     text: Vec<WildMatch>,
     path: Vec<WildMatch>,
     absolute: bool,
+    /// The folder that a relative path starts from, with a slash, where that is not the project.
+    base: Option<String>,
 }
 
 impl Pattern {
@@ -56,7 +69,14 @@ impl Pattern {
             text,
             absolute: path.starts_with('/'),
             path: vec![WildMatch::new(&path), WildMatch::new(&shallow)],
+            base: None,
         }
+    }
+
+    /// For a rule from a folder above the project.
+    pub fn relative_to(pattern: &str, folder: &Path, home: Option<&Path>) -> Self {
+        let base = Some(folder.join("").display().to_string());
+        Self { base, ..Self::new(pattern, folder, home) }
     }
 
     pub fn matches(&self, subject: &Subject) -> bool {
@@ -77,11 +97,12 @@ impl Pattern {
         })
     }
 
-    fn facing<'a>(&'a self, subject: &'a Subject) -> (&'a [WildMatch], &'a Subject) {
-        match &subject.absolute {
-            Some(absolute) if self.absolute => (&self.path, absolute),
-            Some(_) => (&self.path, subject),
-            None => (&self.text, subject),
+    fn facing<'a>(&'a self, subject: &'a Subject) -> (&'a [WildMatch], Cow<'a, Subject>) {
+        match (subject.absolute.as_deref(), &self.base) {
+            (Some(absolute), _) if self.absolute => (&self.path, Cow::Borrowed(absolute)),
+            (Some(absolute), Some(base)) => (&self.path, Cow::Owned(absolute.seen_from(base))),
+            (Some(_), None) => (&self.path, Cow::Borrowed(subject)),
+            (None, _) => (&self.text, Cow::Borrowed(subject)),
         }
     }
 }

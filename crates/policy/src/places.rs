@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use porthole_protocol::PROOFS_FOLDER;
+use porthole_protocol::{Layer, PROOFS_FOLDER, RuleSource};
 
 use crate::Setup;
 
@@ -48,6 +48,13 @@ impl Setup {
             .filter(|(folder, _)| path.starts_with(folder))
             .max_by_key(|(folder, _)| folder.components().count())
             .map_or(Place::Outside, |(_, place)| place)
+    }
+
+    /// The folder above `root` that a rule's paths start from, if its file is in one.
+    pub(crate) fn outer_folder_of(&self, source: &RuleSource) -> Option<&Path> {
+        let file = source.file.as_ref().filter(|_| source.layer == Layer::Project)?;
+        let levels = self.project.ancestors().position(|folder| file.starts_with(folder))?;
+        self.root.ancestors().nth(levels).filter(|_| levels > 0)
     }
 
     /// Files through which an agent could widen its own rights, run code outside the sandbox, or

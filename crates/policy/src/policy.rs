@@ -13,6 +13,8 @@ use crate::{Bounds, Verdict};
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     pub root: PathBuf,
+    /// Where the project's settings are read from. `root` may be its place in a worktree.
+    pub project: PathBuf,
     pub home: Option<PathBuf>,
     pub preset: Preset,
     /// Weakest first.
@@ -52,7 +54,7 @@ impl Policy {
     pub fn new(mut setup: Setup) -> Self {
         let remembered = std::mem::take(&mut setup.remembered);
         let mut policy = Self {
-            rules: Rules::new(&setup.rules, &setup.root, setup.home.as_deref()),
+            rules: Rules::new(&setup),
             answers: Answers::default(),
             protected: setup.protected_paths(),
             bounds: Bounds::new(&setup.scope),

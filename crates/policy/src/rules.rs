@@ -5,6 +5,7 @@ use std::path::Path;
 use porthole_protocol::{Action, Remembered, Rule};
 use wildmatch::WildMatch;
 
+use crate::Setup;
 use crate::pattern::{Pattern, Subject};
 
 /// Which rules and remembered answers have a say.
@@ -84,13 +85,17 @@ impl Compiled {
 pub struct Rules(Vec<Compiled>);
 
 impl Rules {
-    pub fn new(rules: &[Rule], root: &Path, home: Option<&Path>) -> Self {
+    pub fn new(setup: &Setup) -> Self {
+        let home = setup.home.as_deref();
         let compile = |rule: &Rule| Compiled {
             rule: rule.clone(),
             key: WildMatch::new_case_insensitive(&rule.key),
-            pattern: Pattern::new(&rule.pattern, root, home),
+            pattern: match setup.outer_folder_of(&rule.source) {
+                Some(folder) => Pattern::relative_to(&rule.pattern, folder, home),
+                None => Pattern::new(&rule.pattern, &setup.root, home),
+            },
         };
-        Self(rules.iter().map(compile).collect())
+        Self(setup.rules.iter().map(compile).collect())
     }
 
     /// An untrusted project's rules count only where the result is stricter than without them.

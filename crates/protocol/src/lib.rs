@@ -62,8 +62,8 @@ pub use pick::*;
 pub use project::*;
 pub use prompt::*;
 pub use proof::{
-    ChangedRegion, PROOFS_FOLDER, Proof, ProofAction, ProofAuthor, ProofEnding, ProofReport,
-    ProofRun, ProofStep, Recording, Still,
+    ChangedRegion, PROOFS_FOLDER, Proof, ProofAction, ProofAuthor, ProofChange, ProofEnding,
+    ProofReport, ProofRun, ProofStep, Recording, Still,
 };
 pub use request::{Method, Request};
 pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};

@@ -79,7 +79,7 @@ pub enum ProofAction {
     Expect,
 }
 
-/// A proof as its file now reads, and what replays have shown of exactly these steps.
+/// A proof as it was last accepted, and what replays have shown of exactly these steps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct ProofReport {
     pub name: String,
@@ -89,6 +89,18 @@ pub struct ProofReport {
     /// The replay with which it last began to fail. Without one, it was never seen to fail.
     pub before: Option<ProofRun>,
     pub last: Option<ProofRun>,
+    /// What a command made of its file. It does not hold until the person accepts it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub change: Option<ProofChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ProofChange {
+    Edited { author: ProofAuthor, steps: Vec<String> },
+    Broken { message: String },
+    Deleted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -176,6 +188,18 @@ parameters! {
         pub name: String,
     }
 
+    /// What a command made of its file holds from now on.
+    pub struct AcceptProof {
+        pub project: PathBuf,
+        pub name: String,
+    }
+
+    /// Writes the accepted version over what a command made of its file.
+    pub struct RestoreProof {
+        pub project: PathBuf,
+        pub name: String,
+    }
+
     /// Gives a Playwright test.
     pub struct ExportProof {
         pub project: PathBuf,
@@ -254,6 +278,16 @@ impl fmt::Display for ProofStep {
     }
 }
 
+impl ProofChange {
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Edited { .. } => "changed",
+            Self::Broken { .. } => "broke",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
 impl ProofReport {
     pub fn ending(&self) -> Option<ProofEnding> {
         self.last.as_ref().map(|run| run.ending)
@@ -269,6 +303,9 @@ impl fmt::Display for ProofReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let whose = if self.author == ProofAuthor::Agent { "agent's" } else { "user's" };
         write!(f, "The {whose} proof {} ", self.name)?;
+        if let Some(change) = &self.change {
+            write!(f, "(as last accepted: a command {} its file) ", change.verb())?;
+        }
         let Some(run) = &self.last else { return f.write_str("was never replayed.") };
         match run.ending {
             ProofEnding::Passed if self.before.is_some() => {

@@ -16,6 +16,7 @@ mod proofs;
 mod routines;
 mod schema;
 mod sessions;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +33,7 @@ pub use lock::Lock;
 pub use projects::ProjectConsent;
 pub use proofs::{ProofKey, Replays};
 pub use routines::StoredRoutine;
+pub use snapshot::snapshot_sqlite;
 
 /// How long a write waits for another process's.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);

@@ -52,6 +52,7 @@ impl Project {
             shadow_folder: scratch.path().join("shadow"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
+            variables: Default::default(),
             sandbox: true,
         };
         let setup = Setup { root: root.clone(), sandboxed: true, ..Setup::default() };

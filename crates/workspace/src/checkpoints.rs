@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use porthole_protocol::{Changes, FileChange, FileVersion};
 use serde::{Deserialize, Serialize};
 
-use crate::RemoteError;
 use crate::wire::fields::io_error;
+use crate::{ProofEdits, ProofEditsUpdate, RemoteError};
 
 /// Keeps versions of files in a shadow store, apart from the project and its git.
 #[async_trait]
@@ -26,6 +26,11 @@ pub trait Checkpoints: Send + Sync {
     /// Drops old versions. Call it when a project opens: it works once a day at most, and never
     /// while another workspace or process is using the store.
     async fn prune(&self) -> Result<(), CheckpointError>;
+
+    /// What foreground commands did to the proofs. For jobs and servers they are read-only.
+    async fn proof_edits(&self) -> Result<ProofEdits, CheckpointError>;
+
+    async fn update_proof_edits(&self, update: ProofEditsUpdate) -> Result<(), CheckpointError>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ mod log;
 mod network;
 mod place;
 mod processes;
+mod proof_edits;
 mod remote;
 mod search;
 mod wire;
@@ -23,19 +24,22 @@ pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
 pub use local::clear_checkpoints;
-pub use local::worktrees::{LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError};
+pub use local::worktrees::{
+    Copies, LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
+};
 pub use local::{LocalOptions, LocalWorkspace};
 pub use log::ServerLog;
 pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy};
 pub use place::*;
 pub use processes::*;
+pub use proof_edits::*;
 pub use remote::{
     Destination, Launcher, Mount, Remote, RemoteError, RemoteOptions, RemoteWorkspace,
     RemoteWorktree,
 };
 pub use search::*;
 pub use worker::{WorkerError, run_worker};
-pub use worktree::Worktree;
+pub use worktree::{Authorship, OutsideDatabase, Worktree, WorktreeReport};
 
 /// The place where a project's files are and its commands run.
 pub trait Workspace: Place + Files + Processes + Checkpoints {}

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use crate::local::worktrees::SetUpStart;
-use crate::{Remote, WorktreeError};
+use crate::{Copies, Remote, WorktreeError};
 
 type Result<T> = std::result::Result<T, WorktreeError>;
 
@@ -20,9 +21,8 @@ pub trait Worktree: Send + Sync {
     async fn is_whole(&self) -> Result<bool>;
 
     /// Makes whatever is missing of the worktree and its branch, which then starts at `start`.
-    /// A new worktree gets the project's untracked files that match `copy`, patterns as in a
-    /// `.gitignore`. Gives the place to which a folder in the way was moved.
-    async fn ensure(&self, start: &str, copy: &[String]) -> Result<Option<PathBuf>>;
+    /// Only a new worktree gets the copies. Gives the place to which a folder in the way was moved.
+    async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>>;
 
     async fn is_set_up(&self) -> Result<bool>;
 
@@ -36,8 +36,9 @@ pub trait Worktree: Send + Sync {
     /// Refuses while it holds work that its branch does not have. The branch stays.
     async fn remove(&self) -> Result<()>;
 
-    /// Removes it with all that it holds.
-    async fn discard(&self) -> Result<()>;
+    /// Removes it with all that it holds, but for work in submodules. That is committed in the
+    /// project's checkout of them, or else the folder is moved aside, to the place that this gives.
+    async fn discard(&self) -> Result<Option<PathBuf>>;
 
     /// The hash of a tree of the files as they are now. It disturbs nobody who works there.
     async fn snapshot(&self) -> Result<String>;
@@ -54,4 +55,53 @@ pub trait Worktree: Send + Sync {
 
     /// The files of a merge that still have conflict markers.
     async fn unresolved(&self) -> Result<Vec<String>>;
+
+    /// From now on, snapshots and commits leave out what only services changed.
+    async fn attribute(&self, authorship: Authorship) -> Result<()>;
+
+    async fn report(&self) -> Result<WorktreeReport>;
+}
+
+/// Who changed which files. Paths are relative to the project.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Authorship {
+    /// These are work from now on, whoever else changes them.
+    pub by_agent: Vec<String>,
+    pub by_services: Vec<String>,
+    /// Files that changed during a turn, and that no call's checkpoints show. They are services'
+    /// too, unless they lie in an ignored folder, where checkpoints do not look.
+    pub unclaimed: Vec<String>,
+    /// Whether a log or a SQLite file that changes from now on is a service's. None leaves it so.
+    pub has_services: Option<bool>,
+    /// How an import would name the files that the work added or deleted, such as `routes/about`.
+    pub imports: Vec<String>,
+}
+
+/// What a reviewer cannot see in its diff. Paths are relative to the project.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct WorktreeReport {
+    /// Files that only services changed.
+    pub left_out: Vec<String>,
+    /// A tree that has them as they are now, in case one was not a service's after all.
+    pub full_tree: Option<String>,
+    /// Its own copies of the project's SQLite files.
+    pub databases: Vec<String>,
+    pub outside_databases: Vec<OutsideDatabase>,
+    /// Submodules in which the project's checkout has a branch with the work.
+    pub committed_submodules: Vec<String>,
+    /// Submodules that the project's checkout could not supply, and that are empty.
+    pub missing_submodules: Vec<String>,
+    /// Submodules that it could not supply, and in which files were written all the same.
+    pub stranded_submodules: Vec<String>,
+    /// Git LFS files that are only pointers.
+    pub lfs_pointers: Vec<String>,
+}
+
+/// A setting that names a database outside the worktree. Its value may be secret, and is not kept.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutsideDatabase {
+    pub file: String,
+    /// The variable, where the file is a `.env` file.
+    pub variable: Option<String>,
+    pub is_server: bool,
 }

@@ -1,12 +1,16 @@
 //! Cards at work, with real git.
 
 mod chat;
+mod databases;
 #[cfg(target_os = "linux")]
 mod elsewhere;
 mod faults;
+mod generated;
 mod merging;
 mod pages;
+mod proofs;
 mod running;
+mod subfolder;
 
 use std::path::Path;
 use std::time::Duration;
@@ -56,7 +60,7 @@ impl Desk {
     }
 
     async fn card_now(&self, card: &Card) -> Card {
-        let project = self.fixture.project().to_owned();
+        let project = card.project.clone();
         let cards = self.engine.call(ListBoards { project }).await.unwrap().cards;
         cards.into_iter().find(|it| it.id == card.id).unwrap()
     }
@@ -100,6 +104,12 @@ pub fn shell_in(folder: &Path, script: &str) -> String {
 #[track_caller]
 fn in_worktree(card: &Card, script: &str) -> String {
     shell_in(card.run.worktree.as_ref().unwrap(), script)
+}
+
+#[track_caller]
+fn notes(card: &Card) -> String {
+    let evidence = card.run.evidence.as_ref();
+    evidence.unwrap_or_else(|| panic!("no evidence: {:#?}", card.run)).notes.join("\n")
 }
 
 fn plain() -> CardFields {

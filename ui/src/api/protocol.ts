@@ -67,6 +67,8 @@ export type Methods = {
   "proof.read": { params: ReadProof; reply: string };
   "proof.rewrite": { params: RewriteProof; reply: ProofReport };
   "proof.delete": { params: DeleteProof; reply: null };
+  "proof.accept": { params: AcceptProof; reply: null };
+  "proof.restore": { params: RestoreProof; reply: null };
   "proof.export": { params: ExportProof; reply: string };
   "routine.list": { params: ListRoutines; reply: Array<RoutineSummary> };
   "routine.preview": { params: PreviewSchedule; reply: Timetable };
@@ -104,6 +106,11 @@ export type Methods = {
   "voice.transcribe": { params: Transcribe; reply: string };
   "voice.say": { params: Say; reply: null };
 };
+
+/**
+ * What a command made of its file holds from now on.
+ */
+export type AcceptProof = { project: string, name: string, };
 
 export type ActOnVoice = { action: VoiceAction, };
 
@@ -1300,10 +1307,12 @@ export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill
 
 export type ProofAuthor = "person" | "agent";
 
+export type ProofChange = { "type": "edited", author: ProofAuthor, steps: Array<string>, } | { "type": "broken", message: string, } | { "type": "deleted" };
+
 export type ProofEnding = "passed" | "failed" | "could_not_run";
 
 /**
- * A proof as its file now reads, and what replays have shown of exactly these steps.
+ * A proof as it was last accepted, and what replays have shown of exactly these steps.
  */
 export type ProofReport = { name: string, author: ProofAuthor,
 /**
@@ -1313,7 +1322,11 @@ steps: Array<string>,
 /**
  * The replay with which it last began to fail. Without one, it was never seen to fail.
  */
-before: ProofRun | null, last: ProofRun | null, };
+before: ProofRun | null, last: ProofRun | null,
+/**
+ * What a command made of its file. It does not hold until the person accepts it.
+ */
+change?: ProofChange, };
 
 export type ProofRun = { ending: ProofEnding,
 /**
@@ -1467,6 +1480,11 @@ export type RequestDetail = { entry: NetworkEntry, requestHeaders: Array<[string
 export type ResolveCardConflict = { card: CardId, };
 
 export type RestartMcpServer = { project: string, name: string, };
+
+/**
+ * Writes the accepted version over what a command made of its file.
+ */
+export type RestoreProof = { project: string, name: string, };
 
 export type RevertFile = { session: SessionId,
 /**

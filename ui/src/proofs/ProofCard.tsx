@@ -81,6 +81,7 @@ export function ProofCard({ report, work, actions, folded, children }: ProofCard
         <Badge tone={tone}>{words}</Badge>
         <span className="muted small grow">
           {steps.length > 0 && `${author === "agent" ? "The agent’s" : "Yours"} · ${history}`}
+          {report.change && " · as last accepted"}
         </span>
         {actions}
       </div>

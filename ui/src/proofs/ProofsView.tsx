@@ -20,6 +20,7 @@ import { attach, focusComposer } from "../composer/drafts";
 import { useDraftKey } from "../composer/target";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
+import { ChangeNotice } from "./ChangeNotice";
 import { EditDialog, ExportDialog } from "./FileDialogs";
 import { ProofCard } from "./ProofCard";
 
@@ -83,6 +84,14 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
   );
   return (
     <ProofCard report={report} actions={actions} folded={!isOpen}>
+      {report.change && (
+        <ChangeNotice
+          project={project.path}
+          report={report}
+          change={report.change}
+          onSettled={onChanged}
+        />
+      )}
       {dialog === "edit" && <EditDialog {...file} onClose={close} />}
       {dialog === "export" && <ExportDialog {...file} onClose={close} />}
       {dialog === "delete" && (

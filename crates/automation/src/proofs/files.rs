@@ -1,15 +1,19 @@
 //! The proofs in a project's folder.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use porthole_protocol::{ErrorCode, Failure, PROOFS_FOLDER, Proof};
-use porthole_workspace::{FileError, FileKind, RemoteError, Workspace};
+use porthole_protocol::{ErrorCode, Failure, PROOFS_FOLDER, Proof, ProofChange};
+use porthole_workspace::{
+    CheckpointError, Entry, FileError, FileKind, MAX_PROOF_BYTES, ProofEdit, ProofEditsUpdate,
+    RemoteError, Workspace,
+};
 
+use super::accepted::{self, Held};
 use super::format::{self, FormatError};
 
 const LONGEST_NAME: usize = 64;
-const MAX_BYTES: usize = 1_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProofError {
@@ -27,6 +31,10 @@ pub enum ProofError {
     Unreadable(String, String),
     #[error("{PROOFS_FOLDER}/{0}.json is no proof. {1}")]
     Malformed(String, FormatError),
+    #[error("No command has changed the proof {0}, so it holds as its file reads")]
+    Unchanged(String),
+    #[error(transparent)]
+    Edits(#[from] CheckpointError),
     #[error(transparent)]
     Remote(#[from] RemoteError),
 }
@@ -47,9 +55,11 @@ pub struct ProofFile {
     workspace: Arc<dyn Workspace>,
     /// A link could lead to a secret, which a message about its syntax would quote.
     is_plain_file: bool,
+    held: Option<Held>,
 }
 
 impl ProofFile {
+    /// Also those that a command has deleted.
     pub async fn all(workspace: &Arc<dyn Workspace>) -> Result<Vec<Self>, ProofError> {
         workspace.machine().await?;
         let folder = workspace.root().join(PROOFS_FOLDER);
@@ -58,17 +68,32 @@ impl ProofFile {
             Err(FileError::Remote(error)) => return Err(error.into()),
             Err(_) => Vec::new(),
         };
+        let edits = workspace.proof_edits().await?;
+        let mut files: BTreeMap<String, Option<Entry>> =
+            edits.keys().map(|name| (name.clone(), None)).collect();
+        files.extend(entries.into_iter().map(|entry| (entry.name.clone(), Some(entry))));
+
         let mut all = Vec::new();
-        for entry in entries {
-            let path = folder.join(entry.name);
+        for (file_name, entry) in files {
+            let path = folder.join(&file_name);
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-            if is_json && !name.starts_with('.') {
-                let is_plain_file = entry.link.is_none() && entry.stat.kind == FileKind::File;
-                all.push(Self { name, path, workspace: Arc::clone(workspace), is_plain_file });
+            if !is_json || name.starts_with('.') {
+                continue;
+            }
+            let is_plain_file =
+                entry.as_ref().is_none_or(|it| it.link.is_none() && it.stat.kind == FileKind::File);
+            let workspace = Arc::clone(workspace);
+            let mut file = Self { name, path, workspace, is_plain_file, held: None };
+            if let Some(edits) = edits.get(&file_name) {
+                file.held = accepted::held(edits, file.on_disk().await?.as_deref());
+            }
+            if entry.is_some() || file.held.is_some() {
+                all.push(file);
             }
         }
-        all.sort_by(|one, other| one.name.cmp(&other.name));
+        // A new `total.JSON` must not take the place of `total.json`.
+        all.sort_by_key(|file| (file.name.clone(), file.path.extension() != Some("json".as_ref())));
         Ok(all)
     }
 
@@ -89,16 +114,53 @@ impl ProofFile {
             return Err(ProofError::BadName(name));
         }
         let path = workspace.root().join(PROOFS_FOLDER).join(format!("{name}.json"));
-        Ok(Self { name, path, workspace: Arc::clone(workspace), is_plain_file: true })
+        Ok(Self { name, path, workspace: Arc::clone(workspace), is_plain_file: true, held: None })
     }
 
+    /// What a command made of the file, where that does not hold yet.
+    pub fn change(&self) -> Option<&ProofChange> {
+        self.held.as_ref().map(|held| &held.change)
+    }
+
+    /// The file as it is now holds from here on.
+    pub async fn accept(&self) -> Result<(), ProofError> {
+        Ok(self.workspace.update_proof_edits(ProofEditsUpdate::Accept(self.file_name())).await?)
+    }
+
+    /// For a change that is about to be made to the file, and that the person has yet to accept.
+    pub(crate) async fn hold_against(&self, content: Option<Vec<u8>>) -> Result<(), ProofError> {
+        let edit = ProofEdit::new(self.on_disk().await?, content);
+        Ok(self.workspace.update_proof_edits(ProofEditsUpdate::Add(self.file_name(), edit)).await?)
+    }
+
+    fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The version that holds.
     pub async fn bytes(&self) -> Result<Vec<u8>, ProofError> {
+        match &self.held {
+            Some(held) => Ok(held.bytes.clone()),
+            None => self.read_file().await,
+        }
+    }
+
+    /// None where there is no plain file that can be read.
+    pub async fn on_disk(&self) -> Result<Option<Vec<u8>>, ProofError> {
+        match self.read_file().await {
+            Err(error @ ProofError::Remote(_)) => Err(error),
+            read => Ok(read.ok()),
+        }
+    }
+
+    async fn read_file(&self) -> Result<Vec<u8>, ProofError> {
         let unreadable = |cause: String| ProofError::Unreadable(self.name.clone(), cause);
         if !self.is_plain_file {
             return Err(unreadable("it is no plain file".to_owned()));
         }
-        self.workspace.read(&self.path, MAX_BYTES as u64).await.map_err(|error| match error {
+        self.workspace.read(&self.path, MAX_PROOF_BYTES as u64).await.map_err(|error| match error {
             FileError::TooLarge { .. } => ProofError::TooLarge,
+            FileError::Remote(error) => error.into(),
             error => unreadable(error.to_string()),
         })
     }
@@ -109,7 +171,7 @@ impl ProofFile {
 
     /// What it would be with this text.
     pub fn check(&self, text: &str) -> Result<Proof, ProofError> {
-        if text.len() > MAX_BYTES {
+        if text.len() > MAX_PROOF_BYTES {
             return Err(ProofError::TooLarge);
         }
         format::parse(text).map_err(|error| ProofError::Malformed(self.name.clone(), error))

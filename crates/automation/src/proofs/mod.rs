@@ -1,5 +1,6 @@
 //! Proofs: their files, and their replays against the server of the folder that is being checked.
 
+mod accepted;
 mod files;
 mod format;
 mod playwright;
@@ -10,7 +11,9 @@ use std::time::{Duration, Instant};
 
 pub use files::{ProofError, ProofFile};
 pub use playwright::test_of as playwright_test;
-use porthole_protocol::{ErrorCode, Failure, Proof, ProofAuthor, ProofReport, ProofRun};
+use porthole_protocol::{
+    ErrorCode, Failure, FileDiff, PROOFS_FOLDER, Proof, ProofAuthor, ProofReport, ProofRun,
+};
 use porthole_store::{ProofKey, Replays};
 use url::{Host, Url};
 
@@ -49,6 +52,37 @@ impl Subject<'_> {
         names.sort();
         names.dedup();
         Ok(names)
+    }
+
+    /// The person's proofs that have another meaning in the worktree, among those that `changed`
+    /// names, each with its content there.
+    pub(crate) async fn rewritten(
+        &self,
+        changed: &[FileDiff],
+    ) -> Result<Vec<(ProofFile, Option<Vec<u8>>)>> {
+        let mut rewritten = Vec::new();
+        if !changed.iter().any(|file| file.path.starts_with(PROOFS_FOLDER)) {
+            return Ok(rewritten);
+        }
+        let own = ProofFile::all(self.site.workspace()).await?;
+        for file in ProofFile::all(self.site.home()).await? {
+            let path = Path::new(PROOFS_FOLDER).join(file.path.file_name().unwrap_or_default());
+            let Ok(proof) = file.read().await else { continue };
+            if proof.author == ProofAuthor::Agent
+                || changed.iter().all(|it| path != Path::new(&it.path))
+            {
+                continue;
+            }
+            let content = match own.iter().find(|it| it.path.ends_with(&path)) {
+                Some(own) => own.on_disk().await?,
+                None => None,
+            };
+            let text = content.as_deref().map(|bytes| porthole_text::decode(bytes).text);
+            if text.and_then(|text| format::parse(&text).ok()) != Some(proof) {
+                rewritten.push((file, content));
+            }
+        }
+        Ok(rewritten)
     }
 
     /// The origin that takes the place of a local one. A worktree, or another machine, is reached
@@ -141,6 +175,7 @@ fn report(file: &ProofFile, proof: &Proof, Replays { before, last, .. }: Replays
         steps: proof.words(),
         before,
         last,
+        change: file.change().cloned(),
     }
 }
 

@@ -132,6 +132,7 @@ impl Rig {
             shadow_folder: self.folder.join("shadow"),
             hidden: vec![self.folder.join("profile")],
             extra_writable: Vec::new(),
+            variables: Default::default(),
             sandbox: false,
         });
         let situation = Situation {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use porthole_engine::Engine;
-use porthole_protocol::request::{ExportProof, ListProofs, RunProof};
-use porthole_protocol::{PROOFS_FOLDER, ProofAuthor, ProofEnding, ProofReport};
+use porthole_protocol::request::{AcceptProof, ExportProof, ListProofs, RestoreProof, RunProof};
+use porthole_protocol::{PROOFS_FOLDER, ProofAuthor, ProofChange, ProofEnding, ProofReport};
 
 use crate::arguments::Format;
 use crate::error::{CliError, Result};
@@ -20,6 +20,10 @@ pub enum Command {
     List(Format),
     /// Replay proofs. It exits with 1 if one fails, or else with 2 if one could not run
     Run(Run),
+    /// Accept what a command made of a proof's file. Until then, the version before it holds
+    Accept { name: String },
+    /// Write the last accepted version of a proof back to its file
+    Restore { name: String },
     /// Print a proof as a Playwright test
     Export { name: String },
 }
@@ -46,6 +50,8 @@ pub async fn run(engine: &Engine, command: Command) -> Result<()> {
     let project = std::env::current_dir()?;
     match command {
         Command::List(format) => list(&engine.call(ListProofs { project }).await?, format),
+        Command::Accept { name } => Ok(engine.call(AcceptProof { project, name }).await?),
+        Command::Restore { name } => Ok(engine.call(RestoreProof { project, name }).await?),
         Command::Export { name } => {
             say(engine.call(ExportProof { project, name }).await?.trim_end())
         }
@@ -75,7 +81,32 @@ fn list(reports: &[ProofReport], format: Format) -> Result<()> {
         };
         [report.name.as_str(), author, result].map(str::to_owned)
     };
-    say_table(&reports.iter().map(row).collect::<Vec<_>>())
+    say_table(&reports.iter().map(row).collect::<Vec<_>>())?;
+    reports.iter().filter_map(describe_change).try_for_each(say)
+}
+
+/// What a command made of a proof, and what the person can do about it.
+fn describe_change(
+    ProofReport { name, steps, change, author, .. }: &ProofReport,
+) -> Option<String> {
+    let change = change.as_ref()?;
+    let mut lines = vec![format!(
+        "\nA command {} the proof {name}. The last accepted version holds.",
+        change.verb()
+    )];
+    match change {
+        ProofChange::Edited { author: new_author, steps: new } => {
+            let gone = steps.iter().filter(|step| !new.contains(step));
+            lines.extend(gone.map(|step| format!("  - {step}")));
+            let added = new.iter().filter(|step| !steps.contains(step));
+            lines.extend(added.map(|step| format!("  + {step}")));
+            lines.extend((new_author != author).then(|| "  Its author changed.".to_owned()));
+        }
+        ProofChange::Broken { message } => lines.push(format!("  {message}")),
+        ProofChange::Deleted => {}
+    }
+    lines.push("Give its name to `porthole proof accept` or `porthole proof restore`.".to_owned());
+    Some(lines.join("\n"))
 }
 
 async fn replay(engine: &Engine, project: PathBuf, mut run: Run) -> Result<()> {
@@ -94,6 +125,7 @@ async fn replay(engine: &Engine, project: PathBuf, mut run: Run) -> Result<()> {
         let report = engine.call(RunProof { project, name, base }).await?;
         if !run.format.json {
             say(&report)?;
+            describe_change(&report).into_iter().for_each(note);
         }
         reports.push(report);
     }

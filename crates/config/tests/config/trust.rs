@@ -119,3 +119,18 @@ fn instructions_that_link_to_some_other_file_need_trust() {
         assert_eq!(world.load_trusted().instructions[0].text, "private words");
     }
 }
+
+#[test]
+fn the_repository_roots_rules_need_trust_too_and_its_commands_stay_there() {
+    let config =
+        r#"{ "dev": "make", "permission": { "bash": { "rm *": "deny", "curl *": "allow" } } }"#;
+    let world = World::with(&[("porthole.json", config)]);
+    assert!(rules(&world.load(), "build").iter().all(|rule| !rule.contains("rm *")));
+
+    world.write(".git/HEAD", "");
+    let held = ["bash rm * deny?", "bash curl * allow?"].map(str::to_owned);
+    assert!(rules(&world.load(), "build").ends_with(&held));
+    let trusted = world.load_trusted();
+    assert_eq!(rules(&trusted, "build").pop().unwrap(), "bash curl * allow");
+    assert_eq!(trusted.config.dev, None);
+}

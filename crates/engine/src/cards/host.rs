@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use porthole_automation::{Host, Site, Terms};
+use porthole_automation::{Database, Host, Site, Terms};
+use porthole_config::{DatabaseConfig, Settings};
 use porthole_protocol::request::ListChanges;
 use porthole_protocol::{Card, FileDiff, SessionId};
 use porthole_workspace::{Remote, Worktree};
@@ -13,6 +14,11 @@ use crate::{Engine, Result};
 /// The config's patterns come after these, so that `!.env` keeps one out.
 const ALWAYS_COPIED: [&str; 2] = [".env", ".env.*"];
 
+pub(crate) fn database(settings: &Settings) -> Option<Database> {
+    let DatabaseConfig { create, drop, env } = settings.config.kanban.database.clone()?;
+    Some(Database { create, drop, variables: env.into_iter().collect() })
+}
+
 #[async_trait]
 impl Host for Engine {
     async fn terms(&self, project: &Path) -> Result<Terms> {
@@ -22,6 +28,13 @@ impl Host for Engine {
             parallel: kanban.parallel as usize,
             setup: kanban.setup,
             copy: ALWAYS_COPIED.map(str::to_owned).into_iter().chain(kanban.copy).collect(),
+            database: database(&settings),
+            mcp_prefixes: settings
+                .config
+                .mcp
+                .keys()
+                .map(|it| porthole_mcp::full_name(it, ""))
+                .collect(),
             secret_variables: secret_variables(&settings),
         })
     }

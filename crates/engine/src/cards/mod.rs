@@ -13,6 +13,7 @@ use porthole_workspace::{Remote, Workspace};
 
 use crate::project::LoadedProject;
 use crate::{Engine, Result};
+pub(crate) use host::database;
 pub(crate) use site::ProjectSite;
 pub(crate) use worktree_tool::Worktree;
 

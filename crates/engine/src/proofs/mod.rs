@@ -3,13 +3,16 @@
 mod replay;
 mod tool;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use porthole_agent::Prover;
 use porthole_automation::{ProofError, ProofFile, Subject, playwright_test};
 use porthole_protocol::request::{
-    AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof, RewriteProof, RunProof,
+    AcceptProof, AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof,
+    RestoreProof, RewriteProof, RunProof,
 };
-use porthole_protocol::{ErrorCode, Proof, ProofAuthor, ProofReport, Recording};
+use porthole_protocol::{ErrorCode, Proof, ProofAuthor, ProofChange, ProofReport, Recording};
 use porthole_text::{Document, content_hash};
 use porthole_workspace::{FileWrite, Workspace};
 pub(crate) use tool::ProofTool;
@@ -74,7 +77,8 @@ impl Handle for RewriteProof {
         file.check(&self.text)?;
         let old = file.bytes().await?;
         let new = Document::new(&old).rewrite(&self.text).map_err(failure(ErrorCode::Files))?;
-        write(workspace.as_ref(), &file, Some(&old), Some(new)).await?;
+        write(workspace.as_ref(), &file, file.on_disk().await?.as_deref(), Some(new)).await?;
+        let file = ProofFile::find(&workspace, &self.name).await?;
         engine.automation().report_on(&project_root(&self.project)?, &file).await
     }
 }
@@ -83,7 +87,36 @@ impl Handle for DeleteProof {
     async fn handle(self, engine: &Engine) -> Result<()> {
         let workspace = engine.workspace(&self.project).await?;
         let file = ProofFile::find(&workspace, &self.name).await?;
-        write(workspace.as_ref(), &file, Some(&file.bytes().await?), None).await
+        if file.change() == Some(&ProofChange::Deleted) {
+            return Ok(file.accept().await?);
+        }
+        // A file that cannot be read says why.
+        file.bytes().await?;
+        write(workspace.as_ref(), &file, file.on_disk().await?.as_deref(), None).await
+    }
+}
+
+impl Handle for AcceptProof {
+    async fn handle(self, engine: &Engine) -> Result<()> {
+        let workspace = engine.workspace(&self.project).await?;
+        Ok(changed_proof(&workspace, &self.name).await?.accept().await?)
+    }
+}
+
+impl Handle for RestoreProof {
+    async fn handle(self, engine: &Engine) -> Result<()> {
+        let workspace = engine.workspace(&self.project).await?;
+        let file = changed_proof(&workspace, &self.name).await?;
+        let (old, accepted) = (file.on_disk().await?, file.bytes().await?);
+        write(workspace.as_ref(), &file, old.as_deref(), Some(accepted)).await
+    }
+}
+
+async fn changed_proof(workspace: &Arc<dyn Workspace>, name: &str) -> Result<ProofFile> {
+    let file = ProofFile::find(workspace, name).await?;
+    match file.change() {
+        Some(_) => Ok(file),
+        None => Err(ProofError::Unchanged(file.name).into()),
     }
 }
 
@@ -102,7 +135,9 @@ async fn write(
 ) -> Result<()> {
     let path = workspace.resolve(&file.path).await.map_err(failure(ErrorCode::Files))?;
     let write = FileWrite { path, content, expected: old.map(content_hash), moved_from: None };
-    workspace.write(vec![write]).await.map(drop).map_err(failure(ErrorCode::Files))
+    workspace.write(vec![write]).await.map_err(failure(ErrorCode::Files))?;
+    // Or it would be taken for the edit of a command that runs meanwhile.
+    Ok(file.accept().await?)
 }
 
 impl ProjectSite {

@@ -88,8 +88,8 @@ impl ProofTool {
         let workspace = &self.0.project.workspace;
         let (file, old) = match ProofFile::find(workspace, name).await {
             Ok(file) => {
-                let old = file.bytes().await.map_err(ToolError::failed)?;
-                (file, Some(old))
+                let old = file.on_disk().await.map_err(ToolError::failed)?;
+                (file, old)
             }
             Err(_) => (ProofFile::named(workspace, name).map_err(ToolError::failed)?, None),
         };

@@ -25,7 +25,8 @@ pub use crate::mcp::{
 };
 pub use crate::offline::{GetOfflineModels, PausePull, PullModel};
 pub use crate::proof::{
-    AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof, RewriteProof, RunProof,
+    AcceptProof, AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof,
+    RestoreProof, RewriteProof, RunProof,
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
 pub use crate::setup::{ChangeSetup, ListSetup, SyncWorkspace};
@@ -101,6 +102,8 @@ macro_rules! for_each_method {
             "proof.read" ReadProof -> String,
             "proof.rewrite" RewriteProof -> $crate::ProofReport,
             "proof.delete" DeleteProof -> (),
+            "proof.accept" AcceptProof -> (),
+            "proof.restore" RestoreProof -> (),
             "proof.export" ExportProof -> String,
             "routine.list" ListRoutines -> Vec<$crate::RoutineSummary>,
             "routine.preview" PreviewSchedule -> $crate::Timetable,

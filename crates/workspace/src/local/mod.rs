@@ -10,6 +10,7 @@ mod grep;
 #[cfg_attr(not(target_os = "linux"), path = "no_network.rs")]
 mod network;
 mod processes;
+mod proof_log;
 mod read;
 mod resolve;
 mod sandbox;
@@ -43,6 +44,8 @@ pub struct LocalOptions {
     /// What a sandboxed command may write besides the project.
     pub extra_writable: Vec<PathBuf>,
     pub sandbox: bool,
+    /// For a worktree: added to the environment of its commands.
+    pub variables: BTreeMap<String, String>,
 }
 
 pub struct LocalWorkspace {
@@ -50,6 +53,7 @@ pub struct LocalWorkspace {
     hidden: resolve::Hidden,
     processes: processes::LocalProcesses,
     checkpoints: Arc<checkpoints::LocalCheckpoints>,
+    proof_log: proof_log::ProofLog,
 }
 
 impl LocalWorkspace {
@@ -63,6 +67,7 @@ impl LocalWorkspace {
             hidden: resolve::Hidden::new(&options.root, &options.hidden),
             processes: processes::LocalProcesses::new(&options),
             checkpoints: Arc::new(checkpoints::LocalCheckpoints::new(&options)),
+            proof_log: proof_log::ProofLog::new(&options),
             root: options.root,
         })
     }
@@ -81,9 +86,8 @@ impl LocalWorkspace {
         let workspace = Self::open(options.clone())?;
         let options = LocalOptions { root: workspace.root.clone(), ..options };
         let mut environment = Environment::of_this_process();
-        environment
-            .0
-            .extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let variables = variables.into_iter().chain(options.variables.clone());
+        environment.0.extend(variables.map(|(name, value)| (name.into(), value.into())));
         let processes = if own_port {
             processes::LocalProcesses::with_own_port(&options, environment)
         } else {

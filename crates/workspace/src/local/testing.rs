@@ -37,6 +37,7 @@ impl Project {
             shadow_folder: data.join("checkpoints"),
             hidden: ["keys", "browser", "checkpoints"].map(|name| data.join(name)).to_vec(),
             extra_writable: Vec::new(),
+            variables: Default::default(),
             sandbox: true,
         };
         let mut environment = Environment::of_this_process();

@@ -9,7 +9,7 @@ use tokio::io::AsyncWriteExt;
 use super::RemoteWorkspace;
 use super::connection::Connection;
 use crate::wire::{Call, CheckpointCall, Stream};
-use crate::{Checkpoint, CheckpointError, Checkpoints, Scope};
+use crate::{Checkpoint, CheckpointError, Checkpoints, ProofEdits, ProofEditsUpdate, Scope};
 
 type Result<T> = std::result::Result<T, CheckpointError>;
 
@@ -53,5 +53,13 @@ impl Checkpoints for RemoteWorkspace {
 
     async fn prune(&self) -> Result<()> {
         self.on_checkpoints(CheckpointCall::Prune).await
+    }
+
+    async fn proof_edits(&self) -> Result<ProofEdits> {
+        self.on_checkpoints(CheckpointCall::ProofEdits).await
+    }
+
+    async fn update_proof_edits(&self, update: ProofEditsUpdate) -> Result<()> {
+        self.on_checkpoints(CheckpointCall::UpdateProofEdits(update)).await
     }
 }

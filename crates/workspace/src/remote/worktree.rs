@@ -15,7 +15,7 @@ use super::Remote;
 use crate::local::blocking;
 use crate::local::worktrees::{Copies, SetUpStart};
 use crate::wire::{AnyPath, Call, CopiedFile, WorktreeCall, WorktreePlace};
-use crate::{Repository, Worktree, WorktreeError};
+use crate::{Authorship, Repository, Worktree, WorktreeError, WorktreeReport};
 
 const MAX_COPIED_BYTES: u64 = 200_000_000;
 
@@ -113,7 +113,7 @@ impl Worktree for RemoteWorktree {
         self.ask(WorktreeCall::IsWhole).await
     }
 
-    async fn ensure(&self, start: &str, copy: &[String]) -> Result<Option<PathBuf>> {
+    async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>> {
         let tip = self.own_tip().await?;
         if let (Some(branch), None) = (&self.place.branch, &tip) {
             self.repository.move_branch(branch, start).await?;
@@ -123,7 +123,6 @@ impl Worktree for RemoteWorktree {
         }
         let start = tip.unwrap_or_else(|| start.to_owned());
         self.send(&start).await?;
-        let copies = self.repository.untracked(copy).await?;
         let copies = blocking(move || read_all(&copies)).await?;
         self.ask(WorktreeCall::Ensure { start, copies }).await
     }
@@ -148,7 +147,7 @@ impl Worktree for RemoteWorktree {
         self.ask(WorktreeCall::Remove).await
     }
 
-    async fn discard(&self) -> Result<()> {
+    async fn discard(&self) -> Result<Option<PathBuf>> {
         self.ask(WorktreeCall::Discard).await
     }
 
@@ -180,19 +179,30 @@ impl Worktree for RemoteWorktree {
     async fn unresolved(&self) -> Result<Vec<String>> {
         self.ask(WorktreeCall::Unresolved).await
     }
+
+    async fn attribute(&self, authorship: Authorship) -> Result<()> {
+        self.ask(WorktreeCall::Attribute(authorship)).await
+    }
+
+    async fn report(&self) -> Result<WorktreeReport> {
+        let report: WorktreeReport = self.ask(WorktreeCall::Report).await?;
+        if let Some(tree) = &report.full_tree {
+            self.fetch(tree).await?;
+        }
+        Ok(report)
+    }
 }
 
 fn read_all(copies: &Copies) -> Result<Vec<CopiedFile>> {
     let mut total = 0;
-    let mut read = |name: &Path| {
-        let file = copies.from.join(name);
-        let metadata = file.metadata().map_err(WorktreeError::file(&file))?;
+    let mut read = |name: &Path, file: &Path| {
+        let metadata = file.metadata().map_err(WorktreeError::file(file))?;
         total += metadata.len();
         if total > MAX_COPIED_BYTES {
             return Err(WorktreeError::TooMuchToCopy(MAX_COPIED_BYTES / 1_000_000));
         }
-        let content = ByteBuf::from(std::fs::read(&file).map_err(WorktreeError::file(&file))?);
+        let content = ByteBuf::from(std::fs::read(file).map_err(WorktreeError::file(file))?);
         Ok(CopiedFile { name: AnyPath(name.into()), mode: metadata.permissions().mode(), content })
     };
-    copies.names.iter().map(|name| read(name)).collect()
+    copies.0.iter().map(|(name, file)| read(name, file)).collect()
 }

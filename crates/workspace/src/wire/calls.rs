@@ -11,8 +11,8 @@ use serde_bytes::ByteBuf;
 use super::fields::any_path;
 use crate::local::worktrees::{Likeness, SetUpStart};
 use crate::{
-    Command, FileWrite, Finished, GitChange, GitQuery, Grep, LocalOptions, Machine, ProcessError,
-    Scope,
+    Authorship, Command, FileWrite, Finished, GitChange, GitQuery, Grep, LocalOptions, Machine,
+    ProcessError, ProofEditsUpdate, Scope,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -132,6 +132,8 @@ pub(crate) enum CheckpointCall {
     Restore(Vec<FileChange>),
     Content(FileVersion),
     Prune,
+    ProofEdits,
+    UpdateProofEdits(ProofEditsUpdate),
 }
 
 /// Its repository lies beside it.
@@ -178,6 +180,8 @@ pub(crate) enum WorktreeCall {
         theirs: String,
     },
     Unresolved,
+    Attribute(Authorship),
+    Report,
 }
 
 /// An untracked file that a worktree needs, such as `.env`.

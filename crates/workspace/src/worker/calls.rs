@@ -166,6 +166,10 @@ async fn checkpoints(
             reply(stream, async { workspace.content(&version).await.map(ByteBuf::from) }).await
         }
         CheckpointCall::Prune => reply(stream, workspace.prune()).await,
+        CheckpointCall::ProofEdits => reply(stream, workspace.proof_edits()).await,
+        CheckpointCall::UpdateProofEdits(update) => {
+            reply(stream, workspace.update_proof_edits(update)).await
+        }
     }
 }
 

@@ -31,17 +31,13 @@ pub(super) async fn answer(
     let repository = match (Repository::at(&top, place.prefix.clone()).await, &call) {
         (Ok(Some(repository)), _) => repository,
         (Ok(None), WorktreeCall::IsWhole) => return tell(stream, Ok(false)).await,
-        (Ok(None), WorktreeCall::Remove | WorktreeCall::Discard) => {
-            return tell(stream, Ok(())).await;
-        }
+        (Ok(None), WorktreeCall::Remove) => return tell(stream, Ok(())).await,
+        (Ok(None), WorktreeCall::Discard) => return tell(stream, Ok(None::<PathBuf>)).await,
         (Ok(None), _) => return tell::<()>(stream, Err(WorktreeError::Gone(place.folder))).await,
         (Err(error), _) => return tell::<()>(stream, Err(error)).await,
     };
     let worktree = repository.worktree(place.folder.clone(), place.branch.clone());
-    let without_branch = async |removed: Result<()>| match (removed, &place.branch) {
-        (Ok(()), Some(branch)) => repository.delete_branch(branch).await,
-        (removed, _) => removed,
-    };
+    let branch = place.branch.as_deref();
     match call {
         WorktreeCall::Prepare(_) => Ok(()),
         WorktreeCall::HasCommit(hash) => tell(stream, repository.has_commit(&hash).await).await,
@@ -64,8 +60,12 @@ pub(super) async fn answer(
         WorktreeCall::EndSetUp { start, succeeded } => {
             tell(stream, worktree.end_set_up(start, succeeded).await).await
         }
-        WorktreeCall::Remove => tell(stream, without_branch(worktree.remove().await).await).await,
-        WorktreeCall::Discard => tell(stream, without_branch(worktree.discard().await).await).await,
+        WorktreeCall::Remove => {
+            tell(stream, without_branch(worktree.remove().await, &repository, branch).await).await
+        }
+        WorktreeCall::Discard => {
+            tell(stream, without_branch(worktree.discard().await, &repository, branch).await).await
+        }
         WorktreeCall::Snapshot => tell(stream, worktree.snapshot().await).await,
         WorktreeCall::Commit(message) => tell(stream, worktree.commit(&message).await).await,
         WorktreeCall::MoveTo(commit) => tell(stream, worktree.move_to(&commit).await).await,
@@ -73,7 +73,22 @@ pub(super) async fn answer(
             tell(stream, worktree.start_merge(&ours, &theirs).await).await
         }
         WorktreeCall::Unresolved => tell(stream, worktree.unresolved().await).await,
+        WorktreeCall::Attribute(authorship) => {
+            tell(stream, worktree.attribute(authorship).await).await
+        }
+        WorktreeCall::Report => tell(stream, worktree.report().await).await,
     }
+}
+
+async fn without_branch<T>(
+    removed: Result<T>,
+    repository: &Repository,
+    branch: Option<&str>,
+) -> Result<T> {
+    if let (Ok(_), Some(branch)) = (&removed, branch) {
+        repository.delete_branch(branch).await?;
+    }
+    removed
 }
 
 async fn tell<T: Serialize + Sync>(mut stream: Stream, result: Result<T>) -> io::Result<()> {
@@ -96,6 +111,6 @@ async fn ensure(
         };
         write().map_err(WorktreeError::file(&file))?;
     }
-    let names = files.iter().map(|file| file.name.0.clone()).collect();
-    worktree.make(start, Copies { from: scratch.path().to_owned(), names }).await
+    let copies = files.iter().map(|file| (file.name.0.clone(), scratch.path().join(&file.name.0)));
+    worktree.make(start, Copies(copies.collect())).await
 }

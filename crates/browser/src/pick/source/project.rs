@@ -186,6 +186,7 @@ mod tests {
             shadow_folder: folder.path().join("shadow"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
+            variables: Default::default(),
             sandbox: false,
         });
         (folder, Project::new(Arc::new(workspace.unwrap())))

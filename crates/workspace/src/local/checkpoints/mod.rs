@@ -30,7 +30,7 @@ pub(super) use self::stamp::Stamp;
 use self::store::Lock;
 pub(super) use self::store::Store;
 use super::{LocalOptions, LocalWorkspace, blocking};
-use crate::{Checkpoint, CheckpointError, Checkpoints, Scope};
+use crate::{Checkpoint, CheckpointError, Checkpoints, ProofEdits, ProofEditsUpdate, Scope};
 
 pub(super) struct LocalCheckpoints {
     root: PathBuf,
@@ -138,5 +138,15 @@ impl Checkpoints for LocalWorkspace {
     async fn prune(&self) -> Result<(), CheckpointError> {
         let this = Arc::clone(&self.checkpoints);
         blocking(move || prune::when_due(&this.store).map_err(|e| this.store.unusable(e))).await
+    }
+
+    async fn proof_edits(&self) -> Result<ProofEdits, CheckpointError> {
+        let log = self.proof_log.clone();
+        blocking(move || log.edits()).await.map_err(|it| self.checkpoints.store.unusable(it))
+    }
+
+    async fn update_proof_edits(&self, update: ProofEditsUpdate) -> Result<(), CheckpointError> {
+        let log = self.proof_log.clone();
+        blocking(move || log.update(update)).await.map_err(|it| self.checkpoints.store.unusable(it))
     }
 }

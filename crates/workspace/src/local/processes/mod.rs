@@ -123,7 +123,9 @@ impl Processes for LocalWorkspace {
         }
     }
 
-    async fn run(&self, command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {
+    async fn run(&self, mut command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {
+        let log = self.proof_log.clone();
+        let (_proofs, command) = blocking(move || (log.watch(&mut command), command)).await;
         let child = self.processes.start(command, Kind::Foreground).await?;
         Ok(foreground::run(child, watch).await?)
     }

@@ -26,8 +26,12 @@ impl Repository {
         let common = if pointer(&own.join("gitdir"), "").as_ref() == Some(&entry) {
             pointer(&own.join("commondir"), "").filter(|common| own.starts_with(common))?
         } else {
-            let is_submodule = |above: &Path| own.starts_with(above.join(".git"));
-            top.ancestors().skip(1).any(is_submodule).then(|| own.clone())?
+            let is_within = |above: &Path| own.starts_with(above.join(".git"));
+            // The submodules of a worktree have their folders in that worktree's.
+            let is_of_worktree = |above: Self| own.starts_with(above.own.join("modules"));
+            let is_submodule = top.ancestors().skip(1).any(is_within)
+                || top.parent().and_then(Self::around).is_some_and(is_of_worktree);
+            is_submodule.then(|| own.clone())?
         };
         common.join("objects").is_dir().then(|| Self { top: top.to_owned(), own, common })
     }
@@ -44,6 +48,7 @@ impl Repository {
     pub(super) fn protected(&self) -> Vec<PathBuf> {
         let mut folders = vec![self.own.clone(), self.common.clone()];
         let mut unseen = vec![self.common.join("modules")];
+        unseen.extend((self.own != self.common).then(|| self.own.join("modules")));
         // A submodule's name can have slashes, and it can have submodules.
         while let Some(folder) = unseen.pop() {
             if folder.join("HEAD").is_file() {

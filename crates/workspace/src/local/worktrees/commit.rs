@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 
 use super::git::Git;
 use super::ledger::Ledger;
+use super::submodules::{NewCommit, key};
 use super::{LocalWorktree, Result, WorktreeError};
 use crate::local::git::fields;
 
@@ -24,11 +25,28 @@ pub(super) struct Change {
 impl LocalWorktree {
     pub(super) async fn write_tree(&self) -> Result<String> {
         let (git, ledger) = self.open()?;
+        Ok(self.tree_of(&git, Path::new(""), &ledger, "Work in progress").await?.0)
+    }
+
+    /// For the worktree, or its submodule at `base`. Also gives the commits of the submodules in
+    /// it that have work, which `message` is for.
+    pub(super) async fn tree_of(
+        &self,
+        git: &Git,
+        base: &Path,
+        ledger: &Ledger,
+        message: &str,
+    ) -> Result<(String, Vec<NewCommit>)> {
         let scratch = tempfile::tempdir().map_err(WorktreeError::file(&std::env::temp_dir()))?;
         let index = scratch.path().join("index");
         copy_index(&git.folders.own.join("index"), &index).map_err(WorktreeError::file(&index))?;
 
-        let changes = self.changes(&git, &ledger).await?;
+        let mut changes = self.changes_in(git, base, ledger).await?;
+        let is_submodule = |name: &Path| {
+            ledger.submodules.contains_key(&key(&base.join(name)))
+                && git.folders.top.join(name).is_dir()
+        };
+        changes.retain(|change| !is_submodule(&change.name));
         // A name with a slash at its end is a nested repository, which no commit can hold.
         let names = changes.iter().map(|change| change.name.as_os_str().as_bytes());
         let names = names.filter(|name| !name.ends_with(b"/"));
@@ -36,10 +54,16 @@ impl LocalWorktree {
         let add = git.call(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
         add.env("GIT_INDEX_FILE", &index).input(terminated(names)).bytes().await?;
         // The agent may have added them itself.
-        let copied = terminated(ledger.copied.keys().map(String::as_bytes));
+        let copied =
+            ledger.copied.keys().filter_map(|name| Path::new(name).strip_prefix(base).ok());
+        let copied = terminated(copied.map(|name| name.as_os_str().as_bytes()));
         let remove = git.call(["update-index", "--force-remove", "-z", "--stdin"]);
         remove.env("GIT_INDEX_FILE", &index).input(copied).bytes().await?;
-        git.call(["write-tree"]).env("GIT_INDEX_FILE", &index).line().await
+        if base.as_os_str().is_empty() {
+            self.unstage_generated(git, ledger, &index).await?;
+        }
+        let made = self.stage_submodules(git, base, ledger, &index, message).await?;
+        Ok((git.call(["write-tree"]).env("GIT_INDEX_FILE", &index).line().await?, made))
     }
 
     pub(super) async fn commit_all(&self, message: &str) -> Result<String> {
@@ -49,7 +73,7 @@ impl LocalWorktree {
         if !marked.is_empty() {
             return Err(WorktreeError::Markers(marked));
         }
-        let tree = self.write_tree().await?;
+        let (tree, made) = self.tree_of(&git, Path::new(""), &ledger, message).await?;
         let merged = ledger.merging.take().map(|(commit, _)| commit);
         let is_same = git.find(&format!("{head}^{{tree}}")).await?.as_ref() == Some(&tree);
         let commit = match &merged {
@@ -58,8 +82,11 @@ impl LocalWorktree {
             None => git.commit(&tree, &[&head], message).await?,
         };
         self.point_at(&git, &commit).await?;
+        ledger.saved = Some(tree.clone());
         ledger.write(&self.folder)?;
         git.call(["read-tree", "--reset", &tree]).bytes().await?;
+        self.keep_commits(made, &mut ledger).await?;
+        ledger.write(&self.folder)?;
         Ok(commit)
     }
 
@@ -88,19 +115,25 @@ impl LocalWorktree {
         self.repository.shown(&files)
     }
 
-    /// What differs from `HEAD`, less what only makes the worktree runnable.
+    /// What differs from `HEAD`, less what only makes the worktree runnable or a service wrote.
     pub(super) async fn changes(&self, git: &Git, ledger: &Ledger) -> Result<BTreeSet<Change>> {
-        let options = ["--untracked-files=all", "--ignore-submodules=dirty", "--no-renames"];
-        let status = git.call(["status", "--porcelain", "-z"].into_iter().chain(options));
-        let status = status.bytes().await?;
-        let entries = fields(&status).filter_map(|entry| entry.split_at_checked(3));
-        let changes = entries.map(|(state, name)| Change {
-            name: OsStr::from_bytes(name).into(),
-            is_untracked: state.starts_with(b"??"),
+        self.changes_in(git, Path::new(""), ledger).await
+    }
+
+    /// For the repository at `base`, which the names start from.
+    pub(super) async fn changes_in(
+        &self,
+        git: &Git,
+        base: &Path,
+        ledger: &Ledger,
+    ) -> Result<BTreeSet<Change>> {
+        let mut changes = git.status().await?;
+        changes.retain(|change| {
+            let name = base.join(&change.name);
+            let is_furniture = change.is_untracked && ledger.is_furniture(&self.folder, &name);
+            !is_furniture && !ledger.is_generated(&self.folder, &name)
         });
-        let is_work =
-            |it: &Change| !it.is_untracked || !ledger.is_furniture(&self.folder, &it.name);
-        Ok(changes.filter(is_work).collect())
+        Ok(changes)
     }
 
     /// An agent may have made a branch of its own, which is fine while it builds on ours.
@@ -132,7 +165,10 @@ impl LocalWorktree {
     }
 
     async fn check_out(&self, git: &Git, mut ledger: Ledger, tree: &str) -> Result<()> {
+        self.remove_stale_journals(git, &ledger).await?;
         git.call(["read-tree", "--reset", "-u", tree]).bytes().await?;
+        ledger.saved = Some(tree.to_owned());
+        self.check_out_submodules(git, Path::new(""), &mut ledger).await?;
         // A file that the other side has begun to track is no longer a private copy.
         if !ledger.copied.is_empty() {
             for name in fields(&git.call(["ls-files", "-z"]).bytes().await?) {
@@ -143,6 +179,20 @@ impl LocalWorktree {
     }
 }
 
+impl Git {
+    pub(super) async fn status(&self) -> Result<BTreeSet<Change>> {
+        let options = ["--untracked-files=all", "--ignore-submodules=dirty", "--no-renames"];
+        let status = self.call(["status", "--porcelain", "-z"].into_iter().chain(options));
+        let status = status.bytes().await?;
+        let entries = fields(&status).filter_map(|entry| entry.split_at_checked(3));
+        let changes = entries.map(|(state, name)| Change {
+            name: OsStr::from_bytes(name).into(),
+            is_untracked: state.starts_with(b"??"),
+        });
+        Ok(changes.collect())
+    }
+}
+
 /// With its time, by which git knows the entries that are too fresh to be trusted.
 fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
     let written = from.metadata()?.modified()?;
@@ -150,6 +200,6 @@ fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
     File::options().write(true).open(to)?.set_modified(written)
 }
 
-fn terminated<'a>(names: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+pub(super) fn terminated<'a>(names: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     names.flat_map(|name| name.iter().copied().chain([0])).collect()
 }

@@ -7,23 +7,22 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::ledger::{Stamp, is_installed};
-use super::{Repository, Result, WorktreeError};
+use super::ledger::{Ledger, Stamp, is_installed};
+use super::{Repository, Result, WorktreeError, databases};
 use crate::local::blocking;
 use crate::local::git::fields;
 
-#[derive(Clone)]
-pub(crate) struct Copies {
-    pub from: PathBuf,
-    pub names: Vec<PathBuf>,
-}
+/// By each file's path from the top of the worktree, the file that it is copied from.
+#[derive(Clone, Default)]
+pub struct Copies(pub(crate) BTreeMap<PathBuf, PathBuf>);
 
 impl Repository {
-    /// The patterns are as in a `.gitignore`.
-    pub(crate) async fn untracked(&self, patterns: &[String]) -> Result<Copies> {
+    /// The files that match, and the project's ignored SQLite files. The patterns are as in a
+    /// `.gitignore`, and one with `!` keeps a SQLite file out too.
+    pub async fn untracked(&self, patterns: &[String]) -> Result<Copies> {
         let others = ["ls-files", "--others", "--exclude-standard", "-z"];
-        let mut names = self.git.call(others).bytes().await?;
-        names.extend(self.git.call(others).arg("--ignored").arg("--directory").bytes().await?);
+        let untracked = self.git.call(others).bytes().await?;
+        let ignored = self.git.call(others).arg("--ignored").arg("--directory").bytes().await?;
 
         let mut wanted = GitignoreBuilder::new(self.project());
         for pattern in patterns {
@@ -32,27 +31,47 @@ impl Repository {
         let wanted = wanted.build().map_err(bad_pattern)?;
         let from = self.git.folders.top.clone();
         blocking(move || {
-            let names = fields(&names).map(|name| Path::new(OsStr::from_bytes(name)));
-            Ok(Copies { names: matching(names, &wanted, &from), from })
+            let mut names = matching(paths(&untracked).chain(paths(&ignored)), &wanted, &from);
+            let in_project = paths(&ignored).map(|name| from.join(name));
+            for file in in_project.flat_map(|path| databases::find(&path, wanted.path())) {
+                if !wanted.matched_path_or_any_parents(&file, false).is_whitelist() {
+                    names.extend(file.strip_prefix(&from).map(Path::to_owned));
+                }
+            }
+            let files = names.into_iter().map(|name| (name.clone(), from.join(name)));
+            Ok(Copies(files.filter(|(_, file)| !databases::is_journal(file)).collect()))
         })
         .await
     }
 }
 
 impl Copies {
-    pub(super) fn copy_into(&self, worktree: &Path) -> Result<BTreeMap<String, Stamp>> {
-        let mut copied = BTreeMap::new();
-        for name in &self.names {
+    /// The SQLite files among the sources. Their bytes alone may be torn, and lack what is in a
+    /// write-ahead log, so the caller puts snapshots in their places.
+    pub fn databases(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.0.values_mut().filter(|source| databases::is_sqlite(source))
+    }
+
+    /// Gives the ledger of a worktree that has them.
+    pub(super) fn copy_into(&self, worktree: &Path) -> Result<Ledger> {
+        let mut ledger = Ledger::default();
+        for (name, source) in &self.0 {
             let copy = worktree.join(name);
             if is_free(&copy, worktree) {
                 let made = std::fs::create_dir_all(copy.parent().unwrap_or(worktree));
-                made.and_then(|()| std::fs::copy(self.from.join(name), &copy))
+                made.and_then(|()| std::fs::copy(source, &copy))
                     .map_err(WorktreeError::file(&copy))?;
-                copied.insert(name.to_string_lossy().into_owned(), Stamp::of(&copy));
+                let name = name.to_string_lossy().into_owned();
+                ledger.databases.extend(databases::is_sqlite(&copy).then(|| name.clone()));
+                ledger.copied.insert(name, Stamp::of(&copy));
             }
         }
-        Ok(copied)
+        Ok(ledger)
     }
+}
+
+fn paths(output: &[u8]) -> impl Iterator<Item = &Path> {
+    fields(output).map(|name| Path::new(OsStr::from_bytes(name)))
 }
 
 fn bad_pattern(error: ignore::Error) -> WorktreeError {

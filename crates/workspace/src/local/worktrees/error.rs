@@ -49,7 +49,10 @@ pub enum WorktreeError {
          branch, and delete this one: it is made again from there"
     )]
     Diverged { branch: String, place: String },
-    #[error("The files under \"kanban.copy\" are over {0} MB. Fetch them in \"kanban.setup\"")]
+    #[error(
+        "The files to copy are over {0} MB. Keep the large ones out with \"!NAME\" in \
+         \"kanban.copy\", and fetch them in \"kanban.setup\""
+    )]
     TooMuchToCopy(u64),
     #[error("The other side stopped reading")]
     NotRead,
@@ -61,6 +64,16 @@ pub enum WorktreeError {
 impl WorktreeError {
     pub(crate) fn file(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
+    }
+
+    /// For a git that was to change the files of the person's checkout.
+    pub(super) fn in_checkout(self, folder: &Path) -> Self {
+        match self {
+            Self::Failed { said, .. } if said.contains("overwritten") => {
+                Self::InTheWay { folder: folder.to_owned(), said }
+            }
+            other => other,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::process::Command;
 
-use super::{GitFolders, Result, WorktreeError};
+use super::{GitFolders, Result, WorktreeError, lfs};
 use crate::local::git::run::{self, Setting};
 
 const MAX_ERROR_BYTES: usize = 2000;
@@ -36,13 +36,13 @@ pub(super) struct Git {
 
 impl Git {
     pub async fn new(folders: GitFolders) -> Result<Self> {
-        let fixed = run::SETTINGS.into_iter().chain(NO_UPKEEP);
+        let fixed = run::SETTINGS.into_iter().chain(NO_UPKEEP).chain(lfs::OFFLINE);
         let settings = fixed.map(|(key, value)| (key.into(), value)).collect();
         let mut git = Self { folders, settings };
         let keys =
             git.call(["config", "--list", "--name-only", "--show-scope", "-z"]).bytes().await?;
         let keys: Vec<&[u8]> = keys.split_str("\0").collect();
-        // The person's own filters stay, or Git LFS would commit whole files.
+        // The filters in the person's global config stay.
         let is_the_repositorys = |pair: &&[&[u8]]| matches!(pair[0], b"local" | b"worktree");
         let own = keys.chunks_exact(2).filter(is_the_repositorys);
         git.settings.extend(own.filter_map(|pair| switched_off(pair[1])));
@@ -89,8 +89,13 @@ impl Git {
 
 /// A filter that is marked as required then fails, so that nothing is committed unfiltered.
 fn switched_off(key: &[u8]) -> Option<Setting> {
+    if let Some(filter) = lfs::standard_filter(key) {
+        return Some((OsStr::from_bytes(key).to_owned(), filter));
+    }
     let value = match (key.split_once_str(".")?.0, key.rsplit_once_str(".")?.1) {
         (b"filter", b"clean" | b"smudge" | b"process") => "",
+        // Its extensions and transfer agents.
+        (b"lfs", b"clean" | b"smudge" | b"path") => "",
         (b"merge", b"driver") => "false",
         _ => return None,
     };

@@ -42,12 +42,18 @@ impl Repository {
         };
         let plainly = ["--no-autostash", "--no-squash", "--no-stat", "--no-verify-signatures"];
         let merge = ["merge", "--ff-only", "--no-overwrite-ignore"].into_iter().chain(plainly);
-        match git.call(merge).arg(to).bytes().await {
-            Err(WorktreeError::Failed { said, .. }) if said.contains("overwritten") => {
-                Err(WorktreeError::InTheWay { folder: git.folders.top, said })
+        let (checkout, mut moved) = (Self { git, prefix: self.prefix.clone() }, Vec::new());
+        let landing = async {
+            checkout.move_submodules(from, to, &mut moved).await?;
+            checkout.git.call(merge).arg(to).bytes().await.map(drop)
+        };
+        let landed = landing.await;
+        if landed.is_err() {
+            for submodule in moved.into_iter().rev() {
+                submodule.take_back().await;
             }
-            merged => merged.map(drop),
         }
+        landed.map_err(|error| error.in_checkout(&checkout.git.folders.top))
     }
 
     /// The merged tree, and the files in it that have conflicts.
@@ -68,7 +74,7 @@ impl Repository {
         if conflicts.is_empty() && !output.status.success() {
             conflicts.push(".".to_owned());
         }
-        Ok((tree, conflicts))
+        self.merge_submodules([ours, theirs], tree, conflicts).await
     }
 
     /// Names from the top of the repository, as they are seen from the project.

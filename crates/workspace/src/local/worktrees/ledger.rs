@@ -1,14 +1,14 @@
 //! What Porthole itself put into a worktree. The ledger lies beside it, out of the agent's reach,
 //! and is first written when the worktree is whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Result, WorktreeError};
+use super::{Result, WorktreeError, databases};
 use crate::local::draft;
 
 /// Nobody means to commit these, even where nothing says to ignore them.
@@ -16,6 +16,7 @@ const INSTALLED: [&str; 3] = ["node_modules", "__pycache__", ".venv"];
 
 /// Paths are from the top of the worktree.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Ledger {
     /// Files such as `.env`, which are never committed.
     pub copied: BTreeMap<String, Stamp>,
@@ -24,6 +25,24 @@ pub(super) struct Ledger {
     pub is_set_up: bool,
     /// A commit that is being merged in, and the files that got conflict markers.
     pub merging: Option<(String, Vec<String>)>,
+    /// Those of the copies that are SQLite files. The app changes them, and that is no work.
+    pub databases: BTreeSet<String>,
+    /// Files that only services changed. Commits have them as they are in `saved`.
+    pub generated: BTreeSet<String>,
+    /// Files that are work, whoever else changes them.
+    pub worked: BTreeSet<String>,
+    pub has_services: bool,
+    /// The tree that Porthole last committed or checked out.
+    pub saved: Option<String>,
+    /// The submodules that Porthole checked out. Git runs in no other nested repository.
+    pub submodules: BTreeMap<String, Submodule>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Submodule {
+    pub git_folder: PathBuf,
+    /// The commit that Porthole last made or checked out there.
+    pub commit: String,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -60,6 +79,7 @@ impl Ledger {
         let is_as_made = |stamp: &Stamp| *stamp == Stamp::of(&worktree.join(name));
         is_installed(name)
             || draft::is_leftover(name)
+            || databases::is_journal(&worktree.join(name))
             || self.copied.contains_key(key.as_ref())
             || self.made.get(key.as_ref()).is_some_and(is_as_made)
     }
@@ -67,7 +87,7 @@ impl Ledger {
     pub fn edited_copies(&self, worktree: &Path) -> Vec<String> {
         let is_edited = |(name, stamp): &(&String, &Stamp)| {
             let now = Stamp::of(&worktree.join(name));
-            now.0.is_some() && now != **stamp
+            now.0.is_some() && now != **stamp && !self.databases.contains(*name)
         };
         self.copied.iter().filter(is_edited).map(|(name, _)| name.clone()).collect()
     }

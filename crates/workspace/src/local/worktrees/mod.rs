@@ -6,11 +6,17 @@
 mod commit;
 mod compare;
 mod copies;
+mod databases;
 mod error;
+mod generated;
 mod git;
 mod land;
 mod ledger;
+mod lfs;
 mod publish;
+mod report;
+mod submodule_merge;
+mod submodules;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -19,7 +25,7 @@ mod worktree;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::copies::Copies;
+pub use self::copies::Copies;
 pub use self::error::WorktreeError;
 use self::git::Git;
 pub use self::publish::PullRequest;
@@ -112,6 +118,11 @@ impl Repository {
         let folder = File::open(common).map_err(WorktreeError::file(common))?;
         let locked = blocking(move || folder.lock().map(|()| Lock(folder))).await;
         locked.map_err(WorktreeError::file(common))
+    }
+
+    /// The submodule at this path from the top, if it is checked out.
+    async fn submodule(&self, name: &Path) -> Result<Option<Self>> {
+        Self::at(&self.git.folders.top.join(name), PathBuf::new()).await
     }
 
     /// Git in another checkout, if that really is one of this repository.

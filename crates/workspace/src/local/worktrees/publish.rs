@@ -3,7 +3,7 @@
 use tokio::process::Command;
 
 use super::git::Call;
-use super::{Repository, Result, WorktreeError};
+use super::{Repository, Result, WorktreeError, lfs};
 use crate::local::environment::Environment;
 use crate::local::git::run::configure;
 
@@ -29,13 +29,15 @@ impl Repository {
         environment: &Environment,
     ) -> Result<String> {
         let PullRequest { branch, target, title, body, secret_variables } = *request;
+        let mut settings = self.git.settings.clone();
+        settings.retain(|(key, _)| lfs::OFFLINE.iter().all(|(offline, _)| key != offline));
         let call = |program: &'static str, words: &[&str]| {
             let path = environment.find_program(program);
             let mut command =
                 Command::new(path.ok_or_else(|| WorktreeError::NotInstalled(program.to_owned()))?);
             command.current_dir(&self.git.folders.top).env_clear();
             command.envs(environment.for_command(secret_variables)).env("GH_PROMPT_DISABLED", "1");
-            configure(&mut command, &self.git.settings);
+            configure(&mut command, &settings);
             Ok::<_, WorktreeError>(Call::new(program, command, words))
         };
         let which = ["--head", branch, "--base", target];
@@ -46,6 +48,10 @@ impl Repository {
         let upstream =
             self.git.call(["config", &format!("branch.{target}.remote")]).answer().await?;
         let remote = upstream.filter(|name| name != ".").unwrap_or_else(|| "origin".to_owned());
+        // This is the work of the pre-push hook, and no hook runs.
+        if self.git.has_lfs_objects() {
+            call("git", &["lfs", "push", "--", &remote, branch])?.bytes().await?;
+        }
         let refs = format!("refs/heads/{branch}:refs/heads/{branch}");
         call("git", &["push", "--force-with-lease", "--", &remote, &refs])?.bytes().await?;
         let url = if open.is_empty() {

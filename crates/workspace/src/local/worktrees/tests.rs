@@ -1,3 +1,5 @@
+mod nested;
+
 use std::path::PathBuf;
 
 use super::*;
@@ -34,7 +36,8 @@ impl Bench {
     }
 
     async fn ensure(&self) -> Option<PathBuf> {
-        self.worktree.ensure(&self.main().await, &[".env*".to_owned()]).await.unwrap()
+        let copies = self.repository.untracked(&[".env*".to_owned()]).await.unwrap();
+        self.worktree.ensure(&self.main().await, copies).await.unwrap()
     }
 
     async fn main(&self) -> String {

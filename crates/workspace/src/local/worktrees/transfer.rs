@@ -31,7 +31,7 @@ impl Repository {
         })
     }
 
-    /// A worker's, which has nothing checked out itself. None before it is made.
+    /// The one whose top is exactly this folder, such as a worker's. None before it is made.
     pub(crate) async fn at(top: &Path, prefix: PathBuf) -> Result<Option<Self>> {
         match GitFolders::around(top).filter(|folders| folders.top == top) {
             Some(folders) => Ok(Some(Self { git: Git::new(folders).await?, prefix })),

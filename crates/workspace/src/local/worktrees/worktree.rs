@@ -10,7 +10,7 @@ use super::git::Git;
 use super::ledger::{Ledger, Stamp};
 use super::{Copies, Repository, Result, WorktreeError};
 use crate::local::blocking;
-use crate::{Remote, Worktree};
+use crate::{Authorship, Remote, Worktree, WorktreeReport};
 
 /// A git that is alive gives a worktree's index back well within this.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
@@ -39,12 +39,12 @@ impl Worktree for LocalWorktree {
         Ok(self.open().is_ok())
     }
 
-    async fn ensure(&self, start: &str, copy: &[String]) -> Result<Option<PathBuf>> {
+    async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>> {
         if self.is_whole().await? {
             self.clear_abandoned_lock().await?;
             return self.ensure_branch(start).await.map(|()| None);
         }
-        self.make(start, self.repository.untracked(copy).await?).await
+        self.make(start, copies).await
     }
 
     async fn is_set_up(&self) -> Result<bool> {
@@ -80,22 +80,20 @@ impl Worktree for LocalWorktree {
             let changes = self.changes(&git, &ledger).await?;
             let mut files = ledger.edited_copies(&self.folder);
             files.extend(changes.iter().map(|change| change.name.display().to_string()));
+            files.extend(self.unsaved_submodules(&git, &ledger).await?);
             if !files.is_empty() {
                 return Err(WorktreeError::Unsaved { folder: self.folder.clone(), files });
             }
         }
-        self.discard().await
+        self.delete().await
     }
 
-    async fn discard(&self) -> Result<()> {
-        let folder = self.folder.clone();
-        // First, so that what a kill leaves of the folder is not taken for a whole worktree.
-        let _ = std::fs::remove_file(Ledger::path(&folder));
-        if folder.exists() {
-            let removed = blocking(move || std::fs::remove_dir_all(folder)).await;
-            removed.map_err(WorktreeError::file(&self.folder))?;
-        }
-        self.unregister().await
+    async fn discard(&self) -> Result<Option<PathBuf>> {
+        // Git keeps the branch's commits for weeks, but nothing of a submodule's.
+        let may_hold_work = self.branch.is_some() && self.is_whole().await?;
+        let is_unsaved = may_hold_work && !self.save_submodules().await.unwrap_or(false);
+        let kept = if is_unsaved { self.move_aside()? } else { None };
+        self.delete().await.map(|()| kept)
     }
 
     async fn snapshot(&self) -> Result<String> {
@@ -117,6 +115,14 @@ impl Worktree for LocalWorktree {
     async fn unresolved(&self) -> Result<Vec<String>> {
         Ok(self.marked_files())
     }
+
+    async fn attribute(&self, authorship: Authorship) -> Result<()> {
+        self.note_authors(authorship).await
+    }
+
+    async fn report(&self) -> Result<WorktreeReport> {
+        self.look_over().await
+    }
 }
 
 impl LocalWorktree {
@@ -131,10 +137,32 @@ impl LocalWorktree {
         let moved_aside = self.move_aside()?;
         if let Err(error) = self.create(start, copies).await {
             // Nobody has worked in it yet, and on a full disk it takes the room for the next try.
-            let _ = self.discard().await;
+            let _ = self.delete().await;
             return Err(error);
         }
         Ok(moved_aside)
+    }
+
+    /// Gives whether the project's checkout now has all the work in them.
+    async fn save_submodules(&self) -> Result<bool> {
+        let (git, mut ledger) = self.open()?;
+        if !self.folder.join(".gitmodules").exists() {
+            return Ok(true);
+        }
+        let (_, made) = self.tree_of(&git, Path::new(""), &ledger, "Discarded work").await?;
+        self.keep_commits(made, &mut ledger).await?;
+        Ok(self.unsaved_submodules(&git, &ledger).await?.is_empty())
+    }
+
+    async fn delete(&self) -> Result<()> {
+        let folder = self.folder.clone();
+        // First, so that what a kill leaves of the folder is not taken for a whole worktree.
+        let _ = std::fs::remove_file(Ledger::path(&folder));
+        if folder.exists() {
+            let removed = blocking(move || std::fs::remove_dir_all(folder)).await;
+            removed.map_err(WorktreeError::file(&self.folder))?;
+        }
+        self.unregister().await
     }
 
     async fn ensure_branch(&self, start: &str) -> Result<()> {
@@ -199,7 +227,9 @@ impl LocalWorktree {
         let git = git.ok_or_else(|| WorktreeError::Gone(self.folder.clone()))?;
         git.call(["read-tree", "--reset", "-u", "HEAD"]).bytes().await?;
         let folder = self.folder.clone();
-        let copied = blocking(move || copies.copy_into(&folder)).await?;
-        Ledger { copied, ..Ledger::default() }.write(&self.folder)
+        let mut ledger = blocking(move || copies.copy_into(&folder)).await?;
+        ledger.saved = git.find("HEAD^{tree}").await?;
+        self.check_out_submodules(&git, Path::new(""), &mut ledger).await?;
+        ledger.write(&self.folder)
     }
 }

@@ -1,0 +1,187 @@
+//! Tells a card's work from what only its services wrote.
+//!
+//! No system says which process wrote a file, so this goes by when it changed: while a call ran, or
+//! while only services did. Where that is in doubt, the file is work.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use porthole_protocol::{
+    CallResult, Card, CardId, ChangeKind, Event, FileDiff, Job, JobState, Record, View,
+};
+use porthole_workspace::Authorship;
+
+use crate::merge::lists_packages;
+use crate::place::Place;
+use crate::{Automation, Result, Site};
+
+/// These only wait, ask a server or show something. What changes meanwhile, a service wrote.
+const BYSTANDERS: [&str; 9] = ["cat", "cd", "curl", "echo", "grep", "head", "jq", "sleep", "tail"];
+
+/// The card's changes at the start of some stretch of time. They are work, whatever follows.
+pub(crate) struct Before(Vec<FileDiff>);
+
+/// Those that run in a workspace, and those that have ended.
+struct Jobs {
+    services: Vec<Job>,
+    /// The agent's, which may write its work at any time.
+    others: Vec<Job>,
+}
+
+/// What a session's calls and gates changed.
+struct Calls {
+    paths: BTreeSet<String>,
+    /// False where a call may have changed files that no checkpoint shows.
+    is_complete: bool,
+}
+
+impl Automation {
+    pub(crate) async fn work_before(&self, id: &CardId, place: &Place) -> Result<Before> {
+        Ok(Before(self.work_now(id, place).await?))
+    }
+
+    /// For a stretch in which Porthole only looked at the page or replayed proofs.
+    pub(crate) async fn attribute_to_services(
+        &self,
+        id: &CardId,
+        place: &Place,
+        before: Before,
+    ) -> Result<()> {
+        let Some(git) = &place.git else { return Ok(()) };
+        let Jobs { services, others } = Jobs::of(place.site.as_ref()).await;
+        if services.is_empty() || others.iter().any(|job| job.state == JobState::Running) {
+            return Ok(());
+        }
+        let now = self.work_now(id, place).await?;
+        let authorship = Authorship {
+            by_services: before.newly_changed(&now, &before.0.iter().collect::<Vec<_>>()),
+            has_services: Some(true),
+            imports: before.0.iter().filter_map(import_of).collect(),
+            ..Authorship::default()
+        };
+        Ok(git.worktree.attribute(authorship).await?)
+    }
+
+    pub(crate) async fn attribute_turn(
+        &self,
+        card: &Card,
+        place: &Place,
+        before: Before,
+    ) -> Result<()> {
+        let (Some(git), Some(session)) = (&place.git, &card.run.session) else { return Ok(()) };
+        let (site, records) = (place.site.as_ref(), self.store.records(session, 0).await?);
+        let dev = site.dev_command().await;
+        let Jobs { services, others } = Jobs::of(site).await;
+        let mcp_prefixes = self.host.terms(&card.project).await?.mcp_prefixes;
+        // A line such as `npm run generate && vite`, which the agent made up, does more than serve.
+        let commands = services.iter().map(|job| job.command.as_str());
+        let only_serving = commands.filter(|line| !line.contains([';', '&', '|', '\n', '>']));
+        let serving: Vec<&str> = only_serving.chain(dev.as_deref()).collect();
+        let calls = Calls::of(&records, site.workspace().root(), &serving, &mcp_prefixes);
+
+        let mut authorship = Authorship::default();
+        if !calls.is_complete || !others.is_empty() {
+            authorship.has_services = Some(false);
+        } else if !services.is_empty() {
+            let now = self.work_now(&card.id, place).await?;
+            let is_work = |file: &&FileDiff| calls.paths.contains(&file.path) || before.has(file);
+            let work: Vec<&FileDiff> = now.iter().filter(is_work).collect();
+            authorship.unclaimed = before.newly_changed(&now, &work);
+            authorship.imports = work.into_iter().filter_map(import_of).collect();
+            authorship.has_services = Some(true);
+        }
+        authorship.by_agent = calls.paths.into_iter().collect();
+        Ok(git.worktree.attribute(authorship).await?)
+    }
+
+    async fn work_now(&self, id: &CardId, place: &Place) -> Result<Vec<FileDiff>> {
+        match &place.git {
+            Some(git) => git.changed_files_now(&self.store.card(id).await?).await,
+            None => Ok(Vec::new()),
+        }
+    }
+}
+
+impl Jobs {
+    async fn of(site: &dyn Site) -> Self {
+        let dev = site.dev_command().await;
+        let is_service = |job: &Job| job.url.is_some() || dev.as_ref() == Some(&job.command);
+        let (services, others) =
+            site.workspace().jobs().borrow().iter().cloned().partition(is_service);
+        Self { services, others }
+    }
+}
+
+impl Before {
+    fn has(&self, file: &FileDiff) -> bool {
+        self.0.iter().any(|old| old.path == file.path)
+    }
+
+    /// A lock file belongs with the list of packages that it follows from, if that is in `work`.
+    fn newly_changed(&self, now: &[FileDiff], work: &[&FileDiff]) -> Vec<String> {
+        let has_packages = work.iter().copied().any(lists_packages);
+        let is_in_project = |file: &FileDiff| Path::new(&file.path).is_relative();
+        let is_work = |file: &FileDiff| self.has(file) || has_packages && lists_packages(file);
+        let files = now.iter().filter(|file| is_in_project(file) && !is_work(file));
+        files.map(|file| file.path.clone()).collect()
+    }
+}
+
+impl Calls {
+    fn of(records: &[Record], root: &Path, serving: &[&str], mcp_prefixes: &[String]) -> Self {
+        let mut calls = Self { paths: BTreeSet::new(), is_complete: true };
+        for record in records {
+            let (changes, idle_command) = match &record.event {
+                Event::CallFinished { result, .. } => {
+                    calls.is_complete &= !mcp_prefixes.iter().any(|it| result.tool.starts_with(it));
+                    (&result.changes, idle_command(result, serving))
+                }
+                Event::GateFinished { changes, .. } => (changes, None),
+                _ => continue,
+            };
+            let skipped = changes.skipped.iter().map(|file| &file.path);
+            for path in changes.files.iter().map(|file| &file.path).chain(skipped) {
+                let Ok(inside) = path.strip_prefix(root) else { continue };
+                // The root stands for files that the checkpoint could not name.
+                let Some(name) = inside.file_name() else {
+                    calls.is_complete = false;
+                    continue;
+                };
+                // As in `curl -o NAME`.
+                let is_named = |line: &str| line.contains(name.to_string_lossy().as_ref());
+                match idle_command {
+                    Some(Idle::Service) => {}
+                    Some(Idle::Bystander(line)) if !is_named(line) => {}
+                    _ => drop(calls.paths.insert(inside.to_string_lossy().into_owned())),
+                }
+            }
+        }
+        calls
+    }
+}
+
+/// A command that writes nothing of its own.
+#[derive(Clone, Copy)]
+enum Idle<'a> {
+    /// It started one.
+    Service,
+    Bystander(&'a str),
+}
+
+fn idle_command<'a>(result: &'a CallResult, serving: &[&str]) -> Option<Idle<'a>> {
+    let Some(View::Terminal { command, job }) = &result.view else { return None };
+    if job.is_some() && serving.contains(&command.as_str()) {
+        return Some(Idle::Service);
+    }
+    let mut programs =
+        command.split([';', '&', '|', '\n']).filter_map(|it| it.split_whitespace().next());
+    let is_plain = !command.contains(['>', '`', '(']);
+    (is_plain && programs.all(|it| BYSTANDERS.contains(&it))).then_some(Idle::Bystander(command))
+}
+
+/// Its folder and its name with no extension, if it was added or deleted.
+fn import_of(file: &FileDiff) -> Option<String> {
+    let path = Path::new(&file.path);
+    let (folder, stem) = (path.parent()?.file_name()?.to_str()?, path.file_stem()?.to_str()?);
+    (file.kind != ChangeKind::Modified).then(|| format!("{folder}/{stem}"))
+}

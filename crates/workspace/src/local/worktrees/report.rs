@@ -1,0 +1,70 @@
+//! What a reviewer cannot see in a worktree's diff.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::ledger::Ledger;
+use super::submodules::{is_empty, key};
+use super::{LocalWorktree, Result, databases};
+use crate::local::git::fields;
+use crate::{OutsideDatabase, WorktreeReport};
+
+impl LocalWorktree {
+    pub(super) async fn look_over(&self) -> Result<WorktreeReport> {
+        let (git, ledger) = self.open()?;
+        let shown = |names: Vec<String>| self.repository.shown(&names);
+
+        let mut left_out = ledger.generated.clone();
+        for change in git.status().await? {
+            let is_furniture =
+                change.is_untracked && ledger.is_furniture(&self.folder, &change.name);
+            if !is_furniture && ledger.is_generated(&self.folder, &change.name) {
+                left_out.insert(key(&change.name));
+            }
+        }
+
+        let (mut missing, mut stranded) = (Vec::new(), Vec::new());
+        for (path, submodule) in self.submodules(&git, &ledger).await? {
+            let folder = self.folder.join(&path);
+            if submodule.is_none() && !folder.join(".git").exists() {
+                if is_empty(&folder) { &mut missing } else { &mut stranded }.push(key(&path));
+            }
+        }
+
+        let tracked = git.call(["ls-files", "-z"]).bytes().await?;
+        let tracked = fields(&tracked).map(|name| name.to_str_lossy().into_owned());
+        let full_tree = if left_out.is_empty() { None } else { Some(self.full_tree().await?) };
+        Ok(WorktreeReport {
+            full_tree,
+            left_out: shown(left_out.into_iter().collect()),
+            databases: shown(ledger.databases.iter().cloned().collect()),
+            outside_databases: self.outside_databases(tracked.chain(ledger.copied.keys().cloned())),
+            committed_submodules: shown(self.committed_submodules(&ledger).await?),
+            missing_submodules: shown(missing),
+            stranded_submodules: shown(stranded),
+            lfs_pointers: shown(git.lfs_pointers().await),
+        })
+    }
+
+    async fn full_tree(&self) -> Result<String> {
+        let (git, ledger) = self.open()?;
+        let ledger = Ledger { generated: BTreeSet::new(), has_services: false, ..ledger };
+        Ok(self.tree_of(&git, Path::new(""), &ledger, "Work in progress").await?.0)
+    }
+
+    /// By the settings in the project, and in the folders above it.
+    fn outside_databases(&self, names: impl Iterator<Item = String>) -> Vec<OutsideDatabase> {
+        let project = &self.repository.prefix;
+        let applies = |name: &String| {
+            let folder = Path::new(name).parent().unwrap_or(project);
+            folder.starts_with(project) || project.starts_with(folder)
+        };
+        let names: BTreeSet<String> = names.filter(applies).collect();
+        let found = names.iter().flat_map(|name| databases::outside(&self.folder, name));
+        found
+            .map(|it| OutsideDatabase { file: self.repository.shown(&[it.file]).remove(0), ..it })
+            .collect()
+    }
+}
