@@ -28,6 +28,7 @@ mod releases;
 mod remote;
 mod routines;
 mod scripts;
+mod secrets;
 mod sessions;
 mod setup;
 mod steering;

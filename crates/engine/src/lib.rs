@@ -13,6 +13,7 @@ mod folders;
 pub mod logging;
 mod loops;
 mod markdown;
+mod masking;
 mod memory;
 mod models;
 mod network;

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use porthole_protocol::EnvTerms;
+
 /// Proof that the rules, or the person, allowed a call. Only this crate can make one.
 ///
 /// Its fields say what the sandbox lets a command do.
@@ -14,8 +16,9 @@ pub struct Grant {
     pub installs: bool,
     /// It is the project's service, gate or set-up command.
     pub is_projects_own: bool,
-    /// Every `.env` file is visible.
+    /// It gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
+    pub env_terms: EnvTerms,
     /// Paths that a rule or the person opened: outside the project, protected, or `.env` files.
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
@@ -30,6 +33,8 @@ impl Grant {
         self.installs &= other.installs;
         self.is_projects_own &= other.is_projects_own;
         self.env_files &= other.env_files;
+        self.env_terms.writable &= other.env_terms.writable;
+        self.env_terms.closed.extend(other.env_terms.closed);
         self.readable.retain(|path| other.readable.contains(path));
         self.writable.retain(|path| other.writable.contains(path));
         let more: Vec<PathBuf> =

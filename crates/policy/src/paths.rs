@@ -48,6 +48,12 @@ impl Policy {
         }
     }
 
+    pub(crate) fn lets_env_files_change(&self) -> bool {
+        let subject = self.path_subject(&self.setup.root.join(".env"), &[]);
+        let query = Query { key: "edit", tool: None, subject: &subject, scope: Scope::NamingEnv };
+        self.rules.decide(query, Risk::EnvFile.under(self.setup.preset)).action == Action::Allow
+    }
+
     fn remembers(&self, query: Query<'_>) -> bool {
         self.answers.matching(query).next().is_some()
     }

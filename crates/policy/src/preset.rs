@@ -55,6 +55,7 @@ pub enum Risk {
     RunningCard,
     OutsideProject,
     EnvFile,
+    Secrets,
     Desktop,
     Repeating,
 }
@@ -100,6 +101,7 @@ impl Risk {
             | Self::OutsideTool
             | Self::RunningCard
             | Self::OutsideProject
+            | Self::Secrets
             | Self::EnvFile => Some(Preset::AutoAll),
             Self::Desktop | Self::Repeating => None,
         }
@@ -131,6 +133,7 @@ impl Risk {
             Self::RunningCard => "setting a card's agent to work",
             Self::OutsideProject => "paths outside the project",
             Self::EnvFile => ".env files, which often hold secrets",
+            Self::Secrets => "giving a command the secrets of the .env files",
             Self::Desktop => "seeing and controlling the desktop",
             Self::Repeating => "a call that keeps being repeated with the same result",
         }

@@ -20,12 +20,14 @@ pub enum Scope {
     NamingEnv,
     /// All but those, since `.env` files are hidden from what is being judged.
     BesidesEnv,
+    /// Only rules that spell out the key, which `"*": "allow"` does not.
+    OwnKey,
 }
 
 impl Scope {
     fn includes(self, pattern: &str) -> bool {
         match self {
-            Self::All => true,
+            Self::All | Self::OwnKey => true,
             Self::Specific => !is_catch_all(pattern),
             Self::Compound => pattern.contains(['|', '&', ';', '<', '>']),
             Self::NamingEnv => names_env(pattern),
@@ -129,13 +131,12 @@ impl Rules {
         rules.any(|rule| rule.action == Action::Deny && rule.key.eq_ignore_ascii_case(key))
     }
 
-    /// Whether a rule keeps some `.env` file shut, whatever the preset says.
-    pub fn guard_an_env_file(&self) -> bool {
-        self.0.iter().any(|entry| {
-            entry.rule.action != Action::Allow
-                && entry.covers("read", None)
-                && names_env(&entry.rule.pattern)
-        })
+    /// Wildcards over the names of the `.env` files that a rule keeps shut, whatever the preset says.
+    pub fn guarded_env_files(&self) -> Vec<String> {
+        let guards = |it: &&Compiled| it.rule.action != Action::Allow && it.covers("read", None);
+        let names =
+            self.0.iter().filter(guards).filter_map(|it| it.rule.pattern.rsplit('/').next());
+        names.filter(|name| names_env(name)).map(str::to_owned).collect()
     }
 
     fn trusted(&self) -> impl DoubleEndedIterator<Item = &Compiled> {
@@ -152,6 +153,9 @@ fn last_match<'a>(
     for entry in rules.rev() {
         let Compiled { rule, pattern, .. } = entry;
         if !entry.covers(query.key, query.tool) || !query.scope.includes(&rule.pattern) {
+            continue;
+        }
+        if query.scope == Scope::OwnKey && rule.key != query.key {
             continue;
         }
         let tightens = rule.action != Action::Allow;

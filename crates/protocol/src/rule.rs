@@ -145,6 +145,20 @@ pub enum HostStanding {
     Granted,
 }
 
+/// The key of the access by which a command line asks for the secrets of the `.env` files.
+pub const SECRETS: &str = "secrets";
+
+/// The terms on which a command gets the `.env` files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EnvTerms {
+    /// Wildcards over the names of files that a rule keeps from it, plain settings and all.
+    pub closed: Vec<String>,
+    /// It may change the files whose secrets it gets.
+    pub writable: bool,
+    /// It runs a program that may load them, so a secret that it lacks is worth a word.
+    pub may_load: bool,
+}
+
 /// What the rules say about something, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

@@ -1,4 +1,4 @@
-//! Edits, patches, diffs and truncation, with no I/O.
+//! Edits, patches, diffs, truncation and `.env` files, with no I/O.
 //!
 //! Every edit ends in [`Document::splice`], which changes the bytes that it was asked to change
 //! and no others.
@@ -7,6 +7,7 @@ mod decode;
 mod diff;
 mod document;
 mod ends;
+mod env;
 mod error;
 mod indent;
 mod locate;
@@ -22,6 +23,9 @@ pub use decode::{Decoded, SNIFFED_BYTES, content_hash, decode, is_binary};
 pub use diff::{diff, merge};
 pub use document::{Document, LineSplice, normalize};
 pub use ends::{Ends, clip, ends};
+pub use env::{
+    EnvVariable, Mask, MaskStream, Originals, Redacted, Secret, mask_labels, parse_env, redact_env,
+};
 pub use error::EditError;
 pub use patch::{FilePatch, PatchError, PatchHunk, apply_hunks, parse_patch};
 pub use plan::{PlanStep, plan_steps};

@@ -60,6 +60,10 @@ impl Inspect {
         self.workspace.jobs().borrow().clone()
     }
 
+    pub async fn mask(&self) -> Arc<porthole_text::Mask> {
+        self.workspace.mask().await
+    }
+
     pub fn notes(&self) -> &dyn Notes {
         self.ports.notes.as_ref()
     }
@@ -167,6 +171,7 @@ pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
         falls_back_to_network: grant.is_projects_own,
         policy,
         env_files: grant.env_files,
+        env_terms: grant.env_terms.clone(),
         writable: grant.writable.clone(),
         readable: grant.readable.clone(),
         protected: grant.protected.clone(),

@@ -87,7 +87,7 @@ impl Drafts<'_> {
                 draft.original.as_ref().map_or(Ok(()), Original::require_unchanged)
             }
             FilePatch::Update { path, move_to, hunks } => {
-                self.draft(&path).await?.update(&path, &hunks)?;
+                self.draft(&path).await?.update(&path, hunks)?;
                 match move_to {
                     Some(target) => self.rename(&path, &target).await,
                     None => Ok(()),
@@ -187,9 +187,12 @@ impl Draft {
         Ok(())
     }
 
-    fn update(&mut self, name: &str, hunks: &[PatchHunk]) -> Result<()> {
+    fn update(&mut self, name: &str, mut hunks: Vec<PatchHunk>) -> Result<()> {
+        if let Some(original) = &self.original {
+            hunks.iter_mut().for_each(|hunk| hunk.map_lines(|line| original.secrets.restore(line)));
+        }
         let document = Document::new(self.content.as_ref().ok_or_else(|| missing(name))?);
-        let patched = apply_hunks(&document, hunks);
+        let patched = apply_hunks(&document, &hunks);
         self.content =
             Some(patched.map_err(|cause| ToolError::invalid(format!("{name}, {cause}")))?);
         Ok(())

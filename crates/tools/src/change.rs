@@ -5,9 +5,11 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{Access, Effect, FileDiff, Label, View};
-use porthole_text::{Document, clip, content_hash, diff, is_binary};
+use porthole_text::{Document, Originals, clip, content_hash, diff, is_binary};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, ToolError};
 use porthole_workspace::{FileError, FileKind, FileWrite};
+
+use crate::masked::{new_labels, refuse_labels};
 
 /// A larger file can be read in pages, but not edited.
 pub const MAX_TEXT_BYTES: u64 = 32_000_000;
@@ -23,6 +25,8 @@ pub struct Original {
     pub hash: String,
     /// Somebody else changed it after the model read it.
     pub stale: bool,
+    /// The secrets in it, which the model knows by their labels.
+    pub secrets: Originals,
 }
 
 impl Original {
@@ -52,7 +56,8 @@ impl Original {
         }
         let hash = content_hash(&bytes);
         let stale = !bytes.is_empty() && seen.as_ref() != Some(&hash);
-        Ok(Some(Self { path, shown, bytes, hash, stale }))
+        let secrets = cx.mask().await.originals(&String::from_utf8_lossy(&bytes));
+        Ok(Some(Self { path, shown, bytes, hash, stale, secrets }))
     }
 
     pub async fn load(path: &Path, cx: &Inspect) -> Result<Self> {
@@ -86,10 +91,13 @@ pub struct Change {
     diffs: Vec<FileDiff>,
     effects: Vec<Effect>,
     report: Vec<String>,
+    /// Labels of secrets that the writes would bring into a file.
+    labels: Vec<String>,
 }
 
 impl Change {
     pub fn create(&mut self, path: PathBuf, content: Vec<u8>, cx: &Inspect) {
+        self.labels.extend(new_labels(&content, &[]));
         self.diffs.push(diff(&cx.display(&path), None, Some(&content)));
         self.effects.push(Effect::Seen { path: path.clone(), hash: content_hash(&content) });
         let content = Some(content);
@@ -97,6 +105,8 @@ impl Change {
     }
 
     pub fn update(&mut self, original: &Original, content: Vec<u8>) {
+        let content = original.secrets.restore_bytes(content);
+        self.labels.extend(new_labels(&content, &original.bytes));
         self.diffs.push(diff(&original.shown, Some(&original.bytes), Some(&content)));
         if original.stale {
             // It does not count as seen, or a later overwrite would lose the other change.
@@ -115,7 +125,7 @@ impl Change {
     }
 
     pub fn rename(&mut self, original: &Original, to: PathBuf, content: Vec<u8>, cx: &Inspect) {
-        self.create(to, content, cx);
+        self.create(to, original.secrets.restore_bytes(content), cx);
         if let Some(created) = self.writes.last_mut() {
             created.moved_from = Some(original.path.clone());
         }
@@ -149,6 +159,9 @@ impl Change {
     }
 
     pub async fn apply(self, cx: &Execute) -> Result<Output> {
+        if !self.labels.is_empty() {
+            refuse_labels(&self.labels, &*cx.workspace().mask().await)?;
+        }
         cx.workspace().write(self.writes).await?;
         Ok(Output { effects: self.effects, ..Output::text(self.report.join("\n")) })
     }

@@ -37,8 +37,9 @@ impl Tool for Edit {
             return crate::write::plan(&path, empty, args.new_string, cx);
         }
         let original = Original::load(&path, cx).await?;
-        let Args { old_string, new_string, replace_all, .. } = &args;
-        let replaced = replace(&original.document(), old_string, new_string, *replace_all);
+        let [old, new] =
+            [&args.old_string, &args.new_string].map(|it| original.secrets.restore(it));
+        let replaced = replace(&original.document(), &old, &new, args.replace_all);
         let replaced = replaced.map_err(|error| match error {
             EditError::Ambiguous { .. } => original.error(format!("{error}, or set replaceAll")),
             _ => original.error(error),

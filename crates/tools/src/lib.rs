@@ -14,6 +14,7 @@ mod grep;
 mod hot_reload;
 mod list;
 mod loops;
+mod masked;
 mod notebook;
 mod other_models;
 mod plan_mode;

@@ -1,9 +1,11 @@
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use porthole_protocol::{Job, JobId, JobOutput};
+use porthole_protocol::{EnvTerms, Job, JobId, JobOutput};
+use porthole_text::Mask;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
@@ -28,6 +30,9 @@ pub trait Processes: Send + Sync {
     async fn dev_command(&self) -> Option<String>;
 
     async fn survey(&self) -> Survey;
+
+    /// Hides the secrets of the `.env` files, old values too. Commands' output has passed it.
+    async fn mask(&self) -> Arc<Mask>;
 
     /// By its name on the PATH, or its path from the root.
     async fn has_program(&self, name: &str) -> Result<bool, ProcessError>;
@@ -102,7 +107,9 @@ pub struct SandboxLimits {
     pub falls_back_to_network: bool,
     #[serde(skip)]
     pub policy: CommandPolicy,
+    /// It gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
+    pub env_terms: EnvTerms,
     /// Paths that the person or a rule opened for this command: outside the project, protected,
     /// or `.env` files.
     pub writable: Vec<PathBuf>,

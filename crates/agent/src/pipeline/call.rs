@@ -147,8 +147,11 @@ impl Call {
         }
         let status = self.status_of(&outcome);
         let output = outcome.unwrap_or_else(|error| Output::text(error.to_string()));
-        let limits = self.budget.claim(output.text.len());
-        let told = cap(&self.turn, output.text, limits).await;
+        // Before the cap, which saves the whole and could cut a secret in two.
+        let mask = self.turn.session.renew_mask(self.turn.setup.workspace.as_ref()).await;
+        let text = mask.apply(&output.text).into_owned();
+        let limits = self.budget.claim(text.len());
+        let told = cap(&self.turn, text, limits).await;
 
         let mut content = vec![Content::text(&told)];
         content.extend(output.images.iter().map(|image| Content::Image { image: image.clone() }));

@@ -1,6 +1,7 @@
 //! The one owner of a session's log.
 
 mod asks;
+mod masking;
 mod pictures;
 mod rewind;
 mod stored_history;
@@ -12,6 +13,7 @@ use porthole_protocol::{
     CallStatus, Event, Failure, Label, Live, Outcome, Prompt, Record, SessionId,
 };
 use porthole_store::{Lock, Store};
+use porthole_text::Mask;
 use tokio::sync::Notify;
 
 use crate::history::Conversation;
@@ -39,6 +41,7 @@ pub struct Session {
     /// Held from an event's commit to its publication, so that both have the same order.
     writing: tokio::sync::Mutex<()>,
     asks: OpenAsks,
+    mask: Mutex<Arc<Mask>>,
     steering: Notify,
     _lock: Lock,
 }
@@ -59,6 +62,7 @@ impl Session {
             conversation: Mutex::new(conversation),
             writing: tokio::sync::Mutex::default(),
             asks: OpenAsks::default(),
+            mask: Mutex::default(),
             steering: Notify::new(),
             _lock: lock,
         };
@@ -113,7 +117,7 @@ impl Session {
         if !holds(&self.conversation()) {
             return Ok(false);
         }
-        let record = self.store.append(&self.id, event).await?;
+        let record = self.store.append(&self.id, self.masked(event)?).await?;
         self.conversation().apply(&record.event);
         self.observer.recorded(&self.id, record);
         Ok(true)

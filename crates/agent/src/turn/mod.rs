@@ -114,16 +114,19 @@ impl Turn {
             variant: setup.variant.clone(),
             mode: setup.stage.mode,
         };
+        session.renew_mask(setup.workspace.as_ref()).await;
         session.record(started).await?;
         Ok(Self::new(session, setup, Background::default(), cancel))
     }
 
     fn new(
         session: Arc<Session>,
-        setup: TurnSetup,
+        mut setup: TurnSetup,
         background: Background,
         cancel: CancellationToken,
     ) -> Arc<Self> {
+        // It holds the project's instruction files.
+        setup.system_prompt = session.mask().apply(&setup.system_prompt).into_owned();
         let model = setup.model.info();
         let situation = RwLock::new(Arc::new(Situation {
             vision: model.vision,

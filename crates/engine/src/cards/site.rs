@@ -12,6 +12,7 @@ use tokio::sync::broadcast::Receiver;
 use tokio_util::sync::CancellationToken;
 
 use crate::feed::{News, Notice};
+use crate::masking::masked;
 use crate::models::secret_variables;
 use crate::project::LoadedProject;
 use crate::{Engine, Result, failure};
@@ -78,13 +79,14 @@ impl Site for ProjectSite {
         let before = self.picture(before).await.map(|it| (it, &project.workspace));
         let seen = engine.browser_for(project)?.capture(url, before).await;
         let seen = seen.map_err(failure(ErrorCode::Browser))?;
-        Ok(PageLook {
+        let look = PageLook {
             url: url.to_owned(),
             image: seen.image,
             regions: seen.regions,
             console_errors: seen.console_errors,
             failed_requests: seen.failed_requests,
-        })
+        };
+        masked(project, look).await
     }
 
     async fn replay(&self, proof: Proof, recorded_at: &str, before: Option<ProofRun>) -> ProofRun {

@@ -13,6 +13,7 @@ use url::Url;
 
 use crate::Result;
 use crate::cards::ProjectSite;
+use crate::masking::masked;
 
 impl ProjectSite {
     pub(crate) async fn replay_in_browser(
@@ -34,7 +35,7 @@ impl ProjectSite {
             network: project.is_in_worktree().then(|| engine.network_of(project) as _),
             before: picture.map(|picture| (stills.len() - 1, picture)),
         };
-        Ok(engine.browser.replay(replay).await)
+        masked(project, engine.browser.replay(replay).await).await
     }
 
     pub(crate) async fn picture(&self, image: Option<&Image>) -> Option<Vec<u8>> {

@@ -14,6 +14,7 @@ use porthole_store::BoardWrite;
 use super::bad_request;
 use super::boards::index_of;
 use crate::board::{add_comment, apply_fields, check_dependencies};
+use crate::masking::masked;
 use crate::project::project_root;
 use crate::remotes::known_name;
 use crate::{Engine, Handle, Result};
@@ -23,7 +24,7 @@ const MOST_CARDS: u32 = 10_000;
 impl Handle for AddCard {
     async fn handle(mut self, engine: &Engine) -> Result<Card> {
         let root = project_root(&self.project)?;
-        engine.check_card_choices(&root, &mut self.fields).await?;
+        engine.prepare_card_fields(&root, &mut self.fields).await?;
         engine.boards_of(&root).await?;
 
         let mut write = engine.store.write_boards().await?;
@@ -49,7 +50,7 @@ impl Handle for AddCard {
 impl Handle for UpdateCard {
     async fn handle(mut self, engine: &Engine) -> Result<Card> {
         let project = engine.store.card(&self.card).await?.project;
-        engine.check_card_choices(&project, &mut self.fields).await?;
+        engine.prepare_card_fields(&project, &mut self.fields).await?;
 
         let mut write = engine.store.write_boards().await?;
         let mut card = write.card(&self.card).await?;
@@ -130,12 +131,17 @@ impl Engine {
         Ok(self.store.card(&card.id).await?)
     }
 
-    async fn check_card_choices(&self, root: &Path, fields: &mut CardFields) -> Result<()> {
+    async fn prepare_card_fields(&self, root: &Path, fields: &mut CardFields) -> Result<()> {
         if let Some(name) = fields.workspace.as_mut().filter(|name| !name.trim().is_empty()) {
             *name = known_name(&self.settings(Some(root)).await?, name)?;
         }
         if let Some(choices) = &fields.choices {
             self.load_project(root).await?.check_choices(choices)?;
+        }
+        // A card can be written while the project's config is broken.
+        if let Ok(project) = self.load_project(root).await {
+            let texts = (fields.title.take(), fields.body.take(), fields.attachments.take());
+            (fields.title, fields.body, fields.attachments) = masked(&project, texts).await?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use porthole_protocol::{Attachment, Effect, ErrorCode, Image, Prompt, SessionId,
 use porthole_workspace::{Workspace, display_path};
 
 use super::{bad_request, shortcuts};
+use crate::masking::masked;
 use crate::project::LoadedProject;
 use crate::titles::title_of;
 use crate::{Engine, Handle, Result, blocking, failure};
@@ -33,6 +34,8 @@ impl Handle for SendPrompt {
         let from_server =
             shortcuts::expand_mcp_prompt(&self.prompt.text, &engine.mcp_servers(&project)).await?;
         self.prompt.attachments.extend(from_server);
+        // The chat's title is made from it, and a card keeps it.
+        self.prompt = masked(&project, self.prompt).await?;
 
         let id = self.session.clone().unwrap_or_else(SessionId::generate);
         if self.choices.r#loop.is_some() && engine.turns.active(&id).await.is_some() {

@@ -44,8 +44,7 @@ impl Hearing<'_> {
         self.grant.network |= chosen && clear && !self.grant.is_projects_own;
         self.grant.network |= policy.setup.preset == Preset::AutoAll;
         self.grant.installs = script.installs_packages();
-        self.grant.env_files |= terms.accepted;
-        self.open_env_files();
+        self.share_env_files(&script, terms.accepted);
         if !terms.accepted {
             self.offer_as_dev_command(&script);
         }
@@ -54,6 +53,8 @@ impl Hearing<'_> {
         for used in &script.paths {
             if !settled.iter().any(|settled| settled.is_same_as(used)) {
                 self.command_path(used);
+            } else {
+                self.accepted_path(used);
             }
         }
         if unsandboxed {

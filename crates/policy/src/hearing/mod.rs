@@ -5,12 +5,13 @@ mod command;
 mod host;
 mod origin;
 mod path;
+mod secrets;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule};
+use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule, SECRETS};
 
 pub use card::{CARD_DECISION, CARD_RUN};
 pub use host::NETWORK_KEY;
@@ -85,6 +86,7 @@ impl<'a> Hearing<'a> {
                 installs: false,
                 is_projects_own: false,
                 env_files: false,
+                env_terms: Default::default(),
                 readable: Vec::new(),
                 writable: Vec::new(),
                 protected: policy.protected.clone(),
@@ -139,6 +141,7 @@ impl<'a> Hearing<'a> {
             Access::Origin { origin } => self.origin(origin),
             Access::Named { key, subject } if key == CARD_RUN => self.card_run(subject),
             Access::Named { key, subject } if key == CARD_DECISION => self.card_decision(subject),
+            Access::Named { key, subject } if key == SECRETS => self.secrets(subject),
             Access::Named { key, subject } => self.named(key, subject),
         }
     }

@@ -16,9 +16,6 @@ use crate::shell::{PathUse, Usage};
 /// What these read on the way to an edit is judged by the `read` rules, not by their own.
 const EDIT_TOOLS: &[&str] = &["edit", "write", "apply_patch", "edit_lines", "notebook_edit"];
 
-/// Opened one by one for a command, where the rules do not open every `.env` file.
-const USUAL_ENV_FILES: &[&str] = &[".env", ".env.local", ".env.development", ".env.test"];
-
 struct Target<'a> {
     path: PathBuf,
     /// The path with its unknown parts marked, if it has any.
@@ -61,15 +58,12 @@ impl Hearing<'_> {
         });
     }
 
-    /// Opens the `.env` files that a command may see without naming them.
-    pub(super) fn open_env_files(&mut self) {
-        let policy = self.policy;
-        let opens = |name: &str| policy.opens_env_file(&policy.setup.root.join(name));
-        if opens(".env") && opens("any/.env.any") && !policy.rules.guard_an_env_file() {
-            self.grant.env_files = true;
-        } else {
-            let open = USUAL_ENV_FILES.iter().filter(|name| opens(name));
-            self.grant.readable.extend(open.map(|name| policy.setup.root.join(name)));
+    /// A command that the person set may change the `.env` file that it names.
+    pub(super) fn accepted_path(&mut self, used: &PathUse) {
+        let known = used.known_part();
+        let path = normalize(self.resolved.get(known).map_or(known, PathBuf::as_path));
+        if used.usage.changes() && used.unknown_part().is_none() && is_env_file(&path) {
+            self.grant.writable.extend(path.starts_with(&self.policy.setup.root).then_some(path));
         }
     }
 

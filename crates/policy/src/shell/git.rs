@@ -45,6 +45,12 @@ pub fn effect(words: &[Word]) -> Effect {
         let usage = if subcommand == "grep" { Usage::Search } else { Usage::Read };
         effect = effect.using(&inside(shown_paths(subcommand, &arguments)), usage);
     }
+    // The sandbox keeps git from these files, unless they are named and the person agrees.
+    if listed("add checkout restore mv rm", subcommand) && !arguments.has("--cached --staged") {
+        let named = arguments.operands.iter().filter(|it| crate::is_env_file(it.text.as_ref()));
+        let usage = if subcommand == "add" { Usage::Read } else { Usage::Change };
+        effect = effect.using(&inside(named.map(|&word| word.clone()).collect()), usage);
+    }
     if changes_config(subcommand, &arguments) {
         effect = effect.using(&inside(vec![Word::literal(".git/config")]), Usage::Change);
     }

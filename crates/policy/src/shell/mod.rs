@@ -14,6 +14,7 @@ mod readers;
 mod redirect;
 mod sed;
 mod spelling;
+mod testing;
 mod variables;
 mod walk;
 mod word;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 use crate::pattern::{ANY_NAME, ANY_TEXT, Subject};
 use crate::places::normalize;
 use invoke::Shell;
+pub use testing::Role;
 use word::Word;
 
 const MOST_BYTES: usize = 256 * 1024;
@@ -45,6 +47,7 @@ pub struct Script {
 pub struct SimpleCommand {
     pub subject: Subject,
     pub nature: Nature,
+    pub role: Role,
     /// Its first words, where those say what it does: `git commit`, `npm run build`.
     pub family: Option<String>,
     /// Where it may run, and whether it is a `cd` itself.

@@ -8,4 +8,5 @@ mod hosts;
 mod paths;
 mod presets;
 mod rules;
+mod secrets;
 mod support;

@@ -55,6 +55,12 @@ pub fn parse_patch(text: &str) -> Result<Vec<FilePatch>, PatchError> {
 }
 
 impl PatchHunk {
+    pub fn map_lines(&mut self, map: impl Fn(&str) -> String) {
+        for line in self.old.iter_mut().chain(&mut self.new).chain(&mut self.anchors) {
+            *line = map(line);
+        }
+    }
+
     /// Takes one line of a hunk's body, and tells whether it was one.
     fn push(&mut self, line: &str) -> bool {
         // Editors and models drop the space from an empty line of context.

@@ -1,4 +1,5 @@
 mod diff;
+mod env;
 mod patch;
 mod properties;
 mod replace;

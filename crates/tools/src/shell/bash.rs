@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_protocol::{Access, Job, JobState, Label, View};
+use porthole_protocol::{Access, Job, JobState, Label, SECRETS, View};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
 use porthole_workspace::{Command, MAX_COMMAND_BYTES, ProcessError, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{report, timeout, wait_for_job};
+use crate::masked::{new_labels, refuse_labels};
 
 /// How long a call waits for a new job to print its URL, or to fail.
 const JOB_PATIENCE: Duration = Duration::from_secs(3);
@@ -30,6 +31,9 @@ pub struct Args {
     /// Asks the user for the whole network. Rarely needed: localhost and installs work without
     #[serde(default)]
     network: bool,
+    /// Real .env secrets, if a result says they were withheld
+    #[serde(default)]
+    secrets: bool,
     /// Only if the sandbox blocked it; asks the user
     #[serde(default)]
     unsandboxed: bool,
@@ -70,6 +74,10 @@ impl Tool for Bash {
         if args.command.len() > MAX_COMMAND_BYTES {
             return Err(ProcessError::TooLong(args.command.len()).into());
         }
+        let labels = new_labels(args.command.as_bytes(), &[]);
+        if !labels.is_empty() {
+            refuse_labels(&labels, &*cx.mask().await)?;
+        }
         let workdir = cx.resolve(&args.workdir).await?;
         let dev_command = cx.situation().dev_command.as_ref();
         let (line, manner) = match dev_command {
@@ -85,6 +93,8 @@ impl Tool for Bash {
             network: args.network || manner == Manner::DevServer,
             unsandboxed: args.unsandboxed,
         };
+        let secrets =
+            args.secrets.then(|| Access::Named { key: SECRETS.to_owned(), subject: line.clone() });
         let label = match manner {
             Manner::Foreground => Label::new("Running", "Ran", headline(&line)),
             Manner::Serving(_) => Label::new("Finding", "Found", headline(&line)),
@@ -95,7 +105,11 @@ impl Tool for Bash {
         let starts_nothing = matches!(manner, Manner::Serving(_));
         let order = Order { line, workdir, timeout, manner, unsandboxed };
         let plan = Plan::new(order, label).preview(preview);
-        Ok(if starts_nothing { plan } else { plan.needs(access) })
+        Ok(if starts_nothing {
+            plan
+        } else {
+            secrets.into_iter().fold(plan.needs(access), Plan::needs)
+        })
     }
 
     async fn run(&self, order: Order, cx: &Execute) -> Result<Output> {

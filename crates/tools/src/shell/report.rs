@@ -8,21 +8,13 @@ use porthole_workspace::{Ending, Finished, MAX_PRINTED_BYTES, SandboxLimits};
 
 use crate::wording::size;
 
-const NO_NETWORK: &str =
-    "It ran with no network, not even localhost. If it needs that, run it with network: true.";
-const UNREACHABLE: &str = "It has no network, so the browser and other commands cannot reach it. \
-    If it is a server, kill it and start it with network: true.";
 const NOT_WRITABLE: &str = "The sandbox keeps it from changing .env files, agent and git settings, \
     and most paths outside the project. If it must, run it with unsandboxed: true.";
 
-/// These show a cause even where a pipe to `tail` hid the exit code.
-const SIGNS_OF_NO_NETWORK: [&str; 5] = [
-    "EAI_AGAIN",
-    "ENETUNREACH",
-    "Could not resolve host",
-    "Network is unreachable",
-    "Temporary failure in name resolution",
-];
+const ENV_FILE_KEPT: &str = "Git could not replace a .env file, which commands may not change \
+    unasked. Check that git did the rest. Then name the file, as in `git restore .env`, which asks \
+    the user.";
+
 const SIGNS_OF_NOT_WRITABLE: [&str; 5] =
     ["Read-only file system", "EROFS", "esource busy", "EBUSY", "Operation not permitted"];
 
@@ -51,15 +43,14 @@ pub fn command(finished: Finished, timeout: Duration, limits: Option<&SandboxLim
     };
     let failed = verdict.is_some();
     let mut remarks: Vec<&str> = verdict.as_deref().into_iter().collect();
-    if let Some(limits) = limits {
+    if limits.is_some() {
         let end =
             &output[output.floor_char_boundary(output.len().saturating_sub(SEARCHED_BYTES))..];
         let shows = |signs: &[&str]| signs.iter().any(|sign| end.contains(sign));
         let went_wrong = matches!(ending, Ending::Exited(1..) | Ending::TimedOut);
-        if !limits.network && (went_wrong || shows(&SIGNS_OF_NO_NETWORK)) {
-            remarks.push(NO_NETWORK);
-        }
-        if went_wrong && shows(&SIGNS_OF_NOT_WRITABLE) {
+        if end.lines().any(|line| line.contains("unable to unlink") && line.contains(".env")) {
+            remarks.push(ENV_FILE_KEPT);
+        } else if went_wrong && shows(&SIGNS_OF_NOT_WRITABLE) {
             remarks.push(NOT_WRITABLE);
         }
     }
@@ -83,10 +74,7 @@ pub async fn job(job: &Job, from: u64, cx: &Execute) -> Result<Output> {
     );
     let mut remarks = vec![status.as_str()];
     if job.state == JobState::Running {
-        remarks.extend((!job.network).then_some(UNREACHABLE));
         remarks.push(&more);
-    } else if failed && !job.network {
-        remarks.push(NO_NETWORK);
     }
     let note = match (job.state, &job.url) {
         (JobState::Running, Some(url)) if job.network => Note::new(Tone::Good, url),

@@ -1,4 +1,4 @@
-use porthole_protocol::{Action, Answer};
+use porthole_protocol::Answer;
 use porthole_tool::Registry;
 use porthole_workspace::Processes;
 use serde_json::json;
@@ -25,16 +25,11 @@ async fn a_command_runs_in_its_workdir_and_shows_its_output_live() {
 }
 
 #[tokio::test]
-async fn a_failure_blames_the_network_only_if_that_was_off() {
+async fn a_failure_gives_its_exit_code_and_no_guess_at_the_cause() {
     let project = Project::new();
     project.write("fail.sh", "echo broke; exit 3");
-    let failing = json!({ "command": "sh fail.sh" });
-    let offline = project.call("bash", failing.clone()).await.unwrap();
-    assert!(offline.failed);
-    assert_has(&offline.text, "network: true");
-
-    project.add_rule("bash", "*", Action::Allow);
-    assert_eq!(project.text("bash", failing).await, "broke\n\nExit code 3.");
+    let output = project.call("bash", json!({ "command": "sh fail.sh" })).await.unwrap();
+    assert_eq!((output.failed, output.text.as_str()), (true, "broke\n\nExit code 3."));
 }
 
 #[tokio::test]
@@ -60,10 +55,10 @@ async fn a_timeout_says_what_to_do() {
 }
 
 #[tokio::test]
-async fn a_job_with_no_network_says_that_the_browser_cannot_reach_it() {
+async fn a_job_is_listed_and_killed() {
     let project = Project::new();
     let told = project.text("bash", json!({ "command": SERVER, "background": true })).await;
-    assert_has(&told, "the browser and other commands cannot reach it");
+    assert_has(&told, "Job 1 is running");
     assert_has(&project.text("job", json!({ "action": "list" })).await, "Job 1 is running");
     let killed = project.text("job", json!({ "action": "kill", "id": "job_1" })).await;
     assert_has(&killed, "Job 1 was killed.");

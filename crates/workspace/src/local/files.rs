@@ -55,7 +55,11 @@ impl Files for LocalWorkspace {
     }
 
     async fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-        self.on_path(path, move |path| read::whole(path, limit)).await
+        let secrets = self.processes.secrets();
+        self.on_path(path, move |path| {
+            read::whole(path, limit).inspect(|_| secrets.note_read(path))
+        })
+        .await
     }
 
     async fn read_after(&self, path: &Path, skip: usize, limit: u64) -> Result<Vec<u8>, FileError> {

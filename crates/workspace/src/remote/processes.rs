@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use porthole_protocol::{Job, JobId, JobOutput};
+use porthole_text::{Mask, Secret};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::watch;
@@ -17,6 +18,8 @@ use crate::{Command, Ending, Finished, ProcessError, Processes, Server, Survey, 
 /// Longer than the worker waits for a command to stop. Past it the line is broken, and the command
 /// ends when that is mended or given up.
 const STOP_PATIENCE: Duration = Duration::from_secs(10);
+/// Past this the line is broken, so nothing new has come over it, and the known secrets will do.
+const MASK_PATIENCE: Duration = Duration::from_secs(3);
 const PIPE_BYTES: usize = 64 * 1024;
 
 type Result<T> = std::result::Result<T, ProcessError>;
@@ -59,6 +62,20 @@ impl Processes for RemoteWorkspace {
 
     async fn survey(&self) -> Survey {
         self.ask(|id| Call::Processes(id, ProcessCall::Survey)).await.unwrap_or_default()
+    }
+
+    async fn mask(&self) -> Arc<Mask> {
+        let asking = async {
+            let open = self.if_open().await?;
+            let call = Call::Processes(open.opened.id, ProcessCall::Mask);
+            open.connection.ask::<Vec<Secret>>(&call).await.ok()
+        };
+        let secrets = tokio::time::timeout(MASK_PATIENCE, asking).await.ok().flatten();
+        let mut mask = self.mask.lock();
+        if let Some(wider) = mask.with(secrets.iter().flatten()) {
+            *mask = Arc::new(wider);
+        }
+        Arc::clone(&mask)
     }
 
     async fn has_program(&self, name: &str) -> Result<bool> {

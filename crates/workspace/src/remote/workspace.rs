@@ -32,6 +32,7 @@ pub struct RemoteWorkspace {
     root: OnceLock<PathBuf>,
     open: Mutex<Option<Arc<Open>>>,
     pub(super) job_list: watch::Sender<Vec<Job>>,
+    pub(super) mask: parking_lot::Mutex<Arc<porthole_text::Mask>>,
 }
 
 /// The workspace as one worker has it. Dropping it ends its jobs.
@@ -46,7 +47,14 @@ impl RemoteWorkspace {
     /// It connects on its first use.
     pub fn new(remote: Remote, options: RemoteOptions) -> Self {
         let job_list = watch::Sender::default();
-        Self { remote, options, root: OnceLock::new(), open: Mutex::default(), job_list }
+        Self {
+            remote,
+            options,
+            root: OnceLock::new(),
+            open: Mutex::default(),
+            mask: Default::default(),
+            job_list,
+        }
     }
 
     pub(super) fn known_root(&self) -> &Path {

@@ -77,6 +77,8 @@ pub(crate) enum FileCall {
 pub(crate) enum ProcessCall {
     DevCommand,
     Survey,
+    /// Answered with the secrets that the mask knows.
+    Mask,
     HasProgram(String),
     ListensOn(u16),
     /// Answered with an id for one command. Until that has ended, the worker sends each of its

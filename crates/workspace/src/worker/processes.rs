@@ -19,6 +19,9 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
     match call {
         ProcessCall::DevCommand => reply(stream, workspace.dev_command()).await,
         ProcessCall::Survey => reply(stream, workspace.survey()).await,
+        ProcessCall::Mask => {
+            reply(stream, async { workspace.mask().await.secrets().to_vec() }).await
+        }
         ProcessCall::HasProgram(name) => reply(stream, workspace.has_program(&name)).await,
         ProcessCall::ListensOn(port) => reply(stream, workspace.listens_on(port)).await,
         ProcessCall::LendPolicy => open.policies.borrow(stream).await,

@@ -35,8 +35,13 @@ impl Store {
         Ok(hash)
     }
 
-    pub(in crate::local) fn keep_as_file(&self, content: &[u8]) -> io::Result<PathBuf> {
-        let path = self.path(&blake3::hash(content));
+    /// The same content with another `salt` is another file.
+    pub(in crate::local) fn keep_as_file(
+        &self,
+        salt: &[u8],
+        content: &[u8],
+    ) -> io::Result<PathBuf> {
+        let path = self.path(&blake3::Hasher::new().update(salt).update(content).finalize());
         self.write(&path, content)?;
         Ok(path)
     }

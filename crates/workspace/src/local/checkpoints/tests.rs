@@ -251,7 +251,7 @@ async fn two_workspaces_share_a_store_and_undo_only_once() {
 }
 
 fn keep_aged(store: &Store, content: &str, days: u32) {
-    let file = File::open(store.keep_as_file(content.as_bytes()).unwrap()).unwrap();
+    let file = File::open(store.keep_as_file(&[], content.as_bytes()).unwrap()).unwrap();
     file.set_modified(SystemTime::now() - DAY * days).unwrap();
 }
 
@@ -280,7 +280,7 @@ async fn a_damaged_version_is_never_written() {
     let project = Project::new();
     project.shell("echo 1 >a");
     let changes = project.agent_runs("echo 2 >a").await;
-    fs::write(project.store().keep_as_file(b"1\n").unwrap(), "x\n").unwrap();
+    fs::write(project.store().keep_as_file(&[], b"1\n").unwrap(), "x\n").unwrap();
     let undone = project.take_back(&[&changes]).await;
     assert_eq!(project.skipped(&undone), [format!("a: {}", CheckpointError::Gone)]);
     assert_eq!(project.shell("cat a"), "2\n");

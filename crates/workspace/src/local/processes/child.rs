@@ -20,7 +20,7 @@ use super::reporter::{Reporter, Stopwatch};
 use crate::local::LocalOptions;
 use crate::local::environment::Environment;
 use crate::local::network::{Attachment, Interceptor, PrivateNetwork};
-use crate::local::sandbox::{Guard, Sandbox, Wrapper};
+use crate::local::sandbox::{Guard, Sandbox, Screen, Wrapper};
 use crate::{Command, MAX_COMMAND_BYTES, ProcessError};
 
 /// The script and the command travel in variables, where `ps` and `pkill -f` do not see them.
@@ -108,6 +108,8 @@ impl Launcher {
             guard.is_some() && network.is_none() && limits.as_ref().is_some_and(|it| !it.network);
         let wrapper = wrapper.unwrap_or(Wrapper::None);
 
+        let confined_to = limits.as_ref().filter(|_| guard.is_some());
+        let screen = self.sandbox.screen(confined_to, kind == Kind::Job);
         let (reader, writer) = io::pipe()?;
         let output = pipe::Receiver::from_owned_fd(reader.into())?;
         let mut supervisor = wrapper.around(&SUPERVISOR);
@@ -131,7 +133,7 @@ impl Launcher {
         let mut process = wrapper.spawn(supervisor)?;
         let _interceptor = attachment.map(Attachment::intercept).transpose()?;
         let lifeline = process.stdin.take();
-        let output = Output { pipe: output, cleaner: Cleaner::new() };
+        let output = Output { pipe: output, cleaner: Cleaner::new(), screen };
         let guard = guard.unwrap_or_default();
         Ok(Child {
             process,
@@ -211,7 +213,7 @@ impl Child {
         if timeout(DRAIN_PATIENCE, drain).await.is_err() {
             tracing::warn!("a process that could not be ended still holds a command's output");
         }
-        sink(&self.output.cleaner.finish());
+        sink(&self.output.finish(code != 0));
         while let Ok(note) = self.notes.try_recv() {
             sink(&note);
         }
@@ -243,6 +245,7 @@ async fn wait(
 struct Output {
     pipe: pipe::Receiver,
     cleaner: Cleaner,
+    screen: Screen,
 }
 
 impl Output {
@@ -254,7 +257,11 @@ impl Output {
         let mut bytes = Vec::with_capacity(READ_BYTES);
         match self.pipe.read_buf(&mut bytes).await {
             Ok(0) | Err(_) => None,
-            Ok(_) => Some(self.cleaner.clean(&bytes)),
+            Ok(_) => Some(self.screen.pass(&self.cleaner.clean(&bytes))),
         }
+    }
+
+    fn finish(&mut self, failed: bool) -> String {
+        self.screen.pass(&self.cleaner.finish()) + &self.screen.finish(failed)
     }
 }

@@ -66,6 +66,10 @@ impl LocalProcesses {
         blocking(move || launcher.network().cloned()).await
     }
 
+    pub(super) fn secrets(&self) -> Arc<super::sandbox::Secrets> {
+        Arc::clone(&self.launcher.sandbox().secrets)
+    }
+
     async fn start(&self, command: Command, kind: Kind) -> Result<Child, ProcessError> {
         let launcher = Arc::clone(&self.launcher);
         blocking(move || launcher.start(&command, kind)).await
@@ -87,6 +91,11 @@ impl Processes for LocalWorkspace {
     async fn survey(&self) -> crate::Survey {
         let root = self.root.clone();
         blocking(move || survey::of(&root)).await
+    }
+
+    async fn mask(&self) -> Arc<porthole_text::Mask> {
+        let secrets = self.processes.secrets();
+        blocking(move || secrets.mask()).await
     }
 
     async fn has_program(&self, name: &str) -> Result<bool, ProcessError> {

@@ -12,6 +12,10 @@ unset PORTHOLE_SUPERVISOR PORTHOLE_BASH PORTHOLE_COMMAND PORTHOLE_KIND
 exec 3<&0 4>&1 </dev/null >/dev/null 2>&1
 if [ "$3" = job ]; then exec 5<&3; else exec 5</dev/null; fi
 
+# Lets git take the stand-ins of committed .env files for unchanged.
+case $2 in *git*) eval "${PORTHOLE_BEFORE_GIT-}" ;; esac
+unset PORTHOLE_BEFORE_GIT
+
 children_of() {
     if [ -e "/proc/$$/task/$$/children" ]; then
         for list in /proc/"$1"/task/*/children; do

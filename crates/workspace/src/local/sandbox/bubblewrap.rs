@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::layout::{Exposure, Layout};
-use super::{sockets, stand_ins};
+use super::sockets;
+use super::stand_ins::{self, StandIns};
 use crate::local::checkpoints::Store;
 use crate::local::environment::Environment;
 
@@ -66,13 +67,10 @@ pub(super) fn arguments(
     let mut arguments: Vec<OsString> = words.into_iter().map(OsString::from).collect();
 
     let mut mounts = mounts(layout);
-    let secrets = layout.paths.iter().filter(|(_, exposure)| **exposure == Exposure::Secret);
-    let secrets: Vec<&Path> = secrets.map(|(path, _)| path.as_path()).collect();
-    match stand_ins::make(&secrets, store) {
-        Ok(files) if files.is_empty() => {}
-        Ok(files) => {
+    match stand_ins::make(layout, store, environment) {
+        Ok(StandIns { files, variables }) => {
             mounts.extend(files.into_iter().map(|(path, file)| (path, Mount::File(file))));
-            for (name, value) in stand_ins::git_variables(environment) {
+            for (name, value) in variables {
                 arguments.extend(["--setenv".into(), name.into(), value.into()]);
             }
         }

@@ -1,4 +1,4 @@
-//! Finds a project's `.env` files before each command, reading only the folders that changed.
+//! Finds a project's `.env` files, reading only the folders that changed.
 
 use std::collections::{HashMap, VecDeque};
 use std::ffi::OsStr;
@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::local::checkpoints::{Stamp, marks_generated_folder};
 
-/// The search goes level by level, so in a larger tree only the deepest folders are left out.
-const MOST_FOLDERS: usize = 20_000;
-
-#[derive(Default)]
-pub(super) struct EnvFiles {
+pub(super) struct Finder {
+    /// The search goes level by level, and ends after so many.
+    most_folders: usize,
     listings: HashMap<PathBuf, Listing>,
 }
 
@@ -22,13 +20,19 @@ struct Listing {
     folders: Vec<PathBuf>,
 }
 
-impl EnvFiles {
+impl Finder {
+    pub(super) fn new(most_folders: usize) -> Self {
+        Self { most_folders, listings: HashMap::new() }
+    }
+
     /// With their links resolved.
     pub(super) fn find(&mut self, root: &Path) -> Vec<PathBuf> {
         let mut earlier = std::mem::take(&mut self.listings);
         let mut found = Vec::new();
         let mut queue = VecDeque::from([root.to_owned()]);
-        while let Some(folder) = queue.pop_front().filter(|_| self.listings.len() < MOST_FOLDERS) {
+        while let Some(folder) =
+            queue.pop_front().filter(|_| self.listings.len() < self.most_folders)
+        {
             let Ok(stamp) = folder.metadata().map(|metadata| Stamp::of(&metadata)) else {
                 continue;
             };
@@ -49,6 +53,10 @@ pub(super) fn in_folder(folder: &Path) -> Vec<PathBuf> {
     let named = entries.filter(|entry| is_env_name(&entry.file_name()));
     let files = named.filter_map(|entry| entry.path().canonicalize().ok());
     files.filter(|file| file.is_file() && !is_example(file)).collect()
+}
+
+pub(super) fn is_env_file(path: &Path) -> bool {
+    path.file_name().is_some_and(is_env_name) && !is_example(path)
 }
 
 fn list(folder: &Path, stamp: Stamp, is_root: bool) -> Listing {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use porthole_protocol::PROOFS_FOLDER;
 
 use super::caches;
 use super::git::Repository;
+use super::secrets::{EnvFile, Share};
 use super::sockets::Sockets;
 use crate::SandboxLimits;
 use crate::local::LocalOptions;
@@ -20,16 +22,17 @@ pub(super) enum Exposure {
     /// Writable for this one command, which may also create or delete it.
     Granted,
     Hidden,
-    /// A `.env` file: it is seen to exist, and its content is not.
+    /// A `.env` file whose secrets are withheld.
     Secret,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Layout {
     /// An entry holds for all below it, down to the next entry. The rest is read-only.
     pub(super) paths: BTreeMap<PathBuf, Exposure>,
     /// The protected paths in writable folders, as they were named: they may be links, or absent.
     pub(super) protected: Vec<PathBuf>,
+    pub(super) env_files: Vec<(Arc<EnvFile>, Share)>,
     pub(super) network: bool,
 }
 
@@ -45,6 +48,23 @@ impl Layout {
 
     fn set(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>, exposure: Exposure) {
         self.paths.extend(paths.into_iter().map(|path| (real_path(path.as_ref()), exposure)));
+    }
+
+    fn share(&mut self, file: &Arc<EnvFile>, share: Share) {
+        if self.exposure(&file.path) == Exposure::Hidden {
+            return;
+        }
+        let exposure = match share {
+            Share::Control => None,
+            Share::Named | Share::Everything => Some(Exposure::ReadOnly),
+            // Seatbelt has no stand-ins, but can show a file that needs none.
+            Share::Settings if cfg!(target_os = "macos") && file.redacted.secrets.is_empty() => {
+                Some(Exposure::ReadOnly)
+            }
+            Share::Settings | Share::Nothing => Some(Exposure::Secret),
+        };
+        self.paths.extend(exposure.map(|exposure| (file.path.clone(), exposure)));
+        self.env_files.push((Arc::clone(file), share));
     }
 
     fn protect(&mut self, path: &Path) {
@@ -101,7 +121,7 @@ impl Surroundings {
     }
 
     /// Each step overrides the earlier ones.
-    pub(super) fn layout(&self, limits: &SandboxLimits, env_files: &[PathBuf]) -> Layout {
+    pub(super) fn layout(&self, limits: &SandboxLimits, env_files: &[Arc<EnvFile>]) -> Layout {
         let mut layout = Layout { network: limits.network, ..Layout::default() };
         layout.set(&self.temporary, Exposure::Writable);
         // In containers and tests, the home is often in the temporary folder.
@@ -117,11 +137,8 @@ impl Surroundings {
         for path in self.protected(limits) {
             layout.protect(&path);
         }
-        let is_opened = |file| limits.readable.contains(file) || limits.writable.contains(file);
         for file in env_files {
-            if !is_opened(file) && layout.exposure(file) != Exposure::Hidden {
-                layout.paths.insert(file.clone(), Exposure::Secret);
-            }
+            layout.share(file, file.share(limits));
         }
         layout
     }

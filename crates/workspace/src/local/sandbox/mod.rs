@@ -5,10 +5,14 @@
 mod bubblewrap;
 mod caches;
 mod env_files;
+mod env_git;
 mod git;
 mod guard;
 mod layout;
+mod reads;
+mod screen;
 mod seatbelt;
+mod secrets;
 mod sockets;
 mod stand_ins;
 #[cfg(test)]
@@ -17,14 +21,16 @@ mod tests;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
-
-use self::env_files::EnvFiles;
 pub(super) use self::git::Repository as GitFolders;
 pub(super) use self::guard::Guard;
 use self::layout::Surroundings;
+use self::reads::Reads;
+pub(super) use self::screen::Screen;
+use self::screen::Withheld;
+pub(super) use self::secrets::Secrets;
+use self::secrets::{EnvFile, Share};
 pub(super) use self::wrapper::Wrapper;
 use super::LocalOptions;
 use super::checkpoints::Store;
@@ -38,7 +44,8 @@ pub(super) struct Sandbox {
     backend: OnceLock<Result<Backend, String>>,
     /// Found before the first command runs, so that no command can steer it.
     surroundings: OnceLock<Surroundings>,
-    env_files: Mutex<EnvFiles>,
+    pub(super) secrets: Arc<Secrets>,
+    reads: Arc<Reads>,
 }
 
 enum Backend {
@@ -49,7 +56,8 @@ enum Backend {
 impl Sandbox {
     pub(super) fn new(options: LocalOptions, environment: Environment) -> Self {
         let (backend, surroundings) = (OnceLock::new(), OnceLock::new());
-        Self { options, environment, backend, surroundings, env_files: Mutex::default() }
+        let secrets = Arc::new(Secrets::new(options.root.clone()));
+        Self { options, environment, backend, surroundings, secrets, reads: Arc::default() }
     }
 
     pub(super) fn name(&self) -> Result<&'static str, String> {
@@ -76,13 +84,7 @@ impl Sandbox {
         let backend = self.backend().as_ref().ok()?;
         let surroundings =
             self.surroundings.get_or_init(|| Surroundings::find(&self.options, &self.environment));
-        let env_files = if limits.env_files {
-            Vec::new()
-        } else {
-            let mut found = self.env_files.lock().find(&self.options.root);
-            found.extend(surroundings.twins().iter().flat_map(|twin| env_files::in_folder(twin)));
-            found
-        };
+        let env_files = self.secrets.search(&surroundings.twins());
         let layout = surroundings.layout(limits, &env_files);
         let guard = Guard::new(&layout.protected, self.options.shadow_folder.join("set-aside"));
         let wrapper = match backend {
@@ -100,6 +102,33 @@ impl Sandbox {
             Backend::Seatbelt => Wrapper::Seatbelt { profile: seatbelt::profile(&layout) },
         };
         Some((wrapper, guard))
+    }
+
+    /// For a command that is about to start. `limits` are those that it was just confined to.
+    pub(super) fn screen(&self, limits: Option<&SandboxLimits>, is_job: bool) -> Screen {
+        let mut withheld = Vec::new();
+        if let Some(limits) = limits {
+            let lacks = |file: &Arc<EnvFile>| {
+                !file.redacted.withheld.is_empty() && file.share(limits) == Share::Settings
+            };
+            withheld
+                .extend(self.secrets.files().into_iter().filter(lacks).map(|it| self.watch(it)));
+        } else {
+            self.secrets.search(&[]);
+        }
+        let may_load = limits.is_some_and(|limits| limits.env_terms.may_load);
+        Screen::new(Arc::clone(&self.secrets), withheld, may_load, is_job)
+    }
+
+    fn watch(&self, file: Arc<EnvFile>) -> Withheld {
+        let store = Store::new(&self.options.shadow_folder);
+        let stand_in = stand_ins::of(&file, Share::Settings, &store).ok();
+        Withheld {
+            shown: crate::display_path(&self.options.root, &file.path),
+            stand_in: stand_in.and_then(|path| self.reads.watch(&path)),
+            is_mentioned: false,
+            file,
+        }
     }
 
     fn backend(&self) -> &Result<Backend, String> {

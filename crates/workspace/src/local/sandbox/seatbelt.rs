@@ -88,7 +88,7 @@ mod tests {
         let layout = Layout {
             paths: paths.map(|(path, exposure)| (path.into(), exposure)).into(),
             protected: vec!["/app/.git/hooks".into()],
-            network: false,
+            ..Layout::default()
         };
         let rules = r#"(allow file-read-data file-write* (subpath "/app"))
 (deny file-read-data file-write* (subpath "/app/.env"))

@@ -1,5 +1,7 @@
 //! The real bubblewrap, with the real git, npm, cargo and pip.
 
+mod env_files;
+
 use std::net::TcpListener;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
@@ -70,37 +72,6 @@ async fn a_grant_opens_a_path_and_not_its_neighbours() {
     ];
     let limits = SandboxLimits { writable, ..project.limits() };
     assert_eq!(project.possible(limits, &attempts).await, attempts[..3]);
-}
-
-#[tokio::test]
-async fn secrets_are_hidden_until_they_are_opened() {
-    let project = Project::new();
-    project.shell(
-        "mkdir -p api ../data/browser; echo TOKEN=example >.env.example; ln -s ../home/linked .env.local
-         echo TOKEN=real | tee .env ../data/keys ../data/browser/Cookies ~/linked",
-    );
-    let search = "grep -Rhs TOKEN . ../data | sort";
-    assert_eq!(project.confined(search).await, "TOKEN=example\n");
-    project.shell("echo TOKEN=later >api/prod.ENV");
-    assert_eq!(project.confined(search).await, "TOKEN=example\n");
-    assert!(project.possible(project.limits(), &["echo x >.env", "rm .env"]).await.is_empty());
-
-    let one = SandboxLimits { readable: vec![project.root.join(".env")], ..project.limits() };
-    assert_eq!(project.confined_to(one, search).await, "TOKEN=example\nTOKEN=real\n");
-    let all = SandboxLimits { env_files: true, ..project.limits() };
-    let seen = project.confined_to(all, search).await;
-    assert_eq!(seen, "TOKEN=example\nTOKEN=later\nTOKEN=real\nTOKEN=real\n");
-}
-
-#[tokio::test]
-async fn git_neither_trips_over_hidden_env_files_nor_commits_them() {
-    let project = Project::new();
-    project.shell(&format!("mkdir 'my app'; echo A=1 | tee .env.test 'my app/.env'; {REPOSITORY}"));
-    project.shell("echo TOKEN=real >.env");
-    let script =
-        "echo 2 >a; git status -s; git stash -q; git stash pop -q; git add -A; git commit -qm two";
-    assert_eq!(project.confined(script).await, " M a\n");
-    assert_eq!(project.shell("git show --format= --name-only; git status -s"), "a\n?? .env\n");
 }
 
 #[tokio::test]

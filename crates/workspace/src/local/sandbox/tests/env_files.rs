@@ -1,0 +1,105 @@
+//! What commands get of `.env` files, and what comes out of them.
+
+use porthole_protocol::{EnvTerms, JobState};
+
+use super::REPOSITORY;
+use crate::SandboxLimits;
+use crate::local::testing::Project;
+
+const ENV_FILE: &str = "printf 'PORT=80\\nTOKEN=private-words\\n' >.env";
+/// Succeeds only with the real value, and prints nothing.
+const HAS_SECRET: &str = "grep -q private-words .env";
+
+impl Project {
+    fn with_secrets(&self) -> SandboxLimits {
+        SandboxLimits { env_files: true, ..self.limits() }
+    }
+
+    fn with_terms(&self, env_terms: EnvTerms) -> SandboxLimits {
+        SandboxLimits { env_terms, ..self.limits() }
+    }
+}
+
+#[tokio::test]
+async fn a_command_gets_the_settings_and_what_it_was_granted() {
+    let project = Project::new();
+    project.shell(ENV_FILE);
+    let file = vec![project.root.join(".env")];
+    let attempts = ["grep -q PORT=80 .env", HAS_SECRET, "echo >>.env"];
+    let closed = EnvTerms { closed: vec!["*.env".to_owned()], ..EnvTerms::default() };
+    let writable = EnvTerms { writable: true, ..EnvTerms::default() };
+    let grants = [
+        (SandboxLimits { env_files: true, ..project.with_terms(closed) }, 0),
+        (project.limits(), 1),
+        (project.with_secrets(), 2),
+        (SandboxLimits { readable: file.clone(), ..project.limits() }, 2),
+        (SandboxLimits { writable: file, ..project.limits() }, 3),
+        (SandboxLimits { env_files: true, ..project.with_terms(writable) }, 3),
+    ];
+    for (limits, count) in grants {
+        assert_eq!(project.possible(limits, &attempts).await, attempts[..count]);
+    }
+    assert!(project.possible(project.with_secrets(), &["rm .env", "mv .env a"]).await.is_empty());
+}
+
+#[tokio::test]
+async fn new_files_and_links_are_covered_and_porthole_s_own_data_stays_hidden() {
+    let project = Project::new();
+    project.shell(
+        "mkdir -p api ../data/browser; ln -s ../home/linked .env.local
+         echo TOKEN=private-words | tee .env.example ../data/keys ../data/browser/Cookies ~/linked",
+    );
+    let search = "grep -Rls private-words . ../data | sort";
+    assert_eq!(project.confined(search).await, "./.env.example\n");
+    project.shell("cp .env.example api/prod.ENV");
+    assert_eq!(project.confined(search).await, "./.env.example\n");
+}
+
+#[tokio::test]
+async fn only_a_command_that_loaded_a_stand_in_is_told_of_it() {
+    let project = Project::new();
+    project.shell(&format!("{ENV_FILE}; echo PORT=81 >.env.test"));
+    let program = || project.with_terms(EnvTerms { may_load: true, ..EnvTerms::default() });
+    let told = project.confined_to(program(), ". ./.env; echo $PORT").await;
+    assert!(told.starts_with("80\n") && told.contains("TOKEN in .env."), "{told}");
+    assert_eq!(project.confined_to(program(), ". ./.env.test; echo $PORT").await, "81\n");
+
+    assert_eq!(project.confined("grep -h PORT .env").await, "PORT=80\n");
+    assert!(project.confined("grep TOKEN .env").await.contains("secrets: true"));
+}
+
+#[tokio::test]
+async fn output_is_masked_across_reads_and_changes_with_or_without_a_sandbox() {
+    let project = Project::new();
+    project.shell(ENV_FILE);
+    let halves = "printf private-; sleep 0.05; echo words";
+    for limits in [Some(project.with_secrets()), None] {
+        assert_eq!(project.run(project.command(halves, limits)).await.output, "[secret:TOKEN]\n");
+    }
+
+    let line = "until [ -e go ]; do sleep 0.02; done; cat .env; echo private-words";
+    let job = project.workspace.start_job(project.command(line, Some(project.with_secrets())));
+    let id = job.await.unwrap().id;
+    project.shell("echo TOKEN=other-words >.env; touch go");
+    let mut jobs = project.workspace.jobs();
+    jobs.wait_for(|jobs| jobs[0].state != JobState::Running).await.unwrap();
+    let log = project.workspace.job_output(&id, 0).await.unwrap().text;
+    assert_eq!(log, "TOKEN=[secret:TOKEN#2]\n[secret:TOKEN]\n");
+    assert_eq!(project.workspace.mask().await.apply("other-words"), "[secret:TOKEN#2]");
+}
+
+#[tokio::test]
+async fn git_neither_trips_over_them_nor_commits_them() {
+    let project = Project::new();
+    project.shell(&format!("mkdir 'my app'; {ENV_FILE}; cp .env 'my app/.env'; {REPOSITORY}"));
+    // The person has put a key of their own into a committed file.
+    project.shell("echo KEY=their-own-words | tee -a .env .env.local");
+    let script = "echo 2 >a; git status -s; git stash -q; git switch -qc other; git stash pop -q
+        git mv 'my app' app; git add -A; git commit -qm two; git add -f .env.local 2>&- || true";
+    assert_eq!(project.confined(script).await, " M a\n");
+    assert_eq!(project.shell("git status -s"), " M .env\n?? .env.local\n");
+    assert_eq!(project.shell("git show HEAD:app/.env"), "PORT=80\nTOKEN=private-words\n");
+
+    project.confined_to(project.with_secrets(), "git status").await;
+    assert_eq!(project.shell("git status -s"), " M .env\n?? .env.local\n");
+}
