@@ -17,6 +17,8 @@ use crate::{Automation, Result, Site};
 
 /// These only wait, ask a server or show something. What changes meanwhile, a service wrote.
 const BYSTANDERS: [&str; 9] = ["cat", "cd", "curl", "echo", "grep", "head", "jq", "sleep", "tail"];
+/// Redirections that write no file.
+const DISCARDS: [&str; 3] = ["2>&1", ">/dev/null", "> /dev/null"];
 
 /// The card's changes at the start of some stretch of time. They are work, whatever follows.
 pub(crate) struct Before(Vec<FileDiff>);
@@ -90,7 +92,10 @@ impl Automation {
             authorship.imports = work.into_iter().filter_map(import_of).collect();
             authorship.has_services = Some(true);
         }
-        authorship.by_agent = calls.paths.into_iter().collect();
+        if git.worktree.remote().is_none() {
+            authorship.by_agent = fold_in_logs(&calls.paths, site.workspace().root()).await;
+        }
+        authorship.by_agent.extend(calls.paths);
         Ok(git.worktree.attribute(authorship).await?)
     }
 
@@ -160,6 +165,23 @@ impl Calls {
     }
 }
 
+/// While a service has a SQLite file open, what a call wrote is only in its write-ahead log, which
+/// no commit takes. Gives the databases that now hold it.
+async fn fold_in_logs(changed: &BTreeSet<String>, root: &Path) -> Vec<String> {
+    let mut databases = Vec::new();
+    for name in changed.iter().filter_map(|name| name.strip_suffix("-wal")) {
+        let file = root.join(name);
+        // A link could lead out of the worktree.
+        if file.canonicalize().is_ok_and(|real| real == file) {
+            match porthole_store::checkpoint_sqlite(&file).await {
+                Ok(()) => databases.push(name.to_owned()),
+                Err(error) => tracing::warn!("{error}"),
+            }
+        }
+    }
+    databases
+}
+
 /// A command that writes nothing of its own.
 #[derive(Clone, Copy)]
 enum Idle<'a> {
@@ -173,9 +195,10 @@ fn idle_command<'a>(result: &'a CallResult, serving: &[&str]) -> Option<Idle<'a>
     if job.is_some() && serving.contains(&command.as_str()) {
         return Some(Idle::Service);
     }
-    let mut programs =
-        command.split([';', '&', '|', '\n']).filter_map(|it| it.split_whitespace().next());
-    let is_plain = !command.contains(['>', '`', '(']);
+    let line = DISCARDS.iter().fold(command.clone(), |line, discard| line.replace(discard, ""));
+    let parts = line.split([';', '&', '|', '\n']);
+    let mut programs = parts.filter_map(|part| part.split_whitespace().next());
+    let is_plain = !line.contains(['>', '`', '(']);
     (is_plain && programs.all(|it| BYSTANDERS.contains(&it))).then_some(Idle::Bystander(command))
 }
 

@@ -19,8 +19,8 @@ pub enum StoreError {
         folder.display()
     )]
     Newer { folder: PathBuf, found: usize, known: usize },
-    #[error("The SQLite file {} could not be copied: {source}", file.display())]
-    Snapshot { file: PathBuf, source: sqlx::Error },
+    #[error("The SQLite file {} cannot be read: {source}", file.display())]
+    ProjectDatabase { file: PathBuf, source: sqlx::Error },
     #[error("The database failed: {0}. Check that the disk has room, then try again")]
     Database(#[from] sqlx::Error),
     #[error("Cannot use {}: {source}. Check that the disk has room and can be written", path.display())]

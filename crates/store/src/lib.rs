@@ -33,7 +33,7 @@ pub use lock::Lock;
 pub use projects::ProjectConsent;
 pub use proofs::{ProofKey, Replays};
 pub use routines::StoredRoutine;
-pub use snapshot::snapshot_sqlite;
+pub use snapshot::{checkpoint_sqlite, snapshot_sqlite};
 
 /// How long a write waits for another process's.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);

@@ -1,4 +1,4 @@
-//! Copies a project's SQLite file, which its app may be writing to.
+//! A project's SQLite files, which its app may be writing to.
 
 use std::path::Path;
 
@@ -9,12 +9,25 @@ use crate::{BUSY_TIMEOUT, Result, StoreError};
 
 /// Writes all that is committed in `source`, also in its write-ahead log, to a new file.
 pub async fn snapshot_sqlite(source: &Path, copy: &Path) -> Result<()> {
-    let failed = |error| StoreError::Snapshot { file: source.to_owned(), source: error };
+    let failed = |error| StoreError::ProjectDatabase { file: source.to_owned(), source: error };
     write_snapshot(source, copy).await.map_err(failed)
 }
 
+/// Folds the write-ahead log into the file, so that the file alone holds all that is committed.
+pub async fn checkpoint_sqlite(file: &Path) -> Result<()> {
+    let checkpoint = async {
+        let mut database = open(file).connect().await?;
+        sqlx::query("PRAGMA wal_checkpoint(FULL)").execute(&mut database).await?;
+        database.close().await
+    };
+    checkpoint.await.map_err(|source| StoreError::ProjectDatabase { file: file.to_owned(), source })
+}
+
+fn open(file: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(file).busy_timeout(BUSY_TIMEOUT)
+}
+
 async fn write_snapshot(source: &Path, copy: &Path) -> sqlx::Result<()> {
-    let open = |file: &Path| SqliteConnectOptions::new().filename(file).busy_timeout(BUSY_TIMEOUT);
     // Opening a database in WAL mode makes its log, which only a connection that may write removes
     // again. Where there is a log already, such a connection could fold it into the database.
     let mut log = source.as_os_str().to_owned();

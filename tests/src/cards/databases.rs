@@ -68,3 +68,22 @@ async fn a_command_makes_its_database_once_and_drops_it() {
     desk.engine.call(DiscardCardWork { card: card.id }).await.unwrap();
     assert_eq!(server.read_dir().unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn what_the_agent_writes_to_a_tracked_file_that_is_held_open_lands() {
+    let insert = "import sqlite3; it = sqlite3.connect('shop.db'); \
+        it.execute('INSERT INTO teas VALUES (char(65))'); it.commit()";
+    let desk = Desk::with_git([]).await;
+    let file = desk.fixture.project().join("shop.db");
+    let mut persons = open(&file).await;
+    sqlx::raw_sql("CREATE TABLE teas (name)").execute(&mut persons).await.unwrap();
+    sqlx::Connection::close(persons).await.unwrap();
+    desk.shell("git add .; git commit -qm Teas");
+    let card = desk.work("Add a tea", plain()).await;
+
+    let mut app = open(&card.run.worktree.as_ref().unwrap().join("shop.db")).await;
+    assert_eq!(teas(&mut app).await, [""; 0]);
+    desk.model.push(bash(&format!("python3 -c \"{insert}\"")));
+    desk.land(&desk.go_on(&card).await).await;
+    assert_eq!(teas(&mut open(&file).await).await, ["A"]);
+}

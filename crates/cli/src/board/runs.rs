@@ -4,9 +4,9 @@ use futures::StreamExt;
 use porthole_engine::Handle;
 use porthole_engine::board::{Place, describe_diff, describe_merge, describe_rehearsal};
 use porthole_protocol::request::{
-    GetCardDiff, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
+    GetCardDiff, ListBoards, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
 };
-use porthole_protocol::{Card, CardStatus, Topic, Update};
+use porthole_protocol::{Card, CardStatus, ColumnRole, Topic, Update};
 use tokio_util::sync::CancellationToken;
 
 use super::Boards;
@@ -62,6 +62,8 @@ impl Boards<'_> {
         watched?;
         for card in &cards {
             say(ending(card))?;
+            let evidence = card.run.evidence.iter().filter(|_| card.role == ColumnRole::Review);
+            evidence.flat_map(|it| &it.notes).try_for_each(|line| say(format!("  {line}")))?;
         }
         let unfinished = cards.iter().filter(|card| !went_well(card));
         let numbers: Vec<String> = unfinished.map(|card| format!("#{}", card.number)).collect();
@@ -114,6 +116,10 @@ impl Boards<'_> {
     pub(super) async fn merge(&self, id: &str, override_gate: bool) -> Result<()> {
         let card = self.card(id)?;
         let result = self.engine.call(MergeCard { card: card.id.clone(), override_gate }).await?;
+        // Such as that its worktree was kept.
+        let now = self.engine.call(ListBoards { project: card.project.clone() }).await?.cards;
+        let comments = now.iter().filter(|it| it.id == card.id).flat_map(|it| &it.comments);
+        comments.skip(card.comments.len()).for_each(|comment| note(&comment.text));
         say(describe_merge(card, &result)?)
     }
 

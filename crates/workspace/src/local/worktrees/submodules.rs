@@ -14,7 +14,7 @@ use crate::local::git::{fields, run};
 pub(super) const GITLINK_MODE: &str = "160000";
 
 /// What a worktree's submodule takes over from the config of the project's.
-const COPIED_SETTINGS: &str = r"^(remote\.|user\.|filter\.|core\.(autocrlf|eol)$)";
+const COPIED_SETTINGS: &str = r"^(remote\.|submodule\.|user\.|filter\.|core\.(autocrlf|eol)$)";
 
 /// A submodule as an index has it.
 pub(super) struct Gitlink {
