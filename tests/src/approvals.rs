@@ -70,17 +70,6 @@ async fn always_holds_after_a_restart_until_it_is_forgotten() {
 }
 
 #[tokio::test]
-async fn a_dev_server_that_runs_is_found_without_asking_again() {
-    let mut desk = Desk::new([bash("npm run dev"), bash("npm run dev")]).await;
-    let package = json!({ "scripts": { "dev": "echo http://localhost:5999/; sleep 600" } });
-    desk.fixture.write("package.json", package.to_string());
-    desk.send("Go").await;
-    desk.answer(Answer::Allow).await;
-    assert_eq!(desk.outcome().await, Outcome::Done);
-    assert_has(&desk.model.requests()[2].last_result(), "Job 1 is running");
-}
-
-#[tokio::test]
 async fn the_web_asks_by_origin_and_can_be_switched_off() {
     let fetch = Step::call("webfetch", json!({ "url": "tea.example/menu?id=1" }));
     let mut desk = Desk::new([fetch]).await;

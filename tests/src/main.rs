@@ -29,6 +29,7 @@ mod remote;
 mod routines;
 mod scripts;
 mod secrets;
+mod services;
 mod sessions;
 mod setup;
 mod steering;

@@ -43,7 +43,7 @@ test("the main job is done by keyboard alone", async ({ page, model, porthole })
 
   await test.step("ask for the fix, and allow the dev server", async () => {
     await keyboard.type("The cart total is wrong\n");
-    await expect(button(page, "Allow once")).toBeVisible();
+    await expect(button(page, "Allow for this project")).toBeVisible();
     await keyboard.press("ControlOrMeta+Enter");
     await expect(transcript(page)).toContainText("Done in", { timeout: 90_000 });
     expect(porthole.read(TOTAL_FILE)).toContain(FIX.newString);

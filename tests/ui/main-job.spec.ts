@@ -38,7 +38,7 @@ test("the agent fixes the tea shop's cart, and a pick starts the next prompt", a
   );
   await openWindow();
   await send(page, "The cart total is wrong");
-  await button(page, "Allow once").click();
+  await button(page, "Allow for this project").click();
   await expect(transcript(page)).toContainText("counts quantities", { timeout: 90_000 });
 
   const totals = model.messages().flatMap((text) => /^"?(€[\d.]+)/.exec(text)?.[1] ?? []);
@@ -68,9 +68,13 @@ test("the tour needs no model, says that it is played from a file, and really fi
   await button(page, /^Take the tour/).click();
   await expect(page.getByText("replies are played from a file. The commands")).toBeVisible();
 
-  await page.addLocatorHandler(button(page, "Allow once"), (allow) => allow.click(), {
-    noWaitAfter: true,
-  });
+  await page.addLocatorHandler(
+    button(page, /^Allow (once|for this project)/),
+    (allow) => allow.click(),
+    {
+      noWaitAfter: true,
+    },
+  );
   await expect(transcript(page)).toContainText("That was the tour", { timeout: 100_000 });
   await expect(await showTab(page, "Changes")).toContainText("line.tea.price * line.quantity");
   expect(model.requests).toEqual([]);

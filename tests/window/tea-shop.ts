@@ -68,7 +68,7 @@ export function scriptTheFix(model: ScriptedModel): void {
 
 export async function askForTheFix(desktop: Desktop): Promise<void> {
   await desktop.submit(COMPOSER, "The cart total is wrong. Fix it and check that it works.");
-  await desktop.click(ALLOW_ONCE);
+  await desktop.click("//button[contains(., 'Allow for this project')]");
 }
 
 /** Where the shop's layout puts Sencha's button, in a panel of the default size. */

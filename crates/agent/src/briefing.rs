@@ -10,7 +10,8 @@ pub struct Briefing<'a> {
     pub system: &'a str,
     /// The other machine that the project is on, if it is on one.
     pub location: Option<&'a str>,
-    pub dev_command: Option<&'a str>,
+    /// How its app is started, in whole sentences.
+    pub services: Option<String>,
     pub gate: Option<&'a str>,
     /// Such as "react 19".
     pub stack: &'a [String],
@@ -45,11 +46,8 @@ impl Briefing<'_> {
         if !self.stack.is_empty() {
             text += &format!(" It uses {}.", self.stack.join(", "));
         }
-        if let Some(command) = self.dev_command {
-            text += &format!(
-                " To start its dev server, or get the URL of the one that runs, run exactly \
-                 `{command}` with bash."
-            );
+        if let Some(services) = &self.services {
+            text += &format!(" {services}");
         }
         if let Some(gate) = self.gate {
             text += &format!(" When you finish, the gate `{gate}` runs, and it has to pass.");

@@ -111,7 +111,7 @@ impl Rules {
         }
     }
 
-    async fn judge_with_network(&self, line: &str) -> Verdict {
+    pub(crate) async fn judge_with_network(&self, line: &str) -> Verdict {
         let (command, workdir) = (line.to_owned(), self.workspace.root().to_owned());
         let access = Access::Command { command, workdir, network: true, unsandboxed: false };
         self.judge("bash", &[access]).await

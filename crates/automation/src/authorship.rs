@@ -50,7 +50,7 @@ impl Automation {
         before: Before,
     ) -> Result<()> {
         let Some(git) = &place.git else { return Ok(()) };
-        let Jobs { services, others } = Jobs::of(place.site.as_ref()).await;
+        let Jobs { services, others } = Jobs::of(place.site.as_ref());
         if services.is_empty() || others.iter().any(|job| job.state == JobState::Running) {
             return Ok(());
         }
@@ -72,13 +72,12 @@ impl Automation {
     ) -> Result<()> {
         let (Some(git), Some(session)) = (&place.git, &card.run.session) else { return Ok(()) };
         let (site, records) = (place.site.as_ref(), self.store.records(session, 0).await?);
-        let dev = site.dev_command().await;
-        let Jobs { services, others } = Jobs::of(site).await;
+        let Jobs { services, others } = Jobs::of(site);
         let mcp_prefixes = self.host.terms(&card.project).await?.mcp_prefixes;
         // A line such as `npm run generate && vite`, which the agent made up, does more than serve.
         let commands = services.iter().map(|job| job.command.as_str());
         let only_serving = commands.filter(|line| !line.contains([';', '&', '|', '\n', '>']));
-        let serving: Vec<&str> = only_serving.chain(dev.as_deref()).collect();
+        let serving: Vec<&str> = only_serving.collect();
         let calls = Calls::of(&records, site.workspace().root(), &serving, &mcp_prefixes);
 
         let mut authorship = Authorship::default();
@@ -108,9 +107,9 @@ impl Automation {
 }
 
 impl Jobs {
-    async fn of(site: &dyn Site) -> Self {
-        let dev = site.dev_command().await;
-        let is_service = |job: &Job| job.url.is_some() || dev.as_ref() == Some(&job.command);
+    fn of(site: &dyn Site) -> Self {
+        let supervisor = site.services().supervisor();
+        let is_service = |job: &Job| job.url.is_some() || supervisor.has_started(&job.id);
         let (services, others) =
             site.workspace().jobs().borrow().iter().cloned().partition(is_service);
         Self { services, others }

@@ -7,7 +7,7 @@ use porthole_workspace::{LocalWorktree, Repository, Worktree};
 use tokio_util::sync::CancellationToken;
 
 use crate::setup::Consent;
-use crate::{Automation, Result, prompt};
+use crate::{Automation, Result};
 
 impl Automation {
     /// The project's place in the chat's worktree, if it has entered one.
@@ -33,7 +33,7 @@ impl Automation {
             self.set_up(project, &worktree, site.as_ref(), Consent::ByTheRules, stop).await
         };
         let advice = match set_up.await {
-            Ok(not_installed) => not_installed.as_deref().map(prompt::installing),
+            Ok(advice) => advice,
             Err(failure) => Some(failure.message),
         };
         Ok(format!(

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{ErrorCode, Failure};
+use porthole_services::last_lines;
 use porthole_workspace::{Repository, Worktree};
 
-use crate::setup::{self, last_words};
+use crate::setup;
 use crate::{Automation, Result, Site, project_key};
 
 const NAME_VARIABLE: &str = "PORTHOLE_DATABASE";
@@ -131,7 +132,7 @@ impl Automation {
             "The database command `{line}` failed ({}). Check \"kanban.database\" in the config, and \
              that the server runs.\n{}",
             run.ending,
-            last_words(&run.output)
+            last_lines(&run.output)
         );
         Err(Failure::new(ErrorCode::Config, message.trim_end()))
     }

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use porthole_policy::Bounds;
 use porthole_protocol::{
-    Attachment, Card, CardStatus, ChangeCounts, ErrorCode, Evidence, Failure, FileDiff,
-    PROOFS_FOLDER, PageLook,
+    Card, CardStatus, ChangeCounts, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook,
 };
+use porthole_services::Freshness;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::place::Place;
+use crate::server::Served;
 use crate::tally::Tally;
 use crate::{Automation, Result, Site, server};
 
@@ -46,9 +47,9 @@ impl Automation {
         site: &dyn Site,
         stop: &CancellationToken,
     ) -> Result<()> {
-        if site.dev_command().await.is_some() {
+        if site.services().app().await.front().is_some() {
             self.announce(card, CardStatus::SettingUp, "Looking at the page as it is").await?;
-            let before = look(card, site, stop).await.ok();
+            let before = look(card, site, Freshness::IfChanged, stop).await.ok().map(|it| it.0);
             self.store.update_card(&card.id, |card| card.run.before = before).await?;
         }
         Ok(())
@@ -69,15 +70,17 @@ impl Automation {
             ..Evidence::default()
         };
         let site = place.site.as_ref();
-        if site.dev_command().await.is_some() || server::running(site).await.is_some() {
+        if site.services().app().await.front().is_some() || server::is_serving(site) {
             self.announce(card, CardStatus::Checking, "Looking at the page").await?;
             let before = self.work_before(&card.id, place).await?;
-            // One that runs in place may be the person's own.
-            if place.git.is_some() {
-                server::stop_if_stale(site).await;
-            }
-            match look(card, site, stop).await {
-                Ok(after) => compare(&mut evidence, card.run.before.as_ref(), after),
+            // A card that runs in place shares its services with the person's chats.
+            let freshness =
+                if place.git.is_some() { Freshness::Certain } else { Freshness::IfChanged };
+            match look(card, site, freshness, stop).await {
+                Ok((after, troubles)) => {
+                    compare(&mut evidence, card.run.before.as_ref(), after);
+                    evidence.notes.extend(troubles);
+                }
                 Err(failure) => evidence.notes.push(format!("No screenshots. {failure}")),
             }
             self.attribute_to_services(&card.id, place, before).await?;
@@ -92,24 +95,22 @@ impl Automation {
     }
 }
 
-/// The page of the card's first pick, or else the front page, on the card's own server.
-pub(crate) fn page_of(card: &Card, server: &str) -> String {
-    let picked = card.attachments.iter().find_map(|attachment| match attachment {
-        Attachment::Pick { pick } => Url::parse(&pick.url).ok().filter(Url::has_host),
-        _ => None,
-    });
-    let (Some(picked), Ok(mut page)) = (picked, Url::parse(server)) else {
-        return server.to_owned();
-    };
-    page.set_path(picked.path());
-    page.set_query(picked.query());
-    page.set_fragment(picked.fragment());
-    page.into()
-}
-
-async fn look(card: &Card, site: &dyn Site, stop: &CancellationToken) -> Result<PageLook> {
+/// Also gives what went wrong with the card's services meanwhile.
+async fn look(
+    card: &Card,
+    site: &dyn Site,
+    freshness: Freshness,
+    stop: &CancellationToken,
+) -> Result<(PageLook, Vec<String>)> {
     let before = card.run.before.as_ref().map(|look| &look.image);
-    let look = async { site.look(&page_of(card, &server::serve(site).await?), before).await };
+    let look = async {
+        let Served { url, mut troubles } = server::serve_card(card, site, freshness).await?;
+        // What was logged until now may be of code that is gone.
+        site.services().new_errors().await;
+        let look = site.look(&url, before).await?;
+        troubles.extend(site.services().new_errors().await);
+        Ok((look, troubles))
+    };
     let stopped = || Err(Failure::new(ErrorCode::Browser, "The card was stopped first"));
     stop.run_until_cancelled(look).await.unwrap_or_else(stopped)
 }

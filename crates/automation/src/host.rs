@@ -6,8 +6,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use porthole_protocol::{
-    Card, Choices, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record, SessionId,
+    Answer, Ask, Card, Choices, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record,
+    SessionId,
 };
+use porthole_services::Services;
 use porthole_workspace::{Command, Remote, Workspace, Worktree};
 use tokio_util::sync::CancellationToken;
 
@@ -62,13 +64,13 @@ pub trait Site: Send + Sync {
 
     fn gate(&self) -> Option<String>;
 
-    async fn dev_command(&self) -> Option<String>;
+    fn services(&self) -> Services;
+
+    /// Asks outside any chat. None where nobody is there.
+    async fn ask(&self, ask: Ask) -> Option<Answer>;
 
     /// For a command that the person set or asked for.
     async fn accepted(&self, line: &str) -> Result<Command>;
-
-    /// For one that Porthole thought of: none where an agent would have to ask.
-    async fn allowed(&self, line: &str) -> Option<Command>;
 
     /// Returns once the prompt is stored. The turn's records follow, and end with it.
     async fn start_turn(

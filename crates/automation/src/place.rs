@@ -98,7 +98,7 @@ impl Automation {
         let site = self.host.open(&card.project, worktree, Some(card)).await?;
         if git.is_some() {
             self.create_database(&card.project, site.as_ref()).await?;
-            self.follow_url(card, site.workspace().jobs());
+            self.follow_url(card, site.as_ref());
         }
         Ok(Place { site, git })
     }

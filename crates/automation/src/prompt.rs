@@ -13,7 +13,7 @@ pub(crate) fn next(
     records: &[Record],
     place: &Place,
     conflicts: &[String],
-    not_installed: Option<&str>,
+    set_up_advice: Option<&str>,
 ) -> Prompt {
     let told: Vec<_> = records.iter().filter_map(turn_prompt).collect();
     let last_told = told.last().map(|(record, _)| record.at);
@@ -40,7 +40,7 @@ pub(crate) fn next(
     }
     if told.is_empty() && place.git.is_some() {
         parts.push(IN_A_WORKTREE.to_owned());
-        parts.extend(not_installed.map(installing));
+        parts.extend(set_up_advice.map(str::to_owned));
     }
 
     let mut attachments = card.attachments.clone();

@@ -76,14 +76,17 @@ impl Automation {
 
     async fn work(&self, mut card: Card, stop: &CancellationToken) -> Result<Ending> {
         let place = self.settle_in(&mut card).await?;
-        let mut not_installed = None;
+        if card.run.session.is_none() {
+            self.confirm_services(&card, place.site.as_ref(), stop).await?;
+        }
+        let mut set_up_advice = None;
         if let Some(git) = &place.git {
             self.announce(&card, CardStatus::SettingUp, "Making its worktree runnable").await?;
             let (site, consent) = (place.site.as_ref(), Consent::ByTheRules);
-            not_installed =
+            set_up_advice =
                 self.set_up(&card.project, git.worktree.as_ref(), site, consent, stop).await?;
         }
-        if card.run.session.is_none() && not_installed.is_none() {
+        if card.run.session.is_none() {
             let before = self.work_before(&card.id, &place).await?;
             self.look_before(&card, place.site.as_ref(), stop).await?;
             self.attribute_to_services(&card.id, &place, before).await?;
@@ -92,7 +95,7 @@ impl Automation {
             return Ok(Ending(ColumnRole::Backlog, CardStatus::Idle));
         }
         let before = self.work_before(&card.id, &place).await?;
-        let tally = self.take_turn(&card.id, &place, not_installed.as_deref(), stop).await?;
+        let tally = self.take_turn(&card.id, &place, set_up_advice.as_deref(), stop).await?;
         self.wind_up(&card.id, &place, &tally, before, stop).await
     }
 
@@ -101,7 +104,7 @@ impl Automation {
         &self,
         id: &CardId,
         place: &Place,
-        not_installed: Option<&str>,
+        set_up_advice: Option<&str>,
         stop: &CancellationToken,
     ) -> Result<Tally> {
         let card = self.store.card(id).await?;
@@ -115,7 +118,7 @@ impl Automation {
             Some(git) => git.worktree.unresolved().await?,
             None => Vec::new(),
         };
-        let prompt = prompt::next(&card, &records, place, &conflicts, not_installed);
+        let prompt = prompt::next(&card, &records, place, &conflicts, set_up_advice);
         let mut turn = place.site.start_turn(&session, prompt, &choices, stop.clone()).await?;
         while let Some(records) = turn.next().await {
             records.iter().for_each(|record| tally.add(&record.event));

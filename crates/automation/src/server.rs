@@ -1,20 +1,26 @@
-//! A card's own dev server.
+//! A card's own services, and the page that stands for it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use porthole_protocol::{Card, CardId, ColumnRole, ErrorCode, Failure, Job, JobState};
-use tokio::sync::watch;
-use url::Url;
+use porthole_protocol::{Answer, Attachment, Card, CardId, CardStatus, ColumnRole, Job, JobState};
+use porthole_services::{Freshness, ServiceError, Wanted, loopback_port};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use url::{Position, Url};
 
-use crate::evidence::page_of;
-use crate::setup::{Consent, last_words};
+use crate::setup::Consent;
 use crate::{Automation, Result, Site, refusal};
 
-const PATIENCE: Duration = Duration::from_secs(45);
+/// Whoever has just started a card is there to answer. A queue at night must not wait.
+const TO_ANSWER: Duration = Duration::from_secs(120);
 
-/// These serve files as they are now. Any other server may still run the code that it began with.
-const SELF_RELOADING: [&str; 5] = ["vite", "next", "nuxt", "astro", "@angular/core"];
+/// A page on the servers of the folder that is being checked.
+pub(crate) struct Served {
+    pub url: String,
+    /// What went wrong with the app's other services.
+    pub troubles: Vec<String>,
+}
 
 impl Automation {
     /// Gives the URL of the card's page, on a server that runs by then.
@@ -32,7 +38,7 @@ impl Automation {
             let place = self.settle_in(&mut card).await?;
             let site = place.site.as_ref();
             if let Some(git) = &place.git
-                && running(site).await.is_none()
+                && !is_serving(site)
             {
                 let stop = &self.state.closing;
                 self.set_up(&card.project, git.worktree.as_ref(), site, Consent::Given, stop)
@@ -40,86 +46,113 @@ impl Automation {
             }
             place.site
         };
-        Ok(page_of(&card, &serve(site.as_ref()).await?))
+        Ok(serve_card(&card, site.as_ref(), Freshness::IfChanged).await?.url)
+    }
+
+    /// Asks before the work begins, since the page can be seen as it was only then. Without a yes
+    /// the card goes on, and its agent asks if it needs the app.
+    pub(crate) async fn confirm_services(
+        &self,
+        card: &Card,
+        site: &dyn Site,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let services = site.services();
+        let app = services.app().await;
+        let Some(front) = app.front() else { return Ok(()) };
+        let ask = |ask| async move {
+            let _ = self.announce(card, CardStatus::SettingUp, "Waiting for your answer").await;
+            match stop.run_until_cancelled(timeout(TO_ANSWER, site.ask(ask))).await {
+                Some(Ok(Some(Answer::Allow | Answer::Always))) => Ok(()),
+                _ => Err(()),
+            }
+        };
+        Ok(services.ask(&app, Some(front), ask).await.map(drop)?)
     }
 
     /// Keeps the card's URL true for as long as its workspace is open.
-    pub(crate) fn follow_url(&self, card: &Card, mut jobs: watch::Receiver<Vec<Job>>) {
+    pub(crate) fn follow_url(&self, card: &Card, site: &dyn Site) {
+        let (mut jobs, supervisor) = (site.workspace().jobs(), site.services().supervisor());
         let followed = self.state.followed_jobs.lock().insert(card.id.clone(), jobs.clone());
         if followed.is_some_and(|followed| followed.same_channel(&jobs)) {
             return;
         }
         let (store, state, id) = (self.store.clone(), Arc::clone(&self.state), card.id.clone());
         self.state.tasks.spawn(async move {
+            let note = async |url: Option<String>| {
+                let port = url.as_deref().and_then(loopback_port);
+                let _ = store.update_card(&id, |it| (it.run.url, it.run.port) = (url, port)).await;
+            };
             let mut is_open = true;
             while is_open {
-                let change = state.closing.run_until_cancelled(jobs.changed()).await;
-                is_open = matches!(change, Some(Ok(())));
-                let url =
-                    jobs.borrow().iter().rev().filter(is_running).find_map(|it| it.url.clone());
-                let url = url.filter(|_| is_open);
-                let port = url.as_ref().and_then(|url| Url::parse(url).ok()?.port());
-                let _ = store.update_card(&id, |it| (it.run.url, it.run.port) = (url, port)).await;
+                let changed = supervisor.changed();
+                let url = supervisor.front_url(&jobs.borrow_and_update());
+                note(url).await;
+                is_open = tokio::select! {
+                    () = changed => true,
+                    change = jobs.changed() => change.is_ok(),
+                    () = state.closing.cancelled() => false,
+                };
             }
+            note(None).await;
             // By channel, not by card: the card may have another workspace by now.
             state.followed_jobs.lock().retain(|_, followed| !followed.same_channel(&jobs));
         });
     }
 }
 
-/// Starts the dev server unless one runs, and gives its URL.
-pub(crate) async fn serve(site: &dyn Site) -> Result<String> {
-    let job = match running(site).await {
-        Some(job) => job,
-        None => start(site).await?,
+/// The page of the card's first pick, or else the front page.
+pub(crate) async fn serve_card(
+    card: &Card,
+    site: &dyn Site,
+    freshness: Freshness,
+) -> Result<Served> {
+    let picked = card.attachments.iter().find_map(|attachment| match attachment {
+        Attachment::Pick { pick } => Url::parse(&pick.url).ok().filter(Url::has_host),
+        _ => None,
+    });
+    serve(site, picked.as_ref(), freshness).await
+}
+
+/// Starts the site's services. A page stays with the service that has its port, and any other
+/// moves to the one with the front page. An app with none has what the agent started by itself.
+pub(crate) async fn serve(
+    site: &dyn Site,
+    page: Option<&Url>,
+    freshness: Freshness,
+) -> Result<Served> {
+    let services = site.services();
+    let app = services.app().await;
+    let port = page.and_then(|page| loopback_port(page.as_str()));
+    let service = port.and_then(|port| services.at_port(&app, port)).or(app.front());
+    let mut report = services.start(&app, Wanted::All, freshness).await;
+    let error = service.and_then(|service| report.errors.shift_remove(&service.name));
+    let server = match (service.and_then(|service| services.url(service)), error) {
+        (Some(url), _) => url,
+        (None, error @ (None | Some(ServiceError::Unconfirmed(_)))) => {
+            let own = agents_server(&site.workspace().jobs().borrow(), port);
+            own.ok_or(error.unwrap_or(ServiceError::NoServices))?
+        }
+        (None, Some(error)) => return Err(error.into()),
     };
-    let mut jobs = site.workspace().jobs();
-    let is_starting = |it: &Job| it.id == job.id && it.url.is_none() && is_running(&it);
-    let is_settled = async { jobs.wait_for(|all| !all.iter().any(is_starting)).await.is_ok() };
-    let _ = tokio::time::timeout(PATIENCE, is_settled).await;
-    let url = jobs.borrow().iter().filter(is_running).find(|it| it.id == job.id).cloned();
-    if let Some(url) = url.and_then(|job| job.url) {
-        return Ok(url);
-    }
-    let output = site.workspace().job_output(&job.id, 0).await;
-    let said = output.map(|output| last_words(&output.text)).unwrap_or_default();
-    Err(no_server(format!("`{}` gave no address to open.\n{said}", job.command).trim_end()))
+    let url = match (page, Url::parse(&server)) {
+        // Its host stays too, since CORS and cookies tell localhost from 127.0.0.1.
+        (Some(page), _) if port == loopback_port(&server) => page.to_string(),
+        (Some(page), Ok(server)) => {
+            format!("{}{}", &server[..Position::BeforePath], &page[Position::BeforePath..])
+        }
+        _ => server,
+    };
+    report.errors.retain(|_, error| !matches!(error, ServiceError::Unconfirmed(_)));
+    Ok(Served { url, troubles: report.errors.values().map(ToString::to_string).collect() })
 }
 
-/// The dev command's job, or else a server that the agent started in its own way.
-pub(crate) async fn running(site: &dyn Site) -> Option<Job> {
-    let dev = site.dev_command().await;
-    let jobs = site.workspace().jobs().borrow().clone();
-    let mut reachable = jobs.iter().rev().filter(is_running).filter(|job| job.network);
-    let of_dev = reachable.clone().find(|job| Some(&job.command) == dev.as_ref());
-    of_dev.or_else(|| reachable.find(|job| job.url.is_some())).cloned()
+pub(crate) fn is_serving(site: &dyn Site) -> bool {
+    site.services().supervisor().front_url(&site.workspace().jobs().borrow()).is_some()
 }
 
-pub(crate) async fn stop_if_stale(site: &dyn Site) {
-    let stack = site.workspace().survey().await.stack;
-    let reloads = |part: &String| part.split(' ').any(|name| SELF_RELOADING.contains(&name));
-    if let Some(job) = running(site).await
-        && !stack.iter().any(reloads)
-        && site.dev_command().await.as_ref() == Some(&job.command)
-        && site.allowed(&job.command).await.is_some()
-    {
-        let _ = site.workspace().kill_job(&job.id).await;
-    }
-}
-
-async fn start(site: &dyn Site) -> Result<Job> {
-    let missing = || no_server("No dev command was found. Set \"dev\" in porthole.json");
-    let line = site.dev_command().await.ok_or_else(missing)?;
-    let command = site.allowed(&line).await.ok_or_else(|| {
-        no_server(&format!("`{line}` needs your consent. Start the dev server or a preview once"))
-    })?;
-    site.workspace().start_job(command).await.map_err(|error| no_server(&error.to_string()))
-}
-
-fn is_running(job: &&Job) -> bool {
-    job.state == JobState::Running
-}
-
-fn no_server(message: &str) -> Failure {
-    Failure::new(ErrorCode::Config, message)
+/// The job that printed an address with this port, or else the newest that printed any.
+fn agents_server(jobs: &[Job], port: Option<u16>) -> Option<String> {
+    let running = jobs.iter().filter(|job| job.state == JobState::Running);
+    running.filter_map(|job| job.url.clone()).max_by_key(|url| loopback_port(url) == port)
 }

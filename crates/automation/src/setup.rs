@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use porthole_protocol::{ErrorCode, Failure, GateRun};
+use porthole_services::{ServiceError, last_lines};
 use porthole_workspace::{Command, Worktree, run_gate};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Automation, Result, Site};
-
-const SHOWN_LINES: usize = 12;
-const SHOWN_BYTES: usize = 1500;
+use crate::{Automation, Result, Site, prompt};
 
 /// Whether an install command that Porthole found by itself may run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +18,7 @@ pub(crate) enum Consent {
 }
 
 impl Automation {
-    /// Gives the install command that it had no consent to run, for an agent to ask about.
+    /// Gives what an agent is to know of it, such as a command that it had no consent to run.
     pub(crate) async fn set_up(
         &self,
         project: &Path,
@@ -32,21 +30,43 @@ impl Automation {
         if worktree.is_set_up().await? {
             return Ok(None);
         }
-        let configured = self.host.terms(project).await?.setup;
-        let command = match (configured, site.workspace().survey().await.install) {
-            (Some(line), _) if line.trim().is_empty() => return Ok(None),
-            (Some(line), _) => site.accepted(&line).await?,
-            (None, Some(line)) if consent == Consent::Given => site.accepted(&line).await?,
-            (None, Some(line)) => match site.allowed(&line).await {
-                Some(command) => command,
-                None => return Ok(Some(line)),
-            },
-            (None, None) => return Ok(None),
+        let Some(line) = self.host.terms(project).await?.setup else {
+            return set_up_as_detected(worktree, site, consent, stop).await;
         };
+        if line.trim().is_empty() {
+            return Ok(None);
+        }
+        let command = site.accepted(&line).await?;
         let start = worktree.begin_set_up().await?;
         let outcome = run(site, command, stop).await.and_then(|run| check(&run));
         worktree.end_set_up(start, outcome.is_ok()).await?;
         outcome.map(|()| None)
+    }
+}
+
+async fn set_up_as_detected(
+    worktree: &dyn Worktree,
+    site: &dyn Site,
+    consent: Consent,
+    stop: &CancellationToken,
+) -> Result<Option<String>> {
+    let services = site.services();
+    let app = services.app().await;
+    if app.setup.is_empty() {
+        return Ok(None);
+    }
+    let start = worktree.begin_set_up().await?;
+    let outcome = services.set_up(&app, consent == Consent::Given, stop).await;
+    worktree.end_set_up(start, outcome.is_ok()).await?;
+    match outcome {
+        Ok(failed_migrations) => Ok(failed_migrations.first().map(ToString::to_string)),
+        Err(error) if consent == Consent::Given => {
+            let advice = "If that is the wrong command, set \"kanban.setup\" in the config.";
+            Err(Failure::new(ErrorCode::Files, format!("{error}\n{advice}")))
+        }
+        Err(ServiceError::Unconfirmed(line)) => Ok(Some(prompt::installing(&line))),
+        // It was Porthole's guess, and the work may not need it.
+        Err(error) => Ok(Some(error.to_string())),
     }
 }
 
@@ -64,17 +84,11 @@ fn check(run: &GateRun) -> Result<()> {
         return Ok(());
     }
     let message = format!(
-        "The set-up command `{}` failed ({}). Mend it, or set \"kanban.setup\" in the config, and \
+        "The set-up command `{}` failed ({}). Fix it, or set \"kanban.setup\" in the config, and \
          try again.\n{}",
         run.command,
         run.ending,
-        last_words(&run.output)
+        last_lines(&run.output)
     );
     Err(Failure::new(ErrorCode::Files, message.trim_end()))
-}
-
-pub(crate) fn last_words(output: &str) -> String {
-    let lines: Vec<&str> = output.trim().lines().collect();
-    let last = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-    porthole_text::clip(&last, SHOWN_BYTES).into_owned()
 }

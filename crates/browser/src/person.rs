@@ -30,6 +30,18 @@ impl Browser {
         self.in_panel().obey(command, project).await
     }
 
+    /// The page that a command would load in the shared context. None for a card's.
+    pub fn page_loaded_by(&self, command: &BrowserCommand) -> Option<String> {
+        let shown = Some(self.in_panel()).filter(|shown| shown.id().is_none())?;
+        match command {
+            BrowserCommand::Open { url } | BrowserCommand::NewTab { url: Some(url) } => {
+                address::complete(url).ok().map(String::from)
+            }
+            BrowserCommand::Reload => shown.active_page().ok().map(|page| page.url()),
+            _ => None,
+        }
+    }
+
     async fn obey(
         &self,
         command: BrowserCommand,

@@ -30,8 +30,10 @@ pub struct Config {
     pub agent: IndexMap<String, AgentConfig>,
     /// The agent that new chats use.
     pub default_agent: Option<String>,
-    /// The command that starts the dev server. It runs unasked, with the network and .env files.
+    /// The command that starts the dev server: short for one service. It runs unasked, with the secrets of .env files.
     pub dev: Option<String>,
+    /// The servers and workers of your app, by a name of your choosing. Each runs as `dev` does.
+    pub services: IndexMap<String, crate::ServiceConfig>,
     /// The command that has to pass before a turn is done. It runs as `dev` does.
     pub gate: Option<String>,
     /// Slash commands, besides those in Markdown files.

@@ -32,6 +32,7 @@ mod services;
 mod settings;
 mod source;
 mod steering;
+mod toothfairy;
 mod trust;
 mod voice;
 mod workspace;
@@ -53,8 +54,9 @@ pub use provider::{
     Cost, Limit, Modalities, ModelConfig, ModelOptions, ProviderConfig, ProviderOptions,
 };
 pub use schema::schema;
-pub use services::{ImageConfig, ToothFairyConfig};
+pub use services::ServiceConfig;
 pub use settings::Settings;
 pub use steering::{CompactionConfig, ModelSwapConfig, OtherModelConfig, StreamRuleConfig};
+pub use toothfairy::{ImageConfig, ToothFairyConfig};
 pub use voice::{VoiceConfig, VoiceEndpoint, WhisperSize};
 pub use workspace::{WorkspaceConfig, WorkspaceKind};

@@ -76,6 +76,7 @@ struct Layers<'a> {
     workspace_waits_for_trust: bool,
     /// The last file and line that chose the default agent.
     default_agent_place: (PathBuf, Option<u32>),
+    service_places: HashMap<String, (PathBuf, Option<u32>)>,
 }
 
 impl<'a> Layers<'a> {
@@ -86,6 +87,7 @@ impl<'a> Layers<'a> {
             dirs,
             proposal,
             origins: HashMap::new(),
+            service_places: HashMap::new(),
             merged: json!({}),
             rules: Vec::new(),
             switches: Vec::new(),
@@ -231,6 +233,9 @@ impl<'a> Layers<'a> {
         if let Some(node) = source.root.all("default_agent").next_back() {
             self.default_agent_place = (source.file.clone(), Some(node.line));
         }
+        for (name, node) in source.root.all("services").flat_map(Node::entries) {
+            self.service_places.insert(name.clone(), (source.file.clone(), Some(node.line)));
+        }
         for section in ["agent", "loops"] {
             for (name, _) in source.root.all(section).flat_map(Node::entries) {
                 self.origins.insert((section, name.clone()), source.file.clone());
@@ -298,7 +303,12 @@ impl<'a> Layers<'a> {
         for path in workspaces.filter_map(|workspace| workspace.worker.as_mut()) {
             *path = dirs::absolute(path, base);
         }
-        config.dev = config.dev.filter(|command| !command.is_empty());
+        config.dev = config.dev.filter(|command| !command.trim().is_empty());
+        if let Some((name, message)) = config.broken_service() {
+            let place = self.service_places.remove(&name);
+            let (file, line) = place.unwrap_or((self.dirs.config_file.clone(), None));
+            return Err(ConfigError { file, line, message });
+        }
         config.loops.named.entry(loops::BUILT_IN.to_owned()).or_insert_with(loops::fix_bug);
         let agents = all_agents(&config.agent);
         let mut commands = definitions::definitions(found, Role::Command, &mut self.warnings);

@@ -37,6 +37,7 @@ pub fn config(root: &mut Node) {
             "sandbox" if matches!(node.kind, Kind::Scalar(_)) => {
                 *node = node.clone().under("enabled")
             }
+            "services" => node.entries_mut().iter_mut().for_each(|(_, it)| service(it)),
             "dev" | "gate" => {
                 if let Some(command) = node.take("command") {
                     *node = command;
@@ -44,6 +45,12 @@ pub fn config(root: &mut Node) {
             }
             _ => {}
         }
+    }
+}
+
+fn service(node: &mut Node) {
+    if node.as_str().is_some() {
+        *node = node.clone().under("command");
     }
 }
 

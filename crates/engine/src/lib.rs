@@ -27,6 +27,7 @@ mod requests;
 mod routines;
 mod rules;
 mod servers;
+mod services;
 mod setup;
 mod steering;
 mod subagents;

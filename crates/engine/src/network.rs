@@ -13,6 +13,7 @@ use porthole_workspace::{NetworkPolicy, Workspace};
 
 use crate::project::LoadedProject;
 use crate::project_asks::ProjectAsks;
+use crate::services::ServicesOnDemand;
 use crate::{Engine, Result, failure};
 
 pub(crate) struct WorkspaceNetwork {
@@ -20,6 +21,7 @@ pub(crate) struct WorkspaceNetwork {
     card: Option<Arc<Card>>,
     /// The person's checkout, whose settings hold for a card too.
     home: Weak<dyn Workspace>,
+    services: ServicesOnDemand,
     hosts: Arc<Ledger>,
     asks: Arc<ProjectAsks>,
     store: Store,
@@ -31,6 +33,7 @@ impl Engine {
             project: project.root.clone(),
             card: project.card.clone(),
             home: Arc::downgrade(&project.home),
+            services: self.services_on_demand(project),
             hosts: Arc::clone(&self.hosts),
             asks: Arc::clone(&self.asks),
             store: self.store.clone(),
@@ -51,8 +54,8 @@ impl Engine {
 
 #[async_trait]
 impl ProjectNetwork for WorkspaceNetwork {
-    async fn start_service(&self, _port: u16) -> Option<std::result::Result<(), String>> {
-        None
+    async fn start_service(&self, port: u16) -> Option<std::result::Result<(), String>> {
+        self.services.start_for_port(port).await
     }
 
     async fn lists(&self, endpoint: &Endpoint, installs: bool) -> bool {

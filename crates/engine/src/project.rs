@@ -81,13 +81,6 @@ impl LoadedProject {
         !Arc::ptr_eq(&self.workspace, &self.home)
     }
 
-    pub async fn dev_command(&self) -> Option<String> {
-        match &self.settings.config.dev {
-            Some(configured) => Some(configured.clone()),
-            None => self.workspace.dev_command().await,
-        }
-    }
-
     /// An empty one that was chosen switches the configured one off.
     pub fn gate(&self, chosen: Option<&str>) -> Option<String> {
         let gate = chosen.or(self.settings.config.gate.as_deref())?.trim();

@@ -24,10 +24,6 @@ impl Engine {
         let machine = workspace.machine().await?;
         let is_elsewhere = workspace.location().is_some();
         let agent = project.agent(choices.agent.as_deref())?;
-        let dev_command = project.dev_command().await;
-        let is_accepted =
-            settings.config.dev.is_some() || dev_command == consent.accepted_dev_command;
-        let accepted_dev = dev_command.clone().filter(|_| is_accepted);
         let gate = project.gate(choices.gate.as_deref());
         // The user's own skills lie outside the project, and name the files beside them.
         let skill_folders = settings.skills.iter().filter_map(|skill| skill.path.parent());
@@ -62,8 +58,7 @@ impl Engine {
             private: [self.folders.private(), machine.private].concat(),
             open_folders: open_folders.map(|path| resolved(&path)).collect(),
             temp_folders: machine.temp_folders,
-            accepted_commands: accepted_dev.into_iter().chain(gate).collect(),
-            dev_command,
+            accepted_commands: project.accepted_services().into_iter().chain(gate).collect(),
             read_only: agent.read_only || choices.mode.is_some_and(|mode| mode != Mode::Edit),
             scope: project.card.as_ref().map(|card| card.scope.clone()).unwrap_or_default(),
         });

@@ -108,12 +108,16 @@ impl Engine {
     fn follow_jobs(self, project: PathBuf) -> Updates {
         Box::pin(stream! {
             // A workspace is replaced when its settings change, and its jobs' channel ends with it.
-            while let Ok(mut jobs) = self.workspace(&project).await.map(|open| open.jobs()) {
+            while let Ok(workspace) = self.workspace(&project).await {
+                let (mut jobs, supervisor) = (workspace.jobs(), self.workspaces.supervisor_of(&workspace));
+                drop(workspace);
                 loop {
+                    let changed = supervisor.changed();
                     let current = jobs.borrow_and_update().clone();
-                    yield Update::Jobs { jobs: current };
-                    if jobs.changed().await.is_err() {
-                        break;
+                    yield Update::Jobs { services: supervisor.statuses(&current), jobs: current };
+                    tokio::select! {
+                        () = changed => {}
+                        change = jobs.changed() => if change.is_err() { break },
                     }
                 }
             }

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use porthole_browser::BrowserTool;
 use porthole_config::{AgentMode, Definition, SearchConfig, Settings};
 use porthole_lsp::{Lsp, NewErrors};
 use porthole_protocol::Shortcut;
@@ -34,10 +33,6 @@ impl Engine {
     pub(crate) async fn toolbox(&self, project: &LoadedProject) -> Toolbox {
         let settings = &project.settings;
         let mut tools = self.tools.clone();
-        match self.browser_for(project) {
-            Ok(browser) => tools.add(BrowserTool::new(browser)),
-            Err(failure) => tracing::warn!("the turn has no browser: {failure}"),
-        }
         tools.add(Task::new(&subagents(settings)));
         tools.add(Skill::new(settings.skills.iter().map(guide).collect()));
         tools.add(PullConventions(settings.conventions.iter().map(guide).collect()));

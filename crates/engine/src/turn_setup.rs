@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use porthole_agent::{Briefing, Budget, Stage, TurnSetup};
+use porthole_browser::BrowserTool;
 use porthole_config::{Agent, MANAGE_AGENT, PLAN_AGENT, Settings};
 use porthole_llm::Model;
 use porthole_protocol::{Choices, LoopStep, Mode, SessionId};
 use porthole_tool::Registry;
-use porthole_tools::{InLoop, LoopDone, LoopNext, PlanEnter, PlanExit};
+use porthole_tools::{
+    Bash, InLoop, LoopDone, LoopNext, PlanEnter, PlanExit, ServerErrors, WithServices,
+};
 
 use crate::board::{Kanban, PlanCards};
 use crate::cards::{ProjectSite, Worktree};
@@ -97,15 +100,27 @@ impl Engine {
         let may_change = !agent.read_only && stage.mode == Mode::Edit;
         // An agent that may change nothing could not mend what a gate finds.
         let gate = project.gate(choices.gate.as_deref()).filter(|_| may_change);
-        let dev_command = project.dev_command().await;
+        let services = self.services_under(project, choices.clone());
+        let app = services.app().await;
 
         let models = Arc::new(ProjectModels { engine: self.clone(), project: project.clone() });
-        let Toolbox { mut tools, listeners, .. } = self.toolbox(project).await;
+        let Toolbox { mut tools, mut listeners, .. } = self.toolbox(project).await;
         if gate.is_some() {
             tools.add(porthole_tools::Check);
         }
         let site = ProjectSite { engine: self.clone(), project: project.clone() };
-        tools.add(ProofTool(site.clone()));
+        match self.browser_for(project) {
+            Ok(browser) => tools.add(WithServices {
+                tool: BrowserTool::new(browser),
+                services: services.clone(),
+                needs_server: |job| job.loads_a_page(),
+            }),
+            Err(failure) => tracing::warn!("the turn has no browser: {failure}"),
+        }
+        let tool = ProofTool(site.clone());
+        tools.add(WithServices { tool, services: services.clone(), needs_server: |_| true });
+        tools.add(Bash { services: Some((services.clone(), app.clone())) });
+        listeners.push(Arc::new(ServerErrors(services)));
         if model.info().vision {
             self.offer_desktop(session, &settings.config, &mut tools);
         }
@@ -127,7 +142,7 @@ impl Engine {
             location: workspace.location(),
             gate: gate.as_deref(),
             stack: &workspace.survey().await.stack,
-            dev_command: dev_command.as_deref().filter(|_| may_change),
+            services: app.briefing().filter(|_| may_change),
             role: role.as_deref(),
             instructions: instructions
                 .map(|file| (file.path.as_path(), file.text.as_str()))
@@ -161,7 +176,6 @@ impl Engine {
             rules: Arc::new(self.rules(project, &choices, Some(saved_outputs)).await?),
             workspace: Arc::clone(workspace),
             project: root.clone(),
-            dev_command,
             gate,
             prover: may_change.then(|| Arc::new(site) as _),
             secret_variables: secret_variables(settings),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use porthole_config::Settings;
 use porthole_protocol::{DEFAULT_WORKSPACE, ErrorCode};
+use porthole_services::Supervisor;
 use porthole_workspace::{
     LocalOptions, LocalWorkspace, Remote, RemoteOptions, RemoteWorkspace, Workspace,
 };
@@ -31,6 +32,7 @@ struct Open {
     workspace: Arc<dyn Workspace>,
     remote: Option<Remote>,
     options: LocalOptions,
+    supervisor: Arc<Supervisor>,
 }
 
 impl Key {
@@ -55,6 +57,13 @@ impl Workspaces {
         all.get(&Key::Project(root.to_owned())).map(|open| Arc::clone(&open.workspace))
     }
 
+    /// A workspace that has been closed gets one that knows of nothing.
+    pub fn supervisor_of(&self, workspace: &Arc<dyn Workspace>) -> Arc<Supervisor> {
+        let all = self.0.lock();
+        let open = all.values().find(|open| Arc::ptr_eq(&open.workspace, workspace));
+        open.map(|open| Arc::clone(&open.supervisor)).unwrap_or_default()
+    }
+
     /// The roots of those on other machines.
     pub fn roots_elsewhere(&self) -> Vec<PathBuf> {
         let all = self.0.lock();
@@ -64,12 +73,14 @@ impl Workspaces {
 
     pub async fn end_jobs(&self) {
         let open: Vec<Open> = self.0.lock().drain().map(|(_, open)| open).collect();
+        open.iter().for_each(|open| open.supervisor.stop());
         futures::future::join_all(open.iter().map(|open| open.workspace.kill_all())).await;
     }
 
     pub async fn close_worktree(&self, remote: Option<&Remote>, root: &Path) {
         let open = self.0.lock().remove(&Key::folder(remote, root));
         if let Some(open) = open {
+            open.supervisor.stop();
             open.workspace.kill_all().await;
         }
     }
@@ -87,7 +98,11 @@ impl Workspaces {
             return Ok(Arc::clone(&open.workspace));
         }
         let workspace = make(options.clone())?;
-        all.insert(key, Open { workspace: Arc::clone(&workspace), remote, options });
+        let supervisor = Arc::default();
+        let open = Open { workspace: Arc::clone(&workspace), remote, options, supervisor };
+        if let Some(before) = all.insert(key, open) {
+            before.supervisor.stop();
+        }
         Ok(workspace)
     }
 }

@@ -33,8 +33,6 @@ pub struct Setup {
     pub temp_folders: Vec<PathBuf>,
     /// Commands that the person set: they run unasked, with the secrets of `.env` files.
     pub accepted_commands: Vec<String>,
-    /// The dev command that the project's files suggest. An approval accepts it.
-    pub dev_command: Option<String>,
     /// The agent changes nothing but its plans.
     pub read_only: bool,
     /// What a card may edit. It only tightens.

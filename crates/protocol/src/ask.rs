@@ -110,6 +110,14 @@ pub struct InboxItem {
     pub project: PathBuf,
 }
 
+impl Approval {
+    /// It confirms a project's services, so any yes saves what "Always" would.
+    pub fn is_always_kept(&self) -> bool {
+        let keys = [crate::SERVICE_KEY, crate::SET_UP_KEY];
+        !self.always.is_empty() && self.always.iter().all(|it| keys.contains(&it.key.as_str()))
+    }
+}
+
 impl Ask {
     /// One line for a notification or a terminal.
     pub fn summary(&self) -> String {

@@ -29,6 +29,7 @@ mod proof;
 pub mod request;
 mod routine;
 mod rule;
+mod service;
 mod session;
 mod setup;
 mod todo;
@@ -68,6 +69,7 @@ pub use proof::{
 pub use request::{Method, Request};
 pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};
 pub use rule::*;
+pub use service::*;
 pub use session::*;
 pub use setup::{SetupAction, SetupChange, SetupEntry, SetupKind, Synced};
 pub use todo::*;

@@ -31,8 +31,9 @@ pub struct Project {
     pub agent: String,
     pub model: Option<ModelRef>,
     pub preset: Preset,
-    /// The command that starts its dev server.
-    pub dev: Option<String>,
+    pub services: Vec<crate::Service>,
+    /// The commands that are run before its services, where what they make is missing.
+    pub setup: Vec<String>,
     /// The configured gate.
     pub gate: Option<String>,
     /// A gate that the project's own files suggest.

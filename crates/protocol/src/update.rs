@@ -52,6 +52,8 @@ pub enum Update {
     },
     Jobs {
         jobs: Vec<Job>,
+        /// A service that is not listed is stopped.
+        services: Vec<crate::ServiceStatus>,
     },
     Links {
         links: Vec<crate::Link>,

@@ -10,6 +10,7 @@ use crate::{Result, Store, now};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProjectConsent {
     pub trusted_fingerprint: Option<String>,
+    /// Only read: a confirmed service is now kept among the remembered answers.
     pub accepted_dev_command: Option<String>,
     pub remembered: Vec<Remembered>,
 }
@@ -51,15 +52,6 @@ impl Store {
              ON CONFLICT DO UPDATE SET trusted_fingerprint = ?2",
         );
         query.bind(project.to_string_lossy()).bind(fingerprint).execute(&self.pool).await?;
-        Ok(())
-    }
-
-    pub async fn accept_dev_command(&self, project: &Path, command: &str) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO projects (path, accepted_dev_command) VALUES (?1, ?2)
-             ON CONFLICT DO UPDATE SET accepted_dev_command = ?2",
-        );
-        query.bind(project.to_string_lossy()).bind(command).execute(&self.pool).await?;
         Ok(())
     }
 

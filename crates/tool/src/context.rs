@@ -14,8 +14,6 @@ pub struct Situation {
     /// The model takes images.
     pub vision: bool,
     pub limits: Limits,
-    /// The command that starts the project's dev server.
-    pub dev_command: Option<String>,
     /// The command that has to pass before the turn is done.
     pub gate: Option<String>,
     /// Variables of Porthole's own environment that hold provider keys.

@@ -16,6 +16,11 @@ pub trait Gate: Send + Sync {
     /// Asks the person where the rules say so. Once its call has ended, it refuses instead.
     async fn require(&self, access: Access) -> Result<()>;
 
+    /// Why the rules deny this agent a command in the project's root, if they do. It never asks.
+    async fn denial_of(&self, _command: &str) -> Option<String> {
+        None
+    }
+
     /// Whether a search that was granted may show this file. It never asks.
     fn may_show(&self, path: &Path) -> bool;
 

@@ -21,6 +21,7 @@ mod plan_mode;
 mod question;
 mod read;
 mod recall;
+mod services;
 mod shell;
 mod skill;
 mod task;
@@ -45,7 +46,8 @@ pub use other_models::{Escalate, ModelSwap, Reviewer};
 pub use plan_mode::{PlanEnter, PlanExit};
 pub use read::{Picture, fit_picture, is_picture};
 pub use recall::Recall;
-pub use shell::{Delegate, TfDesign};
+pub use services::{ServerErrors, WithServices};
+pub use shell::{Bash, Delegate, TfDesign};
 pub use skill::{Guide, Skill};
 pub use task::Task;
 
@@ -56,7 +58,7 @@ pub fn register(registry: &mut Registry) {
     registry.add(edit::Edit);
     registry.add(grep::Grep);
     registry.add(glob::Glob);
-    registry.add(shell::Bash);
+    registry.add(Bash::default());
     registry.add(todos::TodoWrite);
     registry.add(question::AskQuestions);
     registry.add(tool_search::ToolSearch);

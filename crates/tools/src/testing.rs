@@ -62,7 +62,6 @@ impl Project {
             situation: Situation {
                 vision: true,
                 limits: Limits::FULL,
-                dev_command: None,
                 gate: None,
                 secret_variables: Vec::new(),
             },

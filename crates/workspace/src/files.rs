@@ -42,6 +42,10 @@ pub trait Files: Send + Sync {
     /// The relative paths of the project's files that best match a few typed letters.
     async fn find(&self, query: &str, limit: usize) -> Result<Vec<String>, FileError>;
 
+    /// A number that changes when a file that is not ignored does. It leaves out the folders in
+    /// `except`, and what servers write as they run, such as logs and databases.
+    async fn fingerprint(&self, except: Vec<PathBuf>) -> Result<u64, FileError>;
+
     /// The git branch that is checked out, if there is one.
     async fn branch(&self) -> Option<String>;
 

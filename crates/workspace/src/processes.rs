@@ -26,8 +26,8 @@ pub trait Processes: Send + Sync {
     /// The sandbox's name, or why there is none and how to get one.
     async fn sandbox(&self) -> Result<&'static str, String>;
 
-    /// The command in the project's own files that starts its dev server, such as `npm run dev`.
-    async fn dev_command(&self) -> Option<String>;
+    /// The `$PORT` of a worktree's commands.
+    async fn own_port(&self) -> Option<u16>;
 
     async fn survey(&self) -> Survey;
 
@@ -82,8 +82,6 @@ pub struct Survey {
     pub stack: Vec<String>,
     /// A command that would serve as its gate.
     pub gate: Option<String>,
-    /// The command that installs its packages.
-    pub install: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

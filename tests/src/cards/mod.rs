@@ -24,14 +24,14 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 impl Desk {
     /// The project has one commit on `main`, with `f.txt`.
-    async fn with_git(steps: impl IntoIterator<Item = porthole_testkit::Step>) -> Self {
+    pub async fn with_git(steps: impl IntoIterator<Item = porthole_testkit::Step>) -> Self {
         let desk = Self::new(steps).await;
         desk.shell("git init -qb main; echo one > f.txt; git add .; git commit -qm Start");
         desk
     }
 
     #[track_caller]
-    fn shell(&self, script: &str) -> String {
+    pub fn shell(&self, script: &str) -> String {
         shell_in(self.fixture.project(), script)
     }
 
@@ -46,7 +46,7 @@ impl Desk {
     }
 
     /// Writes a card, and runs it until it stops.
-    async fn work(&self, title: &str, fields: CardFields) -> Card {
+    pub async fn work(&self, title: &str, fields: CardFields) -> Card {
         self.go_on(&self.write_card(title, fields).await).await
     }
 

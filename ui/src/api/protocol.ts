@@ -94,7 +94,8 @@ export type Methods = {
   "mcp.remove": { params: RemoveMcpServer; reply: null };
   "mcp.restart": { params: RestartMcpServer; reply: null };
   "mcp.signIn": { params: SignInToMcpServer; reply: string };
-  "job.dev": { params: StartDevServer; reply: Job };
+  "job.dev": { params: StartDevServer; reply: null };
+  "service.restart": { params: RestartService; reply: null };
   "job.output": { params: GetJobOutput; reply: JobOutput };
   "job.kill": { params: KillJob; reply: null };
   "browser.command": { params: CommandBrowser; reply: null };
@@ -1278,11 +1279,11 @@ workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, lo
 /**
  * What a new chat starts with.
  */
-agent: string, model: ModelRef | null, preset: Preset,
+agent: string, model: ModelRef | null, preset: Preset, services: Array<Service>,
 /**
- * The command that starts its dev server.
+ * The commands that are run before its services, where what they make is missing.
  */
-dev: string | null,
+setup: Array<string>,
 /**
  * The configured gate.
  */
@@ -1482,6 +1483,11 @@ export type ResolveCardConflict = { card: CardId, };
 export type RestartMcpServer = { project: string, name: string, };
 
 /**
+ * Confirms them as well, and starts this one anew.
+ */
+export type RestartService = { project: string, name: string, };
+
+/**
  * Writes the accepted version over what a command made of its file.
  */
 export type RestoreProof = { project: string, name: string, };
@@ -1639,6 +1645,27 @@ session?: SessionId | null, prompt: Prompt,
  */
 files: Array<string>, choices: Choices, };
 
+/**
+ * A server or a worker of the project's app, from the config or detected.
+ */
+export type Service = { name: string,
+/**
+ * As it is run from the project's root.
+ */
+command: string, port: number | null,
+/**
+ * It has the app's front page.
+ */
+isFront: boolean, };
+
+export type ServiceState = { "type": "stopped" } | { "type": "setting_up" } | { "type": "starting" } | { "type": "running", url: string | null, } | { "type": "external", url: string, } | { "type": "failed", message: string, };
+
+export type ServiceStatus = { name: string, state: ServiceState,
+/**
+ * Its newest job, which has its log.
+ */
+job: JobId | null, };
+
 export type SessionId = string;
 
 export type SessionMatch = { session: SessionSummary,
@@ -1741,8 +1768,8 @@ line: number,
 column: number, };
 
 /**
- * Starts the project's dev command, or gives the job that already runs it, and opens its URL
- * in the browser once it prints one. From then on the agent may start it unasked.
+ * Confirms the project's services and their set-up, starts those that do not run, and opens
+ * the front page in the browser. It fails with those that did not start.
  */
 export type StartDevServer = { project: string, };
 
@@ -1837,7 +1864,11 @@ export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope,
 
 export type UndoScope = "both" | "files" | "conversation";
 
-export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
+export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>,
+/**
+ * A service that is not listed is stopped.
+ */
+services: Array<ServiceStatus>, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
 
 export type UpdateCard = { card: CardId, fields: CardFields, };
 

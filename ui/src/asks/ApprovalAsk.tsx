@@ -22,8 +22,14 @@ function ignoreSecondClick(event: MouseEvent) {
   if (event.detail > 1) event.stopPropagation();
 }
 
+/** It confirms a project's services and their set-up, so any yes is kept. */
+function isAlwaysKept(always: Approval["always"]): boolean {
+  return always.length > 0 && always.every(({ key }) => key === "dev" || key === "setup");
+}
+
 function WhatAlwaysSaves({ always }: Pick<Approval, "always">) {
   if (always.length === 0) return "This is asked each time.";
+  if (isAlwaysKept(always)) return "You are asked again only if they change.";
   return (
     <>
       “Always” saves{" "}
@@ -46,6 +52,7 @@ interface ApprovalAskProps extends Answering {
 export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps) {
   const { question, label, preview, reason, always, confinement } = approval;
   const [refusing, setRefusing] = useState(false);
+  const isKept = isAlwaysKept(always);
   const confined = confinement && CONFINEMENTS[confinement];
   const badge = confined && <Badge tone={confined.tone}>{confined.text}</Badge>;
 
@@ -64,9 +71,10 @@ export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps
       ) : (
         <div className="row wrap" onClickCapture={ignoreSecondClick}>
           <Button variant="primary" disabled={busy} onClick={() => answer({ type: "allow" })}>
-            Allow once {hasKey && <kbd aria-hidden>{showShortcut(SHORTCUTS.allow)}</kbd>}
+            {isKept ? "Allow for this project" : "Allow once"}{" "}
+            {hasKey && <kbd aria-hidden>{showShortcut(SHORTCUTS.allow)}</kbd>}
           </Button>
-          {always.length > 0 && (
+          {always.length > 0 && !isKept && (
             <Button disabled={busy} onClick={() => answer({ type: "always" })}>
               Always
             </Button>

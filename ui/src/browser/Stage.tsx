@@ -2,6 +2,7 @@ import { AppWindow, CircleAlert, RotateCw, Unplug } from "lucide-react";
 import { useRef } from "react";
 import type { Job, Project, Tab } from "../api/protocol";
 import { Button, EmptyState, Loading } from "../components";
+import { AppCommands } from "../jobs/AppCommands";
 import { send } from "./commands";
 import { ControlBar } from "./ControlBar";
 import { useDeviceViewport } from "./devices";
@@ -59,17 +60,19 @@ function StageContent({ project, jobs, tab, isWatched, room }: StageProps & { ro
     return <StartView project={project} jobs={jobs} />;
   }
   if (tab.error !== null && !tab.loading) {
+    const hasServices = project !== undefined && project.services.length > 0;
     const actions = (
       <>
         <Button icon={RotateCw} onClick={() => send({ type: "reload" })}>
           Try again
         </Button>
-        {project?.dev && <DevServer project={project.path} command={project.dev} jobs={jobs} />}
+        {hasServices && <DevServer project={project} />}
       </>
     );
     return (
       <EmptyState icon={Unplug} title="The page is not there" actions={actions}>
         {tab.error}
+        {hasServices && <AppCommands project={project} />}
       </EmptyState>
     );
   }

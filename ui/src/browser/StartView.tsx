@@ -1,31 +1,32 @@
 import { Globe, Play } from "lucide-react";
-import { useState } from "react";
 import { request } from "../api/client";
-import type { Job, JobId, Project } from "../api/protocol";
+import type { Job, Project } from "../api/protocol";
 import { Button, EmptyState, Notice } from "../components";
+import { AppCommands } from "../jobs/AppCommands";
+import { isDown, isStarting, startLabel, urlOf, useServices } from "../jobs/services";
 import { useAction } from "../lib/useAction";
-import { useRequest } from "../lib/useRequest";
+import { useProjects } from "../projects/store";
 import { send } from "./commands";
 import { addressLabel } from "./labels";
 
-const SHOWN_OUTPUT_LINES = 8;
-
 export function StartView({ project, jobs }: { project: Project | undefined; jobs: Job[] }) {
+  const services = useProjects((state) => state.services);
   const otherServers = jobs.filter(
-    ({ command, state, network }) =>
-      state.type === "running" && network && command !== project?.dev,
+    ({ id, state }) => state.type === "running" && !services.some(({ job }) => job === id),
   );
+  const hasServices = project !== undefined && project.services.length > 0;
   const actions = (
     <>
-      {project?.dev && <DevServer project={project.path} command={project.dev} jobs={jobs} />}
+      {hasServices && <DevServer project={project} />}
       {otherServers.map(({ id, url }) => url && <OpenButton key={id} url={url} />)}
     </>
   );
   return (
     <EmptyState icon={Globe} title="One browser for you and the agent" actions={actions}>
-      {project?.dev ? (
+      {hasServices ? (
         <>
-          Run <code>{project.dev}</code> to see this project here, or type an address above.
+          Run this project to see it here, or type an address above.
+          <AppCommands project={project} />
         </>
       ) : (
         <>
@@ -45,47 +46,45 @@ function OpenButton({ url }: { url: string }) {
   );
 }
 
-interface DevServerProps {
-  project: string;
-  command: string;
-  jobs: Job[];
-}
-
-/** Starts the dev server. The engine opens its address once it prints one. */
-export function DevServer({ project, command, jobs }: DevServerProps) {
+/** Starts the project's services. The engine opens the front page once they are ready. */
+export function DevServer({ project }: { project: Project }) {
   const { run, busy, failure } = useAction();
-  const [startedId, setStartedId] = useState<JobId>();
-  const running = jobs.find((job) => job.command === command && job.state.type === "running");
-  const ended = jobs.find((job) => job.id === startedId && job.state.type === "exited");
-  const start = () => run(async () => setStartedId((await request("job.dev", { project })).id));
+  const services = useServices(project);
+  const front = services.find(({ isFront }) => isFront);
+  const url = front && urlOf(front.state);
+  const starting = services.filter(isStarting);
+  const troubles = services.flatMap(({ state }) => (state.type === "failed" ? state.message : []));
+  const trouble = [...new Set(troubles)].join("\n\n") || failure?.message;
 
-  if (running?.url) return <OpenButton url={running.url} />;
-  if (running) {
-    const stop = () => run(() => request("job.kill", { project, job: running.id }));
+  if (starting.length > 0) {
+    const jobs = starting.flatMap(({ state, job }) => (state.type === "starting" && job) || []);
+    const kill = (job: string) => request("job.kill", { project: project.path, job });
+    const stop = () => run(() => Promise.all(jobs.map(kill)));
     return (
       <>
-        <Button busy>Waiting for its address…</Button>
-        <Button onClick={stop}>Stop the dev server</Button>
+        <Button busy>
+          {jobs.length > 0
+            ? `Waiting for ${starting.map(({ name }) => name).join(", ")}…`
+            : "Setting the project up…"}
+        </Button>
+        {jobs.length > 0 && <Button onClick={stop}>Stop</Button>}
       </>
     );
   }
+  const start = () => run(() => request("job.dev", { project: project.path }));
   return (
     <>
-      <Button variant="primary" icon={Play} title={command} busy={busy} onClick={start}>
-        Start the dev server
-      </Button>
-      {failure && <Notice tone="bad">{failure.message}</Notice>}
-      {ended && <LastWords project={project} job={ended.id} />}
+      {url && <OpenButton url={url} />}
+      {(!url || services.some(isDown)) && (
+        <Button variant="primary" icon={Play} busy={busy} onClick={start}>
+          {startLabel(project)}
+        </Button>
+      )}
+      {trouble && (
+        <div className="service-trouble">
+          <Notice tone="bad">{trouble}</Notice>
+        </div>
+      )}
     </>
-  );
-}
-
-function LastWords({ project, job }: { project: string; job: JobId }) {
-  const { reply } = useRequest("job.output", { project, job, from: 0 });
-  const lastLines = reply?.text.trim().split("\n").slice(-SHOWN_OUTPUT_LINES).join("\n");
-  return (
-    <Notice tone="bad" title="The dev server ended. All of its output is under Jobs.">
-      <code>{lastLines}</code>
-    </Notice>
   );
 }

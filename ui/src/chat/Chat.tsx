@@ -35,7 +35,7 @@ export function Chat({ project }: { project: Project }) {
   const location = useLocation(project, id);
   useFollowedSession(project.path, id);
 
-  // A turn may have changed the branch, the config or the dev command.
+  // A turn may have changed the branch, the config or the services.
   useEffect(() => (running ? () => void refreshProject() : undefined), [running]);
 
   return (

@@ -1,105 +1,115 @@
-import { Globe, Play, Square, SquareTerminal } from "lucide-react";
-import { useState } from "react";
+import { Play, SquareTerminal } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { request } from "../api/client";
-import type { Job, JobState, Project } from "../api/protocol";
-import { showTab } from "../app/layout";
-import { Badge, Button, EmptyState, Notice, reportError, Terminal } from "../components";
+import type { Job, JobState, Project, ServiceState } from "../api/protocol";
+import { Badge, Button, EmptyState, reportError, type BadgeTone } from "../components";
 import { age, useNow } from "../lib/time";
 import { useAction } from "../lib/useAction";
+import { JobDetail } from "./JobDetail";
 import "./jobs.css";
-import { useJobOutput } from "./useJobOutput";
+import { ServiceDetail } from "./ServiceDetail";
+import { isDown, startLabel, useServices } from "./services";
 
-export function isRunning(job: Job): boolean {
-  return job.state.type === "running";
-}
+const SERVICE_STATES: Record<ServiceState["type"], { tone: BadgeTone; text: string }> = {
+  stopped: { tone: "plain", text: "stopped" },
+  setting_up: { tone: "waiting", text: "setting up" },
+  starting: { tone: "waiting", text: "starting" },
+  running: { tone: "accent", text: "running" },
+  external: { tone: "accent", text: "running elsewhere" },
+  failed: { tone: "bad", text: "failed" },
+};
 
-function StateBadge({ state }: { state: JobState }) {
+function JobBadge({ state }: { state: JobState }) {
   if (state.type === "running") return <Badge tone="accent">running</Badge>;
   if (state.type === "killed") return <Badge>stopped</Badge>;
   return <Badge tone={state.code === 0 ? "good" : "bad"}>exit {state.code}</Badge>;
 }
 
-function JobDetail({ project, job }: { project: string; job: Job }) {
-  const running = isRunning(job);
-  const { text, cut, problem } = useJobOutput(project, job.id, running);
-  const stopping = useAction();
-  const stop = () => request("job.kill", { project, job: job.id }).catch(reportError);
-  const { url } = job;
-
-  function openInBrowser(url: string) {
-    showTab("browser");
-    request("browser.command", { project, command: { type: "open", url } }).catch(reportError);
-  }
-
-  return (
-    <div className="job-detail stack">
-      {running && (
-        <div className="row">
-          {url && job.network && (
-            <Button small icon={Globe} onClick={() => openInBrowser(url)}>
-              Open {url}
-            </Button>
-          )}
-          <span className="grow muted small">
-            {!job.network && "It has no network, so the browser cannot reach it."}
-          </span>
-          <Button small icon={Square} busy={stopping.busy} onClick={() => stopping.run(stop)}>
-            Stop the job
-          </Button>
-        </div>
-      )}
-      {problem && <Notice tone="bad">{problem.message}</Notice>}
-      {cut && <p className="muted small">Only the end of the output is shown.</p>}
-      <Terminal label="Job output" command={job.command} output={text} />
-    </div>
-  );
-}
-
-function StartDevServer({ project }: { project: Project }) {
+function StartServices({ project }: { project: Project }) {
   const { run, busy } = useAction();
   const start = () => request("job.dev", { project: project.path }).catch(reportError);
   return (
     <Button icon={Play} busy={busy} onClick={() => run(start)}>
-      Start <code>{project.dev}</code>
+      {startLabel(project)}
     </Button>
   );
 }
 
-export function JobsPanel({ project, jobs }: { project: Project; jobs: Job[] }) {
-  const [chosen, setChosen] = useState<string>();
-  const now = useNow();
-  const newestFirst = jobs.toSorted((a, b) => b.started - a.started);
-  const shown = jobs.find(({ id }) => id === chosen) ?? newestFirst[0];
-  const devRuns = jobs.some((job) => isRunning(job) && job.command === project.dev);
-  const start = project.dev && !devRuns && <StartDevServer project={project} />;
+interface RowProps {
+  isShown: boolean;
+  onChoose: () => void;
+  children: ReactNode;
+}
 
-  if (!shown) {
+function Row({ isShown, onChoose, children }: RowProps) {
+  return (
+    <li>
+      <button className="list-button row" aria-current={isShown} onClick={onChoose}>
+        {children}
+      </button>
+    </li>
+  );
+}
+
+export function JobsPanel({ project, jobs }: { project: Project; jobs: Job[] }) {
+  const [chosen, setChosen] = useState<{ service?: string; job?: string }>({});
+  const now = useNow();
+  const services = useServices(project);
+  const newestFirst = jobs.toSorted((a, b) => b.started - a.started);
+  const others = newestFirst.filter(({ id }) => !services.some(({ job }) => job === id));
+
+  const chosenService = services.find(({ name }) => name === chosen.service);
+  const wantedJob = jobs.find(({ id }) => id === chosen.job) ?? newestFirst[0];
+  const shownJob = chosenService ? undefined : others.find((job) => job === wantedJob);
+  const shownService = shownJob
+    ? undefined
+    : (chosenService ?? services.find(({ job }) => job === wantedJob?.id) ?? services[0]);
+
+  if (!shownJob && !shownService) {
     return (
-      <EmptyState icon={SquareTerminal} title="No jobs" actions={start}>
-        The dev server and the agent’s background commands run here, until you stop them or close
-        the project.
+      <EmptyState icon={SquareTerminal} title="No jobs">
+        The project’s services and the agent’s background commands run here, until you stop them or
+        close the project.
       </EmptyState>
     );
   }
   return (
     <>
-      {start && <div className="panel-bar row">{start}</div>}
+      {services.length > 1 && services.some(isDown) && (
+        <div className="panel-bar row">
+          <StartServices project={project} />
+        </div>
+      )}
       <ul className="jobs">
-        {newestFirst.map((job) => (
-          <li key={job.id}>
-            <button
-              className="list-button row"
-              aria-current={job === shown}
-              onClick={() => setChosen(job.id)}
-            >
-              <code className="truncate grow">{job.command}</code>
-              <span className="muted small">{age(job.started, now)}</span>
-              <StateBadge state={job.state} />
-            </button>
-          </li>
+        {services.map(({ name, command, port, state }) => (
+          <Row
+            key={`service ${name}`}
+            isShown={name === shownService?.name}
+            onChoose={() => setChosen({ service: name })}
+          >
+            <strong className="service-name truncate">{name}</strong>
+            <code className="truncate grow">{command}</code>
+            {port !== null && <span className="service-port muted small">port {port}</span>}
+            <Badge tone={SERVICE_STATES[state.type].tone}>{SERVICE_STATES[state.type].text}</Badge>
+          </Row>
+        ))}
+        {others.map((job) => (
+          <Row key={job.id} isShown={job === shownJob} onChoose={() => setChosen({ job: job.id })}>
+            <code className="truncate grow">{job.command}</code>
+            <span className="muted small">{age(job.started, now)}</span>
+            <JobBadge state={job.state} />
+          </Row>
         ))}
       </ul>
-      <JobDetail key={shown.id} project={project.path} job={shown} />
+      {shownJob && <JobDetail key={shownJob.id} project={project.path} job={shownJob} />}
+      {shownService && (
+        <ServiceDetail
+          key={shownService.name}
+          project={project}
+          service={shownService}
+          job={jobs.find(({ id }) => id === shownService.job)}
+        />
+      )}
     </>
   );
 }

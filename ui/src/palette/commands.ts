@@ -19,6 +19,7 @@ import { reportError } from "../components";
 import { choose, focusComposer } from "../composer/drafts";
 import { MODE_NAMES } from "../composer/ModePicker";
 import { draftKeyOf } from "../composer/target";
+import { startLabel } from "../jobs/services";
 import { openInEditor } from "../lib/editor";
 import type { Shortcut } from "../lib/keys";
 import { capitalise } from "../lib/words";
@@ -98,7 +99,9 @@ function chatCommands({ path }: Project): Command[] {
   ];
 }
 
-function workCommands({ path, name, dev }: Project): Command[] {
+function workCommands(project: Project): Command[] {
+  const { path, name, services } = project;
+  const dev = services.map(({ command }) => command).join(", ");
   function pick() {
     showTab("browser");
     startPicking();
@@ -114,7 +117,7 @@ function workCommands({ path, name, dev }: Project): Command[] {
     { title: "Routines", shortcut: SHORTCUTS.routines, run: () => showPage("routines") },
     { title: "Voice: talk through the app", run: startWalk },
     { title: "Voice: hands-free on or off", run: toggleHandsFree },
-    ...when(dev, { title: `Start the dev server: ${dev}`, run: startDevServer }),
+    ...when(dev, { title: `${startLabel(project)}: ${dev}`, run: startDevServer }),
     ...TABS.map((tab, index) => ({
       title: `Show ${capitalise(tab)}`,
       shortcut: `Mod+${index + 1}`,

@@ -1,6 +1,14 @@
 import { create } from "zustand";
 import { chooseFolder, hasNativePicker, request, subscribe } from "../api/client";
-import type { Job, Link, Project, RecentProject, SessionSummary, Update } from "../api/protocol";
+import type {
+  Job,
+  Link,
+  Project,
+  RecentProject,
+  ServiceStatus,
+  SessionSummary,
+  Update,
+} from "../api/protocol";
 import { showOverlay } from "../app/overlay";
 import { toProblem, type Problem } from "../lib/problem";
 
@@ -14,6 +22,8 @@ interface Projects {
   /** Absent while they load. */
   sessions?: SessionSummary[];
   jobs: Job[];
+  /** A service that is not listed is stopped. */
+  services: ServiceStatus[];
   /** To the other machines that it works on. */
   links: Link[];
 }
@@ -22,6 +32,7 @@ export const useProjects = create<Projects>(() => ({
   started: false,
   recent: [],
   jobs: [],
+  services: [],
   links: [],
 }));
 
@@ -33,7 +44,8 @@ function setProblem(error: unknown) {
 
 function onUpdate(update: Update) {
   if (update.type === "sessions") useProjects.setState({ sessions: update.sessions });
-  if (update.type === "jobs") useProjects.setState({ jobs: update.jobs });
+  if (update.type === "jobs")
+    useProjects.setState({ jobs: update.jobs, services: update.services });
   if (update.type === "links") showLinks(update.links);
 }
 
@@ -42,14 +54,16 @@ function showLinks(links: Link[]) {
   useProjects.setState({ links });
   const isUp = ({ location, state }: Link) =>
     location === project?.location && state.type === "connected";
-  // Only now can its branch and its dev command be read.
+  // Only now can its branch and its services be read.
   if (links.some(isUp) && !before.some(isUp)) void refreshProject();
 }
 
 function show(project: Project | undefined) {
   const before = useProjects.getState();
   const isAnother = project?.path !== before.project?.path;
-  if (isAnother) useProjects.setState({ project, sessions: undefined, jobs: [], links: [] });
+  if (isAnother) {
+    useProjects.setState({ project, sessions: undefined, jobs: [], services: [], links: [] });
+  }
   useProjects.setState({ project, problem: undefined });
   // A problem may have ended the subscription.
   if (isAnother || before.problem) {

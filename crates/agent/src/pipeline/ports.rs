@@ -49,6 +49,13 @@ impl Gate for CallPort {
         }
     }
 
+    async fn denial_of(&self, command: &str) -> Option<String> {
+        match self.rules.judge_with_network(command).await {
+            Verdict::Deny(refusal) => Some(refusal.to_string()),
+            Verdict::Allow(_) | Verdict::Ask(_) => None,
+        }
+    }
+
     fn may_show(&self, path: &Path) -> bool {
         self.rules.may_show(path)
     }

@@ -70,7 +70,6 @@ pub struct TurnSetup {
     pub workspace: Arc<dyn Workspace>,
     /// Whose "Always" answers are kept.
     pub project: PathBuf,
-    pub dev_command: Option<String>,
     pub gate: Option<String>,
     /// Absent for a turn that could not mend what a proof finds, and for a subagent.
     pub prover: Option<Arc<dyn Prover>>,
@@ -131,7 +130,6 @@ impl Turn {
         let situation = RwLock::new(Arc::new(Situation {
             vision: model.vision,
             limits: Limits::for_window(model.context),
-            dev_command: setup.dev_command.clone(),
             gate: setup.gate.clone(),
             secret_variables: setup.secret_variables.clone(),
         }));

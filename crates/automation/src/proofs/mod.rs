@@ -7,19 +7,18 @@ mod playwright;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use files::{ProofError, ProofFile};
 pub use playwright::test_of as playwright_test;
 use porthole_protocol::{
     ErrorCode, Failure, FileDiff, PROOFS_FOLDER, Proof, ProofAuthor, ProofReport, ProofRun,
 };
+use porthole_services::{Freshness, loopback_port};
 use porthole_store::{ProofKey, Replays};
-use url::{Host, Url};
+use url::Url;
 
 use crate::{Automation, Result, Site, server};
-
-const TO_CONNECT: Duration = Duration::from_secs(2);
 
 /// A project, and the folder whose code is to be proved: the same, or a worktree of it.
 #[derive(Clone, Copy)]
@@ -88,19 +87,30 @@ impl Subject<'_> {
     /// The origin that takes the place of a local one. A worktree, or another machine, is reached
     /// only through its own.
     async fn own_server(&self, proof: &Proof) -> Result<Option<String>> {
-        let Some(url) = format::web_address(&proof.url).filter(is_local) else { return Ok(None) };
-        let is_worktree = !Arc::ptr_eq(self.site.workspace(), self.site.home());
-        if is_worktree {
-            server::stop_if_stale(self.site).await;
-        }
-        if is_worktree || self.site.workspace().location().is_some() {
-            return server::serve(self.site).await.map(Some);
-        }
-        if is_up(&url).await {
+        let (Some(url), Some(port)) = (format::web_address(&proof.url), loopback_port(&proof.url))
+        else {
             return Ok(None);
+        };
+        let is_worktree = !Arc::ptr_eq(self.site.workspace(), self.site.home());
+        let freshness = if is_worktree { Freshness::Certain } else { Freshness::IfChanged };
+        let serving =
+            async { server::serve(self.site, Some(&url), freshness).await.map(|it| it.url) };
+        if is_worktree || self.site.workspace().location().is_some() {
+            return serving.await.map(Some);
         }
-        // Without one, the replay itself says that nothing listens at the proof's address.
-        Ok(server::serve(self.site).await.ok())
+        let services = self.site.services();
+        let app = services.app().await;
+        let is_up = services.is_served_by_the_person(port).await
+            || self.site.workspace().listens_on(port).await;
+        match services.at_port(&app, port) {
+            None if is_up => {
+                services.refresh().await;
+                Ok(None)
+            }
+            Some(_) if !is_up => serving.await.map(Some),
+            // Without a server, the replay itself says that nothing listens at the proof's address.
+            _ => Ok(serving.await.ok()),
+        }
     }
 }
 
@@ -203,19 +213,4 @@ fn rebased(proof: &Proof, base: Option<String>) -> Proof {
         }
     }
     moved
-}
-
-fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
-
-async fn is_up(url: &Url) -> bool {
-    let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default());
-    let connecting = tokio::net::TcpStream::connect(format!("{host}:{}", port.unwrap_or_default()));
-    matches!(tokio::time::timeout(TO_CONNECT, connecting).await, Ok(Ok(_)))
 }

@@ -138,7 +138,6 @@ impl Rig {
         let situation = Situation {
             vision: self.vision,
             limits: Limits::FULL,
-            dev_command: None,
             gate: None,
             secret_variables: Vec::new(),
         };

@@ -40,6 +40,13 @@ pub struct Job {
     granted: Vec<Access>,
 }
 
+impl Job {
+    /// Whether it asks a server for a page, as against working on the one that is open.
+    pub fn loads_a_page(&self) -> bool {
+        matches!(self.action, Action::Act(Act::Go(_) | Act::NewTab(_)))
+    }
+}
+
 impl BrowserTool {
     pub fn new(browser: Browser) -> Self {
         Self { browser }

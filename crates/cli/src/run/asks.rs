@@ -54,6 +54,10 @@ async fn approve(approval: &Approval) -> Result<Answer> {
         Some(Confinement::Unsandboxed) => note("It runs with no sandbox."),
         None => {}
     }
+    if approval.is_always_kept() {
+        let typed = read_answer("[y]es, for this project, [n]o, or say why not: ").await?;
+        return Ok(approval_answer(&typed.unwrap_or_default(), true));
+    }
     for saved in &approval.always {
         note(format!("Always would allow {} \"{}\" in this project.", saved.key, saved.pattern));
     }
@@ -87,7 +91,9 @@ fn approval_answer(typed: &str, can_remember: bool) -> Answer {
 fn show_preview(approval: &Approval) {
     match &approval.preview {
         Some(View::Terminal { command, .. }) => note(format!("  $ {command}")),
-        Some(View::Code { code, .. }) => note(format!("  {}\n  {code}", approval.label.subject)),
+        Some(View::Code { code, .. }) => {
+            note(format!("  {}\n  {}", approval.label.subject, code.replace('\n', "\n  ")));
+        }
         Some(View::Diff { files }) => files.iter().for_each(show_diff),
         _ => note(format!("  {} {}", approval.label.doing, approval.label.subject)),
     }

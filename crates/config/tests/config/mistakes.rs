@@ -6,6 +6,22 @@ fn error(name: &str, content: &str) -> String {
 }
 
 #[test]
+fn services_that_cannot_start_as_written_are_mistakes() {
+    for (api, expected) in [
+        (r#""command": "b", "after": "wbe""#, "comes after `wbe`, which is none of web, api"),
+        (r#""command": "b", "port": 80"#, "has the port 80, as `web` does"),
+        (r#""command": "b", "cwd": "/srv""#, "has an absolute `cwd`"),
+        (r#""command": "b", "after": ["web"]"#, "waits for itself: web after api after web"),
+        (r#""port": 81"#, "has no `command`"),
+    ] {
+        let web = r#""web": {"command": "a", "port": 80, "after": ["api"]}"#;
+        let config = format!("{{\"services\": {{\n{web}, \"api\": {{{api}}}}}}}");
+        let message = error("home/porthole.json", &config);
+        assert!(message.contains("line 2: The service") && message.contains(expected), "{message}");
+    }
+}
+
+#[test]
 fn a_mistake_names_the_file_the_line_and_the_remedy() {
     let cases = [
         ("{\n\"model\": \"a/b\",\n\"dev\" \"x\"\n}", "line 3: This is not valid JSON"),

@@ -3,17 +3,19 @@ use std::sync::Arc;
 use async_stream::stream;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
+use porthole_agent::ProjectNetwork;
 use porthole_automation::Site;
 use porthole_protocol::{
-    Choices, ErrorCode, Image, PageLook, Prompt, Proof, ProofRun, Record, Seq, SessionId,
+    Answer, Ask, Choices, ErrorCode, Image, PageLook, Prompt, Proof, ProofRun, Record, Seq,
+    SessionId,
 };
+use porthole_services::Services;
 use porthole_workspace::{Command, Workspace};
 use tokio::sync::broadcast::Receiver;
 use tokio_util::sync::CancellationToken;
 
 use crate::feed::{News, Notice};
 use crate::masking::masked;
-use crate::models::secret_variables;
 use crate::project::LoadedProject;
 use crate::{Engine, Result, failure};
 
@@ -37,21 +39,16 @@ impl Site for ProjectSite {
         self.project.gate(self.project.card.as_ref()?.choices.gate.as_deref())
     }
 
-    async fn dev_command(&self) -> Option<String> {
-        self.project.dev_command().await
+    fn services(&self) -> Services {
+        self.engine.services(&self.project)
+    }
+
+    async fn ask(&self, ask: Ask) -> Option<Answer> {
+        self.engine.network_of(&self.project).ask(ask).await
     }
 
     async fn accepted(&self, line: &str) -> Result<Command> {
         self.engine.accepted_command(&self.project, line).await
-    }
-
-    async fn allowed(&self, line: &str) -> Option<Command> {
-        // The person may have given consent since the card began.
-        let consent = self.engine.store.consent(&self.project.root).await.ok()?;
-        let project = LoadedProject { consent, ..self.project.clone() };
-        let choices = project.card.as_ref().map(|card| card.choices.clone()).unwrap_or_default();
-        let rules = self.engine.rules(&project, &choices, None).await.ok()?;
-        rules.allowed_command(line, &secret_variables(&project.settings)).await
     }
 
     async fn start_turn(

@@ -1,6 +1,6 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use porthole_protocol::request::{CommandBrowser, Doctor, GetAppInfo, GetBlob, PutImage};
+use porthole_protocol::request::{Doctor, GetAppInfo, GetBlob, PutImage};
 use porthole_protocol::{AppInfo, Check, Image};
 
 use super::bad_request;
@@ -35,15 +35,5 @@ impl Handle for PutImage {
 impl Handle for GetBlob {
     async fn handle(self, engine: &Engine) -> Result<String> {
         Ok(BASE64_STANDARD.encode(engine.store.blob(&self.blob).await?))
-    }
-}
-
-impl Handle for CommandBrowser {
-    async fn handle(self, engine: &Engine) -> Result<()> {
-        let workspace = match &self.project {
-            Some(project) => engine.workspace(project).await.ok(),
-            None => None,
-        };
-        Ok(engine.browser.command(self.command, workspace.as_ref()).await?)
     }
 }

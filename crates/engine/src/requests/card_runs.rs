@@ -72,10 +72,9 @@ impl Handle for PreviewCard {
         let card = engine.store.card(&self.card).await?;
         let as_card_has_it =
             async || engine.as_card_has_it(engine.load_project(&card.project).await?, &card).await;
-        // Asking for a preview accepts the dev command, as the Start button does.
-        if let Some(line) = as_card_has_it().await?.dev_command().await {
-            engine.store.accept_dev_command(&card.project, &line).await?;
-        }
+        // Asking for a preview confirms the services, as the Start button does.
+        let services = engine.services(&as_card_has_it().await?);
+        services.confirm(&services.app().await).await?;
         let url = engine.automation().preview(&card.id).await?;
         // Again, since the preview may have made its worktree anew.
         let project = as_card_has_it().await?;

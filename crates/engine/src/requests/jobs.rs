@@ -1,32 +1,70 @@
-use std::sync::Arc;
+use porthole_protocol::request::{
+    CommandBrowser, GetJobOutput, KillJob, RestartService, StartDevServer,
+};
+use porthole_protocol::{BrowserCommand, ErrorCode, Failure, JobOutput};
+use porthole_services::{Freshness, ServiceError, Services, Wanted, loopback_port};
 
-use porthole_protocol::request::{GetJobOutput, KillJob, StartDevServer};
-use porthole_protocol::{BrowserCommand, ErrorCode, Job, JobId, JobOutput, JobState};
-use porthole_workspace::Workspace;
-use tokio::sync::watch;
-
-use super::bad_request;
-use crate::project::LoadedProject;
 use crate::{Engine, Handle, Result, failure};
 
 impl Handle for StartDevServer {
-    async fn handle(self, engine: &Engine) -> Result<Job> {
+    async fn handle(self, engine: &Engine) -> Result<()> {
         let project = engine.load_project(&self.project).await?;
         project.workspace.machine().await?;
-        let line = project.dev_command().await.ok_or_else(|| {
-            bad_request("No dev command was found. Set \"dev\" in the project's porthole.json")
-        })?;
-        engine.store.accept_dev_command(&project.root, &line).await?;
-        let jobs = project.workspace.jobs();
-        let serves = |job: &&Job| job.command == line && job.state == JobState::Running;
-        let running = jobs.borrow().iter().find(serves).cloned();
-        let job = match running {
-            Some(job) => job,
-            None => engine.start_dev_command(&project, &line).await?,
-        };
-        tokio::spawn(engine.clone().open_when_served(project.workspace, job.id.clone()));
-        Ok(job)
+        let services = engine.services(&project);
+        let app = services.app().await;
+        let front = app.front().ok_or(ServiceError::NoServices)?;
+        services.confirm(&app).await?;
+        let mut report = services.start(&app, Wanted::All, Freshness::IfChanged).await;
+        if let Some(url) = services.url(front) {
+            engine.browser.show(None);
+            let open = BrowserCommand::Open { url };
+            // The panel shows why, where the browser does not start.
+            let _ = engine.browser.command(open, Some(&project.workspace)).await;
+        }
+        report.errors.retain(|_, error| !matches!(error, ServiceError::Stopped(_)));
+        if report.errors.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::new(ErrorCode::Config, report.lines().join("\n\n")))
     }
+}
+
+impl Handle for RestartService {
+    async fn handle(self, engine: &Engine) -> Result<()> {
+        let project = engine.load_project(&self.project).await?;
+        project.workspace.machine().await?;
+        let services = engine.services(&project);
+        let app = services.app().await;
+        services.confirm(&app).await?;
+        match services.restart(&app, &self.name).await {
+            Ok(()) | Err(ServiceError::Stopped(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+impl Handle for CommandBrowser {
+    async fn handle(self, engine: &Engine) -> Result<()> {
+        let port = engine.browser.page_loaded_by(&self.command).as_deref().and_then(loopback_port);
+        let mut workspace = None;
+        if let Some(path) = &self.project {
+            workspace = engine.workspace(path).await.ok();
+            if let Some(port) = port
+                && let Ok(project) = engine.load_project(path).await
+            {
+                serve(&engine.services(&project), port).await;
+            }
+        }
+        Ok(engine.browser.command(self.command, workspace.as_ref()).await?)
+    }
+}
+
+/// Starts the service of a page that the person opens, if it was confirmed. The panel shows one
+/// that fails.
+async fn serve(services: &Services, port: u16) {
+    let app = services.app().await;
+    let wanted = services.at_port(&app, port).map_or(Wanted::Running, Wanted::Service);
+    services.start(&app, wanted, Freshness::IfChanged).await;
 }
 
 impl Handle for GetJobOutput {
@@ -40,32 +78,5 @@ impl Handle for KillJob {
     async fn handle(self, engine: &Engine) -> Result<()> {
         let workspace = engine.workspace(&self.project).await?;
         workspace.kill_job(&self.job).await.map_err(failure(ErrorCode::NotFound))
-    }
-}
-
-impl Engine {
-    async fn start_dev_command(&self, project: &LoadedProject, line: &str) -> Result<Job> {
-        let command = self.accepted_command(project, line).await?;
-        project.workspace.start_job(command).await.map_err(failure(ErrorCode::Files))
-    }
-
-    async fn open_when_served(self, workspace: Arc<dyn Workspace>, id: JobId) {
-        let Some(url) = served_url(workspace.jobs(), &id).await else {
-            return;
-        };
-        self.browser.show(None);
-        // The panel shows why, where the browser does not start.
-        let _ = self.browser.command(BrowserCommand::Open { url }, Some(&workspace)).await;
-    }
-}
-
-/// Waits for the job to print its URL. Gives none when the job ends first.
-async fn served_url(mut jobs: watch::Receiver<Vec<Job>>, id: &JobId) -> Option<String> {
-    loop {
-        let job = jobs.borrow_and_update().iter().find(|job| job.id == *id).cloned()?;
-        if job.url.is_some() || job.state != JobState::Running {
-            return job.url;
-        }
-        jobs.changed().await.ok()?;
     }
 }

@@ -9,6 +9,7 @@ use porthole_protocol::request::{
 use porthole_protocol::{
     AgentSummary, ErrorCode, FolderListing, Preset, Project, RecentProject, Shortcut, Trust,
 };
+use porthole_services::{App, Step};
 use tokio::time::timeout;
 
 use super::bad_request;
@@ -53,6 +54,7 @@ impl Handle for CloseProject {
         engine.servers.close(|folder| folder == root);
         if let Some(workspace) = engine.workspaces.of_project(&root) {
             engine.servers.language.close(|folder| folder == workspace.root());
+            engine.workspaces.supervisor_of(&workspace).stop();
             workspace.kill_all().await;
         }
         Ok(engine.store.set_recent(&root, false).await?)
@@ -129,7 +131,8 @@ impl Engine {
             agent: "build".to_owned(),
             model: None,
             preset: Preset::default(),
-            dev: None,
+            services: Vec::new(),
+            setup: Vec::new(),
             gate: None,
             suggested_gate,
             broken: None,
@@ -141,6 +144,7 @@ impl Engine {
         };
         let settings = &loaded.settings;
         let agent = settings.default_agent();
+        let app = if is_there { self.services(&loaded).app().await } else { App::default() };
         Ok(Project {
             trust: settings.trust.clone(),
             agents: settings.agents.iter().filter_map(choosable).collect(),
@@ -149,7 +153,8 @@ impl Engine {
             model: agent.model.clone().or(settings.config.model.clone()),
             preset: settings.config.approval,
             workspaces: self.named_workspaces(&loaded),
-            dev: if is_there { loaded.dev_command().await } else { settings.config.dev.clone() },
+            services: app.listed(),
+            setup: app.setup.iter().map(Step::line).collect(),
             gate: loaded.gate(None),
             warnings: [settings.warnings.clone(), self.toolbox(&loaded).await.warnings].concat(),
             ..bare

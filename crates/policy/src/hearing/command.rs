@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use porthole_protocol::{Action, Preset, Remembered};
+use porthole_protocol::{Action, Preset, SERVICE_KEY};
 
 use super::{Hearing, Memory, Outcome, Part};
 use crate::pattern::{ANY_TEXT, Subject, literally};
 use crate::preset::Risk;
 use crate::rules::{Query, Scope};
 use crate::shell::{Doubt, Nature, PathUse, Script, SimpleCommand};
-
-/// The key under which an accepted dev command is remembered.
-const DEV_KEY: &str = "dev";
 
 /// What holds for all the commands of one line.
 #[derive(Clone, Copy)]
@@ -40,14 +37,11 @@ impl Hearing<'_> {
         self.whole_line(line);
         let clear = script.doubt.is_none_or(|doubt| self.unclear(line, doubt, terms));
         // The agent can edit what the project's own commands run, so their hosts are judged.
-        self.grant.is_projects_own = terms.accepted || self.is_dev_command(&script);
+        self.grant.is_projects_own = terms.accepted;
         self.grant.network |= chosen && clear && !self.grant.is_projects_own;
         self.grant.network |= policy.setup.preset == Preset::AutoAll;
         self.grant.installs = script.installs_packages();
         self.share_env_files(&script, terms.accepted);
-        if !terms.accepted {
-            self.offer_as_dev_command(&script);
-        }
 
         let settled: &[PathUse] = accepted.as_ref().map_or(&[], |accepted| &accepted.paths);
         for used in &script.paths {
@@ -158,31 +152,8 @@ impl Hearing<'_> {
     fn accepted_as(&self, script: &Script) -> Option<Script> {
         let policy = self.policy;
         let set = policy.setup.accepted_commands.iter().map(String::as_str);
-        set.chain(policy.answers.under(DEV_KEY))
+        set.chain(policy.answers.under(SERVICE_KEY))
             .map(|command| policy.analyze(command, &policy.setup.root))
             .find(|accepted| accepted.does_the_same_as(script))
-    }
-
-    fn is_dev_command(&self, script: &Script) -> bool {
-        let (policy, setup) = (self.policy, &self.policy.setup);
-        let dev = setup.dev_command.as_ref();
-        dev.is_some_and(|dev| policy.analyze(dev, &setup.root).does_the_same_as(script))
-    }
-
-    /// Approving the project's dev command accepts it, so it is not asked about twice.
-    fn offer_as_dev_command(&mut self, script: &Script) {
-        let setup = &self.policy.setup;
-        let Some(dev) = &setup.dev_command else { return };
-        let asks = self.findings.iter().any(|finding| finding.action == Action::Ask);
-        if !asks || !self.is_dev_command(script) {
-            return;
-        }
-        self.grant.env_files = true;
-        if let Some(always) = &mut self.always {
-            *always = vec![Remembered { key: DEV_KEY.to_owned(), pattern: dev.clone() }];
-        }
-        for finding in self.findings.iter_mut().filter(|finding| finding.action == Action::Ask) {
-            finding.reason += " As the project's dev command, it also gets the .env files.";
-        }
     }
 }

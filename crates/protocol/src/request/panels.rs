@@ -9,10 +9,16 @@ use super::parameters;
 use crate::{BrowserCommand, JobId};
 
 parameters! {
-    /// Starts the project's dev command, or gives the job that already runs it, and opens its URL
-    /// in the browser once it prints one. From then on the agent may start it unasked.
+    /// Confirms the project's services and their set-up, starts those that do not run, and opens
+    /// the front page in the browser. It fails with those that did not start.
     pub struct StartDevServer {
         pub project: PathBuf,
+    }
+
+    /// Confirms them as well, and starts this one anew.
+    pub struct RestartService {
+        pub project: PathBuf,
+        pub name: String,
     }
 
     pub struct GetJobOutput {

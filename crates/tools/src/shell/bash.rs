@@ -1,22 +1,27 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_protocol::{Access, Job, JobState, Label, SECRETS, View};
+use porthole_protocol::{Access, Label, SECRETS, View};
+use porthole_services::{App, Service, Services, Step, Typed, loopback_port};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
 use porthole_workspace::{Command, MAX_COMMAND_BYTES, ProcessError, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{report, timeout, wait_for_job};
+use super::{report, service, timeout, wait_for_job};
 use crate::masked::{new_labels, refuse_labels};
+use crate::services::{serve, with_remarks};
 
 /// How long a call waits for a new job to print its URL, or to fail.
 const JOB_PATIENCE: Duration = Duration::from_secs(3);
-const DEV_SERVER_PATIENCE: Duration = Duration::from_secs(30);
 
 const LABEL_BYTES: usize = 200;
 
-pub struct Bash;
+#[derive(Default)]
+pub struct Bash {
+    /// The project's services, and its app as it was when the turn began.
+    pub services: Option<(Services, App)>,
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
@@ -47,13 +52,34 @@ pub struct Order {
     unsandboxed: bool,
 }
 
-#[derive(Clone, PartialEq)]
 enum Manner {
     Foreground,
     Background,
-    DevServer,
-    /// It runs already, so nothing starts and nobody is asked.
-    Serving(Job),
+    /// These two are confirmed with all of the app's commands, and not one by one.
+    Service(Box<Service>),
+    SetUp(Step),
+}
+
+impl Bash {
+    async fn manner(&self, args: &Args, workdir: &Path, cx: &Inspect) -> Manner {
+        let plain = if args.background { Manner::Background } else { Manner::Foreground };
+        let Some((services, app)) = &self.services else { return plain };
+        let line = Typed::new(&args.command, workdir, cx.root());
+        match (app.started_by(&line), app.step_of(&line)) {
+            (Some(_), _) if args.unsandboxed => Manner::Background,
+            (Some(service), _) => Manner::Service(Box::new(service.clone())),
+            // An install that does not ask for the network can do without the question.
+            (_, Some(step))
+                if !args.unsandboxed
+                    && (args.network
+                        || step.migrates()
+                        || !services.needs_question(app, None).await) =>
+            {
+                Manner::SetUp(step.clone())
+            }
+            _ => plain,
+        }
+    }
 }
 
 impl Tool for Bash {
@@ -79,33 +105,32 @@ impl Tool for Bash {
             refuse_labels(&labels, &*cx.mask().await)?;
         }
         let workdir = cx.resolve(&args.workdir).await?;
-        let dev_command = cx.situation().dev_command.as_ref();
-        let (line, manner) = match dev_command {
-            Some(dev) if starts(dev, &args.command, &workdir, cx.root()) => {
-                (dev.clone(), running(dev, cx).map_or(Manner::DevServer, Manner::Serving))
-            }
-            _ if args.background => (args.command, Manner::Background),
-            _ => (args.command, Manner::Foreground),
+        let manner = self.manner(&args, &workdir, cx).await;
+        let line = match &manner {
+            Manner::Service(service) => service.line(),
+            Manner::SetUp(step) => step.line(),
+            Manner::Foreground | Manner::Background => args.command,
         };
         let access = Access::Command {
             command: line.clone(),
             workdir: workdir.clone(),
-            network: args.network || manner == Manner::DevServer,
+            network: args.network,
             unsandboxed: args.unsandboxed,
         };
         let secrets =
             args.secrets.then(|| Access::Named { key: SECRETS.to_owned(), subject: line.clone() });
         let label = match manner {
-            Manner::Foreground => Label::new("Running", "Ran", headline(&line)),
-            Manner::Serving(_) => Label::new("Finding", "Found", headline(&line)),
-            _ => Label::new("Starting", "Started", headline(&line)),
+            Manner::Foreground | Manner::SetUp(_) => Label::new("Running", "Ran", headline(&line)),
+            Manner::Background | Manner::Service(_) => {
+                Label::new("Starting", "Started", headline(&line))
+            }
         };
         let preview = View::Terminal { command: line.clone(), job: None };
         let (timeout, unsandboxed) = (timeout(args.timeout), args.unsandboxed);
-        let starts_nothing = matches!(manner, Manner::Serving(_));
+        let is_of_the_app = matches!(manner, Manner::Service(_) | Manner::SetUp(_));
         let order = Order { line, workdir, timeout, manner, unsandboxed };
         let plan = Plan::new(order, label).preview(preview);
-        Ok(if starts_nothing {
+        Ok(if is_of_the_app {
             plan
         } else {
             secrets.into_iter().fold(plan.needs(access), Plan::needs)
@@ -113,57 +138,46 @@ impl Tool for Bash {
     }
 
     async fn run(&self, order: Order, cx: &Execute) -> Result<Output> {
-        let is_confined = !order.unsandboxed && cx.workspace().sandbox().await.is_ok();
-        let command = match order.manner {
-            Manner::Foreground => cx.command(order.line),
-            _ => cx.job(order.line),
-        };
-        let limits = command.limits.filter(|_| is_confined);
-        let command = Command { workdir: order.workdir, limits: limits.clone(), ..command };
-        match order.manner {
+        let Some((services, app)) = &self.services else { return run_command(order, cx).await };
+        match &order.manner {
+            Manner::Service(it) => service::start(services, app, it, order.timeout, cx).await,
+            Manner::SetUp(step) => service::set_up(services, app, step, cx).await,
+            Manner::Background => run_command(order, cx).await,
             Manner::Foreground => {
-                let output = |text: &str| cx.ports().progress.output(text);
-                let watch =
-                    Watch { timeout: order.timeout, cancel: cx.cancelled(), output: &output };
-                let finished = cx.workspace().run(command, watch).await?;
-                Ok(report::command(finished, order.timeout, limits.as_ref()))
+                let remarks = serve(services, &requested_ports(&order.line), cx).await?;
+                with_remarks(run_command(order, cx).await, &remarks)
             }
-            Manner::Background => {
-                let job = cx.workspace().start_job(command).await?;
-                greet(&job, order.timeout.min(JOB_PATIENCE), cx).await
-            }
-            Manner::DevServer => {
-                let job = cx.workspace().start_job(command).await?;
-                greet(&job, order.timeout.min(DEV_SERVER_PATIENCE), cx).await
-            }
-            Manner::Serving(job) => greet(&job, order.timeout.min(DEV_SERVER_PATIENCE), cx).await,
         }
     }
 }
 
-async fn greet(job: &Job, patience: Duration, cx: &Execute) -> Result<Output> {
-    let job = wait_for_job(&job.id, patience, |job| job.url.is_some(), cx).await?;
-    report::job(&job, 0, cx).await
+async fn run_command(order: Order, cx: &Execute) -> Result<Output> {
+    let is_confined = !order.unsandboxed && cx.workspace().sandbox().await.is_ok();
+    let is_job = matches!(order.manner, Manner::Background);
+    let command = if is_job { cx.job(order.line) } else { cx.command(order.line) };
+    let limits = command.limits.filter(|_| is_confined);
+    let command = Command { workdir: order.workdir, limits: limits.clone(), ..command };
+    if is_job {
+        let job = cx.workspace().start_job(command).await?;
+        let patience = order.timeout.min(JOB_PATIENCE);
+        let job = wait_for_job(&job.id, patience, |job| job.url.is_some(), cx).await?;
+        return report::job(&job, 0, cx).await;
+    }
+    let output = |text: &str| cx.ports().progress.output(text);
+    let watch = Watch { timeout: order.timeout, cancel: cx.cancelled(), output: &output };
+    let finished = cx.workspace().run(command, watch).await?;
+    Ok(report::command(finished, order.timeout, limits.as_ref()))
 }
 
-fn running(line: &str, cx: &Inspect) -> Option<Job> {
-    let is_it = |job: &Job| job.command == line && job.state == JobState::Running && job.network;
-    cx.jobs().into_iter().find(is_it)
-}
-
-/// Whether a line is the dev command, give or take what models add to start a server.
-fn starts(dev_command: &str, line: &str, workdir: &Path, root: &Path) -> bool {
-    let line = line.trim();
-    let line = match line.strip_prefix("cd ").and_then(|rest| rest.split_once("&&")) {
-        Some((folder, rest)) if Path::new(folder.trim().trim_matches(['"', '\''])) == root => rest,
-        _ => line,
-    };
-    let line = line.trim_end_matches('&').trim().trim_end_matches("2>&1");
-    // pnpm, Yarn and Bun run a script with or without the word, and npm does for `start`.
-    let words = |line: &str| -> Vec<String> {
-        line.split([' ', '\t']).filter(|it| !["", "run"].contains(it)).map(str::to_owned).collect()
-    };
-    workdir == root && words(line) == words(dev_command.trim())
+/// The ports of the loopback that a line such as `curl localhost:8000/api` goes to.
+fn requested_ports(line: &str) -> Vec<u16> {
+    let words = || line.split(|letter: char| letter.is_whitespace() || "\"'();|&".contains(letter));
+    if !words().any(|word| ["curl", "wget", "http", "xh"].contains(&word)) {
+        return Vec::new();
+    }
+    let port =
+        |word: &str| loopback_port(&format!("http://{}", word.trim_start_matches("http://")));
+    words().filter(|word| word.contains(':')).filter_map(port).collect()
 }
 
 fn headline(line: &str) -> String {

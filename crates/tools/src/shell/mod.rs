@@ -4,6 +4,7 @@ mod bash;
 mod delegate;
 mod job;
 mod report;
+mod service;
 mod tfdesign;
 
 use std::time::Duration;

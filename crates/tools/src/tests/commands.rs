@@ -1,6 +1,5 @@
 use porthole_protocol::Answer;
 use porthole_tool::Registry;
-use porthole_workspace::Processes;
 use serde_json::json;
 
 use crate::testing::{Project, assert_has};
@@ -74,20 +73,4 @@ async fn waiting_gives_the_end_of_a_job_from_a_position() {
     project.write("go", "");
     let told = project.text("job", json!({ "action": "wait", "from": 4 })).await;
     assert_eq!(told, "two\n\nJob 1 ended with exit code 0.");
-}
-
-#[tokio::test]
-async fn the_dev_command_becomes_one_job_with_the_network() {
-    let mut project = Project::new();
-    project.write("dev.sh", SERVER);
-    project.situation.dev_command = Some("sh dev.sh".to_owned());
-    project.error("bash", json!({ "command": "sh dev.sh" })).await;
-
-    project.session.setup.lock().accepted_commands.push("sh dev.sh".to_owned());
-    let from_the_root = format!("cd {} && sh dev.sh", project.root.display());
-    for command in ["sh dev.sh", " sh  dev.sh 2>&1 &", &from_the_root] {
-        let told = project.text("bash", json!({ "command": command })).await;
-        assert_has(&told, "Job 1 is running at http://localhost:4321/");
-    }
-    project.workspace.kill_all().await;
 }

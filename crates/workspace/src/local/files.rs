@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::git::{self, Repository};
 use super::walk::Walk;
-use super::{LocalWorkspace, blocking, find, grep, read, resolve, write};
+use super::{LocalWorkspace, blocking, find, fingerprint, grep, read, resolve, write};
 use crate::{
     Entry, FileError, FileWrite, Files, GitChange, GitFile, GitQuery, Grep, Grepped, Listing, Stat,
 };
@@ -92,6 +92,10 @@ impl Files for LocalWorkspace {
     async fn find(&self, query: &str, limit: usize) -> Result<Vec<String>, FileError> {
         let query = query.to_owned();
         self.walking(&self.root, move |walk| Ok(find::fuzzy(walk, &query, limit))).await
+    }
+
+    async fn fingerprint(&self, except: Vec<PathBuf>) -> Result<u64, FileError> {
+        self.walking(&self.root, move |walk| Ok(fingerprint::of(walk, &except))).await
     }
 
     async fn branch(&self) -> Option<String> {

@@ -5,6 +5,7 @@ mod draft;
 mod environment;
 mod files;
 mod find;
+mod fingerprint;
 mod git;
 mod grep;
 #[cfg_attr(not(target_os = "linux"), path = "no_network.rs")]

@@ -84,6 +84,10 @@ impl Files for RemoteWorkspace {
         self.on_files(FileCall::Find { query: query.to_owned(), limit }).await
     }
 
+    async fn fingerprint(&self, except: Vec<PathBuf>) -> Result<u64, FileError> {
+        self.ask(|id| Call::Files(id, FileCall::Fingerprint(except))).await?
+    }
+
     async fn branch(&self) -> Option<String> {
         self.ask(|id| Call::Files(id, FileCall::Branch)).await.ok()?
     }

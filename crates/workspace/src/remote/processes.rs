@@ -56,8 +56,8 @@ impl Processes for RemoteWorkspace {
         Ok(if name == "Seatbelt" { "Seatbelt" } else { "bubblewrap" })
     }
 
-    async fn dev_command(&self) -> Option<String> {
-        self.ask(|id| Call::Processes(id, ProcessCall::DevCommand)).await.ok()?
+    async fn own_port(&self) -> Option<u16> {
+        self.ask(|id| Call::Processes(id, ProcessCall::OwnPort)).await.ok()?
     }
 
     async fn survey(&self) -> Survey {

@@ -68,6 +68,7 @@ pub(crate) enum FileCall {
     Glob { folder: PathBuf, pattern: String },
     Grep(Grep),
     Find { query: String, limit: usize },
+    Fingerprint(Vec<PathBuf>),
     Branch,
     GitFiles { change: GitChange, path: PathBuf },
     Git { query: GitQuery, path: PathBuf },
@@ -75,7 +76,7 @@ pub(crate) enum FileCall {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ProcessCall {
-    DevCommand,
+    OwnPort,
     Survey,
     /// Answered with the secrets that the mask knows.
     Mask,

@@ -142,6 +142,7 @@ async fn files(files: &LocalWorkspace, call: FileCall, stream: Stream) -> io::Re
         }
         FileCall::Grep(grep) => reply(stream, files.grep(grep)).await,
         FileCall::Find { query, limit } => reply(stream, files.find(&query, limit)).await,
+        FileCall::Fingerprint(except) => reply(stream, files.fingerprint(except)).await,
         FileCall::Branch => reply(stream, files.branch()).await,
         FileCall::GitFiles { change, path } => reply(stream, files.git_files(change, &path)).await,
         FileCall::Git { query, path } => reply(stream, files.git(query, &path)).await,

@@ -17,7 +17,7 @@ use crate::{Command, LocalWorkspace, ProcessError, Processes, Server, Watch};
 pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -> io::Result<()> {
     let workspace = &open.workspace;
     match call {
-        ProcessCall::DevCommand => reply(stream, workspace.dev_command()).await,
+        ProcessCall::OwnPort => reply(stream, workspace.own_port()).await,
         ProcessCall::Survey => reply(stream, workspace.survey()).await,
         ProcessCall::Mask => {
             reply(stream, async { workspace.mask().await.secrets().to_vec() }).await

@@ -1,5 +1,6 @@
 import type { MouseEvent } from "react";
 import type { Answer, Approval, Card, InboxItem } from "../../api/protocol";
+import { showOverlay } from "../../app/overlay";
 import { answerAsk, summarise } from "../../asks/answer";
 import { Button, reportError } from "../../components";
 import { useInbox } from "../../inbox/store";
@@ -26,10 +27,11 @@ export function TileAsk({ card, item }: { card: Card; item: InboxItem }) {
   const approval = item.ask.type === "approval" ? item.ask.approval : undefined;
   const text = approval && wholeText(approval);
   if (!approval || !text) {
+    const open = () => (item.session ? openCard(card, "chat") : showOverlay({ type: "inbox" }));
     return (
       <>
         <p className="tile-note small">{summarise(item.ask)}</p>
-        <Button small variant="primary" onClick={() => openCard(card, "chat")}>
+        <Button small variant="primary" onClick={open}>
           Answer…
         </Button>
       </>

@@ -2,11 +2,10 @@
 
 mod address;
 mod child;
-mod dev;
 mod foreground;
 mod jobs;
 mod output;
-mod port;
+mod package;
 mod reporter;
 mod server;
 mod survey;
@@ -14,6 +13,7 @@ mod survey;
 #[cfg(target_os = "linux")]
 mod tests;
 
+use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -47,7 +47,8 @@ impl LocalProcesses {
     }
 
     pub(super) fn with_own_port(options: &LocalOptions, mut environment: Environment) -> Self {
-        let port = port::free();
+        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|it| it.local_addr());
+        let port = free.ok().map(|address| address.port());
         environment.0.extend(port.map(|port| ("PORT".into(), port.to_string().into())));
         Self::with_launcher(Launcher::new(options, environment, false), port)
     }
@@ -83,9 +84,8 @@ impl Processes for LocalWorkspace {
         blocking(move || launcher.sandbox().name()).await
     }
 
-    async fn dev_command(&self) -> Option<String> {
-        let root = self.root.clone();
-        blocking(move || dev::command(&root)).await
+    async fn own_port(&self) -> Option<u16> {
+        self.processes.port
     }
 
     async fn survey(&self) -> crate::Survey {
@@ -148,11 +148,9 @@ impl Processes for LocalWorkspace {
         blocking(move || launcher.start_server(&command, &variables)).await
     }
 
-    async fn start_job(&self, mut command: Command) -> Result<Job, ProcessError> {
+    async fn start_job(&self, command: Command) -> Result<Job, ProcessError> {
         self.processes.jobs.check_room()?;
         let line = command.line.clone();
-        let flagged = self.processes.port.and_then(|own| port::with_flag(&line, &self.root, own));
-        command.line = flagged.unwrap_or(command.line);
         let child = self.processes.start(command, Kind::Job).await?;
         Ok(self.processes.jobs.adopt(line, child))
     }

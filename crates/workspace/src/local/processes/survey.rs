@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::dev::{package, package_manager};
+use super::package::{package, package_manager};
 use crate::Survey;
 
 /// Packages whose major version changes how code is written.
@@ -57,23 +57,7 @@ pub(super) fn of(root: &Path) -> Survey {
         checks.push("pytest -q".to_owned());
     }
     checks.dedup();
-    Survey {
-        stack,
-        gate: (!checks.is_empty()).then(|| checks.join(" && ")),
-        install: install(root),
-    }
-}
-
-/// It leaves the lock file as it is, or absent.
-fn install(root: &Path) -> Option<String> {
-    let package = package(root)?;
-    let lists = |key: &&str| package.get(key).is_some();
-    ["dependencies", "devDependencies", "workspaces"].into_iter().find(lists)?;
-    Some(match package_manager(root) {
-        "npm" if root.join("package-lock.json").exists() => "npm ci".to_owned(),
-        "npm" => "npm install --no-package-lock".to_owned(),
-        other => format!("{other} install"),
-    })
+    Survey { stack, gate: (!checks.is_empty()).then(|| checks.join(" && ")) }
 }
 
 fn configures_pytest(file: &Path) -> bool {
@@ -113,7 +97,7 @@ mod tests {
         for (name, content) in files {
             std::fs::write(root.path().join(name), content).unwrap();
         }
-        let Survey { stack, gate, .. } = of(root.path());
+        let Survey { stack, gate } = of(root.path());
         (stack.join(", "), gate)
     }
 

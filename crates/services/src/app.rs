@@ -1,0 +1,221 @@
+//! What there is to run in a project. Nothing here does any I/O.
+
+use std::path::{Component, Path, PathBuf};
+
+use porthole_config::Config;
+use porthole_protocol::{Remembered, SERVICE_KEY, SET_UP_KEY};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct App {
+    pub services: Vec<Service>,
+    /// In the order in which they run.
+    pub setup: Vec<Step>,
+    /// A script of the root that starts all of the services, such as `pnpm run dev`.
+    pub(crate) root_script: Option<String>,
+    pub(crate) has_env_files: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Service {
+    pub name: String,
+    pub command: String,
+    /// From the project's root, which is "".
+    pub cwd: String,
+    pub port: Option<u16>,
+    /// The config names the port. One that was detected gives way to what the server prints.
+    pub(crate) is_port_declared: bool,
+    /// What goes between the command and a port, for a server that ignores `$PORT`.
+    pub(crate) port_flag: Option<String>,
+    pub(crate) after: Vec<String>,
+    pub(crate) ready: Option<String>,
+    pub(crate) role: Role,
+    pub(crate) reload: Reload,
+    /// A server of plain files would hand the `.env` files to anyone who asks.
+    pub(crate) is_denied_secrets: bool,
+}
+
+/// The later a role, the better its claim to the app's front page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// It need not listen, like a queue's worker or a compiler.
+    #[default]
+    Worker,
+    /// It serves what another's pages need, such as their scripts and styles.
+    Support,
+    Backend,
+    Frontend,
+}
+
+/// How a service comes by a change to its files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Reload {
+    #[default]
+    Never,
+    /// It restarts itself a moment later.
+    Watcher,
+    /// It answers from the files as they are, or runs none of them.
+    NotNeeded,
+}
+
+/// One command of the set-up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub command: String,
+    pub cwd: String,
+    pub(crate) kind: StepKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum StepKind {
+    /// It has been run where one of these paths exists. With none, it is cheap to run again.
+    Install { leaves: Vec<PathBuf> },
+    /// It follows an install in a fresh checkout. A database server is shared with the cards, so
+    /// they leave it alone.
+    Migrate { is_shared: bool },
+}
+
+impl App {
+    /// The service whose address is the app's own.
+    pub fn front(&self) -> Option<&Service> {
+        // Of equals, `max_by_key` takes the last.
+        self.services.iter().rev().max_by_key(|service| service.role)
+    }
+
+    pub fn service(&self, name: &str) -> Option<&Service> {
+        self.services.iter().find(|service| service.name == name)
+    }
+
+    pub fn started_by(&self, typed: &Typed) -> Option<&Service> {
+        let own = self.services.iter().find(|service| typed.is(&service.line()));
+        let starts_all = self.root_script.as_deref().is_some_and(|script| typed.is(script));
+        own.or_else(|| self.front().filter(|_| starts_all))
+    }
+
+    pub fn step_of(&self, typed: &Typed) -> Option<&Step> {
+        self.setup.iter().find(|step| typed.is(&step.line()))
+    }
+
+    /// As the window shows them.
+    pub fn listed(&self) -> Vec<porthole_protocol::Service> {
+        let listed = |service: &Service| porthole_protocol::Service {
+            name: service.name.clone(),
+            command: service.line(),
+            port: service.port,
+            is_front: self.front() == Some(service),
+        };
+        self.services.iter().map(listed).collect()
+    }
+
+    /// What the person's yes to the app saves.
+    pub fn answers(&self) -> Vec<Remembered> {
+        let answer = |key: &str, pattern| Remembered { key: key.to_owned(), pattern };
+        let steps = self.setup.iter().map(|step| answer(SET_UP_KEY, step.line()));
+        steps.chain(self.services.iter().map(|it| answer(SERVICE_KEY, it.line()))).collect()
+    }
+
+    /// Every command, as a shell script with a comment on each.
+    pub fn script(&self) -> String {
+        let mut lines = Vec::new();
+        if !self.setup.is_empty() {
+            lines.push("# Set-up, where it is missing".to_owned());
+            lines.extend(self.setup.iter().map(Step::line));
+        }
+        for service in &self.services {
+            lines.push(format!("# {}", service.title()));
+            lines.push(service.line());
+        }
+        lines.join("\n")
+    }
+
+    /// What the system prompt says of it.
+    pub fn briefing(&self) -> Option<String> {
+        let listed = |service: &Service| format!("{}: `{}`", service.title(), service.line());
+        let mut text = match self.services.as_slice() {
+            [] => return None,
+            [only] => format!(
+                "To start its dev server, or get the URL of the one that runs, run exactly `{}` \
+                 with bash.",
+                only.line()
+            ),
+            several => format!(
+                "Its services are {}. To start them all, or get their URLs, run exactly one of \
+                 these with bash.",
+                several.iter().map(listed).collect::<Vec<_>>().join("; ")
+            ),
+        };
+        let steps: Vec<_> = self.setup.iter().map(|step| format!("`{}`", step.line())).collect();
+        if !steps.is_empty() {
+            text += &format!(" That also runs the set-up if needed: {}.", steps.join(", "));
+        }
+        Some(text)
+    }
+}
+
+impl Service {
+    /// Its command as it is run from the project's root.
+    pub fn line(&self) -> String {
+        line_in(&self.cwd, &self.command)
+    }
+
+    fn title(&self) -> String {
+        match self.port {
+            Some(port) => format!("{} (port {port})", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+impl Step {
+    /// Its command as it is run from the project's root.
+    pub fn line(&self) -> String {
+        line_in(&self.cwd, &self.command)
+    }
+
+    pub fn migrates(&self) -> bool {
+        matches!(self.kind, StepKind::Migrate { .. })
+    }
+}
+
+/// The lines of the services that the config names, as they are run from the project's root.
+pub fn declared_lines(config: &Config) -> Vec<String> {
+    config.all_services().values().map(|it| line_in(&it.folder(), &it.command)).collect()
+}
+
+fn line_in(cwd: &str, command: &str) -> String {
+    if cwd.is_empty() {
+        return command.to_owned();
+    }
+    let dot = if cwd.starts_with(['-', '~']) { "./" } else { "" };
+    format!("cd {} && {command}", shell_words::quote(&format!("{dot}{cwd}")))
+}
+
+/// A command as a model typed it, less what models add to start a server.
+#[derive(PartialEq)]
+pub struct Typed {
+    /// From the project's root.
+    folder: PathBuf,
+    words: Vec<String>,
+}
+
+impl Typed {
+    pub fn new(line: &str, workdir: &Path, root: &Path) -> Self {
+        let (mut line, mut folder) = (line.trim(), workdir.to_owned());
+        while let Some((moved, rest)) = line.strip_prefix("cd ").and_then(|it| it.split_once("&&"))
+        {
+            folder.push(moved.trim().trim_matches(['"', '\'']));
+            line = rest.trim();
+        }
+        let line = line.trim_end_matches('&').trim().trim_end_matches("2>&1");
+        // pnpm, Yarn and Bun run a script with or without `run`, and npm does for `start`.
+        let words = line.split([' ', '\t']).filter(|word| !["", "run", "--frozen"].contains(word));
+        let folder = folder.strip_prefix(root).unwrap_or(&folder);
+        Self {
+            folder: folder.components().filter(|part| *part != Component::CurDir).collect(),
+            words: words.map(str::to_owned).collect(),
+        }
+    }
+
+    fn is(&self, line_from_root: &str) -> bool {
+        *self == Self::new(line_from_root, Path::new(""), Path::new(""))
+    }
+}

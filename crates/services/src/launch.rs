@@ -1,0 +1,364 @@
+//! Brings one service up, and tells when it is ready.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use porthole_protocol::{Job, JobId, JobState};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
+
+use crate::app::{Reload, Role};
+use crate::services::Site;
+use crate::setup::SetUp;
+use crate::supervisor::{Phase, Slot};
+use crate::{App, Freshness, Permission, Result, Service, ServiceError};
+use crate::{localhost, logs, loopback_port};
+
+/// A server is given up when it has printed nothing for this long, or has taken longer than
+/// `LONGEST_START` in all. It is left running, and counts as ready once it is.
+const SILENCE: Duration = Duration::from_secs(30);
+const LONGEST_START: Duration = Duration::from_secs(180);
+/// A server that watches its files stays alive after an error, and waits for the fix.
+const SILENCE_AFTER_ERROR: Duration = Duration::from_secs(5);
+/// How long a worker has to last to count as started.
+const WORKER_START: Duration = Duration::from_secs(1);
+/// Django looks at its files once a second, and nodemon waits as long.
+const WATCHER_LAG: Duration = Duration::from_millis(1500);
+const POLL: Duration = Duration::from_millis(50);
+const TO_ANSWER: Duration = Duration::from_secs(20);
+
+/// One request to start some of an app's services.
+pub(crate) struct Launch {
+    pub site: Site,
+    pub app: App,
+    /// A failure since then answers this request too, so that a crash is not run once per caller.
+    pub began: Instant,
+    pub notes: parking_lot::Mutex<Vec<String>>,
+}
+
+/// Where a job that was just started may come to listen.
+struct Ports {
+    expected: Vec<u16>,
+    /// Without a private network, another program's answer there would pass for the service's.
+    taken: Option<u16>,
+}
+
+impl Launch {
+    pub fn new(site: Site, app: App) -> Self {
+        Self { site, app, began: Instant::now(), notes: parking_lot::Mutex::default() }
+    }
+
+    /// Stops a service that may not run its files as they are now. Tells whether it has to be
+    /// brought up again.
+    pub async fn stop_if_stale(&self, service: &Service, freshness: Freshness) -> bool {
+        let supervisor = &self.site.supervisor;
+        // One that is being started is fresh.
+        let Ok(_lock) = supervisor.slot(service).lock.try_lock_owned() else { return false };
+        let slot = supervisor.slot(service);
+        let job = slot.running_job(&self.site.jobs());
+        let is_well = job.is_some() && matches!(slot.phase, Phase::Ready { .. });
+        let was_stopped = self.job(slot.job.as_ref()).is_none_or(|it| it.state == JobState::Killed);
+        let is_redefined = slot.service.line() != service.line();
+        if was_stopped || (is_well && service.reload == Reload::NotNeeded && !is_redefined) {
+            return false;
+        }
+        if freshness == Freshness::IfChanged && !is_redefined {
+            let files = self.site.fingerprint(service, &self.app.services).await;
+            if slot.files.is_some() && files == slot.files {
+                return false;
+            }
+            if is_well && service.reload == Reload::Watcher {
+                supervisor.update(service, |slot| slot.files = files);
+                sleep(WATCHER_LAG).await;
+                return true;
+            }
+            self.note(format!("The service {} was restarted, as files changed.", service.name));
+        }
+        self.stop_job(service).await;
+        true
+    }
+
+    pub async fn stop_job(&self, service: &Service) {
+        if let Some(job) = self.site.supervisor.slot(service).job {
+            // It fails only for a job that is gone.
+            let _ = self.site.workspace.kill_job(&job).await;
+        }
+        self.site.supervisor.update(service, |slot| slot.phase = Phase::Idle);
+    }
+
+    /// Starts those that it comes after, and then itself. No lock is held while another service
+    /// is waited for.
+    pub fn bring_up<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let supervisor = &self.site.supervisor;
+            let earlier = self.bring_up_earlier(service).await;
+            let _lock = supervisor.slot(service).lock.lock_owned().await;
+            let slot = supervisor.slot(service);
+            let outcome = match (&slot.phase, slot.running_job(&self.site.jobs())) {
+                (Phase::Failed { error, at }, _) if *at >= self.began => return Err(error.clone()),
+                (_, Some(job)) => self.check_again(service, &slot, &job).await,
+                (_, None) => match earlier {
+                    Ok(()) => self.start(service, &slot).await,
+                    Err(error) => Err(error),
+                },
+            };
+            let phase = match &outcome {
+                Ok(phase) => phase.clone(),
+                Err(ServiceError::Unconfirmed(_) | ServiceError::Stopped(_)) => Phase::Idle,
+                Err(error) => Phase::Failed { error: error.clone(), at: Instant::now() },
+            };
+            supervisor.update(service, |slot| slot.phase = phase);
+            outcome.map(drop)
+        }
+        .boxed()
+    }
+
+    async fn bring_up_earlier(&self, service: &Service) -> Result<()> {
+        for earlier in service.after.iter().filter_map(|name| self.app.service(name)) {
+            self.bring_up(earlier).await.map_err(|cause| ServiceError::Blocked {
+                name: service.name.clone(),
+                after: earlier.name.clone(),
+                cause: Box::new(cause),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Its job runs, but it may be reloading, or have been too slow.
+    async fn check_again(&self, service: &Service, slot: &Slot, job: &Job) -> Result<Phase> {
+        if let Phase::Ready { url } = &slot.phase {
+            let port = slot.port.filter(|_| url.is_some());
+            if port.is_none() || self.first_listening(port.as_slice()).await.is_some() {
+                return Ok(slot.phase.clone());
+            }
+        }
+        let ports = Ports { expected: slot.port.into_iter().collect(), taken: None };
+        self.wait_until_ready(service, &job.id, &ports, SILENCE_AFTER_ERROR).await
+    }
+
+    async fn start(&self, service: &Service, slot: &Slot) -> Result<Phase> {
+        let Site { workspace, supervisor, host, .. } = &self.site;
+        if let Some(url) = self.site.external(service).await {
+            supervisor.update(service, |slot| slot.job = None);
+            return Ok(Phase::External { url });
+        }
+        let mut command = match host.permission(&service.line()).await? {
+            Permission::Confirmed(command) | Permission::ByRules(command) => command,
+            Permission::Missing(_) => return Err(ServiceError::Unconfirmed(service.line())),
+        };
+        self.set_up(service).await?;
+
+        let must_move = self.site.must_move().await;
+        let port = self.port_for(service, slot, must_move).await;
+        if let Some(port) = port {
+            if let Some(flag) = service.port_flag.as_ref().filter(|_| must_move) {
+                command.line += &format!("{flag}{port}");
+            }
+            command.line = format!("export PORT={port}; {}", command.line);
+        }
+        self.site.adapt(&mut command, !service.is_denied_secrets);
+        let taken = self.first_listening(service.port.as_slice()).await;
+        let expected = port.into_iter().chain(service.port).filter(|it| Some(*it) != taken);
+        let ports = Ports { expected: expected.collect(), taken };
+
+        supervisor.update(service, |slot| (slot.phase, slot.files) = (Phase::Starting, Some(0)));
+        let job = workspace.start_job(command).await?;
+        supervisor.started.lock().insert(job.id.clone());
+        supervisor.update(service, |slot| {
+            (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
+        });
+        let outcome = self.wait_until_ready(service, &job.id, &ports, SILENCE).await;
+        // Only now, since many servers write files as they start. An edit meanwhile has left none.
+        let files = self.site.fingerprint(service, &self.app.services).await;
+        supervisor.update(service, |slot| slot.files = slot.files.and(files));
+        outcome
+    }
+
+    /// A failed install holds up the services in its folder. A failed migration is only told.
+    async fn set_up(&self, service: &Service) -> Result<()> {
+        let supervisor = &self.site.supervisor;
+        supervisor.update(service, |slot| slot.phase = Phase::SettingUp);
+        let stop = supervisor.stop_token();
+        let set_up = SetUp { site: &self.site, app: &self.app, stop: &stop, output: &|_| {} };
+        for (step, error) in set_up.run_missing(self.began).await {
+            // What the config names may not need what was detected.
+            let is_needed = step.cwd == service.cwd && self.site.declared.is_empty();
+            if is_needed && !step.migrates() {
+                return Err(error);
+            }
+            self.note(error.to_string());
+        }
+        Ok(())
+    }
+
+    /// What `$PORT` is set to. A service keeps its own port wherever it can.
+    async fn port_for(&self, service: &Service, slot: &Slot, must_move: bool) -> Option<u16> {
+        if service.port.is_some() && !must_move {
+            return service.port;
+        }
+        let is_front = self.app.front().is_some_and(|front| front.name == service.name);
+        let of_workspace = self.site.workspace.own_port().await.filter(|_| is_front);
+        let needs_one = self.site.is_worktree() || service.command.contains("PORT");
+        of_workspace.or_else(|| slot.port.or_else(localhost::free_port).filter(|_| needs_one))
+    }
+
+    async fn wait_until_ready(
+        &self,
+        service: &Service,
+        id: &JobId,
+        ports: &Ports,
+        silence: Duration,
+    ) -> Result<Phase> {
+        let name = service.name.clone();
+        let (began, mut printed_at) = (Instant::now(), Instant::now());
+        let (mut log, mut next, mut patience) = (String::new(), 0, silence);
+        loop {
+            // The state is read first, so that the log of a job that has ended is whole.
+            let job = self.job(Some(id)).ok_or_else(|| ServiceError::Stopped(name.clone()))?;
+            let output = self.site.workspace.job_output(id, next).await?;
+            if !output.text.is_empty() {
+                let has_error = logs::errors(&output.text).is_some();
+                patience = if has_error { SILENCE_AFTER_ERROR } else { silence };
+                (printed_at, next) = (Instant::now(), output.next);
+                log += &output.text;
+            }
+            let missing = match job.state {
+                JobState::Killed => return Err(ServiceError::Stopped(name)),
+                // Such as a build that the others come after.
+                JobState::Exited { code: 0 } if service.role == Role::Worker => {
+                    return Ok(Phase::Ready { url: None });
+                }
+                JobState::Exited { code } => {
+                    self.site.supervisor.mark_read(&job, next);
+                    let exited = ServiceError::Exited { name, code, last: logs::quoted(&log) };
+                    return Err(port_taken(service, &log).unwrap_or(exited));
+                }
+                JobState::Running => match self.probe(service, &job, ports, &log, began).await {
+                    Ok(phase) => return Ok(phase),
+                    Err(missing) => missing,
+                },
+            };
+            if printed_at.elapsed() > patience || began.elapsed() > LONGEST_START {
+                self.site.supervisor.mark_read(&job, next);
+                let silent = ServiceError::NotReady { name, missing, last: logs::quoted(&log) };
+                return Err(port_taken(service, &log).unwrap_or(silent));
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    /// The error says what is still missing.
+    async fn probe(
+        &self,
+        service: &Service,
+        job: &Job,
+        ports: &Ports,
+        log: &str,
+        began: Instant,
+    ) -> std::result::Result<Phase, String> {
+        let path = service.ready.as_deref().and_then(ready_path);
+        if let Some(text) = service.ready.as_ref().filter(|_| path.is_none()) {
+            if !log.contains(text) {
+                return Err(format!("has not printed {text:?}"));
+            }
+        } else if service.role == Role::Worker && path.is_none() && began.elapsed() < WORKER_START {
+            return Err("has only just started".to_owned());
+        }
+        let Some((port, url)) = self.address(service, job, ports).await else {
+            return match ports.expected.first().filter(|_| service.port.is_some()) {
+                _ if service.role == Role::Worker && path.is_none() => {
+                    Ok(Phase::Ready { url: None })
+                }
+                Some(port) => Err(format!("does not listen on port {port}")),
+                None => Err("gave no address to open. Set its \"port\" in porthole.json".into()),
+            };
+        };
+        if let (Some(path), Some(port)) = (path, port) {
+            match timeout(TO_ANSWER, self.status_of(port, &path)).await.ok().flatten() {
+                Some(..400) => {}
+                Some(status) => return Err(format!("answers {path} with status {status}")),
+                None => return Err(format!("does not answer {path}")),
+            }
+        }
+        self.site.supervisor.update(service, |slot| slot.port = port);
+        Ok(Phase::Ready { url: Some(url) })
+    }
+
+    /// The port that it listens on in its workspace, and the URL at which the browser reaches it.
+    async fn address(
+        &self,
+        service: &Service,
+        job: &Job,
+        ports: &Ports,
+    ) -> Option<(Option<u16>, String)> {
+        let expected = self.first_listening(&ports.expected).await;
+        // What a chat's job on another machine printed has been turned into an address on this one.
+        if self.site.is_forwarded() && job.url.is_some() && !service.is_port_declared {
+            return job.url.clone().map(|url| (expected, url));
+        }
+        let printed = job.url.as_deref().and_then(loopback_port);
+        if let Some(port) = expected {
+            let usual = self.site.url_of(port).await?;
+            let url = job.url.clone().filter(|_| printed == loopback_port(&usual));
+            return Some((expected, url.unwrap_or(usual)));
+        }
+        let is_anothers = |port: &u16| {
+            let mut others = self.app.services.iter().filter(|it| it.name != service.name);
+            ports.taken == Some(*port) || others.any(|other| other.port == Some(*port))
+        };
+        let may_differ = !service.is_port_declared || ports.taken.is_some();
+        let printed = printed.filter(|port| may_differ && !is_anothers(port));
+        Some((Some(self.first_listening(printed.as_slice()).await?), job.url.clone()?))
+    }
+
+    async fn first_listening(&self, ports: &[u16]) -> Option<u16> {
+        for port in ports {
+            if self.site.workspace.listens_on(*port).await {
+                return Some(*port);
+            }
+        }
+        None
+    }
+
+    /// The stream may lead into another namespace or machine, which no HTTP client of ours takes.
+    async fn status_of(&self, port: u16, path: &str) -> Option<u16> {
+        let mut stream = self.site.workspace.connect(port).await.ok()?;
+        let request =
+            format!("GET {path} HTTP/1.1\r\nHost: localhost:{port}\r\nConnection: close\r\n\r\n");
+        stream.write_all(request.as_bytes()).await.ok()?;
+        let mut answer = BufReader::new(stream.take(1 << 20));
+        let mut status_line = String::new();
+        answer.read_line(&mut status_line).await.ok()?;
+        // A server logs an error when its answer is cut off.
+        let _ = timeout(POLL * 10, tokio::io::copy(&mut answer, &mut tokio::io::sink())).await;
+        status_line.split(' ').nth(1)?.trim().parse().ok()
+    }
+
+    fn job(&self, id: Option<&JobId>) -> Option<Job> {
+        self.site.jobs().into_iter().find(|job| Some(&job.id) == id)
+    }
+
+    fn note(&self, note: String) {
+        let mut notes = self.notes.lock();
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+}
+
+/// The path that `ready` names, encoded for a request. None where it is a text to be printed.
+fn ready_path(ready: &str) -> Option<String> {
+    let is_address = ready.starts_with('/') || loopback_port(ready).is_some();
+    let url = Url::parse("http://localhost/").ok()?.join(ready).ok().filter(|_| is_address)?;
+    Some(url[url::Position::BeforePath..url::Position::AfterQuery].to_owned())
+}
+
+fn port_taken(service: &Service, log: &str) -> Option<ServiceError> {
+    logs::says_port_is_taken(log).then(|| ServiceError::PortTaken {
+        name: service.name.clone(),
+        port: service.port.map_or("port".to_owned(), |port| format!("port {port}")),
+        last: logs::quoted(log),
+    })
+}

@@ -1,0 +1,471 @@
+//! The handle through which a workspace's services are used.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use indexmap::IndexMap;
+use porthole_config::{Config, ServiceConfig};
+use porthole_protocol::{
+    Ask, Failure, GateRun, Job, JobState, Remembered, ServiceState, ServiceStatus,
+};
+use porthole_workspace::{Command, Workspace};
+use tokio_util::sync::CancellationToken;
+
+use crate::app::Reload;
+use crate::launch::Launch;
+use crate::setup::SetUp;
+use crate::supervisor::{Phase, Slot};
+use crate::{App, Result, Service, ServiceError, Step, Supervisor, detect, localhost, question};
+
+/// A connection that finds a start under way may come from that very start, as when a server looks
+/// whether its port is free. Waiting for long would hold both up.
+const WAIT_FOR_ANOTHER_START: Duration = Duration::from_secs(10);
+
+/// How often an open question looks whether it was answered in another chat or card.
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+/// Knows the rules, and what the person has agreed to.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Fails where a rule denies the line.
+    async fn permission(&self, line: &str) -> std::result::Result<Permission, Failure>;
+
+    /// Keeps the person's yes for the project.
+    async fn remember(&self, answers: &[Remembered]) -> std::result::Result<(), Failure>;
+}
+
+pub enum Permission {
+    /// The person set or confirmed it.
+    Confirmed(Command),
+    /// The rules allow it as they would any command, so perhaps without the secrets.
+    ByRules(Command),
+    /// The person has to be asked. It holds the command that a yes would run.
+    Missing(Command),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    /// A service that does not reload by itself is restarted if its files changed.
+    IfChanged,
+    /// Any that could hold old code is restarted, for a result that is kept as evidence.
+    Certain,
+}
+
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// None is started, but those that run are kept fresh.
+    Running,
+    /// The others start with it, since a page needs its API.
+    Service(&'a Service),
+    All,
+}
+
+/// How a start went.
+#[derive(Default)]
+pub struct Report {
+    /// Of those that were tried, by name.
+    pub errors: IndexMap<String, ServiceError>,
+    /// What else happened, such as a restart.
+    pub notes: Vec<String>,
+}
+
+/// The services of one workspace. It is cheap to clone, and safe to use from many tasks at once.
+#[derive(Clone)]
+pub struct Services(Site);
+
+/// The place where services run, as the parts of this crate share it.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub workspace: Arc<dyn Workspace>,
+    /// Where the project's chats work.
+    pub home: Arc<dyn Workspace>,
+    pub supervisor: Arc<Supervisor>,
+    pub host: Arc<dyn Host>,
+    pub declared: Arc<IndexMap<String, ServiceConfig>>,
+    /// Whether a database server holds a database for this place alone.
+    pub has_own_database: bool,
+    detects_setup: bool,
+}
+
+impl Services {
+    /// `workspace` is `home`, where the project's chats work, or a worktree of it.
+    pub fn new(
+        workspace: Arc<dyn Workspace>,
+        home: Arc<dyn Workspace>,
+        supervisor: Arc<Supervisor>,
+        config: &Config,
+        host: Arc<dyn Host>,
+    ) -> Self {
+        let detects_setup = match config.kanban.setup.as_deref().map(str::trim) {
+            None => true,
+            Some("") => false,
+            Some(_) => Arc::ptr_eq(&workspace, &home),
+        };
+        let declared = Arc::new(config.all_services());
+        let has_own_database = config.kanban.database.is_some() || Arc::ptr_eq(&workspace, &home);
+        Self(Site { workspace, home, supervisor, host, declared, has_own_database, detects_setup })
+    }
+
+    /// As the config and the workspace's files say now.
+    pub async fn app(&self) -> App {
+        let Site { workspace, home, declared, .. } = &self.0;
+        let mut app = detect::app(workspace.as_ref(), home.as_ref(), declared).await;
+        app.setup.retain(|_| self.0.detects_setup);
+        *self.0.supervisor.ports.lock() =
+            Some(app.services.iter().filter_map(|it| it.port).collect());
+        app
+    }
+
+    /// The service that a port of the loopback means.
+    pub fn at_port<'a>(&self, app: &'a App, port: u16) -> Option<&'a Service> {
+        let listens_there = |service: &&Service| {
+            let url = self.url(service);
+            url.as_deref().and_then(localhost::loopback_port) == Some(port)
+        };
+        let usual = || app.services.iter().find(|service| service.port == Some(port));
+        app.services.iter().find(listens_there).or_else(usual)
+    }
+
+    pub fn status(&self, service: &Service) -> ServiceStatus {
+        self.0.supervisor.slot(service).status(&service.name, &self.0.jobs())
+    }
+
+    /// Where the browser reaches it, while it is up.
+    pub fn url(&self, service: &Service) -> Option<String> {
+        match self.status(service).state {
+            ServiceState::Running { url } => url,
+            ServiceState::External { url } => Some(url),
+            _ => None,
+        }
+    }
+
+    /// Whether a connection to this port would reach a program outside of the workspace's jobs.
+    pub async fn is_served_by_the_person(&self, port: u16) -> bool {
+        self.0.is_the_persons_place() && localhost::listens_on(port).await
+    }
+
+    /// Whether starting `wanted`, or without one the set-up, needs a yes that was not given yet.
+    pub async fn needs_question(&self, app: &App, wanted: Option<&Service>) -> bool {
+        let is_up = async |service: &Service| {
+            self.0.supervisor.slot(service).running_job(&self.0.jobs()).is_some()
+                || self.0.external(service).await.is_some()
+        };
+        if let Some(service) = wanted
+            && is_up(service).await
+        {
+            return false;
+        }
+        let stop = CancellationToken::new();
+        let set_up = SetUp { site: &self.0, app, stop: &stop, output: &|_| {} };
+        let steps = match wanted {
+            Some(_) => set_up.missing().await,
+            None => app.setup.iter().collect(),
+        };
+        let services = app.services.iter().filter(|_| wanted.is_some());
+        let lines = steps.into_iter().map(|step| (step.line(), false));
+        for (line, needs_secrets) in lines.chain(services.map(|it| (it.line(), true))) {
+            match self.0.host.permission(&line).await {
+                Ok(Permission::Missing(_)) => return true,
+                Ok(Permission::ByRules(command)) if needs_secrets && app.has_env_files => {
+                    if command.limits.is_some_and(|limits| !limits.env_files) {
+                        return true;
+                    }
+                }
+                // A denial is told when the command is to run.
+                Ok(_) | Err(_) => {}
+            }
+        }
+        false
+    }
+
+    /// Puts the question through `ask`, if one is needed, and keeps a yes. The inner error is the no.
+    pub async fn ask<No, Answering>(
+        &self,
+        app: &App,
+        wanted: Option<&Service>,
+        ask: impl FnOnce(Ask) -> Answering,
+    ) -> Result<std::result::Result<(), No>>
+    where
+        Answering: Future<Output = std::result::Result<(), No>>,
+    {
+        if !self.needs_question(app, wanted).await {
+            return Ok(Ok(()));
+        }
+        let answered_elsewhere = async {
+            while self.needs_question(app, wanted).await {
+                tokio::time::sleep(LOOK_AGAIN).await;
+            }
+        };
+        let approval = Box::new(question::about(app, self.0.workspace.sandbox().await.is_ok()));
+        tokio::select! {
+            biased;
+            answer = ask(Ask::Approval { approval }) => match answer {
+                Ok(()) => {}
+                Err(no) => return Ok(Err(no)),
+            },
+            () = answered_elsewhere => return Ok(Ok(())),
+        }
+        self.confirm(app).await.map(Ok)
+    }
+
+    /// Keeps the person's yes to all of the app's commands.
+    pub async fn confirm(&self, app: &App) -> Result<()> {
+        let mut answers = Vec::new();
+        for answer in app.answers() {
+            let permission = self.0.host.permission(&answer.pattern).await;
+            if !matches!(permission, Ok(Permission::Confirmed(_))) {
+                answers.push(answer);
+            }
+        }
+        Ok(self.0.host.remember(&answers).await?)
+    }
+
+    /// Returns when each is ready or has failed. The start goes on if the caller is dropped.
+    pub async fn start(&self, app: &App, wanted: Wanted<'_>, freshness: Freshness) -> Report {
+        let launch = Arc::new(Launch::new(self.0.clone(), app.clone()));
+        let stale = app.services.iter().map(|service| launch.stop_if_stale(service, freshness));
+        let stale = join_all(stale).await;
+        // While the wanted one is up, one that was stopped or has failed is left so.
+        let starts_all = match wanted {
+            Wanted::Running => false,
+            Wanted::Service(service) => self.url(service).is_none(),
+            Wanted::All => true,
+        };
+        let is_due = |(service, is_stale): &(&Service, bool)| {
+            let slot = self.0.supervisor.slot(service);
+            let is_under_way = matches!(slot.phase, Phase::SettingUp | Phase::Starting);
+            let is_new = matches!(slot.phase, Phase::Idle | Phase::External { .. });
+            match wanted {
+                _ if *is_stale || starts_all => true,
+                Wanted::Service(wanted) => wanted.name == service.name || is_new || is_under_way,
+                Wanted::Running | Wanted::All => false,
+            }
+        };
+        let due = app.services.iter().zip(stale).filter(is_due).map(|(service, _)| service);
+        let starts: Vec<_> = due.map(|service| (service, spawn_start(&launch, service))).collect();
+        let mut errors = IndexMap::new();
+        for (service, start) in starts {
+            errors.extend(start.await.err().map(|error| (service.name.clone(), error)));
+        }
+        Report { errors, notes: launch.notes.lock().clone() }
+    }
+
+    /// Restarts those that run old code. It costs nothing where none has been started.
+    pub async fn refresh(&self) -> Report {
+        let jobs = self.0.jobs();
+        let may_be_stale = |slot: &Slot| match slot.running_job(&jobs) {
+            Some(_) => slot.service.reload != Reload::NotNeeded,
+            None => jobs
+                .iter()
+                .any(|job| Some(&job.id) == slot.job.as_ref() && job.state != JobState::Killed),
+        };
+        if !self.0.supervisor.slots().iter().any(may_be_stale) {
+            return Report::default();
+        }
+        self.start(&self.app().await, Wanted::Running, Freshness::IfChanged).await
+    }
+
+    /// For a connection to a port of the workspace's loopback on which nothing listens.
+    ///
+    /// None where no confirmed service has the port, or the person's own server has it in a chat.
+    /// Otherwise the service listens by now, or the error says why not.
+    pub async fn start_for_port(&self, port: u16) -> Option<Result<()>> {
+        if !self.0.supervisor.may_have_port(port) {
+            return None;
+        }
+        let app = self.app().await;
+        let service = self.at_port(&app, port)?;
+        // Also where the port is another project's, since its address is what was asked for.
+        if self.is_served_by_the_person(port).await {
+            return None;
+        }
+        let is_under_way = |slot: &Slot| matches!(slot.phase, Phase::SettingUp | Phase::Starting);
+        let was_under_way = self.0.supervisor.slots().iter().any(is_under_way);
+        let launch = Arc::new(Launch::new(self.0.clone(), app.clone()));
+        let start = spawn_start(&launch, service);
+        for other in app.services.iter().filter(|other| other.name != service.name) {
+            if matches!(self.0.supervisor.slot(other).phase, Phase::Idle) {
+                drop(spawn_start(&launch, other));
+            }
+        }
+        let outcome = if was_under_way {
+            let still_starting = |_| Err(ServiceError::StillStarting(service.name.clone()));
+            tokio::time::timeout(WAIT_FOR_ANOTHER_START, start).await.unwrap_or_else(still_starting)
+        } else {
+            start.await
+        };
+        (!matches!(outcome, Err(ServiceError::Unconfirmed(_)))).then_some(outcome)
+    }
+
+    pub async fn restart(&self, app: &App, name: &str) -> Result<()> {
+        let service = app.service(name).ok_or_else(|| ServiceError::Unknown(name.to_owned()))?;
+        let launch = Launch::new(self.0.clone(), app.clone());
+        launch.stop_job(service).await;
+        // Whoever waited for the old job has let go by then.
+        drop(self.0.supervisor.slot(service).lock.lock_owned().await);
+        spawn_start(&Arc::new(Launch::new(launch.site, launch.app)), service).await
+    }
+
+    /// Runs the whole set-up of a new worktree, and gives the migrations that failed. With
+    /// `is_agreed`, an install needs no other consent.
+    pub async fn set_up(
+        &self,
+        app: &App,
+        is_agreed: bool,
+        stop: &CancellationToken,
+    ) -> Result<Vec<ServiceError>> {
+        SetUp { site: &self.0, app, stop, output: &|_| {} }.run_all(is_agreed).await
+    }
+
+    /// Where the step was missing, the rest of the set-up follows. Gives what failed of that.
+    pub async fn run_step(
+        &self,
+        app: &App,
+        step: &Step,
+        stop: &CancellationToken,
+        output: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<(GateRun, Vec<ServiceError>)> {
+        SetUp { site: &self.0, app, stop, output }.run_one(step).await
+    }
+
+    /// Notes files that were edited. A fingerprint misses those that git ignores.
+    pub fn note_edits(&self, files: &[PathBuf]) {
+        for Slot { service, .. } in self.0.supervisor.slots() {
+            let folder = self.0.workspace.root().join(&service.cwd);
+            if files.iter().any(|file| file.starts_with(&folder)) {
+                self.0.supervisor.update(&service, |slot| slot.files = None);
+            }
+        }
+    }
+
+    /// Takes what changed since [`Self::start`] as the servers' own doing, such as an upload.
+    pub async fn accept_changes(&self) {
+        let slots = self.0.supervisor.slots();
+        let known: Vec<Service> = slots.iter().map(|slot| slot.service.clone()).collect();
+        for slot in slots.iter().filter(|slot| slot.service.reload != Reload::NotNeeded) {
+            if slot.running_job(&self.0.jobs()).is_some() {
+                let files = self.0.fingerprint(&slot.service, &known).await;
+                self.0.supervisor.update(&slot.service, |slot| slot.files = slot.files.and(files));
+            }
+        }
+    }
+
+    pub fn supervisor(&self) -> Arc<Supervisor> {
+        Arc::clone(&self.0.supervisor)
+    }
+
+    /// What the workspace's servers have logged since the last call, and which of them ended.
+    pub async fn new_errors(&self) -> Vec<String> {
+        self.0.supervisor.new_errors(self.0.workspace.as_ref()).await
+    }
+}
+
+impl Report {
+    pub fn is_unconfirmed(&self, service: &Service) -> bool {
+        matches!(self.errors.get(&service.name), Some(ServiceError::Unconfirmed(_)))
+    }
+
+    /// Its notes and errors, for a person or a model.
+    pub fn lines(&self) -> Vec<String> {
+        let is_told_by_another = |error: &&ServiceError| {
+            let caused = |it: &ServiceError| matches!(it, ServiceError::Blocked { cause, .. } if **cause == **error);
+            self.errors.values().any(caused)
+        };
+        let errors = self.errors.values().filter(|error| !is_told_by_another(error));
+        let mut lines = self.notes.clone();
+        for error in errors.map(ToString::to_string) {
+            if !lines.contains(&error) {
+                lines.push(error);
+            }
+        }
+        lines
+    }
+}
+
+impl Site {
+    pub fn is_worktree(&self) -> bool {
+        !Arc::ptr_eq(&self.workspace, &self.home)
+    }
+
+    fn is_the_persons_place(&self) -> bool {
+        !self.is_worktree() && self.workspace.location().is_none()
+    }
+
+    pub fn jobs(&self) -> Vec<Job> {
+        self.workspace.jobs().borrow().clone()
+    }
+
+    /// Of the project's files, but for the folders of the app's other services.
+    pub async fn fingerprint(&self, service: &Service, all: &[Service]) -> Option<u64> {
+        let root = self.workspace.root();
+        let own = root.join(&service.cwd);
+        let others = all.iter().map(|other| root.join(&other.cwd));
+        let except = others.filter(|folder| !own.starts_with(folder)).collect();
+        self.workspace.fingerprint(except).await.ok()
+    }
+
+    /// A worktree that shares the machine's loopback cannot have the app's own ports.
+    pub async fn must_move(&self) -> bool {
+        self.is_worktree() && !self.workspace.has_private_network().await
+    }
+
+    /// The URL of a server that has the service's port already, and can stand in for it: the
+    /// person's own in a chat, or one that the agent started in another way.
+    pub async fn external(&self, service: &Service) -> Option<String> {
+        let port = service.port?;
+        let is_private = self.workspace.has_private_network().await;
+        let is_usable = if is_private && self.workspace.listens_on(port).await {
+            true
+        } else if self.is_the_persons_place() {
+            // The mirror of the port of a job that has just ended may still be open.
+            let was_ours = is_private && self.supervisor.slot(service).job.is_some();
+            let is_trusted = service.is_port_declared && !was_ours;
+            localhost::listens_on(port).await
+                && (is_trusted || !localhost::belongs_elsewhere(port, self.workspace.root()).await)
+        } else {
+            !is_private && !self.is_worktree() && self.workspace.listens_on(port).await
+        };
+        if is_usable { self.url_of(port).await } else { None }
+    }
+
+    /// Whether the browser reaches its ports through others on this machine. A worktree's has a
+    /// proxy instead.
+    pub fn is_forwarded(&self) -> bool {
+        !self.is_worktree() && self.workspace.location().is_some()
+    }
+
+    pub async fn url_of(&self, mut port: u16) -> Option<String> {
+        if self.is_forwarded() {
+            port = self.workspace.forward(port, true).await.ok()?;
+        }
+        Some(format!("http://localhost:{port}/"))
+    }
+
+    /// Fits a confirmed command to this place.
+    pub fn adapt(&self, command: &mut Command, gets_secrets: bool) {
+        if let Some(limits) = &mut command.limits {
+            limits.env_files &= gets_secrets;
+        }
+        // Poetry would install into the environment that is active, or leave one behind in its cache.
+        if self.is_worktree() && command.line.contains("poetry ") {
+            let own = "unset VIRTUAL_ENV; export POETRY_VIRTUALENVS_IN_PROJECT=true";
+            command.line = format!("{own}; {}", command.line);
+        }
+    }
+}
+
+/// In a task of its own, so that a caller who stops waiting leaves no service half started.
+fn spawn_start(
+    launch: &Arc<Launch>,
+    service: &Service,
+) -> impl Future<Output = Result<()>> + use<> {
+    let (launch, service) = (Arc::clone(launch), service.clone());
+    let stopped = ServiceError::Stopped(service.name.clone());
+    let stop = launch.site.supervisor.stop_token();
+    let task =
+        tokio::spawn(async move { stop.run_until_cancelled(launch.bring_up(&service)).await });
+    async move { task.await.ok().flatten().unwrap_or(Err(stopped)) }
+}

@@ -1,0 +1,167 @@
+//! Makes a checkout runnable: installs its packages, and prepares its database.
+
+use std::collections::HashMap;
+
+use porthole_protocol::GateRun;
+use porthole_workspace::run_gate;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::app::StepKind;
+use crate::services::Site;
+use crate::{App, Permission, Result, ServiceError, Step, logs};
+
+/// How each step that was begun in a workspace went, by its line.
+#[derive(Default)]
+pub(crate) struct SetUpHistory(HashMap<String, Attempt>);
+
+enum Attempt {
+    /// It was cut off, so what it left proves nothing.
+    Begun,
+    Failed(ServiceError, Instant),
+    Done,
+}
+
+pub(crate) struct SetUp<'a> {
+    pub site: &'a Site,
+    pub app: &'a App,
+    pub stop: &'a CancellationToken,
+    pub output: &'a (dyn Fn(&str) + Send + Sync),
+}
+
+impl SetUp<'_> {
+    /// The installs that have not been run here.
+    pub async fn missing(&self) -> Vec<&Step> {
+        // Set-up that is under way was confirmed, and whoever needs it waits for it.
+        let Ok(history) = self.site.supervisor.set_up.try_lock() else { return Vec::new() };
+        self.missing_after(&history).await
+    }
+
+    /// Runs what is missing and confirmed. An attempt that failed after `since` is not made again.
+    /// Gives the steps that failed.
+    pub async fn run_missing(&self, since: Instant) -> Vec<(Step, ServiceError)> {
+        let mut history = self.site.supervisor.set_up.lock().await;
+        self.finish(&mut history, since, false).await
+    }
+
+    /// `is_fresh` says that packages were installed for the first time just before.
+    async fn finish(
+        &self,
+        history: &mut SetUpHistory,
+        since: Instant,
+        mut is_fresh: bool,
+    ) -> Vec<(Step, ServiceError)> {
+        let mut failures = Vec::new();
+        for step in self.missing_after(history).await {
+            let outcome = match history.0.get(&step.line()) {
+                Some(Attempt::Failed(error, at)) if *at >= since => Err(error.clone()),
+                _ => self.run(step, false, history).await.and_then(check),
+            };
+            match outcome {
+                Ok(()) => is_fresh |= self.shows_freshness(step),
+                Err(ServiceError::Unconfirmed(_)) => {}
+                Err(error) => failures.push((step.clone(), error)),
+            }
+        }
+        if is_fresh && failures.is_empty() {
+            failures = self.migrate(history).await;
+        }
+        failures
+    }
+
+    /// A step that leaves no trace is also run in a checkout that the person has long used.
+    fn shows_freshness(&self, step: &Step) -> bool {
+        let leaves_a_trace =
+            matches!(&step.kind, StepKind::Install { leaves } if !leaves.is_empty());
+        leaves_a_trace || self.site.is_worktree()
+    }
+
+    /// Runs every install, whatever it has left before. Gives the migrations that failed.
+    pub async fn run_all(&self, is_agreed: bool) -> Result<Vec<ServiceError>> {
+        let mut history = self.site.supervisor.set_up.lock().await;
+        for step in self.app.setup.iter().filter(|step| !step.migrates()) {
+            check(self.run(step, is_agreed, &mut history).await?)?;
+        }
+        Ok(self.migrate(&mut history).await.into_iter().map(|(_, error)| error).collect())
+    }
+
+    /// Where the step was missing, the rest of the set-up follows. Gives what failed of that.
+    pub async fn run_one(&self, step: &Step) -> Result<(GateRun, Vec<ServiceError>)> {
+        let mut history = self.site.supervisor.set_up.lock().await;
+        let was_missing = self.missing_after(&history).await.contains(&step);
+        let run = self.run(step, false, &mut history).await?;
+        if !(was_missing && run.passed) {
+            return Ok((run, Vec::new()));
+        }
+        let failures = self.finish(&mut history, Instant::now(), self.shows_freshness(step)).await;
+        Ok((run, failures.into_iter().map(|(_, error)| error).collect()))
+    }
+
+    async fn missing_after(&self, history: &SetUpHistory) -> Vec<&Step> {
+        let workspace = &self.site.workspace;
+        let mut missing = Vec::new();
+        for step in &self.app.setup {
+            let StepKind::Install { leaves } = &step.kind else { continue };
+            let mut is_done = false;
+            match history.0.get(&step.line()) {
+                Some(Attempt::Done) => is_done = true,
+                Some(Attempt::Begun | Attempt::Failed(..)) => {}
+                None => {
+                    for path in leaves {
+                        is_done |= matches!(workspace.stat(path).await, Ok(Some(_)));
+                    }
+                }
+            }
+            missing.extend((!is_done).then_some(step));
+        }
+        missing
+    }
+
+    async fn migrate(&self, history: &mut SetUpHistory) -> Vec<(Step, ServiceError)> {
+        let mut failures = Vec::new();
+        for step in &self.app.setup {
+            let StepKind::Migrate { is_shared } = step.kind else { continue };
+            if is_shared && !self.site.has_own_database {
+                continue;
+            }
+            match self.run(step, false, history).await.and_then(check) {
+                Ok(()) | Err(ServiceError::Unconfirmed(_)) => {}
+                Err(error) => failures.push((step.clone(), error)),
+            }
+        }
+        failures
+    }
+
+    async fn run(
+        &self,
+        step: &Step,
+        is_agreed: bool,
+        history: &mut SetUpHistory,
+    ) -> Result<GateRun> {
+        let line = step.line();
+        let mut command = match self.site.host.permission(&line).await? {
+            Permission::Confirmed(command) | Permission::ByRules(command) => command,
+            Permission::Missing(command) if is_agreed => command,
+            Permission::Missing(_) => return Err(ServiceError::Unconfirmed(line)),
+        };
+        // An install runs the scripts of strangers' packages.
+        self.site.adapt(&mut command, step.migrates());
+        history.0.insert(line.clone(), Attempt::Begun);
+        let run = run_gate(self.site.workspace.as_ref(), command, self.stop, self.output).await?;
+        let run = GateRun { command: line.clone(), ..run };
+        let attempt = match check(run.clone()) {
+            Ok(()) => Attempt::Done,
+            Err(error) => Attempt::Failed(error, Instant::now()),
+        };
+        history.0.insert(line, attempt);
+        Ok(run)
+    }
+}
+
+fn check(run: GateRun) -> Result<()> {
+    if run.passed {
+        return Ok(());
+    }
+    let last = logs::quoted(&run.output);
+    Err(ServiceError::SetUp { command: run.command, ending: run.ending, last })
+}

@@ -1,0 +1,138 @@
+//! How the agent's calls start an app's services, and hear of their errors.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use porthole_protocol::Access;
+use porthole_services::{App, Freshness, Report, Service, Services, Wanted, loopback_port};
+use porthole_tool::{
+    Calls, Execute, Inspect, Listener, Output, Phase, Plan, Remark, Result, Spec, Tool, ToolError,
+    ToolEvent,
+};
+
+/// A first start includes the install.
+const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
+
+/// A tool that opens pages, with the services behind them started and fresh.
+pub struct WithServices<T: Tool> {
+    pub tool: T,
+    pub services: Services,
+    /// Whether a call needs the server of its origin to run.
+    pub needs_server: fn(&T::Job) -> bool,
+}
+
+impl<T: Tool> Tool for WithServices<T> {
+    type Args = T::Args;
+    /// With the ports of the loopback that it goes to.
+    type Job = (T::Job, Vec<u16>);
+
+    fn spec(&self) -> Spec<'_> {
+        self.tool.spec()
+    }
+
+    fn parameters(&self) -> serde_json::Value {
+        self.tool.parameters()
+    }
+
+    async fn prepare(&self, args: T::Args, cx: &Inspect) -> Result<Plan<Self::Job>> {
+        let plan = self.tool.prepare(args, cx).await?;
+        let ports = plan.accesses.iter().filter_map(|access| match access {
+            Access::Origin { origin } if (self.needs_server)(&plan.job) => loopback_port(origin),
+            _ => None,
+        });
+        let ports = ports.collect();
+        Ok(plan.map_job(|job| (job, ports)))
+    }
+
+    async fn run(&self, (job, ports): Self::Job, cx: &Execute) -> Result<Output> {
+        let remarks = serve(&self.services, &ports, cx).await?;
+        let outcome = self.tool.run(job, cx).await;
+        self.services.accept_changes().await;
+        with_remarks(outcome, &remarks)
+    }
+}
+
+/// Starts the service of one of `ports`, and restarts those that run old code. Gives what the model
+/// is to know of that. The call goes on whatever came of it.
+pub(crate) async fn serve(services: &Services, ports: &[u16], cx: &Execute) -> Result<Vec<String>> {
+    let app = if ports.is_empty() { App::default() } else { services.app().await };
+    let Some(wanted) = ports.iter().find_map(|port| services.at_port(&app, *port)) else {
+        let refreshing = cx.cancelled().run_until_cancelled(services.refresh());
+        return Ok(refreshing.await.ok_or(ToolError::Cancelled)?.lines());
+    };
+    match start(services, &app, wanted, LONGEST_WAIT, cx).await {
+        Ok(report) => Ok(report.lines()),
+        Err(ToolError::Refused(why)) => {
+            Ok(vec![format!("The service {} was not started. {why}", wanted.name)])
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// After `patience`, in which the person's answer does not count, the start goes on by itself.
+pub(crate) async fn start(
+    services: &Services,
+    app: &App,
+    wanted: &Service,
+    patience: Duration,
+    cx: &Execute,
+) -> Result<Report> {
+    let is_up = services.url(wanted).is_some();
+    if let Some(denial) = cx.ports().gate.denial_of(&wanted.line()).await {
+        return if is_up { Ok(Report::default()) } else { Err(ToolError::Refused(denial)) };
+    }
+    let answer = confirm(services, app, Some(wanted), cx).await;
+    if answer.is_ok() && !is_up {
+        cx.ports().progress.output("Starting the project's services.\n");
+    }
+    // After a no, what the person set or confirmed before still starts.
+    let starting = services.start(app, Wanted::Service(wanted), Freshness::IfChanged);
+    let waiting = cx.cancelled().run_until_cancelled(tokio::time::timeout(patience, starting));
+    let report = waiting.await.ok_or(ToolError::Cancelled)?.unwrap_or_default();
+    match answer {
+        Err(refusal) if report.is_unconfirmed(wanted) => Err(refusal),
+        _ => Ok(report),
+    }
+}
+
+/// Asks the one question that confirms all of the app's commands, unless none needs it.
+pub(crate) async fn confirm(
+    services: &Services,
+    app: &App,
+    wanted: Option<&Service>,
+    cx: &Execute,
+) -> Result<()> {
+    let ask = |ask| async { cx.ports().person.ask(ask).await.map(drop) };
+    services.ask(app, wanted, ask).await.map_err(ToolError::failed)?
+}
+
+pub(crate) fn with_remarks(outcome: Result<Output>, remarks: &[String]) -> Result<Output> {
+    let added = |text: String| format!("{}\n\n{}", text.trim_end(), remarks.join("\n\n"));
+    match outcome {
+        _ if remarks.is_empty() => outcome,
+        Ok(output) => Ok(Output { text: added(output.text), ..output }),
+        Err(ToolError::Refused(_) | ToolError::Cancelled) => outcome,
+        Err(error) => Err(ToolError::invalid(added(error.to_string()))),
+    }
+}
+
+/// Adds what the servers have logged to the result of a call that may have caused it.
+pub struct ServerErrors(pub Services);
+
+#[async_trait]
+impl Listener for ServerErrors {
+    async fn hear(&self, event: &ToolEvent<'_>, _: &Inspect, _: &Arc<dyn Calls>) -> Option<Remark> {
+        if event.phase == Phase::Started {
+            return None;
+        }
+        if event.phase == Phase::Completed {
+            self.0.note_edits(event.written);
+        }
+        if !["bash", "browser", "proof"].contains(&event.tool) {
+            return None;
+        }
+        let errors = self.0.new_errors().await;
+        (!errors.is_empty()).then(|| Remark::text(errors.join("\n\n")))
+    }
+}

@@ -1,0 +1,64 @@
+import { Globe, Square } from "lucide-react";
+import { request } from "../api/client";
+import type { Job } from "../api/protocol";
+import { showTab } from "../app/layout";
+import { Button, Notice, reportError, Terminal } from "../components";
+import { useAction } from "../lib/useAction";
+import { useJobOutput } from "./useJobOutput";
+
+interface JobProps {
+  project: string;
+  job: Job;
+}
+
+export function isRunning(job: Job): boolean {
+  return job.state.type === "running";
+}
+
+export function OpenUrl({ project, url }: { project: string; url: string }) {
+  function open() {
+    showTab("browser");
+    request("browser.command", { project, command: { type: "open", url } }).catch(reportError);
+  }
+  return (
+    <Button small icon={Globe} onClick={open}>
+      Open {url}
+    </Button>
+  );
+}
+
+export function StopJob({ project, job, label }: JobProps & { label: string }) {
+  const { run, busy } = useAction();
+  const stop = () => request("job.kill", { project, job: job.id }).catch(reportError);
+  return (
+    <Button small icon={Square} busy={busy} onClick={() => run(stop)}>
+      {label}
+    </Button>
+  );
+}
+
+export function JobLog({ project, job }: JobProps) {
+  const { text, cut, problem } = useJobOutput(project, job.id, isRunning(job));
+  return (
+    <>
+      {problem && <Notice tone="bad">{problem.message}</Notice>}
+      {cut && <p className="muted small">Only the end of the output is shown.</p>}
+      <Terminal label="Job output" command={job.command} output={text} />
+    </>
+  );
+}
+
+export function JobDetail({ project, job }: JobProps) {
+  return (
+    <div className="job-detail stack">
+      {isRunning(job) && (
+        <div className="row">
+          {job.url && <OpenUrl project={project} url={job.url} />}
+          <span className="grow" />
+          <StopJob project={project} job={job} label="Stop the job" />
+        </div>
+      )}
+      <JobLog project={project} job={job} />
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import { Play, RotateCw } from "lucide-react";
+import { request } from "../api/client";
+import type { Job, Project } from "../api/protocol";
+import { Button, Notice } from "../components";
+import { useAction } from "../lib/useAction";
+import { AppCommands } from "./AppCommands";
+import { isRunning, JobLog, OpenUrl, StopJob } from "./JobDetail";
+import { isStarting, urlOf, type LiveService } from "./services";
+
+interface ServiceDetailProps {
+  project: Project;
+  service: LiveService;
+  job: Job | undefined;
+}
+
+export function ServiceDetail({ project, service, job }: ServiceDetailProps) {
+  const { name, state } = service;
+  const { run, busy, failure } = useAction();
+  const restart = () => run(() => request("service.restart", { project: project.path, name }));
+  const url = urlOf(state);
+  const runs = job !== undefined && isRunning(job);
+  const trouble = state.type === "failed" ? state.message : !runs && failure?.message;
+
+  return (
+    <div className="job-detail stack">
+      <div className="row wrap">
+        {url && <OpenUrl project={project.path} url={url} />}
+        <span className="grow" />
+        <Button
+          small
+          icon={runs ? RotateCw : Play}
+          busy={busy || isStarting(service)}
+          onClick={restart}
+        >
+          {runs ? "Restart" : "Start"} {name}
+        </Button>
+        {runs && <StopJob project={project.path} job={job} label={`Stop ${name}`} />}
+      </div>
+      {/* The last lines that a message quotes are in the log below. */}
+      {trouble && (
+        <Notice tone="bad">{job ? trouble.split(" Its last lines:")[0] : trouble}</Notice>
+      )}
+      {state.type === "external" && (
+        <Notice>
+          A server was on its port already, and is used in its place. Stop that one to run it here.
+        </Notice>
+      )}
+      {job ? (
+        <JobLog key={job.id} project={project.path} job={job} />
+      ) : (
+        <AppCommands project={project} />
+      )}
+    </div>
+  );
+}
