@@ -55,7 +55,7 @@ test("three tea-shop cards go from Backlog to Done at once, each with its own se
   await expect(page.getByText("3 of 3 agents busy")).toBeVisible();
 
   const { cards } = await porthole.request("board.list", { project: porthole.project });
-  expect(new Set(cards.map(({ run }) => run.port)).size).toBe(3);
+  expect(new Set(cards.map(({ run }) => run.url)).size).toBe(3);
   for (const { title, run } of cards) {
     for (const change of CHANGES) {
       const served = async () => (await fetch(new URL(change.filePath, run.url ?? ""))).text();

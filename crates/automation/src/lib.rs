@@ -39,6 +39,7 @@ pub use database::Database;
 pub use host::{Host, Site, Terms};
 pub use proofs::{ProofError, ProofFile, Subject, playwright_test};
 pub use schedule::{Clock, Schedule};
+pub use server::forwarded;
 
 type Result<T> = std::result::Result<T, Failure>;
 

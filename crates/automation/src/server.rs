@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use porthole_protocol::{Answer, Attachment, Card, CardId, CardStatus, ColumnRole, Job, JobState};
+use porthole_protocol::{
+    Answer, Attachment, Card, CardId, CardStatus, ColumnRole, ErrorCode, Failure, Job, JobState,
+};
 use porthole_services::{Freshness, ServiceError, Wanted, loopback_port};
+use porthole_workspace::Workspace;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use url::{Position, Url};
@@ -78,9 +81,15 @@ impl Automation {
             return;
         }
         let (store, state, id) = (self.store.clone(), Arc::clone(&self.state), card.id.clone());
+        // Weak, since the workspace's jobs end when it is dropped.
+        let workspace = Arc::downgrade(site.workspace());
         self.state.tasks.spawn(async move {
             let note = async |url: Option<String>| {
                 let port = url.as_deref().and_then(loopback_port);
+                let url = match url.zip(workspace.upgrade()) {
+                    Some((url, workspace)) => forwarded(workspace.as_ref(), &url, false).await.ok(),
+                    None => None,
+                };
                 let _ = store.update_card(&id, |it| (it.run.url, it.run.port) = (url, port)).await;
             };
             let mut is_open = true;
@@ -99,6 +108,18 @@ impl Automation {
             state.followed_jobs.lock().retain(|_, followed| !followed.same_channel(&jobs));
         });
     }
+}
+
+/// The address at which other programs reach a page on a workspace's loopback. With `keep_port` it
+/// is the same one, where that is free.
+pub async fn forwarded(workspace: &dyn Workspace, page: &str, keep_port: bool) -> Result<String> {
+    let (Ok(mut url), Some(port)) = (Url::parse(page), loopback_port(page)) else {
+        return Ok(page.to_owned());
+    };
+    let port = workspace.forward(port, keep_port).await;
+    // It fails only for a URL with no host.
+    let _ = url.set_port(Some(port.map_err(|error| Failure::new(ErrorCode::Files, error))?));
+    Ok(url.into())
 }
 
 /// The page of the card's first pick, or else the front page.

@@ -61,6 +61,7 @@ impl ProjectNetwork for WorkspaceNetwork {
     async fn lists(&self, endpoint: &Endpoint, installs: bool) -> bool {
         let Some(home) = self.home.upgrade() else { return false };
         self.hosts.lists(&self.project, home.as_ref(), endpoint, installs).await
+            || (endpoint.is_localhost() && self.services.is_the_persons_copy(endpoint.port).await)
     }
 
     async fn answers(&self) -> Vec<Remembered> {

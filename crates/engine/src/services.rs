@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
+use porthole_hosts::Writer;
 use porthole_protocol::{Card, Choices, Remembered, SERVICE_KEY, SET_UP_KEY};
 use porthole_services::{Host, Permission, Services, declared_lines};
 use porthole_workspace::Workspace;
@@ -30,14 +31,25 @@ pub(crate) struct ServicesOnDemand {
 impl ServicesOnDemand {
     /// As [`Services::start_for_port`].
     pub async fn start_for_port(&self, port: u16) -> Option<std::result::Result<(), String>> {
+        let started = self.if_it_may_have(port).await?.start_for_port(port).await?;
+        Some(started.map_err(|error| error.to_string()))
+    }
+
+    /// As [`Services::is_the_persons_copy`].
+    pub async fn is_the_persons_copy(&self, port: u16) -> bool {
+        match self.if_it_may_have(port).await {
+            Some(services) => services.is_the_persons_copy(port).await,
+            None => false,
+        }
+    }
+
+    async fn if_it_may_have(&self, port: u16) -> Option<Services> {
         let workspace = self.workspace.upgrade().filter(|_| !self.engine.closing.is_cancelled())?;
         if !self.engine.workspaces.supervisor_of(&workspace).may_have_port(port) {
             return None;
         }
         let project = self.engine.load_project(&self.root).await.ok()?;
-        let project = LoadedProject { workspace, card: self.card.clone(), ..project };
-        let started = self.engine.services(&project).start_for_port(port).await?;
-        Some(started.map_err(|error| error.to_string()))
+        Some(self.engine.services(&LoadedProject { workspace, card: self.card.clone(), ..project }))
     }
 }
 
@@ -87,6 +99,10 @@ impl Host for ProjectRules {
         let consent = self.engine.store.consent(&self.project.root).await?;
         let project = LoadedProject { consent, ..self.project.clone() };
         let accepted = self.engine.accepted_command(&project, line).await?;
+        if !project.is_in_worktree() {
+            // It is about to run, and it runs what an agent wrote.
+            self.engine.hosts.add_writer(&project.root, project.home.as_ref(), Writer::Jobs).await;
+        }
         let services = project.accepted_services();
         if services.iter().chain(project.remembered_under(SET_UP_KEY)).any(|it| it == line) {
             return Ok(Permission::Confirmed(accepted));

@@ -28,16 +28,28 @@ pub(crate) async fn listens_on(port: u16) -> bool {
     matches!(tokio::time::timeout(TO_CONNECT, connecting).await, Ok(Ok(_)))
 }
 
-/// Whether the program on a port is known to be another project's. Ports such as 3000 are
-/// everyone's default. A container's proxy, or any other user's program, is not known.
-pub(crate) async fn belongs_elsewhere(port: u16, root: &Path) -> bool {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    ThisProject,
+    /// Ports such as 3000 are everyone's default.
+    Other,
+    /// As a container's proxy is, or any other user's program.
+    Unknown,
+}
+
+/// Whose program listens on a port.
+pub(crate) async fn owner(port: u16, root: &Path) -> Owner {
     let owners = tokio::task::spawn_blocking(move || owners(port)).await.unwrap_or_default();
     // What Porthole itself listens on is another project's job.
     let is_here = |(id, folder): &(u32, PathBuf)| {
         let is_above = root.starts_with(folder) && folder.join(".git").exists();
         *id != std::process::id() && (folder.starts_with(root) || is_above)
     };
-    !owners.is_empty() && !owners.iter().any(is_here)
+    match owners.as_slice() {
+        [] => Owner::Unknown,
+        owners if owners.iter().any(is_here) => Owner::ThisProject,
+        _ => Owner::Other,
+    }
 }
 
 /// The processes that listen on a port, each with its working folder.

@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::app::Reload;
 use crate::launch::Launch;
+use crate::localhost::Owner;
 use crate::setup::SetUp;
 use crate::supervisor::{Phase, Slot};
 use crate::{App, Result, Service, ServiceError, Step, Supervisor, detect, localhost, question};
@@ -147,6 +148,19 @@ impl Services {
         self.0.is_the_persons_place() && localhost::listens_on(port).await
     }
 
+    /// Whether the person's own copy of a service has this port, in a chat. A port that was only
+    /// detected is not enough, since the agent can edit the files that it comes from.
+    pub async fn is_the_persons_copy(&self, port: u16) -> bool {
+        if !self.0.is_the_persons_place() {
+            return false;
+        }
+        match self.app().await.services.iter().find(|service| service.port == Some(port)) {
+            Some(service) if service.is_port_declared => true,
+            Some(_) => localhost::owner(port, self.0.workspace.root()).await == Owner::ThisProject,
+            None => false,
+        }
+    }
+
     /// Whether starting `wanted`, or without one the set-up, needs a yes that was not given yet.
     pub async fn needs_question(&self, app: &App, wanted: Option<&Service>) -> bool {
         let is_up = async |service: &Service| {
@@ -270,7 +284,8 @@ impl Services {
 
     /// For a connection to a port of the workspace's loopback on which nothing listens.
     ///
-    /// None where no confirmed service has the port, or the person's own server has it in a chat.
+    /// None where no service has the port, or in a chat, where it is the person's own server's or
+    /// the service is not confirmed. The person's server never answers for a worktree's.
     /// Otherwise the service listens by now, or the error says why not.
     pub async fn start_for_port(&self, port: u16) -> Option<Result<()>> {
         if !self.0.supervisor.may_have_port(port) {
@@ -297,7 +312,8 @@ impl Services {
         } else {
             start.await
         };
-        (!matches!(outcome, Err(ServiceError::Unconfirmed(_)))).then_some(outcome)
+        let is_unconfirmed = matches!(outcome, Err(ServiceError::Unconfirmed(_)));
+        (!is_unconfirmed || self.0.is_worktree()).then_some(outcome)
     }
 
     pub async fn restart(&self, app: &App, name: &str) -> Result<()> {
@@ -424,7 +440,8 @@ impl Site {
             let was_ours = is_private && self.supervisor.slot(service).job.is_some();
             let is_trusted = service.is_port_declared && !was_ours;
             localhost::listens_on(port).await
-                && (is_trusted || !localhost::belongs_elsewhere(port, self.workspace.root()).await)
+                && (is_trusted
+                    || localhost::owner(port, self.workspace.root()).await != Owner::Other)
         } else {
             !is_private && !self.is_worktree() && self.workspace.listens_on(port).await
         };

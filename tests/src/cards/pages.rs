@@ -52,7 +52,8 @@ async fn porthole_sees_what_the_model_does_not_mention() {
     assert!(errors.contains("heron") && !errors.contains("old trouble"), "{errors}");
     assert_has(&evidence.failed_requests.join("\n"), "gone.png");
     let url = desk.engine.call(PreviewCard { card: card.id.clone() }).await.unwrap();
-    assert_eq!(Some(url), evidence.page);
+    let served = tokio::process::Command::new("curl").args(["-s", &url]).output().await.unwrap();
+    assert_has(&String::from_utf8_lossy(&served.stdout), "<h1>New</h1>");
     desk.engine.shutdown().await;
 }
 

@@ -1,5 +1,6 @@
 //! Running cards, reviewing them, and merging them.
 
+use porthole_automation::forwarded;
 use porthole_protocol::request::{
     DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, Rehearse,
     ResolveCardConflict, RunCard, SendCardBack, StopCard,
@@ -78,12 +79,21 @@ impl Handle for PreviewCard {
         let url = engine.automation().preview(&card.id).await?;
         // Again, since the preview may have made its worktree anew.
         let project = as_card_has_it().await?;
-        let (browser, workspace) = (engine.browser_for(&project)?, project.workspace);
+        let (browser, workspace) = (engine.browser_for(&project)?, &project.workspace);
         browser.show(Some(card.id.as_str()));
         let opened =
-            browser.command(BrowserCommand::Open { url: url.clone() }, Some(&workspace)).await;
+            browser.command(BrowserCommand::Open { url: url.clone() }, Some(workspace)).await;
         opened.map_err(failure(ErrorCode::Browser))?;
-        Ok(url)
+
+        // A window lives on, and must leave the app's own ports to the person's copy.
+        let keeps_ports = !engine.options.resident;
+        let services = engine.services(&project);
+        for service in services.app().await.services.iter().filter(|_| keeps_ports) {
+            if let Some(url) = services.url(service) {
+                forwarded(workspace.as_ref(), &url, true).await?;
+            }
+        }
+        forwarded(workspace.as_ref(), &url, keeps_ports).await
     }
 }
 

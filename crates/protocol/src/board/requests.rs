@@ -144,7 +144,8 @@ parameters! {
         pub card: CardId,
     }
 
-    /// Starts the card's own dev server, shows it in the panel, and gives its URL.
+    /// Starts the card's own dev server, shows it in the panel, and gives the URL that other
+    /// programs reach it at.
     pub struct PreviewCard {
         pub card: CardId,
     }

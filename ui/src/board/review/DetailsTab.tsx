@@ -19,7 +19,7 @@ function factsOf({ labels, after, choices, scope, workspace, run }: Card, projec
     Workspace: run.workspace ?? workspace,
     Branch: run.branch,
     Worktree: run.worktree,
-    "Dev server": run.url,
+    "App, for other programs": run.url,
   }).filter(([, value]) => value);
 }
 

@@ -2,7 +2,7 @@
 
 use porthole_protocol::request::{DeleteCard, UpdateCard};
 use porthole_protocol::{
-    Access, Card, CardFields, ColumnRole, CommentAuthor, ErrorCode, Failure, Label, View,
+    Access, Card, CardFields, ColumnRole, CommentAuthor, ErrorCode, Failure, Label, SECRETS, View,
 };
 use porthole_tool::Plan;
 
@@ -130,10 +130,11 @@ impl Call<'_> {
             && before.choices.gate.as_ref() != Some(&command)
         {
             changes.push(format!("Whenever the card is checked, run: {command}"));
-            // From now on it runs unasked, and with the network.
+            // From now on it runs unasked, and with the secrets of the .env files.
+            let secrets = Access::Named { key: SECRETS.to_owned(), subject: command.clone() };
             let workdir = self.project.workspace.root().to_owned();
-            plan =
-                plan.needs(Access::Command { command, workdir, network: true, unsandboxed: false });
+            let running = Access::Command { command, workdir, network: false, unsandboxed: false };
+            plan = plan.needs(running).needs(secrets);
         }
         if changes.is_empty() {
             return plan;
