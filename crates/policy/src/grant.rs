@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use porthole_protocol::EnvTerms;
+use porthole_protocol::{Credentials, EnvTerms};
 
 /// Proof that the rules, or the person, allowed a call. Only this crate can make one.
 ///
@@ -19,6 +19,7 @@ pub struct Grant {
     /// It gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
     pub env_terms: EnvTerms,
+    pub credentials: Credentials,
     /// Paths that a rule or the person opened: outside the project, protected, or `.env` files.
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
@@ -35,6 +36,7 @@ impl Grant {
         self.env_files &= other.env_files;
         self.env_terms.writable &= other.env_terms.writable;
         self.env_terms.closed.extend(other.env_terms.closed);
+        self.credentials = self.credentials.min(other.credentials);
         self.readable.retain(|path| other.readable.contains(path));
         self.writable.retain(|path| other.writable.contains(path));
         let more: Vec<PathBuf> =

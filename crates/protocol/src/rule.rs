@@ -148,6 +148,16 @@ pub enum HostStanding {
 /// The key of the access by which a command line asks for the secrets of the `.env` files.
 pub const SECRETS: &str = "secrets";
 
+/// Which of the person's own keys and logins a command gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Credentials {
+    #[default]
+    None,
+    /// Those of package registries.
+    Registries,
+    All,
+}
+
 /// The terms on which a command gets the `.env` files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EnvTerms {

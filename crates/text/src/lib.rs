@@ -25,6 +25,7 @@ pub use document::{Document, LineSplice, normalize};
 pub use ends::{Ends, clip, ends};
 pub use env::{
     EnvVariable, Mask, MaskStream, Originals, Redacted, Secret, mask_labels, parse_env, redact_env,
+    redact_logins, variable_secrets,
 };
 pub use error::EditError;
 pub use patch::{FilePatch, PatchError, PatchHunk, apply_hunks, parse_patch};

@@ -169,6 +169,7 @@ pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
         falls_back_to_network: grant.is_projects_own,
         policy,
         env_files: grant.env_files,
+        credentials: grant.credentials,
         env_terms: grant.env_terms.clone(),
         writable: grant.writable.clone(),
         readable: grant.readable.clone(),

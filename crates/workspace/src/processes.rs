@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use porthole_protocol::{EnvTerms, Job, JobId, JobOutput};
+use porthole_protocol::{Credentials, EnvTerms, Job, JobId, JobOutput};
 use porthole_text::Mask;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -108,6 +108,7 @@ pub struct SandboxLimits {
     /// It gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
     pub env_terms: EnvTerms,
+    pub credentials: Credentials,
     /// Paths that the person or a rule opened for this command: outside the project, protected,
     /// or `.env` files.
     pub writable: Vec<PathBuf>,

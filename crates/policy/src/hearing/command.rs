@@ -42,6 +42,7 @@ impl Hearing<'_> {
         self.grant.network |= policy.setup.preset == Preset::AutoAll;
         self.grant.installs = script.installs_packages();
         self.share_env_files(&script, terms.accepted);
+        self.share_credentials(&script);
 
         let settled: &[PathUse] = accepted.as_ref().map_or(&[], |accepted| &accepted.paths);
         for used in &script.paths {

@@ -2,6 +2,7 @@
 
 mod card;
 mod command;
+mod credentials;
 mod host;
 mod origin;
 mod path;
@@ -86,6 +87,7 @@ impl<'a> Hearing<'a> {
                 installs: false,
                 is_projects_own: false,
                 env_files: false,
+                credentials: Default::default(),
                 env_terms: Default::default(),
                 readable: Vec::new(),
                 writable: Vec::new(),

@@ -69,7 +69,7 @@ impl Hearing<'_> {
     }
 
     /// It stays in the project, and reads no file that it does not name.
-    fn is_plain(&self, script: &Script) -> bool {
+    pub(super) fn is_plain(&self, script: &Script) -> bool {
         let root = &self.policy.setup.root;
         let mut paths = script.paths.iter();
         script.doubt.is_none()
@@ -81,7 +81,7 @@ impl Hearing<'_> {
     }
 }
 
-fn only_serves(command: &SimpleCommand) -> bool {
+pub(super) fn only_serves(command: &SimpleCommand) -> bool {
     command.role == Role::Helper || command.nature == Nature::Transparent
 }
 

@@ -9,7 +9,7 @@ use super::walk::{Invocation, walk};
 use super::word::{Word, listed};
 use super::{
     Doubt, MOST_BYTES, MOST_DEPTH, MOST_PARTS, Nature, PathUse, Role, Script, SimpleCommand, Usage,
-    spelling, testing,
+    logins, spelling, testing,
 };
 use crate::pattern::Subject;
 use crate::places::{is_harmless_device, normalize};
@@ -48,7 +48,7 @@ impl Shell {
     /// A line with no program in it, such as `> file`, is still a command to the rules.
     pub fn finish(mut self, line: &str) -> Script {
         if self.script.commands.is_empty() {
-            self.record(Subject::named(line.trim()), Nature::ReadOnly, Role::Helper, None, false);
+            self.record(Subject::named(line.trim()), Nature::ReadOnly, &[], None, false);
         }
         self.script
     }
@@ -164,7 +164,7 @@ impl Shell {
         let family = spelling::family(words, nature).filter(|_| !loads_code);
         let moves = !nature.acts() && matches!(inner[..], [Inner::Folder(_)]);
         self.spend(self.environment.iter().map(|it| it.name.len() + it.value.text.len()).sum());
-        self.record(subject, nature, testing::role(words), family, moves);
+        self.record(subject, nature, words, family, moves);
         for (path, usage) in &paths {
             self.use_path(path, *usage);
         }
@@ -223,12 +223,24 @@ impl Shell {
         &mut self,
         subject: Subject,
         nature: Nature,
-        role: Role,
+        words: &[Word],
         family: Option<String>,
         moves: bool,
     ) {
         let folders = self.folders.current().to_vec();
-        self.script.commands.push(SimpleCommand { subject, nature, role, family, folders, moves });
+        let (role, logs_in) = match words {
+            [] => (Role::Helper, false),
+            _ => (testing::role(words), logins::logs_in(words)),
+        };
+        self.script.commands.push(SimpleCommand {
+            subject,
+            nature,
+            role,
+            logs_in,
+            family,
+            folders,
+            moves,
+        });
     }
 
     fn spend(&mut self, bytes: usize) -> bool {

@@ -9,6 +9,7 @@ mod git;
 mod installs;
 mod invoke;
 mod lexer;
+mod logins;
 mod programs;
 mod readers;
 mod redirect;
@@ -48,6 +49,8 @@ pub struct SimpleCommand {
     pub subject: Subject,
     pub nature: Nature,
     pub role: Role,
+    /// It uses the person's keys or accounts, as `git push` does.
+    pub logs_in: bool,
     /// Its first words, where those say what it does: `git commit`, `npm run build`.
     pub family: Option<String>,
     /// Where it may run, and whether it is a `cd` itself.

@@ -1,10 +1,10 @@
-//! Which commands get the secrets of `.env` files.
+//! Which commands get the secrets of `.env` files, and the person's credentials.
 
 use std::collections::HashMap;
 
 use porthole_policy::{Policy, Setup, Verdict};
 use porthole_protocol::Action::{Allow, Deny};
-use porthole_protocol::{Preset, SECRETS};
+use porthole_protocol::{Credentials, Preset, SECRETS};
 
 use crate::support::*;
 
@@ -108,4 +108,23 @@ fn changing_the_files_takes_more_than_having_them() {
 
     let all = Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) });
     assert!(bash("php artisan key:generate").grant(&all).env_terms.writable);
+}
+
+#[test]
+fn credentials_go_to_approved_commands_that_log_in_and_registry_logins_to_installs() {
+    let by_default = policy(&[]);
+    let approved = |line| online(line).question(&by_default).approve().credentials;
+    assert_eq!(
+        approved("git add -A && git commit -m Fix && git push 2>&1 | tail"),
+        Credentials::All
+    );
+    assert_eq!(approved("npm ci"), Credentials::Registries);
+    for line in ["python get.py", "git push && python get.py", "./git push"] {
+        assert_eq!(approved(line), Credentials::None, "{line}");
+    }
+    assert_eq!(bash("git push").grant(&by_default).credentials, Credentials::None);
+
+    let ruled = policy(&[("credentials", "make deploy", Allow), ("credentials", "npm *", Deny)]);
+    assert_eq!(bash("make deploy").grant(&ruled).credentials, Credentials::All);
+    assert_eq!(bash("npm ci").grant(&ruled).credentials, Credentials::None);
 }

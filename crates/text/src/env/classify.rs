@@ -132,14 +132,14 @@ fn is_setting(words: &[String], value: &str) -> bool {
     !is_password && (is_count || is_path(value))
 }
 
-fn is_path(value: &str) -> bool {
+pub(super) fn is_path(value: &str) -> bool {
     let is_rooted = value.starts_with('/') && !looks_random(value);
     let is_file = each(FILE_ENDINGS).any(|ending| value.ends_with(ending));
     (is_rooted || is_file || each("./ ../ ~/").any(|start| value.starts_with(start)))
         && !value.contains("://")
 }
 
-fn has_key_prefix(value: &str) -> bool {
+pub(super) fn has_key_prefix(value: &str) -> bool {
     let prefix = key_prefix(value);
     let body = &value[prefix.len()..];
     // `sk-learn-pipeline` and `ASIA_PACIFIC_REGION` are words.
@@ -221,7 +221,7 @@ fn words_of(name: &str) -> Vec<String> {
 }
 
 /// Where `part`, which was cut from `text`, stands in it.
-fn range_in(text: &str, part: &str) -> Range<usize> {
+pub(super) fn range_in(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();
     start..start + part.len()
 }

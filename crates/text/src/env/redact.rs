@@ -145,7 +145,7 @@ fn parts_of_all(
 }
 
 /// Of the secret's length and kind, so that an app which checks its settings still starts.
-fn stand_in(secret: &str) -> String {
+pub(super) fn stand_in(secret: &str) -> String {
     if secret.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
         return secret.replace(|letter| letter != '-', "0");
     }

@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::{Mask, MaskStream, mask_labels, parse_env, redact_env};
+use crate::{
+    Mask, MaskStream, mask_labels, parse_env, redact_env, redact_logins, variable_secrets,
+};
 
 const KEY: &str = "q7Zp2mXv9Lk4Rt8wB3nY";
 
@@ -167,6 +169,35 @@ fn a_stream_is_masked_wherever_it_is_split() {
         assert_eq!(masked, "é [secret:KEY][secret:KEY] PASS=[secret:PASS], PASS=kettles\nq7Z");
     }
     assert_eq!(MaskStream::default().push("Waiting... ", &mask), "Waiting... ");
+}
+
+#[test]
+fn a_login_is_taken_out_of_each_kind_of_settings_file() {
+    let logins = [
+        "//npm.shop.io/:_authToken=heron-words",
+        "//npm.shop.io/:_auth = \"heron-words\"",
+        "  npmAuthToken: heron-words",
+        "index-url = https://ada:heron-words@pypi.shop.io/simple",
+        "machine shop.io login ada password heron-words",
+        "<username>ada</username><password>heron-words</password>",
+        r#"{"shop.io": {"username": "ada", "password": "heron-words"}}"#,
+    ];
+    for line in logins {
+        assert_eq!(redact_logins("a", line).text, line.replace("heron-words", "withheldxxx"));
+    }
+    let settings = "always-auth=true\n_authToken=${NPM_TOKEN}\n[credential \"https://a.io\"]\n\
+                    helper = store\nsigningkey = ~/.ssh/id.pub\nemail = ada@shop.io\n";
+    assert_eq!(redact_logins("a", settings).text, settings);
+}
+
+#[test]
+fn a_variable_is_a_secret_by_its_name_its_prefix_or_its_password() {
+    let secrets =
+        [("GH_TOKEN", "heron-words"), ("CI", "ghp_q7Zp2mXv9Lk4"), ("DB", "pg://a:heron@db")];
+    let others =
+        [("PWD", "/tmp/q7Zp2mXv9Lk4"), ("GIT_CONFIG_KEY_0", "user.name"), ("SESSION", KEY)];
+    assert!(secrets.iter().all(|(name, value)| variable_secrets(name, value).len() == 1));
+    assert!(others.iter().all(|(name, value)| variable_secrets(name, value).is_empty()));
 }
 
 proptest! {

@@ -109,7 +109,7 @@ impl Launcher {
         let wrapper = wrapper.unwrap_or(Wrapper::None);
 
         let confined_to = limits.as_ref().filter(|_| guard.is_some());
-        let screen = self.sandbox.screen(confined_to, kind == Kind::Job);
+        let screen = Screen::new(&self.sandbox, &command.line, confined_to, kind == Kind::Job);
         let (reader, writer) = io::pipe()?;
         let output = pipe::Receiver::from_owned_fd(reader.into())?;
         let mut supervisor = wrapper.around(&SUPERVISOR);
@@ -125,6 +125,9 @@ impl Launcher {
             .stdin(Stdio::piped())
             .stdout(writer.try_clone()?)
             .stderr(writer);
+        if let Some(limits) = confined_to {
+            self.sandbox.withhold_variables(limits, &mut supervisor);
+        }
         let (reporter, notes, stopwatch) = Reporter::new();
         let attachment = network.zip(limits.as_ref()).map(|(network, limits)| {
             Attachment::new(network, &mut supervisor, limits, kind == Kind::Job, reporter)

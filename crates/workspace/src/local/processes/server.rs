@@ -45,6 +45,9 @@ impl Launcher {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        if let Some(limits) = limits.filter(|_| guard.is_some()) {
+            self.sandbox().withhold_variables(limits, &mut program);
+        }
         let mut child = wrapper.spawn(program)?;
         tokio::spawn(async move {
             tokio::time::sleep(GUARD_TIME).await;

@@ -51,6 +51,9 @@ enum Mount {
     ReadOnly,
     Writable,
     EmptyFolder,
+    /// Read-only, so that no command believes that it has saved a key there.
+    SealedFolder,
+    EmptyFile,
     File(PathBuf),
 }
 
@@ -77,30 +80,44 @@ pub(super) fn arguments(
         Err(error) => tracing::warn!(%error, ".env files are unreadable, with no stand-in"),
     }
 
+    // Programs fail on settings that they cannot read, and go on with empty ones.
+    let empty = mounts
+        .values()
+        .any(|it| matches!(it, Mount::EmptyFile))
+        .then(|| store.keep_as_file(&[], &[]));
+    let empty = empty.and_then(Result::ok).unwrap_or_else(|| "/dev/null".into());
+    let sealed = mounts.iter().filter(|(_, mount)| matches!(mount, Mount::SealedFolder));
+    let seals: Vec<OsString> =
+        sealed.flat_map(|(path, _)| ["--remount-ro".into(), path.into()]).collect();
+
     // The map's order puts a folder before what is in it.
     for (path, mount) in mounts {
         arguments.extend(match mount {
             Mount::ReadOnly => vec!["--ro-bind-try".into(), path.clone().into()],
             Mount::Writable => vec!["--bind-try".into(), path.clone().into()],
-            Mount::EmptyFolder => vec!["--tmpfs".into()],
+            Mount::EmptyFolder | Mount::SealedFolder => vec!["--tmpfs".into()],
+            Mount::EmptyFile => vec!["--ro-bind".into(), empty.clone().into()],
             Mount::File(file) => vec!["--ro-bind".into(), file.into()],
         });
         arguments.push(path.into());
     }
+    arguments.extend(seals);
     arguments
 }
 
 fn mounts(layout: &Layout) -> BTreeMap<PathBuf, Mount> {
     let mut mounts = BTreeMap::new();
     for (path, exposure) in &layout.paths {
-        let is_out_of_sight = path.parent().is_some_and(|p| layout.exposure(p) == Exposure::Hidden);
+        let around = path.parent().map(|parent| layout.exposure(parent));
         let mount = match exposure {
             Exposure::Granted => {
                 open(path, layout, &mut mounts);
                 continue;
             }
             _ if !path.exists() => continue,
-            Exposure::Hidden if is_out_of_sight => continue,
+            Exposure::Hidden if around == Some(Exposure::Hidden) => continue,
+            Exposure::Private if around == Some(Exposure::Private) => continue,
+            Exposure::Private => private(path),
             Exposure::Hidden if path.is_dir() => Mount::EmptyFolder,
             Exposure::Hidden | Exposure::Secret => Mount::File("/dev/null".into()),
             Exposure::ReadOnly => Mount::ReadOnly,
@@ -135,7 +152,13 @@ fn open(path: &Path, layout: &Layout, mounts: &mut BTreeMap<PathBuf, Mount>) {
     mounts.insert(folder.to_owned(), Mount::Writable);
     for neighbour in neighbours {
         if !neighbour.is_symlink() && !layout.paths.contains_key(&neighbour) {
-            mounts.entry(neighbour).or_insert(Mount::ReadOnly);
+            let is_private = layout.exposure(&neighbour) == Exposure::Private;
+            let mount = if is_private { private(&neighbour) } else { Mount::ReadOnly };
+            mounts.entry(neighbour).or_insert(mount);
         }
     }
+}
+
+fn private(path: &Path) -> Mount {
+    if path.is_dir() { Mount::SealedFolder } else { Mount::EmptyFile }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use porthole_protocol::PROOFS_FOLDER;
+use porthole_protocol::{Credentials, PROOFS_FOLDER};
 
 use super::caches;
 use super::git::Repository;
+use super::home::Home;
 use super::secrets::{EnvFile, Share};
 use super::sockets::Sockets;
 use crate::SandboxLimits;
@@ -22,7 +23,9 @@ pub(super) enum Exposure {
     /// Writable for this one command, which may also create or delete it.
     Granted,
     Hidden,
-    /// A `.env` file whose secrets are withheld.
+    /// The person's own, in their home. It looks empty, and a grant can open it.
+    Private,
+    /// A file whose secrets are withheld.
     Secret,
 }
 
@@ -32,6 +35,8 @@ pub(super) struct Layout {
     pub(super) paths: BTreeMap<PathBuf, Exposure>,
     /// The protected paths in writable folders, as they were named: they may be links, or absent.
     pub(super) protected: Vec<PathBuf>,
+    /// What stands in for the settings in the home that hold a login.
+    pub(super) settings: Vec<(PathBuf, String)>,
     pub(super) env_files: Vec<(Arc<EnvFile>, Share)>,
     pub(super) network: bool,
 }
@@ -50,12 +55,21 @@ impl Layout {
         self.paths.extend(paths.into_iter().map(|path| (real_path(path.as_ref()), exposure)));
     }
 
+    pub(super) fn withhold(&mut self, settings: PathBuf, stand_in: String) {
+        if self.exposure(&settings) == Exposure::ReadOnly {
+            self.paths.insert(settings.clone(), Exposure::Secret);
+            self.settings.push((settings, stand_in));
+        }
+    }
+
     fn share(&mut self, file: &Arc<EnvFile>, share: Share) {
         if self.exposure(&file.path) == Exposure::Hidden {
             return;
         }
         let exposure = match share {
-            Share::Control => None,
+            Share::Control => {
+                (self.exposure(&file.path) == Exposure::Private).then_some(Exposure::ReadOnly)
+            }
             Share::Named | Share::Everything => Some(Exposure::ReadOnly),
             // Seatbelt has no stand-ins, but can show a file that needs none.
             Share::Settings if cfg!(target_os = "macos") && file.redacted.secrets.is_empty() => {
@@ -121,13 +135,26 @@ impl Surroundings {
     }
 
     /// Each step overrides the earlier ones.
-    pub(super) fn layout(&self, limits: &SandboxLimits, env_files: &[Arc<EnvFile>]) -> Layout {
+    pub(super) fn layout(
+        &self,
+        limits: &SandboxLimits,
+        env_files: &[Arc<EnvFile>],
+        home: &Home,
+    ) -> Layout {
         let mut layout = Layout { network: limits.network, ..Layout::default() };
         layout.set(&self.temporary, Exposure::Writable);
         // In containers and tests, the home is often in the temporary folder.
         let exposed_home = self.home.as_ref().filter(|home| layout.is_writable(home));
         layout.set(exposed_home, Exposure::ReadOnly);
-        self.hide_sockets(&mut layout);
+        for (path, exposure) in home.view(limits) {
+            layout.paths.entry(path).or_insert(exposure);
+        }
+        // A project may lie in a dot folder, and be only a part of its repository.
+        let top = self.repository.iter().map(|git| &git.top);
+        let hidden_top: Vec<_> =
+            top.filter(|it| layout.exposure(it) == Exposure::Private).collect();
+        layout.set(hidden_top, Exposure::ReadOnly);
+        self.hide_sockets(&mut layout, limits.credentials);
 
         layout.set(self.writable.iter().chain([&self.root]), Exposure::Writable);
         layout.set(self.repository.iter().map(|git| &git.common), Exposure::Writable);
@@ -143,15 +170,19 @@ impl Surroundings {
         layout
     }
 
-    fn hide_sockets(&self, layout: &mut Layout) {
-        layout.set(&self.sockets.hidden, Exposure::Hidden);
-        let (needed, instead) = if layout.network {
-            (self.sockets.of_the_network.as_slice(), None)
+    fn hide_sockets(&self, layout: &mut Layout, credentials: Credentials) {
+        let Sockets { hidden, bystanders, of_the_network, key_agents } = &self.sockets;
+        layout.set(hidden, Exposure::Hidden);
+        let mut needed: Vec<&PathBuf> = bystanders.iter().collect();
+        if layout.network {
+            needed.extend(of_the_network);
+        }
+        if credentials == Credentials::All {
+            needed.extend(key_agents);
         } else {
-            (&[][..], self.sockets.ssh_agent.as_ref())
-        };
-        layout.set(instead, Exposure::Hidden);
-        for path in self.sockets.bystanders.iter().chain(needed) {
+            layout.set(key_agents, Exposure::Hidden);
+        }
+        for path in needed {
             if layout.exposure(path) == Exposure::Hidden {
                 layout.paths.insert(path.clone(), Exposure::ReadOnly);
             }

@@ -4,10 +4,12 @@
 
 mod bubblewrap;
 mod caches;
+mod credentials;
 mod env_files;
 mod env_git;
 mod git;
 mod guard;
+mod home;
 mod layout;
 mod reads;
 mod screen;
@@ -18,19 +20,22 @@ mod stand_ins;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
+mod variables;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use porthole_protocol::Credentials;
+use tokio::process::Command;
+
+use self::credentials::Logins;
 pub(super) use self::git::Repository as GitFolders;
 pub(super) use self::guard::Guard;
 use self::layout::Surroundings;
 use self::reads::Reads;
 pub(super) use self::screen::Screen;
-use self::screen::Withheld;
 pub(super) use self::secrets::Secrets;
-use self::secrets::{EnvFile, Share};
 pub(super) use self::wrapper::Wrapper;
 use super::LocalOptions;
 use super::checkpoints::Store;
@@ -46,6 +51,7 @@ pub(super) struct Sandbox {
     surroundings: OnceLock<Surroundings>,
     pub(super) secrets: Arc<Secrets>,
     reads: Arc<Reads>,
+    logins: OnceLock<Arc<Logins>>,
 }
 
 enum Backend {
@@ -57,7 +63,15 @@ impl Sandbox {
     pub(super) fn new(options: LocalOptions, environment: Environment) -> Self {
         let (backend, surroundings) = (OnceLock::new(), OnceLock::new());
         let secrets = Arc::new(Secrets::new(options.root.clone()));
-        Self { options, environment, backend, surroundings, secrets, reads: Arc::default() }
+        Self {
+            options,
+            environment,
+            backend,
+            surroundings,
+            secrets,
+            reads: Arc::default(),
+            logins: OnceLock::new(),
+        }
     }
 
     pub(super) fn name(&self) -> Result<&'static str, String> {
@@ -85,7 +99,13 @@ impl Sandbox {
         let surroundings =
             self.surroundings.get_or_init(|| Surroundings::find(&self.options, &self.environment));
         let env_files = self.secrets.search(&surroundings.twins());
-        let layout = surroundings.layout(limits, &env_files);
+        let logins = self.logins();
+        let mut layout = surroundings.layout(limits, &env_files, &logins.home);
+        let settings = logins.settings();
+        self.secrets.learn(&logins.secrets(&settings));
+        if limits.credentials == Credentials::None {
+            settings.into_iter().for_each(|(path, redacted)| layout.withhold(path, redacted.text));
+        }
         let guard = Guard::new(&layout.protected, self.options.shadow_folder.join("set-aside"));
         let wrapper = match backend {
             Backend::Bubblewrap(program) => {
@@ -104,31 +124,20 @@ impl Sandbox {
         Some((wrapper, guard))
     }
 
-    /// For a command that is about to start. `limits` are those that it was just confined to.
-    pub(super) fn screen(&self, limits: Option<&SandboxLimits>, is_job: bool) -> Screen {
-        let mut withheld = Vec::new();
-        if let Some(limits) = limits {
-            let lacks = |file: &Arc<EnvFile>| {
-                !file.redacted.withheld.is_empty() && file.share(limits) == Share::Settings
-            };
-            withheld
-                .extend(self.secrets.files().into_iter().filter(lacks).map(|it| self.watch(it)));
-        } else {
-            self.secrets.search(&[]);
+    /// Takes the secrets that a confined command does not get out of its environment.
+    pub(super) fn withhold_variables(&self, limits: &SandboxLimits, program: &mut Command) {
+        for (name, must_be_set) in self.logins().withheld_variables(limits) {
+            // Yarn refuses to start if its settings name a variable that is not set.
+            if must_be_set {
+                program.env(name, "withheld");
+            } else {
+                program.env_remove(name);
+            }
         }
-        let may_load = limits.is_some_and(|limits| limits.env_terms.may_load);
-        Screen::new(Arc::clone(&self.secrets), withheld, may_load, is_job)
     }
 
-    fn watch(&self, file: Arc<EnvFile>) -> Withheld {
-        let store = Store::new(&self.options.shadow_folder);
-        let stand_in = stand_ins::of(&file, Share::Settings, &store).ok();
-        Withheld {
-            shown: crate::display_path(&self.options.root, &file.path),
-            stand_in: stand_in.and_then(|path| self.reads.watch(&path)),
-            is_mentioned: false,
-            file,
-        }
+    fn logins(&self) -> &Arc<Logins> {
+        self.logins.get_or_init(|| Arc::new(Logins::find(&self.options.root, &self.environment)))
     }
 
     fn backend(&self) -> &Result<Backend, String> {

@@ -5,39 +5,68 @@ use std::sync::Arc;
 
 use porthole_text::MaskStream;
 
+use super::credentials::Logins;
 use super::reads::Watched;
-use super::secrets::{EnvFile, Secrets};
+use super::secrets::{EnvFile, Secrets, Share};
+use super::{Sandbox, stand_ins};
+use crate::local::checkpoints::Store;
+use crate::{SandboxLimits, display_path};
 
 const MOST_NAMES: usize = 6;
+/// Signs of a missing login are looked for this far back from the end.
+const SEARCHED_BYTES: usize = 8000;
 
 pub(in crate::local) struct Screen {
     secrets: Arc<Secrets>,
     stream: MaskStream,
     withheld: Vec<Withheld>,
-    /// The command runs a program that may load the files.
-    may_load: bool,
+    logins: Arc<Logins>,
+    /// Absent for a command that is not confined, and so lacks nothing.
+    limits: Option<SandboxLimits>,
+    line: String,
+    last_output: String,
     /// A job is told of while it runs, and any other command at its end.
     is_job: bool,
 }
 
 /// A file whose secrets the command does not get.
-pub(super) struct Withheld {
-    pub file: Arc<EnvFile>,
-    pub shown: String,
+struct Withheld {
+    file: Arc<EnvFile>,
+    shown: String,
     /// Absent where reads cannot be seen.
-    pub stand_in: Option<Watched>,
+    stand_in: Option<Watched>,
     /// The output had the name of one of its secrets.
-    pub is_mentioned: bool,
+    is_mentioned: bool,
 }
 
 impl Screen {
-    pub(super) fn new(
-        secrets: Arc<Secrets>,
-        withheld: Vec<Withheld>,
-        may_load: bool,
+    /// For a command that is about to start. `limits` are those that it was just confined to.
+    pub(in crate::local) fn new(
+        sandbox: &Sandbox,
+        line: &str,
+        limits: Option<&SandboxLimits>,
         is_job: bool,
     ) -> Self {
-        Self { secrets, stream: MaskStream::default(), withheld, may_load, is_job }
+        let logins = Arc::clone(sandbox.logins());
+        if limits.is_none() {
+            sandbox.secrets.search(&[]);
+            sandbox.secrets.learn(&logins.secrets(&logins.settings()));
+        }
+        let lacks = |file: &Arc<EnvFile>| {
+            !file.redacted.withheld.is_empty()
+                && limits.is_some_and(|it| file.share(it) == Share::Settings)
+        };
+        let withheld = sandbox.secrets.files().into_iter().filter(lacks);
+        Self {
+            secrets: Arc::clone(&sandbox.secrets),
+            stream: MaskStream::default(),
+            withheld: withheld.map(|file| Withheld::watch(file, sandbox)).collect(),
+            logins,
+            limits: limits.cloned(),
+            line: line.to_owned(),
+            last_output: String::new(),
+            is_job,
+        }
     }
 
     pub(in crate::local) fn pass(&mut self, text: &str) -> String {
@@ -45,21 +74,24 @@ impl Screen {
             let mut names = withheld.file.redacted.withheld.iter();
             withheld.is_mentioned = names.any(|name| text.contains(name));
         }
+        self.last_output.push_str(text);
+        let excess = self.last_output.len().saturating_sub(SEARCHED_BYTES);
+        self.last_output.drain(..self.last_output.floor_char_boundary(excess));
         let masked = self.stream.push(text, &self.secrets.mask_of_known_files());
         if self.is_job && masked.ends_with('\n') { masked + &self.notice(false) } else { masked }
     }
 
     pub(in crate::local) fn finish(&mut self, failed: bool) -> String {
         let rest = self.stream.finish(&self.secrets.mask_of_known_files());
-        match self.notice(failed) {
-            notice if notice.is_empty() => rest,
-            notice => format!("{rest}\n{notice}"),
-        }
+        let of_logins = |limits| self.logins.notice(limits, &self.line, &self.last_output, failed);
+        let of_logins = self.limits.as_ref().map(of_logins).unwrap_or_default();
+        let notices = self.notice(failed) + &of_logins;
+        if notices.is_empty() { rest } else { format!("{rest}\n{notices}") }
     }
 
     /// Names each file once.
     fn notice(&mut self, failed: bool) -> String {
-        let may_load = self.may_load;
+        let may_load = self.limits.as_ref().is_some_and(|limits| limits.env_terms.may_load);
         let matters = |withheld: &mut Withheld| match &withheld.stand_in {
             Some(stand_in) => (may_load || withheld.is_mentioned) && stand_in.was_read(),
             None => may_load && failed || withheld.is_mentioned,
@@ -73,6 +105,19 @@ impl Screen {
              with secrets: true, which asks the user.]\n",
             files.join("; ")
         )
+    }
+}
+
+impl Withheld {
+    fn watch(file: Arc<EnvFile>, sandbox: &Sandbox) -> Self {
+        let store = Store::new(&sandbox.options.shadow_folder);
+        let stand_in = stand_ins::of(&file, Share::Settings, &store).ok();
+        Self {
+            shown: display_path(&sandbox.options.root, &file.path),
+            stand_in: stand_in.and_then(|path| sandbox.reads.watch(&path)),
+            is_mentioned: false,
+            file,
+        }
     }
 }
 

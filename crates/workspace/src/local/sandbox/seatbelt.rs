@@ -52,7 +52,7 @@ pub(super) fn profile(layout: &Layout) -> String {
             Exposure::ReadOnly => {
                 format!("(allow file-read-data {place})\n(deny file-write* {place})\n")
             }
-            Exposure::Hidden | Exposure::Secret => {
+            Exposure::Hidden | Exposure::Private | Exposure::Secret => {
                 format!("(deny file-read-data file-write* {place})\n")
             }
         };

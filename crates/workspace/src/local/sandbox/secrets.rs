@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use porthole_text::{Mask, Redacted, Secret};
@@ -22,6 +22,8 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub(in crate::local) struct Secrets {
     root: PathBuf,
+    /// How many folders above the root are still in its repository.
+    levels_above: OnceLock<usize>,
     whole_tree: Mutex<Finder>,
     top_of_tree: Mutex<Finder>,
     known: Mutex<Known>,
@@ -58,6 +60,7 @@ impl Secrets {
     pub(super) fn new(root: PathBuf) -> Self {
         Self {
             root,
+            levels_above: OnceLock::new(),
             whole_tree: Mutex::new(Finder::new(FOLDERS_FOR_A_COMMAND)),
             top_of_tree: Mutex::new(Finder::new(FOLDERS_FOR_A_MASK)),
             known: Mutex::default(),
@@ -74,6 +77,7 @@ impl Secrets {
         let elsewhere = twins.iter().flat_map(|twin| folders.iter().map(|it| twin.join(it)));
         let elsewhere: Vec<_> = elsewhere.flat_map(|it| env_files::in_folder(&it)).collect();
         found.extend(elsewhere);
+        found.extend(twins.iter().chain([&self.root]).flat_map(|root| self.above(root)));
         self.refresh(found);
         self.files()
     }
@@ -85,7 +89,23 @@ impl Secrets {
 
     pub(in crate::local) fn mask(&self) -> Arc<Mask> {
         let found = self.top_of_tree.lock().find(&self.root);
-        self.refresh(found)
+        self.refresh([found, self.above(&self.root)].concat())
+    }
+
+    /// For secrets from elsewhere than `.env` files.
+    pub(super) fn learn(&self, secrets: &[Secret]) {
+        let mut known = self.known.lock();
+        if let Some(wider) = known.mask.with(secrets) {
+            known.mask = Arc::new(wider);
+        }
+    }
+
+    /// An app in a subfolder often loads the file at the top of its repository.
+    fn above(&self, root: &Path) -> Vec<PathBuf> {
+        let is_top = |folder: &Path| folder.join(".git").exists();
+        let levels =
+            self.levels_above.get_or_init(|| self.root.ancestors().position(is_top).unwrap_or(0));
+        root.ancestors().skip(1).take(*levels).flat_map(env_files::in_folder).collect()
     }
 
     /// Looks for no new files, so it is cheap enough for each piece of a command's output.

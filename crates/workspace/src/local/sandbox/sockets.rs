@@ -30,7 +30,8 @@ pub(super) struct Sockets {
     pub(super) bystanders: Vec<PathBuf>,
     /// Visible to a command that has the network.
     pub(super) of_the_network: Vec<PathBuf>,
-    pub(super) ssh_agent: Option<PathBuf>,
+    /// Those of ssh and GPG, which act with the person's keys.
+    pub(super) key_agents: Vec<PathBuf>,
 }
 
 impl Sockets {
@@ -45,13 +46,14 @@ impl Sockets {
 
         // Version managers put links under `/run` on the PATH, so these are kept as they are named.
         let bystanders = BYSTANDERS.map(PathBuf::from).into_iter();
-        let ssh_agent = environment.path("SSH_AUTH_SOCK");
-        let of_the_network = OF_THE_NETWORK.map(PathBuf::from).into_iter().chain(ssh_agent.clone());
+        let gpg_agent = environment.path("XDG_RUNTIME_DIR").map(|folder| folder.join("gnupg"));
+        let key_agents = environment.path("SSH_AUTH_SOCK").into_iter().chain(gpg_agent);
+        let of_the_network = OF_THE_NETWORK.map(PathBuf::from).into_iter();
         Self {
             hidden: hidden.iter().map(|path| real_path(path)).collect(),
             bystanders: bystanders.chain(environment.program_folders()).collect(),
             of_the_network: of_the_network.map(|path| real_path(&path)).collect(),
-            ssh_agent,
+            key_agents: key_agents.map(|path| real_path(&path)).collect(),
         }
     }
 }

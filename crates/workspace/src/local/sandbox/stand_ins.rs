@@ -1,4 +1,4 @@
-//! What a command sees in place of a `.env` file under bubblewrap.
+//! What a command sees in place of a file with secrets under bubblewrap.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -29,6 +29,9 @@ pub(super) fn make(
     let mut stand_ins = StandIns { variables: git.variables(environment), ..StandIns::default() };
     for (path, content) in git.files {
         stand_ins.files.insert(path, store.keep_as_file(&[], &content)?);
+    }
+    for (path, text) in &layout.settings {
+        stand_ins.files.insert(path.clone(), store.keep_as_file(&[], text.as_bytes())?);
     }
     for (file, share) in &layout.env_files {
         if matches!(share, Share::Nothing | Share::Settings) {

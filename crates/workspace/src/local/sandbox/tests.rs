@@ -1,5 +1,6 @@
 //! The real bubblewrap, with the real git, npm, cargo and pip.
 
+mod credentials;
 mod env_files;
 
 use std::net::TcpListener;

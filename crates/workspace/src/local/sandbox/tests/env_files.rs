@@ -56,6 +56,16 @@ async fn new_files_and_links_are_covered_and_porthole_s_own_data_stays_hidden() 
 }
 
 #[tokio::test]
+async fn the_file_at_the_top_of_the_repository_is_covered_from_a_subfolder() {
+    let mut project = Project::new();
+    project.shell(&format!("{REPOSITORY}; {ENV_FILE}; mkdir api"));
+    project.options.root = project.root.join("api");
+    let project = project.reopen();
+    assert_eq!(project.workspace.mask().await.apply("private-words"), "[secret:TOKEN]");
+    assert_eq!(project.confined("cut -d= -f2 ../.env").await, "80\nwithheldxxxxx\n");
+}
+
+#[tokio::test]
 async fn only_a_command_that_loaded_a_stand_in_is_told_of_it() {
     let project = Project::new();
     project.shell(&format!("{ENV_FILE}; echo PORT=81 >.env.test"));
