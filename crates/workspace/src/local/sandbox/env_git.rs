@@ -13,9 +13,10 @@ use super::layout::{Layout, real_path};
 use super::secrets::Share;
 use crate::local::environment::Environment;
 
+/// A file that can be written is no stand-in, but one that the command made or checked out.
 /// Without `required`, git takes the stand-in itself where nothing is committed.
 const FILTER: [(&str, &str); 3] = [
-    ("filter.porthole-hidden.clean", "git cat-file blob :%f"),
+    ("filter.porthole-hidden.clean", "if [ -w %f ]; then cat; else git cat-file blob :%f; fi"),
     ("filter.porthole-hidden.smudge", "cat"),
     ("filter.porthole-hidden.required", "true"),
 ];
@@ -57,7 +58,7 @@ impl GitView {
             if *share != Share::Everything {
                 view.add(info.join("attributes"), &format!("{pattern} {ATTRIBUTES}"))?;
                 if path.parent().is_some_and(|folder| layout.is_writable(folder)) {
-                    view.note_size(&repository.top, inside);
+                    view.refresh_index(&repository.top, inside);
                 }
             }
         }
@@ -90,14 +91,15 @@ impl GitView {
         Ok(())
     }
 
-    /// Git calls a file changed, and asks no filter, if its size is not the one in the index. So
-    /// for a committed file that the person has edited, the index gets the new size and no more.
-    fn note_size(&mut self, top: &Path, file: &Path) {
+    /// Git asks no filter about a file whose size is not the one in the index, as when the person
+    /// has edited it, and cannot ask about one that it is moving. So the index gets the stand-in's
+    /// size and times, and keeps the committed content.
+    fn refresh_index(&mut self, top: &Path, file: &Path) {
         let git = format!("git -C {}", shell_words::quote(&top.to_string_lossy()));
         let file = file.to_string_lossy();
         let file = shell_words::quote(&file);
         self.before_git += &format!(
-            "if [ -n \"$({git} ls-files -m -- {file})\" ]; then {git} update-index -- {file}; fi\n"
+            "if [ -n \"$({git} ls-files -- {file})\" ]; then {git} update-index -- {file}; fi\n"
         );
     }
 }

@@ -1,9 +1,11 @@
 //! What a command sees in place of a file with secrets under bubblewrap.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use super::env_git::GitView;
 use super::layout::Layout;
@@ -12,6 +14,8 @@ use crate::local::checkpoints::Store;
 use crate::local::environment::Environment;
 
 const CLOSED: &str = "# A rule keeps this file from commands.\n";
+/// Git distrusts the times of a file that is as new as its index.
+const SETTLED: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct StandIns {
@@ -47,5 +51,9 @@ pub(super) fn of(file: &EnvFile, share: Share, store: &Store) -> io::Result<Path
     let mut content = text.as_bytes().to_vec();
     // Git compares sizes first.
     content.resize(file.size.max(content.len()), b'\n');
-    store.keep_as_file(file.path.as_os_str().as_bytes(), &content)
+    let path = store.keep_as_file(file.path.as_os_str().as_bytes(), &content)?;
+    if path.metadata()?.modified()?.elapsed().is_ok_and(|age| age < SETTLED) {
+        File::open(&path)?.set_modified(SystemTime::now() - SETTLED)?;
+    }
+    Ok(path)
 }

@@ -110,6 +110,9 @@ async fn git_neither_trips_over_them_nor_commits_them() {
     assert_eq!(project.shell("git status -s"), " M .env\n?? .env.local\n");
     assert_eq!(project.shell("git show HEAD:app/.env"), "PORT=80\nTOKEN=private-words\n");
 
+    project
+        .confined("git mv app api; git commit -qm three; git worktree add -q $TMPDIR/tree")
+        .await;
     project.confined_to(project.with_secrets(), "git status").await;
     assert_eq!(project.shell("git status -s"), " M .env\n?? .env.local\n");
 }
