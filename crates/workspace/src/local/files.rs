@@ -46,7 +46,7 @@ impl Files for LocalWorkspace {
 
     async fn resolve(&self, path: &Path) -> Result<PathBuf, FileError> {
         let (root, path) = (self.root.clone(), path.to_owned());
-        blocking(move || resolve::resolve(&root, &path)).await
+        blocking(move || resolve::resolve_typed(&root, &path)).await
     }
 
     async fn stat(&self, path: &Path) -> Result<Option<Stat>, FileError> {

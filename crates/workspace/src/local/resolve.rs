@@ -1,5 +1,8 @@
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::FileError;
 
@@ -15,6 +18,35 @@ pub(super) fn resolve(root: &Path, path: &Path) -> Result<PathBuf, FileError> {
     absolute
         .canonicalize()
         .or_else(|_| follow(PathBuf::new(), &absolute, &mut 0).ok_or(FileError::LinkLoop(absolute)))
+}
+
+/// Like [`resolve`], for a path that was typed from its look. A name on disk may have its accents
+/// decomposed, or a narrow space as macOS's screenshots do.
+pub(super) fn resolve_typed(root: &Path, path: &Path) -> Result<PathBuf, FileError> {
+    let resolved = resolve(root, path)?;
+    let may_differ =
+        path.to_string_lossy().contains(|letter: char| letter == ' ' || !letter.is_ascii());
+    if !may_differ || resolved.exists() {
+        return Ok(resolved);
+    }
+    let mut respelled = PathBuf::new();
+    for name in &resolved {
+        let is_missing = respelled.join(name).symlink_metadata().is_err();
+        let on_disk = is_missing.then(|| lookalike(&respelled, name)).flatten();
+        respelled.push(on_disk.as_deref().unwrap_or(name));
+    }
+    resolve(root, &respelled)
+}
+
+/// The one entry of a folder that looks like `name`.
+fn lookalike(folder: &Path, name: &OsStr) -> Option<OsString> {
+    let look = |name: &OsStr| -> String {
+        name.to_string_lossy().replace(['\u{a0}', '\u{202f}'], " ").nfc().collect()
+    };
+    let wanted = look(name);
+    let names = folder.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+    let mut alike = names.filter(|other| look(other) == wanted);
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 /// Goes from `resolved` along a path of which parts may be missing, links' targets included.

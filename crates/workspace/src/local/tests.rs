@@ -25,6 +25,15 @@ async fn names(workspace: &dyn Workspace) -> Vec<String> {
     entries.into_iter().map(|entry| entry.name).collect()
 }
 
+#[tokio::test]
+async fn a_name_is_found_as_it_looks_and_brackets_as_they_stand() {
+    let on_disk = "cafe\u{301}/9\u{202f}AM.txt";
+    let project = project(&format!("mkdir cafe\u{301} '[id]' i; touch {on_disk} '[id]/a' i/a"));
+    let resolved = project.workspace.resolve(Path::new("caf\u{e9}/9 AM.txt")).await.unwrap();
+    assert_eq!(resolved, project.root.join(on_disk));
+    assert_eq!(project.workspace.glob(&project.root, "[id]/*").await.unwrap().items.len(), 2);
+}
+
 #[test]
 fn a_folder_that_is_gone_is_not_found() {
     let Project { options, .. } = &project("rmdir ../project");

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
@@ -52,7 +52,7 @@ impl Walk {
 
 /// A glob over the files of a walk. A leading `!` turns it round.
 pub(super) struct PathGlob {
-    matcher: GlobMatcher,
+    matcher: GlobSet,
     by_name: bool,
     negated: bool,
 }
@@ -68,10 +68,20 @@ impl PathGlob {
         if pattern.contains(',') && !pattern.contains(['{', '[']) {
             pattern = format!("{{{}}}", pattern.replace(", ", ","));
         }
-        let glob =
-            GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build();
-        let glob = glob.map_err(|error| FileError::Pattern(error.to_string()))?;
-        Ok(Self { matcher: glob.compile_matcher(), by_name, negated })
+        let pattern = pattern.trim_start_matches("./");
+        // Routers name folders `[lang]`, so brackets are also taken as they stand.
+        let literal =
+            pattern.contains('[').then(|| pattern.replace('[', r"\[").replace(']', r"\]"));
+        let build = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).build();
+        let literal = literal.filter(|_| pattern.contains(']')).and_then(|it| build(&it).ok());
+        let invalid = |error: globset::Error| FileError::Pattern(error.to_string());
+        let mut globs = GlobSetBuilder::new();
+        match (build(pattern), literal) {
+            (Ok(glob), Some(literal)) => globs.add(glob).add(literal),
+            (Ok(glob), None) | (Err(_), Some(glob)) => globs.add(glob),
+            (Err(error), None) => return Err(invalid(error)),
+        };
+        Ok(Self { matcher: globs.build().map_err(invalid)?, by_name, negated })
     }
 
     pub fn matches(&self, walk: &Walk, entry: &DirEntry) -> bool {
