@@ -12,8 +12,8 @@ const NOT_WRITABLE: &str = "The sandbox keeps it from changing .env files, agent
     and most paths outside the project. If it must, run it with unsandboxed: true.";
 
 const ENV_FILE_KEPT: &str = "Git could not replace a .env file, which commands may not change \
-    unasked. Check that git did the rest. Then name the file, as in `git restore .env`, which asks \
-    the user.";
+    unasked. Check that git did the rest. `git restore .env` asks the user, and replaces the \
+    file along with any edits of their own.";
 
 const SIGNS_OF_NOT_WRITABLE: [&str; 5] =
     ["Read-only file system", "EROFS", "esource busy", "EBUSY", "Operation not permitted"];
