@@ -61,6 +61,8 @@ async fn the_file_at_the_top_of_the_repository_is_covered_from_a_subfolder() {
     project.shell(&format!("{REPOSITORY}; {ENV_FILE}; mkdir api"));
     project.options.root = project.root.join("api");
     let project = project.reopen();
+    // A remote workspace knows no secrets until it is connected.
+    project.workspace.machine().await.unwrap();
     assert_eq!(project.workspace.mask().await.apply("private-words"), "[secret:TOKEN]");
     assert_eq!(project.confined("cut -d= -f2 ../.env").await, "80\nwithheldxxxxx\n");
 }
