@@ -173,6 +173,21 @@ async fn a_first_card_asks_before_its_work_and_so_has_both_pictures() {
 }
 
 #[tokio::test]
+async fn the_rest_of_the_app_is_asked_about_where_the_person_runs_a_part() {
+    let mut shop = Shop::new().await;
+    let _own = shop.persons_api().await;
+    let url = format!("http://localhost:{}/", shop.api);
+    for _ in 0..2 {
+        shop.desk.model.push(Step::call("browser", json!({ "action": "open", "url": url })));
+    }
+    shop.desk.send("Look").await;
+    shop.desk.answer(Answer::Refuse { reason: None }).await;
+    assert_eq!(shop.desk.outcome().await, Outcome::Done, "a no is not asked about again");
+    assert_has(&shop.results()[1], "Old price");
+    shop.desk.engine.shutdown().await;
+}
+
+#[tokio::test]
 async fn after_a_no_nothing_is_run() {
     let mut shop = Shop::new().await;
     shop.desk.model.push(bash("cd frontend && npm run dev"));

@@ -18,7 +18,9 @@ use crate::{localhost, logs, loopback_port};
 
 /// A server is given up when it has printed nothing for this long, or has taken longer than
 /// `LONGEST_START` in all. It is left running, and counts as ready once it is.
-const SILENCE: Duration = Duration::from_secs(30);
+const SILENCE: Duration = Duration::from_secs(45);
+/// For one that was given up before, and may never listen.
+const SILENCE_AGAIN: Duration = Duration::from_secs(10);
 const LONGEST_START: Duration = Duration::from_secs(180);
 /// A server that watches its files stays alive after an error, and waits for the fix.
 const SILENCE_AFTER_ERROR: Duration = Duration::from_secs(5);
@@ -26,6 +28,8 @@ const SILENCE_AFTER_ERROR: Duration = Duration::from_secs(5);
 const WORKER_START: Duration = Duration::from_secs(1);
 /// Django looks at its files once a second, and nodemon waits as long.
 const WATCHER_LAG: Duration = Duration::from_millis(1500);
+/// A server prints its address a moment after it listens. That has the host and the path to use.
+const TO_ANNOUNCE: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(50);
 const TO_ANSWER: Duration = Duration::from_secs(20);
 
@@ -109,7 +113,9 @@ impl Launch {
                 Err(ServiceError::Unconfirmed(_) | ServiceError::Stopped(_)) => Phase::Idle,
                 Err(error) => Phase::Failed { error: error.clone(), at: Instant::now() },
             };
-            supervisor.update(service, |slot| slot.phase = phase);
+            let was_given_up = matches!(outcome, Err(ServiceError::NotReady { .. }));
+            supervisor
+                .update(service, |slot| (slot.phase, slot.was_given_up) = (phase, was_given_up));
             outcome.map(drop)
         }
         .boxed()
@@ -117,6 +123,15 @@ impl Launch {
 
     async fn bring_up_earlier(&self, service: &Service) -> Result<()> {
         for earlier in service.after.iter().filter_map(|name| self.app.service(name)) {
+            // Such as a build, which is run again only when its files change.
+            let slot = self.site.supervisor.slot(earlier);
+            let state = self.job(slot.job.as_ref()).map(|job| job.state);
+            if matches!(
+                (slot.phase, state),
+                (Phase::Ready { url: None }, Some(JobState::Exited { code: 0 }))
+            ) {
+                continue;
+            }
             self.bring_up(earlier).await.map_err(|cause| ServiceError::Blocked {
                 name: service.name.clone(),
                 after: earlier.name.clone(),
@@ -169,7 +184,8 @@ impl Launch {
         supervisor.update(service, |slot| {
             (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
         });
-        let outcome = self.wait_until_ready(service, &job.id, &ports, SILENCE).await;
+        let silence = if slot.was_given_up { SILENCE_AGAIN } else { SILENCE };
+        let outcome = self.wait_until_ready(service, &job.id, &ports, silence).await;
         // Only now, since many servers write files as they start. An edit meanwhile has left none.
         let files = self.site.fingerprint(service, &self.app.services).await;
         supervisor.update(service, |slot| slot.files = slot.files.and(files));
@@ -214,6 +230,7 @@ impl Launch {
         let name = service.name.clone();
         let (began, mut printed_at) = (Instant::now(), Instant::now());
         let (mut log, mut next, mut patience) = (String::new(), 0, silence);
+        let mut has_paused = false;
         loop {
             // The state is read first, so that the log of a job that has ended is whole.
             let job = self.job(Some(id)).ok_or_else(|| ServiceError::Stopped(name.clone()))?;
@@ -236,6 +253,11 @@ impl Launch {
                     return Err(port_taken(service, &log).unwrap_or(exited));
                 }
                 JobState::Running => match self.probe(service, &job, ports, &log, began).await {
+                    Ok(Phase::Ready { url: Some(_) }) if job.url.is_none() && !has_paused => {
+                        has_paused = true;
+                        sleep(TO_ANNOUNCE).await;
+                        continue;
+                    }
                     Ok(phase) => return Ok(phase),
                     Err(missing) => missing,
                 },

@@ -1,12 +1,14 @@
 //! What a server's log says.
 
-const LAST_LINES: usize = 12;
-const LAST_BYTES: usize = 1500;
+const LAST_LINES: usize = 20;
+const LAST_BYTES: usize = 2000;
 const ERROR_LINES: usize = 30;
 const ERROR_BYTES: usize = 3000;
 
+/// Without the frames of libraries, after which the cause would be out of sight.
 pub fn last_lines(output: &str) -> String {
-    let lines: Vec<&str> = output.trim().lines().collect();
+    let lines: Vec<&str> = output.trim().lines().filter(|line| !line.trim().is_empty()).collect();
+    let lines = without_library_frames(&lines);
     let last = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
     last[last.ceil_char_boundary(last.len().saturating_sub(LAST_BYTES))..].to_owned()
 }
@@ -105,6 +107,13 @@ INFO:     127.0.0.1:4 - "GET /ok HTTP/1.1" 200 OK
 "#;
         let wanted = [0, 1, 4, 5, 6].map(|number| log.lines().nth(number).unwrap()).join("\n");
         assert_eq!(errors(log), Some(wanted));
+    }
+
+    #[test]
+    fn the_last_lines_reach_back_to_the_cause() {
+        let frames = "    at Module._load (node:internal/modules/cjs/loader:1:2)\n".repeat(30);
+        let log = format!("Error: Cannot find module 'tea'\n{frames}\nNode.js v20\n");
+        assert_eq!(last_lines(&log), "Error: Cannot find module 'tea'\nNode.js v20");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -167,10 +168,17 @@ impl Services {
             self.0.supervisor.slot(service).running_job(&self.0.jobs()).is_some()
                 || self.0.external(service).await.is_some()
         };
-        if let Some(service) = wanted
-            && is_up(service).await
+        if let Some(wanted) = wanted
+            && is_up(wanted).await
         {
-            return false;
+            // Its page may still need the others, but a no for those is not asked about again.
+            let mut all_are_up = true;
+            for service in &app.services {
+                all_are_up &= is_up(service).await;
+            }
+            if all_are_up || self.0.supervisor.was_refused.load(Ordering::Relaxed) {
+                return false;
+            }
         }
         let stop = CancellationToken::new();
         let set_up = SetUp { site: &self.0, app, stop: &stop, output: &|_| {} };
@@ -218,7 +226,10 @@ impl Services {
             biased;
             answer = ask(Ask::Approval { approval }) => match answer {
                 Ok(()) => {}
-                Err(no) => return Ok(Err(no)),
+                Err(no) => {
+                    self.0.supervisor.was_refused.store(true, Ordering::Relaxed);
+                    return Ok(Err(no));
+                }
             },
             () = answered_elsewhere => return Ok(Ok(())),
         }
@@ -240,7 +251,14 @@ impl Services {
     /// Returns when each is ready or has failed. The start goes on if the caller is dropped.
     pub async fn start(&self, app: &App, wanted: Wanted<'_>, freshness: Freshness) -> Report {
         let launch = Arc::new(Launch::new(self.0.clone(), app.clone()));
-        let stale = app.services.iter().map(|service| launch.stop_if_stale(service, freshness));
+        // One that never listens must not hold up every command that follows an edit.
+        let is_left = |service| {
+            matches!(wanted, Wanted::Running) && self.0.supervisor.slot(service).was_given_up
+        };
+        let stale = app.services.iter().map(|service| {
+            let (launch, is_left) = (&launch, is_left(service));
+            async move { !is_left && launch.stop_if_stale(service, freshness).await }
+        });
         let stale = join_all(stale).await;
         // While the wanted one is up, one that was stopped or has failed is left so.
         let starts_all = match wanted {

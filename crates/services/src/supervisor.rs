@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -23,6 +24,8 @@ pub struct Supervisor {
     read: Mutex<HashMap<JobId, Option<u64>>>,
     /// Every job that was started as a service.
     pub(crate) started: Mutex<HashSet<JobId>>,
+    /// The question about the app got a no, or nobody was there.
+    pub(crate) was_refused: AtomicBool,
     stop: Mutex<CancellationToken>,
     /// The services' ports, as they were when the app was last read.
     pub(crate) ports: Mutex<Option<Vec<u16>>>,
@@ -40,6 +43,8 @@ pub(crate) struct Slot {
     pub port: Option<u16>,
     /// The fingerprint of the files that it runs. None where they are known to have changed.
     pub files: Option<u64>,
+    /// At its last start it ran, and did not become ready.
+    pub was_given_up: bool,
 }
 
 #[derive(Clone, Default)]

@@ -29,7 +29,7 @@ function isAlwaysKept(always: Approval["always"]): boolean {
 
 function WhatAlwaysSaves({ always }: Pick<Approval, "always">) {
   if (always.length === 0) return "This is asked each time.";
-  if (isAlwaysKept(always)) return "You are asked again only if they change.";
+  if (isAlwaysKept(always)) return "You are asked again only if a command changes.";
   return (
     <>
       “Always” saves{" "}
