@@ -50,7 +50,8 @@ pub fn check(input: &[u8]) {
     let written = call.to_string();
     let unclosed = written.strip_suffix('}').unwrap();
     for sloppy in [&written, unclosed, &format!("```json\n{unclosed},}}\n```")] {
-        assert_eq!(TOOL.parse(sloppy).ok().as_ref(), Some(&call), "repair changed {sloppy}");
+        let parsed = TOOL.parse(sloppy).ok().map(|parsed| parsed.arguments);
+        assert_eq!(parsed.as_ref(), Some(&call), "repair changed {sloppy}");
     }
     let cut_short = unclosed.strip_suffix('"').unwrap();
     assert!(TOOL.parse(cut_short).is_err(), "half a text was taken for all of it: {cut_short}");

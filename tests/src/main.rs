@@ -15,6 +15,7 @@ mod instructions;
 mod kanban;
 mod language_servers;
 mod layers;
+mod limits;
 mod loops;
 mod mcp;
 #[cfg(target_os = "linux")]

@@ -90,6 +90,50 @@ async fn a_noisy_server_works_starts_again_after_dying_and_can_grow() {
 }
 
 #[tokio::test]
+async fn arguments_arrive_as_given_and_so_does_a_result_with_half_an_emoji() {
+    let arguments = json!({ "id": null, "ID": 7, "more": { "deep": [1] } });
+    let mut desk = Desk::new([Step::call("small_echo", arguments.clone())]).await;
+    add(&desk, "small", json!({ "command": ["node", SMALL, "0"] }));
+    desk.run("Go").await;
+    assert_eq!(desk.model.requests()[1].last_result(), format!("{arguments} \u{fffd}"));
+}
+
+#[tokio::test]
+async fn a_result_that_is_too_large_is_called_so() {
+    let mut desk = Desk::new([Step::call("small_flood", json!({}))]).await;
+    add(&desk, "small", json!({ "command": ["node", SMALL, "0"] }));
+    desk.run("Go").await;
+    assert_has(&desk.model.requests()[1].last_result(), "over the limit of 16 MB");
+}
+
+#[tokio::test]
+async fn half_an_emoji_arrives_in_an_event_stream_too() {
+    let answer = async |Json(message): Json<Value>| {
+        let result = match message["method"].as_str().unwrap() {
+            "initialize" => json!({
+                "protocolVersion": message["params"]["protocolVersion"],
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": "far", "version": "1" },
+            }),
+            "tools/list" => json!({ "tools": [{ "name": "go", "inputSchema": {} }] }),
+            "tools/call" => json!({ "content": [{ "type": "text", "text": "tea HALF" }] }),
+            _ => return StatusCode::ACCEPTED.into_response(),
+        };
+        let data = json!({ "jsonrpc": "2.0", "id": message["id"], "result": result });
+        let event = format!("data: {data}\n\n").replace("HALF", r"\ud83c");
+        ([("content-type", "text/event-stream")], event).into_response()
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, Router::new().route("/mcp", post(answer))).into_future());
+
+    let mut desk = Desk::new([Step::call("far_go", json!({}))]).await;
+    add(&desk, "far", json!({ "url": url }));
+    desk.run("Go").await;
+    assert_eq!(desk.model.requests()[1].last_result(), "tea \u{fffd}");
+}
+
+#[tokio::test]
 async fn a_server_that_hangs_or_is_missing_holds_up_only_its_own_calls() {
     let steps =
         [write("a.txt", "a"), Step::call("slow_x", json!({})), Step::call("gone_x", json!({}))];

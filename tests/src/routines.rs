@@ -170,3 +170,14 @@ async fn a_bad_schedule_is_refused_with_its_cause() {
     assert_has(&office.save(None, routine("0 8 * * *")).await.unwrap_err().message, "already");
     assert_eq!(office.wake_at("2026-06-02T08:30").await, []);
 }
+
+#[tokio::test]
+async fn it_rests_while_its_project_is_closed() {
+    let office = Office::new("0 * * * *", "2026-06-01T08:30").await;
+    let path = office.desk.fixture.project().to_owned();
+    office.desk.engine.call(request::CloseProject { path: path.clone() }).await.unwrap();
+    assert!(office.wake_at("2026-06-01T09:00").await.is_empty());
+    office.desk.engine.call(request::OpenProject { path }).await.unwrap();
+    assert!(office.wake_at("2026-06-01T09:30").await.is_empty());
+    assert_eq!(office.wake_at("2026-06-01T10:00").await.len(), 1);
+}

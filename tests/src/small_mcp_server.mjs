@@ -1,5 +1,6 @@
 // An MCP server with as many tools as its first argument says. It prints noise on standard output,
-// `die` ends it, and `grow` adds a tool.
+// `die` ends it, and `grow` adds a tool. `echo` gives its arguments back, and half of an emoji.
+// `flood` answers with 20 MB.
 import { createInterface } from "node:readline";
 
 const inputSchema = { type: "object", properties: { id: { type: "string" } } };
@@ -12,7 +13,7 @@ const numbered = Array.from(
   { length: Number(process.argv[2]) },
   (_, index) => `get_record_${index}`,
 );
-const tools = ["die", "grow", ...numbered].map(tool);
+const tools = ["die", "grow", "echo", "flood", ...numbered].map(tool);
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 
 console.log("Welcome to the server!");
@@ -30,6 +31,9 @@ for await (const line of createInterface({ input: process.stdin })) {
       tools.push(tool("fresh"));
       send({ method: "notifications/tools/list_changed" });
     }
-    send({ id, result: { content: [{ type: "text", text: `ran ${params.name}` }] } });
+    const echo = `${JSON.stringify(params.arguments)} ${"🍵".slice(0, 1)}`;
+    const flood = params.name === "flood" ? "x".repeat(20_000_000) : "";
+    const text = params.name === "echo" ? echo : `ran ${params.name}${flood}`;
+    send({ id, result: { content: [{ type: "text", text }] } });
   }
 }

@@ -1,5 +1,14 @@
 import { expectAccessible } from "./support/accessible.ts";
-import { button, composer, expect, runTurn, test, transcript } from "./support/fixtures.ts";
+import {
+  button,
+  call,
+  composer,
+  expect,
+  runTurn,
+  send,
+  test,
+  transcript,
+} from "./support/fixtures.ts";
 
 test("a draft and its chat survive a restart", async ({ page, model, porthole, openWindow }) => {
   model.reply({ text: "Hello." });
@@ -90,4 +99,18 @@ test("the pickers set the turn's agent and preset", async ({
   const [first] = await porthole.request("session.records", { session: session?.id ?? "" });
   expect(first?.event).toMatchObject({ agent: "plan", preset: "ask", model: "local/coder" });
   await expect(button(page, "Agent: Plan")).toBeVisible();
+});
+
+test("a stricter preset holds for the turn that runs", async ({ page, model, openWindow }) => {
+  await openWindow();
+  await send(page, "Write a file");
+  await expect(transcript(page)).toContainText("Write a file");
+  await button(page, "Approvals: Auto-edit").click();
+  const tightened = page.waitForResponse((response) =>
+    Boolean(response.request().postData()?.includes("session.tighten")),
+  );
+  await page.getByRole("menuitemradio", { name: /^Ask/ }).click();
+  await tightened;
+  model.reply(call("write", { filePath: "a.txt", content: "tea" }));
+  await expect(page.getByRole("group", { name: "Make this change?" })).toBeVisible();
 });

@@ -66,6 +66,10 @@ impl Rules {
         self.policies.parent.get_or_init(|| Arc::clone(&parent.policies.own));
     }
 
+    pub(crate) fn own_policy(&self) -> Weak<RwLock<Policy>> {
+        Arc::downgrade(&self.policies.own)
+    }
+
     pub(crate) fn offers(&self, tool: Spec<'_>) -> bool {
         self.policies.all().all(|policy| policy.read().offers(tool.name, tool.key))
     }

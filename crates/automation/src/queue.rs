@@ -88,6 +88,28 @@ impl Automation {
         Ok(self.store.card(id).await?)
     }
 
+    /// Stops the cards that work or wait in line. Each goes back to the backlog, with its work.
+    pub async fn stop_all(&self, project: &Path) -> Result<()> {
+        let is_active = |card: &Card| {
+            card.role == ColumnRole::Running && (is_in_line(card) || takes_a_place(card))
+        };
+        let take_out = |card: &mut Card| {
+            if is_active(card) {
+                card.role = ColumnRole::Backlog;
+            }
+        };
+        let mut taken_out = Vec::new();
+        let queue = self.take_turn_at("queue", project).await?;
+        for card in self.store.cards(project).await?.iter().filter(|card| is_active(card)) {
+            taken_out.push(self.store.update_card(&card.id, take_out).await?);
+        }
+        drop(queue);
+        for card in taken_out.iter().filter(|card| card.role == ColumnRole::Backlog) {
+            self.moved(card).await?;
+        }
+        Ok(())
+    }
+
     /// Tells each card in line whether it still waits for another.
     pub(crate) async fn unblock(&self, cards: &[Card]) -> Result<()> {
         let undone = undone(cards);

@@ -44,6 +44,7 @@ impl Tally {
                 self.steps += 1;
                 self.last_words = reply.text();
             }
+            Event::SubagentEnded { steps, .. } => self.steps += steps.unwrap_or_default(),
             Event::Asked { ask, .. } => self.is(CardStatus::Waiting, &ask.summary()),
             Event::Answered { .. } => self.is(CardStatus::Working, THINKING),
             Event::CallStarted { label, .. } => {

@@ -11,6 +11,8 @@ pub struct Dirs {
     /// Holds the config file, and the user's own `AGENTS.md`, agents, skills and commands.
     pub config_folder: PathBuf,
     pub data: PathBuf,
+    /// Holds the user's settings for Claude Code.
+    pub claude_folder: Option<PathBuf>,
     /// False where everything is to stay in one folder, keys too.
     pub(crate) system_keyring: bool,
 }
@@ -23,8 +25,12 @@ pub struct NoHome;
 
 impl Dirs {
     pub fn locate() -> Result<Self, NoHome> {
+        let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+        let claude_folder =
+            chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".claude")));
         if let Some(home) = std::env::var_os("PORTHOLE_HOME").filter(|home| !home.is_empty()) {
-            return Ok(Self::under(&std::path::absolute(home).map_err(|_| NoHome)?));
+            let home = std::path::absolute(home).map_err(|_| NoHome)?;
+            return Ok(Self { claude_folder, ..Self::under(&home) });
         }
         let base = BaseDirs::new().ok_or(NoHome)?;
         let mut dirs = Self::under(&base.config_dir().join("porthole"));
@@ -32,7 +38,7 @@ impl Dirs {
         if base.data_local_dir() != base.config_dir() {
             dirs.data = base.data_local_dir().join("porthole");
         }
-        Ok(Self { system_keyring: true, ..dirs })
+        Ok(Self { system_keyring: true, claude_folder, ..dirs })
     }
 
     pub fn under(folder: &Path) -> Self {
@@ -40,6 +46,7 @@ impl Dirs {
             config_file: folder.join(CONFIG_FILE),
             config_folder: folder.to_owned(),
             data: folder.join("data"),
+            claude_folder: None,
             system_keyring: false,
         }
     }

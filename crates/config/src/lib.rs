@@ -5,6 +5,7 @@
 //! project may not set yet is held back (`trust`). Only then are the layers merged (`load`).
 
 mod agent;
+mod claude;
 mod config;
 mod conform;
 mod definitions;
@@ -13,6 +14,7 @@ pub mod edit;
 mod error;
 mod extensions;
 mod file;
+mod foreign;
 mod kanban;
 mod keys;
 mod load;

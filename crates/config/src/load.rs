@@ -17,7 +17,8 @@ use crate::settings::Merged;
 use crate::source::Source;
 use crate::trust::{Baseline, Request, suspect_link};
 use crate::{
-    Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, dirs, file, loops, outer,
+    Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, claude, dirs, file, foreign,
+    loops, outer,
 };
 
 /// Weakest first.
@@ -43,8 +44,11 @@ pub(crate) fn load_with(
     let mut layers = Layers::new(dirs, proposal);
     let mut found =
         [&dirs.synced(), &dirs.config_folder].map(|it| definitions::of_user(it)).concat();
-    for source in layers.sources(&found, std::slice::from_ref(&dirs.config_file), Layer::User)? {
+    for source in layers.sources(&found, std::slice::from_ref(&dirs.config_file), None)? {
         layers.add(source, Standing::User)?;
+    }
+    if let Some(folder) = &dirs.claude_folder {
+        layers.add_claude_rules(folder, Layer::User);
     }
     layers.plugins = plugins::under(&dirs.config_folder, &mut layers.warnings);
     let trust = match project {
@@ -67,6 +71,7 @@ struct Layers<'a> {
     origins: HashMap<(&'static str, String), PathBuf>,
     merged: Value,
     rules: Vec<Rule>,
+    claude_rules: Vec<Rule>,
     switches: Vec<Switch>,
     warnings: Vec<String>,
     secret_variables: Vec<String>,
@@ -90,6 +95,7 @@ impl<'a> Layers<'a> {
             service_places: HashMap::new(),
             merged: json!({}),
             rules: Vec::new(),
+            claude_rules: Vec::new(),
             switches: Vec::new(),
             warnings: Vec::new(),
             secret_variables: Vec::new(),
@@ -109,23 +115,52 @@ impl<'a> Layers<'a> {
         &mut self,
         found: &[Found],
         files: &[PathBuf],
-        layer: Layer,
+        project: Option<&Path>,
     ) -> Result<Vec<Source>, ConfigError> {
+        let layer = if project.is_some() { Layer::Project } else { Layer::User };
+        let agents = found.iter().filter(|found| found.role == Role::Agent);
+        let agents = agents.map(|agent| (&agent.path, Some(agent)));
         let mut sources = Vec::new();
-        for agent in found.iter().filter(|found| found.role == Role::Agent) {
-            if let Some(text) = self.read(&agent.path)? {
-                sources.push(Source::agent(agent, &text, layer, &mut self.warnings)?);
+        for (path, agent) in agents.chain(files.iter().map(|file| (file, None))) {
+            let source = self.source(path, agent, layer);
+            if !project.is_some_and(|project| foreign::is_foreign(path, project)) {
+                sources.extend(source?);
+                continue;
             }
-        }
-        for file in files {
-            if let Some(text) = self.read(file)? {
-                sources.push(Source::config(file, &text, layer, &mut self.warnings)?);
+            match source.and_then(|source| source.map(foreign::checked).transpose()) {
+                Ok(source) => sources.extend(source),
+                Err(error) => {
+                    self.warnings.push(format!("{error} Until then the file is left out."));
+                    self.rules
+                        .extend(agent.into_iter().flat_map(|_| foreign::rules_in_place_of(path)));
+                }
             }
         }
         // Protecting a link is no use while the file behind it can be changed.
         let is_linked = |file: &&PathBuf| file.canonicalize().is_ok_and(|real| real != **file);
         self.own_config.extend(sources.iter().map(|it| &it.file).filter(is_linked).cloned());
         Ok(sources)
+    }
+
+    fn source(
+        &mut self,
+        path: &Path,
+        agent: Option<&Found>,
+        layer: Layer,
+    ) -> Result<Option<Source>, ConfigError> {
+        let Some(text) = self.read(path)? else { return Ok(None) };
+        match agent {
+            Some(agent) => Source::agent(agent, &text, layer, &mut self.warnings).map(Some),
+            None => Source::config(path, &text, layer, &mut self.warnings).map(Some),
+        }
+    }
+
+    fn add_claude_rules(&mut self, folder: &Path, layer: Layer) {
+        let rules = claude::deny_rules(folder, layer, &mut self.warnings);
+        let mut files: Vec<_> = rules.iter().filter_map(|rule| rule.source.file.clone()).collect();
+        files.dedup();
+        self.own_config.extend(files);
+        self.claude_rules.extend(rules);
     }
 
     fn read(&mut self, path: &Path) -> Result<Option<String>, ConfigError> {
@@ -151,7 +186,8 @@ impl<'a> Layers<'a> {
             let found_here = self.definitions_in(folder);
             let mut files = PROJECT_FILES.map(|name| folder.join(name)).to_vec();
             files.retain(|file| *file != self.dirs.config_file);
-            let mut sources_here = self.sources(&found_here, &files, Layer::Project)?;
+            let mut sources_here = self.sources(&found_here, &files, Some(folder))?;
+            self.add_claude_rules(&folder.join(".claude"), Layer::Project);
             if folder != root {
                 sources_here.iter_mut().for_each(outer::keep_inherited);
             }
@@ -321,6 +357,7 @@ impl<'a> Layers<'a> {
             conventions: definitions::definitions(found, Role::Convention, &mut self.warnings),
             instructions: definitions::instructions(found, &mut self.warnings),
             rules: [built_in_rules(), self.rules].concat(),
+            claude_rules: self.claude_rules,
             switches: self.switches,
             warnings: self.warnings,
             secret_variables: self.secret_variables,

@@ -6,14 +6,39 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+use crate::conform::same_name;
 use crate::error::Mistake;
 use crate::node::{Kind, Node, line_number};
+
+/// What ends a description that is not indented. Every setting that can restrict is among them.
+const SETTINGS: &[&str] = &[
+    "allowed-tools",
+    "argument-hint",
+    "color",
+    "disable",
+    "disabled",
+    "disallowedTools",
+    "hidden",
+    "maxSteps",
+    "maxTurns",
+    "mode",
+    "model",
+    "name",
+    "permission",
+    "permissionMode",
+    "permissions",
+    "steps",
+    "temperature",
+    "tools",
+    "top_p",
+    "variant",
+];
 
 /// The settings, and the text after them.
 pub fn parse(text: &str) -> Result<(Node, String), Mistake> {
     let is_fence = |line: &&str| line.trim() == "---";
     let lines: Vec<&str> = text.lines().collect();
-    let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or_default();
+    let first = first_line(&lines);
     if !lines.get(first).is_some_and(is_fence) {
         return Ok((Node::map(1, Vec::new()), text.trim().to_owned()));
     }
@@ -26,8 +51,42 @@ pub fn parse(text: &str) -> Result<(Node, String), Mistake> {
     let padding = "\n".repeat(first + 1);
     let repaired: Vec<String> = settings.iter().map(|line| repair(line)).collect();
     let settings = yaml(&(padding.clone() + &settings.join("\n")))
-        .or_else(|_| yaml(&(padding + &repaired.join("\n"))))?;
+        .or_else(|_| yaml(&(padding.clone() + &repaired.join("\n"))))
+        .or_else(|mistake| {
+            let folded = with_folded_description(settings);
+            yaml(&(padding + &folded.join("\n"))).map_err(|_| mistake)
+        })?;
     Ok((settings, rest[1..].join("\n").trim().to_owned()))
+}
+
+/// The first that is neither blank nor part of an HTML comment, such as a licence.
+pub(crate) fn first_line(lines: &[&str]) -> usize {
+    let mut in_comment = false;
+    let is_content = |line: &&str| {
+        let is_comment = in_comment || line.trim_start().starts_with("<!--");
+        in_comment = is_comment && !line.contains("-->");
+        !is_comment && !line.trim().is_empty()
+    };
+    lines.iter().position(is_content).unwrap_or_default()
+}
+
+/// Claude Code takes a description that goes on over unindented lines, up to the next setting.
+fn with_folded_description(settings: &[&str]) -> Vec<String> {
+    let mut lines: Vec<String> = settings.iter().map(|line| repair(line)).collect();
+    let Some(start) = settings.iter().position(|line| line.starts_with("description:")) else {
+        return lines;
+    };
+    let begins_setting = |line: &&str| {
+        let key = line.split_once(':').map(|(key, _)| key.trim().trim_matches(['"', '\'']));
+        key.is_some_and(|key| SETTINGS.iter().any(|name| same_name(key, name)))
+    };
+    let more = settings[start + 1..].iter().take_while(|line| !begins_setting(line)).count();
+    let description = settings[start..=start + more].join("\n");
+    // Blank lines keep the line numbers true.
+    lines[start..=start + more].fill(String::new());
+    let text = description.trim_start_matches("description:").trim();
+    lines[start] = format!("description: {}", Value::from(text));
+    lines
 }
 
 /// Other agents' files are full of `description: Use when: …` and `*: ask`, which is not YAML.

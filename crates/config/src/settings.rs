@@ -34,6 +34,8 @@ pub struct Settings {
     pub outer_folders: Vec<PathBuf>,
     pub(crate) default_agent: usize,
     pub(crate) rules: Vec<Rule>,
+    /// They come after all others, since in Claude Code nothing overrides a deny.
+    pub(crate) claude_rules: Vec<Rule>,
     pub(crate) switches: Vec<Switch>,
     pub(crate) merged: Merged,
     /// By section and name, the strongest file that speaks of an agent or a loop.
@@ -76,7 +78,8 @@ impl Settings {
 
     /// Weakest first: the user's, the project's, the agent's.
     pub fn rules_for(&self, agent: &Agent) -> Vec<Rule> {
-        general_then_own(&self.rules, agent, |rule| &rule.source.agent).cloned().collect()
+        let own = general_then_own(&self.rules, agent, |rule| &rule.source.agent);
+        own.chain(&self.claude_rules).cloned().collect()
     }
 
     /// Wildcards over tool names, each with whether those tools are on. The last match wins.

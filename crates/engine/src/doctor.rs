@@ -24,6 +24,7 @@ impl Engine {
             self.check_sandbox(project).await,
             check_display(),
             crate::voice::check_sound().await,
+            self.check_data().await,
         ];
         if let Some(project) = project
             && let Ok(project) = self.load_project(project).await
@@ -48,6 +49,23 @@ impl Engine {
             lines.push("Some of this project's settings wait for `porthole trust`.".to_owned());
         }
         found("config", lines.join("\n"))
+    }
+
+    async fn check_data(&self) -> Check {
+        let checking = async {
+            self.store.check().await?;
+            self.store.projects_with_work().await
+        };
+        let projects = match checking.await {
+            Ok(projects) => projects,
+            Err(error) => return missing("data", "The database cannot be used.", error),
+        };
+        let mut lines = vec![self.store.file().display().to_string()];
+        for gone in projects.iter().filter(|project| !project.is_dir()) {
+            let gone = gone.display();
+            lines.push(format!("Work is kept for {gone}, which is gone. Move it back to go on."));
+        }
+        found("data", lines.join("\n"))
     }
 
     async fn check_sandbox(&self, project: Option<&Path>) -> Check {

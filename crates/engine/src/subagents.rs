@@ -35,7 +35,6 @@ impl Subagents for ProjectSubagents {
             preset: Some(inherited.preset),
             // The gate judges the parent's work as a whole.
             gate: Some(String::new()),
-            max_cost: inherited.budget.cost,
             ..Choices::default()
         };
         // Long outputs are saved under the parent, whose rules open only that folder.

@@ -162,7 +162,7 @@ impl Engine {
             system_prompt: briefing.render(),
             temperature: agent.temperature,
             top_p: agent.top_p,
-            budget: Budget { steps: choices.max_steps.or(agent.steps), cost: choices.max_cost },
+            budget: Budget::new(choices.max_steps.or(agent.steps), choices.max_cost),
             tools: Arc::new(tools),
             listeners,
             subagents: Some(Arc::new(ProjectSubagents {

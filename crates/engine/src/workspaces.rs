@@ -33,6 +33,8 @@ struct Open {
     remote: Option<Remote>,
     options: LocalOptions,
     supervisor: Arc<Supervisor>,
+    /// The project that it is a worktree of.
+    worktree_of: Option<PathBuf>,
 }
 
 impl Key {
@@ -73,8 +75,7 @@ impl Workspaces {
 
     pub async fn end_jobs(&self) {
         let open: Vec<Open> = self.0.lock().drain().map(|(_, open)| open).collect();
-        open.iter().for_each(|open| open.supervisor.stop());
-        futures::future::join_all(open.iter().map(|open| open.workspace.kill_all())).await;
+        end_jobs_in(&open).await;
     }
 
     pub async fn close_worktree(&self, remote: Option<&Remote>, root: &Path) {
@@ -83,6 +84,14 @@ impl Workspaces {
             open.supervisor.stop();
             open.workspace.kill_all().await;
         }
+    }
+
+    /// Those of its cards and of its chats. Gives their roots.
+    pub async fn close_worktrees_of(&self, project: &Path) -> Vec<PathBuf> {
+        let is_meant = |_: &Key, open: &mut Open| open.worktree_of.as_deref() == Some(project);
+        let open: Vec<Open> = self.0.lock().extract_if(is_meant).map(|(_, open)| open).collect();
+        end_jobs_in(&open).await;
+        open.iter().map(|open| open.workspace.root().to_owned()).collect()
     }
 
     /// Other settings give another workspace, and the jobs of the one before end with it.
@@ -99,7 +108,13 @@ impl Workspaces {
         }
         let workspace = make(options.clone())?;
         let supervisor = Arc::default();
-        let open = Open { workspace: Arc::clone(&workspace), remote, options, supervisor };
+        let open = Open {
+            workspace: Arc::clone(&workspace),
+            remote,
+            options,
+            supervisor,
+            worktree_of: None,
+        };
         if let Some(before) = all.insert(key, open) {
             before.supervisor.stop();
         }
@@ -133,10 +148,16 @@ impl Engine {
         root: &Path,
     ) -> Result<Arc<dyn Workspace>> {
         let (key, settings) = (Key::folder(remote, root), &project.settings);
-        match remote {
-            Some(remote) => self.open_there(key, remote.clone(), root, settings, &project.here),
-            None => self.open_here(key, root, Some(settings), true),
+        let workspace = match remote {
+            Some(remote) => {
+                self.open_there(key.clone(), remote.clone(), root, settings, &project.here)
+            }
+            None => self.open_here(key.clone(), root, Some(settings), true),
+        };
+        if let Some(open) = self.workspaces.0.lock().get_mut(&key) {
+            open.worktree_of = Some(project.root.clone());
         }
+        workspace
     }
 
     fn open_here(
@@ -208,6 +229,11 @@ impl Engine {
             variables: database.iter().flat_map(|it| it.environment(root)).collect(),
         }
     }
+}
+
+async fn end_jobs_in(open: &[Open]) {
+    open.iter().for_each(|open| open.supervisor.stop());
+    futures::future::join_all(open.iter().map(|open| open.workspace.kill_all())).await;
 }
 
 async fn prune_checkpoints(workspace: Arc<impl Workspace>) {

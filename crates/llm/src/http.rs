@@ -87,7 +87,7 @@ impl Server {
     }
 
     pub fn parse(&self, body: &str) -> Result<Value, Problem> {
-        serde_json::from_str(body).map_err(|_| match body.trim() {
+        porthole_protocol::json::parse(body.as_bytes()).map_err(|_| match body.trim() {
             "" => Problem::Empty,
             page if is_html(page) => Problem::Html,
             text => Problem::Garbled(quote(text, &self.endpoint)),

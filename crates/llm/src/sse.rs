@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
+use porthole_protocol::json;
 use reqwest::Response;
 use serde_json::{Value, json};
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
@@ -91,7 +92,7 @@ impl<'a> Events<'a> {
             if data == "[DONE]" {
                 return Some(Event::Done);
             }
-            if let Ok(json) = serde_json::from_str(data) {
+            if let Ok(json) = json::parse(data.as_bytes()) {
                 return Some(Event::Json(json));
             }
         }
@@ -102,7 +103,7 @@ impl<'a> Events<'a> {
     /// Broken JSON has lost a piece of the reply. Bare words, such as "ping", have not.
     fn end_data(&mut self) -> Result<Option<Event>, Problem> {
         let data = take(&mut self.data);
-        match serde_json::from_str(&data) {
+        match json::parse(data.as_bytes()) {
             Ok(json) => Ok(Some(Event::Json(json))),
             Err(_) if data.starts_with('{') => Err(Problem::Cut),
             Err(_) => Ok(None),

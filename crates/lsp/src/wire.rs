@@ -23,7 +23,7 @@ pub async fn read(stream: &mut (impl AsyncBufRead + Unpin)) -> Option<Value> {
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
             let mut body = vec![0; length];
             stream.read_exact(&mut body).await.ok()?;
-            return serde_json::from_slice(&body).ok();
+            return porthole_protocol::json::parse(&body).ok();
         }
     }
 }

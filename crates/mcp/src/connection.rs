@@ -18,6 +18,7 @@ use tokio::sync::Notify;
 use url::Url;
 
 use crate::oauth;
+use crate::repair::{RepairingClient, repaired_lines};
 use crate::server::Launch;
 
 pub(crate) struct Connection {
@@ -69,7 +70,7 @@ async fn over_stdio(launch: &Launch, client: Client) -> Result<Connection, McpSt
     let server = place.workspace.start_server(command, variables).await.map_err(failed)?;
     let logging = tokio::spawn(log.clone().follow(server.errors));
     // Unboxed, the compiler cannot prove that this future is `Send`.
-    let serving = serve_client(client, (server.output, server.input)).boxed();
+    let serving = serve_client(client, (repaired_lines(server.output), server.input)).boxed();
     match serving.await {
         Ok(service) => Ok(Connection { service, process: Some(server.owner) }),
         Err(_) => {
@@ -84,7 +85,7 @@ async fn over_stdio(launch: &Launch, client: Client) -> Result<Connection, McpSt
 async fn over_http(launch: &Launch, url: &str, client: Client) -> Result<Connection, McpState> {
     let address =
         Url::parse(url).map_err(|error| failed(format!("its url is not valid: {error}.")))?;
-    let http = porthole_llm::client_for(&address).map_err(failed)?;
+    let http = RepairingClient(porthole_llm::client_for(&address).map_err(failed)?);
     let settings =
         StreamableHttpClientTransportConfig::with_uri(url).custom_headers(headers(launch)?);
     let service = match oauth::signed_in(&address, &launch.place).await {

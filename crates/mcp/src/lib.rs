@@ -4,6 +4,7 @@ mod connection;
 mod content;
 mod error;
 mod oauth;
+mod repair;
 mod server;
 mod tools;
 

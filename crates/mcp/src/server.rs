@@ -163,6 +163,10 @@ impl Server {
         match tokio::time::timeout(patience, request).await {
             Ok(Ok(result)) => serde_json::to_value(result).map_err(|error| self.error(error)),
             Ok(Err(rmcp::ServiceError::McpError(refusal))) => Err(self.error(refusal.message)),
+            Ok(Err(rmcp::ServiceError::ResponseTooLarge { max_line_length })) => {
+                let most = max_line_length >> 20;
+                Err(self.error(format!("its answer is over the limit of {most} MB. Ask for less.")))
+            }
             Ok(Err(error)) if error.is_authorization_required() => {
                 self.end(McpState::NeedsSignIn);
                 Err(McpError::NeedsSignIn(self.name.clone()))

@@ -68,6 +68,8 @@ impl Tool for McpTool {
     type Args = Map<String, Value>;
     type Job = Map<String, Value>;
 
+    const TAKES_ARGUMENTS_AS_GIVEN: bool = true;
+
     fn spec(&self) -> Spec<'_> {
         Spec { name: &self.name, key: &self.name, description: &self.description, deferred: true }
     }

@@ -68,6 +68,11 @@ impl Policy {
         self.answers.add(answer, &self.setup.root, self.setup.home.as_deref());
     }
 
+    /// Takes the stricter of this preset and its own.
+    pub fn tighten(&mut self, preset: Preset) {
+        self.setup.preset = self.setup.preset.min(preset);
+    }
+
     /// A tool that is not offered must also be refused when it is called anyway.
     pub fn offers(&self, tool: &str, key: &str) -> bool {
         self.is_switched_on(tool) && !self.rules.deny_outright(key, tool)

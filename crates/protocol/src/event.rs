@@ -101,6 +101,9 @@ pub enum Event {
         call: CallId,
         usage: Usage,
         cost: Option<f64>,
+        #[serde(default)]
+        #[ts(optional = nullable)]
+        steps: Option<u32>,
     },
     /// The result of a call that ran in the background enters the model's context here.
     Reported {

@@ -17,6 +17,7 @@ mod event;
 mod gate;
 mod id;
 mod job;
+pub mod json;
 mod loops;
 mod mcp;
 mod message;

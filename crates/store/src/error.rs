@@ -3,16 +3,24 @@ use std::path::{Path, PathBuf};
 
 use porthole_protocol::{BlobId, ErrorCode, Failure, PostId, Seq, SessionId};
 
+use crate::damage::{is_damage, is_read_only};
+
 pub type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error(
-        "Cannot open {}: {source}. Check the disk and the file's permissions; if the file is \
-         damaged, move it aside to start afresh",
+        "Cannot open {}: {source}. Check that it and its folder can be written, and that the disk \
+         has room",
         file.display()
     )]
     Open { file: PathBuf, source: sqlx::Error },
+    #[error(
+        "{} is damaged ({cause}), and nothing is written to it. Restore a backup, or move it aside \
+         with its -wal and -shm files to start afresh",
+        file.display()
+    )]
+    Damaged { file: PathBuf, cause: String },
     #[error(
         "The data in {} was written by a newer Porthole (format {found}; this one reads up to \
          {known}) and was left as it is. Update Porthole",
@@ -21,7 +29,7 @@ pub enum StoreError {
     Newer { folder: PathBuf, found: usize, known: usize },
     #[error("The SQLite file {} cannot be read: {source}", file.display())]
     ProjectDatabase { file: PathBuf, source: sqlx::Error },
-    #[error("The database failed: {0}. Check that the disk has room, then try again")]
+    #[error("The database failed: {}. {}", .0, remedy_for(.0))]
     Database(#[from] sqlx::Error),
     #[error("Cannot use {}: {source}. Check that the disk has room and can be written", path.display())]
     File { path: PathBuf, source: io::Error },
@@ -43,6 +51,17 @@ pub enum StoreError {
     NoBlob(BlobId),
     #[error("Session {0} is running a turn. Wait for it, or stop it where it runs")]
     Locked(SessionId),
+}
+
+fn remedy_for(error: &sqlx::Error) -> &'static str {
+    if is_damage(error) {
+        "porthole.db is damaged. Run `porthole doctor`, which says where it is and what to do"
+    } else if is_read_only(error) {
+        "porthole.db is damaged or read-only, so nothing is written to it. `porthole doctor` \
+         checks it for damage"
+    } else {
+        "Check that the disk has room, then try again"
+    }
 }
 
 impl StoreError {

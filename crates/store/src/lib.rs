@@ -5,6 +5,7 @@
 mod archive;
 mod blobs;
 mod boards;
+mod damage;
 mod error;
 mod events;
 mod json;
@@ -50,7 +51,8 @@ impl Store {
     /// Long outputs lie apart from all else in `outputs`, since tools may read them.
     pub async fn open(folder: &Path, outputs: &Path) -> Result<Self> {
         create_private_folder(folder).map_err(StoreError::file(folder))?;
-        let file = folder.join("porthole.db");
+        damage::refuse_emptied(folder)?;
+        let file = folder.join(damage::DATABASE);
         let options = SqliteConnectOptions::new()
             .filename(&file)
             .create_if_missing(true)
@@ -63,10 +65,23 @@ impl Store {
             .connect_lazy_with(options);
         let (folder, outputs) = (folder.to_owned(), outputs.to_owned());
         let store = Self { pool, folder, outputs, board_changed: Default::default() };
-        match store.migrate(schema::MIGRATIONS).await {
+        match store.prepare().await {
+            Err(StoreError::Database(source)) if damage::is_damage(&source) => {
+                Err(StoreError::Damaged { file, cause: source.to_string() })
+            }
             Err(StoreError::Database(source)) => Err(StoreError::Open { file, source }),
-            migrated => migrated.map(|()| store),
+            prepared => prepared.map(|()| store),
         }
+    }
+
+    /// A damaged database that needs no migration opens, for what can still be read.
+    async fn prepare(&self) -> Result<()> {
+        let checked = if self.is_checked_at_start() { self.check().await } else { Ok(()) };
+        if let Err(error) = self.migrate(schema::MIGRATIONS).await {
+            return checked.and(Err(error));
+        }
+        self.mark_in_use();
+        Ok(())
     }
 
     /// The last process to close folds the write-ahead log into the database.

@@ -33,6 +33,29 @@ impl Store {
         Ok(())
     }
 
+    pub async fn set_closed(&self, project: &Path, closed: bool) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO projects (path, closed) VALUES (?1, ?2)
+             ON CONFLICT DO UPDATE SET closed = ?2",
+        );
+        query.bind(project.to_string_lossy()).bind(closed).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn is_closed(&self, project: &Path) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT closed FROM projects WHERE path = ?");
+        let closed = query.bind(project.to_string_lossy()).fetch_optional(&self.pool).await?;
+        Ok(closed.unwrap_or_default())
+    }
+
+    /// The folders that chats, cards or routines are kept under.
+    pub async fn projects_with_work(&self) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT project FROM sessions UNION SELECT project FROM routines
+                   UNION SELECT project FROM cards WHERE card IS NOT NULL";
+        let paths: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.pool).await?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+
     pub async fn consent(&self, project: &Path) -> Result<ProjectConsent> {
         let project = project.to_string_lossy();
         let sql = "SELECT trusted_fingerprint, accepted_dev_command FROM projects WHERE path = ?";

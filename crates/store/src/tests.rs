@@ -143,3 +143,37 @@ async fn consent_is_kept_for_one_project_also_off_the_recent_list() {
     assert_eq!(store.consent(Path::new("/other")).await.unwrap(), Default::default());
     assert_eq!(store.recent_projects().await.unwrap(), []);
 }
+
+#[tokio::test]
+async fn damage_within_is_named_and_nothing_is_written_over_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path()).await.unwrap();
+    let id = new_session(&store).await;
+    store.append(&id, Event::Reported { text: "tea ".repeat(20_000) }).await.unwrap();
+    store.close().await;
+    let mut bytes = std::fs::read(store.file()).unwrap();
+    let last_pages = bytes.len() - 5 * 4096;
+    bytes[last_pages..].fill(0xaa);
+    std::fs::write(store.file(), &bytes).unwrap();
+
+    let store = open(folder.path()).await.unwrap();
+    assert_eq!(store.session(&id).await.unwrap().title, "Cart");
+    let unread = store.records(&id, 0).await.unwrap_err().to_string();
+    let unwritten = store.rename_session(&id, "Basket").await.unwrap_err().to_string();
+    for error in [unread, unwritten, store.check().await.unwrap_err().to_string()] {
+        assert!(error.contains("porthole.db is damaged"), "{error}");
+    }
+    store.close().await;
+    assert!(std::fs::read(store.file()).unwrap() == bytes);
+}
+
+#[tokio::test]
+async fn an_emptied_database_is_no_fresh_start_until_it_is_moved_aside() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path()).await.unwrap();
+    store.close().await;
+    std::fs::write(store.file(), "").unwrap();
+    assert!(matches!(open(folder.path()).await, Err(StoreError::Damaged { .. })));
+    std::fs::remove_file(store.file()).unwrap();
+    new_session(&open(folder.path()).await.unwrap()).await;
+}

@@ -24,7 +24,7 @@ pub use error::{Result, ToolError};
 pub use output::Output;
 pub use plan::Plan;
 pub use ports::{Gate, Notes, Person, Pictures, Ports, Progress};
-pub use registry::{Job, Registered, Registry, ToolSource};
+pub use registry::{Job, Parsed, Registered, Registry, ToolSource};
 pub use services::{Cards, Consult, History, Passage};
 
 pub trait Tool: Send + Sync + 'static {
@@ -38,6 +38,9 @@ pub trait Tool: Send + Sync + 'static {
     fn parameters(&self) -> serde_json::Value {
         schema::of::<Self::Args>()
     }
+
+    /// Its arguments go to another program, which alone can judge them, so they are not repaired.
+    const TAKES_ARGUMENTS_AS_GIVEN: bool = false;
 
     fn prepare(
         &self,

@@ -85,12 +85,23 @@ impl Registry {
 
 pub struct Registered {
     parameters: Value,
+    takes_arguments_as_given: bool,
     tool: Box<dyn Erased>,
+}
+
+pub struct Parsed {
+    pub arguments: Value,
+    /// Tells the model which of its arguments the tool does not have.
+    pub note: Option<String>,
 }
 
 impl Registered {
     pub fn new<T: Tool>(tool: T) -> Arc<Self> {
-        Arc::new(Self { parameters: tool.parameters(), tool: Box::new(Arc::new(tool)) })
+        Arc::new(Self {
+            parameters: tool.parameters(),
+            takes_arguments_as_given: T::TAKES_ARGUMENTS_AS_GIVEN,
+            tool: Box::new(Arc::new(tool)),
+        })
     }
 
     pub fn spec(&self) -> Spec<'_> {
@@ -104,18 +115,32 @@ impl Registered {
     }
 
     /// Reads the arguments as the model wrote them, and repairs what it can.
-    pub fn parse(&self, arguments: &str) -> Result<Value> {
-        match repair::parse(arguments) {
-            Ok(value) => Ok(repair::conform(value, &self.parameters)),
-            Err(error) => Err(self.malformed(&format!("they are not valid JSON ({error})"))),
+    pub fn parse(&self, arguments: &str) -> Result<Parsed> {
+        let written = repair::parse(arguments)
+            .map_err(|error| self.malformed(&format!("they are not valid JSON ({error})")))?;
+        if self.takes_arguments_as_given && written.is_object() {
+            return Ok(Parsed { arguments: written, note: None });
         }
+        let mut unknown = Vec::new();
+        let arguments = repair::conform(written, &self.parameters, &mut unknown);
+        Ok(Parsed { arguments, note: self.note_on(unknown) })
+    }
+
+    fn note_on(&self, mut unknown: Vec<String>) -> Option<String> {
+        if unknown.is_empty() {
+            return None;
+        }
+        unknown.sort();
+        unknown.dedup();
+        let (name, signature) = (self.spec().name, schema::signature(&self.parameters));
+        Some(format!("[Ignored: {}. {name} takes only {signature}]", unknown.join(", ")))
     }
 
     /// As [`Self::parse`], for a call that may have used another agent's name for the tool.
-    pub fn parse_as(&self, name: &str, arguments: &str) -> Result<Value> {
+    pub fn parse_as(&self, name: &str, arguments: &str) -> Result<Parsed> {
         let mut parsed = self.parse(arguments)?;
         let action = aliases::implied_action(name).filter(|_| name != self.spec().name);
-        if let (Some(fields), Some(action)) = (parsed.as_object_mut(), action) {
+        if let (Some(fields), Some(action)) = (parsed.arguments.as_object_mut(), action) {
             fields.entry("action").or_insert(action.into());
         }
         Ok(parsed)

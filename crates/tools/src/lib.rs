@@ -44,7 +44,6 @@ pub use hot_reload::HotReloadLag;
 pub use loops::{InLoop, LoopDone, LoopNext};
 pub use other_models::{Escalate, ModelSwap, Reviewer};
 pub use plan_mode::{PlanEnter, PlanExit};
-pub use read::{Picture, fit_picture, is_picture};
 pub use recall::Recall;
 pub use services::{ServerErrors, WithServices};
 pub use shell::{Bash, Delegate, TfDesign};

@@ -1,6 +1,5 @@
 //! `image_generation`, through ToothFairyAI or OpenAI's images endpoint.
 
-use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +7,6 @@ use std::time::Duration;
 use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use image::ImageFormat;
 use porthole_protocol::{Access, Label, View};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
 use porthole_workspace::FileWrite;
@@ -69,7 +67,8 @@ impl Tool for ImageGeneration {
         let painter = self.0.find().await?;
         let painting = cx.cancelled().run_until_cancelled(painter.paint(&prompt));
         let bytes = painting.await.ok_or(ToolError::Cancelled)??;
-        let png = tokio::task::spawn_blocking(|| as_png(bytes)).await.map_err(ToolError::failed)?;
+        let png = cx.cancelled().run_until_cancelled(porthole_decode::to_png(bytes)).await;
+        let png = png.ok_or(ToolError::Cancelled)?;
         let png = png.map_err(|error| WebError::NoPicture(error.to_string()))?;
 
         let text = format!("Saved as {}. Read it to see it.", cx.display(&path));
@@ -112,16 +111,6 @@ async fn picture_in(answer: &Value, service: &Url) -> std::result::Result<Vec<u8
     let address = first["url"].as_str().or(answer["contents"][0].as_str());
     let url = address.and_then(|address| Url::parse(address).ok());
     download(&url.ok_or(WebError::NoPicture("its answer names none".to_owned()))?, service).await
-}
-
-fn as_png(bytes: Vec<u8>) -> image::ImageResult<Vec<u8>> {
-    let picture = image::load_from_memory(&bytes)?;
-    if image::guess_format(&bytes)? == ImageFormat::Png {
-        return Ok(bytes);
-    }
-    let mut png = Cursor::new(Vec::new());
-    picture.write_to(&mut png, ImageFormat::Png)?;
-    Ok(png.into_inner())
 }
 
 async fn free_path(words: &str, cx: &Inspect) -> Result<PathBuf> {

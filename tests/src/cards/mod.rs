@@ -1,6 +1,7 @@
 //! Cards at work, with real git.
 
 mod chat;
+mod closing;
 mod databases;
 #[cfg(target_os = "linux")]
 mod elsewhere;

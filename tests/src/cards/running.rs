@@ -175,3 +175,12 @@ async fn with_no_git_cards_run_one_at_a_time_in_place() {
     assert_eq!((run.worktree, run.changed.files), (None, 1));
     assert_eq!(desk.merge_card(&first).await, Ok(MergeResult::Merged { commit: None }));
 }
+
+#[tokio::test]
+async fn a_card_whose_subagent_took_its_steps_is_over_budget() {
+    let task = Step::call("task", json!({ "description": "A part", "prompt": "Look" }));
+    let desk = Desk::with_git([task, Step::text("Seen.")]).await;
+    let choices = Some(Choices { max_steps: Some(2), ..Choices::default() });
+    let run = desk.work("One", CardFields { choices, ..CardFields::default() }).await.run;
+    assert_eq!((run.status, run.steps), (CardStatus::OverBudget, 2));
+}

@@ -24,6 +24,7 @@ export type Methods = {
   "session.page": { params: GetPage; reply: Array<Record> };
   "session.send": { params: SendPrompt; reply: SessionSummary };
   "session.stop": { params: StopTurn; reply: null };
+  "session.tighten": { params: TightenPreset; reply: null };
   "session.answer": { params: AnswerAsk; reply: null };
   "session.rename": { params: RenameSession; reply: null };
   "session.delete": { params: DeleteSession; reply: null };
@@ -477,7 +478,7 @@ export type ChosenFile = { name: string, base64: string, };
 export type CleanDisk = { part: DiskPart, };
 
 /**
- * Stops its turns and jobs, and takes it off the recent ones. Its sessions are kept.
+ * Stops its turns, cards, routines and jobs, and takes it off the recent ones.
  */
 export type CloseProject = { path: string, };
 
@@ -679,7 +680,7 @@ keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, };
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, };
 
 export type Evidence = {
 /**
@@ -1253,7 +1254,8 @@ export type PostAuthor = { agent: string, session: SessionId, };
 export type Preset = "ask" | "auto-read" | "auto-edit" | "auto-all";
 
 /**
- * Starts the card's own dev server, shows it in the panel, and gives its URL.
+ * Starts the card's own dev server, shows it in the panel, and gives the URL that other
+ * programs reach it at.
  */
 export type PreviewCard = { card: CardId, };
 
@@ -1812,6 +1814,11 @@ export type TabId = string;
  * For the person to attach.
  */
 export type TakeScreenshot = { source: ScreenSource, };
+
+/**
+ * Holds the running turn, if there is one, to this preset where that is stricter than its own.
+ */
+export type TightenPreset = { session: SessionId, preset: Preset, };
 
 export type Timetable = {
 /**

@@ -7,6 +7,7 @@ import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
 import { usableModels, useModels } from "../models/store";
 import { choose } from "./drafts";
+import { choosePreset } from "./preset";
 import type { Target } from "./target";
 
 /** A provider can have hundreds of models. The palette searches them all. */
@@ -94,7 +95,7 @@ export function Pickers({ target: { project, choices, draftKey } }: { target: Ta
             key={id}
             detail={detail}
             checked={id === preset}
-            onSelect={pick({ preset: id })}
+            onSelect={() => choosePreset(project, draftKey, id)}
           >
             {capitalise(id)}
           </MenuItem>

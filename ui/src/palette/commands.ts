@@ -18,6 +18,7 @@ import { useChat } from "../chat/store";
 import { reportError } from "../components";
 import { choose, focusComposer } from "../composer/drafts";
 import { MODE_NAMES } from "../composer/ModePicker";
+import { choosePreset } from "../composer/preset";
 import { draftKeyOf } from "../composer/target";
 import { startLabel } from "../jobs/services";
 import { openInEditor } from "../lib/editor";
@@ -187,7 +188,7 @@ function pickerChoices(project: Project): Command[] {
     })),
     ...PRESETS.map(({ id }) => ({
       title: `Use approvals ${id}`,
-      run: () => choose(key, { preset: id }),
+      run: () => choosePreset(project, key, id),
     })),
     ...models.map(({ id }) => ({
       title: `Use model ${id}`,

@@ -52,7 +52,7 @@ export function ProjectMenu({ project }: { project: Project }) {
       </MenuItem>
       <MenuItem
         icon={FolderX}
-        detail="Stops its agents and jobs. Its chats are kept."
+        detail="Stops its agents, cards, routines and servers. Its chats are kept."
         onSelect={act(() => closeProject(project.path))}
       >
         Close {project.name}

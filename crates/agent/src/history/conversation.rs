@@ -24,8 +24,6 @@ pub(crate) struct Conversation {
     pub loaded_tools: Vec<String>,
     pub queued: Vec<Prompt>,
     pub in_turn: bool,
-    /// In US dollars.
-    pub turn_cost: f64,
     /// The model that a call of this turn asked for, as its server names it.
     pub switched_to: Option<ModelRef>,
     pub stage: Stage,
@@ -82,11 +80,10 @@ impl Conversation {
     }
 
     pub fn apply(&mut self, event: &Event) {
-        self.turn_cost += event.spending().and_then(|(_, cost)| cost).unwrap_or_default();
         match event {
             Event::TurnStarted { prompt, mode, .. } => {
                 (self.stage.mode, self.exhaustion) = (*mode, None);
-                (self.in_turn, self.turn_cost, self.switched_to) = (true, 0.0, None);
+                (self.in_turn, self.switched_to) = (true, None);
                 self.queued.push(prompt.clone());
                 self.deliver_prompts();
             }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use porthole_protocol::{
     CallId, CallResult, CallStatus, Changes, Content, Event, Failure, Label, ToolCall, View,
 };
-use porthole_tool::{InnerResult, Inspect, Job, Output, Plan, Registered, ToolError};
+use porthole_tool::{InnerResult, Inspect, Job, Output, Parsed, Plan, Registered, ToolError};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -25,6 +25,8 @@ pub(super) struct Call {
     pub tool: String,
     /// Repaired, or the model's own text where that failed.
     pub arguments: Value,
+    /// On the arguments that its tool does not have. It goes with the result.
+    argument_note: Option<String>,
     /// Or why it cannot even be prepared.
     registered: Result<Arc<Registered>, Fault>,
     pub origin: Origin,
@@ -74,16 +76,18 @@ impl Call {
     ) -> Arc<Self> {
         let found = turn.find_tool(&written.name).await;
         let tool = found.as_ref().map_or(written.name.as_str(), |tool| tool.spec().name).to_owned();
-        let (registered, arguments) = match understand(turn, found, written, may_be_cut) {
-            Ok((registered, arguments)) => (Ok(registered), arguments),
-            Err(fault) => (Err(fault), Value::from(written.arguments.as_str())),
-        };
+        let (registered, arguments, argument_note) =
+            match understand(turn, found, written, may_be_cut) {
+                Ok((registered, Parsed { arguments, note })) => (Ok(registered), arguments, note),
+                Err(fault) => (Err(fault), Value::from(written.arguments.as_str()), None),
+            };
         let shown = Shown { label: label_before_plan(&tool, &arguments), preview: None };
         Arc::new(Self {
             turn: Arc::clone(turn),
             id: written.id.clone(),
             tool,
             arguments,
+            argument_note,
             registered,
             shown: Mutex::new(shown),
             may_ask: AtomicBool::new(true),
@@ -146,7 +150,10 @@ impl Call {
             heard.adopt(std::mem::take(&mut changes));
         }
         let status = self.status_of(&outcome);
-        let output = outcome.unwrap_or_else(|error| Output::text(error.to_string()));
+        let mut output = outcome.unwrap_or_else(|error| Output::text(error.to_string()));
+        if let Some(note) = &self.argument_note {
+            output.text = format!("{}\n\n{note}", output.text);
+        }
         // Before the cap, which saves the whole and could cut a secret in two.
         let mask = self.turn.session.renew_mask(self.turn.setup.workspace.as_ref()).await;
         let text = mask.apply(&output.text).into_owned();
@@ -191,7 +198,7 @@ fn understand(
     tool: Result<Arc<Registered>, String>,
     written: &ToolCall,
     may_be_cut: bool,
-) -> Result<(Arc<Registered>, Value), Fault> {
+) -> Result<(Arc<Registered>, Parsed), Fault> {
     let tool = tool.map_err(Fault::Malformed)?;
     if !turn.allows(&tool) {
         return Err(Fault::SwitchedOff);

@@ -47,6 +47,7 @@ impl Call {
         let (id, agent) = (session.id().clone(), setup.agent.clone());
         let parent = Arc::clone(&self.turn.session);
         setup.rules.limit_by(&self.turn.setup.rules);
+        setup.budget = setup.budget.within(&self.turn.setup.budget);
         setup.parent = Some(ParentCall { session: Arc::clone(&parent), call: self.id.clone() });
 
         let stop = self.ended.child_token();
@@ -62,7 +63,9 @@ impl Call {
             usage += tokens;
             cost = price.map(|price| price + cost.unwrap_or_default()).or(cost);
         }
-        parent.record(Event::SubagentEnded { call: self.id.clone(), usage, cost }).await?;
+        let replies = records.iter().filter(|it| matches!(it.event, Event::Replied { .. }));
+        let steps = u32::try_from(replies.count()).ok();
+        parent.record(Event::SubagentEnded { call: self.id.clone(), usage, cost, steps }).await?;
         Ok(records)
     }
 }

@@ -1,6 +1,7 @@
 //! The one owner of a session's log.
 
 mod asks;
+mod limits;
 mod masking;
 mod pictures;
 mod rewind;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use porthole_protocol::{
-    CallStatus, Event, Failure, Label, Live, Outcome, Prompt, Record, SessionId,
+    CallStatus, Event, Failure, Label, Live, Outcome, Preset, Prompt, Record, SessionId,
 };
 use porthole_store::{Lock, Store};
 use porthole_text::Mask;
@@ -19,6 +20,7 @@ use tokio::sync::Notify;
 use crate::history::Conversation;
 use crate::pipeline::plain_result;
 use asks::OpenAsks;
+use limits::Limits;
 pub use pictures::StoredPictures;
 pub use stored_history::StoredHistory;
 
@@ -42,6 +44,7 @@ pub struct Session {
     writing: tokio::sync::Mutex<()>,
     asks: OpenAsks,
     mask: Mutex<Arc<Mask>>,
+    pub(crate) limits: Limits,
     steering: Notify,
     _lock: Lock,
 }
@@ -63,6 +66,7 @@ impl Session {
             writing: tokio::sync::Mutex::default(),
             asks: OpenAsks::default(),
             mask: Mutex::default(),
+            limits: Limits::default(),
             steering: Notify::new(),
             _lock: lock,
         };
@@ -85,6 +89,11 @@ impl Session {
         let queued = self.record_if(|now| now.in_turn, Event::PromptQueued { prompt }).await?;
         self.steering.notify_one();
         Ok(queued)
+    }
+
+    /// Holds from the running turn's next call, its subagents' too. A looser one changes nothing.
+    pub fn tighten_preset(&self, preset: Preset) {
+        self.limits.tighten(preset);
     }
 
     pub(crate) async fn steered(&self) {
@@ -119,6 +128,7 @@ impl Session {
         }
         let record = self.store.append(&self.id, self.masked(event)?).await?;
         self.conversation().apply(&record.event);
+        self.limits.charge_for(&record.event);
         self.observer.recorded(&self.id, record);
         Ok(true)
     }

@@ -1,6 +1,7 @@
 //! One turn: ask the model, run its calls, and again, until it has no more.
 
 mod background;
+mod budget;
 mod gate;
 mod gauge;
 mod images;
@@ -31,6 +32,7 @@ use tokio_util::sync::CancellationToken;
 use crate::pipeline::{ParentCall, Pipeline, Subagents};
 use crate::{Rules, Session};
 use background::Background;
+pub use budget::Budget;
 use gate::GateCycles;
 pub use gate::Prover;
 pub use room::Compaction;
@@ -80,13 +82,6 @@ pub struct TurnSetup {
     pub sandboxed: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget {
-    pub steps: Option<u32>,
-    /// In US dollars.
-    pub cost: Option<f64>,
-}
-
 pub struct Turn {
     pub(crate) session: Arc<Session>,
     pub(crate) setup: TurnSetup,
@@ -124,6 +119,7 @@ impl Turn {
         background: Background,
         cancel: CancellationToken,
     ) -> Arc<Self> {
+        session.limits.follow(&setup);
         // It holds the project's instruction files.
         setup.system_prompt = session.mask().apply(&setup.system_prompt).into_owned();
         let model = setup.model.info();
@@ -198,12 +194,13 @@ impl Turn {
         let mut pipeline = Pipeline::new(self);
         let mut gate = GateCycles::default();
         while !self.cancel.is_cancelled() {
-            self.setup.budget.check(asker.steps, self.session.conversation().turn_cost)?;
+            self.setup.budget.check()?;
             self.deliver_reports().await?;
             self.session.record_if(|now| !now.queued.is_empty(), Event::PromptsDelivered).await?;
-            if let Some(restaged) = self.restaged(asker.steps).await? {
+            if let Some(restaged) = self.restaged().await? {
                 return Ok(ControlFlow::Continue(restaged));
             }
+            self.setup.budget.take_step()?;
             let Some((reply, head_starts)) = asker.next_reply().await? else {
                 continue;
             };
@@ -224,17 +221,5 @@ impl Turn {
             }
         }
         Ok(ControlFlow::Break(Outcome::Stopped))
-    }
-}
-
-impl Budget {
-    fn check(self, steps: u32, cost: f64) -> Result<(), Failure> {
-        let limit = match (self.steps, self.cost) {
-            (Some(most), _) if steps >= most => format!("{most} steps"),
-            (_, Some(most)) if cost >= most => format!("${most:.2}"),
-            _ => return Ok(()),
-        };
-        let message = format!("The turn reached its limit of {limit}. Send a prompt to go on");
-        Err(Failure::new(ErrorCode::Limit, message))
     }
 }

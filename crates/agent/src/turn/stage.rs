@@ -6,7 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use porthole_protocol::{CallId, Failure, Finish, LoopRun, Mode, Part, Reply, ToolCall};
 
-use super::{Budget, Turn, TurnSetup};
+use super::{Turn, TurnSetup};
 
 /// The part of a session's log that a set-up follows from.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +34,7 @@ impl Turn {
     }
 
     /// The same turn with a new set-up and what is left of its budget, if it needs one.
-    pub(super) async fn restaged(&self, steps: u32) -> Result<Option<Arc<Self>>, Failure> {
+    pub(super) async fn restaged(&self) -> Result<Option<Arc<Self>>, Failure> {
         let course = self.setup.course.as_ref();
         let Some(course) = course.filter(|it| it.has_new_settings() || self.has_left_its_stage())
         else {
@@ -44,8 +44,7 @@ impl Turn {
         let Some(setup) = self.cancel.run_until_cancelled(course.set_up(stage)).await else {
             return Ok(None);
         };
-        let steps = self.setup.budget.steps.map(|most| most.saturating_sub(steps));
-        let setup = TurnSetup { budget: Budget { steps, ..self.setup.budget }, ..setup? };
+        let setup = TurnSetup { budget: self.setup.budget.clone(), ..setup? };
         let session = Arc::clone(&self.session);
         Ok(Some(Self::new(session, setup, self.background.clone(), self.cancel.clone())))
     }

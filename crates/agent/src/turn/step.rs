@@ -39,7 +39,6 @@ pub(super) struct Asker<'a> {
     /// Our estimate of the smallest request that the server found too large.
     refused: Option<usize>,
     rule_stops: u32,
-    pub steps: u32,
 }
 
 enum Streamed {
@@ -53,14 +52,13 @@ impl<'a> Asker<'a> {
     pub fn new(turn: &'a Arc<Turn>) -> Self {
         let driver =
             Driver { model: Arc::clone(&turn.setup.model), reasoning: turn.setup.reasoning };
-        Self { turn, driver, images: Images::default(), refused: None, rule_stops: 0, steps: 0 }
+        Self { turn, driver, images: Images::default(), refused: None, rule_stops: 0 }
     }
 
     /// Asks the model and records its reply. Gives none when the person or a rule stopped it.
     pub async fn next_reply(&mut self) -> Result<Option<(Reply, HeadStarts)>, Failure> {
         self.follow_switch().await?;
         let streamed = self.stream_within_window().await?;
-        self.steps += 1;
         match streamed {
             Streamed::Reply(mut reply, started) => {
                 self.turn.add_implied_call(&mut reply);

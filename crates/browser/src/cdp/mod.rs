@@ -7,11 +7,11 @@
 mod valve;
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use regex::bytes::{Captures, Regex};
+use porthole_protocol::json::without_lone_surrogates;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
@@ -229,18 +229,9 @@ fn route(connection: Arc<Connection>, bytes: &[u8], dropped: usize, handler: &im
     handler.event(Event { session, method, params, dropped });
 }
 
-/// A JavaScript string can hold half of a surrogate pair, which Rust's cannot.
 fn parse(bytes: &[u8]) -> serde_json::Result<Message> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(?<half>\\ud[89a-f]..)").expect("valid")
-    });
-    serde_json::from_slice(bytes).or_else(|_| {
-        let whole = |escape: &Captures| match escape.name("half") {
-            Some(_) => br"\ufffd".to_vec(),
-            None => escape[0].to_vec(),
-        };
-        serde_json::from_slice(&ESCAPE.replace_all(bytes, whole))
-    })
+    serde_json::from_slice(bytes)
+        .or_else(|_| serde_json::from_slice(&without_lone_surrogates(bytes.to_vec())))
 }
 
 /// Reads fields leniently: one that is missing, or of another type, is empty or zero.

@@ -2,7 +2,8 @@
 
 use porthole_protocol::{BrowserUpdate, DialogKind, PagePrompt, PageRect, SelectOption};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use crate::browser::Browser;
 use crate::cdp::{Event, Fields};
@@ -25,6 +26,10 @@ enum Report {
 }
 
 pub(super) fn dialog_opened(page: &Page, params: &Value) {
+    if page.read(|tab| tab.dismisses_until > Some(Instant::now())).unwrap_or(false) {
+        page.session().send("Page.handleJavaScriptDialog", json!({ "accept": false }));
+        return;
+    }
     let dialog = PagePrompt::Dialog {
         kind: DialogKind::deserialize(&params["type"]).unwrap_or(DialogKind::Alert),
         message: clip(params.text("message"), MAX_MESSAGE),

@@ -58,12 +58,18 @@ impl Page {
         let (crashed, has_dialog, phase) =
             self.read(|tab| (tab.crashed, tab.dialog.is_some(), tab.phase))?;
         if has_dialog {
+            // A page that opens one after another then counts as one that hangs.
+            self.change(|tab, _| tab.dismisses_until = Some(Instant::now() + 2 * TO_RESPOND));
             self.answer_dialog(false, None).await?;
         }
         if phase == Phase::Fetching {
             self.stop();
         }
-        Ok(!crashed && self.responds().await)
+        let can_navigate = !crashed && self.responds().await;
+        if can_navigate {
+            self.change(|tab, _| tab.dismisses_until = None);
+        }
+        Ok(can_navigate)
     }
 
     pub async fn responds(&self) -> bool {

@@ -39,6 +39,8 @@ pub(crate) struct TabState {
     pub dialog: Option<PagePrompt>,
     /// The store's clock when the last dialog opened.
     pub dialog_opened: u64,
+    /// The page is being left, so until then its dialogs are dismissed unseen.
+    pub dismisses_until: Option<Instant>,
     pub chooser: Option<Chooser>,
     /// The data of an HTML drag that is under way.
     pub drag: Option<Value>,
@@ -123,6 +125,7 @@ impl TabState {
             crashed: false,
             dialog: None,
             dialog_opened: 0,
+            dismisses_until: None,
             chooser: None,
             drag: None,
             console: Console::default(),

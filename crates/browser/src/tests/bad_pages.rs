@@ -30,6 +30,15 @@ async fn a_page_that_hangs_is_reported_and_can_be_left() {
 }
 
 #[tokio::test]
+async fn a_page_with_endless_alerts_can_be_left() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    rig.open(&site.page("/", "<button onclick='for (;;) alert(1);'>Nag</button>")).await;
+    assert_has(&rig.click("button").await, &["An alert is open"]);
+    assert_has(&rig.just("reload").await, &["Nag"]);
+    rig.browser.close().await;
+}
+
+#[tokio::test]
 async fn a_page_that_never_ends_loading_can_be_used() {
     let (rig, site) = (Rig::new(), Site::start().await);
     assert_has(&rig.open(&site.url("/endless")).await, &["# So far", "still loading"]);

@@ -174,7 +174,7 @@ async fn doctor_gives_a_remedy_for_all_that_is_missing() {
     let report = porthole(&fixture, &["doctor", "--json"]).await.out;
     let checks: Vec<Value> = serde_json::from_str(&report).unwrap();
     let names: Vec<&Value> = checks.iter().map(|check| &check["name"]).collect();
-    assert_eq!(names, ["config", "model", "browser", "sandbox", "display", "sound"]);
+    assert_eq!(names, ["config", "model", "browser", "sandbox", "display", "sound", "data"]);
     assert_eq!(checks[1]["detail"], "test/scripted");
     assert!(checks.iter().all(|check| check["ok"] == check["remedy"].is_null()), "{report}");
     assert!(porthole(&fixture, &["models"]).await.out.starts_with("test/scripted"));

@@ -11,7 +11,8 @@ pub fn markdown_file(fields: &Map<String, Value>, body: &str) -> String {
 
 /// A null removes its setting.
 pub(super) fn edited(text: &str, fields: &Map<String, Value>, body: Option<&str>) -> String {
-    let (mut settings, old_body) = split(text);
+    let (comments, text_after) = leading_comments(text);
+    let (mut settings, old_body) = split(&text_after);
     for (key, value) in fields {
         // JSON is YAML too, and needs no rules for when to quote.
         let line = (!value.is_null()).then(|| format!("{key}: {value}"));
@@ -20,12 +21,21 @@ pub(super) fn edited(text: &str, fields: &Map<String, Value>, body: Option<&str>
         let end = settings.len().min(start + 1 + continued.count());
         settings.splice(start..end, line);
     }
-    let mut lines = vec![FENCE.to_owned()];
+    let mut lines = comments;
+    lines.push(FENCE.to_owned());
     lines.extend(settings);
     lines.push(FENCE.to_owned());
     lines.extend(body.map_or(old_body, |body| body.trim().lines().map(str::to_owned).collect()));
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     lines.join(line_end) + line_end
+}
+
+/// The lines above the settings, and the text from there on.
+fn leading_comments(text: &str) -> (Vec<String>, String) {
+    let lines: Vec<&str> = text.lines().collect();
+    let (above, rest) = lines.split_at(crate::markdown::first_line(&lines));
+    let comments = above.iter().skip_while(|line| line.trim().is_empty());
+    (comments.map(|line| (*line).to_owned()).collect(), rest.join("\n") + "\n")
 }
 
 /// The lines between the fences, and those after them.

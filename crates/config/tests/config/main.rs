@@ -2,6 +2,7 @@
 
 mod agents;
 mod editing;
+mod foreign;
 mod keys;
 mod layers;
 mod mistakes;

@@ -37,6 +37,7 @@ impl Handle for OpenProject {
     async fn handle(self, engine: &Engine) -> Result<Project> {
         let project = engine.describe_project(&self.path).await?;
         engine.store.set_recent(&project.path, true).await?;
+        engine.store.set_closed(&project.path, false).await?;
         Ok(project)
     }
 }
@@ -50,13 +51,22 @@ impl Handle for GetProject {
 impl Handle for CloseProject {
     async fn handle(self, engine: &Engine) -> Result<()> {
         let root = resolved(&self.path);
+        // What starts work goes first, so that nothing takes the place of what is stopped. On a full
+        // disk the rest is stopped all the same.
+        let marked = engine.store.set_closed(&root, true).await;
+        let cards_stopped = engine.automation().stop_all(&root).await;
         engine.turns.stop_where(|turn| turn.project == root).await;
+        for worktree in engine.workspaces.close_worktrees_of(&root).await {
+            engine.servers.close(|folder| folder == worktree);
+        }
         engine.servers.close(|folder| folder == root);
         if let Some(workspace) = engine.workspaces.of_project(&root) {
             engine.servers.language.close(|folder| folder == workspace.root());
             engine.workspaces.supervisor_of(&workspace).stop();
             workspace.kill_all().await;
         }
+        marked?;
+        cards_stopped?;
         Ok(engine.store.set_recent(&root, false).await?)
     }
 }

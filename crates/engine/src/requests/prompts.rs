@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use porthole_protocol::request::SendPrompt;
-use porthole_protocol::{Attachment, Effect, ErrorCode, Image, Prompt, SessionId, SessionSummary};
+use porthole_protocol::{Attachment, Effect, Image, Prompt, SessionId, SessionSummary};
 use porthole_workspace::{Workspace, display_path};
 
 use super::{bad_request, shortcuts};
 use crate::masking::masked;
 use crate::project::LoadedProject;
 use crate::titles::title_of;
-use crate::{Engine, Handle, Result, blocking, failure};
+use crate::{Engine, Handle, Result};
 
 const MAX_PROMPT_BYTES: usize = 2_000_000;
 const MAX_ATTACHED_BYTES: u64 = 20_000_000;
@@ -43,7 +43,7 @@ impl Handle for SendPrompt {
                 "A loop cannot start or end in mid-turn. Stop the agent first",
             ));
         }
-        if !engine.steer(&id, &self.prompt).await? {
+        if !engine.steer(&id, &self).await? {
             match &project.card {
                 Some(card) => engine.send_to_card(card, self.prompt).await?,
                 None => engine.begin(&project, &id, self).await?,
@@ -56,15 +56,21 @@ impl Handle for SendPrompt {
 impl Engine {
     /// Keeps an image in a form that every provider takes.
     pub(crate) async fn keep_image(&self, bytes: Vec<u8>) -> Result<Image> {
-        let picture = blocking(move || porthole_tools::fit_picture(bytes)).await?;
-        let picture = picture.map_err(failure(ErrorCode::BadRequest))?;
+        let picture = porthole_decode::fit_picture(bytes).await;
+        let picture =
+            picture.map_err(|error| bad_request(format!("The picture cannot be used: {error}")))?;
         let blob = self.store.put_blob(picture.bytes).await?;
-        Ok(Image { blob, media_type: picture.media_type.to_owned() })
+        Ok(Image { blob, media_type: picture.media_type })
     }
 
-    async fn steer(&self, id: &SessionId, prompt: &Prompt) -> Result<bool> {
+    async fn steer(&self, id: &SessionId, sent: &SendPrompt) -> Result<bool> {
         match self.turns.active(id).await {
-            Some(session) => session.steer(prompt.clone()).await,
+            Some(session) => {
+                if let Some(preset) = sent.choices.preset {
+                    session.tighten_preset(preset);
+                }
+                session.steer(sent.prompt.clone()).await
+            }
             None => Ok(false),
         }
     }
@@ -82,7 +88,7 @@ impl Engine {
 
         let _opening = self.turns.opening.lock().await;
         // Finding the model can take long enough for another prompt to have begun a turn.
-        if self.steer(id, &sent.prompt).await? {
+        if self.steer(id, &sent).await? {
             return Ok(());
         }
         if sent.session.is_none() {
@@ -100,7 +106,7 @@ impl Engine {
         let cannot = |error| bad_request(format!("{name} cannot be attached: {error}"));
         let file = workspace.resolve(Path::new(name)).await.map_err(cannot)?;
         let bytes = workspace.read(&file, MAX_ATTACHED_BYTES).await.map_err(cannot)?;
-        if porthole_tools::is_picture(&bytes) {
+        if porthole_decode::is_picture(&bytes) {
             return Ok(Attachment::Image { image: self.keep_image(bytes).await? });
         }
         let path = display_path(workspace.root(), &file);

@@ -1,6 +1,6 @@
 use porthole_protocol::request::{
     AnswerAsk, DeleteSession, GetPage, GetRecords, ListSessions, LocateSession, RenameSession,
-    StopTurn,
+    StopTurn, TightenPreset,
 };
 use porthole_protocol::{ErrorCode, Failure, Record, SessionId, SessionSummary};
 
@@ -45,6 +45,23 @@ impl Handle for StopTurn {
         let _opening = engine.turns.opening.lock().await;
         if engine.turns.active(&self.session).await.is_none() {
             engine.open_session(&self.session).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Handle for TightenPreset {
+    async fn handle(self, engine: &Engine) -> Result<()> {
+        let running = engine.turns.active(&self.session).await;
+        if let Some(session) = running {
+            session.tighten_preset(self.preset);
+            return Ok(());
+        }
+        let _opening = engine.turns.opening.lock().await;
+        match engine.turns.active(&self.session).await {
+            Some(session) => session.tighten_preset(self.preset),
+            // Fails as busy where the turn runs in another process, which this cannot reach.
+            None => drop(engine.store.lock_session(&self.session).await?),
         }
         Ok(())
     }

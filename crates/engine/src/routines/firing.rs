@@ -32,6 +32,7 @@ impl Engine {
             if is_due
                 && !stored.routine.paused
                 && self.store.settle_routine(&stored, now.timestamp().as_millisecond()).await?
+                && !self.store.is_closed(&stored.project).await?
             {
                 self.fire(&stored, false).await?;
             }

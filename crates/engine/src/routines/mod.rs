@@ -58,6 +58,9 @@ impl Handle for SaveRoutine {
         };
         let now = engine.options.clock.millis();
         engine.store.save_routine(id, &project.root, &routine, now).await?;
+        if !routine.paused {
+            engine.store.set_closed(&project.root, false).await?;
+        }
         engine.feed.note_change();
         Ok(())
     }

@@ -59,6 +59,7 @@ macro_rules! for_each_method {
             "session.page" GetPage -> Vec<$crate::Record>,
             "session.send" SendPrompt -> $crate::SessionSummary,
             "session.stop" StopTurn -> (),
+            "session.tighten" TightenPreset -> (),
             "session.answer" AnswerAsk -> (),
             "session.rename" RenameSession -> (),
             "session.delete" DeleteSession -> (),

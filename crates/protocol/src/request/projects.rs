@@ -20,7 +20,7 @@ parameters! {
         pub path: PathBuf,
     }
 
-    /// Stops its turns and jobs, and takes it off the recent ones. Its sessions are kept.
+    /// Stops its turns, cards, routines and jobs, and takes it off the recent ones.
     pub struct CloseProject {
         pub path: PathBuf,
     }

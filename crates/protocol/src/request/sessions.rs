@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::parameters;
-use crate::{Answer, AskId, Choices, Prompt, Seq, SessionId, UndoScope};
+use crate::{Answer, AskId, Choices, Preset, Prompt, Seq, SessionId, UndoScope};
 
 parameters! {
     pub struct ListSessions {
@@ -38,6 +38,12 @@ parameters! {
     /// Returns when the turn has ended.
     pub struct StopTurn {
         pub session: SessionId,
+    }
+
+    /// Holds the running turn, if there is one, to this preset where that is stricter than its own.
+    pub struct TightenPreset {
+        pub session: SessionId,
+        pub preset: Preset,
     }
 
     pub struct AnswerAsk {

@@ -8,10 +8,11 @@ use crate::{aliases, schema};
 /// Some models put the arguments inside one more object, under one of these keys.
 const ENVELOPES: [&str; 4] = ["arguments", "parameters", "input", "args"];
 
-pub(crate) fn conform(value: Value, schema: &Value) -> Value {
+/// The names of the arguments that are dropped, since the schema lacks them, go to `unknown`.
+pub(crate) fn conform(value: Value, schema: &Value, unknown: &mut Vec<String>) -> Value {
     match (schema["type"].as_str(), value) {
-        (Some("object"), value) => conform_object(value, schema),
-        (Some("array"), value) => conform_array(value, &schema["items"]),
+        (Some("object"), value) => conform_object(value, schema, unknown),
+        (Some("array"), value) => conform_array(value, &schema["items"], unknown),
         (Some("string"), Value::String(text)) => spelled_as_in_enum(text, schema),
         (Some("string"), Value::Number(number)) => Value::String(number.to_string()),
         (Some("string"), Value::Bool(flag)) => Value::String(flag.to_string()),
@@ -24,7 +25,7 @@ pub(crate) fn conform(value: Value, schema: &Value) -> Value {
     }
 }
 
-fn conform_object(value: Value, schema: &Value) -> Value {
+fn conform_object(value: Value, schema: &Value, unknown: &mut Vec<String>) -> Value {
     let Some(properties) = schema["properties"].as_object() else {
         return value;
     };
@@ -36,24 +37,30 @@ fn conform_object(value: Value, schema: &Value) -> Value {
         },
     };
     let mut fields = with_our_names(fields, properties);
-    if let Some(list) = as_single_item_of_list(&fields, schema) {
+    if let Some(list) = as_single_item_of_list(&fields, schema, unknown) {
         return list;
     }
     let mut conformed = Map::new();
     for (name, property) in properties {
-        conformed.extend(fields.remove(name).map(|value| (name.clone(), conform(value, property))));
+        if let Some(value) = fields.remove(name) {
+            conformed.insert(name.clone(), conform(value, property, unknown));
+        }
     }
     // A schema from outside may allow arguments that it does not name.
     if schema.get("additionalProperties").is_some_and(|more| more != false) {
         conformed.extend(fields);
+    } else {
+        unknown.extend(fields.into_iter().map(|(name, _)| name));
     }
     Value::Object(conformed)
 }
 
-fn conform_array(value: Value, item: &Value) -> Value {
+fn conform_array(value: Value, item: &Value, unknown: &mut Vec<String>) -> Value {
     match unquoted(value) {
-        Value::Array(items) => items.into_iter().map(|value| conform(value, item)).collect(),
-        single => json!([conform(single, item)]),
+        Value::Array(items) => {
+            items.into_iter().map(|value| conform(value, item, unknown)).collect()
+        }
+        single => json!([conform(single, item, unknown)]),
     }
 }
 
@@ -63,12 +70,18 @@ fn unquoted(value: Value) -> Value {
     json.and_then(|text| super::parse(text).ok()).unwrap_or(value)
 }
 
-fn without_envelope(fields: Map<String, Value>, ours: &Map<String, Value>) -> Map<String, Value> {
+fn without_envelope(
+    mut fields: Map<String, Value>,
+    ours: &Map<String, Value>,
+) -> Map<String, Value> {
     if fields.keys().any(|name| ours.contains_key(name)) {
         return fields;
     }
-    let inner = ENVELOPES.iter().find_map(|name| fields.get(*name)?.as_object().cloned());
-    inner.unwrap_or(fields)
+    let envelope = ENVELOPES.iter().find(|name| fields.get(**name).is_some_and(Value::is_object));
+    if let Some(Value::Object(inner)) = envelope.and_then(|name| fields.remove(*name)) {
+        fields.extend(inner);
+    }
+    fields
 }
 
 /// A name that is ours is never overwritten by an alias, and `null` counts as absent.
@@ -90,11 +103,15 @@ fn with_our_names(mut fields: Map<String, Value>, ours: &Map<String, Value>) -> 
 }
 
 /// `{"question": …}` where `{"questions": [{"question": …}]}` was wanted.
-fn as_single_item_of_list(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
+fn as_single_item_of_list(
+    fields: &Map<String, Value>,
+    schema: &Value,
+    unknown: &mut Vec<String>,
+) -> Option<Value> {
     let list = only_required(schema).filter(|name| !fields.contains_key(*name))?;
     let item = &schema["properties"][list]["items"];
     let is_item = fields.contains_key(only_required(item)?);
-    is_item.then(|| json!({ list: [conform(Value::Object(fields.clone()), item)] }))
+    is_item.then(|| json!({ list: [conform(Value::Object(fields.clone()), item, unknown)] }))
 }
 
 fn only_required(schema: &Value) -> Option<&str> {
@@ -157,8 +174,21 @@ mod tests {
             ),
         ];
         for (sloppy, expected) in cases {
-            assert_eq!(conform(sloppy.clone(), &schema::of::<Read>()), expected, "{sloppy}");
+            assert_eq!(
+                conform(sloppy.clone(), &schema::of::<Read>(), &mut Vec::new()),
+                expected,
+                "{sloppy}"
+            );
         }
+    }
+
+    #[test]
+    fn names_all_that_it_drops() {
+        let todos = json!([{"content": "a", "due": "today"}]);
+        let sloppy = json!({"dry": true, "args": {"file": "a", "todos": todos}});
+        let mut unknown = Vec::new();
+        conform(sloppy, &schema::of::<Read>(), &mut unknown);
+        assert_eq!(unknown, ["due", "dry"]);
     }
 
     #[test]
@@ -166,6 +196,6 @@ mod tests {
         let sloppy = json!({"question": "Which?", "options": ["Red"]});
         let expected =
             json!({"questions": [{"question": "Which?", "options": [{"label": "Red"}]}]});
-        assert_eq!(conform(sloppy, &schema::of::<Ask>()), expected);
+        assert_eq!(conform(sloppy, &schema::of::<Ask>(), &mut Vec::new()), expected);
     }
 }

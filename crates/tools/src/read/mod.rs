@@ -4,6 +4,7 @@ mod picture;
 
 use std::path::{Path, PathBuf};
 
+use porthole_decode::is_picture;
 use porthole_protocol::{Access, Effect, Label};
 use porthole_text::{Document, content_hash, is_binary};
 use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
@@ -15,7 +16,6 @@ use crate::change::MAX_TEXT_BYTES;
 use crate::notebook::Notebook;
 use crate::wording::{short_hash, size};
 use page::{Page, Source};
-pub use picture::{Picture, fit_picture, is_picture};
 
 /// How much of a huge file is fetched for one page.
 const WINDOW_BYTES: u64 = 4 << 20;
@@ -80,7 +80,7 @@ impl Reading {
         let shown = cx.display(&self.path);
         let bytes = cx.workspace().read(&self.path, MAX_TEXT_BYTES).await?;
         if bytes.starts_with(b"%PDF-") {
-            return pdf::read(bytes, &shown, self.page).await;
+            return pdf::read(&bytes, &shown, self.page, cx).await;
         }
         if is_binary(&bytes) {
             if is_picture(&bytes) {
