@@ -5,7 +5,7 @@ use porthole_protocol::{Card, CardComment, CommentAuthor, Event, Prompt, Record}
 use crate::place::Place;
 
 const IN_A_WORKTREE: &str = "You work in a git worktree of your own, beside other agents. Porthole \
-    commits and merges your changes, so stay on this branch. A server that you start listens on $PORT.";
+    commits and merges your changes, so stay on this branch. Open a server at the URL that Porthole reports.";
 
 /// It holds only what the session has not been told yet.
 pub(crate) fn next(

@@ -151,18 +151,25 @@ impl Python {
     async fn fastapi(&self, folder: &Folder<'_>) -> Option<String> {
         let named = regex!(r#"(?s)\[tool\.fastapi\].*?entrypoint\s*=\s*["']([\w.]+:\w+)"#);
         let project = folder.text("pyproject.toml").await;
+        // Its own command also sets FASTAPI_ENV, which an app may not start without.
+        let has_cli = regex!(r"fastapi(-cli|\[[^\]]*(standard|all))").is_match(&self.dependencies);
+        let python = &self.program;
         let target = match named.captures(&project) {
+            Some(_) if has_cli => return Some(format!("{python} -m fastapi dev")),
             Some(found) => found[1].to_owned(),
             None => {
                 let made = regex!(
                     r"(?m)^(\w+)(?:\s*:\s*\w+)?\s*=\s*(?:(?:fastapi\.)?FastAPI|(?:create|get)_app\w*)\("
                 );
                 let (file, text) = entry(folder, "fastapi", made).await?;
+                if has_cli {
+                    return Some(format!("{python} -m fastapi dev {file}"));
+                }
                 let module = file.trim_end_matches(".py").trim_end_matches("/__init__");
                 format!("{}:{}", module.replace('/', "."), &made.captures(&text)?[1])
             }
         };
-        Some(format!("{} -m uvicorn {target} --reload", self.program))
+        Some(format!("{python} -m uvicorn {target} --reload"))
     }
 
     async fn flask(&self, folder: &Folder<'_>, env_text: &str) -> Option<String> {

@@ -125,6 +125,10 @@ async fn a_bun_and_uv_workspace_gives_both_halves() {
     files.push((".env", "DATABASE_URL=postgresql://me:localhost@db.example.com/app"));
     expected.remove(2);
     assert_eq!(detected(&files).await, expected, "a database elsewhere is not migrated");
+
+    files.push(("backend/pyproject.toml", "[project]\ndependencies = [\"fastapi[standard]>=1\"]"));
+    expected[3] = "backend 8000: cd backend && uv run --frozen python -m fastapi dev app/main.py";
+    assert_eq!(detected(&files).await, expected, "FastAPI's own command is used where it is there");
 }
 
 #[tokio::test]
