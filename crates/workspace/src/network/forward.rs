@@ -20,6 +20,7 @@ pub(crate) type Connector =
 /// Dropping it closes the port. Open connections go on until their server ends them.
 pub(crate) struct Forward {
     port: u16,
+    listeners: Vec<Arc<TcpListener>>,
     _accepting: JoinSet<()>,
 }
 
@@ -44,8 +45,19 @@ impl Forward {
     }
 
     fn serving(port: u16, listeners: Vec<TcpListener>, target: u16, connector: &Connector) -> Self {
+        let listeners: Vec<_> = listeners.into_iter().map(Arc::new).collect();
         let accept = |listener| accept(listener, target, Arc::clone(connector));
-        Self { port, _accepting: listeners.into_iter().map(accept).collect() }
+        Self { port, _accepting: listeners.iter().cloned().map(accept).collect(), listeners }
+    }
+}
+
+/// Its tasks end only later, and a server that starts again at once must find the port free.
+impl Drop for Forward {
+    fn drop(&mut self) {
+        for listener in &self.listeners {
+            // macOS refuses this, and frees the port when the task has ended.
+            let _ = rustix::net::shutdown(listener.as_ref(), rustix::net::Shutdown::Read);
+        }
     }
 }
 
@@ -78,7 +90,7 @@ fn listen(address: IpAddr, port: u16) -> io::Result<TcpListener> {
     TcpListener::from_std(listener)
 }
 
-async fn accept(listener: TcpListener, target: u16, connector: Connector) {
+async fn accept(listener: Arc<TcpListener>, target: u16, connector: Connector) {
     while let Ok((visitor, _)) = listener.accept().await {
         let _ = visitor.set_nodelay(true);
         let connecting = connector(target);
@@ -87,5 +99,18 @@ async fn accept(listener: TcpListener, target: u16, connector: Connector) {
                 relay(visitor, server).await;
             }
         });
+    }
+}
+
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn its_port_is_free_as_soon_as_it_is_dropped() {
+        let nowhere: Connector = Arc::new(|_| Box::pin(async { None }));
+        let port = Forward::open(0, 1, &nowhere).unwrap().port;
+        assert_eq!(Forward::open(port, 1, &nowhere).unwrap().port, port);
     }
 }

@@ -171,17 +171,27 @@ impl Command {
     fn listen(&self, call: &HeldCall) -> Reply {
         let (router, is_public) = (&self.router, self.router.has_network);
         let mirror = router.network.mirror.as_ref().filter(|_| self.is_job || is_public);
-        let (Some(mirror), Some(address)) = (mirror, bound_address(call)) else {
+        let Some((mirror, (socket, address))) =
+            mirror.and_then(|it| Some((it, bound_socket(call)?)))
+        else {
             return Reply::Proceed;
         };
         let port = address.port();
-        let failed = mirror.open(address, is_public, self.id).is_err();
-        if failed && self.is_job && router.network.outbound.localhost_listens_on(port) {
+        if self.is_job && !mirror.has(port) && router.network.outbound.localhost_listens_on(port) {
             let note = format!("Port {port} is taken by another program on this computer.");
             router.note(&Endpoint::localhost(port), &note);
             return Reply::Return(Err(Errno::ADDRINUSE));
         }
-        Reply::Proceed
+        // In the command's place, so that the mirror never stands before a port that is not open.
+        let listening = rustix::net::listen(&socket, call.backlog());
+        if listening.is_ok()
+            && let Err(error) = mirror.open(address, is_public, self.id)
+            && self.is_job
+        {
+            let note = format!("Port {port} cannot be opened to the browser: {error}.");
+            router.note(&Endpoint::localhost(port), &note);
+        }
+        Reply::Return(listening)
     }
 }
 
@@ -232,10 +242,10 @@ fn is_new_tcp(socket: &OwnedFd) -> bool {
     is_tcp(socket) && rustix::net::getpeername(socket).is_err()
 }
 
-fn bound_address(call: &HeldCall) -> Option<SocketAddr> {
+fn bound_socket(call: &HeldCall) -> Option<(OwnedFd, SocketAddr)> {
     let socket = call.socket().ok().filter(is_tcp)?;
-    let address = SocketAddr::try_from(rustix::net::getsockname(socket).ok()?).ok()?;
-    (address.port() != 0).then_some(address)
+    let address = SocketAddr::try_from(rustix::net::getsockname(&socket).ok()?).ok()?;
+    (address.port() != 0).then_some((socket, address))
 }
 
 /// A command that has the whole network gets its UDP and ping sockets from the real one.

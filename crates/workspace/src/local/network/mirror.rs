@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -15,8 +15,6 @@ use crate::network::{Connector, Forward};
 
 /// A server may close its port and live on, and nothing tells of that.
 const SWEEP_PERIOD: Duration = Duration::from_secs(1);
-/// A port is opened here just before its server listens.
-const GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct Mirror {
     ports: Arc<Ports>,
@@ -32,7 +30,6 @@ struct Ports {
 
 struct Mirrored {
     _forward: Forward,
-    since: Instant,
     command: u64,
 }
 
@@ -48,12 +45,13 @@ impl Mirror {
         Self { ports, _sweeping }
     }
 
-    /// Only a command that has the whole network may be reached from other machines.
+    /// For a socket that listens already. Only a command that has the whole network may be reached
+    /// from other machines.
     pub fn open(&self, address: SocketAddr, is_public: bool, command: u64) -> io::Result<()> {
         let (port, connector) = (address.port(), &self.ports.connector);
         let mut open = self.ports.open.lock();
         if let Some(mirrored) = open.get_mut(&port) {
-            (mirrored.since, mirrored.command) = (Instant::now(), command);
+            mirrored.command = command;
             return Ok(());
         }
         let _forward = if is_public && address.ip().is_unspecified() {
@@ -61,7 +59,7 @@ impl Mirror {
         } else {
             Forward::open(port, port, connector)?
         };
-        open.insert(port, Mirrored { _forward, since: Instant::now(), command });
+        open.insert(port, Mirrored { _forward, command });
         self.ports.opened.notify_one();
         Ok(())
     }
@@ -81,7 +79,7 @@ impl Ports {
             self.opened.notified().await;
             while !self.open.lock().is_empty() {
                 tokio::time::sleep(SWEEP_PERIOD).await;
-                self.close_unused(|mirrored| mirrored.since.elapsed() > GRACE);
+                self.close_unused(|_| true);
             }
         }
     }

@@ -162,6 +162,11 @@ impl HeldCall {
         self.check_still_held().map(|()| socket)
     }
 
+    /// The second argument of a `listen`.
+    pub fn backlog(&self) -> i32 {
+        self.call.data.args[1] as i32
+    }
+
     /// The `sockaddr` of a `connect`.
     pub fn address(&self) -> io::Result<Vec<u8>> {
         let [_, pointer, length, ..] = self.call.data.args;
