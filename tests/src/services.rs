@@ -111,7 +111,7 @@ impl Shop {
 
     async fn start(&self) -> Result<(), Failure> {
         let project = self.desk.fixture.project().to_owned();
-        self.desk.engine.call(StartDevServer { project }).await
+        self.desk.engine.call(StartDevServer { project, session: None }).await
     }
 }
 
@@ -251,7 +251,7 @@ async fn the_person_starts_them_by_opening_a_page_and_restarts_one() {
     let command = BrowserCommand::Open { url: format!("localhost:{}", shop.web) };
     shop.desk
         .engine
-        .call(CommandBrowser { project: Some(project.clone()), command })
+        .call(CommandBrowser { project: Some(project.clone()), session: None, command })
         .await
         .unwrap();
     let jobs = async || {
@@ -261,7 +261,11 @@ async fn the_person_starts_them_by_opening_a_page_and_restarts_one() {
     };
     assert_eq!(jobs().await, ["1", "2"], "the API comes first");
 
-    shop.desk.engine.call(RestartService { project, name: "api".to_owned() }).await.unwrap();
+    shop.desk
+        .engine
+        .call(RestartService { project, session: None, name: "api".to_owned() })
+        .await
+        .unwrap();
     assert_eq!(jobs().await, ["3", "2"]);
     shop.desk.engine.shutdown().await;
 }

@@ -18,6 +18,8 @@ use crate::{Automation, Result, Site, refusal};
 /// Whoever has just started a card is there to answer. A queue at night must not wait.
 const TO_ANSWER: Duration = Duration::from_secs(120);
 
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
+
 /// A page on the servers of the folder that is being checked.
 pub(crate) struct Served {
     pub url: String,
@@ -92,15 +94,31 @@ impl Automation {
                 };
                 let _ = store.update_card(&id, |it| (it.run.url, it.run.port) = (url, port)).await;
             };
+            // Another Porthole may merge or discard the card, and cannot end the jobs of this one.
+            let is_over = async || loop {
+                tokio::time::sleep(LOOK_AGAIN).await;
+                let card = store.card(&id).await;
+                if card.is_ok_and(|it| it.role == ColumnRole::Done || it.run.worktree.is_none()) {
+                    return;
+                }
+            };
             let mut is_open = true;
             while is_open {
                 let changed = supervisor.changed();
                 let url = supervisor.front_url(&jobs.borrow_and_update());
+                let has_jobs = jobs.borrow().iter().any(|job| job.state == JobState::Running);
                 note(url).await;
                 is_open = tokio::select! {
                     () = changed => true,
                     change = jobs.changed() => change.is_ok(),
                     () = state.closing.cancelled() => false,
+                    () = is_over(), if has_jobs => {
+                        supervisor.stop();
+                        if let Some(workspace) = workspace.upgrade() {
+                            workspace.kill_all().await;
+                        }
+                        true
+                    }
                 };
             }
             note(None).await;

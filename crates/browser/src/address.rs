@@ -88,7 +88,7 @@ pub(crate) fn explain_failure(url: &str, failure: &str) -> String {
         "ERR_CONNECTION_REFUSED" => {
             "Nothing is listening on that port. Start the server, or check the port"
         }
-        "ERR_SOCKS_CONNECTION_FAILED" => {
+        "ERR_CONNECTION_FAILED" => {
             "Nothing answers there. Start the server, or check the host and the port"
         }
         "ERR_NAME_NOT_RESOLVED" => "That host name is unknown. Check its spelling and the network",

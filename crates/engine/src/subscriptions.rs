@@ -1,6 +1,7 @@
 //! Each subscription is a stream that begins with the present state. Dropping it ends it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::stream;
@@ -8,6 +9,7 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use porthole_protocol::request::{ListRoutines, ListSessions};
 use porthole_protocol::{Event, Record, Seq, SessionId, Topic, Update};
+use porthole_workspace::Workspace;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -36,6 +38,10 @@ impl Engine {
             Topic::Channels { project } => engine.follow_posts(resolved(&project)),
             Topic::Routines { project } => engine.follow_routines(project),
             Topic::Project { path } => engine.follow_project(path).await?,
+            Topic::Jobs { session } => engine.follow_jobs(move |engine| {
+                let session = session.clone();
+                async move { engine.workspace_for(&session).await }
+            }),
             Topic::Session { id } => {
                 in_whole_steps(engine.follow_session(id, after_seq, Vec::new()).await?)
             }
@@ -69,7 +75,11 @@ impl Engine {
 
     async fn follow_project(self, path: PathBuf) -> Result<Updates> {
         let project = project_root(&path)?;
-        let jobs = without_repeats(in_whole_steps(self.clone().follow_jobs(project.clone())));
+        let root = project.clone();
+        let jobs = self.clone().follow_jobs(move |engine| {
+            let root = root.clone();
+            async move { engine.workspace(&root).await }
+        });
         let read = async |engine: Self, project| {
             Ok(Update::Sessions { sessions: engine.call(ListSessions { project }).await? })
         };
@@ -105,10 +115,15 @@ impl Engine {
         })))
     }
 
-    fn follow_jobs(self, project: PathBuf) -> Updates {
-        Box::pin(stream! {
+    fn follow_jobs<Finding>(self, find: impl Fn(Self) -> Finding + Send + 'static) -> Updates
+    where
+        Finding: Future<Output = Result<Arc<dyn Workspace>>> + Send,
+    {
+        without_repeats(in_whole_steps(Box::pin(stream! {
             // A workspace is replaced when its settings change, and its jobs' channel ends with it.
-            while let Ok(workspace) = self.workspace(&project).await {
+            loop {
+                let finding = find(self.clone());
+                let Ok(workspace) = finding.await else { break };
                 let (mut jobs, supervisor) = (workspace.jobs(), self.workspaces.supervisor_of(&workspace));
                 drop(workspace);
                 loop {
@@ -121,7 +136,7 @@ impl Engine {
                     }
                 }
             }
-        })
+        })))
     }
 
     async fn follow_end(self, id: SessionId, after: Seq) -> Result<Updates> {

@@ -26,6 +26,8 @@ pub struct ServiceStatus {
     pub state: ServiceState,
     /// Its newest job, which has its log.
     pub job: Option<JobId>,
+    /// Every job that ran it.
+    pub runs: Vec<JobId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -13,6 +13,8 @@ pub enum Topic {
     Inbox,
     /// Gives `Sessions`, `Jobs` and `Links`.
     Project { path: PathBuf },
+    /// Gives `Jobs`, for the workspace that the session works in.
+    Jobs { session: SessionId },
     /// Gives `Records` (the first holds all that is stored, and may be empty) and `Live`.
     Session { id: SessionId },
     /// As `Session`, but from the start it gives only the newest records, after the start of the

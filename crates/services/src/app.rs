@@ -88,7 +88,8 @@ impl App {
     pub fn started_by(&self, typed: &Typed) -> Option<&Service> {
         let own = self.services.iter().find(|service| typed.is(&service.line()));
         let starts_all = self.root_script.as_deref().is_some_and(|script| typed.is(script));
-        own.or_else(|| self.front().filter(|_| starts_all))
+        let alike = || self.services.iter().find(|service| typed.is_short_for(&service.line()));
+        own.or_else(|| self.front().filter(|_| starts_all)).or_else(alike)
     }
 
     pub fn step_of(&self, typed: &Typed) -> Option<&Step> {
@@ -190,11 +191,11 @@ fn line_in(cwd: &str, command: &str) -> String {
 }
 
 /// A command as a model typed it, less what models add to start a server.
-#[derive(PartialEq)]
 pub struct Typed {
     /// From the project's root.
     folder: PathBuf,
     words: Vec<String>,
+    is_a_server: bool,
 }
 
 impl Typed {
@@ -212,10 +213,31 @@ impl Typed {
         Self {
             folder: folder.components().filter(|part| *part != Component::CurDir).collect(),
             words: words.map(str::to_owned).collect(),
+            is_a_server: crate::detect::is_known_server(line),
         }
     }
 
     fn is(&self, line_from_root: &str) -> bool {
-        *self == Self::new(line_from_root, Path::new(""), Path::new(""))
+        let other = Self::from_root(line_from_root);
+        self.folder == other.folder && self.words == other.words
+    }
+
+    /// Whether it starts the same known server with no other arguments, however Python is reached.
+    fn is_short_for(&self, line_from_root: &str) -> bool {
+        let service = Self::from_root(line_from_root);
+        let (typed, full) = (self.after_launcher(), service.after_launcher());
+        self.is_a_server
+            && self.folder == service.folder
+            && typed.first() == full.first()
+            && typed.iter().all(|word| full.contains(word))
+    }
+
+    fn after_launcher(&self) -> &[String] {
+        let launcher = regex!(r"^(source|\.|&&|-m|uv|poetry|(\S*/)?(activate|python[0-9.]*))$");
+        &self.words[self.words.iter().take_while(|word| launcher.is_match(word)).count()..]
+    }
+
+    fn from_root(line: &str) -> Self {
+        Self::new(line, Path::new(""), Path::new(""))
     }
 }

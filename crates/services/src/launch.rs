@@ -180,8 +180,8 @@ impl Launch {
 
         supervisor.update(service, |slot| (slot.phase, slot.files) = (Phase::Starting, Some(0)));
         let job = workspace.start_job(command).await?;
-        supervisor.started.lock().insert(job.id.clone());
         supervisor.update(service, |slot| {
+            slot.runs.push(job.id.clone());
             (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
         });
         let silence = if slot.was_given_up { SILENCE_AGAIN } else { SILENCE };

@@ -26,6 +26,9 @@ use crate::{App, Result, Service, ServiceError, Step, Supervisor, detect, localh
 /// whether its port is free. Waiting for long would hold both up.
 const WAIT_FOR_ANOTHER_START: Duration = Duration::from_secs(10);
 
+/// A client tries each of localhost's addresses, and a page tries again. Not each is a new start.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+
 /// How often an open question looks whether it was answered in another chat or card.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
@@ -314,6 +317,11 @@ impl Services {
         // Also where the port is another project's, since its address is what was asked for.
         if self.is_served_by_the_person(port).await {
             return None;
+        }
+        if let Phase::Failed { error, at } = self.0.supervisor.slot(service).phase
+            && at.elapsed() < PAUSE_AFTER_FAILURE
+        {
+            return Some(Err(error));
         }
         let is_under_way = |slot: &Slot| matches!(slot.phase, Phase::SettingUp | Phase::Starting);
         let was_under_way = self.0.supervisor.slots().iter().any(is_under_way);

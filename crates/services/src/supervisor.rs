@@ -1,6 +1,6 @@
 //! What runs in one workspace now.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -22,8 +22,6 @@ pub struct Supervisor {
     pub(crate) set_up: tokio::sync::Mutex<SetUpHistory>,
     /// How far each job's log was read for errors. None once its end was told.
     read: Mutex<HashMap<JobId, Option<u64>>>,
-    /// Every job that was started as a service.
-    pub(crate) started: Mutex<HashSet<JobId>>,
     /// The question about the app got a no, or nobody was there.
     pub(crate) was_refused: AtomicBool,
     stop: Mutex<CancellationToken>,
@@ -37,6 +35,8 @@ pub(crate) struct Slot {
     pub lock: Arc<tokio::sync::Mutex<()>>,
     pub phase: Phase,
     pub job: Option<JobId>,
+    /// Every job that ran it.
+    pub runs: Vec<JobId>,
     /// The service as it was defined when it was last started.
     pub service: Service,
     /// Its `$PORT`, or the port that it turned out to listen on.
@@ -88,7 +88,7 @@ impl Supervisor {
 
     /// Whether the job is a service's, or was before a restart.
     pub fn has_started(&self, job: &JobId) -> bool {
-        self.started.lock().contains(job)
+        self.slots.borrow().values().any(|slot| slot.runs.contains(job))
     }
 
     /// Of the services that were ever asked for.
@@ -191,6 +191,7 @@ impl Slot {
             }
             (Phase::Ready { .. }, _) => ServiceState::Stopped,
         };
-        ServiceStatus { name: name.to_owned(), state, job: job.map(|job| job.id.clone()) }
+        let (job, runs) = (job.map(|job| job.id.clone()), self.runs.clone());
+        ServiceStatus { name: name.to_owned(), state, job, runs }
     }
 }

@@ -62,7 +62,14 @@ pub(crate) async fn serve(services: &Services, ports: &[u16], cx: &Execute) -> R
         return Ok(refreshing.await.ok_or(ToolError::Cancelled)?.lines());
     };
     match start(services, &app, wanted, LONGEST_WAIT, cx).await {
-        Ok(report) => Ok(report.lines()),
+        Ok(report) => {
+            let has_moved =
+                |url: &String| loopback_port(url).is_some_and(|it| !ports.contains(&it));
+            let moved = services.url(wanted).filter(has_moved);
+            let moved =
+                moved.map(|url| format!("The service {} is at {url} instead.", wanted.name));
+            Ok(report.lines().into_iter().chain(moved).collect())
+        }
         Err(ToolError::Refused(why)) => {
             Ok(vec![format!("The service {} was not started. {why}", wanted.name)])
         }

@@ -118,3 +118,23 @@ async fn its_browser_sees_its_own_port_and_the_persons_other_ones() {
     assert_has(&results[2], "Their mail");
     desk.engine.shutdown().await;
 }
+
+#[tokio::test]
+async fn its_chat_has_its_own_jobs_which_end_when_another_process_merges_it() {
+    let desk = shop().await;
+    desk.model.push(bash("echo '<h1>New</h1>' >> page.html"));
+    let card = desk.work("Add a title", plain()).await;
+    let topic = Topic::Jobs { session: card.run.session.clone().unwrap() };
+    let mut updates = desk.engine.subscribe(topic, 0).await.unwrap();
+    let mut is_serving = async || match next_of(&mut updates).await {
+        Update::Jobs { jobs, .. } => jobs.iter().any(|job| job.state == JobState::Running),
+        other => panic!("it gave {other:?}"),
+    };
+    assert!(is_serving().await);
+
+    let other = start_engine(&desk.fixture, true).await;
+    other.call(MergeCard { card: card.id.clone(), override_gate: false }).await.unwrap();
+    while is_serving().await {}
+    other.shutdown().await;
+    desk.engine.shutdown().await;
+}

@@ -495,7 +495,11 @@ export type CommandBrowser = {
 /**
  * In which the sources of picks and console errors are looked for.
  */
-project?: string | null, command: BrowserCommand, };
+project?: string | null,
+/**
+ * Puts the browser of its workspace in the panel first.
+ */
+session?: SessionId | null, command: BrowserCommand, };
 
 export type CommentAuthor = "person" | "agent";
 
@@ -828,7 +832,7 @@ export type GetBlob = { blob: BlobId, };
 
 export type GetCardDiff = { card: CardId, };
 
-export type GetJobOutput = { project: string, job: JobId, from: number, };
+export type GetJobOutput = { project: string, session?: SessionId | null, job: JobId, from: number, };
 
 export type GetOfflineModels = globalThis.Record<symbol, never>;
 
@@ -898,7 +902,7 @@ export type KeyInput = { down: boolean, key: string, code: string, repeat: boole
 
 export type KeySource = { "type": "none" } | { "type": "environment", variable: string, } | { "type": "config" } | { "type": "keyring" } | { "type": "file" };
 
-export type KillJob = { project: string, job: JobId, };
+export type KillJob = { project: string, session?: SessionId | null, job: JobId, };
 
 /**
  * A tool call in plain words: "Reading" or "Read", then "src/cart.ts".
@@ -1487,7 +1491,7 @@ export type RestartMcpServer = { project: string, name: string, };
 /**
  * Confirms them as well, and starts this one anew.
  */
-export type RestartService = { project: string, name: string, };
+export type RestartService = { project: string, session?: SessionId | null, name: string, };
 
 /**
  * Writes the accepted version over what a command made of its file.
@@ -1666,7 +1670,11 @@ export type ServiceStatus = { name: string, state: ServiceState,
 /**
  * Its newest job, which has its log.
  */
-job: JobId | null, };
+job: JobId | null,
+/**
+ * Every job that ran it.
+ */
+runs: Array<JobId>, };
 
 export type SessionId = string;
 
@@ -1773,7 +1781,7 @@ column: number, };
  * Confirms the project's services and their set-up, starts those that do not run, and opens
  * the front page in the browser. It fails with those that did not start.
  */
-export type StartDevServer = { project: string, };
+export type StartDevServer = { project: string, session?: SessionId | null, };
 
 /**
  * Copies the example and starts a turn on it whose replies are played from a file.
@@ -1849,7 +1857,7 @@ extra: unknown, };
 /**
  * What a subscription follows. Each begins with the present state.
  */
-export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
 
 /**
  * The words in a WAV file.

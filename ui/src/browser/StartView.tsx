@@ -3,7 +3,7 @@ import { request } from "../api/client";
 import type { Job, Project } from "../api/protocol";
 import { Button, EmptyState, Notice } from "../components";
 import { AppCommands } from "../jobs/AppCommands";
-import { isDown, isStarting, startLabel, urlOf, useServices } from "../jobs/services";
+import { isDown, isStarting, startLabel, urlOf, liveServices } from "../jobs/services";
 import { useAction } from "../lib/useAction";
 import { useProjects } from "../projects/store";
 import { send } from "./commands";
@@ -49,7 +49,7 @@ function OpenButton({ url }: { url: string }) {
 /** Starts the project's services. The engine opens the front page once they are ready. */
 export function DevServer({ project }: { project: Project }) {
   const { run, busy, failure } = useAction();
-  const services = useServices(project);
+  const services = liveServices(project, useProjects((state) => state.services));
   const front = services.find(({ isFront }) => isFront);
   const url = front && urlOf(front.state);
   const starting = services.filter(isStarting);

@@ -5,9 +5,10 @@ import { showTab } from "../app/layout";
 import { Button, Notice, reportError, Terminal } from "../components";
 import { useAction } from "../lib/useAction";
 import { useJobOutput } from "./useJobOutput";
+import type { Place } from "./workspace";
 
 interface JobProps {
-  project: string;
+  place: Place;
   job: Job;
 }
 
@@ -15,10 +16,10 @@ export function isRunning(job: Job): boolean {
   return job.state.type === "running";
 }
 
-export function OpenUrl({ project, url }: { project: string; url: string }) {
+export function OpenUrl({ place, url }: { place: Place; url: string }) {
   function open() {
     showTab("browser");
-    request("browser.command", { project, command: { type: "open", url } }).catch(reportError);
+    request("browser.command", { ...place, command: { type: "open", url } }).catch(reportError);
   }
   return (
     <Button small icon={Globe} onClick={open}>
@@ -27,9 +28,9 @@ export function OpenUrl({ project, url }: { project: string; url: string }) {
   );
 }
 
-export function StopJob({ project, job, label }: JobProps & { label: string }) {
+export function StopJob({ place, job, label }: JobProps & { label: string }) {
   const { run, busy } = useAction();
-  const stop = () => request("job.kill", { project, job: job.id }).catch(reportError);
+  const stop = () => request("job.kill", { ...place, job: job.id }).catch(reportError);
   return (
     <Button small icon={Square} busy={busy} onClick={() => run(stop)}>
       {label}
@@ -37,8 +38,8 @@ export function StopJob({ project, job, label }: JobProps & { label: string }) {
   );
 }
 
-export function JobLog({ project, job }: JobProps) {
-  const { text, cut, problem } = useJobOutput(project, job.id, isRunning(job));
+export function JobLog({ place, job }: JobProps) {
+  const { text, cut, problem } = useJobOutput(place, job.id, isRunning(job));
   return (
     <>
       {problem && <Notice tone="bad">{problem.message}</Notice>}
@@ -48,17 +49,17 @@ export function JobLog({ project, job }: JobProps) {
   );
 }
 
-export function JobDetail({ project, job }: JobProps) {
+export function JobDetail({ place, job }: JobProps) {
   return (
     <div className="job-detail stack">
       {isRunning(job) && (
         <div className="row">
-          {job.url && <OpenUrl project={project} url={job.url} />}
+          {job.url && <OpenUrl place={place} url={job.url} />}
           <span className="grow" />
-          <StopJob project={project} job={job} label="Stop the job" />
+          <StopJob place={place} job={job} label="Stop the job" />
         </div>
       )}
-      <JobLog project={project} job={job} />
+      <JobLog place={place} job={job} />
     </div>
   );
 }

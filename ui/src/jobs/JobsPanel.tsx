@@ -1,14 +1,15 @@
 import { Play, SquareTerminal } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { request } from "../api/client";
-import type { Job, JobState, Project, ServiceState } from "../api/protocol";
+import type { JobState, Project, ServiceState } from "../api/protocol";
 import { Badge, Button, EmptyState, reportError, type BadgeTone } from "../components";
 import { age, useNow } from "../lib/time";
 import { useAction } from "../lib/useAction";
 import { JobDetail } from "./JobDetail";
 import "./jobs.css";
 import { ServiceDetail } from "./ServiceDetail";
-import { isDown, startLabel, useServices } from "./services";
+import { isDown, liveServices, startLabel } from "./services";
+import type { Place, WorkspaceJobs } from "./workspace";
 
 const SERVICE_STATES: Record<ServiceState["type"], { tone: BadgeTone; text: string }> = {
   stopped: { tone: "plain", text: "stopped" },
@@ -25,9 +26,9 @@ function JobBadge({ state }: { state: JobState }) {
   return <Badge tone={state.code === 0 ? "good" : "bad"}>exit {state.code}</Badge>;
 }
 
-function StartServices({ project }: { project: Project }) {
+function StartServices({ project, place }: { project: Project; place: Place }) {
   const { run, busy } = useAction();
-  const start = () => request("job.dev", { project: project.path }).catch(reportError);
+  const start = () => request("job.dev", place).catch(reportError);
   return (
     <Button icon={Play} busy={busy} onClick={() => run(start)}>
       {startLabel(project)}
@@ -51,12 +52,20 @@ function Row({ isShown, onChoose, children }: RowProps) {
   );
 }
 
-export function JobsPanel({ project, jobs }: { project: Project; jobs: Job[] }) {
+interface JobsPanelProps {
+  project: Project;
+  session: string | undefined;
+  workspace: WorkspaceJobs;
+}
+
+export function JobsPanel({ project, session, workspace }: JobsPanelProps) {
+  const { jobs } = workspace;
+  const place = { project: project.path, session };
   const [chosen, setChosen] = useState<{ service?: string; job?: string }>({});
   const now = useNow();
-  const services = useServices(project);
+  const services = liveServices(project, workspace.services);
   const newestFirst = jobs.toSorted((a, b) => b.started - a.started);
-  const others = newestFirst.filter(({ id }) => !services.some(({ job }) => job === id));
+  const others = newestFirst.filter(({ id }) => !services.some(({ runs }) => runs.includes(id)));
 
   const chosenService = services.find(({ name }) => name === chosen.service);
   const wantedJob = jobs.find(({ id }) => id === chosen.job) ?? newestFirst[0];
@@ -77,7 +86,7 @@ export function JobsPanel({ project, jobs }: { project: Project; jobs: Job[] }) 
     <>
       {services.length > 1 && services.some(isDown) && (
         <div className="panel-bar row">
-          <StartServices project={project} />
+          <StartServices project={project} place={place} />
         </div>
       )}
       <ul className="jobs">
@@ -101,11 +110,12 @@ export function JobsPanel({ project, jobs }: { project: Project; jobs: Job[] }) 
           </Row>
         ))}
       </ul>
-      {shownJob && <JobDetail key={shownJob.id} project={project.path} job={shownJob} />}
+      {shownJob && <JobDetail key={shownJob.id} place={place} job={shownJob} />}
       {shownService && (
         <ServiceDetail
           key={shownService.name}
           project={project}
+          place={place}
           service={shownService}
           job={jobs.find(({ id }) => id === shownService.job)}
         />

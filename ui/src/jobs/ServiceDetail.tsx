@@ -6,17 +6,19 @@ import { useAction } from "../lib/useAction";
 import { AppCommands } from "./AppCommands";
 import { isRunning, JobLog, OpenUrl, StopJob } from "./JobDetail";
 import { isStarting, urlOf, type LiveService } from "./services";
+import type { Place } from "./workspace";
 
 interface ServiceDetailProps {
   project: Project;
+  place: Place;
   service: LiveService;
   job: Job | undefined;
 }
 
-export function ServiceDetail({ project, service, job }: ServiceDetailProps) {
+export function ServiceDetail({ project, place, service, job }: ServiceDetailProps) {
   const { name, state } = service;
   const { run, busy, failure } = useAction();
-  const restart = () => run(() => request("service.restart", { project: project.path, name }));
+  const restart = () => run(() => request("service.restart", { ...place, name }));
   const url = urlOf(state);
   const runs = job !== undefined && isRunning(job);
   const trouble = state.type === "failed" ? state.message : !runs && failure?.message;
@@ -24,7 +26,7 @@ export function ServiceDetail({ project, service, job }: ServiceDetailProps) {
   return (
     <div className="job-detail stack">
       <div className="row wrap">
-        {url && <OpenUrl project={project.path} url={url} />}
+        {url && <OpenUrl place={place} url={url} />}
         <span className="grow" />
         <Button
           small
@@ -34,7 +36,7 @@ export function ServiceDetail({ project, service, job }: ServiceDetailProps) {
         >
           {runs ? "Restart" : "Start"} {name}
         </Button>
-        {runs && <StopJob project={project.path} job={job} label={`Stop ${name}`} />}
+        {runs && <StopJob place={place} job={job} label={`Stop ${name}`} />}
       </div>
       {/* The last lines that a message quotes are in the log below. */}
       {trouble && (
@@ -46,7 +48,7 @@ export function ServiceDetail({ project, service, job }: ServiceDetailProps) {
         </Notice>
       )}
       {job ? (
-        <JobLog key={job.id} project={project.path} job={job} />
+        <JobLog key={job.id} place={place} job={job} />
       ) : (
         <AppCommands project={project} />
       )}

@@ -1,15 +1,14 @@
 import type { Project, Service, ServiceState, ServiceStatus } from "../api/protocol";
-import { useProjects } from "../projects/store";
 
 export type LiveService = Service & ServiceStatus;
 
 /** The project's services, each with its state. */
-export function useServices(project: Project): LiveService[] {
-  const statuses = useProjects((state) => state.services);
+export function liveServices(project: Project, statuses: ServiceStatus[]): LiveService[] {
   return project.services.map((service) => ({
     ...service,
     state: { type: "stopped" },
     job: null,
+    runs: [],
     ...statuses.find(({ name }) => name === service.name),
   }));
 }

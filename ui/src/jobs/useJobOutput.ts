@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { request } from "../api/client";
 import { toProblem, type Problem } from "../lib/problem";
+import type { Place } from "./workspace";
 
 const POLL_MS = 500;
 const MAX_CHARACTERS = 100_000;
@@ -13,7 +14,7 @@ interface Output {
 }
 
 /** The end of a job's output, read for as long as the job runs. */
-export function useJobOutput(project: string, job: string, running: boolean): Output {
+export function useJobOutput({ project, session }: Place, job: string, running: boolean): Output {
   const [output, setOutput] = useState<Output>({ text: "", cut: false });
   const from = useRef(0);
 
@@ -24,6 +25,7 @@ export function useJobOutput(project: string, job: string, running: boolean): Ou
     async function read() {
       const { text, next, dropped } = await request("job.output", {
         project,
+        session,
         job,
         from: from.current,
       });
@@ -51,7 +53,7 @@ export function useJobOutput(project: string, job: string, running: boolean): Ou
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [project, job, running]);
+  }, [project, session, job, running]);
 
   return output;
 }

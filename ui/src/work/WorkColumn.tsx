@@ -13,10 +13,12 @@ import { attach, focusComposer } from "../composer/drafts";
 import { useDraftKey } from "../composer/target";
 import { isRunning } from "../jobs/JobDetail";
 import { JobsPanel } from "../jobs/JobsPanel";
+import { useWorkspaceJobs } from "../jobs/workspace";
 import { capitalise } from "../lib/words";
 import { PlanPanel } from "../plan/PlanPanel";
 import { isOpen } from "../plan/TodoList";
 import { useProjects } from "../projects/store";
+import { useSessionId } from "../sessions/store";
 import "./work.css";
 
 /** A pick goes to the agent where it asked for one, and anything else to the composer. */
@@ -62,7 +64,10 @@ function Panel({ tab, children }: { tab: WorkTab; children: ReactNode }) {
 export function WorkColumn({ project }: { project: Project }) {
   const tab = useLayout((layout) => layout.tab);
   const expanded = useLayout((layout) => layout.workExpanded);
-  const jobs = useProjects((state) => state.jobs);
+  const projectJobs = useProjects((state) => state.jobs);
+  const session = useSessionId(project.path);
+  const running = useChat(({ transcript }) => transcript.running);
+  const workspace = useWorkspaceJobs(session, running);
   const openTodos = useChat(({ transcript }) => transcript.todos.filter(isOpen).length);
   const changes = useChanges(tab === "changes");
   const draftKey = useDraftKey(project);
@@ -73,7 +78,7 @@ export function WorkColumn({ project }: { project: Project }) {
         <Tabs.List className="work-tabs grow" aria-label="The work">
           <Tab tab="browser" />
           <Tab tab="changes" amount={changes.reply?.length} />
-          <Tab tab="jobs" amount={jobs.filter(isRunning).length} />
+          <Tab tab="jobs" amount={workspace.jobs.filter(isRunning).length} />
           <Tab tab="plan" amount={openTodos} />
         </Tabs.List>
         <BrowserLiveBadge />
@@ -86,7 +91,7 @@ export function WorkColumn({ project }: { project: Project }) {
       <Panel tab="browser">
         <BrowserPanel
           project={project}
-          jobs={jobs}
+          jobs={projectJobs}
           visible={tab === "browser"}
           onAttach={(attachment) => takeFromBrowser(draftKey, attachment)}
         />
@@ -95,7 +100,7 @@ export function WorkColumn({ project }: { project: Project }) {
         <ChangesPanel project={project} changes={changes} />
       </Panel>
       <Panel tab="jobs">
-        <JobsPanel project={project} jobs={jobs} />
+        <JobsPanel key={session} project={project} session={session} workspace={workspace} />
       </Panel>
       <Panel tab="plan">
         <PlanPanel />

@@ -202,6 +202,10 @@ impl Browser {
         }
     }
 
+    pub fn show_in_panel(&self) {
+        self.show(self.id());
+    }
+
     /// The context that the panel's calls on this handle go to. A card's handle means itself.
     pub(crate) fn in_panel(&self) -> Self {
         if self.card.is_some() { self.clone() } else { self.shown() }

@@ -81,6 +81,8 @@ pub(super) fn finished(page: &Page, Event { session, params, .. }: &Event) {
 pub(super) fn failed(page: &Page, params: &Value) {
     let failure = match (params.text("errorText"), params.text("blockedReason")) {
         ("", reason) => format!("blocked ({reason})"),
+        // The proxy is Porthole's own, and would send a reader looking for one that they lack.
+        ("net::ERR_SOCKS_CONNECTION_FAILED", _) => "net::ERR_CONNECTION_FAILED".to_owned(),
         (error, _) => error.to_owned(),
     };
     page.change(|tab, clock| {

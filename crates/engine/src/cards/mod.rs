@@ -41,6 +41,19 @@ impl Engine {
         }
     }
 
+    /// Without a session, as its chats have it.
+    pub(crate) async fn project_for(
+        &self,
+        path: &Path,
+        session: Option<&SessionId>,
+    ) -> Result<LoadedProject> {
+        let project = self.load_project(path).await?;
+        match session {
+            Some(session) => self.as_session_has_it(project, session).await,
+            None => Ok(project),
+        }
+    }
+
     /// Also where the project's config is broken.
     pub(crate) async fn workspace_for(&self, session: &SessionId) -> Result<Arc<dyn Workspace>> {
         let root = self.store.session(session).await?.project;

@@ -80,7 +80,7 @@ impl Handle for PreviewCard {
         // Again, since the preview may have made its worktree anew.
         let project = as_card_has_it().await?;
         let (browser, workspace) = (engine.browser_for(&project)?, &project.workspace);
-        browser.show(Some(card.id.as_str()));
+        browser.show_in_panel();
         let opened =
             browser.command(BrowserCommand::Open { url: url.clone() }, Some(workspace)).await;
         opened.map_err(failure(ErrorCode::Browser))?;

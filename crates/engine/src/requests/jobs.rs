@@ -1,14 +1,18 @@
+use std::path::Path;
+use std::sync::Arc;
+
 use porthole_protocol::request::{
     CommandBrowser, GetJobOutput, KillJob, RestartService, StartDevServer,
 };
-use porthole_protocol::{BrowserCommand, ErrorCode, Failure, JobOutput};
+use porthole_protocol::{BrowserCommand, ErrorCode, Failure, JobOutput, SessionId};
 use porthole_services::{Freshness, ServiceError, Services, Wanted, loopback_port};
+use porthole_workspace::Workspace;
 
 use crate::{Engine, Handle, Result, failure};
 
 impl Handle for StartDevServer {
     async fn handle(self, engine: &Engine) -> Result<()> {
-        let project = engine.load_project(&self.project).await?;
+        let project = engine.project_for(&self.project, self.session.as_ref()).await?;
         project.workspace.machine().await?;
         let services = engine.services(&project);
         let app = services.app().await;
@@ -16,7 +20,7 @@ impl Handle for StartDevServer {
         services.confirm(&app).await?;
         let mut report = services.start(&app, Wanted::All, Freshness::IfChanged).await;
         if let Some(url) = services.url(front) {
-            engine.browser.show(None);
+            engine.browser_for(&project)?.show_in_panel();
             let open = BrowserCommand::Open { url };
             // The panel shows why, where the browser does not start.
             let _ = engine.browser.command(open, Some(&project.workspace)).await;
@@ -31,7 +35,7 @@ impl Handle for StartDevServer {
 
 impl Handle for RestartService {
     async fn handle(self, engine: &Engine) -> Result<()> {
-        let project = engine.load_project(&self.project).await?;
+        let project = engine.project_for(&self.project, self.session.as_ref()).await?;
         project.workspace.machine().await?;
         let services = engine.services(&project);
         let app = services.app().await;
@@ -45,6 +49,9 @@ impl Handle for RestartService {
 
 impl Handle for CommandBrowser {
     async fn handle(self, engine: &Engine) -> Result<()> {
+        if let (Some(path), Some(session)) = (&self.project, &self.session) {
+            engine.browser_for(&engine.project_for(path, Some(session)).await?)?.show_in_panel();
+        }
         let port = engine.browser.page_loaded_by(&self.command).as_deref().and_then(loopback_port);
         let mut workspace = None;
         if let Some(path) = &self.project {
@@ -69,14 +76,25 @@ async fn serve(services: &Services, port: u16) {
 
 impl Handle for GetJobOutput {
     async fn handle(self, engine: &Engine) -> Result<JobOutput> {
-        let workspace = engine.workspace(&self.project).await?;
+        let workspace = workspace_of(engine, &self.project, self.session.as_ref()).await?;
         workspace.job_output(&self.job, self.from).await.map_err(failure(ErrorCode::NotFound))
     }
 }
 
 impl Handle for KillJob {
     async fn handle(self, engine: &Engine) -> Result<()> {
-        let workspace = engine.workspace(&self.project).await?;
+        let workspace = workspace_of(engine, &self.project, self.session.as_ref()).await?;
         workspace.kill_job(&self.job).await.map_err(failure(ErrorCode::NotFound))
+    }
+}
+
+async fn workspace_of(
+    engine: &Engine,
+    project: &Path,
+    session: Option<&SessionId>,
+) -> Result<Arc<dyn Workspace>> {
+    match session {
+        Some(session) => engine.workspace_for(session).await,
+        None => engine.workspace(project).await,
     }
 }

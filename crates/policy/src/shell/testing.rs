@@ -101,7 +101,8 @@ fn is_test_script(path: &str) -> bool {
     let is_script = listed("sh bash", extension) || extension.is_empty() && name != path;
     let is_of_tests = stem.split(['-', '_']).any(|part| listed("test tests", part));
     let is_in_project = !path.starts_with(['/', '~']) && !path.contains("/../");
-    is_in_project && (is_script && is_of_tests || listed("runtests run_tests", stem))
+    let is_suite = listed("runtests run_tests", stem) || name == "tests.py";
+    is_in_project && (is_script && is_of_tests || is_suite)
 }
 
 fn without_assignments(words: &[Word]) -> &[Word] {

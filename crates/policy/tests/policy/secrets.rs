@@ -38,6 +38,7 @@ fn test_commands_get_them_as_people_type_them() {
         "bundle exec rspec",
         "bin/rails test",
         "php artisan test",
+        "source venv/bin/activate && python tests.py",
         "vendor/bin/phpunit",
         "bash -e scripts/test.sh",
         "bash -c 'go test ./...'",

@@ -70,6 +70,10 @@ pub(super) fn known_server(command: &str) -> Option<&'static KnownServer> {
     SERVERS.iter().zip(&*PATTERNS).find(|(_, it)| it.is_match(command)).map(|(server, _)| server)
 }
 
+pub(crate) fn is_known_server(command: &str) -> bool {
+    known_server(command).is_some()
+}
+
 /// The port that a command names, as a flag, a variable or an address.
 pub(super) fn named_port(command: &str) -> Option<u16> {
     let named = regex!(

@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 use porthole_config::ServiceConfig;
 use porthole_workspace::{FileKind, Workspace};
 
+pub(crate) use self::command::is_known_server;
 use self::folder::Folder;
 use self::node::Package;
 use self::python::Python;

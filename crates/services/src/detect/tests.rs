@@ -98,6 +98,21 @@ async fn a_monorepo_gives_its_apps_and_leaves_out_libraries_and_side_tools() {
 }
 
 #[tokio::test]
+async fn a_python_service_is_known_however_its_environment_is_entered() {
+    let files = [
+        ("app.py", "from flask import Flask\napp = Flask(__name__)"),
+        ("requirements.txt", "flask"),
+        ("venv/pyvenv.cfg", ""),
+    ];
+    let app = app_of(&files, serde_json::json!({})).await;
+    let root = std::path::Path::new("/shop");
+    let starts = |line| app.started_by(&crate::Typed::new(line, root, root)).is_some();
+    let same = ["source venv/bin/activate && flask run", "python3 -m flask --app app.py run &"];
+    let others = ["flask run --port 5001", "flask db upgrade", "flask", "flask run && curl x"];
+    assert_eq!((same.map(starts), others.map(starts)), ([true; 2], [false; 4]));
+}
+
+#[tokio::test]
 async fn a_bun_and_uv_workspace_gives_both_halves() {
     let root =
         r#"{"workspaces": ["frontend"], "scripts": {"dev": "bun run --filter frontend dev"}}"#;

@@ -41,7 +41,7 @@ const OTHER_STAGES: [&str; 7] =
 static SERVER: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "postgres|postgresql|postgis|mysql|mysql2|mariadb|mongodb|mssql|sqlserver|libsql";
     pattern(&format!(
-        r#"\b({kinds})(\+\w+)?://|(adapter:\s*|provider\s*=\s*"|db\.backends\.|Adapters\.)({kinds}|trilogy)"#
+        r#"\b({kinds})(\+\w+)?://[^\s"']|(adapter:\s*|provider\s*=\s*"|db\.backends\.|Adapters\.)({kinds}|trilogy)"#
     ))
 });
 static HOST_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
