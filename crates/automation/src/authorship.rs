@@ -15,11 +15,6 @@ use crate::merge::lists_packages;
 use crate::place::Place;
 use crate::{Automation, Result, Site};
 
-/// These only wait, ask a server or show something. What changes meanwhile, a service wrote.
-const BYSTANDERS: [&str; 9] = ["cat", "cd", "curl", "echo", "grep", "head", "jq", "sleep", "tail"];
-/// Redirections that write no file.
-const DISCARDS: [&str; 3] = ["2>&1", ">/dev/null", "> /dev/null"];
-
 /// The card's changes at the start of some stretch of time. They are work, whatever follows.
 pub(crate) struct Before(Vec<FileDiff>);
 
@@ -186,6 +181,7 @@ async fn fold_in_logs(changed: &BTreeSet<String>, root: &Path) -> Vec<String> {
 enum Idle<'a> {
     /// It started one.
     Service,
+    /// It only waits, asks a server or shows something. What changes meanwhile, a service wrote.
     Bystander(&'a str),
 }
 
@@ -194,11 +190,7 @@ fn idle_command<'a>(result: &'a CallResult, serving: &[&str]) -> Option<Idle<'a>
     if job.is_some() && serving.contains(&command.as_str()) {
         return Some(Idle::Service);
     }
-    let line = DISCARDS.iter().fold(command.clone(), |line, discard| line.replace(discard, ""));
-    let parts = line.split([';', '&', '|', '\n']);
-    let mut programs = parts.filter_map(|part| part.split_whitespace().next());
-    let is_plain = !line.contains(['>', '`', '(']);
-    (is_plain && programs.all(|it| BYSTANDERS.contains(&it))).then_some(Idle::Bystander(command))
+    porthole_policy::only_looks(command).then_some(Idle::Bystander(command))
 }
 
 /// Its folder and its name with no extension, if it was added or deleted.

@@ -21,4 +21,5 @@ pub use grant::Grant;
 pub use hearing::{CARD_DECISION, CARD_RUN, NETWORK_KEY};
 pub use places::{is_env_file, settings_in};
 pub use policy::{Policy, Setup};
+pub use shell::only_looks;
 pub use verdict::{Question, Refusal, Verdict};

@@ -64,7 +64,9 @@ impl Launch {
         let job = slot.running_job(&self.site.jobs());
         let is_well = job.is_some() && matches!(slot.phase, Phase::Ready { .. });
         let was_stopped = self.job(slot.job.as_ref()).is_none_or(|it| it.state == JobState::Killed);
-        let is_redefined = slot.service.line() != service.line();
+        let has_other_settings =
+            !was_stopped && slot.env_files != self.site.env_files(service).await;
+        let is_redefined = has_other_settings || slot.service.line() != service.line();
         if was_stopped || (is_well && service.reload == Reload::NotNeeded && !is_redefined) {
             return false;
         }
@@ -79,6 +81,12 @@ impl Launch {
                 return true;
             }
             self.note(format!("The service {} was restarted, as files changed.", service.name));
+        }
+        if has_other_settings {
+            self.note(format!(
+                "The service {} was restarted, as a .env file changed.",
+                service.name
+            ));
         }
         self.stop_job(service).await;
         true
@@ -179,8 +187,10 @@ impl Launch {
         let ports = Ports { expected: expected.collect(), taken };
 
         supervisor.update(service, |slot| (slot.phase, slot.files) = (Phase::Starting, Some(0)));
+        let env_files = self.site.env_files(service).await;
         let job = workspace.start_job(command).await?;
         supervisor.update(service, |slot| {
+            slot.env_files = env_files;
             slot.runs.push(job.id.clone());
             (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
         });

@@ -61,7 +61,7 @@ fn is_error(line: &str) -> bool {
         Traceback\ \(most\ recent | (Error|Exception)(:|\ [(\[]|\ in\ |\ on\ |$)
         | \b(ERROR|FATAL|CRITICAL)\b | \berror(:|\ TS\d|\[) | \[error\] | ⨯ | ✘
         | (?i:internal\ server\ error | failed\ to\ compile | module\ not\ found | fatal\ error)
-        | \bpanic(:|ked\ at)"
+        | \bpanic(:|ked\ at) | ^\[Porthole\ refused | is\ allowed,\ but\ cannot\ be\ reached"
     );
     sign.is_match(line)
 }
@@ -122,6 +122,7 @@ INFO:     127.0.0.1:4 - "GET /ok HTTP/1.1" 200 OK
             "TypeError: x is not a function",
             "9:41:02 AM [vite] Internal server error: Failed to resolve import",
             " GET /cart 500 in 31ms",
+            "[Porthole refused the connection to fonts.example:443. The user refused.]",
             "Completed 500 Internal Server Error in 4ms",
             "src/a.ts(3,1): error TS2304: Cannot find name 'x'.",
         ] {

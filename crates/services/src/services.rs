@@ -12,7 +12,7 @@ use porthole_config::{Config, ServiceConfig};
 use porthole_protocol::{
     Ask, Failure, GateRun, Job, JobState, Remembered, ServiceState, ServiceStatus,
 };
-use porthole_workspace::{Command, Workspace};
+use porthole_workspace::{Command, Entry, FileKind, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::Reload;
@@ -447,6 +447,19 @@ impl Site {
         let others = all.iter().map(|other| root.join(&other.cwd));
         let except = others.filter(|folder| !own.starts_with(folder)).collect();
         self.workspace.fingerprint(except).await.ok()
+    }
+
+    /// The `.env` files that a service may load, as they are now. Few servers watch them.
+    pub async fn env_files(&self, service: &Service) -> Vec<Entry> {
+        let root = self.workspace.root();
+        let mut files = Vec::new();
+        for folder in [root.to_owned(), root.join(&service.cwd)] {
+            let entries = self.workspace.list(&folder).await.map(|it| it.items).unwrap_or_default();
+            let is_env =
+                |entry: &Entry| entry.stat.kind == FileKind::File && entry.name.starts_with(".env");
+            files.extend(entries.into_iter().filter(is_env));
+        }
+        files
     }
 
     /// A worktree that shares the machine's loopback cannot have the app's own ports.

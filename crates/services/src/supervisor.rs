@@ -35,6 +35,8 @@ pub(crate) struct Slot {
     pub lock: Arc<tokio::sync::Mutex<()>>,
     pub phase: Phase,
     pub job: Option<JobId>,
+    /// As they were when it was last started.
+    pub env_files: Vec<porthole_workspace::Entry>,
     /// Every job that ran it.
     pub runs: Vec<JobId>,
     /// The service as it was defined when it was last started.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use porthole_protocol::Endpoint;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 use url::Url;
@@ -16,6 +17,8 @@ use crate::{BrowserError, Result};
 /// How long each phase of a navigation is waited for.
 const TO_BEGIN: Duration = Duration::from_secs(3);
 const TO_ANSWER: Duration = Duration::from_secs(15);
+/// A dev server compiles a page when it is first asked for it.
+const TO_COMPILE: Duration = Duration::from_secs(45);
 const TO_PARSE: Duration = Duration::from_secs(10);
 const TO_LOAD: Duration = Duration::from_secs(4);
 /// A page that redirects itself more often than this is shown as it is.
@@ -29,6 +32,14 @@ pub(crate) enum Navigation {
     Back,
     Forward,
     Reload,
+}
+
+/// The news of a request can come after the request itself, so an unknown one gets the longer time.
+fn time_to_answer(url: Option<&str>) -> Duration {
+    let url = url.and_then(|url| Url::parse(url).ok());
+    let host = url.as_ref().and_then(Url::host_str);
+    let is_local = host.is_none_or(|host| Endpoint::new(host, 0).is_localhost());
+    if is_local { TO_COMPILE } else { TO_ANSWER }
 }
 
 impl Page {
@@ -85,7 +96,7 @@ impl Page {
             let patience = match phase {
                 Phase::Idle | Phase::Stalled => break,
                 Phase::Requested(at) => TO_BEGIN.saturating_sub(at.elapsed()),
-                Phase::Fetching => TO_ANSWER,
+                Phase::Fetching => time_to_answer(self.fetched_url().as_deref()),
                 Phase::Parsing => TO_PARSE,
                 Phase::Loading => TO_LOAD,
             };
@@ -111,16 +122,23 @@ impl Page {
         if phase != Phase::Fetching {
             return Ok(());
         }
-        let url = self.read(|tab| {
-            let request = tab.network.requests().rfind(|it| it.entry.kind == "document");
-            request.map_or("The server".to_owned(), |request| clip(&request.entry.url, 300))
-        })?;
+        let url = self.fetched_url();
+        let seconds = time_to_answer(url.as_deref()).as_secs();
+        let url = url.map_or("The server".to_owned(), |url| clip(&url, 300));
         self.stop();
         Err(BrowserError::invalid(format!(
-            "{url} gave no answer in {} s, so loading was stopped. Check the server's output, then \
-             open it again.",
-            TO_ANSWER.as_secs()
+            "{url} gave no answer in {seconds} s, so loading was stopped. Check the server's \
+             output, then open it again."
         )))
+    }
+
+    /// The newest document that was asked for.
+    fn fetched_url(&self) -> Option<String> {
+        let newest = |tab: &TabState| {
+            let request = tab.network.requests().rfind(|it| it.entry.kind == "document");
+            request.map(|request| request.entry.url.clone())
+        };
+        self.read(newest).ok().flatten()
     }
 
     pub fn refresh_history(&self) {

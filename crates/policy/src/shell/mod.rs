@@ -154,6 +154,18 @@ impl Script {
     }
 }
 
+/// Whether a line only looks at files and asks servers. `curl -o` can still write a file that the
+/// line names.
+pub fn only_looks(line: &str) -> bool {
+    let script = analyze(line, Path::new("/"), None);
+    let only_asks = |command: &SimpleCommand| {
+        word::listed("curl jq", command.subject.shown().split(' ').next().unwrap_or_default())
+    };
+    script.doubt.is_none()
+        && script.commands.iter().all(|command| !command.nature.acts() || only_asks(command))
+        && !script.paths.iter().any(|used| used.usage.changes())
+}
+
 pub fn analyze(line: &str, workdir: &Path, home: Option<&Path>) -> Script {
     let mut shell = Shell::new(workdir, home);
     shell.run(line);

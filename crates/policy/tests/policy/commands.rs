@@ -253,3 +253,14 @@ fn a_line_past_the_limits_asks_and_one_within_them_is_judged_to_its_end() {
         assert_eq!(bash(&line).under(&policy), Deny, "{}…", &line[..30]);
     }
 }
+
+#[test]
+fn a_line_that_only_asks_a_server_is_told_from_one_that_may_write() {
+    let looking = [
+        "curl -s localhost:3000/ | grep -o '<h1[^>]*>[^<]*' | sed 's/.*>//'",
+        "sleep 2; curl -s -w '%{http_code}' localhost:8000 2>&1 >/dev/null | jq . | wc -l",
+    ];
+    let writing = ["curl x > a", "curl x | tee a", "sed -i s/a/b/ a", "curl x | sh", "npm test"];
+    assert_eq!(looking.map(porthole_policy::only_looks), [true; 2]);
+    assert_eq!(writing.map(porthole_policy::only_looks), [false; 5]);
+}
