@@ -301,3 +301,22 @@ async fn a_projects_own_services_wait_for_trust() {
     assert!(matches!(project.trust, Trust::Untrusted { .. }));
     assert_eq!(project.services, []);
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_changed_env_file_restarts_a_watcher_and_a_crash_is_run_once_for_a_client() {
+    let mut shop = Shop::new().await;
+    let line = "echo >> ../starts.log; . ./.env; test $TEA = green && node --watch server.js";
+    shop.declare(json!({ "command": line }));
+    shop.desk.shell("echo .env >> .gitignore; echo TEA=green > backend/.env");
+    shop.start().await.unwrap();
+
+    shop.desk.shell("echo TEA=spoilt > backend/.env");
+    let ask = format!("curl -s localhost:{}", shop.api);
+    shop.desk.model.push(bash(&format!("{ask}; {ask}")));
+    shop.desk.run("Ask the API").await;
+    assert_has(&shop.results()[0], "was restarted, as a .env file changed");
+    assert_has(&shop.results()[0], "ended with exit code 1");
+    assert_eq!(shop.desk.fixture.read("starts.log"), "\n\n");
+    shop.desk.engine.shutdown().await;
+}

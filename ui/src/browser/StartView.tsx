@@ -49,7 +49,10 @@ function OpenButton({ url }: { url: string }) {
 /** Starts the project's services. The engine opens the front page once they are ready. */
 export function DevServer({ project }: { project: Project }) {
   const { run, busy, failure } = useAction();
-  const services = liveServices(project, useProjects((state) => state.services));
+  const services = liveServices(
+    project,
+    useProjects((state) => state.services),
+  );
   const front = services.find(({ isFront }) => isFront);
   const url = front && urlOf(front.state);
   const starting = services.filter(isStarting);

@@ -47,11 +47,7 @@ export function ServiceDetail({ project, place, service, job }: ServiceDetailPro
           A server was on its port already, and is used in its place. Stop that one to run it here.
         </Notice>
       )}
-      {job ? (
-        <JobLog key={job.id} place={place} job={job} />
-      ) : (
-        <AppCommands project={project} />
-      )}
+      {job ? <JobLog key={job.id} place={place} job={job} /> : <AppCommands project={project} />}
     </div>
   );
 }
