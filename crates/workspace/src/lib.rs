@@ -23,11 +23,11 @@ pub use checkpoints::*;
 pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
-pub use local::clear_checkpoints;
 pub use local::worktrees::{
     Copies, LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
 };
 pub use local::{LocalOptions, LocalWorkspace};
+pub use local::{clear_checkpoints, stored_checkpoints};
 pub use log::ServerLog;
 pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy};
 pub use place::*;

@@ -83,7 +83,7 @@ impl Engine {
             // Chats and worktrees go one by one, where the person sees what is lost.
             DiskPart::Chats | DiskPart::Worktrees | DiskPart::Logs => paths.clear(),
             DiskPart::Outputs | DiskPart::Downloads => {}
-            DiskPart::Checkpoints => paths.retain(|path| path.is_dir()),
+            DiskPart::Checkpoints => paths = porthole_workspace::stored_checkpoints(&folder),
             DiskPart::Browser => {
                 paths = BROWSER_CACHES.iter().flat_map(|it| entries(&folder.join(it))).collect();
             }

@@ -50,7 +50,7 @@ fn lookalike(folder: &Path, name: &OsStr) -> Option<OsString> {
 }
 
 /// Goes from `resolved` along a path of which parts may be missing, links' targets included.
-fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> Option<PathBuf> {
+pub(super) fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> Option<PathBuf> {
     for component in path.components() {
         match component {
             Component::CurDir => {}

@@ -24,7 +24,7 @@ use porthole_protocol::{Changes, FileChange, FileVersion};
 use self::compare::Report;
 use self::entry::Entry;
 pub(super) use self::ignores::marks_generated_folder;
-pub use self::prune::clear_checkpoints;
+pub use self::prune::{clear_checkpoints, stored_checkpoints};
 use self::scan::{Scanner, Tree};
 pub(super) use self::stamp::Stamp;
 use self::store::Lock;

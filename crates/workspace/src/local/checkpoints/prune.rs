@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::store::{DAY, Store};
@@ -28,18 +28,26 @@ pub fn clear_checkpoints(folder: &Path) -> io::Result<bool> {
     prune(&store, 0).map(|()| true)
 }
 
+/// The files that [`clear_checkpoints`] removes. The sandbox keeps others beside them.
+pub fn stored_checkpoints(folder: &Path) -> Vec<PathBuf> {
+    objects(&Store::new(folder)).map(|object| object.path()).collect()
+}
+
+fn objects(store: &Store) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
+    entries(store.objects()).flat_map(move |folder| entries(folder.path()))
+}
+
 /// Removes what has long been unused, and then the least recently used until the rest fits.
 pub(super) fn prune(store: &Store, kept_bytes: u64) -> io::Result<()> {
-    let mut objects = Vec::new();
-    for folder in store.objects().read_dir().into_iter().flatten().flatten() {
-        for object in folder.path().read_dir().into_iter().flatten().flatten() {
-            let metadata = object.metadata()?;
-            objects.push((metadata.modified()?, metadata.len(), object.path()));
-        }
+    let mut found = Vec::new();
+    for object in objects(store) {
+        let metadata = object.metadata()?;
+        found.push((metadata.modified()?, metadata.len(), object.path()));
     }
-    objects.sort_by_key(|(used, ..)| Reverse(*used));
+    found.sort_by_key(|(used, ..)| Reverse(*used));
     let mut total = 0;
-    for (used, size, path) in objects {
+    for (used, size, path) in found {
         total += size;
         if total > kept_bytes || used.elapsed().is_ok_and(|age| age > DAY * KEPT_DAYS) {
             fs::remove_file(path)?;

@@ -137,13 +137,14 @@ impl Launcher {
         let _interceptor = attachment.map(Attachment::intercept).transpose()?;
         let lifeline = process.stdin.take();
         let output = Output { pipe: output, cleaner: Cleaner::new(), screen };
-        let guard = guard.unwrap_or_default();
+        let (is_confined, guard) = (guard.is_some(), guard.unwrap_or_default());
         Ok(Child {
             process,
             lifeline,
             output,
             guard,
             kind,
+            is_confined,
             is_offline,
             notes,
             stopwatch,
@@ -172,6 +173,7 @@ pub(super) struct Child {
     output: Output,
     guard: Guard,
     kind: Kind,
+    pub(super) is_confined: bool,
     /// It can reach nothing, and nothing can reach it.
     pub(super) is_offline: bool,
     notes: mpsc::UnboundedReceiver<String>,

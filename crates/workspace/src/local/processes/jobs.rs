@@ -32,6 +32,7 @@ struct Table {
 
 struct Control {
     stop: CancellationToken,
+    is_confined: bool,
     output: Mutex<Tail>,
 }
 
@@ -63,7 +64,11 @@ impl Jobs {
             url: None,
         };
         let output = Mutex::new(Tail::new(OUTPUT_BYTES));
-        let control = Arc::new(Control { stop: CancellationToken::new(), output });
+        let control = Arc::new(Control {
+            stop: CancellationToken::new(),
+            is_confined: child.is_confined,
+            output,
+        });
         table.controls.insert(job.id.clone(), Arc::clone(&control));
         self.list.send_modify(|list| {
             list.push(job.clone());
@@ -75,6 +80,14 @@ impl Jobs {
         });
         tokio::spawn(follow(job.id.clone(), child, control, self.list.clone()));
         job
+    }
+
+    /// Whether a job outside the sandbox runs, and printed an address with this port.
+    pub(super) fn is_unconfined_on(&self, port: u16) -> bool {
+        let port_of = |job: &Job| url::Url::parse(job.url.as_ref()?).ok()?.port_or_known_default();
+        let jobs = self.list.borrow().clone();
+        let mut serving = jobs.iter().filter(|job| is_running(job) && port_of(job) == Some(port));
+        serving.any(|job| self.control(&job.id).is_ok_and(|control| !control.is_confined))
     }
 
     pub(super) fn output(&self, id: &JobId, from: u64) -> Result<JobOutput, ProcessError> {

@@ -67,6 +67,11 @@ impl LocalProcesses {
         blocking(move || launcher.network().cloned()).await
     }
 
+    /// None for the port of a job outside the sandbox, which is on the machine's own loopback.
+    async fn network_with(&self, port: u16) -> Option<Arc<PrivateNetwork>> {
+        self.network().await.filter(|_| !self.jobs.is_unconfined_on(port))
+    }
+
     pub(super) fn secrets(&self) -> Arc<super::sandbox::Secrets> {
         Arc::clone(&self.launcher.sandbox().secrets)
     }
@@ -108,14 +113,14 @@ impl Processes for LocalWorkspace {
     }
 
     async fn listens_on(&self, port: u16) -> bool {
-        match self.processes.network().await {
+        match self.processes.network_with(port).await {
             Some(network) => network.listens_on(port),
             None => self.connect(port).await.is_ok(),
         }
     }
 
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError> {
-        if let Some(network) = self.processes.network().await {
+        if let Some(network) = self.processes.network_with(port).await {
             return Ok(network.connect(port).await?);
         }
         let server = TcpStream::connect(("localhost", port)).await?;
@@ -124,7 +129,7 @@ impl Processes for LocalWorkspace {
     }
 
     async fn forward(&self, port: u16, keep_number: bool) -> Result<u16, ProcessError> {
-        match self.processes.network().await.filter(|network| !network.mirrors(port)) {
+        match self.processes.network_with(port).await.filter(|network| !network.mirrors(port)) {
             Some(network) => {
                 Ok(self.processes.forwards.open(port, keep_number, &network.connector())?)
             }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 #[derive(Default)]
 pub(in crate::local) struct Guard {
     watched: Vec<(PathBuf, State)>,
+    root: PathBuf,
     /// What is taken out goes here, since the person may have made it meanwhile.
     shelf: PathBuf,
 }
@@ -26,27 +27,37 @@ enum State {
 }
 
 impl State {
-    fn of(path: &Path) -> Self {
-        let links = path.ancestors().filter_map(|link| Some((link, link.read_link().ok()?)));
-        match links.last() {
-            Some((link, target)) => Self::Linked { link: link.to_owned(), target },
-            None if path.exists() => Self::Present,
-            None => Self::Absent,
+    /// `root` has no link in it, and no command can put one there.
+    fn of(path: &Path, root: &Path) -> Self {
+        let (mut reached, rest) = match path.strip_prefix(root) {
+            Ok(inside) => (root.to_owned(), inside),
+            Err(_) => (PathBuf::new(), path),
+        };
+        for name in rest {
+            reached.push(name);
+            match reached.read_link() {
+                Ok(target) => return Self::Linked { link: reached, target },
+                // It is there, and is no link.
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                Err(_) => return Self::Absent,
+            }
         }
+        Self::Present
     }
 }
 
 impl Guard {
-    pub(super) fn new(protected: &[PathBuf], shelf: PathBuf) -> Self {
-        let states = protected.iter().map(|path| (path.clone(), State::of(path)));
-        Self { watched: states.filter(|(_, state)| *state != State::Present).collect(), shelf }
+    pub(super) fn new(protected: &[PathBuf], root: &Path, shelf: PathBuf) -> Self {
+        let states = protected.iter().map(|path| (path.clone(), State::of(path, root)));
+        let watched = states.filter(|(_, state)| *state != State::Present).collect();
+        Self { watched, root: root.to_owned(), shelf }
     }
 
     /// Puts the paths back as they were, and stops guarding. Gives a line for each that it did.
     pub(in crate::local) fn finish(&mut self) -> String {
         let mut notes = String::new();
         for (path, before) in std::mem::take(&mut self.watched) {
-            let now = State::of(&path);
+            let now = State::of(&path, &self.root);
             if now == before {
                 continue;
             }

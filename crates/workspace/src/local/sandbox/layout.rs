@@ -14,7 +14,7 @@ use super::sockets::Sockets;
 use crate::SandboxLimits;
 use crate::local::LocalOptions;
 use crate::local::environment::Environment;
-use crate::local::resolve::resolve;
+use crate::local::resolve::{follow, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exposure {
@@ -55,6 +55,15 @@ impl Layout {
         self.paths.extend(paths.into_iter().map(|path| (real_path(path.as_ref()), exposure)));
     }
 
+    /// Following links takes a system call for each part of a path, before every command.
+    fn set_resolved<'a>(
+        &mut self,
+        paths: impl IntoIterator<Item = &'a PathBuf>,
+        exposure: Exposure,
+    ) {
+        self.paths.extend(paths.into_iter().map(|path| (path.clone(), exposure)));
+    }
+
     pub(super) fn withhold(&mut self, settings: PathBuf, stand_in: String) {
         if self.exposure(&settings) == Exposure::ReadOnly {
             self.paths.insert(settings.clone(), Exposure::Secret);
@@ -81,8 +90,11 @@ impl Layout {
         self.env_files.push((Arc::clone(file), share));
     }
 
-    fn protect(&mut self, path: &Path) {
-        let real = real_path(path);
+    fn protect(&mut self, path: &Path, root: &Path) {
+        let real = match path.strip_prefix(root) {
+            Ok(inside) => follow(root.to_owned(), inside, &mut 0).unwrap_or_else(|| path.into()),
+            Err(_) => real_path(path),
+        };
         if self.paths.get(&real) == Some(&Exposure::Granted) {
             return;
         }
@@ -114,11 +126,12 @@ impl Surroundings {
         let hidden = options.hidden.iter().chain([&options.shadow_folder]);
         // A folder that does not exist yet cannot be covered. If this fails, it stays empty.
         let _ = std::fs::create_dir_all(&options.shadow_folder);
+        let writable = [caches::find(environment), options.extra_writable.clone()].concat();
         Self {
             root: options.root.clone(),
             home: environment.path("HOME").map(|home| real_path(&home)),
             temporary: environment.path("TMPDIR").into_iter().chain(["/tmp".into()]).collect(),
-            writable: [caches::find(environment), options.extra_writable.clone()].concat(),
+            writable: writable.iter().map(|path| real_path(path)).collect(),
             hidden: hidden.map(|path| real_path(path)).collect(),
             repository: Repository::around(&options.root),
             sockets: Sockets::find(environment),
@@ -156,13 +169,13 @@ impl Surroundings {
         layout.set(hidden_top, Exposure::ReadOnly);
         self.hide_sockets(&mut layout, limits.credentials);
 
-        layout.set(self.writable.iter().chain([&self.root]), Exposure::Writable);
+        layout.set_resolved(self.writable.iter().chain([&self.root]), Exposure::Writable);
         layout.set(self.repository.iter().map(|git| &git.common), Exposure::Writable);
         layout.set(limits.writable.iter().filter(|path| self.may_open(path)), Exposure::Granted);
-        layout.set(&self.hidden, Exposure::Hidden);
+        layout.set_resolved(&self.hidden, Exposure::Hidden);
 
         for path in self.protected(limits) {
-            layout.protect(&path);
+            layout.protect(&path, &self.root);
         }
         for file in env_files {
             layout.share(file, file.share(limits));
@@ -172,7 +185,7 @@ impl Surroundings {
 
     fn hide_sockets(&self, layout: &mut Layout, credentials: Credentials) {
         let Sockets { hidden, bystanders, of_the_network, key_agents } = &self.sockets;
-        layout.set(hidden, Exposure::Hidden);
+        layout.set_resolved(hidden, Exposure::Hidden);
         let mut needed: Vec<&PathBuf> = bystanders.iter().collect();
         if layout.network {
             needed.extend(of_the_network);

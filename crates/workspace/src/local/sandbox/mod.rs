@@ -106,7 +106,11 @@ impl Sandbox {
         if limits.credentials == Credentials::None {
             settings.into_iter().for_each(|(path, redacted)| layout.withhold(path, redacted.text));
         }
-        let guard = Guard::new(&layout.protected, self.options.shadow_folder.join("set-aside"));
+        let guard = Guard::new(
+            &layout.protected,
+            &self.options.root,
+            self.options.shadow_folder.join("set-aside"),
+        );
         let wrapper = match backend {
             Backend::Bubblewrap(program) => {
                 let store = Store::new(&self.options.shadow_folder);
