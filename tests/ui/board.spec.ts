@@ -84,6 +84,7 @@ test("three tea-shop cards go from Backlog to Done at once, each with its own se
     await button(page, "Back to the board").click();
   }
   await board.button("Open preview").click();
+  panel.outsideUrl = cards.at(-1)?.run.url ?? undefined;
   await panel.button("Pick").click();
   await panel.click("h1");
   await expect(board.side.getByLabel("What should change")).toHaveValue(/At src\/App\.tsx:\d+/);

@@ -21,6 +21,7 @@ mod proof;
 mod regions;
 mod rest;
 mod screencast;
+mod scripted;
 mod state;
 mod storage;
 #[cfg(test)]

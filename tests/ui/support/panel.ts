@@ -11,6 +11,8 @@ interface Point {
 
 /** The browser panel, used as a person does: by its pixels. */
 export class Panel {
+  /** Where other programs reach the page, if that is not its address, as for a card. */
+  outsideUrl?: string;
   private readonly page: Page;
 
   constructor(page: Page) {
@@ -53,7 +55,7 @@ export class Panel {
 
     const twin = await this.page.context().newPage();
     await twin.setViewportSize(viewport);
-    await twin.goto(`http://${await this.address.inputValue()}`);
+    await twin.goto(this.outsideUrl ?? `http://${await this.address.inputValue()}`);
     await prepare?.(twin);
     const box = await twin.locator(selector).first().boundingBox();
     await twin.close();

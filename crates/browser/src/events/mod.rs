@@ -11,9 +11,9 @@ pub(crate) use console::describe_value;
 
 use crate::browser::{Browser, WeakBrowser};
 use crate::cdp::{Event, Fields, Handler};
-use crate::judge;
 use crate::page::Page;
 use crate::state::State;
+use crate::{judge, scripted};
 
 /// Holds the shared context.
 pub(crate) struct Events(pub WeakBrowser);
@@ -56,7 +56,9 @@ fn on_event(browser: &Browser, event: Event) {
     match method.as_str() {
         "Target.attachedToTarget" => targets::attached(browser, session, params),
         "Target.detachedFromTarget" => targets::detached(browser, session, params),
-        "Fetch.requestPaused" => judge::on_request_paused(browser, session, params),
+        "Fetch.requestPaused" if session.id().is_empty() => {
+            judge::on_request_paused(browser, session, params)
+        }
         "Browser.downloadWillBegin" => downloads::began(browser, params),
         "Browser.downloadProgress" => downloads::progressed(browser, params),
         "Page.screencastFrame" => browser.on_screencast_frame(event),
@@ -78,6 +80,7 @@ fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
         "Runtime.exceptionThrown" => console::thrown(browser, page, params),
         "Log.entryAdded" => console::logged(browser, page, params),
 
+        "Fetch.requestPaused" => scripted::on_request_paused(browser, page, &event.session, params),
         "Network.requestWillBeSent" => network::sent(page, event),
         "Network.responseReceived" => network::answered(page, event),
         "Network.loadingFinished" => network::finished(page, event),
@@ -87,7 +90,12 @@ fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
         "Page.frameDetached" => navigation::frame_detached(page, params),
         "Page.frameRequestedNavigation" => navigation::requested(page, params),
         "Page.frameStartedLoading" => navigation::started(page, params),
-        "Page.frameNavigated" => navigation::committed(page, event),
+        "Page.frameNavigated" => {
+            if params["frame"].text("id") == page.id().as_str() {
+                page.release_requests(browser);
+            }
+            navigation::committed(page, event);
+        }
         "Page.navigatedWithinDocument" => navigation::moved_within(page, params),
         "Page.domContentEventFired" => navigation::parsed(page, event),
         "Page.frameStoppedLoading" => navigation::stopped(page, params),

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use porthole_protocol::{PagePrompt, Tab, TabId, Viewport};
@@ -28,6 +28,8 @@ pub(crate) struct TabState {
     pub phase: Phase,
     pub can_go_back: bool,
     pub can_go_forward: bool,
+    /// Those that its document had used when the agent first ran a script in it.
+    pub origins_before_script: Option<HashSet<String>>,
     /// The store's clock when the present document arrived.
     pub document: u64,
     /// Chromium's error page stands in for the document.
@@ -119,6 +121,7 @@ impl TabState {
             phase: Phase::Idle,
             can_go_back: false,
             can_go_forward: false,
+            origins_before_script: None,
             document: clock,
             unreachable: false,
             failure: String::new(),

@@ -59,3 +59,22 @@ async fn no_navigation_reaches_a_denied_origin() {
     assert_has(&rig.failure(upload).await, &["chromium.log"]);
     rig.browser.close().await;
 }
+
+#[tokio::test]
+async fn what_a_script_of_the_agents_sends_is_judged() {
+    let (rig, site, denied) = (Rig::new(), Site::start().await, Site::elsewhere().await);
+    rig.agent.denied.lock().push(denied.origin.clone());
+    let (own, away) = (site.page("/", "<h1>App</h1>"), denied.page("/", "Private"));
+    rig.open(&own).await;
+    let send = |url| {
+        format!("await fetch('{url}', {{ mode: 'no-cors' }}).then(() => 'sent', () => 'held')")
+    };
+    assert_has(&rig.evaluate(&send(&own)).await, &["sent"]);
+    assert_has(&rig.evaluate(&send(&away)).await, &["held"]);
+
+    let late = "setTimeout(() => Object.assign(new Image(), { onerror: () => hit('late') }).src";
+    rig.evaluate(&format!("{late} = '{away}', 1000); 0")).await;
+    site.expect_hits(&["late"]).await;
+    assert_eq!(denied.paths(), [""; 0]);
+    rig.browser.close().await;
+}
