@@ -40,9 +40,15 @@ impl Browser {
         });
         self.wake();
         self.set_viewport(Viewport::default());
-        let is_there = self.active_page().is_ok_and(|page| page.url() == url.as_str());
-        let navigation = if is_there { Navigation::Reload } else { Navigation::To(url) };
-        let capture = self.record(navigation, before).await;
+        let navigation = || {
+            let is_there = self.active_page().is_ok_and(|page| page.url() == url.as_str());
+            if is_there { Navigation::Reload } else { Navigation::To(url.clone()) }
+        };
+        let capture = match self.record(navigation(), before.clone()).await {
+            // Nobody can ask again later, and a new worktree compiles with no cache.
+            Err(BrowserError::NoAnswer { .. }) => self.record(navigation(), before).await,
+            capture => capture,
+        };
         self.set_viewport(viewport);
         self.rest_later();
         capture

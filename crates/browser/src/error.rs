@@ -32,6 +32,11 @@ pub enum BrowserError {
          another page."
     )]
     Unresponsive,
+    #[error(
+        "{url} gave no answer in {seconds} s, so loading was stopped. Check the server's output, \
+         then open it again."
+    )]
+    NoAnswer { url: String, seconds: u64 },
     /// Chromium answered a command with an error.
     #[error("The browser refused {method}: {message}. The page may have changed; look again.")]
     Refused { method: String, message: String },

@@ -10,8 +10,8 @@ use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use crate::app::{Reload, Role};
-use crate::services::Site;
 use crate::setup::SetUp;
+use crate::site::Site;
 use crate::supervisor::{Phase, Slot};
 use crate::{App, Freshness, Permission, Result, Service, ServiceError};
 use crate::{localhost, logs, loopback_port};

@@ -20,15 +20,18 @@ mod launch;
 mod localhost;
 mod logs;
 mod question;
+mod report;
 mod services;
 mod setup;
+mod site;
 mod supervisor;
 
 pub use app::{App, Service, Step, Typed, declared_lines};
 pub use error::ServiceError;
 pub use localhost::loopback_port;
 pub use logs::last_lines;
-pub use services::{Freshness, Host, Permission, Report, Services, Wanted};
+pub use report::Report;
+pub use services::{Freshness, Host, Permission, Services, Wanted};
 pub use supervisor::Supervisor;
 
 type Result<T> = std::result::Result<T, ServiceError>;

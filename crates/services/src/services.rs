@@ -8,19 +8,20 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::future::join_all;
 use indexmap::IndexMap;
-use porthole_config::{Config, ServiceConfig};
-use porthole_protocol::{
-    Ask, Failure, GateRun, Job, JobState, Remembered, ServiceState, ServiceStatus,
-};
-use porthole_workspace::{Command, Entry, FileKind, Workspace};
+use porthole_config::Config;
+use porthole_protocol::{Ask, Failure, GateRun, JobState, Remembered, ServiceState, ServiceStatus};
+use porthole_workspace::{Command, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::Reload;
 use crate::launch::Launch;
 use crate::localhost::Owner;
 use crate::setup::SetUp;
+use crate::site::Site;
 use crate::supervisor::{Phase, Slot};
-use crate::{App, Result, Service, ServiceError, Step, Supervisor, detect, localhost, question};
+use crate::{
+    App, Report, Result, Service, ServiceError, Step, Supervisor, detect, localhost, question,
+};
 
 /// A connection that finds a start under way may come from that very start, as when a server looks
 /// whether its port is free. Waiting for long would hold both up.
@@ -68,32 +69,9 @@ pub enum Wanted<'a> {
     All,
 }
 
-/// How a start went.
-#[derive(Default)]
-pub struct Report {
-    /// Of those that were tried, by name.
-    pub errors: IndexMap<String, ServiceError>,
-    /// What else happened, such as a restart.
-    pub notes: Vec<String>,
-}
-
 /// The services of one workspace. It is cheap to clone, and safe to use from many tasks at once.
 #[derive(Clone)]
 pub struct Services(Site);
-
-/// The place where services run, as the parts of this crate share it.
-#[derive(Clone)]
-pub(crate) struct Site {
-    pub workspace: Arc<dyn Workspace>,
-    /// Where the project's chats work.
-    pub home: Arc<dyn Workspace>,
-    pub supervisor: Arc<Supervisor>,
-    pub host: Arc<dyn Host>,
-    pub declared: Arc<IndexMap<String, ServiceConfig>>,
-    /// Whether a database server holds a database for this place alone.
-    pub has_own_database: bool,
-    detects_setup: bool,
-}
 
 impl Services {
     /// `workspace` is `home`, where the project's chats work, or a worktree of it.
@@ -402,114 +380,6 @@ impl Services {
     /// What the workspace's servers have logged since the last call, and which of them ended.
     pub async fn new_errors(&self) -> Vec<String> {
         self.0.supervisor.new_errors(self.0.workspace.as_ref()).await
-    }
-}
-
-impl Report {
-    pub fn is_unconfirmed(&self, service: &Service) -> bool {
-        matches!(self.errors.get(&service.name), Some(ServiceError::Unconfirmed(_)))
-    }
-
-    /// Its notes and errors, for a person or a model.
-    pub fn lines(&self) -> Vec<String> {
-        let is_told_by_another = |error: &&ServiceError| {
-            let caused = |it: &ServiceError| matches!(it, ServiceError::Blocked { cause, .. } if **cause == **error);
-            self.errors.values().any(caused)
-        };
-        let errors = self.errors.values().filter(|error| !is_told_by_another(error));
-        let mut lines = self.notes.clone();
-        for error in errors.map(ToString::to_string) {
-            if !lines.contains(&error) {
-                lines.push(error);
-            }
-        }
-        lines
-    }
-}
-
-impl Site {
-    pub fn is_worktree(&self) -> bool {
-        !Arc::ptr_eq(&self.workspace, &self.home)
-    }
-
-    fn is_the_persons_place(&self) -> bool {
-        !self.is_worktree() && self.workspace.location().is_none()
-    }
-
-    pub fn jobs(&self) -> Vec<Job> {
-        self.workspace.jobs().borrow().clone()
-    }
-
-    /// Of the project's files, but for the folders of the app's other services.
-    pub async fn fingerprint(&self, service: &Service, all: &[Service]) -> Option<u64> {
-        let root = self.workspace.root();
-        let own = root.join(&service.cwd);
-        let others = all.iter().map(|other| root.join(&other.cwd));
-        let except = others.filter(|folder| !own.starts_with(folder)).collect();
-        self.workspace.fingerprint(except).await.ok()
-    }
-
-    /// The `.env` files that a service may load, as they are now. Few servers watch them.
-    pub async fn env_files(&self, service: &Service) -> Vec<Entry> {
-        let root = self.workspace.root();
-        let mut files = Vec::new();
-        for folder in [root.to_owned(), root.join(&service.cwd)] {
-            let entries = self.workspace.list(&folder).await.map(|it| it.items).unwrap_or_default();
-            let is_env =
-                |entry: &Entry| entry.stat.kind == FileKind::File && entry.name.starts_with(".env");
-            files.extend(entries.into_iter().filter(is_env));
-        }
-        files
-    }
-
-    /// A worktree that shares the machine's loopback cannot have the app's own ports.
-    pub async fn must_move(&self) -> bool {
-        self.is_worktree() && !self.workspace.has_private_network().await
-    }
-
-    /// The URL of a server that has the service's port already, and can stand in for it: the
-    /// person's own in a chat, or one that the agent started in another way.
-    pub async fn external(&self, service: &Service) -> Option<String> {
-        let port = service.port?;
-        let is_private = self.workspace.has_private_network().await;
-        let is_usable = if is_private && self.workspace.listens_on(port).await {
-            true
-        } else if self.is_the_persons_place() {
-            // The mirror of the port of a job that has just ended may still be open.
-            let was_ours = is_private && self.supervisor.slot(service).job.is_some();
-            let is_trusted = service.is_port_declared && !was_ours;
-            localhost::listens_on(port).await
-                && (is_trusted
-                    || localhost::owner(port, self.workspace.root()).await != Owner::Other)
-        } else {
-            !is_private && !self.is_worktree() && self.workspace.listens_on(port).await
-        };
-        if is_usable { self.url_of(port).await } else { None }
-    }
-
-    /// Whether the browser reaches its ports through others on this machine. A worktree's has a
-    /// proxy instead.
-    pub fn is_forwarded(&self) -> bool {
-        !self.is_worktree() && self.workspace.location().is_some()
-    }
-
-    pub async fn url_of(&self, mut port: u16) -> Option<String> {
-        if self.is_forwarded() {
-            port = self.workspace.forward(port, true).await.ok()?;
-        }
-        Some(format!("http://localhost:{port}/"))
-    }
-
-    /// Fits a confirmed command to this place.
-    pub fn adapt(&self, command: &mut Command, gets_secrets: bool) {
-        if let Some(limits) = &mut command.limits {
-            limits.env_files &= gets_secrets;
-        }
-        // Poetry would install into the environment that is active, or leave one behind in its cache.
-        if self.is_worktree() && command.line.contains("poetry ") {
-            let own = "unset VIRTUAL_ENV; export POETRY_VIRTUALENVS_IN_PROJECT=true";
-            command.line = format!("{own}; {}", command.line);
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::StepKind;
-use crate::services::Site;
+use crate::site::Site;
 use crate::{App, Permission, Result, ServiceError, Step, logs};
 
 /// How each step that was begun in a workspace went, by its line.

@@ -46,6 +46,15 @@ async fn the_evidence_names_a_shared_database_without_its_password() {
 }
 
 #[tokio::test]
+async fn a_scheme_with_no_host_is_no_shared_database() {
+    let desk = Desk::with_git([write("a.txt", "a")]).await;
+    desk.fixture
+        .write("config.py", "URL = os.environ['URL'].replace('postgres://', 'postgresql://')");
+    desk.shell("git add .; git commit -qm Config");
+    assert_eq!(notes(&desk.work("Add a", plain()).await), "");
+}
+
+#[tokio::test]
 async fn a_command_makes_its_database_once_and_drops_it() {
     let desk = Desk::with_git([bash("cat $SHOP_DB > seen.txt")]).await;
     let server = desk.fixture.project().with_file_name("server");

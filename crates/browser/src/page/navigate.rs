@@ -126,10 +126,7 @@ impl Page {
         let seconds = time_to_answer(url.as_deref()).as_secs();
         let url = url.map_or("The server".to_owned(), |url| clip(&url, 300));
         self.stop();
-        Err(BrowserError::invalid(format!(
-            "{url} gave no answer in {seconds} s, so loading was stopped. Check the server's \
-             output, then open it again."
-        )))
+        Err(BrowserError::NoAnswer { url, seconds })
     }
 
     /// The newest document that was asked for.

@@ -89,6 +89,7 @@ async fn serve(State(site): State<Site>, request: Request) -> Response {
             "late answer".into_response()
         }
         "/report.csv" => ([("content-disposition", "attachment")], "a,b").into_response(),
+        "/compiling" if site.paths().len() == 1 => pending().await,
         "/silent" => pending().await,
         "/endless" => {
             let start = format!("{HEAD}<h1>So far</h1>{}", " ".repeat(4096));
