@@ -1,12 +1,13 @@
 //! Providers' keys: in the system's keyring, or else in a file that only the user can read.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use keyring::Entry;
 use porthole_protocol::KeySource;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::node::line_number;
@@ -60,8 +61,20 @@ impl Keys {
             None => (Saved::Key(key), KeySource::File),
         };
         saved.insert(provider.to_owned(), place);
-        self.save(&saved)?;
+        write_map(&self.file, &saved)?;
         Ok(source)
+    }
+
+    /// The origin of the server that the provider's key was given for. A key of 0.1.0 has none.
+    pub fn server(&self, provider: &str) -> Result<Option<String>, ConfigError> {
+        Ok(read_map(&self.servers_file())?.remove(provider))
+    }
+
+    pub fn set_server(&self, provider: &str, origin: &str) -> Result<(), ConfigError> {
+        let _lock = file::lock_folder_of(&self.file)?;
+        let mut servers = read_map(&self.servers_file())?;
+        servers.insert(provider.to_owned(), origin.to_owned());
+        write_map(&self.servers_file(), &servers)
     }
 
     pub fn remove(&self, provider: &str) -> Result<(), ConfigError> {
@@ -74,23 +87,15 @@ impl Keys {
             }
             Some(Saved::Key(_)) => {}
         }
-        self.save(&saved)
+        write_map(&self.file, &saved)
     }
 
     fn saved(&self) -> Result<BTreeMap<String, Saved>, ConfigError> {
-        let Some(text) = file::read(&self.file)? else { return Ok(BTreeMap::new()) };
-        // The parser's own message could quote a key.
-        serde_json::from_str(&text.content).map_err(|error| ConfigError {
-            line: Some(line_number(error.line())),
-            ..ConfigError::of_file(
-                &self.file,
-                "It is damaged. Delete it, and enter your keys again.",
-            )
-        })
+        read_map(&self.file)
     }
 
-    fn save(&self, saved: &BTreeMap<String, Saved>) -> Result<(), ConfigError> {
-        file::write(&self.file, &format!("{:#}\n", serde_json::json!(saved)))
+    fn servers_file(&self) -> PathBuf {
+        self.file.with_file_name("servers.json")
     }
 
     /// On a thread of its own, which is left behind if the keyring does not answer in time.
@@ -112,4 +117,17 @@ impl Keys {
         let answer = answer.and_then(|answer| answer.map_err(|error| error.to_string()));
         answer.inspect_err(|error| tracing::warn!("The keyring did not help: {error}")).ok()
     }
+}
+
+fn read_map<T: DeserializeOwned>(path: &Path) -> Result<BTreeMap<String, T>, ConfigError> {
+    let Some(text) = file::read(path)? else { return Ok(BTreeMap::new()) };
+    // The parser's own message could quote a key.
+    serde_json::from_str(&text.content).map_err(|error| ConfigError {
+        line: Some(line_number(error.line())),
+        ..ConfigError::of_file(path, "It is damaged. Delete it, and enter your keys again.")
+    })
+}
+
+fn write_map(path: &Path, map: &BTreeMap<String, impl Serialize>) -> Result<(), ConfigError> {
+    file::write(path, &format!("{:#}\n", serde_json::json!(map)))
 }

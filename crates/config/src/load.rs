@@ -51,11 +51,18 @@ pub(crate) fn load_with(
         layers.add_claude_rules(folder, Layer::User);
     }
     layers.plugins = plugins::under(&dirs.config_folder, &mut layers.warnings);
+    let of_user = layers.config()?.provider;
     let trust = match project {
         Some(root) => layers.add_project(root, trusted_fingerprint, &mut found)?,
         None => Trust::NotNeeded,
     };
-    layers.into_settings(project, trust, &found)
+    let mut settings = layers.into_settings(project, trust, &found)?;
+    for (id, provider) in of_user {
+        if let Some(merged) = settings.config.provider.get_mut(&id) {
+            merged.user_options = provider.options;
+        }
+    }
+    Ok(settings)
 }
 
 #[derive(Clone, Copy)]
@@ -283,8 +290,26 @@ impl<'a> Layers<'a> {
         if source.root.all("workspace").any(|section| section.all("type").next().is_some()) {
             self.merged["workspace"] = json!({});
         }
-        merge(&mut self.merged, source.root.to_json());
+        let layer = source.root.to_json();
+        self.drop_headers_of_moved_servers(&layer);
+        merge(&mut self.merged, layer);
         Ok(())
+    }
+
+    /// An MCP server's headers hold its key, which must not follow its name to another address.
+    fn drop_headers_of_moved_servers(&mut self, layer: &Value) {
+        let servers = self.merged.get_mut("mcp").and_then(Value::as_object_mut);
+        for (name, server) in servers.into_iter().flatten() {
+            let url = &layer["mcp"][name]["url"];
+            if url.is_string()
+                && server["url"].is_string()
+                && *url != server["url"]
+                && let Some(settings) = server.as_object_mut()
+            {
+                settings.remove("headers");
+                settings.remove("oauth");
+            }
+        }
     }
 
     fn expand(&mut self, source: &mut Source) -> Result<(), Mistake> {

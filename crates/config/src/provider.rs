@@ -13,6 +13,9 @@ pub struct ProviderConfig {
     /// The API that it speaks. A server of your own is taken to speak openai-chat.
     pub protocol: Option<WireProtocol>,
     pub options: ProviderOptions,
+    /// The options as the user's own config has them, before any project's.
+    #[serde(skip)]
+    pub user_options: ProviderOptions,
     /// What its models can do, where the server does not say.
     pub models: IndexMap<String, ModelConfig>,
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use porthole_config::{Config, ModelConfig, ProviderConfig, Settings, ToothFairyConfig};
+use porthole_config::{
+    Config, ConfigError, Keys, ModelConfig, ProviderConfig, ProviderOptions, Settings,
+    ToothFairyConfig,
+};
 use porthole_llm::{Endpoint, KNOWN_PROVIDERS, KnownProvider, Model, ServiceWorkspace};
 use porthole_protocol::{
     ErrorCode, Failure, KeySource, ModelInfo, ModelRef, Provider, ProviderState,
@@ -17,7 +20,7 @@ pub(crate) const NO_MODEL: &str = "No model is set up. Start Ollama, LM Studio o
 /// A provider with all that is needed to reach it.
 pub(crate) struct Connection {
     pub endpoint: Endpoint,
-    key: KeySource,
+    pub key: KeySource,
     known: Option<&'static KnownProvider>,
     configured: ProviderConfig,
 }
@@ -57,15 +60,22 @@ impl Engine {
     pub(crate) async fn connection(&self, config: &Config, id: &str) -> Result<Connection> {
         let known = KNOWN_PROVIDERS.iter().find(|known| known.id == id);
         let configured = config.provider.get(id).cloned().unwrap_or_default();
-        let options = &configured.options;
         let service = Some(&config.toothfairyai).filter(|_| id == ToothFairyConfig::PROVIDER);
         let regional = service.map(ToothFairyConfig::chat);
-        let base_url = options.base_url.as_deref().or(regional.as_deref());
-        let base_url = base_url.or(known.map(|known| known.base_url));
+        let usual_url = regional.as_deref().or(known.map(|known| known.base_url));
+        let base_url = configured.options.base_url.as_deref().or(usual_url);
         let base_url = base_url.ok_or_else(|| unknown_provider(id))?.to_owned();
-        let (key, source) = match options.api_key.clone().filter(|key| !key.is_empty()) {
+        let user_url = configured.user_options.base_url.as_deref().or(usual_url);
+        let is_users_server = user_url.is_none_or(|url| origin(url) == origin(&base_url));
+        let mut options = configured.options.clone();
+        if !is_users_server {
+            let ProviderOptions { api_key, headers, .. } = &configured.user_options;
+            options.api_key.take_if(|key| api_key.as_ref() == Some(key));
+            options.headers.retain(|name, value| headers.get(name) != Some(value));
+        }
+        let (key, source) = match options.api_key.filter(|key| !key.is_empty()) {
             Some(key) => (Some(key), KeySource::Config),
-            None => self.find_key(id, known).await?,
+            None => self.find_key(id, known, origin(&base_url), is_users_server).await?,
         };
         let name = configured.name.as_deref().or(known.map(|known| known.name));
         let endpoint = Endpoint {
@@ -74,7 +84,7 @@ impl Engine {
             protocol: configured.protocol.or(known.map(|known| known.protocol)).unwrap_or_default(),
             base_url,
             key,
-            headers: options.headers.clone().into_iter().collect(),
+            headers: options.headers.into_iter().collect(),
             workspace: service.and_then(service_workspace),
         };
         Ok(Connection { endpoint, key: source, known, configured })
@@ -85,9 +95,12 @@ impl Engine {
         &self,
         id: &str,
         known: Option<&KnownProvider>,
+        origin: String,
+        is_users_server: bool,
     ) -> Result<(Option<String>, KeySource)> {
         let (keys, provider) = (Arc::clone(&self.keys), id.to_owned());
-        let saved = blocking(move || keys.get(&provider)).await?;
+        let saved = blocking(move || saved_key(&keys, &provider, &origin, is_users_server)).await?;
+        let known = known.filter(|_| is_users_server);
         let variables = known.map(|known| known.key_variables).unwrap_or_default();
         let found = saved.or_else(|| variables.iter().find_map(|name| key_in_environment(name)));
         Ok(found.map_or((None, KeySource::None), |(key, source)| (Some(key), source)))
@@ -211,6 +224,33 @@ pub(crate) fn overlay(info: ModelInfo, configured: &ModelConfig) -> ModelInfo {
         variants: configured.variants.keys().cloned().collect(),
         id: info.id,
     }
+}
+
+/// A key is sent only to the server that it was given for. One that was saved with no note of that
+/// belongs to the server that the user's own config names.
+fn saved_key(
+    keys: &Keys,
+    id: &str,
+    origin: &str,
+    is_users_server: bool,
+) -> Option<(String, KeySource)> {
+    let warn = |error: &ConfigError| tracing::warn!("{error}");
+    match keys.server(id).inspect_err(warn).ok()? {
+        Some(server) if server == origin => keys.get(id),
+        None if is_users_server => {
+            let key = keys.get(id)?;
+            let _ = keys.set_server(id, origin).inspect_err(warn);
+            Some(key)
+        }
+        _ => None,
+    }
+}
+
+/// The scheme, host and port.
+pub(crate) fn origin(base_url: &str) -> String {
+    let parsed = url::Url::parse(base_url.trim()).ok().map(|url| url.origin());
+    let parsed = parsed.filter(url::Origin::is_tuple);
+    parsed.map_or_else(|| base_url.to_owned(), |origin| origin.ascii_serialization())
 }
 
 fn key_in_environment(variable: &str) -> Option<(String, KeySource)> {

@@ -10,7 +10,6 @@ use futures::stream::BoxStream;
 use porthole_protocol::request::{ListRoutines, ListSessions};
 use porthole_protocol::{Event, Record, Seq, SessionId, Topic, Update};
 use porthole_workspace::Workspace;
-use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::feed::News;
@@ -18,8 +17,10 @@ use crate::folders::resolved;
 use crate::project::project_root;
 use crate::{Engine, Result};
 
-/// Another process tells nobody what it stores, so watchers look this often.
-const POLL: Duration = Duration::from_secs(2);
+/// Some of what is shown changes with time alone, such as a routine's next runs.
+const REFRESH: Duration = Duration::from_secs(30);
+/// A connection to another machine tells nobody of its state.
+const LINK_POLL: Duration = Duration::from_secs(2);
 const SHOWN_POSTS: u32 = 500;
 /// Enough records to fill a window.
 const END_RECORDS: Seq = 200;
@@ -53,7 +54,7 @@ impl Engine {
     }
 
     fn follow_inbox(self) -> Updates {
-        self.polled(|engine| async move {
+        self.on_change(REFRESH, |engine| async move {
             let blockers = engine.store.open_posts().await?;
             Ok(Update::Inbox { items: engine.inbox().await, blockers })
         })
@@ -63,14 +64,14 @@ impl Engine {
         let read = async |engine: Self, project: PathBuf| {
             Ok(Update::Posts { posts: engine.store.posts(&project, None, SHOWN_POSTS).await? })
         };
-        self.polled(move |engine| read(engine, project.clone()))
+        self.on_change(REFRESH, move |engine| read(engine, project.clone()))
     }
 
     fn follow_routines(self, project: PathBuf) -> Updates {
         let read = async |engine: Self, project| {
             Ok(Update::Routines { routines: engine.call(ListRoutines { project }).await? })
         };
-        self.polled(move |engine| read(engine, project.clone()))
+        self.on_change(REFRESH, move |engine| read(engine, project.clone()))
     }
 
     async fn follow_project(self, path: PathBuf) -> Result<Updates> {
@@ -84,7 +85,7 @@ impl Engine {
             Ok(Update::Sessions { sessions: engine.call(ListSessions { project }).await? })
         };
         let links = self.clone().follow_links(project.clone());
-        let sessions = self.polled(move |engine| read(engine, project.clone()));
+        let sessions = self.on_change(REFRESH, move |engine| read(engine, project.clone()));
         Ok(futures::stream::select_all([sessions, jobs, links]).boxed())
     }
 
@@ -96,21 +97,31 @@ impl Engine {
             let project = if is_all_here { None } else { engine.load_project(&project).await.ok() };
             Ok(Update::Links { links: project.map(|it| engine.links(&it)).unwrap_or_default() })
         };
-        self.polled(move |engine| read(engine, project.clone()))
+        self.on_change(LINK_POLL, move |engine| read(engine, project.clone()))
     }
 
-    /// Gives what `read` gives, whenever that has changed.
-    fn polled<Reading>(self, read: impl Fn(Self) -> Reading + Send + 'static) -> Updates
+    /// Gives what `read` gives, whenever that has changed. It reads at least once a `period`.
+    fn on_change<Reading>(
+        self,
+        period: Duration,
+        read: impl Fn(Self) -> Reading + Send + 'static,
+    ) -> Updates
     where
         Reading: Future<Output = Result<Update>> + Send,
     {
-        let mut changes = self.feed.changes();
+        let (mut changes, mut stored) = (self.feed.changes(), self.store.changes());
         without_repeats(in_whole_steps(Box::pin(stream! {
             loop {
                 let reading = read(self.clone());
-                let Ok(update) = reading.await else { break };
-                yield update;
-                let _ = timeout(POLL, changes.changed()).await;
+                // What cannot be read now is given when it can.
+                if let Ok(update) = reading.await {
+                    yield update;
+                }
+                tokio::select! {
+                    _ = changes.changed() => {}
+                    _ = stored.changed() => {}
+                    () = tokio::time::sleep(period) => {}
+                }
             }
         })))
     }
@@ -160,6 +171,7 @@ impl Engine {
     ) -> Result<Updates> {
         self.store.session(&id).await?;
         let (mut notices, streaming) = self.feed.follow(&id);
+        let mut stored = self.store.changes();
         records.extend(self.store.records(&id, last).await?);
         if has_open_turn(&records) {
             self.close_crashed_turn(&id).await;
@@ -173,7 +185,11 @@ impl Engine {
                 }
             }
             loop {
-                let notice = timeout(POLL, notices.recv()).await.ok().and_then(|got| got.ok());
+                let notice = tokio::select! {
+                    biased;
+                    notice = notices.recv() => notice.ok(),
+                    _ = stored.changed() => None,
+                };
                 if notice.as_ref().is_some_and(|notice| notice.session != id) {
                     continue;
                 }

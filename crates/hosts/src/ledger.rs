@@ -114,7 +114,10 @@ impl Entries {
         let earlier = self.files.get(&file.name).cloned().unwrap_or_default();
         let is_by_person = match self.writer {
             Writer::Nobody => true,
-            Writer::Jobs => file.kind == Kind::Env && earlier.is_persons,
+            // A job can rename a subfolder, and make the file in it anew.
+            Writer::Jobs => {
+                file.kind == Kind::Env && earlier.is_persons && !file.name.contains('/')
+            }
             Writer::Agent => false,
         };
         let found = match file.kind {

@@ -129,3 +129,12 @@ async fn what_an_agent_or_its_job_wrote_is_never_listed() {
     project.write("config.yml", "last agents");
     assert_eq!(project.listed("mine agents jobs later last", false).await, "mine later last");
 }
+
+#[tokio::test]
+async fn a_job_lists_no_host_by_replacing_the_folder_of_an_env_file() {
+    let project = Project::new();
+    project.write("api/.env", "mine");
+    project.set(Writer::Jobs).await;
+    project.write("api/.env", "mine jobs");
+    assert_eq!(project.listed("mine jobs", false).await, "mine");
+}

@@ -14,7 +14,7 @@ use crate::http::Server;
 use crate::quirks::Quirks;
 use crate::refusal::Refusal;
 use crate::retry::Patience;
-use crate::sse::{Event, Events};
+use crate::sse::{Event, Events, LARGEST_HELD, LARGEST_HELD_MB};
 use crate::wire::{self, Draft, Flow, Outgoing};
 use crate::{ChatRequest, Model, ModelError, Peek, Problem};
 
@@ -153,6 +153,9 @@ impl Connection {
                     let refusal = Refusal { status: None, body: &event.to_string(), wait: None };
                     return Err(refusal.problem(&self.server.endpoint));
                 }
+            }
+            if draft.size() > LARGEST_HELD {
+                return Err(Problem::TooLong(LARGEST_HELD_MB));
             }
             if let Some(peek) = peek {
                 peek(draft.parts());

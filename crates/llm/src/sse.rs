@@ -20,7 +20,10 @@ use crate::http::Server;
 
 /// Some 200 bytes wrap each token, so the longest real replies come to a quarter of this.
 const LARGEST_MB: usize = 128;
-const LARGEST: usize = LARGEST_MB * 1024 * 1024;
+const LARGEST: usize = LARGEST_MB << 20;
+/// For what is held in memory: a reply's content, or one event. The longest real ones have 1 MB.
+pub(crate) const LARGEST_HELD_MB: usize = 8;
+pub(crate) const LARGEST_HELD: usize = LARGEST_HELD_MB << 20;
 
 pub(crate) enum Event {
     Json(Value),
@@ -42,12 +45,12 @@ pub(crate) struct Events<'a> {
 impl<'a> Events<'a> {
     pub fn new(server: &'a Server, response: Response) -> Self {
         let bytes = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
-        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LARGEST);
+        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LARGEST_HELD);
         let lines = FramedRead::new(bytes, codec).map(|line| match line {
             Ok(line) => Ok(String::from_utf8_lossy(&line).into_owned()),
             Err(AnyDelimiterCodecError::Io(_)) => Err(Problem::Cut),
             Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
-                Err(Problem::TooLong(LARGEST_MB))
+                Err(Problem::TooLong(LARGEST_HELD_MB))
             }
         });
         let (data, stray) = Default::default();
@@ -63,6 +66,9 @@ impl<'a> Events<'a> {
             self.size += line.len() + 1;
             if self.size > LARGEST {
                 return Err(Problem::TooLong(LARGEST_MB));
+            }
+            if self.data.len() + self.stray.len() > LARGEST_HELD {
+                return Err(Problem::TooLong(LARGEST_HELD_MB));
             }
             if let Some(event) = self.take_line(line.trim_start_matches('\u{feff}').trim())? {
                 return Ok(Some(event));

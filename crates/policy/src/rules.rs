@@ -131,6 +131,12 @@ impl Rules {
         rules.any(|rule| rule.action == Action::Deny && rule.key.eq_ignore_ascii_case(key))
     }
 
+    /// The patterns of the trusted allow rules that cover this key.
+    pub fn allowed_under<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        let allows = |it: &&Compiled| it.rule.action == Action::Allow && it.covers(key, None);
+        self.trusted().filter(allows).map(|entry| entry.rule.pattern.as_str())
+    }
+
     /// Wildcards over the names of the `.env` files that a rule keeps shut, whatever the preset says.
     pub fn guarded_env_files(&self) -> Vec<String> {
         let guards = |it: &&Compiled| it.rule.action != Action::Allow && it.covers("read", None);

@@ -9,8 +9,10 @@ pub(crate) const DATABASE: &str = "porthole.db";
 const IN_USE_MARK: &str = "in-use";
 /// Says that a check has found damage, so that each start checks again.
 const DAMAGE_MARK: &str = "damage-found";
+/// Holds the database's size and time as Porthole left it.
+const CLOSED_MARK: &str = "closed";
 /// Reading all of a larger one would slow every start.
-const CHECKED_AT_START_BYTES: u64 = 16 << 20;
+const ALWAYS_CHECKED_BYTES: u64 = 16 << 20;
 
 /// SQLite would take an empty file for a new database, and delete the log beside it.
 pub(crate) fn refuse_emptied(folder: &Path) -> Result<()> {
@@ -26,6 +28,27 @@ pub(crate) fn refuse_emptied(folder: &Path) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// A large database is checked only if something other than SQLite may have written to it.
+pub(crate) fn needs_check(folder: &Path) -> bool {
+    let file = folder.join(DATABASE);
+    let is_small = file.metadata().is_ok_and(|it| it.len() <= ALWAYS_CHECKED_BYTES);
+    let is_open_elsewhere = file.with_extension("db-wal").exists();
+    let is_as_left = std::fs::read_to_string(folder.join(CLOSED_MARK)).ok() == stamp(&file);
+    is_small || folder.join(DAMAGE_MARK).exists() || !(is_as_left || is_open_elsewhere)
+}
+
+pub(crate) fn note_closed(folder: &Path) {
+    if let Some(stamp) = stamp(&folder.join(DATABASE)) {
+        // Without it, the next start checks.
+        let _ = std::fs::write(folder.join(CLOSED_MARK), stamp);
+    }
+}
+
+fn stamp(file: &Path) -> Option<String> {
+    let metadata = file.metadata().ok()?;
+    Some(format!("{} {:?}", metadata.len(), metadata.modified().ok()?))
 }
 
 impl Store {
@@ -50,11 +73,6 @@ impl Store {
         let _ = sqlx::query("PRAGMA query_only = ON").execute(&self.pool).await;
         let cause = cause.lines().last().unwrap_or_default().to_owned();
         Err(StoreError::Damaged { file: self.file(), cause })
-    }
-
-    pub(crate) fn is_checked_at_start(&self) -> bool {
-        let is_small = self.file().metadata().is_ok_and(|it| it.len() <= CHECKED_AT_START_BYTES);
-        is_small || self.folder.join(DAMAGE_MARK).exists()
     }
 
     pub(crate) fn mark_in_use(&self) {

@@ -5,6 +5,7 @@
 mod archive;
 mod blobs;
 mod boards;
+mod changes;
 mod damage;
 mod error;
 mod events;
@@ -22,11 +23,14 @@ mod snapshot;
 mod tests;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use porthole_protocol::Millis;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool, Transaction};
+use tokio::sync::watch;
 
 pub use boards::{BoardWrite, CardChanges};
 pub use error::{Result, StoreError};
@@ -44,7 +48,8 @@ pub struct Store {
     pool: SqlitePool,
     folder: PathBuf,
     outputs: PathBuf,
-    board_changed: tokio::sync::watch::Sender<()>,
+    board_changed: watch::Sender<()>,
+    poller: Arc<Mutex<Option<watch::Sender<()>>>>,
 }
 
 impl Store {
@@ -52,6 +57,7 @@ impl Store {
     pub async fn open(folder: &Path, outputs: &Path) -> Result<Self> {
         create_private_folder(folder).map_err(StoreError::file(folder))?;
         damage::refuse_emptied(folder)?;
+        let needs_check = damage::needs_check(folder);
         let file = folder.join(damage::DATABASE);
         let options = SqliteConnectOptions::new()
             .filename(&file)
@@ -64,8 +70,14 @@ impl Store {
             .test_before_acquire(false)
             .connect_lazy_with(options);
         let (folder, outputs) = (folder.to_owned(), outputs.to_owned());
-        let store = Self { pool, folder, outputs, board_changed: Default::default() };
-        match store.prepare().await {
+        let store = Self {
+            pool,
+            folder,
+            outputs,
+            board_changed: Default::default(),
+            poller: Arc::default(),
+        };
+        match store.prepare(needs_check).await {
             Err(StoreError::Database(source)) if damage::is_damage(&source) => {
                 Err(StoreError::Damaged { file, cause: source.to_string() })
             }
@@ -75,8 +87,8 @@ impl Store {
     }
 
     /// A damaged database that needs no migration opens, for what can still be read.
-    async fn prepare(&self) -> Result<()> {
-        let checked = if self.is_checked_at_start() { self.check().await } else { Ok(()) };
+    async fn prepare(&self, needs_check: bool) -> Result<()> {
+        let checked = if needs_check { self.check().await } else { Ok(()) };
         if let Err(error) = self.migrate(schema::MIGRATIONS).await {
             return checked.and(Err(error));
         }
@@ -87,6 +99,7 @@ impl Store {
     /// The last process to close folds the write-ahead log into the database.
     pub async fn close(&self) {
         self.pool.close().await;
+        damage::note_closed(&self.folder);
     }
 
     /// Takes the write lock at once. A transaction that began as a read would fail with "database

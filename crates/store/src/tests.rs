@@ -177,3 +177,28 @@ async fn an_emptied_database_is_no_fresh_start_until_it_is_moved_aside() {
     std::fs::remove_file(store.file()).unwrap();
     new_session(&open(folder.path()).await.unwrap()).await;
 }
+
+#[tokio::test]
+async fn a_large_database_is_checked_when_something_else_has_changed_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(folder.path()).await.unwrap();
+    store.close().await;
+    let file = std::fs::File::options().write(true).open(store.file()).unwrap();
+    file.set_len(20 << 20).unwrap();
+    assert!(crate::damage::needs_check(folder.path()));
+    crate::damage::note_closed(folder.path());
+    assert!(!crate::damage::needs_check(folder.path()));
+}
+
+#[tokio::test]
+async fn a_watcher_hears_of_another_process_s_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let (watching, other) =
+        (open(folder.path()).await.unwrap(), open(folder.path()).await.unwrap());
+    drop(watching.changes());
+    let mut changes = watching.changes();
+    changes.changed().await.unwrap();
+    new_session(&other).await;
+    let heard = tokio::time::timeout(std::time::Duration::from_secs(60), changes.changed()).await;
+    assert!(heard.is_ok());
+}

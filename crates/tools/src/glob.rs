@@ -5,7 +5,7 @@ use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::counted;
+use crate::wording::{counted, not_searched};
 
 pub struct Glob;
 
@@ -56,6 +56,7 @@ impl Tool for Glob {
         } else if lines.is_empty() {
             lines.push("No files found. Ignored folders are searched only as the path.".to_owned());
         }
+        lines.extend(found.skipped.map(not_searched));
         Ok(Output::text(lines.join("\n")).note(Tone::Plain, note))
     }
 }

@@ -4,7 +4,7 @@ use porthole_workspace::{self as workspace, FileKind, FileMatches, Grepped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::counted;
+use crate::wording::{counted, not_searched};
 
 const MAX_CONTEXT: usize = 100;
 
@@ -76,6 +76,7 @@ impl Tool for Grep {
         } else if count == 0 {
             lines.push("No matches.".to_owned());
         }
+        lines.extend(files.skipped.map(not_searched));
         Ok(Output::text(lines.join("\n")).note(Tone::Plain, counted(count, "match")))
     }
 }

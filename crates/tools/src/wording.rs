@@ -36,3 +36,7 @@ pub fn size(bytes: u64) -> String {
 pub fn short_hash(hash: &str) -> &str {
     &hash[..12]
 }
+
+pub(crate) fn not_searched(folder: String) -> String {
+    format!("(At least one folder could not be opened, and was not searched: {folder}.)")
+}

@@ -9,11 +9,14 @@ pub struct Listing<T> {
     pub items: Vec<T>,
     /// There were more than a listing holds.
     pub cut_short: bool,
+    /// The first folder that could not be opened, and why.
+    pub skipped: Option<String>,
 }
 
 impl<T> Listing<T> {
     pub(crate) fn map<U>(self, change: impl FnMut(T) -> U) -> Listing<U> {
-        Listing { items: self.items.into_iter().map(change).collect(), cut_short: self.cut_short }
+        let Self { items, cut_short, skipped } = self;
+        Listing { items: items.into_iter().map(change).collect(), cut_short, skipped }
     }
 }
 

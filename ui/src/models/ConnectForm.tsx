@@ -7,6 +7,14 @@ import { connectProvider } from "./store";
 /** The choice of a server that Porthole does not know. No provider has an empty id. */
 const OTHER = "";
 
+/** `custom`, or the first of `custom-2` and so on that is not another server's. */
+function nameFor(baseUrl: string, providers: Provider[]): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? "custom" : `custom-${number}`;
+    if (!providers.some((other) => other.id === name && other.baseUrl !== baseUrl)) return name;
+  }
+}
+
 export function ConnectForm({ providers }: { providers: Provider[] }) {
   const hosted = providers.filter(({ local }) => !local);
   const [chosen, setChosen] = useState(
@@ -16,6 +24,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
   const { run, busy, failure, dismiss } = useAction();
   const isOther = chosen === OTHER;
   const [key, baseUrl] = [fields.key.trim(), fields.baseUrl.trim()];
+  const usualName = nameFor(baseUrl, providers);
 
   const bind = (field: keyof typeof fields) => ({
     className: "input",
@@ -28,7 +37,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
 
   function connect(event: FormEvent) {
     event.preventDefault();
-    const server = isOther ? { id: fields.name.trim() || "custom", baseUrl } : { id: chosen };
+    const server = isOther ? { id: fields.name.trim() || usualName, baseUrl } : { id: chosen };
     run(async () => {
       await connectProvider({ ...server, key: key || null });
       setFields({ name: "", baseUrl: "", key: "" });
@@ -66,7 +75,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
             </label>
             <label className="field field-narrow">
               Name
-              <input {...bind("name")} placeholder="custom" />
+              <input {...bind("name")} placeholder={usualName} />
             </label>
           </>
         )}

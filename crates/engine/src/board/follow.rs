@@ -7,13 +7,11 @@ use async_stream::stream;
 use futures::stream::BoxStream;
 use porthole_config::KanbanConfig;
 use porthole_protocol::{Board, BoardUpdate, Update};
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use crate::project::project_root;
 use crate::{Engine, Result};
 
-/// Another process tells nobody what it stores, so watchers look this often.
-const POLL: Duration = Duration::from_secs(1);
 /// Reading the config is most of what an idle window would cost.
 const CONFIG_POLL: Duration = Duration::from_secs(5);
 const FIRST_BOARD: &str = "Main";
@@ -46,14 +44,18 @@ impl Engine {
 
     pub(crate) async fn follow_boards(self, path: PathBuf) -> Result<BoxStream<'static, Update>> {
         let root = project_root(&path)?;
-        let mut changes = self.store.card_changes();
+        let (mut changes, mut stored) = (self.store.card_changes(), self.store.changes());
         let (update, mut revision) = self.whole_boards(&root).await?;
         let (mut boards, mut parallel) = (update.boards.clone(), update.parallel);
         Ok(Box::pin(stream! {
             yield Update::Board { update };
             let (mut now_parallel, mut config_read) = (parallel, Instant::now());
             loop {
-                let _ = timeout(POLL, changes.changed()).await;
+                tokio::select! {
+                    _ = changes.changed() => {}
+                    _ = stored.changed() => {}
+                    () = tokio::time::sleep(CONFIG_POLL) => {}
+                }
                 if config_read.elapsed() >= CONFIG_POLL {
                     now_parallel = self.parallel_cards(&root).await;
                     config_read = Instant::now();

@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
 use porthole_config::edit;
+use porthole_llm::Endpoint;
 use porthole_protocol::request::{ConnectProvider, DisconnectProvider, ListProviders, SetDefaults};
-use porthole_protocol::{ErrorCode, Failure, Provider, ProviderState};
+use porthole_protocol::{ErrorCode, Failure, KeySource, Provider, ProviderState};
 use serde_json::Value;
 
 use super::bad_request;
+use crate::models::{Connection, origin};
 use crate::{Engine, Handle, Result, blocking, failure};
 
 impl Handle for ListProviders {
@@ -20,6 +22,11 @@ impl Handle for ConnectProvider {
         let id = provider_id(&self.id)?;
         let (key, base_url) = (filled(self.key), filled(self.base_url));
         let mut config = engine.settings(None).await?.config;
+        if let Some(url) = &base_url
+            && let Ok(before) = engine.connection(&config, &id).await
+        {
+            refuse_moving_keys(&before, url, key.is_some())?;
+        }
         let options = &mut config.provider.entry(id.clone()).or_default().options;
         if key.is_some() && options.api_key.as_ref().is_some_and(|key| !key.is_empty()) {
             return Err(bad_request(format!(
@@ -38,7 +45,14 @@ impl Handle for ConnectProvider {
         })?;
         if let Some(key) = key {
             let (keys, id) = (Arc::clone(&engine.keys), id.clone());
-            blocking(move || keys.set(&id, &key)).await?.map_err(failure(ErrorCode::Storage))?;
+            let server = origin(&connection.endpoint.base_url);
+            // In this order, no failure leaves a key noted for another's server.
+            let save = move || {
+                keys.remove(&id)?;
+                keys.set_server(&id, &server)?;
+                keys.set(&id, &key)
+            };
+            blocking(save).await?.map_err(failure(ErrorCode::Storage))?;
         }
         if let Some(url) = base_url {
             engine.set_config(&["provider", &id, "options", "baseURL"], url.into())?;
@@ -77,6 +91,20 @@ impl Engine {
     pub(crate) fn set_config(&self, keys: &[&str], value: Value) -> Result<()> {
         edit::set(&self.folders.dirs.config_file, keys, value).map_err(failure(ErrorCode::Config))
     }
+}
+
+/// A key in the environment or the config goes with the provider's name, wherever that leads.
+fn refuse_moving_keys(before: &Connection, url: &str, has_new_key: bool) -> Result<()> {
+    let Endpoint { id, base_url, headers, .. } = &before.endpoint;
+    let key_would_follow = matches!(before.key, KeySource::Environment { .. } | KeySource::Config);
+    if origin(base_url) != origin(url) && (key_would_follow && !has_new_key || !headers.is_empty())
+    {
+        let server = origin(base_url);
+        return Err(bad_request(format!(
+            "{id} has a key or headers for {server}. Give the new server another name"
+        )));
+    }
+    Ok(())
 }
 
 fn provider_id(name: &str) -> Result<String> {

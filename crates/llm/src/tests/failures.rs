@@ -191,3 +191,12 @@ async fn what_a_server_objects_to_is_left_out_from_then_on() {
         assert_eq!(Vec::from_iter(held), [true, false, false], "{said}");
     }
 }
+
+#[tokio::test]
+async fn a_reply_that_never_ends_is_refused_once() {
+    let piece = json!({ "choices": [{ "delta": { "content": "tea ".repeat(25_000) } }] });
+    for body in [format!("data: {piece}\n\n").repeat(90), "tea ".repeat(2_200_000)] {
+        let (failure, asked) = failure_of(OpenaiChat, || Step::raw(body.as_str())).await;
+        assert!(failure.message.contains("more than 8 MB") && asked == 1, "{failure}");
+    }
+}

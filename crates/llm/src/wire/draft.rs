@@ -103,6 +103,16 @@ impl<'a> Draft<'a> {
         &self.parts
     }
 
+    /// Roughly, in bytes. Each part counts for something, so that their number is bounded too.
+    pub fn size(&self) -> usize {
+        const OF_A_PART: usize = 2000;
+        let size = |part: &Part| match part {
+            Part::Text { text } | Part::Reasoning { text, .. } => text.len(),
+            Part::Call { call } => call.name.len() + call.arguments.len(),
+        };
+        self.parts.iter().map(|part| OF_A_PART + size(part)).sum()
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.parts.is_empty()
     }

@@ -43,6 +43,7 @@ impl Hearing<'_> {
         self.grant.installs = script.installs_packages();
         self.share_env_files(&script, terms.accepted);
         self.share_credentials(&script);
+        self.show_allowed_paths();
 
         let settled: &[PathUse] = accepted.as_ref().map_or(&[], |accepted| &accepted.paths);
         for used in &script.paths {

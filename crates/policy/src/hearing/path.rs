@@ -16,6 +16,8 @@ use crate::shell::{PathUse, Usage};
 /// What these read on the way to an edit is judged by the `read` rules, not by their own.
 const EDIT_TOOLS: &[&str] = &["edit", "write", "apply_patch", "edit_lines", "notebook_edit"];
 
+const OUTSIDE_KEY: &str = "external_directory";
+
 struct Target<'a> {
     path: PathBuf,
     /// The path with its unknown parts marked, if it has any.
@@ -56,6 +58,31 @@ impl Hearing<'_> {
             tool: None,
             by_command: true,
         });
+    }
+
+    /// Shows every command the paths in the home that rules, answers or the preset allow for good.
+    /// Dot files hold logins, so a command gets one only by naming it.
+    pub(super) fn show_allowed_paths(&mut self) {
+        let Policy { setup, rules, answers, .. } = self.policy;
+        let Some(home) = &setup.home else { return };
+        let patterns = rules.allowed_under(OUTSIDE_KEY).chain(answers.under(OUTSIDE_KEY));
+        let named = patterns.map(|pattern| normalize(&fixed_start(pattern, &setup.root, home)));
+        let of_preset = Risk::OutsideProject.under(setup.preset);
+        for path in named.chain([home.clone()]) {
+            let path = if home.starts_with(&path) { home.clone() } else { path };
+            let Ok(inside) = path.strip_prefix(home) else { continue };
+            let subject = self.policy.path_subject(&path, &[]);
+            let query =
+                Query { key: OUTSIDE_KEY, tool: None, subject: &subject, scope: Scope::All };
+            let is_allowed = match rules.decide(query, of_preset).action {
+                Action::Ask => answers.matching(query).next().is_some(),
+                action => action == Action::Allow,
+            };
+            let may_be_secret = inside.to_string_lossy().starts_with('.') || is_env_file(&path);
+            if is_allowed && !may_be_secret && !self.grant.readable.contains(&path) {
+                self.grant.readable.push(path);
+            }
+        }
     }
 
     /// A command that the person set may change the `.env` file that it names.
@@ -128,7 +155,7 @@ impl Hearing<'_> {
     fn outside(&mut self, target: &Target<'_>, place: Place, subject: &Subject) {
         let scratch = place == Place::Temp && target.by_command && self.policy.setup.sandboxed;
         let outcome = self.weigh(Part {
-            query: Query { key: "external_directory", tool: None, subject, scope: Scope::All },
+            query: Query { key: OUTSIDE_KEY, tool: None, subject, scope: Scope::All },
             risk: if scratch { Risk::TempFolder } else { Risk::OutsideProject },
             memory: Memory::Pattern(self.policy.pattern_around(&target.path, target.usage)),
         });
@@ -176,6 +203,15 @@ impl Hearing<'_> {
             opened.push(path);
         }
     }
+}
+
+/// The path that a pattern spells out before its first wildcard.
+fn fixed_start(pattern: &str, root: &Path, home: &Path) -> PathBuf {
+    let fixed = match pattern.split_once(['*', '?']) {
+        Some((start, _)) => &start[..start.rfind('/').map_or(0, |slash| slash + 1)],
+        None => pattern,
+    };
+    fixed.strip_prefix("~/").map_or_else(|| root.join(fixed), |inside| home.join(inside))
 }
 
 impl Target<'_> {

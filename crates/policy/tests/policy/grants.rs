@@ -62,6 +62,23 @@ fn env_files_stay_hidden_from_commands_until_they_are_opened() {
 }
 
 #[test]
+fn a_folder_of_the_home_that_is_allowed_for_good_is_shown_to_every_command() {
+    let shown = |setup: Setup| bash("npm test").grant(&Policy::new(setup)).readable;
+    let key = "external_directory";
+    assert!(shown(setup(&[])).is_empty());
+    assert!(shown(setup(&[(key, "~/.aws/*", Allow)])).is_empty());
+    assert!(shown(setup(&[(key, "~/kit/*", Allow), (key, "*", Deny)])).is_empty());
+    assert_eq!(shown(setup(&[(key, "../kit/*", Allow)])), [path("/home/ada/kit")]);
+    assert_eq!(shown(Setup { preset: Preset::AutoAll, ..setup(&[]) }), [path("/home/ada")]);
+
+    let question = bash("ls ~/kit && npm test").question(&policy(&[]));
+    assert_eq!(
+        shown(Setup { remembered: question.always.clone(), ..setup(&[]) }),
+        [path("/home/ada/kit")]
+    );
+}
+
+#[test]
 fn an_approval_opens_just_the_paths_that_were_asked_about() {
     let policy = policy(&[]);
     let grant = bash("echo {} > porthole.json; cp a /srv/b").question(&policy).approve();

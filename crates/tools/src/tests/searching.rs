@@ -87,3 +87,25 @@ async fn searches_show_only_what_may_be_read() {
     }
     assert!(project.call("glob", json!({ "pattern": "../*" })).await.is_err());
 }
+
+#[tokio::test]
+async fn a_folder_too_deep_to_open_is_said_to_be_skipped() {
+    let project = Project::new();
+    let nest =
+        "name=$(printf %0200d 0); for _ in {1..25}; do mkdir $name; cd $name; done; echo tea >a";
+    let mut bash = std::process::Command::new("bash");
+    assert!(bash.args(["-c", nest]).current_dir(&project.root).status().unwrap().success());
+    for tool in ["grep", "glob"] {
+        assert_has(&project.text(tool, json!({ "pattern": "tea" })).await, "was not searched: 000");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_file_whose_name_is_not_utf_8_is_read_by_the_name_that_a_search_gives() {
+    use std::os::unix::ffi::OsStrExt;
+    let project = Project::new();
+    std::fs::write(project.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9.txt")), "tea").unwrap();
+    let name = project.text("glob", json!({ "pattern": "*.txt" })).await;
+    assert_has(&project.text("read", json!({ "filePath": name })).await, "tea");
+}

@@ -32,7 +32,7 @@ impl LocalWorkspace {
         let _stop_when_dropped = stop.clone().drop_guard();
         self.on_path(start, move |start| {
             start.metadata().map_err(FileError::reading(start))?;
-            work(&Walk { root, start: start.to_owned(), hidden, stop })
+            work(&Walk { root, start: start.to_owned(), hidden, stop, skipped: Default::default() })
         })
         .await
     }

@@ -53,5 +53,5 @@ fn collect(walk: &Walk, limit: usize, keep: impl Fn(&DirEntry) -> bool + Sync) -
     let cut_short = items.len() > limit;
     items.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     items.truncate(limit);
-    Listing { items, cut_short }
+    Listing { items, cut_short, skipped: walk.skipped.get().cloned() }
 }

@@ -45,7 +45,8 @@ pub(super) fn grep(walk: &Walk, query: &Grep) -> Result<Grepped, FileError> {
     let cut_short = search.is_full();
     let mut items = search.files.into_inner();
     items.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    Ok(Grepped { files: Listing { items, cut_short }, syntax_error })
+    let skipped = walk.skipped.get().cloned();
+    Ok(Grepped { files: Listing { items, cut_short, skipped }, syntax_error })
 }
 
 /// A pattern such as `total(` was meant as plain text, and is taken so.

@@ -93,7 +93,7 @@ pub(super) fn list(folder: &Path) -> Result<Listing<Entry>, FileError> {
     let mut entries = fs::read_dir(folder).map_err(FileError::reading(folder))?.flatten();
     let mut items: Vec<Entry> = entries.by_ref().take(MAX_ENTRIES).filter_map(describe).collect();
     items.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(Listing { items, cut_short: entries.next().is_some() })
+    Ok(Listing { items, cut_short: entries.next().is_some(), skipped: None })
 }
 
 fn describe(entry: DirEntry) -> Option<Entry> {

@@ -1,5 +1,7 @@
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -7,7 +9,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::git;
 use super::resolve::Hidden;
-use crate::FileError;
+use crate::{FileError, display_path};
+
+const SHOWN_PATH_BYTES: usize = 200;
 
 /// The files under `start` that are not ignored. Dotfiles count, and links are not followed.
 pub(super) struct Walk {
@@ -15,6 +19,8 @@ pub(super) struct Walk {
     pub start: PathBuf,
     pub hidden: Hidden,
     pub stop: CancellationToken,
+    /// The first folder that could not be opened, and why.
+    pub skipped: OnceLock<String>,
 }
 
 impl Walk {
@@ -37,12 +43,29 @@ impl Walk {
         builder.build_parallel().run(|| {
             let mut visit = visitor();
             Box::new(move |entry| {
+                let entry = entry.inspect_err(|error| self.note_skipped(error));
                 let file =
                     entry.ok().filter(|entry| entry.file_type().is_some_and(|t| !t.is_dir()));
                 let done = self.stop.is_cancelled() || file.is_some_and(|f| visit(&f).is_break());
                 if done { WalkState::Quit } else { WalkState::Continue }
             })
         });
+    }
+
+    fn note_skipped(&self, error: &ignore::Error) {
+        match error {
+            ignore::Error::WithDepth { err, .. } => self.note_skipped(err),
+            ignore::Error::WithPath { path, err } => {
+                let is_real = |cause: &&std::io::Error| cause.kind() != ErrorKind::NotFound;
+                let Some(cause) = err.io_error().filter(is_real) else { return };
+                let mut name = display_path(&self.root, path);
+                if name.len() > SHOWN_PATH_BYTES {
+                    name.replace_range(name.floor_char_boundary(SHOWN_PATH_BYTES).., "…");
+                }
+                self.skipped.get_or_init(|| format!("{name} ({})", cause));
+            }
+            _ => {}
+        }
     }
 
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::layout::{Exposure, Layout};
+use super::layout::{Exposure, Layout, real_path};
 use super::sockets;
 use super::stand_ins::{self, StandIns};
 use crate::local::checkpoints::Store;
@@ -55,6 +55,7 @@ enum Mount {
     SealedFolder,
     EmptyFile,
     File(PathBuf),
+    Link(PathBuf),
 }
 
 pub(super) fn arguments(
@@ -98,6 +99,7 @@ pub(super) fn arguments(
             Mount::EmptyFolder | Mount::SealedFolder => vec!["--tmpfs".into()],
             Mount::EmptyFile => vec!["--ro-bind".into(), empty.clone().into()],
             Mount::File(file) => vec!["--ro-bind".into(), file.into()],
+            Mount::Link(target) => vec!["--symlink".into(), target.into()],
         });
         arguments.push(path.into());
     }
@@ -110,20 +112,26 @@ fn mounts(layout: &Layout) -> BTreeMap<PathBuf, Mount> {
     for (path, exposure) in &layout.paths {
         let around = path.parent().map(|parent| layout.exposure(parent));
         let mount = match exposure {
-            Exposure::Granted => {
-                open(path, layout, &mut mounts);
-                continue;
-            }
+            Exposure::Granted => continue,
             _ if !path.exists() => continue,
             Exposure::Hidden if around == Some(Exposure::Hidden) => continue,
             Exposure::Private if around == Some(Exposure::Private) => continue,
+            Exposure::Hidden if around == Some(Exposure::Private) => continue,
             Exposure::Private => private(path),
             Exposure::Hidden if path.is_dir() => Mount::EmptyFolder,
             Exposure::Hidden | Exposure::Secret => Mount::File("/dev/null".into()),
+            // As a link, it leads to what is mounted in its target too.
+            Exposure::ReadOnly if around == Some(Exposure::Private) && path.is_symlink() => {
+                Mount::Link(real_path(path))
+            }
+            Exposure::ReadOnly if around != Some(Exposure::Hidden) && path.is_symlink() => continue,
             Exposure::ReadOnly => Mount::ReadOnly,
             Exposure::Writable => Mount::Writable,
         };
         mounts.insert(path.clone(), mount);
+    }
+    for (path, _) in layout.paths.iter().filter(|(_, exposure)| **exposure == Exposure::Granted) {
+        open(path, layout, &mut mounts);
     }
     // A folder can be renamed with the mounts in it, and made anew. A mount point cannot.
     for path in layout.protected.iter().filter(|path| layout.paths.contains_key(*path)) {
@@ -151,11 +159,17 @@ fn open(path: &Path, layout: &Layout, mounts: &mut BTreeMap<PathBuf, Mount>) {
     }
     mounts.insert(folder.to_owned(), Mount::Writable);
     for neighbour in neighbours {
-        if !neighbour.is_symlink() && !layout.paths.contains_key(&neighbour) {
-            let is_private = layout.exposure(&neighbour) == Exposure::Private;
-            let mount = if is_private { private(&neighbour) } else { Mount::ReadOnly };
-            mounts.entry(neighbour).or_insert(mount);
-        }
+        let mount = match layout.exposure(&neighbour) {
+            // The real link is there now.
+            _ if neighbour.is_symlink() => {
+                mounts.remove(&neighbour);
+                continue;
+            }
+            Exposure::Granted => continue,
+            Exposure::Private | Exposure::Hidden => private(&neighbour),
+            _ => Mount::ReadOnly,
+        };
+        mounts.entry(neighbour).or_insert(mount);
     }
 }
 

@@ -1,13 +1,18 @@
 //! Keeps the person's keys and logins from commands, and tells a command that missed one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use porthole_protocol::Credentials;
 use porthole_text::{Redacted, Secret};
 
-use super::home::{Home, is_private};
+use super::git_config::GitConfig;
+use super::home::Home;
+use super::layout::{Exposure, Surroundings, real_path};
 use super::variables::SecretVariables;
 use crate::SandboxLimits;
+use crate::local::LocalOptions;
 use crate::local::environment::Environment;
 
 /// What ssh, git and others print when they find no login, and name no path.
@@ -23,23 +28,44 @@ const SIGNS: [&str; 10] = [
     "code E401",
     "code ENEEDAUTH",
 ];
-const NO_SIGNATURE: &str = "[The sandbox keeps the user's signing key from this command. Do not \
-    switch signing off: run it with unsandboxed: true, which asks the user.]\n";
+const NO_SIGNATURE: &str = "[The commit could not be signed from the sandbox. Do not switch \
+    signing off: run it with unsandboxed: true, which asks the user.]\n";
 const MOST_NAMES: usize = 5;
 
 /// A project's own settings may name the variable that holds a registry's token.
 const PROJECT_SETTINGS: [&str; 3] = [".npmrc", ".yarnrc.yml", "bunfig.toml"];
 
+/// What one command was confined to.
+pub(super) struct Confinement {
+    pub limits: SandboxLimits,
+    pub surroundings: Arc<Surroundings>,
+}
+
 pub(super) struct Logins {
     pub home: Home,
     variables: SecretVariables,
     root: PathBuf,
+    environment: Environment,
+    git: Mutex<Option<Arc<GitConfig>>>,
 }
 
 impl Logins {
-    pub fn find(root: &Path, environment: &Environment) -> Self {
-        let (home, variables) = (Home::find(root, environment), SecretVariables::find(environment));
-        Self { home, variables, root: root.to_owned() }
+    pub fn find(options: &LocalOptions, environment: &Environment) -> Self {
+        Self {
+            home: Home::find(options, environment),
+            variables: SecretVariables::find(environment),
+            root: options.root.clone(),
+            environment: environment.clone(),
+            git: Mutex::default(),
+        }
+    }
+
+    /// It is read again when one of its files has changed.
+    pub fn git_config(&self) -> Arc<GitConfig> {
+        let mut kept = self.git.lock();
+        let current = kept.take().filter(|config| config.is_current());
+        let read = || Arc::new(GitConfig::read(&self.root, &self.environment));
+        Arc::clone(kept.insert(current.unwrap_or_else(read)))
     }
 
     /// Those that a command may be given, and might print.
@@ -56,7 +82,11 @@ impl Logins {
                 porthole_text::redact_logins(&path.file_name()?.to_string_lossy(), &text);
             (!redacted.secrets.is_empty()).then_some((path, redacted))
         };
-        self.home.registry_settings().into_iter().filter_map(redact).collect()
+        let mut files = self.home.registry_settings();
+        files.extend(self.git_config().files.iter().map(|file| real_path(file)));
+        files.sort();
+        files.dedup();
+        files.into_iter().filter_map(redact).collect()
     }
 
     /// Each variable's name, and whether it has to stay set.
@@ -70,7 +100,13 @@ impl Logins {
     }
 
     /// For a command whose line or whose last output shows that it looked for something hidden.
-    pub fn notice(&self, limits: &SandboxLimits, line: &str, output: &str, failed: bool) -> String {
+    pub fn notice(
+        &self,
+        Confinement { limits, surroundings }: &Confinement,
+        line: &str,
+        output: &str,
+        failed: bool,
+    ) -> String {
         if output.contains("failed to sign the data") || output.contains("Couldn't load public key")
         {
             return NO_SIGNATURE.to_owned();
@@ -87,7 +123,7 @@ impl Logins {
             hidden.extend(withheld.filter(is_wanted).map(|name| format!("${name}")));
         }
         if failed || output.contains("No such file") || output.contains("ENOENT") {
-            hidden.extend(self.hidden_paths_in(&format!("{line}\n{output}"), limits));
+            hidden.extend(self.hidden_paths_in(&format!("{line}\n{output}"), limits, surroundings));
         }
         if hidden.is_empty() && SIGNS.iter().any(|sign| output.contains(sign)) {
             hidden
@@ -98,28 +134,40 @@ impl Logins {
         }
         hidden.truncate(MOST_NAMES);
         format!(
-            "[The sandbox hid {} from this command. If it needs that, run it alone on its line with \
-             network: true (for git, ssh, gh or a cloud's tool), or else with unsandboxed: true. \
-             Both ask the user.]\n",
+            "[The sandbox hid {} from this command. If it needs a path, name it on the line, as in \
+             `ls PATH && …`. For a login, run it alone on its line with network: true (for git, ssh, \
+             gh or a cloud's tool), or else with unsandboxed: true. Each asks the user.]\n",
             hidden.join(", ")
         )
     }
 
-    fn hidden_paths_in(&self, text: &str, limits: &SandboxLimits) -> Vec<String> {
+    fn hidden_paths_in(
+        &self,
+        text: &str,
+        limits: &SandboxLimits,
+        surroundings: &Surroundings,
+    ) -> Vec<String> {
         let Some(home) = self.home.folder() else { return Vec::new() };
-        let starts = [format!("{}/.", home.display()), "~/.".to_owned(), "$HOME/.".to_owned()];
-        let rests = starts.iter().flat_map(|start| text.split(start.as_str()).skip(1));
-        let ends_path = |letter: char| letter.is_whitespace() || "'\":,;)".contains(letter);
-        let mut names: Vec<&str> = rests.filter_map(|rest| rest.split(ends_path).next()).collect();
-        if names.is_empty() {
+        let ends_path = |letter: char| letter.is_whitespace() || "'\"`‘’:,;=()[]".contains(letter);
+        let place_of = |word: &str| {
+            let in_home = word.strip_prefix("~/").or_else(|| word.strip_prefix("$HOME/"));
+            let path = in_home.map_or_else(|| self.root.join(word), |rest| home.join(rest));
+            let may_leave = in_home.is_some() || word.starts_with(['/', '.']);
+            may_leave.then(|| real_path(&path))
+        };
+        let words = text.split(ends_path).filter(|word| word.contains('/'));
+        let mut paths: Vec<PathBuf> = words.filter_map(place_of).collect();
+        paths.retain(|path| !path.starts_with(&self.root) && !self.root.starts_with(path));
+        paths.retain(|path| path.starts_with(home) && path.exists());
+        if paths.is_empty() {
             return Vec::new();
         }
-        let view = self.home.view(limits);
-        let is_hidden =
-            |path: PathBuf| path.exists() && is_private(&view, &super::layout::real_path(&path));
-        names.retain(|name| is_hidden(home.join(format!(".{name}"))));
-        names.sort_unstable();
-        names.dedup();
-        names.into_iter().map(|name| format!("~/.{name}")).collect()
+        let view = self.home.view(limits, &self.git_config().needed_paths());
+        let layout = surroundings.layout(limits, &[], view);
+        paths.retain(|path| layout.exposure(path) == Exposure::Private);
+        paths.sort_unstable();
+        paths.dedup();
+        let names = paths.iter().filter_map(|path| path.strip_prefix(home).ok());
+        names.map(|name| format!("~/{}", name.display())).collect()
     }
 }

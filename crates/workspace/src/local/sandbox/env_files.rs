@@ -45,6 +45,10 @@ impl Finder {
         found.retain(|file| file.is_file() && !is_example(file));
         found
     }
+
+    pub(super) fn was_cut_short(&self) -> bool {
+        self.listings.len() >= self.most_folders
+    }
 }
 
 /// Those directly in a folder, with their links resolved.

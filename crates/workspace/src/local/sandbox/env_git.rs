@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use super::git::Repository;
 use super::layout::{Layout, real_path};
 use super::secrets::Share;
-use crate::local::environment::Environment;
 
 /// A file that can be written is no stand-in, but one that the command made or checked out.
 /// Without `required`, git takes the stand-in itself where nothing is committed.
@@ -65,22 +64,12 @@ impl GitView {
         Ok(view)
     }
 
-    /// These come after any settings that git gets this way already.
-    pub fn variables(&self, environment: &Environment) -> Vec<(String, String)> {
-        if self.files.is_empty() {
-            return Vec::new();
-        }
-        let count =
-            environment.text("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0);
-        let mut variables = vec![
-            ("GIT_CONFIG_COUNT".to_owned(), (count + FILTER.len()).to_string()),
-            (BEFORE_GIT.to_owned(), self.before_git.clone()),
-        ];
-        for ((key, value), number) in FILTER.into_iter().zip(count..) {
-            variables.push((format!("GIT_CONFIG_KEY_{number}"), key.to_owned()));
-            variables.push((format!("GIT_CONFIG_VALUE_{number}"), value.to_owned()));
-        }
-        variables
+    pub fn settings(&self) -> &'static [(&'static str, &'static str)] {
+        if self.files.is_empty() { &[] } else { &FILTER }
+    }
+
+    pub fn variable(&self) -> Option<(String, String)> {
+        (!self.files.is_empty()).then(|| (BEFORE_GIT.to_owned(), self.before_git.clone()))
     }
 
     fn add(&mut self, file: PathBuf, lines: &str) -> io::Result<()> {

@@ -41,8 +41,18 @@ impl Repository {
         let linked = self.common.join("worktrees").read_dir().into_iter().flatten().flatten();
         let entries = linked.filter_map(|folder| pointer(&folder.path().join("gitdir"), ""));
         let entries = entries.chain([self.common.clone()]);
+        // A command can write such a pointer, so the other end has to agree.
+        let entries = entries.filter(|entry| entry.ends_with(".git"));
         let tops = entries.filter_map(|entry| entry.parent().map(Path::to_owned));
+        let tops = tops.filter(|top| Self::around(top).is_some_and(|it| it.common == self.common));
         tops.filter(|top| *top != self.top).collect()
+    }
+
+    pub(super) fn alternates(&self) -> Vec<PathBuf> {
+        let objects = self.common.join("objects");
+        let list = std::fs::read_to_string(objects.join("info/alternates")).unwrap_or_default();
+        let named = list.lines().filter_map(|line| objects.join(line).canonicalize().ok());
+        named.filter(|it| it.ends_with("objects") && it.with_file_name("HEAD").is_file()).collect()
     }
 
     pub(super) fn protected(&self) -> Vec<PathBuf> {

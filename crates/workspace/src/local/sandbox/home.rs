@@ -1,4 +1,4 @@
-//! What a command sees of the home folder: your files, and of its dot files only what builds need.
+//! What a command sees of the home folder: only what builds need.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use porthole_protocol::Credentials;
 
 use super::layout::{Exposure, real_path};
+use super::linked;
 use crate::SandboxLimits;
+use crate::local::LocalOptions;
 use crate::local::environment::Environment;
 
 /// Toolchains, and the settings of build tools. A last `*` is any rest of a name in the home.
@@ -18,6 +20,8 @@ const NEEDED: &str = ".gitattributes* .gitconfig* .githooks .git-hooks .gitignor
     .phpenv .pip .pixi .platformio .pnpm* .proto .pub-cache .pyenv .python-version .rbenv .rspec \
     .ruby-version .rustup .rvm .rye .sbt .sdkman .stack .swiftpm .terminfo .tool-versions .venv* \
     .virtualenvs .volta .yarn* \
+    Android anaconda* Applications bin esp flutter fvm go lib Library mambaforge micromamba \
+    miniconda* miniforge* node_modules perl5 R sdk vcpkg venv* \
     .claude/skills .opencode/skill .opencode/skills .tfcode/skill .tfcode/skills \
     .config/composer .config/fontconfig .config/git .config/go .config/mise .config/nix \
     .config/NuGet .config/nvm .config/opencode/skill .config/opencode/skills .config/pip \
@@ -26,8 +30,14 @@ const NEEDED: &str = ".gitattributes* .gitconfig* .githooks .git-hooks .gitignor
     .local/bin .local/include .local/lib .local/lib64 .local/pipx .local/state/fnm_multishells \
     .local/state/mise .local/state/nix .local/share/fnm .local/share/fonts .local/share/gem \
     .local/share/hatch .local/share/mamba .local/share/mise .local/share/nvm .local/share/pdm \
-    .local/share/pipx .local/share/pnpm .local/share/porthole .local/share/pypoetry \
+    .local/share/pipx .local/share/pnpm .local/share/pypoetry \
     .local/share/uv .local/share/virtualenvs";
+
+/// Build tools look for these in each folder above a project.
+const NEEDED_ABOVE: &str = ".editorconfig .mise.toml .node-version .nvmrc .python-version \
+    .ruby-version .tool-versions .venv go.work go.work.sum mise.toml node_modules rust-toolchain.toml";
+/// The parts of Porthole's data folder that results point a model to.
+const SHOWN_DATA: &str = "downloads outputs synced";
 
 /// Hidden wherever their links lead, and whatever else lies in them or around them.
 const CREDENTIALS: &str = ".aws .azure .claude .codex .docker .fly .gnupg .kube .opencode .pulumi \
@@ -49,9 +59,11 @@ const REGISTRY_SETTINGS: &str = ".bundle/config .bunfig.toml .cargo/config.toml 
 
 /// Variables with these endings say where a toolchain or its certificates are.
 const LOCATING: &str = "_HOME _ROOT _DIR _PREFIX _ENV PATH _CERTS _BUNDLE _CERT_FILE _CONFIG_FILE \
-    _USERCONFIG _CONFIG_GLOBAL GOROOT";
+    _USERCONFIG _CONFIG_GLOBAL GOROOT GOBIN";
 /// These hold many programs' files, so one program does not open all of it.
 const SHARED: &str = ".config .local .local/share .local/state snap";
+
+pub(super) type View = BTreeMap<PathBuf, Exposure>;
 
 #[derive(Default)]
 pub(super) struct Home {
@@ -60,10 +72,13 @@ pub(super) struct Home {
     root: PathBuf,
     credentials: Vec<PathBuf>,
     needed: Vec<PathBuf>,
+    /// The packages outside the project that it depends on.
+    pub linked: Vec<PathBuf>,
 }
 
 impl Home {
-    pub fn find(root: &Path, environment: &Environment) -> Self {
+    pub fn find(options: &LocalOptions, environment: &Environment) -> Self {
+        let root = &options.root;
         let folder = environment.path("HOME").map(|home| real_path(&home));
         let Some(folder) = folder.filter(|home| home.parent().is_some()) else {
             return Self::default();
@@ -73,15 +88,20 @@ impl Home {
         credentials.extend(each(BROWSERS_ON_MACOS).map(|name| support.join(name)));
         credentials.extend(each(CREDENTIAL_VARIABLES).filter_map(|name| environment.path(name)));
 
-        let mut home =
-            Self { folder: None, root: root.to_owned(), credentials, needed: Vec::new() };
-        let located = located_by(environment, &folder);
-        let toolchains: Vec<_> = located.iter().filter_map(|it| home.around(it, &folder)).collect();
-        let named = each(NEEDED).filter(|name| name.contains('/')).map(|name| folder.join(name));
-        home.needed = named.chain(toolchains).collect();
-        home.needed.sort();
-        home.needed.dedup();
-        Self { folder: Some(folder), ..home }
+        let linked = linked::packages(root, &folder);
+        let home = Self { root: root.to_owned(), credentials, linked, ..Self::default() };
+        let located = [located_by(environment, &folder), linked::interpreters(root)].concat();
+        let mut needed: Vec<_> = located.iter().filter_map(|it| home.around(it, &folder)).collect();
+        let nested = each(NEEDED).chain(each(REGISTRY_SETTINGS)).filter(|name| name.contains('/'));
+        needed.extend(nested.map(|name| folder.join(name)));
+        for above in root.ancestors().skip(1).take_while(|it| it.starts_with(&folder)) {
+            needed.extend(each(NEEDED_ABOVE).map(|name| above.join(name)));
+        }
+        needed.extend(each(SHOWN_DATA).map(|name| options.shadow_folder.with_file_name(name)));
+        needed.extend(home.linked.iter().cloned());
+        needed.sort();
+        needed.dedup();
+        Self { folder: Some(folder), needed, ..home }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -95,39 +115,46 @@ impl Home {
     }
 
     /// What is hidden, and what in that stays visible. The folder is read anew for each command,
-    /// since the person may log in to something while Porthole runs.
-    pub fn view(&self, limits: &SandboxLimits) -> BTreeMap<PathBuf, Exposure> {
-        let mut view = BTreeMap::new();
+    /// since the person may install something while Porthole runs.
+    pub fn view(&self, limits: &SandboxLimits, also_needed: &[PathBuf]) -> View {
         let Some(folder) = self.folder().filter(|_| limits.credentials != Credentials::All) else {
-            return view;
+            return View::new();
         };
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let unneeded = entries.filter(|entry| !self.is_needed(&entry.path()));
-        let unneeded = unneeded.map(|entry| real_path(&entry.path()));
-        let unneeded = unneeded.filter(|it| it.starts_with(folder) && !it.starts_with(&self.root));
+        let entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().collect();
+        let entries = entries.iter().map(|entry| entry.path());
+        let (named, others): (Vec<_>, Vec<_>) = entries.partition(|it| self.is_needed(it));
+        let mut view = self.hidden(folder, &others, limits);
+
+        let needed = named.iter().chain(&self.needed).chain(also_needed).chain(&limits.readable);
+        for path in needed.filter(|it| !folder.starts_with(it) && it.exists()) {
+            show(&mut view, path, folder);
+        }
+        // A link shows nothing by itself, and a project or a toolchain may be named through it.
+        for link in others.iter().filter(|it| !is_dot_entry(it) && it.is_symlink()) {
+            show_one(&mut view, link.clone());
+        }
+        view
+    }
+
+    fn hidden(&self, folder: &Path, unneeded: &[PathBuf], limits: &SandboxLimits) -> View {
+        let holds_project = folder.starts_with(&self.root);
+        let is_open = holds_project || limits.readable.iter().any(|it| folder.starts_with(it));
+        let mut paths = Vec::new();
+        // Opening the home opens the person's documents, and still not their dot files.
+        if is_open {
+            let dotted = unneeded.iter().filter(|it| is_dot_entry(it)).map(|it| real_path(it));
+            paths.extend(dotted.filter(|it| it.starts_with(folder) && !it.starts_with(&self.root)));
+        }
         let known = self.credentials.iter().filter(|it| it.exists()).map(|it| real_path(it));
-        let known =
-            known.filter(|it| !it.starts_with(&self.root) || folder.starts_with(&self.root));
+        paths.extend(known.filter(|it| holds_project || !it.starts_with(&self.root)));
+
         let is_opened = |path: &Path| {
             limits.readable.iter().any(|it| path.starts_with(it) && !folder.starts_with(it))
         };
-        for path in unneeded.chain(known) {
-            let is_plain = path.is_dir() || path.is_file();
-            if is_plain && !folder.starts_with(&path) && !is_opened(&path) {
-                view.insert(path, Exposure::Private);
-            }
-        }
-        for path in self.needed.iter().chain(&limits.readable).filter(|it| it.exists()) {
-            // Its own name stays, so that a link in a hidden folder is still found.
-            let named = path.parent().zip(path.file_name());
-            let named = named.map(|(parent, name)| real_path(parent).join(name));
-            for path in named.into_iter().chain([real_path(path)]) {
-                if is_private(&view, &path) && !view.contains_key(&path) {
-                    view.insert(path, Exposure::ReadOnly);
-                }
-            }
-        }
-        view
+        paths.retain(|it| (it.is_dir() || it.is_file()) && !folder.starts_with(it));
+        paths.retain(|it| !is_opened(it));
+        paths.extend((!is_open).then(|| folder.to_owned()));
+        paths.into_iter().map(|path| (path, Exposure::Private)).collect()
     }
 
     fn is_needed(&self, entry: &Path) -> bool {
@@ -136,8 +163,7 @@ impl Home {
             Some(start) => name.starts_with(start),
             None => name == pattern,
         };
-        !name.starts_with('.')
-            || each(NEEDED).chain(each(REGISTRY_SETTINGS)).any(matches)
+        each(NEEDED).chain(each(REGISTRY_SETTINGS)).any(matches)
             || self.needed.iter().any(|it| it == entry)
     }
 
@@ -149,11 +175,54 @@ impl Home {
             return None;
         }
         let top = path.ancestors().take_while(|it| !is_shared(it)).last()?;
-        Some(if is_credential(top) { path } else { top }.to_owned())
+        let toolchain = if is_credential(top) {
+            path
+        } else if top.strip_prefix(home).ok()?.iter().next().is_some_and(is_dot_entry) {
+            top
+        } else {
+            install_prefix(path, home)
+        };
+        Some(toolchain.to_owned())
     }
 }
 
-pub(super) fn is_private(view: &BTreeMap<PathBuf, Exposure>, path: &Path) -> bool {
+/// `~/src/tool` for `~/src/tool/bin/run`, and not the other projects in `~/src`.
+fn install_prefix<'a>(path: &'a Path, home: &Path) -> &'a Path {
+    let is_inner =
+        |it: &Path| !it.is_dir() || each(".bin bin sbin shims").any(|name| it.ends_with(name));
+    let mut prefix = path;
+    while let Some(parent) = prefix.parent().filter(|parent| *parent != home && is_inner(prefix)) {
+        prefix = parent;
+    }
+    prefix
+}
+
+fn is_dot_entry(path: impl AsRef<Path>) -> bool {
+    path.as_ref().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Shows what the path leads to, and each link on the way there.
+fn show(view: &mut View, path: &Path, home: &Path) {
+    let steps = path.ancestors().take_while(|it| !home.starts_with(it));
+    for link in steps.filter(|it| it.is_symlink()) {
+        let place = link.parent().zip(link.file_name());
+        if let Some((parent, name)) = place {
+            show_one(view, real_path(parent).join(name));
+        }
+    }
+    let real = real_path(path);
+    if !home.starts_with(&real) {
+        show_one(view, real);
+    }
+}
+
+fn show_one(view: &mut View, path: PathBuf) {
+    if is_private(view, &path) {
+        view.entry(path).or_insert(Exposure::ReadOnly);
+    }
+}
+
+fn is_private(view: &View, path: &Path) -> bool {
     path.ancestors().find_map(|above| view.get(above)) == Some(&Exposure::Private)
 }
 
@@ -164,17 +233,23 @@ fn located_by(environment: &Environment, home: &Path) -> Vec<PathBuf> {
         let name = name.to_string_lossy().to_ascii_uppercase();
         let is_locating = each(LOCATING).any(|ending| name.ends_with(ending));
         // A `_CONFIG_DIR` is where a tool keeps its login.
-        if is_locating && !name.ends_with("_CONFIG_DIR") && !name.starts_with("XDG_") {
+        let is_shared = name.starts_with("XDG_") && name != "XDG_CACHE_HOME";
+        if is_locating && !name.ends_with("_CONFIG_DIR") && !is_shared {
             paths.extend(std::env::split_paths(value).filter(|path| path.is_absolute()));
         }
     }
-    for folder in environment.program_folders().filter(|it| real_path(it).starts_with(home)) {
+    for folder in environment.program_folders().filter(|it| may_link_home(it, home)) {
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         paths.extend(links.map(|entry| entry.path()));
     }
     let real: Vec<PathBuf> = paths.iter().map(|path| real_path(path)).collect();
     [paths, real].concat()
+}
+
+/// The system's own folders hold thousands of links, and none into a home.
+fn may_link_home(folder: &Path, home: &Path) -> bool {
+    real_path(folder).starts_with(home) || folder.starts_with("/usr/local")
 }
 
 fn each(list: &str) -> impl Iterator<Item = &str> {

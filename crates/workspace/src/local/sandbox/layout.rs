@@ -8,8 +8,9 @@ use porthole_protocol::{Credentials, PROOFS_FOLDER};
 
 use super::caches;
 use super::git::Repository;
-use super::home::Home;
+use super::home::View;
 use super::secrets::{EnvFile, Share};
+use super::signing::SignerAccess;
 use super::sockets::Sockets;
 use crate::SandboxLimits;
 use crate::local::LocalOptions;
@@ -39,6 +40,7 @@ pub(super) struct Layout {
     pub(super) settings: Vec<(PathBuf, String)>,
     pub(super) env_files: Vec<(Arc<EnvFile>, Share)>,
     pub(super) network: bool,
+    pub(super) signer: Option<SignerAccess>,
 }
 
 impl Layout {
@@ -117,6 +119,8 @@ pub(super) struct Surroundings {
     writable: Vec<PathBuf>,
     hidden: Vec<PathBuf>,
     repository: Option<Repository>,
+    /// The other object stores that the repository borrows from.
+    alternates: Vec<PathBuf>,
     sockets: Sockets,
 }
 
@@ -127,13 +131,15 @@ impl Surroundings {
         // A folder that does not exist yet cannot be covered. If this fails, it stays empty.
         let _ = std::fs::create_dir_all(&options.shadow_folder);
         let writable = [caches::find(environment), options.extra_writable.clone()].concat();
+        let repository = Repository::around(&options.root);
         Self {
             root: options.root.clone(),
             home: environment.path("HOME").map(|home| real_path(&home)),
             temporary: environment.path("TMPDIR").into_iter().chain(["/tmp".into()]).collect(),
             writable: writable.iter().map(|path| real_path(path)).collect(),
             hidden: hidden.map(|path| real_path(path)).collect(),
-            repository: Repository::around(&options.root),
+            alternates: repository.iter().flat_map(Repository::alternates).collect(),
+            repository,
             sockets: Sockets::find(environment),
         }
     }
@@ -152,21 +158,19 @@ impl Surroundings {
         &self,
         limits: &SandboxLimits,
         env_files: &[Arc<EnvFile>],
-        home: &Home,
+        home: View,
     ) -> Layout {
         let mut layout = Layout { network: limits.network, ..Layout::default() };
         layout.set(&self.temporary, Exposure::Writable);
         // In containers and tests, the home is often in the temporary folder.
         let exposed_home = self.home.as_ref().filter(|home| layout.is_writable(home));
         layout.set(exposed_home, Exposure::ReadOnly);
-        for (path, exposure) in home.view(limits) {
-            layout.paths.entry(path).or_insert(exposure);
+        for (path, exposure) in home {
+            if layout.paths.get(&path) != Some(&Exposure::Writable) {
+                layout.paths.insert(path, exposure);
+            }
         }
-        // A project may lie in a dot folder, and be only a part of its repository.
-        let top = self.repository.iter().map(|git| &git.top);
-        let hidden_top: Vec<_> =
-            top.filter(|it| layout.exposure(it) == Exposure::Private).collect();
-        layout.set(hidden_top, Exposure::ReadOnly);
+        self.show_repository(&mut layout);
         self.hide_sockets(&mut layout, limits.credentials);
 
         layout.set_resolved(self.writable.iter().chain([&self.root]), Exposure::Writable);
@@ -181,6 +185,17 @@ impl Surroundings {
             layout.share(file, file.share(limits));
         }
         layout
+    }
+
+    /// A project may be only a part of its repository, and git needs to find the other worktrees.
+    fn show_repository(&self, layout: &mut Layout) {
+        let Some(git) = &self.repository else { return };
+        let mut folders =
+            [vec![git.top.clone()], git.other_tops(), self.alternates.clone()].concat();
+        // A repository of dot files has the whole home for its top.
+        folders.retain(|it| !self.home.as_ref().is_some_and(|home| home.starts_with(it)));
+        folders.retain(|it| layout.exposure(it) == Exposure::Private);
+        layout.set(folders, Exposure::ReadOnly);
     }
 
     fn hide_sockets(&self, layout: &mut Layout, credentials: Credentials) {

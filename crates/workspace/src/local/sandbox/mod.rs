@@ -8,13 +8,16 @@ mod credentials;
 mod env_files;
 mod env_git;
 mod git;
+mod git_config;
 mod guard;
 mod home;
 mod layout;
+mod linked;
 mod reads;
 mod screen;
 mod seatbelt;
 mod secrets;
+mod signing;
 mod sockets;
 mod stand_ins;
 #[cfg(test)]
@@ -26,16 +29,19 @@ mod wrapper;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use porthole_protocol::Credentials;
 use tokio::process::Command;
 
 use self::credentials::Logins;
 pub(super) use self::git::Repository as GitFolders;
+use self::git_config::GitConfig;
 pub(super) use self::guard::Guard;
 use self::layout::Surroundings;
 use self::reads::Reads;
 pub(super) use self::screen::Screen;
 pub(super) use self::secrets::Secrets;
+use self::signing::{Signer, SignerAccess};
 pub(super) use self::wrapper::Wrapper;
 use super::LocalOptions;
 use super::checkpoints::Store;
@@ -48,10 +54,11 @@ pub(super) struct Sandbox {
     environment: Environment,
     backend: OnceLock<Result<Backend, String>>,
     /// Found before the first command runs, so that no command can steer it.
-    surroundings: OnceLock<Surroundings>,
+    surroundings: OnceLock<Arc<Surroundings>>,
     pub(super) secrets: Arc<Secrets>,
     reads: Arc<Reads>,
     logins: OnceLock<Arc<Logins>>,
+    signer: Mutex<Option<Signer>>,
 }
 
 enum Backend {
@@ -71,6 +78,7 @@ impl Sandbox {
             secrets,
             reads: Arc::default(),
             logins: OnceLock::new(),
+            signer: Mutex::default(),
         }
     }
 
@@ -96,11 +104,12 @@ impl Sandbox {
         network: Option<&PrivateNetwork>,
     ) -> Option<(Wrapper, Guard)> {
         let backend = self.backend().as_ref().ok()?;
-        let surroundings =
-            self.surroundings.get_or_init(|| Surroundings::find(&self.options, &self.environment));
-        let env_files = self.secrets.search(&surroundings.twins());
+        let surroundings = self.surroundings();
         let logins = self.logins();
-        let mut layout = surroundings.layout(limits, &env_files, &logins.home);
+        let git = logins.git_config();
+        let env_files = self.secrets.search(&surroundings.twins(), &logins.home.linked);
+        let home = logins.home.view(limits, &git.needed_paths());
+        let mut layout = surroundings.layout(limits, &env_files, home);
         let settings = logins.settings();
         self.secrets.learn(&logins.secrets(&settings));
         if limits.credentials == Credentials::None {
@@ -113,6 +122,10 @@ impl Sandbox {
         );
         let wrapper = match backend {
             Backend::Bubblewrap(program) => {
+                if git.signs() && limits.credentials != Credentials::All {
+                    let warn = |error: &_| tracing::warn!(%error, "commands cannot sign commits");
+                    layout.signer = self.signer(&git).inspect_err(warn).ok();
+                }
                 let store = Store::new(&self.options.shadow_folder);
                 let mut arguments = bubblewrap::arguments(&layout, &store, &self.environment);
                 if let Some(network) = network {
@@ -140,8 +153,25 @@ impl Sandbox {
         }
     }
 
+    fn signer(&self, git: &GitConfig) -> std::io::Result<SignerAccess> {
+        let mut kept = self.signer.lock();
+        let signer = match kept.take().filter(Signer::is_reachable) {
+            Some(signer) => signer,
+            None => {
+                let private = self.options.shadow_folder.join("signing");
+                Signer::start(&private, &self.options.root, &self.environment)?
+            }
+        };
+        kept.insert(signer).access(git)
+    }
+
+    fn surroundings(&self) -> &Arc<Surroundings> {
+        let find = || Arc::new(Surroundings::find(&self.options, &self.environment));
+        self.surroundings.get_or_init(find)
+    }
+
     fn logins(&self) -> &Arc<Logins> {
-        self.logins.get_or_init(|| Arc::new(Logins::find(&self.options.root, &self.environment)))
+        self.logins.get_or_init(|| Arc::new(Logins::find(&self.options, &self.environment)))
     }
 
     fn backend(&self) -> &Result<Backend, String> {

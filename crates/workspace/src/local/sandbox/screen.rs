@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use porthole_text::MaskStream;
 
-use super::credentials::Logins;
+use super::credentials::{Confinement, Logins};
 use super::reads::Watched;
 use super::secrets::{EnvFile, Secrets, Share};
 use super::{Sandbox, stand_ins};
@@ -22,7 +22,7 @@ pub(in crate::local) struct Screen {
     withheld: Vec<Withheld>,
     logins: Arc<Logins>,
     /// Absent for a command that is not confined, and so lacks nothing.
-    limits: Option<SandboxLimits>,
+    confinement: Option<Confinement>,
     line: String,
     last_output: String,
     /// A job is told of while it runs, and any other command at its end.
@@ -49,7 +49,7 @@ impl Screen {
     ) -> Self {
         let logins = Arc::clone(sandbox.logins());
         if limits.is_none() {
-            sandbox.secrets.search(&[]);
+            sandbox.secrets.search(&[], &logins.home.linked);
             sandbox.secrets.learn(&logins.secrets(&logins.settings()));
         }
         let lacks = |file: &Arc<EnvFile>| {
@@ -62,7 +62,10 @@ impl Screen {
             stream: MaskStream::default(),
             withheld: withheld.map(|file| Withheld::watch(file, sandbox)).collect(),
             logins,
-            limits: limits.cloned(),
+            confinement: limits.map(|limits| Confinement {
+                limits: limits.clone(),
+                surroundings: Arc::clone(sandbox.surroundings()),
+            }),
             line: line.to_owned(),
             last_output: String::new(),
             is_job,
@@ -83,15 +86,15 @@ impl Screen {
 
     pub(in crate::local) fn finish(&mut self, failed: bool) -> String {
         let rest = self.stream.finish(&self.secrets.mask_of_known_files());
-        let of_logins = |limits| self.logins.notice(limits, &self.line, &self.last_output, failed);
-        let of_logins = self.limits.as_ref().map(of_logins).unwrap_or_default();
+        let of_logins = |it| self.logins.notice(it, &self.line, &self.last_output, failed);
+        let of_logins = self.confinement.as_ref().map(of_logins).unwrap_or_default();
         let notices = self.notice(failed) + &of_logins;
         if notices.is_empty() { rest } else { format!("{rest}\n{notices}") }
     }
 
     /// Names each file once.
     fn notice(&mut self, failed: bool) -> String {
-        let may_load = self.limits.as_ref().is_some_and(|limits| limits.env_terms.may_load);
+        let may_load = self.confinement.as_ref().is_some_and(|it| it.limits.env_terms.may_load);
         let matters = |withheld: &mut Withheld| match &withheld.stand_in {
             Some(stand_in) => (may_load || withheld.is_mentioned) && stand_in.was_read(),
             None => may_load && failed || withheld.is_mentioned,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use parking_lot::Mutex;
 use porthole_text::{Mask, Redacted, Secret};
@@ -13,8 +13,9 @@ use super::env_files::{self, Finder};
 use crate::SandboxLimits;
 use crate::local::checkpoints::Stamp;
 
-/// In a larger tree only the deepest folders are left out.
+/// In a larger tree the deepest folders are searched only once.
 const FOLDERS_FOR_A_COMMAND: usize = 20_000;
+const FOLDERS_FOR_THE_FIRST_COMMAND: usize = 300_000;
 /// Other steps cost the same in a project of any size.
 const FOLDERS_FOR_A_MASK: usize = 200;
 const LARGEST_FILE: u64 = 1_000_000;
@@ -26,6 +27,7 @@ pub(in crate::local) struct Secrets {
     levels_above: OnceLock<usize>,
     whole_tree: Mutex<Finder>,
     top_of_tree: Mutex<Finder>,
+    first_search: Once,
     known: Mutex<Known>,
 }
 
@@ -63,13 +65,20 @@ impl Secrets {
             levels_above: OnceLock::new(),
             whole_tree: Mutex::new(Finder::new(FOLDERS_FOR_A_COMMAND)),
             top_of_tree: Mutex::new(Finder::new(FOLDERS_FOR_A_MASK)),
+            first_search: Once::new(),
             known: Mutex::default(),
         }
     }
 
     /// Searches the project, and its `twins` in other worktrees, which hold the same secrets.
-    pub(super) fn search(&self, twins: &[PathBuf]) -> Vec<Arc<EnvFile>> {
+    /// The `linked` packages are searched the first time.
+    pub(super) fn search(&self, twins: &[PathBuf], linked: &[PathBuf]) -> Vec<Arc<EnvFile>> {
         let mut found = self.whole_tree.lock().find(&self.root);
+        self.first_search.call_once(|| {
+            let deep = Some(&self.root).filter(|_| self.whole_tree.lock().was_cut_short());
+            let search = |folder: &PathBuf| Finder::new(FOLDERS_FOR_THE_FIRST_COMMAND).find(folder);
+            self.refresh(linked.iter().chain(deep).flat_map(search).collect());
+        });
         let folders = found.iter().filter_map(|file| file.parent()?.strip_prefix(&self.root).ok());
         let mut folders: Vec<&Path> = folders.chain([Path::new("")]).collect();
         folders.sort();

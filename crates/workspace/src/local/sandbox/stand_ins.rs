@@ -30,7 +30,16 @@ pub(super) fn make(
     environment: &Environment,
 ) -> io::Result<StandIns> {
     let git = GitView::of(layout)?;
-    let mut stand_ins = StandIns { variables: git.variables(environment), ..StandIns::default() };
+    let mut stand_ins = StandIns::default();
+    let mut git_settings = git.settings().to_vec();
+    stand_ins.variables.extend(git.variable());
+    if let Some(signer) = &layout.signer {
+        let (name, value) = signer.variable;
+        stand_ins.variables.push((name.to_owned(), value.to_owned()));
+        stand_ins.files.extend(signer.files.clone());
+        git_settings.push(signer.git_setting);
+    }
+    stand_ins.variables.extend(git_variables(&git_settings, environment));
     for (path, content) in git.files {
         stand_ins.files.insert(path, store.keep_as_file(&[], &content)?);
     }
@@ -43,6 +52,20 @@ pub(super) fn make(
         }
     }
     Ok(stand_ins)
+}
+
+/// The settings come after any that git gets this way already.
+fn git_variables(settings: &[(&str, &str)], environment: &Environment) -> Vec<(String, String)> {
+    if settings.is_empty() {
+        return Vec::new();
+    }
+    let count = environment.text("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0);
+    let mut variables = vec![("GIT_CONFIG_COUNT".to_owned(), (count + settings.len()).to_string())];
+    for ((key, value), number) in settings.iter().zip(count..) {
+        variables.push((format!("GIT_CONFIG_KEY_{number}"), (*key).to_owned()));
+        variables.push((format!("GIT_CONFIG_VALUE_{number}"), (*value).to_owned()));
+    }
+    variables
 }
 
 /// Each path has a file of its own, so that a card's reads are not taken for another's.

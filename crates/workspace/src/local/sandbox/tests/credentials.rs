@@ -12,15 +12,17 @@ impl Project {
 }
 
 #[tokio::test]
-async fn dot_files_are_hidden_but_for_toolchains_and_what_was_opened() {
+async fn the_home_is_hidden_but_for_toolchains_and_what_was_opened() {
     let project = Project::new();
     project.shell(
-        "cd ~; mkdir -p .ssh .config/{cloud,git} .brew/{bin,lib} .docker/bin .local/{bin,share/kit} src
+        "cd ~; mkdir -p .ssh .config/{cloud,git} .brew/{bin,lib} .docker/bin .local/{bin,share/kit}
+         mkdir -p src/{tool/bin,other} Downloads; echo heron | tee Downloads/keys.csv src/other/.env
          echo heron | tee .ssh/id .config/cloud/token .docker/config.json .zsh_history .git-credentials
-         echo tea | tee .brew/lib/data .docker/bin/data .local/share/kit/data src/data .config/git/ignore
+         echo tea | tee .brew/lib/data .docker/bin/data .local/share/kit/data src/tool/data .config/git/ignore
          ln -s ../share/kit/data .local/bin/kit; ln -s .zsh_history .old",
     );
-    let folders = [".brew/bin", ".docker/bin", ".local/bin"].map(|name| project.home.join(name));
+    let folders = [".brew/bin", ".docker/bin", ".local/bin", "src/tool/bin"]
+        .map(|name| project.home.join(name));
     let path = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths(std::env::split_paths(&path).chain(folders)).unwrap();
     let project = project.with_variable("PATH", path);
@@ -28,7 +30,7 @@ async fn dot_files_are_hidden_but_for_toolchains_and_what_was_opened() {
     let search = "cd ~; grep -rl heron | sort";
     assert_eq!(project.confined(search).await, "");
     let needed =
-        "cd ~; cat .brew/lib/data .docker/bin/data .local/bin/kit src/data .config/git/ignore";
+        "cd ~; cat .brew/lib/data .docker/bin/data .local/bin/kit src/tool/data .config/git/ignore";
     assert_eq!(project.confined(needed).await, "tea\n".repeat(5));
     assert!(project.possible(project.limits(), &["touch ~/.ssh/new"]).await.is_empty());
 
@@ -39,7 +41,60 @@ async fn dot_files_are_hidden_but_for_toolchains_and_what_was_opened() {
         SandboxLimits { writable: vec![project.home.join(".ssh/config")], ..project.limits() };
     assert_eq!(project.confined_to(beside, &format!("touch ~/.ssh/config; {search}")).await, "");
     let all = project.with_credentials(Credentials::All);
-    assert_eq!(project.confined_to(all, search).await.lines().count(), 5);
+    assert_eq!(project.confined_to(all, search).await.lines().count(), 7);
+    let documents = SandboxLimits { readable: vec![project.home.clone()], ..project.limits() };
+    assert_eq!(
+        project.confined_to(documents, search).await,
+        "Downloads/keys.csv\nsrc/other/.env\n"
+    );
+}
+
+#[tokio::test]
+async fn a_project_in_the_home_has_its_linked_packages_and_the_person_s_git_config() {
+    let mut project = Project::new();
+    project.shell(
+        r#"cd ~; mkdir -p src/{shop,kit,notes} dotfiles/config/git; ln -s dotfiles/config .config
+           echo heron | tee src/notes/keys.txt dotfiles/aws; echo API_KEY=heron-words >src/kit/.env
+           echo tea >src/kit/package.json; echo tea >src/.tool-versions
+           echo '{ "kit": "file:../kit", "notes": "file:../notes" }' >src/shop/package.json
+           git config --file .config/git/config include.path '~/dotfiles/work'
+           git config --file dotfiles/work user.name tea"#,
+    );
+    project.options.root = project.home.join("src/shop");
+    let project = project.reopen();
+    let needed = "cat ../kit/package.json ../.tool-versions; git config user.name; touch made";
+    assert_eq!(project.confined(needed).await, "tea\n".repeat(3));
+    assert_eq!(project.confined("grep -rl heron ~; true").await, "");
+    let missed =
+        project.run(project.command("cat ../notes/keys.txt", Some(project.limits()))).await;
+    assert!(missed.output.contains("hid ~/src/notes/keys.txt from"), "{}", missed.output);
+}
+
+#[tokio::test]
+async fn commits_and_tags_are_signed_though_the_key_is_hidden() {
+    let with_ssh = "mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id
+        echo \"* $(cat ~/.ssh/id.pub)\" >~/.ssh/signers
+        git config --global gpg.format ssh; git config --global user.signingkey '~/.ssh/id.pub'
+        git config --global gpg.ssh.allowedSignersFile ~/.ssh/signers";
+    let with_gpg = "gpg --batch --passphrase '' --quick-generate-key a@example.com ed25519
+        key=$(gpg --list-keys --with-colons | grep ^fpr | cut -d: -f10)
+        git config --global user.signingkey $key";
+    for set_up in [with_ssh, with_gpg] {
+        let project = Project::new();
+        project.shell("git init -q");
+        project.confined("git commit -q --allow-empty -m unsigned").await;
+        project.shell(&format!("{set_up}; git config --global commit.gpgsign true"));
+
+        let sign = "git commit -q --allow-empty -m signed && git tag -s -m signed v1";
+        assert_eq!(project.confined(sign).await, "");
+        let misuses = [
+            "cat ~/.ssh/id",
+            "ls ~/.gnupg/*",
+            "echo text | /dev/porthole-sign -bsau a@example.com",
+        ];
+        assert!(project.possible(project.limits(), &misuses).await.is_empty());
+        project.shell("git verify-commit HEAD; git verify-tag v1; gpgconf --kill all");
+    }
 }
 
 #[tokio::test]
