@@ -125,3 +125,44 @@ test("Changes sends line comments as one prompt, and reverts one file", async ({
   await expect(changes).toContainText("1 file changed");
   expect([porthole.read("menu.txt"), porthole.read("prices.txt")]).toEqual([MENU, "7\n"]);
 });
+
+test("an undo keeps what is typed, and its files are restored after a later turn", async ({
+  page,
+  model,
+  porthole,
+}) => {
+  await composer(page).fill("And cups");
+  await undoFirstTurn(page, "Files and conversation");
+  await expect(composer(page)).toHaveValue("Rename the tea\n\nAnd cups");
+  await button(page, "Redo").click();
+  await expect(composer(page)).toHaveValue("And cups");
+
+  await undoFirstTurn(page, "Files and conversation");
+  model.reply({ text: "Hello." });
+  await runTurn(page, "Say hello", "Hello.");
+  await showTab(page, "Changes");
+  await button(page, "Restore…").click();
+  await button(page, "Restore prices.txt").click();
+  await expect(page.getByRole("dialog")).toContainText("Restored 1 file");
+  expect([porthole.read("menu.txt"), porthole.read("prices.txt")]).toEqual([MENU, "7\n"]);
+});
+
+test("the person chooses among what changed during a command outside the sandbox", async ({
+  page,
+  model,
+  porthole,
+}) => {
+  model.reply(call("bash", { command: "echo 1 > a.txt; echo 2 > b.txt", unsandboxed: true }), {
+    text: "Made.",
+  });
+  await composer(page).fill("Make two");
+  await composer(page).press("Enter");
+  await page.getByRole("button", { name: /^Allow/ }).first().click();
+  await expect(transcript(page)).toContainText("Made.");
+  await button(page, "Undo from here").last().click();
+  await page.getByRole("menuitem", { name: "Files only" }).click();
+  await page.getByRole("dialog").getByRole("group", { name: "a.txt" }).getByRole("checkbox").check();
+  await button(page, "Undo, and keep 1 file").click();
+  await expect(transcript(page)).toContainText(/Left as they are\s*b\.txt/);
+  expect([porthole.read("a.txt"), porthole.read("b.txt")]).toEqual([undefined, "2\n"]);
+});

@@ -11,7 +11,7 @@ mod session;
 mod turn;
 
 pub use briefing::Briefing;
-pub use history::Timeline;
+pub use history::{Timeline, net_changes};
 pub use network::ProjectNetwork;
 pub use pipeline::{Child, ParentCall, Subagents};
 pub use rules::Rules;

@@ -210,6 +210,8 @@ pub enum Session {
     Undo(Undo),
     /// Take back the last undo
     Redo(SessionChoice),
+    /// List what undos and reverts displaced, or bring it back
+    Restore(Restore),
 }
 
 #[derive(Args)]
@@ -233,6 +235,24 @@ pub struct Undo {
     /// Only the conversation
     #[arg(long)]
     pub conversation: bool,
+    /// Also take back every file that someone else may have written while a tool ran
+    #[arg(long, conflicts_with = "conversation")]
+    pub all: bool,
+    /// Also take back this one of those files. Repeat it for more
+    #[arg(long, value_name = "FILE", conflicts_with = "conversation")]
+    pub include: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    #[command(flatten)]
+    pub session: SessionChoice,
+    /// The undo or revert whose files to bring back, as the list numbers them
+    #[arg(long, value_name = "N")]
+    pub from: Option<porthole_protocol::Seq>,
+    /// Only this file. Repeat it for more
+    #[arg(long, value_name = "FILE", requires = "from")]
+    pub file: Vec<PathBuf>,
 }
 
 #[derive(Args)]

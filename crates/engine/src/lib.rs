@@ -18,6 +18,7 @@ mod memory;
 mod models;
 mod network;
 mod offline;
+mod opening;
 mod plugins;
 mod project;
 mod project_asks;

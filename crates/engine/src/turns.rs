@@ -11,13 +11,14 @@ use porthole_protocol::{Activity, InboxItem, JobState, Prompt, SessionId};
 use porthole_workspace::Workspace;
 use tokio_util::sync::CancellationToken;
 
+use crate::opening::Opening;
 use crate::{Engine, Result};
 
 #[derive(Default)]
 pub(crate) struct Turns {
     running: Mutex<HashMap<SessionId, RunningTurn>>,
     /// Held while a session is opened and put to use, so that two requests do not race for it.
-    pub opening: tokio::sync::Mutex<()>,
+    pub opening: Opening,
 }
 
 #[derive(Clone)]
@@ -106,7 +107,7 @@ impl Engine {
 
     /// Opening a session closes a turn that a crash left open, and fails if the turn still runs.
     pub(crate) async fn close_crashed_turn(&self, id: &SessionId) {
-        let _opening = self.turns.opening.lock().await;
+        let _opening = self.turns.opening.lock(id).await;
         let _ = self.open_session(id).await;
     }
 

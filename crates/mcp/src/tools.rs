@@ -84,7 +84,7 @@ impl Tool for McpTool {
         let code = arguments.iter().map(line).collect();
         let access = Access::Named { key: self.name.clone(), subject: "*".to_owned() };
         let plan = Plan::new(arguments, Label::new("Calling", "Called", &self.name));
-        Ok(plan.needs(access).preview(View::Code { language: "yaml".to_owned(), code }))
+        Ok(plan.needs(access).opaque().preview(View::Code { language: "yaml".to_owned(), code }))
     }
 
     async fn run(&self, arguments: Self::Job, cx: &Execute) -> Result<Output> {

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Millis, Seq};
+
 /// One file's change, ready to show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -60,6 +62,46 @@ pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<FileVersion>,
     pub after: Option<FileVersion>,
+    #[serde(default, skip_serializing_if = "Author::is_unrecorded")]
+    #[ts(as = "Option<Author>", optional)]
+    pub author: Author,
+}
+
+/// Who made a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Chat,
+    /// The file changed while a call ran, and anyone may have written it.
+    Unknown,
+    /// In a log of 0.1.0, and in what an undo did.
+    #[default]
+    Unrecorded,
+}
+
+impl Author {
+    fn is_unrecorded(&self) -> bool {
+        *self == Self::Unrecorded
+    }
+}
+
+/// A change that no call's result holds: a job's, or that of a command that a crash cut off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct LateChange {
+    pub id: String,
+    /// When its command started, which tells its turn.
+    pub started: Millis,
+    pub at: Millis,
+    pub change: FileChange,
+}
+
+/// What one undo or revert took out of the files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Displaced {
+    /// The `seq` of the undo's or the revert's event.
+    pub seq: Seq,
+    pub at: Millis,
+    pub paths: Vec<PathBuf>,
 }
 
 /// Names content in the shadow store.
@@ -72,7 +114,7 @@ pub struct FileVersion {
 
 impl FileChange {
     pub fn reversed(&self) -> Self {
-        Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone() }
+        Self { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
     }
 }
 

@@ -155,6 +155,14 @@ pub enum Event {
         path: PathBuf,
         changes: Changes,
     },
+    /// Recorded before an undo or a revert, which may then take these back too.
+    LateChangesFound {
+        found: Vec<crate::LateChange>,
+    },
+    /// The person brought back what an undo or a revert had displaced. It is theirs from here on.
+    FilesRestored {
+        changes: Changes,
+    },
 }
 
 impl Event {

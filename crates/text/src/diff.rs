@@ -91,3 +91,36 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     }
     diffy::merge_bytes(base, ours, theirs).ok()
 }
+
+/// Applies as much of the change from `base` to `theirs` as concerns lines that `ours` left alone.
+pub fn merge_intact(base: &[u8], ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    if [base, ours, theirs].into_iter().any(is_binary) {
+        return ours.to_vec();
+    }
+    let [base, ours, theirs] = [base, ours, theirs]
+        .map(|bytes| bytes.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+    let mut in_ours = vec![None; base.len()];
+    for op in compare(&base, &ours).iter().filter(|op| op.tag() == DiffTag::Equal) {
+        op.old_range().zip(op.new_range()).for_each(|(old, new)| in_ours[old] = Some(new));
+    }
+    // What stands in the place of each of our lines, and after the last.
+    let mut merged: Vec<Vec<u8>> = ours.iter().map(|line| line.to_vec()).collect();
+    merged.push(Vec::new());
+    for op in compare(&base, &theirs).iter().filter(|op| op.tag() != DiffTag::Equal) {
+        let (old, added) = (op.old_range(), &theirs[op.new_range()]);
+        let intact: Vec<usize> = in_ours[old.clone()].iter().flatten().copied().collect();
+        intact.iter().for_each(|line| merged[*line].clear());
+        let place = if old.is_empty() {
+            let start = in_ours[..old.start].iter().flatten().next_back().map_or(0, |it| it + 1);
+            let end = in_ours[old.start..].iter().flatten().next().map_or(ours.len(), |it| *it);
+            let is_there = added.iter().all(|line| ours[start..end].contains(line));
+            (!is_there).then_some(start)
+        } else {
+            intact.first().copied()
+        };
+        if let Some(place) = place {
+            merged[place].splice(..0, added.concat());
+        }
+    }
+    merged.concat()
+}

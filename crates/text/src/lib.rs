@@ -20,7 +20,7 @@ mod splice;
 mod tests;
 
 pub use decode::{Decoded, SNIFFED_BYTES, content_hash, decode, is_binary};
-pub use diff::{diff, merge};
+pub use diff::{diff, merge, merge_intact};
 pub use document::{Document, LineSplice, normalize};
 pub use ends::{Ends, clip, ends};
 pub use env::{

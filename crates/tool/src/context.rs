@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use porthole_policy::Grant;
 use porthole_protocol::{Access, Job};
-use porthole_workspace::{Command, CommandPolicy, SandboxLimits, Stat, Workspace};
+use porthole_workspace::{CheckpointId, Command, CommandPolicy, SandboxLimits, Stat, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Notes, Ports, Result};
@@ -109,11 +109,17 @@ pub struct Execute {
     inspect: Inspect,
     grant: Grant,
     cancel: CancellationToken,
+    checkpoint: Option<CheckpointId>,
 }
 
 impl Execute {
     pub fn new(inspect: Inspect, grant: Grant, cancel: CancellationToken) -> Self {
-        Self { inspect, grant, cancel }
+        Self { inspect, grant, cancel, checkpoint: None }
+    }
+
+    /// Its commands tell this checkpoint what they write.
+    pub fn with_checkpoint(self, id: CheckpointId) -> Self {
+        Self { checkpoint: Some(id), ..self }
     }
 
     pub fn grant(&self) -> &Grant {
@@ -135,7 +141,10 @@ impl Execute {
         Command {
             line,
             workdir: self.inspect.root().to_owned(),
-            limits: Some(sandbox_limits(&self.grant, policy)),
+            limits: Some(SandboxLimits {
+                checkpoint: self.checkpoint,
+                ..sandbox_limits(&self.grant, policy)
+            }),
             secret_variables: self.situation().secret_variables.clone(),
         }
     }
@@ -174,5 +183,6 @@ pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
         writable: grant.writable.clone(),
         readable: grant.readable.clone(),
         protected: grant.protected.clone(),
+        checkpoint: None,
     }
 }

@@ -12,11 +12,21 @@ pub struct Plan<Job> {
     pub overlaps: bool,
     /// Repeating it is the point, as with waiting on a job, so it is never a `doom_loop`.
     pub waits: bool,
+    /// Another program does the work and may write any file, so the project is checkpointed.
+    pub is_opaque: bool,
 }
 
 impl<Job> Plan<Job> {
     pub fn new(job: Job, label: Label) -> Self {
-        Self { job, label, accesses: Vec::new(), preview: None, overlaps: false, waits: false }
+        Self {
+            job,
+            label,
+            accesses: Vec::new(),
+            preview: None,
+            overlaps: false,
+            waits: false,
+            is_opaque: false,
+        }
     }
 
     pub fn needs(mut self, access: Access) -> Self {
@@ -39,8 +49,13 @@ impl<Job> Plan<Job> {
         self
     }
 
+    pub fn opaque(mut self) -> Self {
+        self.is_opaque = true;
+        self
+    }
+
     pub fn map_job<Other>(self, map: impl FnOnce(Job) -> Other) -> Plan<Other> {
-        let Self { job, label, accesses, preview, overlaps, waits } = self;
-        Plan { job: map(job), label, accesses, preview, overlaps, waits }
+        let Self { job, label, accesses, preview, overlaps, waits, is_opaque } = self;
+        Plan { job: map(job), label, accesses, preview, overlaps, waits, is_opaque }
     }
 }

@@ -3,7 +3,7 @@ use std::io;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use porthole_protocol::{Changes, FileChange, FileVersion};
+use porthole_protocol::{Changes, FileChange, FileVersion, LateChange, SessionId};
 use serde::{Deserialize, Serialize};
 
 use crate::wire::fields::io_error;
@@ -16,6 +16,13 @@ pub trait Checkpoints: Send + Sync {
     async fn checkpoint(&self, scope: Scope) -> Result<Checkpoint, CheckpointError>;
 
     async fn changes_since(&self, checkpoint: Checkpoint) -> Result<Changes, CheckpointError>;
+
+    /// What the session's commands wrote and `changes_since` did not give, the oldest first.
+    async fn late_changes(&self, session: &SessionId) -> Result<Vec<LateChange>, CheckpointError>;
+
+    /// What is left on disk of these changes, a file once: from the file without them, to the file
+    /// as it is now.
+    async fn remaining(&self, made: &[FileChange]) -> Result<Vec<FileChange>, CheckpointError>;
 
     /// Applies the changes in order. Where a file is no longer at `before`, the two changes are
     /// merged, or the file is skipped if they collide. Gives what really changed, a file once.
@@ -37,8 +44,19 @@ pub trait Checkpoints: Send + Sync {
 pub enum Scope {
     /// Costs the same in a project of any size.
     Paths(Vec<PathBuf>),
-    /// All that is not ignored, and these paths: for a command, which may change anything.
-    Project { also: Vec<PathBuf> },
+    /// All that is not ignored, and these paths: for a command, which may change anything. Where
+    /// the sandbox tells what the commands with this `id` write, the changes are only theirs.
+    Project { also: Vec<PathBuf>, id: CheckpointId, session: SessionId },
+}
+
+/// Ties commands to the checkpoint that was taken for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CheckpointId([u8; 16]);
+
+impl CheckpointId {
+    pub fn generate() -> Self {
+        Self(uuid::Uuid::new_v4().into_bytes())
+    }
 }
 
 /// The state of some files, in a form that only the workspace that noted it understands.

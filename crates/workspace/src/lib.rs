@@ -45,3 +45,9 @@ pub use worktree::{Authorship, OutsideDatabase, Worktree, WorktreeReport};
 pub trait Workspace: Place + Files + Processes + Checkpoints {}
 
 impl<T: Place + Files + Processes + Checkpoints> Workspace for T {}
+
+/// This machine's time.
+fn now() -> porthole_protocol::Millis {
+    let elapsed = std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    elapsed.as_millis().try_into().unwrap_or(porthole_protocol::Millis::MAX)
+}

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::wire::fields::io_error;
-use crate::{CommandPolicy, Connection, RemoteError};
+use crate::{CheckpointId, CommandPolicy, Connection, RemoteError};
 
 /// The longest command, in bytes. Linux takes no longer argument.
 pub const MAX_COMMAND_BYTES: usize = 128_000;
@@ -115,6 +115,8 @@ pub struct SandboxLimits {
     pub readable: Vec<PathBuf>,
     /// Paths that it may not change or create, though they lie where it may write.
     pub protected: Vec<PathBuf>,
+    /// The checkpoint that is told which files it writes.
+    pub checkpoint: Option<CheckpointId>,
 }
 
 impl SandboxLimits {

@@ -2,6 +2,7 @@ import { Unplug } from "lucide-react";
 import { useEffect, useState } from "react";
 import { onConnection } from "../api/client";
 import { followBoards } from "../board/store";
+import { UndoDialog } from "../chat/UndoDialog";
 import { Boundary, Notice, Toasts } from "../components";
 import { DesktopBanner } from "../desktop/DesktopBanner";
 import { followInbox } from "../inbox/store";
@@ -52,6 +53,7 @@ export function App() {
       {started && <Columns />}
       <Boundary>
         <Overlays />
+        <UndoDialog />
       </Boundary>
       <Toasts />
     </div>

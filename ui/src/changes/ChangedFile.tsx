@@ -61,7 +61,7 @@ export function ChangedFile({ session, file }: { session: string; file: FileDiff
           onClose={() => setConfirming(false)}
         >
           All that this chat did to <code>{path}</code> is taken back
-          {file.kind === "added" && ", which removes the file"}. Your own edits are kept.
+          {file.kind === "added" && ", which removes the file"}. Edits that you made since are kept, and you can restore what goes.
         </Confirm>
       )}
     </div>

@@ -12,6 +12,7 @@ import { ChangedFile } from "./ChangedFile";
 import { Comparing } from "./Comparing";
 import "./changes.css";
 import { StrayComments } from "./CommentedDiff";
+import { DisplacedBar } from "./Displaced";
 import { isWritten, reviewPrompt } from "./comments";
 import { updateComments, useComments, type useChanges } from "./store";
 
@@ -77,6 +78,7 @@ export function ChangesPanel({ project, changes }: ChangesPanelProps) {
   if (failure || (loading && !reply)) return <Comparing failure={failure} onRetry={reload} />;
   return (
     <>
+      {session && <DisplacedBar key={session} project={project.path} session={session} />}
       {session && files.length > 0 ? (
         <ChangedFiles session={session} files={files} />
       ) : (

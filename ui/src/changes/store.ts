@@ -1,7 +1,10 @@
+import { useEffect } from "react";
 import { useChat } from "../chat/store";
 import { createRemembered, withEntry } from "../lib/remembered";
 import { useRequest } from "../lib/useRequest";
 import type { Comment } from "./comments";
+
+const REFRESH_MS = 3000;
 
 const NO_COMMENTS: Comment[] = [];
 
@@ -21,10 +24,19 @@ export function updateComments(owner: string, change: (comments: Comment[]) => C
   });
 }
 
-/** What the shown session has changed. It is read again when the panel comes into view. */
+/** What the shown session has changed. Jobs and editors write unannounced, so it is polled while in view. */
 export function useChanges(visible: boolean) {
   const session = useChat((chat) => chat.session);
   const version = useChat(({ transcript }) => transcript.filesVersion);
   const params = session && version > 0 ? { session } : undefined;
-  return { session, ...useRequest("changes.list", params, `${version} ${visible}`) };
+  const changes = useRequest("changes.list", params, `${version} ${visible}`);
+  const { loading, reload, reply } = changes;
+  const isPolled = visible && !loading && reply !== undefined;
+
+  useEffect(() => {
+    if (!isPolled) return;
+    const timer = setInterval(() => document.hidden || reload(), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [isPolled, reload]);
+  return { session, ...changes };
 }

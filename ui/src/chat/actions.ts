@@ -1,17 +1,40 @@
+import { create } from "zustand";
 import { request } from "../api/client";
-import type { UndoScope } from "../api/protocol";
+import type { FileDiff, UndoScope } from "../api/protocol";
 import { focusComposer, restoreDraft } from "../composer/drafts";
-import type { Turn } from "./transcript";
+import { useChat } from "./store";
+import { promptsToReturn, type Turn } from "./transcript";
 
 export async function stopTurn(session: string): Promise<void> {
   await request("session.stop", { session });
 }
 
-/** A prompt that leaves the conversation returns to the composer, to be reworded. */
+export interface UndoChoice {
+  session: string;
+  turn: Turn;
+  scope: UndoScope;
+  /** The changes whose author is unknown. */
+  files: FileDiff[];
+}
+
+export const useUndoChoice = create<{ choice?: UndoChoice }>(() => ({}));
+
+/** Undoes at once, unless the person has to choose among the files first. */
 export async function undoTurn(session: string, turn: Turn, scope: UndoScope): Promise<void> {
-  await request("changes.undo", { session, turn: turn.seq, scope });
+  const files = await request("changes.uncertain", { session, turn: turn.seq, scope });
+  const choice = { session, turn, scope, files };
+  if (files.length > 0) useUndoChoice.setState({ choice });
+  else await undoChosen(choice, []);
+}
+
+/** The prompts that leave the conversation return to the composer, to be reworded. */
+export async function undoChosen(choice: UndoChoice, chosen: string[]): Promise<void> {
+  const { session, turn, scope } = choice;
+  const chat = useChat.getState();
+  const prompts = chat.session === session ? promptsToReturn(chat.transcript, turn) : [turn.prompt];
+  await request("changes.undoChosen", { session, turn: turn.seq, scope, chosen });
   if (scope === "files") return;
-  restoreDraft(session, turn.prompt);
+  for (const prompt of prompts.toReversed()) restoreDraft(session, prompt);
   focusComposer();
 }
 

@@ -42,10 +42,11 @@ export function useToggle(key: string, openAtFirst = false): [boolean, () => voi
 }
 
 /** A prompt that is back in the conversation leaves the composer, where its undo put it. */
-function withdrawPrompts(session: string, { entries }: Transcript): void {
+function withdrawPrompts(session: string, { entries, queued }: Transcript): void {
   for (const entry of entries) {
     if (entry.type === "prompt") withdrawDraft(session, entry.prompt);
   }
+  for (const prompt of queued) withdrawDraft(session, prompt);
 }
 
 function followSession(session: string, onGone?: () => void): () => void {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { CallResult, Changes, Event, Part, UndoScope } from "../api/protocol";
 import { describeLookups, streamingRows, toRows } from "./layout";
 import { NOTHING_STREAMING } from "./live";
-import { foldOfGrowingLog, foldTranscript, type Transcript } from "./transcript";
+import { foldOfGrowingLog, foldTranscript, promptsToReturn, type Transcript } from "./transcript";
 
 const NO_CHANGES: Changes = { files: [], skipped: [] };
 const ENDED: Event = { type: "turn_ended", outcome: { type: "done" } };
@@ -215,4 +215,11 @@ describe("an undo", () => {
       todos: [],
     });
   });
+});
+
+test("an undo returns the turn's prompt, and those that were delivered or still queued", () => {
+  const delivered: Event = { type: "prompts_delivered" };
+  const transcript = fold(started("a"), ENDED, started("b"), queued("c"), delivered, queued("d"));
+  const prompts = transcript.turn && promptsToReturn(transcript, transcript.turn);
+  expect(prompts?.map(({ text }) => text)).toEqual(["b", "c", "d"]);
 });

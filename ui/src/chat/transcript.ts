@@ -88,7 +88,7 @@ export type Entry = { key: string } & (
   | { type: "proofs"; proving: Proving }
   | { type: "end"; turn: Turn; outcome: Outcome; endedAt: number }
   | { type: "undone"; seq: number; scope: UndoScope; changes: Changes }
-  | { type: "restored"; path?: string; changes: Changes }
+  | { type: "restored"; path?: string; byPerson?: boolean; changes: Changes }
 );
 
 export interface Transcript {
@@ -113,7 +113,7 @@ export interface Transcript {
   replyAfter: number;
   /** The `seq` of the undo that a redo would take back. */
   redoable?: number;
-  /** Grows whenever the session changes a file. */
+  /** Grows whenever the session may have changed a file. */
   filesVersion: number;
 }
 
@@ -122,6 +122,15 @@ type EventOf<Type> = Extract<Event, { type: Type }>;
 /** A streaming reply has the key that it will have once stored, so that its row stays in place. */
 export function replyKey(after: number, part: "text" | "reasoning"): string {
   return `reply-${after}-${part}`;
+}
+
+/** A turn's prompt, what the person added while it ran, and what still waits to be delivered. */
+export function promptsToReturn({ entries, queued }: Transcript, turn: Turn): Prompt[] {
+  const prompts = entries.filter((entry) => entry.type === "prompt");
+  const later = prompts.slice(prompts.findIndex((entry) => entry.turn?.seq === turn.seq) + 1);
+  const next = later.findIndex((entry) => entry.turn);
+  const added = next < 0 ? later : later.slice(0, next);
+  return [turn.prompt, ...added.map(({ prompt }) => prompt), ...queued];
 }
 
 export function foldTranscript(records: LogRecord[]): Transcript {
@@ -243,6 +252,10 @@ class Fold {
       case "redone":
         if (event.changes.skipped.length === 0) return;
         return this.push({ key: `${seq}`, type: "restored", changes: event.changes });
+      case "files_restored":
+        return this.push({ ...event, key: `${seq}`, type: "restored", byPerson: true });
+      case "late_changes_found":
+        return;
       case "file_reverted":
         return this.push({ ...event, key: `${seq}`, type: "restored" });
     }
@@ -252,7 +265,12 @@ class Fold {
   private keepTotals({ seq, event }: LogRecord): void {
     const { transcript } = this;
     transcript.spent = addSpending(transcript.spent, event);
-    const changedFiles = event.type === "call_finished" && event.result.changes.files.length > 0;
+    // A job may write later, and so may have a command that was cut off.
+    const changedFiles =
+      event.type === "call_finished" &&
+      (event.result.changes.files.length > 0 ||
+        event.result.view?.type === "terminal" ||
+        event.result.status === "interrupted");
     if (changedFiles || "changes" in event) transcript.filesVersion = seq;
   }
 

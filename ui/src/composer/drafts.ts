@@ -64,20 +64,33 @@ export function removeSent(from: string, to: string, sent: Draft) {
   });
 }
 
-/** Puts a prompt back, unless the person has begun another. Its files and commands are read anew. */
+const BETWEEN_PROMPTS = "\n\n";
+
+/** Puts a prompt back, before what the person has typed. Its files and commands are read anew. */
 export function restoreDraft(key: string, { text, attachments }: Prompt) {
-  if (!isBlank(getDraft(key))) return;
+  const draft = getDraft(key);
+  const kept = attachments.filter(({ type }) => !["file", "instruction", "loop"].includes(type));
   updateDraft(key, {
-    text,
-    attachments: attachments.filter(({ type }) => !["file", "instruction", "loop"].includes(type)),
-    files: attachments.flatMap((attachment) => (attachment.type === "file" ? attachment.path : [])),
+    text: [text, draft.text].filter((part) => part.trim()).join(BETWEEN_PROMPTS),
+    attachments: [...kept, ...draft.attachments],
+    files: [...new Set([...filesOf(attachments), ...draft.files])],
   });
 }
 
+function filesOf(attachments: Attachment[]): string[] {
+  return attachments.flatMap((attachment) => (attachment.type === "file" ? attachment.path : []));
+}
+
 /** Takes back a `restoreDraft` whose text the person has left as it was. */
-export function withdrawDraft(key: string, { text }: Prompt) {
-  if (text && getDraft(key).text === text)
-    updateDraft(key, { text: "", attachments: [], files: [] });
+export function withdrawDraft(key: string, { text, attachments }: Prompt) {
+  const draft = getDraft(key);
+  if (!text || !(draft.text + BETWEEN_PROMPTS).startsWith(text + BETWEEN_PROMPTS)) return;
+  const restored = new Set(attachments.map((attachment) => JSON.stringify(attachment)));
+  updateDraft(key, {
+    text: draft.text.slice(text.length + BETWEEN_PROMPTS.length),
+    attachments: draft.attachments.filter((it) => !restored.has(JSON.stringify(it))),
+    files: draft.files.filter((file) => !filesOf(attachments).includes(file)),
+  });
 }
 
 /** Counts the requests to focus the composer, which may not be in the window yet. */

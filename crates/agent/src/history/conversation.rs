@@ -132,9 +132,15 @@ impl Conversation {
             }
             Event::TurnEnded { outcome } => self.end_turn(outcome),
             Event::Undone { scope: UndoScope::Files, changes, .. }
-            | Event::FileReverted { changes, .. } => self.tell_of_undo(changes),
+            | Event::FileReverted { changes, .. } => {
+                self.tell_of_files("The user took back your changes to these files:", changes)
+            }
+            Event::FilesRestored { changes } => {
+                self.tell_of_files("The user brought back earlier changes to these files:", changes)
+            }
             Event::Undone { .. }
             | Event::Redone { .. }
+            | Event::LateChangesFound { .. }
             | Event::GateStarted { .. }
             | Event::GateFinished { .. }
             | Event::ProofsStarted { .. }
@@ -249,12 +255,12 @@ impl Conversation {
         }
     }
 
-    fn tell_of_undo(&mut self, changes: &Changes) {
+    fn tell_of_files(&mut self, heading: &str, changes: &Changes) {
         const MAX_NAMED: usize = 30;
         if changes.files.is_empty() {
             return;
         }
-        let mut text = "The user took back your changes to these files:".to_owned();
+        let mut text = heading.to_owned();
         for file in changes.files.iter().take(MAX_NAMED) {
             text += &format!("\n{}", file.path.display());
         }

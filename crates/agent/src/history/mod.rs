@@ -16,4 +16,4 @@ pub(crate) use conversation::Conversation;
 pub(crate) use digest::digest;
 pub(crate) use passages::passages;
 pub(crate) use size::{BYTES_PER_TOKEN, preamble_tokens, shorten, tokens_of};
-pub use timeline::Timeline;
+pub use timeline::{Timeline, net_changes};

@@ -62,7 +62,8 @@ impl Log {
 
 fn changed(name: &str) -> Changes {
     let after = Some(FileVersion { hash: name.to_owned(), mode: 0o644 });
-    let files = vec![FileChange { path: name.into(), before: None, after }];
+    let files =
+        vec![FileChange { path: name.into(), before: None, after, author: Default::default() }];
     Changes { files, skipped: Vec::new() }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use porthole_policy::Grant;
 use porthole_protocol::{Access, Changes, Event, Failure};
 use porthole_tool::{Execute, Job, Output, Phase, Plan, Remark, Result, ToolError};
-use porthole_workspace::{Checkpoint, Scope};
+use porthole_workspace::{Checkpoint, CheckpointId, Scope};
 
 use super::call::{Call, surviving_panics};
 use super::listeners::declared_paths;
@@ -22,7 +22,8 @@ impl Call {
         grant: Grant,
     ) -> Result<String, Failure> {
         let mut remarks = self.tell_listeners(Phase::Started, &plan.accesses, "").await;
-        let checkpoint = match self.checkpoint(&plan.accesses, &grant).await {
+        let id = CheckpointId::generate();
+        let checkpoint = match self.checkpoint(self.scope_of(&plan, &grant, id)).await {
             Ok(checkpoint) => checkpoint,
             Err(error) => return self.fail(error).await,
         };
@@ -33,7 +34,7 @@ impl Call {
             preview: plan.preview,
         };
         self.turn.session.record(started).await?;
-        let mut outcome = self.run_until_stopped(plan.job, grant).await;
+        let mut outcome = self.run_until_stopped(plan.job, grant, id).await;
         let changes = match checkpoint {
             Some(checkpoint) => self.turn.changes_since(checkpoint).await,
             None => Changes::default(),
@@ -50,8 +51,14 @@ impl Call {
         self.finish(outcome, changes).await
     }
 
-    async fn run_until_stopped(self: &Arc<Self>, job: Job, grant: Grant) -> Result<Output> {
-        let cx = Execute::new(self.inspect(), grant, self.ended.clone());
+    async fn run_until_stopped(
+        self: &Arc<Self>,
+        job: Job,
+        grant: Grant,
+        checkpoint: CheckpointId,
+    ) -> Result<Output> {
+        let cx =
+            Execute::new(self.inspect(), grant, self.ended.clone()).with_checkpoint(checkpoint);
         let out_of_time = async {
             self.ended.cancelled().await;
             // An outer call has longer, since it waits for those that it made.
@@ -73,9 +80,17 @@ impl Call {
         }
     }
 
+    fn scope_of(&self, plan: &Plan<Job>, grant: &Grant, id: CheckpointId) -> Option<Scope> {
+        let (_, written) = declared_paths(&plan.accesses);
+        if plan.is_opaque || plan.accesses.iter().any(|it| matches!(it, Access::Command { .. })) {
+            return Some(self.turn.project_scope(id, [written, grant.writable.clone()].concat()));
+        }
+        (!written.is_empty()).then_some(Scope::Paths(written))
+    }
+
     /// What could not be undone does not run.
-    async fn checkpoint(&self, accesses: &[Access], grant: &Grant) -> Result<Option<Checkpoint>> {
-        let Some(scope) = scope_of(accesses, grant) else {
+    async fn checkpoint(&self, scope: Option<Scope>) -> Result<Option<Checkpoint>> {
+        let Some(scope) = scope else {
             return Ok(None);
         };
         let taking = self.turn.setup.workspace.checkpoint(scope);
@@ -93,12 +108,4 @@ fn add_remark(outcome: &mut Result<Output>, remark: Remark) {
         Err(ToolError::Refused(_) | ToolError::Cancelled) => {}
         Err(error) => *error = ToolError::invalid(format!("{error}\n\n{}", remark.text)),
     }
-}
-
-fn scope_of(accesses: &[Access], grant: &Grant) -> Option<Scope> {
-    let (_, written) = declared_paths(accesses);
-    if accesses.iter().any(|access| matches!(access, Access::Command { .. })) {
-        return Some(Scope::Project { also: [written, grant.writable.clone()].concat() });
-    }
-    (!written.is_empty()).then_some(Scope::Paths(written))
 }

@@ -37,7 +37,7 @@ impl Call {
 
         // The parent's log names all that its children changed, so that its undo covers them.
         let timeline = Timeline::new(&records);
-        let files = timeline.standing_changes(0).into_iter().cloned().collect();
+        let files = timeline.standing_changes(0);
         self.adopt(Changes { files, skipped: timeline.unkept_files(0) });
         last_words(&records)
     }

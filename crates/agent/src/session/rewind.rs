@@ -1,29 +1,46 @@
-//! Undo, redo and revert. Each consumes its session, whose context it has outdated.
+//! Undo, redo, revert and restore. Each consumes its session, whose context it has outdated.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Changes, ErrorCode, Event, Failure, FileChange, Seq, UndoScope};
-use porthole_workspace::Workspace;
+use porthole_protocol::{
+    Author, Changes, ErrorCode, Event, Failure, FileChange, Record, Seq, SkippedFile, UndoScope,
+};
+use porthole_workspace::{CheckpointError, Workspace};
 
 use super::Session;
-use crate::Timeline;
+use crate::{Timeline, net_changes};
+
+const NOT_CHOSEN: &str = "it changed while a tool ran, and someone else may have written it";
 
 impl Session {
-    /// Takes back `turn` and all later turns; without one, the last.
+    /// Takes back `turn` and all later turns; without one, the last. Of the changes whose author is
+    /// unknown, it takes back only those to the `chosen` files.
     pub async fn undo(
         self,
         workspace: &dyn Workspace,
         turn: Option<Seq>,
         scope: UndoScope,
+        chosen: &HashSet<PathBuf>,
     ) -> Result<Changes, Failure> {
-        let records = self.store.records(&self.id, 0).await?;
+        let records = if scope.has_files() {
+            self.records_with_late_changes(workspace).await?
+        } else {
+            self.store.records(&self.id, 0).await?
+        };
         let timeline = Timeline::new(&records);
-        let turn = choose_turn(&timeline.undoable_turns(scope), turn)?;
+        let turn = timeline.turn_to_undo(turn, scope)?;
         let mut changes = Changes::default();
         if scope.has_files() {
-            changes = take_back(workspace, timeline.standing_changes(turn)).await?;
-            add_files_already_back(&mut changes, &timeline.net_changes(turn));
+            let is_taken =
+                |file: &FileChange| file.author != Author::Unknown || chosen.contains(&file.path);
+            let (taken, left): (Vec<_>, _) =
+                timeline.standing_changes(turn).into_iter().partition(is_taken);
+            changes = take_back(workspace, &taken).await?;
+            add_files_already_back(&mut changes, &net_changes(&taken));
+            let left: BTreeSet<_> = left.into_iter().map(|file| file.path).collect();
+            let skip = |path| SkippedFile { path, reason: NOT_CHOSEN.to_owned() };
+            changes.skipped.extend(left.into_iter().map(skip));
             changes.skipped.extend(timeline.unkept_files(turn));
         }
         self.record(Event::Undone { turn, scope, changes: changes.clone() }).await?;
@@ -34,10 +51,11 @@ impl Session {
         let records = self.store.records(&self.id, 0).await?;
         let Some((undo, undone)) = Timeline::new(&records).redoable() else {
             return Err(refusal(
-                "There is nothing to redo. An undo can be redone until the next turn",
+                "There is nothing to redo. An undo can be redone until the next turn. After that, \
+                 restore its files",
             ));
         };
-        let changes = take_back(workspace, undone.files.iter().collect()).await?;
+        let changes = take_back(workspace, &undone.files).await?;
         self.record(Event::Redone { undo, changes: changes.clone() }).await?;
         Ok(changes)
     }
@@ -47,13 +65,13 @@ impl Session {
         workspace: &dyn Workspace,
         path: &Path,
     ) -> Result<Changes, Failure> {
-        let records = self.store.records(&self.id, 0).await?;
+        let records = self.records_with_late_changes(workspace).await?;
         let mut standing = Timeline::new(&records).standing_changes(0);
         standing.retain(|file| file.path == path);
         if standing.is_empty() {
             return Err(refusal(&format!("This session has not changed {}", path.display())));
         }
-        let changes = take_back(workspace, standing).await?;
+        let changes = take_back(workspace, &standing).await?;
         // A file that was left as it is stays among the session's changes.
         if changes.skipped.is_empty() {
             let event = Event::FileReverted { path: path.to_owned(), changes: changes.clone() };
@@ -61,19 +79,67 @@ impl Session {
         }
         Ok(changes)
     }
-}
 
-fn choose_turn(undoable: &[Seq], wanted: Option<Seq>) -> Result<Seq, Failure> {
-    match wanted {
-        Some(turn) if undoable.contains(&turn) => Ok(turn),
-        Some(_) => Err(refusal("That turn has nothing left to undo. Choose an earlier one")),
-        None => undoable.last().copied().ok_or_else(|| refusal("There is nothing left to undo")),
+    /// Brings back what the undo or revert at `seq` displaced: in `paths`, or without any in all
+    /// of its files. A version that collides with later edits is put beside its file.
+    pub async fn restore_displaced(
+        self,
+        workspace: &dyn Workspace,
+        seq: Seq,
+        paths: &[PathBuf],
+    ) -> Result<Changes, Failure> {
+        let records = self.store.records(&self.id, 0).await?;
+        let timeline = Timeline::new(&records);
+        let Some((_, displacing)) = timeline.displacements().find(|(record, _)| record.seq == seq)
+        else {
+            return Err(refusal("No undo or revert with that number has displaced a file"));
+        };
+        let mut files = displacing.to_vec();
+        if let Some(other) = paths.iter().find(|path| files.iter().all(|it| it.path != **path)) {
+            return Err(refusal(&format!(
+                "That undo or revert did not change {}",
+                other.display()
+            )));
+        }
+        files.retain(|file| paths.is_empty() || paths.contains(&file.path));
+        let mut changes = take_back(workspace, &files).await?;
+        for skipped in &mut changes.skipped {
+            let Some(file) = files.iter().find(|it| it.path == skipped.path && it.before.is_some())
+            else {
+                continue;
+            };
+            let path = path_beside(&file.path, seq);
+            let copy = FileChange { path: path.clone(), after: None, ..file.clone() };
+            let copied = take_back(workspace, &[copy]).await?;
+            if copied.skipped.is_empty() {
+                let name = path.file_name().unwrap_or_default().display();
+                skipped.reason += &format!(". The displaced version is beside it, as {name}");
+                changes.files.extend(copied.files);
+            }
+        }
+        self.record(Event::FilesRestored { changes: changes.clone() }).await?;
+        Ok(changes)
+    }
+
+    /// Logs what jobs and cut-off commands wrote, so that the log tells which of it is taken back.
+    async fn records_with_late_changes(
+        &self,
+        workspace: &dyn Workspace,
+    ) -> Result<Vec<Record>, Failure> {
+        let records = self.store.records(&self.id, 0).await?;
+        let late = workspace.late_changes(&self.id).await.map_err(files_failure)?;
+        let found = Timeline::new(&records).unrecorded(late);
+        if found.is_empty() {
+            return Ok(records);
+        }
+        self.record(Event::LateChangesFound { found }).await?;
+        Ok(self.store.records(&self.id, 0).await?)
     }
 }
 
-async fn take_back(workspace: &dyn Workspace, made: Vec<&FileChange>) -> Result<Changes, Failure> {
-    let reversed: Vec<FileChange> = made.into_iter().rev().map(FileChange::reversed).collect();
-    workspace.restore(&reversed).await.map_err(|error| Failure::new(ErrorCode::Files, error))
+async fn take_back(workspace: &dyn Workspace, made: &[FileChange]) -> Result<Changes, Failure> {
+    let reversed: Vec<FileChange> = made.iter().rev().map(FileChange::reversed).collect();
+    workspace.restore(&reversed).await.map_err(files_failure)
 }
 
 /// An undo that was cut off has put files back and recorded nothing. Redo has to cover them too.
@@ -84,6 +150,16 @@ fn add_files_already_back(undone: &mut Changes, made: &[FileChange]) {
     let already_back: Vec<_> = unnamed.map(FileChange::reversed).collect();
     undone.files.extend(already_back);
     undone.files.sort_by(|one, other| one.path.cmp(&other.path));
+}
+
+fn path_beside(path: &Path, seq: Seq) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".restored-{seq}"));
+    name.into()
+}
+
+fn files_failure(error: CheckpointError) -> Failure {
+    Failure::new(ErrorCode::Files, error)
 }
 
 fn refusal(message: &str) -> Failure {

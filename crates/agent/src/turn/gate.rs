@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use porthole_protocol::{ErrorCode, Event, Failure, GateRun, Live, ProofEnding, ProofReport};
-use porthole_workspace::Scope;
+use porthole_workspace::CheckpointId;
 
 use super::Turn;
 
@@ -87,8 +87,12 @@ impl Turn {
     /// A gate may change files, as a formatter does, so it is checkpointed like any command.
     async fn run_gate(&self, line: &str) -> Result<GateRun, Failure> {
         let Self { session, setup, cancel, .. } = self;
-        let command = setup.rules.accepted_command(line, &setup.secret_variables).await?;
-        let checkpoint = setup.workspace.checkpoint(Scope::Project { also: Vec::new() }).await;
+        let mut command = setup.rules.accepted_command(line, &setup.secret_variables).await?;
+        let id = CheckpointId::generate();
+        if let Some(limits) = &mut command.limits {
+            limits.checkpoint = Some(id);
+        }
+        let checkpoint = setup.workspace.checkpoint(self.project_scope(id, Vec::new())).await;
         let checkpoint = checkpoint.map_err(|error| Failure::new(ErrorCode::Files, error))?;
         session.record(Event::GateStarted { command: line.to_owned() }).await?;
 

@@ -26,7 +26,7 @@ use porthole_protocol::{
     SkippedFile,
 };
 use porthole_tool::{Limits, Listener, Registry, Situation};
-use porthole_workspace::{Checkpoint, Workspace};
+use porthole_workspace::{Checkpoint, CheckpointId, Scope, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::pipeline::{ParentCall, Pipeline, Subagents};
@@ -167,6 +167,12 @@ impl Turn {
         if let Err(failure) = self.session.end_turn(outcome).await {
             self.session.live(Live::Aborted { failure });
         }
+    }
+
+    /// What a subagent's jobs write later belongs to the chat that the person can undo.
+    pub(crate) fn project_scope(&self, id: CheckpointId, also: Vec<PathBuf>) -> Scope {
+        let chat = self.setup.parent.as_ref().map_or(&self.session, |parent| &parent.session);
+        Scope::Project { also, id, session: chat.id().clone() }
     }
 
     /// A failure to tell what changed is itself told, as a file that was skipped.

@@ -8,5 +8,6 @@ mod pull;
 pub mod routine;
 pub mod rules;
 pub mod session;
+mod undo;
 pub mod voice;
 pub mod window;

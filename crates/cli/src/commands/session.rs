@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use porthole_engine::Engine;
-use porthole_protocol::request::{DeleteSession, GetRecords, ListSessions, Redo, Undo};
+use porthole_protocol::request::{DeleteSession, GetRecords, ListSessions};
 use porthole_protocol::{
-    Changes, Event, ExportFormat, ExportSession, ForkSession, Outcome, Record, SearchSessions, Seq,
-    SessionId, SessionSummary, UndoScope,
+    Event, ExportFormat, ExportSession, ForkSession, Outcome, Record, SearchSessions, Seq,
+    SessionId, SessionSummary,
 };
 
-use crate::arguments::{self, Format, Session, SessionChoice};
+use super::undo::{redo, restore, scope_name, undo};
+use crate::arguments::{Format, Session, SessionChoice};
 use crate::error::{CliError, Result};
 use crate::output::{describe_call, local_time, note, say, say_json, say_table};
 
@@ -40,10 +41,8 @@ pub async fn run(engine: &Engine, command: Session) -> Result<()> {
             if choice.format.json { say_json(&session) } else { say(format!("Deleted {session}.")) }
         }
         Session::Undo(arguments) => undo(engine, arguments).await,
-        Session::Redo(choice) => {
-            let changes = engine.call(Redo { session: chosen(engine, &choice).await? }).await?;
-            report("Redone.", &changes, choice.format)
-        }
+        Session::Redo(choice) => redo(engine, choice).await,
+        Session::Restore(arguments) => restore(engine, arguments).await,
     }
 }
 
@@ -54,7 +53,7 @@ pub async fn newest_session(engine: &Engine, project: &Path) -> Result<SessionId
     sessions.into_iter().next().map(|session| session.id).ok_or_else(none)
 }
 
-async fn chosen(engine: &Engine, choice: &SessionChoice) -> Result<SessionId> {
+pub(super) async fn chosen(engine: &Engine, choice: &SessionChoice) -> Result<SessionId> {
     match &choice.id {
         Some(id) => Ok(SessionId::new(id)),
         None => newest_session(engine, &std::env::current_dir()?).await,
@@ -109,6 +108,7 @@ fn show(records: &[Record]) -> Result<()> {
             }
             Event::Redone { .. } => say("[Redone]\n")?,
             Event::FileReverted { path, .. } => say(format!("[Reverted {}]\n", path.display()))?,
+            Event::FilesRestored { .. } => say("[Restored files]\n")?,
             _ => {}
         }
     }
@@ -124,19 +124,7 @@ fn describe_ending(outcome: &Outcome) -> String {
     }
 }
 
-async fn undo(engine: &Engine, arguments: arguments::Undo) -> Result<()> {
-    let session = chosen(engine, &arguments.session).await?;
-    let scope = match (arguments.files, arguments.conversation) {
-        (true, _) => UndoScope::Files,
-        (_, true) => UndoScope::Conversation,
-        _ => UndoScope::Both,
-    };
-    let turn = numbered_turn(engine, &session, arguments.turn).await?;
-    let changes = engine.call(Undo { session, turn, scope }).await?;
-    report(&format!("Undone: {}.", scope_name(scope)), &changes, arguments.session.format)
-}
-
-async fn numbered_turn(
+pub(super) async fn numbered_turn(
     engine: &Engine,
     session: &SessionId,
     number: Option<u32>,
@@ -153,29 +141,4 @@ async fn numbered_turn(
 fn turns_of(records: &[Record]) -> Vec<Seq> {
     let starts = records.iter().filter(|record| matches!(record.event, Event::TurnStarted { .. }));
     starts.map(|record| record.seq).collect()
-}
-
-fn scope_name(scope: UndoScope) -> &'static str {
-    match scope {
-        UndoScope::Both => "the files and the conversation",
-        UndoScope::Files => "the files",
-        UndoScope::Conversation => "the conversation",
-    }
-}
-
-fn report(heading: &str, changes: &Changes, format: Format) -> Result<()> {
-    if format.json {
-        return say_json(changes);
-    }
-    let here = std::env::current_dir()?;
-    let name = |path: &Path| path.strip_prefix(&here).unwrap_or(path).display().to_string();
-    say(heading)?;
-    for file in &changes.files {
-        let verb = if file.after.is_some() { "restored" } else { "removed" };
-        say(format!("  {verb} {}", name(&file.path)))?;
-    }
-    for file in &changes.skipped {
-        say(format!("  left {} as it is: {}", name(&file.path), file.reason))?;
-    }
-    Ok(())
 }

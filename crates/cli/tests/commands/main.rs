@@ -102,6 +102,30 @@ async fn a_prompt_on_stdin_gives_events_as_json() {
 }
 
 #[tokio::test]
+async fn with_no_sandbox_an_undo_takes_back_the_files_that_are_chosen_and_they_can_be_restored() {
+    let command = Step::call("bash", json!({ "command": "echo 1 > a.txt; echo 2 > b.txt" }));
+    let (_model, fixture) = set_up(vec![command, Step::text("Made.")]).await;
+    fixture.config(json!({ "sandbox": { "enabled": false }, "permission": { "bash": "allow" } }));
+    porthole(&fixture, &["run", "Make two files"]).await;
+
+    let unchosen = porthole(&fixture, &["session", "undo"]).await;
+    assert!(
+        unchosen.out.contains("left a.txt") && unchosen.err.contains("--all"),
+        "{}",
+        unchosen.err
+    );
+    porthole(&fixture, &["session", "redo"]).await;
+    assert_eq!(porthole(&fixture, &["session", "undo", "--include", "c.txt"]).await.code, Some(2));
+    porthole(&fixture, &["session", "undo", "--include", "./a.txt"]).await;
+    assert!(!fixture.has("a.txt") && fixture.has("b.txt"));
+
+    let listed = porthole(&fixture, &["session", "restore"]).await.out;
+    let number = listed.split_whitespace().nth(1).unwrap();
+    porthole(&fixture, &["session", "restore", "--from", number]).await;
+    assert_eq!(fixture.read("a.txt"), "1\n");
+}
+
+#[tokio::test]
 async fn a_session_is_listed_shown_undone_and_redone() {
     let (_model, fixture) = set_up(vec![write("a.txt"), Step::text("Written.")]).await;
     porthole(&fixture, &["run", "Write a file"]).await;

@@ -62,7 +62,7 @@ impl Site for ProjectSite {
         engine.attach_loop(project, session, choices, &mut prompt).await?;
         let model = engine.chosen_model(project, session, choices).await?;
         let setup = engine.set_up_turn(project, session, choices, model).await?;
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock(session).await;
         let last = engine.store.records(session, 0).await?.last().map_or(0, |record| record.seq);
         engine.start_turn(session, prompt, setup).await?;
 

@@ -1,11 +1,17 @@
 use std::sync::Arc;
 
-use porthole_agent::{Session, Timeline};
-use porthole_protocol::request::{ListChanges, Redo, RevertFile, Undo};
-use porthole_protocol::{ChangeKind, Changes, FileChange, FileDiff, FileVersion, SessionId};
+use porthole_agent::{Session, Timeline, net_changes};
+use porthole_protocol::request::{
+    ListChanges, ListDisplaced, ListUncertainChanges, Redo, RestoreDisplaced, RevertFile, Undo,
+    UndoChosen,
+};
+use porthole_protocol::{
+    Author, ChangeKind, Changes, Displaced, ErrorCode, FileChange, FileDiff, FileVersion, Record,
+    SessionId,
+};
 use porthole_workspace::{CheckpointError, Workspace, display_path};
 
-use crate::{Engine, Handle, Result};
+use crate::{Engine, Handle, Result, failure};
 
 /// Past this many files, the list names the rest without their lines.
 const MAX_DIFFS: usize = 300;
@@ -14,31 +20,45 @@ impl Handle for ListChanges {
     async fn handle(self, engine: &Engine) -> Result<Vec<FileDiff>> {
         let workspace = engine.workspace_of(&self.session).await?;
         let records = engine.store.records(&self.session, 0).await?;
-        let mut diffs = Vec::new();
-        for change in Timeline::new(&records).net_changes(0) {
-            let name = display_path(workspace.root(), &change.path);
-            diffs.push(if diffs.len() < MAX_DIFFS {
-                let shown = diff(workspace.as_ref(), &name, &change).await;
-                shown.unwrap_or_else(|error| without_lines(name, &change, error.to_string()))
-            } else {
-                without_lines(name, &change, format!("only {MAX_DIFFS} files show their lines"))
-            });
+        let made = timeline(workspace.as_ref(), &self.session, &records).await?.standing_changes(0);
+        let remaining = workspace.remaining(&made).await.map_err(failure(ErrorCode::Files))?;
+        Ok(diffs(workspace.as_ref(), remaining).await)
+    }
+}
+
+impl Handle for ListUncertainChanges {
+    async fn handle(self, engine: &Engine) -> Result<Vec<FileDiff>> {
+        if !self.scope.has_files() {
+            return Ok(Vec::new());
         }
-        Ok(diffs)
+        let workspace = engine.workspace_of(&self.session).await?;
+        let records = engine.store.records(&self.session, 0).await?;
+        let timeline = timeline(workspace.as_ref(), &self.session, &records).await?;
+        let mut made = timeline.standing_changes(timeline.turn_to_undo(self.turn, self.scope)?);
+        made.retain(|change| change.author == Author::Unknown);
+        Ok(diffs(workspace.as_ref(), net_changes(&made)).await)
     }
 }
 
 impl Handle for Undo {
     async fn handle(self, engine: &Engine) -> Result<Changes> {
-        let _opening = engine.turns.opening.lock().await;
+        let Self { session, turn, scope } = self;
+        UndoChosen { session, turn, scope, chosen: Vec::new() }.handle(engine).await
+    }
+}
+
+impl Handle for UndoChosen {
+    async fn handle(self, engine: &Engine) -> Result<Changes> {
+        let _opening = engine.turns.opening.lock(&self.session).await;
         let (session, workspace) = engine.open_with_workspace(&self.session).await?;
-        session.undo(workspace.as_ref(), self.turn, self.scope).await
+        let chosen = self.chosen.iter().map(|path| workspace.root().join(path)).collect();
+        session.undo(workspace.as_ref(), self.turn, self.scope, &chosen).await
     }
 }
 
 impl Handle for Redo {
     async fn handle(self, engine: &Engine) -> Result<Changes> {
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock(&self.session).await;
         let (session, workspace) = engine.open_with_workspace(&self.session).await?;
         session.redo(workspace.as_ref()).await
     }
@@ -46,9 +66,30 @@ impl Handle for Redo {
 
 impl Handle for RevertFile {
     async fn handle(self, engine: &Engine) -> Result<Changes> {
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock(&self.session).await;
         let (session, workspace) = engine.open_with_workspace(&self.session).await?;
         session.revert_file(workspace.as_ref(), &workspace.root().join(self.path)).await
+    }
+}
+
+impl Handle for ListDisplaced {
+    async fn handle(self, engine: &Engine) -> Result<Vec<Displaced>> {
+        let records = engine.store.records(&self.session, 0).await?;
+        let listed = |(record, files): (&Record, &[FileChange])| Displaced {
+            seq: record.seq,
+            at: record.at,
+            paths: files.iter().map(|file| file.path.clone()).collect(),
+        };
+        Ok(Timeline::new(&records).displacements().map(listed).collect())
+    }
+}
+
+impl Handle for RestoreDisplaced {
+    async fn handle(self, engine: &Engine) -> Result<Changes> {
+        let _opening = engine.turns.opening.lock(&self.session).await;
+        let (session, workspace) = engine.open_with_workspace(&self.session).await?;
+        let paths: Vec<_> = self.paths.iter().map(|path| workspace.root().join(path)).collect();
+        session.restore_displaced(workspace.as_ref(), self.seq, &paths).await
     }
 }
 
@@ -63,6 +104,29 @@ impl Engine {
         let workspace = self.workspace_of(id).await?;
         Ok((self.open_session(id).await?, workspace))
     }
+}
+
+async fn timeline<'a>(
+    workspace: &dyn Workspace,
+    session: &SessionId,
+    records: &'a [Record],
+) -> Result<Timeline<'a>> {
+    let late = workspace.late_changes(session).await.map_err(failure(ErrorCode::Files))?;
+    Ok(Timeline::new(records).with_late_changes(late))
+}
+
+async fn diffs(workspace: &dyn Workspace, changes: Vec<FileChange>) -> Vec<FileDiff> {
+    let mut diffs = Vec::new();
+    for change in changes {
+        let name = display_path(workspace.root(), &change.path);
+        diffs.push(if diffs.len() < MAX_DIFFS {
+            let shown = diff(workspace, &name, &change).await;
+            shown.unwrap_or_else(|error| without_lines(name, &change, error.to_string()))
+        } else {
+            without_lines(name, &change, format!("only {MAX_DIFFS} files show their lines"))
+        });
+    }
+    diffs
 }
 
 async fn diff(

@@ -47,7 +47,7 @@ impl Handle for MeasureDisk {
 impl Handle for CleanDisk {
     async fn handle(self, engine: &Engine) -> Result<()> {
         // Held so that no turn begins meanwhile.
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock_all().await;
         if let Some(title) = engine.work_in_progress().await?.first() {
             let message = format!("“{title}” is at work. Clean up when it is done, or stop it");
             return Err(Failure::new(ErrorCode::Busy, message));

@@ -86,7 +86,7 @@ impl Engine {
         let model = self.chosen_model(project, id, &sent.choices).await?;
         let setup = self.set_up_turn(project, id, &sent.choices, Arc::clone(&model)).await?;
 
-        let _opening = self.turns.opening.lock().await;
+        let _opening = self.turns.opening.lock(id).await;
         // Finding the model can take long enough for another prompt to have begun a turn.
         if self.steer(id, &sent).await? {
             return Ok(());

@@ -42,7 +42,7 @@ impl Handle for StopTurn {
     async fn handle(self, engine: &Engine) -> Result<()> {
         engine.turns.stop_where(|turn| turn.id == self.session).await;
         // Fails as busy where the turn runs in another process, and ends one that crashed there.
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock(&self.session).await;
         if engine.turns.active(&self.session).await.is_none() {
             engine.open_session(&self.session).await?;
         }
@@ -57,7 +57,7 @@ impl Handle for TightenPreset {
             session.tighten_preset(self.preset);
             return Ok(());
         }
-        let _opening = engine.turns.opening.lock().await;
+        let _opening = engine.turns.opening.lock(&self.session).await;
         match engine.turns.active(&self.session).await {
             Some(session) => session.tighten_preset(self.preset),
             // Fails as busy where the turn runs in another process, which this cannot reach.

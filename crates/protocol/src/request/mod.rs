@@ -71,6 +71,10 @@ macro_rules! for_each_method {
             "session.tour" StartTour -> $crate::SessionSummary,
             "changes.list" ListChanges -> Vec<$crate::FileDiff>,
             "changes.undo" Undo -> $crate::Changes,
+            "changes.uncertain" ListUncertainChanges -> Vec<$crate::FileDiff>,
+            "changes.undoChosen" UndoChosen -> $crate::Changes,
+            "changes.displaced" ListDisplaced -> Vec<$crate::Displaced>,
+            "changes.restore" RestoreDisplaced -> $crate::Changes,
             "changes.redo" Redo -> $crate::Changes,
             "changes.revert" RevertFile -> $crate::Changes,
             "board.list" ListBoards -> $crate::BoardUpdate,
@@ -190,10 +194,12 @@ impl Request {
                 | GetRecords(_)
                 | ListBoards(_)
                 | ListChanges(_)
+                | ListDisplaced(_)
                 | ListProjects(_)
                 | ListProviders(_)
                 | ListSessions(_)
                 | ListShortcuts(_)
+                | ListUncertainChanges(_)
                 | OpenProject(_)
                 | StopCard(_)
                 | StopTurn(_)

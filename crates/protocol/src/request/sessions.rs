@@ -66,11 +66,41 @@ parameters! {
         pub session: SessionId,
     }
 
-    /// Takes back a turn and those after it; without `turn`, the last one.
+    /// Takes back a turn and those after it; without `turn`, the last one. It leaves the
+    /// changes whose author is unknown.
     pub struct Undo {
         pub session: SessionId,
         pub turn: Option<Seq>,
         pub scope: UndoScope,
+    }
+
+    /// The changes whose author is unknown, among those that this undo would cover.
+    pub struct ListUncertainChanges {
+        pub session: SessionId,
+        pub turn: Option<Seq>,
+        pub scope: UndoScope,
+    }
+
+    /// An undo that also takes back the uncertain changes that the person chose.
+    pub struct UndoChosen {
+        pub session: SessionId,
+        pub turn: Option<Seq>,
+        pub scope: UndoScope,
+        /// As in their `FileDiff`s.
+        pub chosen: Vec<String>,
+    }
+
+    /// The oldest first.
+    pub struct ListDisplaced {
+        pub session: SessionId,
+    }
+
+    /// Brings back what an undo or a revert displaced, at any later time.
+    pub struct RestoreDisplaced {
+        pub session: SessionId,
+        pub seq: Seq,
+        /// Without any, all of its files.
+        pub paths: Vec<PathBuf>,
     }
 
     /// Takes back the newest undo. A new turn ends the chance.

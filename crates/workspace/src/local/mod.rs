@@ -1,5 +1,6 @@
 //! The workspace on this machine.
 
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports, reason = "no tracking"))]
 mod checkpoints;
 mod draft;
 mod environment;
@@ -15,6 +16,8 @@ mod proof_log;
 mod read;
 mod resolve;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod syscalls;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::checkpoints::Recording;
 use super::environment::Environment;
 use super::processes::Reporter;
 use crate::network::Connector;
@@ -47,6 +48,7 @@ impl Attachment {
         _: &SandboxLimits,
         _: bool,
         _: Reporter,
+        _: Option<&Recording>,
     ) -> io::Result<Self> {
         match **network {}
     }

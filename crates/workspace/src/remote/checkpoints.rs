@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use porthole_protocol::{Changes, FileChange, FileVersion};
+use porthole_protocol::{Changes, FileChange, FileVersion, LateChange, Millis, SessionId};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 use tokio::io::AsyncWriteExt;
@@ -41,6 +41,21 @@ impl Checkpoints for RemoteWorkspace {
         let Noted { connection, mut stream } = *noted;
         stream.write_u8(0).await.map_err(|error| connection.fault(error))?;
         connection.receive(&mut stream).await?
+    }
+
+    async fn late_changes(&self, session: &SessionId) -> Result<Vec<LateChange>> {
+        let (mut changes, time_there): (Vec<LateChange>, Millis) =
+            self.on_checkpoints(CheckpointCall::LateChanges(session.clone())).await?;
+        let offset = crate::now() - time_there;
+        for late in &mut changes {
+            late.started += offset;
+            late.at += offset;
+        }
+        Ok(changes)
+    }
+
+    async fn remaining(&self, made: &[FileChange]) -> Result<Vec<FileChange>> {
+        self.on_checkpoints(CheckpointCall::Remaining(made.to_vec())).await
     }
 
     async fn restore(&self, changes: &[FileChange]) -> Result<Changes> {

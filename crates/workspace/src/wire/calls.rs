@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use porthole_protocol::{Endpoint, FileChange, FileVersion, Job, JobId};
+use porthole_protocol::{Endpoint, FileChange, FileVersion, Job, JobId, SessionId};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -132,6 +132,9 @@ pub(crate) enum Printed {
 pub(crate) enum CheckpointCall {
     /// The stream stands for the checkpoint. One more byte on it asks for the changes since.
     Checkpoint(Scope),
+    /// Answered with the worker's time too, since the two clocks may differ.
+    LateChanges(SessionId),
+    Remaining(Vec<FileChange>),
     Restore(Vec<FileChange>),
     Content(FileVersion),
     Prune,

@@ -162,6 +162,11 @@ async fn checkpoints(
             stream.read_u8().await?;
             reply(stream, workspace.changes_since(checkpoint)).await
         }
+        CheckpointCall::LateChanges(session) => {
+            reply(stream, workspace.late_changes(&session).map_ok(|late| (late, crate::now())))
+                .await
+        }
+        CheckpointCall::Remaining(made) => reply(stream, workspace.remaining(&made)).await,
         CheckpointCall::Restore(changes) => reply(stream, workspace.restore(&changes)).await,
         CheckpointCall::Content(version) => {
             reply(stream, async { workspace.content(&version).await.map(ByteBuf::from) }).await

@@ -35,9 +35,15 @@ export function UndoneRow({ project, row: { seq, scope, changes } }: Props<"undo
   );
 }
 
-export function RestoredRow({ project, row: { path, changes } }: Props<"restored">) {
+export function RestoredRow({ project, row: { path, byPerson, changes } }: Props<"restored">) {
   return (
     <div className="stack">
+      {byPerson && changes.files.length > 0 && (
+        <div className="marker row">
+          <Redo2 size={14} />
+          You restored {count(changes.files.length, "file")}
+        </div>
+      )}
       {path && changes.files.length > 0 && (
         <div className="marker row">
           <Undo2 size={14} />

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use porthole_protocol::{Changes, FileChange, SkippedFile};
+use porthole_protocol::{Author, Changes, FileChange, SkippedFile};
 
 use super::entry::Entry;
 use super::scan::{Item, Tree};
@@ -66,7 +66,8 @@ impl Report {
             |entry: Option<&Entry>| entry.map(Entry::version).transpose().map_err(str::to_owned);
         match (version(old), version(new)) {
             (Ok(before), Ok(after)) if before != after => {
-                let change = FileChange { path: path.to_owned(), before, after };
+                let change =
+                    FileChange { path: path.to_owned(), before, after, author: Author::Chat };
                 self.outcomes.insert(path.to_owned(), Ok(change));
             }
             (Err(reason), _) | (_, Err(reason))
@@ -82,7 +83,7 @@ impl Report {
         self.outcomes.insert(path.to_owned(), Err(reason));
     }
 
-    pub(super) fn into_changes(self, root: &Path) -> Changes {
+    pub(super) fn into_changes(self) -> Changes {
         let mut changes = Changes::default();
         for (path, outcome) in self.outcomes {
             match outcome {
@@ -93,12 +94,15 @@ impl Report {
                 }
             }
         }
-        if changes.skipped.len() > MOST_SKIPS_NAMED {
-            let more = changes.skipped.split_off(MOST_SKIPS_NAMED).len();
-            let reason = format!("{more} more files in it were not kept");
-            changes.skipped.push(SkippedFile { path: root.to_owned(), reason });
-        }
         changes
+    }
+}
+
+pub(super) fn limit_skips(changes: &mut Changes, root: &Path) {
+    if changes.skipped.len() > MOST_SKIPS_NAMED {
+        let more = changes.skipped.split_off(MOST_SKIPS_NAMED).len();
+        let reason = format!("{more} more files in it were not kept");
+        changes.skipped.push(SkippedFile { path: root.to_owned(), reason });
     }
 }
 

@@ -14,8 +14,10 @@ const DEFAULTS: &str = "node_modules/\n__pycache__/\n";
 const MAX_FILE_BYTES: u64 = 1_000_000;
 
 /// Build tools and Python's virtual environments put such a file in the folders that they make.
+pub(super) const GENERATED_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
 pub(in crate::local) fn marks_generated_folder(name: &OsStr) -> bool {
-    name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
+    GENERATED_MARKERS.iter().any(|marker| name == *marker)
 }
 
 /// One ignore file, over those that it overrides.

@@ -1,36 +1,53 @@
 //! Checkpoints in a store of their own. Nothing here runs git or writes to a git folder.
 
+mod closes;
 mod compare;
+mod coverage;
 mod entry;
 mod ignores;
+mod journal;
 mod parallel;
+mod pending;
+mod probes;
 mod prune;
+mod recording;
 mod restore;
 mod scan;
 mod stamp;
 mod store;
 #[cfg(test)]
 mod tests;
+mod tracker;
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tracking_tests;
 mod watcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_protocol::{Changes, FileChange, FileVersion};
+use porthole_protocol::{Changes, FileChange, FileVersion, LateChange, SessionId};
 
 use self::compare::Report;
+use self::coverage::Coverage;
 use self::entry::Entry;
 pub(super) use self::ignores::marks_generated_folder;
 pub use self::prune::{clear_checkpoints, stored_checkpoints};
+pub(super) use self::recording::Recording;
 use self::scan::{Scanner, Tree};
 pub(super) use self::stamp::Stamp;
 use self::store::Lock;
 pub(super) use self::store::Store;
+pub(super) use self::tracker::{Tracker, Write};
+use super::resolve::Hidden;
 use super::{LocalOptions, LocalWorkspace, blocking};
-use crate::{Checkpoint, CheckpointError, Checkpoints, ProofEdits, ProofEditsUpdate, Scope};
+use crate::{
+    Checkpoint, CheckpointError, CheckpointId, Checkpoints, Command, ProofEdits, ProofEditsUpdate,
+    Scope,
+};
 
 pub(super) struct LocalCheckpoints {
     root: PathBuf,
@@ -38,11 +55,15 @@ pub(super) struct LocalCheckpoints {
     scanner: Mutex<Scanner>,
     /// Held from the first use on: the scanner counts on all that it has stored.
     lease: Mutex<Option<Lock>>,
+    coverage: Coverage,
+    recordings: Mutex<HashMap<CheckpointId, Weak<Recording>>>,
 }
 
 struct Noted {
     project: Project,
     paths: BTreeMap<PathBuf, Option<Entry>>,
+    /// None for a file tool, which names all that it writes.
+    recording: Option<Arc<Recording>>,
 }
 
 enum Project {
@@ -53,7 +74,12 @@ enum Project {
 
 impl LocalCheckpoints {
     pub(super) fn new(options: &LocalOptions) -> Self {
+        let mut hidden = options.hidden.clone();
+        hidden.push(options.shadow_folder.clone());
+        let hidden = Hidden::new(&options.root, &hidden).paths().to_vec();
         Self {
+            coverage: Coverage::new(options.root.clone(), hidden),
+            recordings: Mutex::default(),
             root: options.root.clone(),
             store: Store::new(&options.shadow_folder),
             scanner: Mutex::new(Scanner::new(options)),
@@ -61,9 +87,26 @@ impl LocalCheckpoints {
         }
     }
 
-    fn note(&self, paths: Vec<PathBuf>, whole_project: bool) -> Result<Noted, CheckpointError> {
+    pub(super) fn recording_for(&self, command: &Command) -> Option<Arc<Recording>> {
+        self.recordings.lock().get(&command.limits.as_ref()?.checkpoint?)?.upgrade()
+    }
+
+    fn start_recording(&self, id: CheckpointId, session: SessionId) -> Arc<Recording> {
+        let recording =
+            Arc::new(Recording::new(session, self.store.clone(), self.coverage.clone()));
+        let mut recordings = self.recordings.lock();
+        recordings.retain(|_, recording| recording.strong_count() > 0);
+        recordings.insert(id, Arc::downgrade(&recording));
+        recording
+    }
+
+    fn note(
+        &self,
+        paths: Vec<PathBuf>,
+        recording: Option<Arc<Recording>>,
+    ) -> Result<Noted, CheckpointError> {
         self.take_lease()?;
-        let project = match whole_project.then(|| self.scanner.lock().scan(&self.store)) {
+        let project = match recording.as_ref().map(|_| self.scanner.lock().scan(&self.store)) {
             None => Project::NotAsked,
             Some(None) => Project::TooLarge,
             Some(Some(tree)) => Project::Scanned(tree),
@@ -75,7 +118,7 @@ impl LocalCheckpoints {
             }
             (path, entry)
         };
-        Ok(Noted { project, paths: paths.into_iter().map(capture).collect() })
+        Ok(Noted { project, paths: paths.into_iter().map(capture).collect(), recording })
     }
 
     fn changes_since(&self, before: &Noted) -> Changes {
@@ -91,7 +134,12 @@ impl LocalCheckpoints {
         for (path, old) in &before.paths {
             report.compare(path, old.as_ref(), Entry::capture(path, &self.store).as_ref());
         }
-        report.into_changes(&self.root)
+        let mut changes = report.into_changes();
+        if let Some(recording) = &before.recording {
+            changes = recording.attribute(changes);
+        }
+        compare::limit_skips(&mut changes, &self.root);
+        changes
     }
 
     fn take_lease(&self) -> Result<(), CheckpointError> {
@@ -108,8 +156,10 @@ impl Checkpoints for LocalWorkspace {
     async fn checkpoint(&self, scope: Scope) -> Result<Checkpoint, CheckpointError> {
         let this = Arc::clone(&self.checkpoints);
         let noted = blocking(move || match scope {
-            Scope::Paths(paths) => this.note(paths, false),
-            Scope::Project { also } => this.note(also, true),
+            Scope::Paths(paths) => this.note(paths, None),
+            Scope::Project { also, id, session } => {
+                this.note(also, Some(this.start_recording(id, session)))
+            }
         });
         Ok(Checkpoint(Box::new(noted.await?)))
     }
@@ -118,6 +168,22 @@ impl Checkpoints for LocalWorkspace {
         let before = checkpoint.0.downcast::<Noted>().map_err(|_| CheckpointError::Foreign)?;
         let this = Arc::clone(&self.checkpoints);
         Ok(blocking(move || this.changes_since(&before)).await)
+    }
+
+    async fn late_changes(&self, session: &SessionId) -> Result<Vec<LateChange>, CheckpointError> {
+        let (this, session) = (Arc::clone(&self.checkpoints), session.clone());
+        blocking(move || {
+            let mut coverage = this.coverage.clone();
+            let mut changes = journal::read_all(&this.store, &session);
+            changes.retain(|late| coverage.covers(&late.change.path, false));
+            Ok(changes)
+        })
+        .await
+    }
+
+    async fn remaining(&self, made: &[FileChange]) -> Result<Vec<FileChange>, CheckpointError> {
+        let (this, made) = (Arc::clone(&self.checkpoints), made.to_vec());
+        Ok(blocking(move || restore::remaining(&this.store, &made)).await)
     }
 
     async fn restore(&self, changes: &[FileChange]) -> Result<Changes, CheckpointError> {

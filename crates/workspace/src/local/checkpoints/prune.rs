@@ -33,9 +33,11 @@ pub fn stored_checkpoints(folder: &Path) -> Vec<PathBuf> {
     objects(&Store::new(folder)).map(|object| object.path()).collect()
 }
 
+/// The commands' journals count among them, since they are of no use without their versions.
 fn objects(store: &Store) -> impl Iterator<Item = fs::DirEntry> + use<> {
     let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
-    entries(store.objects()).flat_map(move |folder| entries(folder.path()))
+    let folders = entries(store.objects()).chain(entries(store.journals()));
+    folders.flat_map(move |folder| entries(folder.path()))
 }
 
 /// Removes what has long been unused, and then the least recently used until the rest fits.

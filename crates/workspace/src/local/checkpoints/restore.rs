@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Changes, FileChange, FileVersion, SkippedFile};
+use porthole_protocol::{Author, Changes, FileChange, FileVersion, SkippedFile};
 
 use super::entry::{Entry, is_link};
 use super::store::Store;
@@ -76,6 +76,44 @@ pub(super) fn restore(
     Ok(done)
 }
 
+/// Works out what taking the changes back would do, and writes nothing. Where they collide with
+/// later edits, the lines that those left alone still count.
+pub(super) fn remaining(store: &Store, made: &[FileChange]) -> Vec<FileChange> {
+    let files = steps_by_file(made.iter().rev().map(FileChange::reversed).collect());
+    let remains = |(path, steps): (PathBuf, Vec<FileChange>)| {
+        let entry = Entry::capture(&path, store);
+        let now = entry.as_ref().map(Entry::version).transpose().ok()?;
+        let before = steps.iter().fold(now.clone(), |version, step| {
+            take_step(version.clone(), step, store)
+                .or_else(|_| take_intact_lines(version, step, store))
+                // A version is gone, which whoever reads it is told.
+                .unwrap_or_else(|_| step.after.clone())
+        });
+        (before != now).then_some(FileChange {
+            path,
+            before,
+            after: now,
+            author: Author::Unrecorded,
+        })
+    };
+    files.into_iter().filter_map(remains).collect()
+}
+
+fn take_intact_lines(
+    now: Option<FileVersion>,
+    step: &FileChange,
+    store: &Store,
+) -> Result<Option<FileVersion>, Skip> {
+    let Some(now) = now else { return Ok(None) };
+    let Some(base) = step.before.as_ref().filter(|_| !is_link(now.mode)) else {
+        return Ok(Some(now));
+    };
+    let read = |version: &FileVersion| store.read(&version.hash);
+    let wanted = step.after.as_ref().map(read).transpose()?.unwrap_or_default();
+    let content = porthole_text::merge_intact(&read(base)?, &read(&now)?, &wanted);
+    Ok(Some(FileVersion { hash: store.keep(&content)?.to_string(), mode: now.mode }))
+}
+
 /// Joins steps that follow on from each other, so that no version between them can collide.
 fn steps_by_file(changes: Vec<FileChange>) -> BTreeMap<PathBuf, Vec<FileChange>> {
     let mut files: BTreeMap<_, Vec<FileChange>> = BTreeMap::new();
@@ -95,7 +133,7 @@ fn plan(path: &Path, steps: &[FileChange], store: &Store) -> Result<FileChange, 
     let held = entry.as_ref().map(Entry::version).transpose();
     let before = held.map_err(|reason| Skip::NotHeld(reason.to_owned()))?;
     let after = steps.iter().try_fold(before.clone(), |now, step| take_step(now, step, store))?;
-    Ok(FileChange { path: path.to_owned(), before, after })
+    Ok(FileChange { path: path.to_owned(), before, after, author: Author::Unrecorded })
 }
 
 fn take_step(

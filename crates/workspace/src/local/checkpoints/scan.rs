@@ -22,7 +22,7 @@ use crate::local::resolve::Hidden;
 const MOST_ITEMS: usize = 300_000;
 
 /// One scan copies no more than this. The smallest files go first.
-const MOST_BYTES: u64 = 1_000_000_000;
+pub(super) const MOST_BYTES: u64 = 1_000_000_000;
 
 pub(super) fn too_large() -> String {
     format!("the project has more than {MOST_ITEMS} files, so what commands change is not kept")

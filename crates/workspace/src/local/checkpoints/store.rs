@@ -10,12 +10,13 @@ use crate::CheckpointError;
 
 pub(super) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
+#[derive(Clone)]
 pub(in crate::local) struct Store {
     pub(super) folder: PathBuf,
 }
 
 /// The system releases it when its process dies.
-pub(super) struct Lock(File);
+pub(super) struct Lock(pub(super) File);
 
 impl Drop for Lock {
     /// Closing is not enough while a child that is being started has a copy of the descriptor.
@@ -87,6 +88,10 @@ impl Store {
         self.folder.join("objects")
     }
 
+    pub(super) fn journals(&self) -> PathBuf {
+        self.folder.join("journals")
+    }
+
     fn path(&self, hash: &blake3::Hash) -> PathBuf {
         let name = hash.to_hex();
         self.objects().join(&name[..2]).join(&name[2..])
@@ -123,6 +128,6 @@ impl Store {
     }
 }
 
-fn create_private_folder(folder: &Path) -> io::Result<()> {
+pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }

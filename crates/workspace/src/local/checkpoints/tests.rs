@@ -6,18 +6,22 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use porthole_protocol::{Changes, FileChange};
+use porthole_protocol::{Changes, FileChange, SessionId};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::store::DAY;
 use super::{Store, prune};
 use crate::local::testing::Project;
-use crate::{CheckpointError, Checkpoints, LocalWorkspace, Scope};
+use crate::{CheckpointError, CheckpointId, Checkpoints, LocalWorkspace, Scope};
+
+fn whole_project(also: Vec<PathBuf>) -> Scope {
+    Scope::Project { also, id: CheckpointId::generate(), session: SessionId::generate() }
+}
 
 impl Project {
     async fn agent_runs(&self, script: &str) -> Changes {
-        self.agent_runs_in(Scope::Project { also: Vec::new() }, script).await
+        self.agent_runs_in(whole_project(Vec::new()), script).await
     }
 
     async fn agent_runs_in(&self, scope: Scope, script: &str) -> Changes {
@@ -26,7 +30,7 @@ impl Project {
         self.workspace.changes_since(checkpoint).await.unwrap()
     }
 
-    async fn take_back(&self, calls: &[&Changes]) -> Changes {
+    pub(super) async fn take_back(&self, calls: &[&Changes]) -> Changes {
         let changes = calls.iter().flat_map(|call| &call.files).rev();
         self.workspace
             .restore(&changes.map(FileChange::reversed).collect::<Vec<_>>())
@@ -38,17 +42,17 @@ impl Project {
         crate::display_path(&self.root, path)
     }
 
-    fn changed(&self, changes: &Changes) -> Vec<String> {
+    pub(super) fn changed(&self, changes: &Changes) -> Vec<String> {
         changes.files.iter().map(|change| self.name(&change.path)).collect()
     }
 
-    fn skipped(&self, changes: &Changes) -> Vec<String> {
+    pub(super) fn skipped(&self, changes: &Changes) -> Vec<String> {
         let skips = changes.skipped.iter();
         skips.map(|skip| format!("{}: {}", self.name(&skip.path), skip.reason)).collect()
     }
 
     /// Every file and link, git's too, with its mode and content.
-    fn state(&self) -> BTreeMap<PathBuf, (u32, String)> {
+    pub(super) fn state(&self) -> BTreeMap<PathBuf, (u32, String)> {
         let mut state = BTreeMap::new();
         for entry in ignore::WalkBuilder::new(&self.root).standard_filters(false).build() {
             let path = entry.unwrap().into_path();
@@ -199,7 +203,7 @@ async fn covers_named_paths_even_when_ignored_or_outside() {
     project.shell("echo .env >.gitignore; echo 1 >.env");
     let also = vec![project.root.join(".env"), project.home.join("note")];
     let script = "echo 2 | tee .env ~/note";
-    for scope in [Scope::Paths(also.clone()), Scope::Project { also }] {
+    for scope in [Scope::Paths(also.clone()), whole_project(also)] {
         let changes = project.agent_runs_in(scope, script).await;
         assert_eq!((changes.files.len(), changes.skipped.len()), (2, 0));
         project.take_back(&[&changes]).await;
@@ -237,7 +241,7 @@ async fn two_workspaces_share_a_store_and_undo_only_once() {
     let other = LocalWorkspace::open(project.options.clone()).unwrap();
     project.shell("for n in $(seq 200); do echo $n >f$n; done");
     let before = project.state();
-    let scope = || Scope::Project { also: Vec::new() };
+    let scope = || whole_project(Vec::new());
     let (mine, theirs) =
         tokio::join!(project.workspace.checkpoint(scope()), other.checkpoint(scope()));
     project.shell("rm f1*");

@@ -10,20 +10,23 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::FutureExt;
+use parking_lot::Mutex;
 use porthole_protocol::Endpoint;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, Protocol, SocketAddrUnix, SocketFlags, SocketType, sockopt};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::namespace::{receive_descriptor, send_descriptor};
 use super::router::{Route, Router};
-use super::seccomp::{Filter, HeldCall, Listener, Reply, Syscall};
 use super::{PrivateNetwork, http_proxy};
 use crate::SandboxLimits;
 use crate::local::blocking;
+use crate::local::checkpoints::{Recording, Tracker};
 use crate::local::processes::Reporter;
+use crate::local::syscalls::{self, Filter, HeldCall, Receiving, Reply, SocketCall};
 use crate::network::relay;
 
 /// How long a program that did not mean to block waits to learn whether its connection works.
@@ -34,11 +37,13 @@ const MYSQL_PORT: u16 = 3306;
 pub(in crate::local) struct Attachment {
     channel: UnixStream,
     command: Command,
+    tracker: Option<Arc<Mutex<Tracker>>>,
 }
 
 /// A command that runs. Drop it when the command has ended.
 pub(in crate::local) struct Interceptor {
     command: Arc<Command>,
+    _receiving: Receiving,
     _answering: AbortOnDropHandle<()>,
 }
 
@@ -56,11 +61,13 @@ impl Attachment {
         limits: &SandboxLimits,
         is_job: bool,
         reporter: Reporter,
+        recording: Option<&Recording>,
     ) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let (channel, childs_end) = UnixStream::pair()?;
         let namespace = Arc::clone(&network.loopback.namespace);
-        let filter = Filter::new(limits.is_unfiltered());
+        let tracker = recording.map(|recording| recording.track(&limits.protected, is_job));
+        let filter = Filter::new(limits.is_unfiltered(), tracker.is_some());
         let in_child = move || {
             namespace.enter()?;
             send_descriptor(&childs_end, filter.install()?)
@@ -69,15 +76,16 @@ impl Attachment {
         unsafe { process.pre_exec(in_child) };
         let router = Arc::new(Router::new(Arc::clone(network), limits, reporter));
         let id = STARTED.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { channel, command: Command { id, router, is_job } })
+        Ok(Self { channel, command: Command { id, router, is_job }, tracker })
     }
 
     /// For when the process has started. Needs the runtime's context.
     pub fn intercept(self) -> io::Result<Interceptor> {
-        let listener = Listener::new(receive_descriptor(&self.channel)?)?;
+        let (_receiving, calls) =
+            syscalls::receive(receive_descriptor(&self.channel)?, self.tracker)?;
         let command = Arc::new(self.command);
-        let answering = tokio::spawn(Arc::clone(&command).answer_all(listener));
-        Ok(Interceptor { command, _answering: AbortOnDropHandle::new(answering) })
+        let answering = tokio::spawn(Arc::clone(&command).answer_all(calls));
+        Ok(Interceptor { command, _receiving, _answering: AbortOnDropHandle::new(answering) })
     }
 }
 
@@ -90,20 +98,23 @@ impl Drop for Interceptor {
 }
 
 impl Command {
-    async fn answer_all(self: Arc<Self>, listener: Arc<Listener>) {
+    async fn answer_all(
+        self: Arc<Self>,
+        mut calls: mpsc::UnboundedReceiver<(SocketCall, HeldCall)>,
+    ) {
         // A question that is open goes with the command.
         let mut answering = JoinSet::new();
-        while let Some(call) = listener.next().await {
+        while let Some((kind, call)) = calls.recv().await {
             while answering.try_join_next().is_some() {}
-            answering.spawn(Arc::clone(&self).answer(call));
+            answering.spawn(Arc::clone(&self).answer(kind, call));
         }
     }
 
-    async fn answer(self: Arc<Self>, call: HeldCall) {
-        let reply = match call.syscall() {
-            Syscall::Connect => self.connect(&call).await,
-            Syscall::Listen => Ok(self.listen(&call)),
-            Syscall::Socket { family, kind, protocol } => Ok(datagrams(family, kind, protocol)),
+    async fn answer(self: Arc<Self>, kind: SocketCall, call: HeldCall) {
+        let reply = match kind {
+            SocketCall::Connect => self.connect(&call).await,
+            SocketCall::Listen => Ok(self.listen(&call)),
+            SocketCall::Socket { family, kind, protocol } => Ok(datagrams(family, kind, protocol)),
         };
         call.answer(reply.unwrap_or_else(|error| Reply::Return(Err(errno(&error)))));
     }

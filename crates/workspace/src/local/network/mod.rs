@@ -1,7 +1,7 @@
 //! A workspace's private network on Linux: a network namespace that has only a loopback.
 //!
 //! The namespace is what confines. A command gets out only where Porthole carries its bytes:
-//! `seccomp` holds each `connect`, and `intercept` has it judged and joins it to a connection of
+//! `syscalls` holds each `connect`, and `intercept` has it judged and joins it to a connection of
 //! Porthole's own. `dns` gives names stand-in addresses, so that a held address has a name.
 //! `mirror` lets the person's other programs in.
 
@@ -13,7 +13,6 @@ mod mirror;
 mod namespace;
 mod outbound;
 mod router;
-mod seccomp;
 #[cfg(test)]
 mod tests;
 

@@ -19,7 +19,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags,
 };
 
-use super::seccomp;
+use crate::local::syscalls;
 
 /// These two files keep it alive, with no process in it.
 pub(super) struct Namespace {
@@ -54,7 +54,7 @@ impl Namespace {
     }
 
     fn of_process(process: i32, needs_user: bool) -> io::Result<Self> {
-        seccomp::check_access_to(process)?;
+        syscalls::check_access_to(process)?;
         let open = |kind| File::open(format!("/proc/{process}/ns/{kind}"));
         Ok(Self { user: needs_user.then(|| open("user")).transpose()?, network: open("net")? })
     }

@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use super::output::Cleaner;
 use super::reporter::{Reporter, Stopwatch};
 use crate::local::LocalOptions;
+use crate::local::checkpoints::Recording;
 use crate::local::environment::Environment;
 use crate::local::network::{Attachment, Interceptor, PrivateNetwork};
 use crate::local::sandbox::{Guard, Sandbox, Screen, Wrapper};
@@ -93,7 +94,12 @@ impl Launcher {
     }
 
     /// Blocks, and needs the runtime's context.
-    pub(super) fn start(&self, command: &Command, kind: Kind) -> Result<Child, ProcessError> {
+    pub(super) fn start(
+        &self,
+        command: &Command,
+        kind: Kind,
+        recording: Option<&Recording>,
+    ) -> Result<Child, ProcessError> {
         check(command)?;
         let bash = self.bash.get_or_init(|| self.environment.find_program("bash"));
         let bash = bash.as_ref().ok_or(ProcessError::NoBash)?;
@@ -130,7 +136,14 @@ impl Launcher {
         }
         let (reporter, notes, stopwatch) = Reporter::new();
         let attachment = network.zip(limits.as_ref()).map(|(network, limits)| {
-            Attachment::new(network, &mut supervisor, limits, kind == Kind::Job, reporter)
+            Attachment::new(
+                network,
+                &mut supervisor,
+                limits,
+                kind == Kind::Job,
+                reporter,
+                recording,
+            )
         });
         let attachment = attachment.transpose()?;
         let mut process = wrapper.spawn(supervisor)?;

@@ -2,17 +2,16 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use porthole_protocol::{Job, JobId, JobOutput, JobState, Millis};
+use porthole_protocol::{Job, JobId, JobOutput, JobState};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::address::AddressFinder;
 use super::child::Child;
 use super::output::Tail;
-use crate::ProcessError;
+use crate::{ProcessError, now};
 
 const MOST_RUNNING: usize = 32;
 const MOST_ENDED: usize = 20;
@@ -153,9 +152,4 @@ async fn follow(id: JobId, child: Child, control: Arc<Control>, list: watch::Sen
 
 fn is_running(job: &Job) -> bool {
     job.state == JobState::Running
-}
-
-fn now() -> Millis {
-    let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Millis::try_from(elapsed.as_millis()).unwrap_or(Millis::MAX)
 }

@@ -75,10 +75,13 @@ impl LocalProcesses {
     pub(super) fn secrets(&self) -> Arc<super::sandbox::Secrets> {
         Arc::clone(&self.launcher.sandbox().secrets)
     }
+}
 
+impl LocalWorkspace {
     async fn start(&self, command: Command, kind: Kind) -> Result<Child, ProcessError> {
-        let launcher = Arc::clone(&self.launcher);
-        blocking(move || launcher.start(&command, kind)).await
+        let launcher = Arc::clone(&self.processes.launcher);
+        let recording = self.checkpoints.recording_for(&command);
+        blocking(move || launcher.start(&command, kind, recording.as_deref())).await
     }
 }
 
@@ -140,7 +143,7 @@ impl Processes for LocalWorkspace {
     async fn run(&self, mut command: Command, watch: Watch<'_>) -> Result<Finished, ProcessError> {
         let log = self.proof_log.clone();
         let (_proofs, command) = blocking(move || (log.watch(&mut command), command)).await;
-        let child = self.processes.start(command, Kind::Foreground).await?;
+        let child = self.start(command, Kind::Foreground).await?;
         Ok(foreground::run(child, watch).await?)
     }
 
@@ -156,7 +159,7 @@ impl Processes for LocalWorkspace {
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError> {
         self.processes.jobs.check_room()?;
         let line = command.line.clone();
-        let child = self.processes.start(command, Kind::Job).await?;
+        let child = self.start(command, Kind::Job).await?;
         Ok(self.processes.jobs.adopt(line, child))
     }
 

@@ -1,61 +1,29 @@
-//! Holds a command's socket calls until Porthole answers them: see `seccomp_unotify(2)`.
+//! Holds a command's system calls until Porthole answers them: see `seccomp_unotify(2)`.
 //!
-//! The filter confines nothing. A call that gets past it, such as one through io_uring, stays in
-//! the network namespace. libseccomp is not used, since the worker must run where it is missing.
+//! The filter confines nothing. A call that gets past it stays in the network namespace and under
+//! the sandbox's mounts.
 #![allow(unsafe_code)]
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::sync::Arc;
+use std::time::Duration;
 
-use libc::{c_long, sock_filter};
+use libc::c_long;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags};
-use tokio::io::Interest;
-use tokio::io::unix::AsyncFd;
 
-/// `AUDIT_ARCH_*`, which the libc crate lacks.
-const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
-    Some(0xC000_003E)
-} else if cfg!(target_arch = "aarch64") {
-    Some(0xC000_00B7)
-} else {
-    None
-};
+use super::filter::{ARCHITECTURE, Filter};
 
 /// The size of `sockaddr_storage`.
 const LONGEST_ADDRESS: usize = 128;
 
-pub(super) struct Filter(Vec<sock_filter>);
+/// `SECCOMP_IOCTL_NOTIF_SET_FLAGS` and `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`, of Linux 6.6.
+const SET_FLAGS: libc::Ioctl = 0x4008_2104;
+const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 impl Filter {
-    pub fn new(holds_socket: bool) -> Self {
-        let mut calls = vec![libc::SYS_connect, libc::SYS_listen];
-        calls.extend(holds_socket.then_some(libc::SYS_socket));
-        let step = |code: u32, k: u32, jt: usize, jf: usize| sock_filter {
-            code: code as u16,
-            jt: jt as u8,
-            jf: jf as u8,
-            k,
-        };
-        let load = |at: usize| step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, at as u32, 0, 0);
-        let if_equal = libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K;
-        let give = |action| step(libc::BPF_RET | libc::BPF_K, action, 0, 0);
-
-        // A jump counts the steps that it skips.
-        let mut steps = vec![
-            load(std::mem::offset_of!(libc::seccomp_data, arch)),
-            step(if_equal, ARCHITECTURE.unwrap_or_default(), 0, calls.len() + 1),
-            load(std::mem::offset_of!(libc::seccomp_data, nr)),
-        ];
-        for (index, call) in calls.iter().enumerate() {
-            steps.push(step(if_equal, *call as u32, calls.len() - index, 0));
-        }
-        steps.extend([give(libc::SECCOMP_RET_ALLOW), give(libc::SECCOMP_RET_USER_NOTIF)]);
-        Self(steps)
-    }
-
     /// For a child between fork and exec: it neither allocates nor locks. Gives the descriptor on
     /// which the held calls arrive.
     pub fn install(&self) -> io::Result<OwnedFd> {
@@ -80,41 +48,45 @@ impl Filter {
 }
 
 /// Fails where Porthole cannot take a process's sockets: before Linux 5.6, or under a strict Yama.
-pub(super) fn check_access_to(process: i32) -> io::Result<()> {
+pub(in crate::local) fn check_access_to(process: i32) -> io::Result<()> {
     descriptor_of(process, 0).map(drop)
 }
 
-pub(super) struct Listener(AsyncFd<OwnedFd>);
+pub(super) struct Listener(OwnedFd);
+
+pub(super) enum Next {
+    Call(HeldCall),
+    Nothing,
+    Ended,
+}
 
 impl Listener {
-    pub fn new(descriptor: OwnedFd) -> io::Result<Arc<Self>> {
-        // SAFETY: it owns the descriptor, which stays open and the same until it is dropped.
-        let registered = unsafe { AsyncFd::register_with_interest(descriptor, Interest::READABLE) };
-        Ok(Arc::new(Self(registered?)))
+    pub fn new(descriptor: OwnedFd) -> Arc<Self> {
+        // The caller and Porthole then take turns on one core. An older kernel is only slower.
+        // SAFETY: no memory is passed.
+        unsafe { libc::ioctl(descriptor.as_raw_fd(), SET_FLAGS, SYNC_WAKE_UP) };
+        Arc::new(Self(descriptor))
     }
 
-    /// None once all of the command's processes have ended.
-    pub async fn next(self: &Arc<Self>) -> Option<HeldCall> {
-        loop {
-            let mut ready = self.0.readable().await.ok()?;
-            // Receiving would block the thread if no call were waiting.
-            let mut state = [PollFd::new(self.0.get_ref(), PollFlags::IN)];
-            if rustix::event::poll(&mut state, Some(&Timespec::default())).is_err() {
-                continue;
-            }
-            if state[0].revents().contains(PollFlags::IN) {
-                // SAFETY: the struct is plain integers, and the kernel wants it zeroed.
-                let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-                // It fails where the caller was killed meanwhile.
-                if self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call).is_ok() {
-                    return Some(HeldCall { listener: Arc::clone(self), call });
-                }
-            } else if state[0].revents().contains(PollFlags::HUP) {
-                return None;
-            } else {
-                ready.clear_ready();
-            }
+    /// Waits for a call. It ends with the command's last process, or when `stop` is closed.
+    pub fn next(self: &Arc<Self>, stop: impl AsFd, timeout: Option<Duration>) -> Next {
+        let mut state = [PollFd::new(&self.0, PollFlags::IN), PollFd::new(&stop, PollFlags::IN)];
+        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+        if rustix::event::poll(&mut state, timeout.as_ref()).is_err() {
+            return Next::Nothing;
         }
+        if state.iter().any(|it| it.revents().contains(PollFlags::HUP)) {
+            return Next::Ended;
+        }
+        // SAFETY: the struct is plain integers, and the kernel wants it zeroed.
+        let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // Receiving blocks if no call waits, and fails where the caller was killed meanwhile.
+        if state[0].revents().contains(PollFlags::IN)
+            && self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call).is_ok()
+        {
+            return Next::Call(HeldCall { listener: Arc::clone(self), call });
+        }
+        Next::Nothing
     }
 
     fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> io::Result<c_long> {
@@ -123,13 +95,13 @@ impl Listener {
     }
 }
 
-pub(super) enum Syscall {
+pub(in crate::local) enum SocketCall {
     Connect,
     Listen,
     Socket { family: i32, kind: i32, protocol: i32 },
 }
 
-pub(super) enum Reply {
+pub(in crate::local) enum Reply {
     /// The kernel carries the call out, in the command's own network.
     Proceed,
     Return(Result<(), Errno>),
@@ -141,19 +113,28 @@ pub(super) enum Reply {
 }
 
 /// Its thread waits until it is answered.
-pub(super) struct HeldCall {
+pub(in crate::local) struct HeldCall {
     listener: Arc<Listener>,
     call: libc::seccomp_notif,
 }
 
 impl HeldCall {
-    pub fn syscall(&self) -> Syscall {
+    pub(super) fn socket_call(&self) -> Option<SocketCall> {
         let [family, kind, protocol, ..] = self.call.data.args.map(|argument| argument as i32);
-        match c_long::from(self.call.data.nr) {
-            libc::SYS_connect => Syscall::Connect,
-            libc::SYS_listen => Syscall::Listen,
-            _ => Syscall::Socket { family, kind, protocol },
+        match self.number() {
+            libc::SYS_connect => Some(SocketCall::Connect),
+            libc::SYS_listen => Some(SocketCall::Listen),
+            libc::SYS_socket => Some(SocketCall::Socket { family, kind, protocol }),
+            _ => None,
         }
+    }
+
+    pub(super) fn number(&self) -> c_long {
+        self.call.data.nr.into()
+    }
+
+    pub(super) fn argument(&self, position: usize) -> u64 {
+        self.call.data.args[position]
     }
 
     /// The socket of a `connect` or a `listen`.
@@ -170,7 +151,12 @@ impl HeldCall {
     /// The `sockaddr` of a `connect`.
     pub fn address(&self) -> io::Result<Vec<u8>> {
         let [_, pointer, length, ..] = self.call.data.args;
-        let mut bytes = vec![0u8; LONGEST_ADDRESS.min(length as u32 as usize)];
+        self.memory(pointer, LONGEST_ADDRESS.min(length as u32 as usize))
+    }
+
+    /// Gives fewer bytes where the caller's mapping ends.
+    pub(super) fn memory(&self, pointer: u64, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0u8; length];
         let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: bytes.len() };
         let theirs = libc::iovec { iov_base: pointer as *mut _, iov_len: bytes.len() };
         // SAFETY: the kernel writes no more than `bytes` holds, and checks the other pointer.
@@ -209,7 +195,7 @@ impl HeldCall {
         self.listener.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition)
     }
 
-    fn thread(&self) -> i32 {
+    pub(super) fn thread(&self) -> i32 {
         self.call.pid.cast_signed()
     }
 

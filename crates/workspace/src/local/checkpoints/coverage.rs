@@ -1,0 +1,61 @@
+//! Whether checkpoints cover one path, by the rules of a scan but without one.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::ignores::{self, GENERATED_MARKERS, Ignores, marks_generated_folder};
+
+#[derive(Clone)]
+pub(super) struct Coverage {
+    root: PathBuf,
+    excluded: Vec<PathBuf>,
+    /// The rules inside each folder that was looked at. None for a folder that is not covered.
+    folders: HashMap<PathBuf, Option<Arc<Ignores>>>,
+}
+
+impl Coverage {
+    pub fn new(root: PathBuf, excluded: Vec<PathBuf>) -> Self {
+        Self { root, excluded, folders: HashMap::new() }
+    }
+
+    pub fn without(mut self, paths: &[PathBuf]) -> Self {
+        self.excluded.extend_from_slice(paths);
+        self
+    }
+
+    pub fn covers(&mut self, path: &Path, is_folder: bool) -> bool {
+        let Some(folder) = path.parent().filter(|folder| folder.starts_with(&self.root)) else {
+            return false;
+        };
+        self.rules_in(folder).is_some_and(|rules| !rules.cover(path, is_folder))
+            && !path.ends_with(".git")
+            && !self.excluded.iter().any(|excluded| excluded == path)
+    }
+
+    /// Forgets the rules, if `path` is a file that they come from.
+    pub fn note_change(&mut self, path: &Path) {
+        let name = path.file_name().unwrap_or_default();
+        if name == ".gitignore" || marks_generated_folder(name) {
+            self.folders.clear();
+        }
+    }
+
+    fn rules_in(&mut self, folder: &Path) -> Option<Arc<Ignores>> {
+        if let Some(known) = self.folders.get(folder) {
+            return known.clone();
+        }
+        let is_generated = || GENERATED_MARKERS.iter().any(|name| folder.join(name).exists());
+        let inherited = if folder == self.root {
+            Some(Ignores::above(folder))
+        } else if self.covers(folder, true) && !is_generated() {
+            folder.parent().and_then(|parent| self.rules_in(parent))
+        } else {
+            None
+        };
+        let own = || ignores::read_text(&folder.join(".gitignore"));
+        let rules = inherited.map(|rules| rules.with(folder, &own()));
+        self.folders.insert(folder.to_owned(), rules.clone());
+        rules
+    }
+}

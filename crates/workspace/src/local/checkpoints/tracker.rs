@@ -1,0 +1,223 @@
+//! Follows what one command writes.
+//!
+//! A file is copied while the command's call is held, and again as soon as the command has closed it.
+//! So a change holds the command's own lines, whoever else saves the file before or after.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use porthole_protocol::{FileChange, FileVersion};
+
+use super::coverage::Coverage;
+use super::entry::{Entry, MAX_FILE_BYTES};
+use super::journal::{Journal, Line};
+use super::pending::Pending;
+use super::scan::MOST_BYTES;
+use super::store::Store;
+use crate::now;
+
+/// Pending files are looked at often just after a write, and less often as they stay open.
+const SHORTEST_TICK: Duration = Duration::from_millis(5);
+const LONGEST_TICK: Duration = Duration::from_millis(200);
+
+/// So many of the newest files are also looked at before each call.
+const MOST_RECENT: usize = 4;
+
+/// Later copies of one file wait ever longer, or a loop that appends to it would fill the disk.
+const PROMPT_COPIES: u32 = 8;
+
+/// What a held call is about to do. Its paths have no symlink among their folders.
+pub(in crate::local) enum Write {
+    File(PathBuf),
+    Rename { from: PathBuf, to: PathBuf },
+}
+
+/// What a command wrote while its call lasted.
+#[derive(Default)]
+pub(super) struct Trace {
+    pub changes: Vec<FileChange>,
+    /// The files and moved folders that were not copied, such as ignored ones.
+    pub uncopied: BTreeSet<PathBuf>,
+    /// It made a call that could not be read, so it may have written other files too.
+    pub has_gaps: bool,
+}
+
+pub(in crate::local) struct Tracker {
+    store: Store,
+    coverage: Coverage,
+    journal: Journal,
+    /// None once the call has returned. From then on, only the journal tells of the writes.
+    trace: Option<Trace>,
+    pending: HashMap<PathBuf, Pending>,
+    recent: VecDeque<PathBuf>,
+    copies: HashMap<PathBuf, u32>,
+    copied_bytes: u64,
+    last_write: Instant,
+    next_tick: Instant,
+}
+
+impl Tracker {
+    pub(super) fn new(store: Store, coverage: Coverage, journal: Journal) -> Self {
+        Self {
+            store,
+            coverage,
+            journal,
+            trace: Some(Trace::default()),
+            pending: HashMap::new(),
+            recent: VecDeque::new(),
+            copies: HashMap::new(),
+            copied_bytes: 0,
+            last_write: Instant::now(),
+            next_tick: Instant::now(),
+        }
+    }
+
+    /// Call it while `thread` is held.
+    pub fn before_write(&mut self, write: &Write, thread: i32) {
+        for path in std::mem::take(&mut self.recent) {
+            if self.stays_pending(&path, Some(thread)) {
+                self.recent.push_back(path);
+            }
+        }
+        match write {
+            Write::File(path) if is_folder(path) => {}
+            Write::File(path) => self.open(path, thread),
+            Write::Rename { from, to } => {
+                let mut files = BTreeSet::new();
+                self.list_moved(from, to, &mut files);
+                // Two names can also be exchanged.
+                if is_folder(to) {
+                    self.list_moved(to, from, &mut files);
+                }
+                files.iter().for_each(|path| self.open(path, thread));
+            }
+        }
+    }
+
+    pub fn note_unreadable_call(&mut self) {
+        if let Some(trace) = &mut self.trace {
+            trace.has_gaps = true;
+        }
+    }
+
+    /// Copies the files that the command has closed. Gives the time until it wants to look again.
+    pub fn tick(&mut self) -> Option<Duration> {
+        if !self.pending.is_empty() && Instant::now() >= self.next_tick {
+            for path in self.pending_paths() {
+                self.stays_pending(&path, None);
+            }
+            let pause = (self.last_write.elapsed() / 4).clamp(SHORTEST_TICK, LONGEST_TICK);
+            self.next_tick = Instant::now() + pause;
+        }
+        (!self.pending.is_empty()).then(|| self.next_tick.saturating_duration_since(Instant::now()))
+    }
+
+    /// For when the command has ended.
+    pub fn finish(&mut self) {
+        for path in self.pending_paths() {
+            if self.stays_pending(&path, None) {
+                self.close(&path);
+            }
+        }
+    }
+
+    /// Hands over what was written so far, and leaves only the pending files in the journal.
+    pub(super) fn take_trace(&mut self) -> Trace {
+        self.journal.clear();
+        for (path, pending) in &self.pending {
+            self.journal.add(&Line::Opened { path: path.clone(), before: pending.before.clone() });
+        }
+        self.trace.take().unwrap_or_default()
+    }
+
+    pub(super) fn is_pending(&self, path: &Path) -> bool {
+        self.pending.contains_key(path)
+    }
+
+    fn pending_paths(&self) -> Vec<PathBuf> {
+        self.pending.keys().cloned().collect()
+    }
+
+    fn list_moved(&mut self, from: &Path, to: &Path, files: &mut BTreeSet<PathBuf>) {
+        let mut moves = vec![(from.to_owned(), to.to_owned())];
+        while let Some((from, to)) = moves.pop() {
+            if !is_folder(&from) {
+                files.extend([from, to]);
+            } else if self.coverage.covers(&from, true) || self.coverage.covers(&to, true) {
+                let entries = from.read_dir().into_iter().flatten().flatten();
+                moves.extend(entries.map(|entry| (entry.path(), to.join(entry.file_name()))));
+            } else {
+                self.note_uncopied(&from);
+                self.note_uncopied(&to);
+            }
+        }
+    }
+
+    fn open(&mut self, path: &Path, thread: i32) {
+        if !self.stays_pending(path, Some(thread)) {
+            let is_kept = path.to_str().is_some() && self.coverage.covers(path, false);
+            let Some(before) = is_kept.then(|| self.copy(path)).flatten() else {
+                return self.note_uncopied(path);
+            };
+            let copies = self.copies.entry(path.to_owned()).or_default();
+            let doublings = copies.checked_sub(PROMPT_COPIES);
+            let delay = doublings.map_or(Duration::ZERO, |it| Duration::from_secs(1 << it.min(16)));
+            *copies += 1;
+            self.journal.add(&Line::Opened { path: path.to_owned(), before: before.clone() });
+            self.pending.insert(path.to_owned(), Pending::new(before, delay));
+        }
+        if let Some(pending) = self.pending.get_mut(path) {
+            pending.note_call(thread);
+        }
+        self.recent.retain(|recent| recent != path);
+        self.recent.truncate(MOST_RECENT - 1);
+        self.recent.push_front(path.to_owned());
+        self.last_write = Instant::now();
+        self.next_tick = self.last_write + SHORTEST_TICK;
+    }
+
+    /// Closes the file if the command is done with it.
+    fn stays_pending(&mut self, path: &Path, held: Option<i32>) -> bool {
+        let Some(pending) = self.pending.get_mut(path) else { return false };
+        let is_ready = pending.is_ready(path, held);
+        if is_ready {
+            self.close(path);
+        }
+        !is_ready
+    }
+
+    fn close(&mut self, path: &Path) {
+        let Some(Pending { before, author, .. }) = self.pending.remove(path) else { return };
+        let after = self.copy(path).unwrap_or_else(|| {
+            self.note_uncopied(path);
+            before.clone()
+        });
+        let change = FileChange { path: path.to_owned(), before, after, author };
+        self.journal.add(&Line::Closed { change: change.clone(), at: now() });
+        self.coverage.note_change(path);
+        if let Some(trace) = &mut self.trace {
+            trace.changes.push(change);
+        }
+    }
+
+    /// None where no copy can be kept. The inner option is none for an absent file.
+    fn copy(&mut self, path: &Path) -> Option<Option<FileVersion>> {
+        let Ok(metadata) = path.symlink_metadata() else { return Some(None) };
+        if metadata.len() > MAX_FILE_BYTES || self.copied_bytes > MOST_BYTES {
+            return None;
+        }
+        self.copied_bytes += metadata.len();
+        Entry::capture(path, &self.store).as_ref().map(Entry::version).transpose().ok()
+    }
+
+    fn note_uncopied(&mut self, path: &Path) {
+        if let Some(trace) = &mut self.trace {
+            trace.uncopied.insert(path.to_owned());
+        }
+    }
+}
+
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}

@@ -1,0 +1,120 @@
+//! Which changes count as a sandboxed command's, with the person at work beside it.
+
+use porthole_protocol::{Author, Changes, SessionId};
+
+use crate::local::testing::{Project, eventually};
+use crate::{Checkpoint, CheckpointId, Command, Ending, SandboxLimits, Scope};
+
+/// In a command, this hands over to the person and waits for them.
+const PAUSE: &str = "touch $TMPDIR/paused; until [ -e $TMPDIR/go ]; do sleep 0.02; done";
+
+impl Project {
+    async fn tracked(&self, session: &SessionId, line: &str) -> (Checkpoint, Command) {
+        let id = CheckpointId::generate();
+        let scope = Scope::Project { also: Vec::new(), id, session: session.clone() };
+        let limits = SandboxLimits { checkpoint: Some(id), ..SandboxLimits::default() };
+        (self.workspace.checkpoint(scope).await.unwrap(), self.command(line, Some(limits)))
+    }
+
+    async fn in_the_pause(&self, persons: &str) {
+        eventually("the command paused", || self.root.join("../tmp/paused").exists()).await;
+        self.shell(&format!("{persons}\ntouch $TMPDIR/go"));
+    }
+
+    async fn runs_beside(&self, before: &str, persons: &str, after: &str) -> Changes {
+        let line = format!("set -e\n{before}\n{PAUSE}\n{after}");
+        let (checkpoint, command) = self.tracked(&SessionId::generate(), &line).await;
+        let (finished, ()) = tokio::join!(self.run(command), self.in_the_pause(persons));
+        assert_eq!(finished.ending, Ending::Exited(0), "{}", finished.output);
+        self.workspace.changes_since(checkpoint).await.unwrap()
+    }
+}
+
+#[tokio::test]
+async fn every_way_of_writing_is_seen_and_the_persons_files_are_not() {
+    let project = Project::new();
+    project.shell(
+        "mkdir -p d/e sub; for f in a b c d/e/f mode cut sub/g real mine; do echo $f >$f; done
+         ln -s real link; ln -s sub via; ln -s new dangling",
+    );
+    let mut expected = project.state();
+    let agents = r#"sed -i s/a/A/ a; rm b; mv c c2; mv d moved; chmod +x mode; echo x >link
+        (cd sub; echo x >>../via/g; ln g hard; ln -s g soft); echo x >dangling
+        mkdir $TMPDIR/made node_modules; echo x >$TMPDIR/made/h; mv $TMPDIR/made .; echo x >node_modules/i
+        python3 -c "
+import ctypes, os, struct
+os.truncate('cut', 1)
+how = struct.pack('QQQ', os.O_WRONLY | os.O_CREAT, 0o644, 0)
+assert ctypes.CDLL(None).syscall(437, os.open('sub', 0), b'at2', how, ctypes.c_size_t(24)) > 0""#;
+    let changes =
+        project.runs_beside(agents, "echo saved >mine; echo x >sub/note", "cat mine").await;
+
+    assert!(changes.files.iter().all(|file| file.author == Author::Chat), "{changes:?}");
+    assert_eq!(project.skipped(&changes), ["node_modules: it is ignored"]);
+    let now = project.state();
+    for kept in ["mine", "sub/note", "node_modules/i"].map(|name| project.root.join(name)) {
+        expected.insert(kept.clone(), now[&kept].clone());
+    }
+    project.take_back(&[&changes]).await;
+    assert_eq!(project.state(), expected);
+}
+
+#[tokio::test]
+async fn the_persons_lines_stay_in_a_file_that_the_command_writes_too() {
+    let project = Project::new();
+    project.shell("seq 9 >first; seq 9 >last; seq 9 >both; seq 9 >wiped; seq 9 >$TMPDIR/old");
+    let persons =
+        "sed -i s/5/mine/ last both wiped; sed s/5/mine/ first >$TMPDIR/t; cat $TMPDIR/t >first";
+    let after = "sed -i s/9/nine/ last both; cp $TMPDIR/old wiped";
+    let changes = project.runs_beside("sed -i s/1/one/ first both", persons, after).await;
+
+    assert_eq!(project.skipped(&project.take_back(&[&changes]).await), [""; 0]);
+    assert_eq!(
+        project.shell("cat first last both wiped"),
+        "1\n2\n3\n4\nmine\n6\n7\n8\n9\n".repeat(4)
+    );
+}
+
+#[tokio::test]
+async fn a_file_that_stays_open_or_is_written_often_is_one_change() {
+    let project = Project::new();
+    let before = "exec 7>log; echo 1 >&7; for i in $(seq 200); do echo $i >>a; echo $i >>b; done";
+    let changes = project.runs_beside(before, "true", "echo 2 >&7").await;
+    assert_eq!(project.changed(&changes), ["a", "b", "log"]);
+    assert!(super::stored_checkpoints(&project.options.shadow_folder).len() < 50);
+    project.take_back(&[&changes]).await;
+    assert_eq!(project.shell("ls"), "");
+}
+
+#[tokio::test]
+async fn a_file_that_the_person_writes_while_the_command_has_it_open_has_an_unknown_author() {
+    let project = Project::new();
+    let before = "exec 7>>appended 8>>replaced; echo 1 >&7; echo 1 >&8";
+    let persons = "echo mine >>appended; sed -i s/1/mine/ replaced";
+    let changes = project.runs_beside(before, persons, "touch $TMPDIR/end").await;
+    let authors: Vec<_> = changes.files.iter().map(|file| file.author).collect();
+    assert_eq!(authors, [Author::Unknown; 2]);
+}
+
+#[tokio::test]
+async fn a_command_outside_the_sandbox_has_changes_of_unknown_author() {
+    let project = Project::new();
+    let (checkpoint, command) = project.tracked(&SessionId::generate(), "echo x >a").await;
+    project.run(Command { limits: None, ..command }).await;
+    let changes = project.workspace.changes_since(checkpoint).await.unwrap();
+    assert_eq!(changes.files[0].author, Author::Unknown);
+}
+
+#[tokio::test]
+async fn the_writes_of_a_call_that_never_returned_are_found_later() {
+    let (project, session) = (Project::new(), SessionId::generate());
+    let (checkpoint, command) = project.tracked(&session, "echo x >a; touch $TMPDIR/done").await;
+    project.run(command).await;
+    drop(checkpoint);
+    project.shell("echo x >mine");
+
+    let project = project.reopen();
+    let late = project.workspace.late_changes(&session).await.unwrap();
+    let files = late.into_iter().map(|late| late.change).collect();
+    assert_eq!(project.changed(&Changes { files, skipped: Vec::new() }), ["a"]);
+}
