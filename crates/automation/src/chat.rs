@@ -65,6 +65,48 @@ impl Automation {
         Ok(format!("{back} The work is committed on the branch {branch}, and is not merged."))
     }
 
+    /// Brings its copies of the person's branches and hooks up to date.
+    pub async fn refresh_chat_worktree(&self, project: &Path, session: &SessionId) -> Result<()> {
+        if self.chat_root(project, session).await?.is_some() {
+            let (repository, worktree) = self.chat_worktree(project, session).await?;
+            self.ensure_worktree(project, &repository, &worktree, "HEAD").await?;
+        }
+        Ok(())
+    }
+
+    /// A fork of a chat that is in a worktree gets one of its own, with the same files.
+    pub async fn fork_chat_worktree(
+        &self,
+        project: &Path,
+        original: &SessionId,
+        fork: &SessionId,
+    ) -> Result<()> {
+        if self.chat_root(project, original).await?.is_none() {
+            return Ok(());
+        }
+        let (repository, source) = self.chat_worktree(project, original).await?;
+        let (tree, tip) = (source.snapshot().await?, repository.tip(&branch_of(original)).await?);
+        let start = match repository.changed_files(&tip, &tree).await?.is_empty() {
+            true => tip,
+            false => repository.commit_tree(&tree, &tip, "Work before the fork").await?,
+        };
+        let (_, worktree) = self.chat_worktree(project, fork).await?;
+        self.ensure_worktree(project, &repository, &worktree, &start).await.map(drop)
+    }
+
+    /// Before a chat is deleted. Its card keeps its proofs, and its worktree's work goes to a branch.
+    pub async fn release_chat(&self, project: &Path, session: &SessionId) -> Result<()> {
+        if let Some(card) = self.store.card_of_session(project, session).await? {
+            self.remember_proofs(&card).await?;
+        }
+        if LocalWorktree::was_made(&self.chat_folder(project, session))
+            && Repository::around(project).await?.is_some()
+        {
+            self.leave_worktree(project, session).await?;
+        }
+        Ok(())
+    }
+
     async fn whole_chat_worktree(
         &self,
         project: &Path,

@@ -90,6 +90,15 @@ impl Automation {
         evidence.notes.extend(strays(card, &saved.files));
         evidence.notes.extend(self.repository_notes(card, place, &saved.files).await?);
         evidence.commit = saved.commit;
+        // A turn in plan mode runs no check, and those of the same commit still hold.
+        if let Some(earlier) = &card.run.evidence
+            && card.run.chat_choices.is_some()
+            && (earlier.commit.is_some() && earlier.commit == evidence.commit)
+            && (evidence.gate.is_none() && evidence.proofs.is_empty())
+        {
+            evidence.gate.clone_from(&earlier.gate);
+            evidence.proofs.clone_from(&earlier.proofs);
+        }
         self.store.update_card(&card.id, |card| card.run.evidence = Some(evidence)).await?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 use porthole_protocol::{
     Answer, Ask, Card, Choices, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record,
-    SessionId,
+    SessionId, SkippedFile,
 };
 use porthole_services::Services;
 use porthole_workspace::{Command, Remote, Workspace, Worktree};
@@ -52,6 +52,9 @@ pub trait Host: Send + Sync {
 
     /// What a session changed, for a folder with no git to ask.
     async fn changes(&self, session: &SessionId) -> Result<Vec<FileDiff>>;
+
+    /// Takes all of those changes back. Gives the files that had to be left as they are.
+    async fn undo_changes(&self, session: &SessionId) -> Result<Vec<SkippedFile>>;
 }
 
 /// A folder to work in, under a card's scope and with its browser.

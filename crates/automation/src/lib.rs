@@ -9,8 +9,10 @@ mod chat;
 mod claim;
 mod database;
 mod evidence;
+mod hooks;
 mod host;
 mod merge;
+mod merge_rules;
 mod notes;
 mod place;
 mod prompt;
@@ -40,6 +42,7 @@ pub use host::{Host, Site, Terms};
 pub use proofs::{ProofError, ProofFile, Subject, playwright_test};
 pub use schedule::{Clock, Schedule};
 pub use server::forwarded;
+pub use setup::Consent;
 
 type Result<T> = std::result::Result<T, Failure>;
 

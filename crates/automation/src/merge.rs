@@ -1,13 +1,14 @@
-//! A card's way onto its branch: rebase, run the gate and the proofs again, land.
+//! A card's way onto its branch: rebase, run the hooks, the gate and the proofs, sign, land.
 
 use porthole_protocol::{
     Card, CardId, CardStatus, ColumnRole, FileDiff, GateRun, MergeResult, ProofReport,
 };
 use porthole_workspace::{PullRequest, WorktreeError};
 
+use crate::merge_rules::{Effect, effect_of_merge, required_proofs, status_after_merge};
 use crate::place::{Checkout, Place};
 use crate::setup::{self, Consent};
-use crate::{Automation, Result, Subject, failed, notes, refusal};
+use crate::{Automation, Result, Subject, notes, refusal};
 
 /// The target can move while the gate runs, and then it all begins again.
 const MOST_TRIES: u32 = 3;
@@ -24,6 +25,13 @@ const PACKAGE_LISTS: [&str; 8] = [
     "go.mod",
 ];
 
+/// A card's work on top of its target.
+enum Rebased {
+    Commit(String),
+    /// Nothing is left to land, for this reason.
+    Ended(MergeResult),
+}
+
 impl Automation {
     pub async fn merge(&self, id: &CardId, override_gate: bool) -> Result<MergeResult> {
         let _task = self.state.tasks.token();
@@ -31,18 +39,7 @@ impl Automation {
         check_in_review(&card)?;
         let mut card = self.announce(&card, CardStatus::Merging, "Waiting for its turn").await?;
         let result = self.bring_home(&mut card, override_gate).await;
-        let status = match &result {
-            Ok(MergeResult::Merged { .. }) => CardStatus::Done,
-            Ok(MergeResult::Conflict { files }) => CardStatus::Conflict { files: files.clone() },
-            Ok(MergeResult::GateFailed { gate }) => failed(format!(
-                "The gate `{}` fails ({}), so nothing was merged. Send the card back, or override it",
-                gate.command, gate.ending
-            )),
-            Ok(MergeResult::Unproved { .. }) => failed(
-                "Not all of its proofs pass, so nothing was merged. Send the card back, or override it",
-            ),
-            Err(failure) => failed(failure),
-        };
+        let status = status_after_merge(&result);
         let conclude = |card: &mut Card| {
             if status == CardStatus::Done {
                 card.role = ColumnRole::Done;
@@ -80,7 +77,18 @@ impl Automation {
         let work = git.worktree.commit(&card.title).await?;
         // One commit, since the agent's own could hold a copied `.env`.
         let fork = git.repository.fork_point(&work, &self.target_tip(&card, git).await?).await?;
-        git.worktree.move_to(&git.repository.rebase(&work, &fork, &card.title).await?).await?;
+        let commit = git.repository.rebase(&work, &fork, &card.title).await?;
+        if commit == fork {
+            return Err(refusal(&card, "has no changes to push"));
+        }
+        git.worktree.move_to(&commit).await?;
+        let message = self.run_hooks(&card, git, place.site.as_ref(), &commit).await?;
+        let work = git.worktree.commit(&card.title).await?;
+        let commit = git.repository.rebase(&work, &fork, &card.title).await?;
+        if commit == fork {
+            return Err(refusal(&card, "has no changes left after the repository's hooks"));
+        }
+        git.worktree.move_to(&git.repository.finalize(&commit, message.as_deref()).await?).await?;
         self.save(&card, &place).await?;
 
         let request = PullRequest {
@@ -100,8 +108,20 @@ impl Automation {
         let place = self.settle_in(card).await?;
         let Some(git) = &place.git else {
             let objection = self.objection(card, &place).await?.filter(|_| !override_gate);
-            return Ok(objection.unwrap_or(MergeResult::Merged { commit: None }));
+            let done = match card.run.changed.files {
+                0 => MergeResult::NoChanges,
+                _ => MergeResult::Merged { commit: None },
+            };
+            return Ok(objection.unwrap_or(done));
         };
+        if let Some(commit) = &card.run.commit
+            && !git.repository.has_commit(commit).await?
+        {
+            let fault = "has lost its commits: the repository no longer has them. Nothing was \
+                         merged. Run it again, or discard it";
+            return Err(refusal(card, fault));
+        }
+        git.repository.check_idle(&git.target).await?;
         // The rebase puts those files back, and the person may have edited one since the evidence.
         if let Some(note) = notes::left_out(&git.worktree.report().await?) {
             self.remark(card, note).await?;
@@ -110,18 +130,9 @@ impl Automation {
             self.announce(card, CardStatus::Merging, &format!("Rebasing on {}", git.target))
                 .await?;
             let onto = self.target_tip(card, git).await?;
-            if let Some(files) = self.rebase(card, git, &onto).await?.err() {
-                return Ok(MergeResult::Conflict { files });
-            }
-            self.save(card, &place).await?;
-            if let Some(objection) = self.objection(card, &place).await?.filter(|_| !override_gate)
-            {
-                return Ok(objection);
-            }
-            // A gate may change files, as a formatter does, and what passed is what lands.
-            let commit = match self.rebase(card, git, &onto).await? {
-                Ok(commit) => commit,
-                Err(files) => return Ok(MergeResult::Conflict { files }),
+            let commit = match self.checked_commit(card, &place, git, &onto, override_gate).await? {
+                Rebased::Commit(commit) => commit,
+                Rebased::Ended(result) => return Ok(result),
             };
             // Merging a card accepts no new version of a proof.
             let subject = Subject { project: &card.project, site: place.site.as_ref() };
@@ -137,34 +148,100 @@ impl Automation {
         Err(WorktreeError::Moved(git.target.clone()).into())
     }
 
-    /// Gives the card's one commit on top of `onto`, or the files in conflict.
+    /// Gives the signed commit on top of `onto` that the hooks, the gate and the proofs passed.
+    async fn checked_commit(
+        &self,
+        card: &Card,
+        place: &Place,
+        git: &Checkout,
+        onto: &str,
+        override_gate: bool,
+    ) -> Result<Rebased> {
+        let site = place.site.as_ref();
+        let mut rebased = self.rebase(card, place, git, onto).await?;
+        let mut message = None;
+        if let Rebased::Commit(commit) = &rebased {
+            message = self.run_hooks(card, git, site, commit).await?;
+            if message.is_some() {
+                rebased = self.rebase(card, place, git, onto).await?;
+            }
+        }
+        let hooked = match rebased {
+            Rebased::Commit(commit) => commit,
+            Rebased::Ended(MergeResult::NoChanges) => onto.to_owned(),
+            ended @ Rebased::Ended(_) => return Ok(ended),
+        };
+        if let Some(objection) = self.objection(card, place).await?.filter(|_| !override_gate) {
+            return Ok(Rebased::Ended(objection));
+        }
+        // A gate may change files, as a formatter does, and what passed is what lands.
+        let mut rebased = self.rebase(card, place, git, onto).await?;
+        if let Rebased::Commit(commit) = &rebased
+            && *commit != hooked
+        {
+            message = self.run_hooks(card, git, site, commit).await?;
+            rebased = self.rebase(card, place, git, onto).await?;
+        }
+        let Rebased::Commit(commit) = rebased else { return Ok(rebased) };
+        let signed = git.repository.finalize(&commit, message.as_deref()).await?;
+        if signed != commit {
+            self.move_card_to(card, git, onto, &signed).await?;
+        }
+        Ok(Rebased::Commit(signed))
+    }
+
+    /// Makes the card's work one commit on top of `onto`.
     async fn rebase(
         &self,
         card: &Card,
+        place: &Place,
         git: &Checkout,
         onto: &str,
-    ) -> Result<std::result::Result<String, Vec<String>>> {
+    ) -> Result<Rebased> {
         let rebase = async {
             let work = git.worktree.commit(&card.title).await?;
             Ok((git.repository.rebase(&work, onto, &card.title).await?, work))
         };
         let (commit, work) = match rebase.await {
             Err(WorktreeError::Conflict(files) | WorktreeError::Markers(files)) => {
-                return Ok(Err(files));
+                return Ok(Rebased::Ended(MergeResult::Conflict { files }));
             }
             other => other?,
         };
+        let base = self.store.card(&card.id).await?.run.base_commit;
+        let own_changes = git.repository.changed_files(base.as_deref().unwrap_or(onto), &work);
+        let has_own_changes = commit != onto || !own_changes.await?.is_empty();
+        let effect = effect_of_merge(commit != onto, has_own_changes);
+        if effect == Effect::AlreadyMerged {
+            self.store.update_card(&card.id, |card| card.run.commit = Some(work)).await?;
+            return Ok(Rebased::Ended(MergeResult::Merged { commit: Some(commit) }));
+        }
         if git.repository.changed_files(&work, &commit).await?.iter().any(lists_packages) {
             git.worktree.forget_set_up().await?;
         }
-        git.worktree.move_to(&commit).await?;
+        self.move_card_to(card, git, onto, &commit).await?;
+        self.save(card, place).await?;
+        Ok(match effect {
+            Effect::NoChanges => Rebased::Ended(MergeResult::NoChanges),
+            _ => Rebased::Commit(commit),
+        })
+    }
+
+    async fn move_card_to(
+        &self,
+        card: &Card,
+        git: &Checkout,
+        onto: &str,
+        commit: &str,
+    ) -> Result<()> {
+        git.worktree.move_to(commit).await?;
         let note = |card: &mut Card| {
-            let run = &mut card.run;
-            (run.base_commit, run.commit) = (Some(onto.to_owned()), Some(commit.clone()));
-            run.evidence.get_or_insert_default().commit = Some(commit.clone());
+            card.run.base_commit = Some(onto.to_owned());
+            card.run.commit = Some(commit.to_owned());
+            card.run.evidence.get_or_insert_default().commit = Some(commit.to_owned());
         };
         self.store.update_card(&card.id, note).await?;
-        Ok(Ok(commit))
+        Ok(())
     }
 
     async fn objection(&self, card: &Card, place: &Place) -> Result<Option<MergeResult>> {
@@ -177,10 +254,7 @@ impl Automation {
 
     /// Replays the card's proofs into its evidence, and gives those that do not pass.
     async fn unproved(&self, card: &Card, place: &Place) -> Result<Vec<ProofReport>> {
-        let names = match &card.run.session {
-            Some(session) => self.host.proofs_of(session).await?,
-            None => Vec::new(),
-        };
+        let names = self.remember_proofs(card).await?;
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -195,6 +269,16 @@ impl Automation {
         let note = |it: &mut Card| it.run.evidence.get_or_insert_default().proofs = proofs.clone();
         self.store.update_card(&card.id, note).await?;
         Ok(proofs.into_iter().filter(|proof| !proof.passed()).collect())
+    }
+
+    /// Copies the names of its chat's proofs to the card, and gives all that it is held to.
+    pub async fn remember_proofs(&self, card: &Card) -> Result<Vec<String>> {
+        let of_chat = match &card.run.session {
+            Some(session) => self.host.proofs_of(session).await?,
+            None => Vec::new(),
+        };
+        let note = |card: &mut Card| card.run.proofs = required_proofs(card, &of_chat);
+        Ok(self.store.update_card(&card.id, note).await?.run.proofs)
     }
 
     /// Its run goes into the evidence, whichever way it ends.

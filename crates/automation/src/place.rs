@@ -76,6 +76,8 @@ impl Automation {
                 }
             }
             git.delete_branch().await?;
+        } else if card.role != ColumnRole::Done {
+            self.undo_in_place(&card).await?;
         }
         self.host.close_browser(&card).await;
         let forget = |card: &mut Card| match card.role {
@@ -83,6 +85,22 @@ impl Automation {
             _ => (card.role, card.run) = (ColumnRole::Backlog, CardRun::default()),
         };
         Ok(self.store.update_card(id, forget).await?)
+    }
+
+    /// A card in a folder with no git has changed the project's own files.
+    async fn undo_in_place(&self, card: &Card) -> Result<()> {
+        let Some(session) = &card.run.session else { return Ok(()) };
+        if self.store.session(session).await.is_err() {
+            let text = "Its changes stay in the project, since its chat was deleted.";
+            return self.remark(card, text.to_owned()).await;
+        }
+        let left = self.host.undo_changes(session).await?;
+        let left: Vec<_> =
+            left.iter().map(|it| format!("- {}: {}", it.path.display(), it.reason)).collect();
+        if left.is_empty() {
+            return Ok(());
+        }
+        self.remark(card, format!("These changes were not taken back:\n{}", left.join("\n"))).await
     }
 
     /// Makes what is missing of the card's worktree. The caller holds the claim.
@@ -181,6 +199,8 @@ impl Automation {
         let Checkout { repository, worktree, .. } = git;
         let moved_aside =
             self.ensure_worktree(&card.project, repository, worktree.as_ref(), &start).await?;
+        // A kill may have cut a merge's hooks off.
+        worktree.unstage().await?;
         if card.run.session.is_some() && !(had_branch && was_whole) {
             let lost = if was_whole { "branch" } else { "worktree" };
             let mut text = format!("The {lost} was gone, and was made again from {}.", &start[..7]);

@@ -4,16 +4,22 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use porthole_protocol::{
-    BoardId, Card, ColumnRole, DEFAULT_WORKSPACE, GateRun, ProofReport, Rehearsal, RehearsedCard,
+    BoardId, Card, ColumnRole, DEFAULT_WORKSPACE, ErrorCode, Failure, GateRun, ProofReport,
+    Rehearsal, RehearsedCard,
 };
 use porthole_workspace::{Repository, Worktree, WorktreeError};
 
 use crate::setup::{self, Consent};
-use crate::{Automation, Result, Subject};
+use crate::{Automation, Result, Site, Subject};
 
 impl Automation {
     /// No branch and no card changes.
-    pub async fn rehearse(&self, project: &Path, board: Option<&BoardId>) -> Result<Rehearsal> {
+    pub async fn rehearse(
+        &self,
+        project: &Path,
+        board: Option<&BoardId>,
+        consent: Consent,
+    ) -> Result<Rehearsal> {
         let _task = self.state.tasks.token();
         let _alone = self.take_turn_at("rehearsal", project).await?;
         let mut by_target: BTreeMap<Option<String>, Vec<Card>> = BTreeMap::new();
@@ -29,10 +35,11 @@ impl Automation {
             let proofs = match (&repository, target) {
                 (Some(repository), Some(target)) => {
                     let merged = self.merge_all(repository, &target, &cards, &mut results).await?;
-                    self.try_in_scratch(project, repository, &merged, &cards, &mut results).await?
+                    self.try_in_scratch(project, repository, &merged, &cards, &mut results, consent)
+                        .await?
                 }
                 // Cards that ran in place are together already.
-                _ => self.check(project, None, &cards, &mut results).await?,
+                _ => self.check(project, None, &cards, &mut results, consent).await?,
             };
             rehearsal.proofs.extend(proofs);
             rehearsal.cards.extend(results);
@@ -67,6 +74,7 @@ impl Automation {
         commit: &str,
         cards: &[Card],
         results: &mut [RehearsedCard],
+        consent: Consent,
     ) -> Result<Vec<ProofReport>> {
         // Work that was kept off this machine stays off it.
         let remote = match cards.iter().find(|card| card.run.workspace.is_some()) {
@@ -80,7 +88,7 @@ impl Automation {
         let checking = async {
             let site = self.host.open(project, Some(scratch.as_ref()), None).await?;
             self.create_database(project, site.as_ref()).await?;
-            self.check(project, Some(scratch.as_ref()), cards, results).await
+            self.check(project, Some(scratch.as_ref()), cards, results, consent).await
         };
         let outcome = checking.await;
         if let Some(left) = self.shut_down(project, scratch.as_ref()).await {
@@ -97,16 +105,34 @@ impl Automation {
         scratch: Option<&dyn Worktree>,
         cards: &[Card],
         results: &mut [RehearsedCard],
+        consent: Consent,
     ) -> Result<Vec<ProofReport>> {
-        self.run_gates(project, scratch, cards, results).await?;
+        self.run_gates(project, scratch, cards, results, consent).await?;
         let site = self.host.open(project, scratch, None).await?;
         let subject = Subject { project, site: site.as_ref() };
         let names = subject.names().await?;
         if let Some(scratch) = scratch.filter(|_| !names.is_empty()) {
-            self.set_up(project, scratch, subject.site, Consent::Given, &self.state.closing)
-                .await?;
+            self.set_up_scratch(project, scratch, subject.site, consent).await?;
         }
         self.prove_all(subject, &names).await
+    }
+
+    /// Fails where packages are needed and may not be installed, since every check would fail.
+    async fn set_up_scratch(
+        &self,
+        project: &Path,
+        scratch: &dyn Worktree,
+        site: &dyn Site,
+        consent: Consent,
+    ) -> Result<()> {
+        if consent == Consent::Given {
+            self.set_up(project, scratch, site, consent, &self.state.closing).await?;
+        } else if self.needs_set_up(project, site).await? {
+            let message = "The cards need packages installed, which nobody has agreed to. Ask \
+                           the user to rehearse them from the board";
+            return Err(Failure::new(ErrorCode::BadRequest, message));
+        }
+        Ok(())
     }
 
     /// Cards that share a gate share its run.
@@ -116,6 +142,7 @@ impl Automation {
         scratch: Option<&dyn Worktree>,
         cards: &[Card],
         results: &mut [RehearsedCard],
+        consent: Consent,
     ) -> Result<()> {
         let stop = &self.state.closing;
         let mut runs: HashMap<String, GateRun> = HashMap::new();
@@ -123,7 +150,7 @@ impl Automation {
             let site = self.host.open(project, scratch, Some(card)).await?;
             let Some(line) = site.gate() else { continue };
             if let Some(scratch) = scratch {
-                self.set_up(project, scratch, site.as_ref(), Consent::Given, stop).await?;
+                self.set_up_scratch(project, scratch, site.as_ref(), consent).await?;
             }
             if !runs.contains_key(&line) {
                 let run = setup::run(site.as_ref(), site.accepted(&line).await?, stop).await?;

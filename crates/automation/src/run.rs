@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use porthole_protocol::{
-    Card, CardId, CardStatus, Choices, ColumnRole, ErrorCode, Outcome, SessionId,
+    Attachment, Card, CardId, CardStatus, Choices, ColumnRole, ErrorCode, Outcome, SessionId,
+    Spending,
 };
 use porthole_store::Lock;
 use tokio_util::sync::CancellationToken;
@@ -15,7 +16,7 @@ use crate::place::Place;
 use crate::queue::next_change;
 use crate::setup::Consent;
 use crate::tally::Tally;
-use crate::{Automation, Result, failed, prompt};
+use crate::{Automation, Result, Subject, failed, prompt};
 
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -107,10 +108,10 @@ impl Automation {
         set_up_advice: Option<&str>,
         stop: &CancellationToken,
     ) -> Result<Tally> {
+        let session = self.session_of(&self.store.card(id).await?, place).await?;
         let card = self.store.card(id).await?;
-        let session = self.session_of(&card).await?;
         let records = self.store.records(&session, 0).await?;
-        let mut tally = Tally::before_turn(&records);
+        let mut tally = Tally::before_turn(card.run.spent_earlier, &records);
         let Some(choices) = what_is_left(&card.choices, &tally) else {
             return Ok(tally);
         };
@@ -118,7 +119,9 @@ impl Automation {
             Some(git) => git.worktree.unresolved().await?,
             None => Vec::new(),
         };
-        let prompt = prompt::next(&card, &records, place, &conflicts, set_up_advice);
+        let choices = with_chat_choices(choices, card.run.chat_choices.as_ref());
+        let mut prompt = prompt::next(&card, &records, place, &conflicts, set_up_advice);
+        self.attach_missing_proofs(&card, place, &session, &mut prompt.attachments).await?;
         let mut turn = place.site.start_turn(&session, prompt, &choices, stop.clone()).await?;
         while let Some(records) = turn.next().await {
             records.iter().for_each(|record| tally.add(&record.event));
@@ -132,8 +135,31 @@ impl Automation {
         Ok(tally)
     }
 
+    /// A chat that is new, or was undone, lacks proofs that the card is still held to.
+    async fn attach_missing_proofs(
+        &self,
+        card: &Card,
+        place: &Place,
+        session: &SessionId,
+        attachments: &mut Vec<Attachment>,
+    ) -> Result<()> {
+        let of_chat = self.host.proofs_of(session).await?;
+        let subject = Subject { project: &card.project, site: place.site.as_ref() };
+        for name in card.run.proofs.iter().filter(|name| !of_chat.contains(name)) {
+            let is_it = |it: &Attachment| matches!(it, Attachment::Proof { report } if report.name == *name);
+            // One that the person has deleted holds the card no more.
+            if !attachments.iter().any(is_it)
+                && let Ok(file) = subject.file(name).await
+            {
+                let report = Box::new(self.report_on(&card.project, &file).await?);
+                attachments.push(Attachment::Proof { report });
+            }
+        }
+        Ok(())
+    }
+
     /// The person may have deleted the one that it had.
-    async fn session_of(&self, card: &Card) -> Result<SessionId> {
+    async fn session_of(&self, card: &Card, place: &Place) -> Result<SessionId> {
         if let Some(session) = &card.run.session
             && self.store.session(session).await.is_ok()
         {
@@ -142,7 +168,14 @@ impl Automation {
         let session = SessionId::generate();
         let title = format!("#{} {}", card.number, card.title);
         self.store.create_session(&session, &card.project, &title, false).await?;
-        self.store.update_card(&card.id, |it| it.run.session = Some(session.clone())).await?;
+        if place.git.is_some() {
+            self.store.mark_card_chat(&session).await?;
+        }
+        let note = |Card { run, .. }: &mut Card| {
+            run.session = Some(session.clone());
+            run.spent_earlier = Spending { steps: run.steps, usage: run.usage, cost: run.cost };
+        };
+        self.store.update_card(&card.id, note).await?;
         Ok(session)
     }
 
@@ -156,6 +189,10 @@ impl Automation {
     ) -> Result<Ending> {
         let card = self.store.card(id).await?;
         let ending = ending_of(&card, tally);
+        self.remember_proofs(&card).await?;
+        if ending.0 == ColumnRole::Review {
+            self.store.update_card(id, |card| card.run.chat_choices = None).await?;
+        }
         // Also what is half done, so that a worktree that gets lost takes nothing with it.
         let saving = async {
             self.attribute_turn(&card, place, before).await?;
@@ -189,4 +226,31 @@ fn what_is_left(choices: &Choices, spent: &Tally) -> Option<Choices> {
     let max_cost = choices.max_cost.map(|most| most - spent.cost.unwrap_or_default());
     let is_left = max_steps != Some(0) && max_cost.is_none_or(|cost| cost > 0.0);
     is_left.then(|| Choices { max_steps, max_cost, ..choices.clone() })
+}
+
+/// A prompt in the card's chat sets how the agent may act. The gate and the budget stay the card's.
+fn with_chat_choices(card: Choices, chat: Option<&Choices>) -> Choices {
+    let Some(chat) = chat else { return card };
+    Choices {
+        mode: chat.mode.or(card.mode),
+        preset: chat.preset.or(card.preset),
+        agent: chat.agent.clone().or(card.agent.clone()),
+        ..card
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use porthole_protocol::Mode;
+
+    use super::*;
+
+    #[test]
+    fn a_chat_sets_the_mode_but_not_the_gate_or_the_budget() {
+        let card = Choices { gate: Some("make".into()), max_steps: Some(3), ..Choices::default() };
+        let chat =
+            Choices { mode: Some(Mode::Plan), gate: Some(String::new()), ..Choices::default() };
+        let expected = Choices { mode: Some(Mode::Plan), ..card.clone() };
+        assert_eq!(with_chat_choices(card, Some(&chat)), expected);
+    }
 }

@@ -11,13 +11,21 @@ use crate::{Automation, Result, Site, prompt};
 
 /// Whether an install command that Porthole found by itself may run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Consent {
+pub enum Consent {
     /// The person asked for something that needs the packages: a preview, or a gate's verdict.
     Given,
     ByTheRules,
 }
 
 impl Automation {
+    /// Whether a new worktree with the site's files would have a set-up to run.
+    pub async fn needs_set_up(&self, project: &Path, site: &dyn Site) -> Result<bool> {
+        Ok(match self.host.terms(project).await?.setup {
+            Some(line) => !line.trim().is_empty(),
+            None => !site.services().app().await.setup.is_empty(),
+        })
+    }
+
     /// Gives what an agent is to know of it, such as a command that it had no consent to run.
     pub(crate) async fn set_up(
         &self,

@@ -1,8 +1,8 @@
 //! What a card's session has come to: a fold over its log, so a kill makes it miss nothing.
 
 use porthole_protocol::{
-    CardRun, CardStatus, Effect, Event, GateRun, Outcome, ProofReport, Record, Todo, TodoStatus,
-    Usage,
+    CardRun, CardStatus, Effect, Event, GateRun, Outcome, ProofReport, Record, Spending, Todo,
+    TodoStatus, Usage,
 };
 
 const DOING_BYTES: usize = 200;
@@ -24,8 +24,9 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn before_turn(records: &[Record]) -> Self {
-        let mut tally = Self::default();
+    pub fn before_turn(earlier: Spending, records: &[Record]) -> Self {
+        let Spending { steps, usage, cost } = earlier;
+        let mut tally = Self { steps, usage, cost, ..Self::default() };
         records.iter().for_each(|record| tally.add(&record.event));
         Self { outcome: None, ..tally }
     }

@@ -55,6 +55,7 @@ impl Course for TurnCourse {
         let Self { engine, session, model, .. } = self;
         let project = engine.load_project(&self.project).await?;
         let project = engine.as_session_has_it(project, session).await?;
+        engine.check_has_worktree(&project, session).await?;
         let mut choices = self.choices.clone();
         // The agent that only plans hands an accepted plan to the one that builds.
         let was_accepted = (self.mode, stage.mode) == (Mode::Plan, Mode::Edit);

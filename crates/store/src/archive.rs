@@ -31,8 +31,8 @@ impl Store {
         let fork = SessionId::generate();
         let mut transaction = self.begin_write().await?;
         sqlx::query(
-            "INSERT INTO sessions (id, project, title, created, updated, tour)
-             SELECT ?2, project, ?3, ?4, ?4, tour FROM sessions WHERE id = ?1;
+            "INSERT INTO sessions (id, project, title, created, updated, tour, of_card)
+             SELECT ?2, project, ?3, ?4, ?4, tour, of_card FROM sessions WHERE id = ?1;
              INSERT INTO events (session, seq, at, event)
              SELECT ?2, seq, at, event FROM events WHERE session = ?1 AND seq < ?5;
              INSERT INTO blob_uses SELECT ?2, blob FROM blob_uses WHERE session = ?1",

@@ -11,6 +11,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/3_channels_and_routines.sql"),
     include_str!("../migrations/4_proofs.sql"),
     include_str!("../migrations/5_closed_projects.sql"),
+    include_str!("../migrations/6_card_chats.sql"),
 ];
 
 impl Store {

@@ -66,6 +66,18 @@ impl Store {
         top.map(SessionId::new).ok_or_else(|| StoreError::NoSession(id.clone()))
     }
 
+    pub async fn mark_card_chat(&self, id: &SessionId) -> Result<()> {
+        let mark = sqlx::query("UPDATE sessions SET of_card = 1 WHERE id = ?");
+        mark.bind(id.as_str()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Whether it works or worked in a card's worktree, or is a fork of one that did.
+    pub async fn is_card_chat(&self, id: &SessionId) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT of_card FROM sessions WHERE id = ?");
+        Ok(query.bind(id.as_str()).fetch_optional(&self.pool).await?.unwrap_or(false))
+    }
+
     /// The newest first.
     pub async fn sessions(&self, project: &Path) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(

@@ -24,7 +24,7 @@ pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
 pub use local::worktrees::{
-    Copies, LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
+    Copies, HookRun, HookStage, LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
 };
 pub use local::{LocalOptions, LocalWorkspace};
 pub use local::{clear_checkpoints, stored_checkpoints};

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::local::worktrees::SetUpStart;
-use crate::{Copies, Remote, WorktreeError};
+use crate::{Copies, HookStage, Remote, WorktreeError};
 
 type Result<T> = std::result::Result<T, WorktreeError>;
 
@@ -55,6 +55,14 @@ pub trait Worktree: Send + Sync {
 
     /// The files of a merge that still have conflict markers.
     async fn unresolved(&self) -> Result<Vec<String>>;
+
+    /// Makes it look as it would to hooks during a `git commit` of the work. The branch in the
+    /// repository stays. The message is in `COMMIT_EDITMSG`.
+    async fn stage_for_hooks(&self, stage: HookStage) -> Result<()>;
+
+    /// Returns to the work, with what hooks changed as uncommitted changes, and gives the message
+    /// as they left it. None where nothing was staged for them.
+    async fn unstage(&self) -> Result<Option<String>>;
 
     /// From now on, snapshots and commits leave out what only services changed.
     async fn attribute(&self, authorship: Authorship) -> Result<()>;

@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp, Trash2 } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";
 import { request } from "../api/client";
 import type { Board, BoardEdit, ColumnRole } from "../api/protocol";
-import { Button, Dialog, IconButton, Notice } from "../components";
+import { Button, Confirm, Dialog, IconButton, Notice } from "../components";
 import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
 import { Spread } from "../workspaces/Spread";
@@ -140,12 +140,23 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
   const { run, failure } = useAction();
   const send = (edit: BoardEdit) => request("board.edit", { board: board.id, edit });
   const edit = (change: BoardEdit) => run(() => send(change));
-  const remove = () => run(() => request("board.delete", { board: board.id }).then(onClose));
   const [deleting, setDeleting] = useState(false);
+  if (deleting) {
+    return (
+      <Confirm
+        title="Delete this board?"
+        verb="Delete"
+        action={() => request("board.delete", { board: board.id }).then(onClose)}
+        onClose={() => setDeleting(false)}
+      >
+        <strong>{board.name}</strong> goes for good, with its merged cards.
+      </Confirm>
+    );
+  }
   const footer = (
     <>
-      <Button variant="danger" onClick={deleting ? remove : () => setDeleting(true)}>
-        {deleting ? "Yes, delete it and its merged cards" : "Delete the board…"}
+      <Button variant="danger" onClick={() => setDeleting(true)}>
+        Delete the board…
       </Button>
       <Button onClick={onClose}>Done</Button>
     </>

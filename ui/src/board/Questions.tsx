@@ -39,7 +39,12 @@ export function Questions({ board }: { board: Board }) {
           action={() => request("card.discard", params)}
           onClose={close}
         >
-          The branch and the worktree of {name} are thrown away. The card returns to the backlog.
+          {card.run.branch ? (
+            <>The branch and the worktree of {name} are thrown away.</>
+          ) : (
+            <>What {name} changed in the project is undone.</>
+          )}{" "}
+          The card returns to the backlog.
         </Confirm>
       );
     case "pull_request":

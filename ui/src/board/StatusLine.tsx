@@ -55,6 +55,9 @@ function lineOf(run: CardRun): Line | undefined {
     case "over_budget":
       return { tone: "waiting", text: "Its budget ran out" };
     case "done":
+      if (run.changed.files === 0) {
+        return { tone: "muted", icon: CircleCheck, text: "Done, with no changes" };
+      }
       return { tone: "muted", icon: GitMerge, text: "Merged" };
   }
 }

@@ -68,7 +68,8 @@ function describeFailure({ command, ending, problems: [first] }: GateRun): strin
 export function mergeCard(card: Card, overrideGate = false) {
   attempt(card, "merge", async () => {
     const result = await request("card.merge", { card: card.id, overrideGate });
-    if (result.type === "merged" && isOpen(card)) useView.setState({ browsing: false });
+    const isDone = result.type === "merged" || result.type === "no_changes";
+    if (isDone && isOpen(card)) useView.setState({ browsing: false });
     if (result.type === "unproved") {
       const verdicts = result.proofs.map((it) => `The proof ${it.name} ${verdictOf(it).words}.`);
       ask({ type: "override", card: card.id, failure: verdicts.join(" ") });

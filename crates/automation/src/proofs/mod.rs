@@ -16,7 +16,7 @@ use porthole_protocol::{
 };
 use porthole_services::{Freshness, loopback_port};
 use porthole_store::{ProofKey, Replays};
-use url::Url;
+use url::{Host, Url};
 
 use crate::{Automation, Result, Site, server};
 
@@ -87,11 +87,14 @@ impl Subject<'_> {
     /// The origin that takes the place of a local one. A worktree, or another machine, is reached
     /// only through its own.
     async fn own_server(&self, proof: &Proof) -> Result<Option<String>> {
-        let (Some(url), Some(port)) = (format::web_address(&proof.url), loopback_port(&proof.url))
-        else {
-            return Ok(None);
-        };
+        let Some(url) = format::web_address(&proof.url) else { return Ok(None) };
         let is_worktree = !Arc::ptr_eq(self.site.workspace(), self.site.home());
+        let Some(port) = loopback_port(&proof.url) else {
+            if !is_worktree || !is_development_host(&url) {
+                return Ok(None);
+            }
+            return Ok(Some(server::serve(self.site, Some(&url), Freshness::Certain).await?.url));
+        };
         let freshness = if is_worktree { Freshness::Certain } else { Freshness::IfChanged };
         let serving =
             async { server::serve(self.site, Some(&url), freshness).await.map(|it| it.url) };
@@ -173,6 +176,30 @@ impl Automation {
     }
 }
 
+/// Whether an address that is not on the loopback is still the person's own copy of the app.
+fn is_development_host(url: &Url) -> bool {
+    const ENDINGS: [&str; 9] = [
+        ".test",
+        ".local",
+        ".lan",
+        ".internal",
+        ".home.arpa",
+        ".lvh.me",
+        ".localtest.me",
+        ".nip.io",
+        ".ddev.site",
+    ];
+    match url.host() {
+        Some(Host::Domain(name)) => {
+            let dotted = format!(".{}", name.trim_end_matches('.'));
+            !name.contains('.') || ENDINGS.iter().any(|ending| dotted.ends_with(ending))
+        }
+        Some(Host::Ipv4(address)) => address.is_private(),
+        Some(Host::Ipv6(address)) => address.is_unique_local(),
+        None => false,
+    }
+}
+
 fn key<'a>(project: &'a Path, file: &'a ProofFile, proof: &Proof) -> ProofKey<'a> {
     let hash = porthole_text::content_hash(format::write(proof).as_bytes());
     ProofKey { project, name: &file.name, hash }
@@ -213,4 +240,20 @@ fn rebased(proof: &Proof, base: Option<String>) -> Proof {
         }
     }
     moved
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_development_host_is_told_from_a_public_one() {
+        let is_own = |host| is_development_host(&Url::parse(&format!("http://{host}/")).unwrap());
+        for host in ["shop.test", "192.168.1.5:3000", "laptop:5173", "lvh.me", "[fd00::1]"] {
+            assert!(is_own(host), "{host}");
+        }
+        for host in ["example.com", "test.example.com", "203.0.113.7"] {
+            assert!(!is_own(host), "{host}");
+        }
+    }
 }

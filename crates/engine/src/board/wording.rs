@@ -71,7 +71,11 @@ impl Overview {
     fn line(&self, card: &Card) -> String {
         let lane = self.lane_of(card).map(|lane| format!("lane {}", lane.name));
         let after = card.after.iter().map(|number| format!("after #{number}"));
-        let status = (card.run.status != CardStatus::Idle).then(|| card.run.status.to_string());
+        let status = match &card.run.status {
+            CardStatus::Idle => None,
+            CardStatus::Done if card.run.changed.files == 0 => Some("no changes".to_owned()),
+            status => Some(status.to_string()),
+        };
         let status = status.and_then(|status| status.lines().next().map(str::to_owned));
         let notes: Vec<String> =
             card.labels.iter().cloned().chain(lane).chain(after).chain(status).collect();
@@ -87,9 +91,11 @@ pub fn describe_merge(card: &Card, result: &MergeResult) -> Result<String> {
     let number = card.number;
     match result {
         MergeResult::Merged { commit: Some(commit) } => {
-            Ok(format!("Merged #{number} as {commit}."))
+            let target = card.run.base_branch.as_deref().unwrap_or("its target");
+            Ok(format!("Merged #{number} as {commit}, on {target}."))
         }
         MergeResult::Merged { commit: None } => Ok(format!("#{number} is done.")),
+        MergeResult::NoChanges => Ok(format!("#{number} is done. It had no changes to merge.")),
         MergeResult::Conflict { files } => Err(Failure::new(
             ErrorCode::Files,
             format!(

@@ -3,8 +3,8 @@ use std::path::Path;
 use async_trait::async_trait;
 use porthole_automation::{Database, Host, Site, Terms};
 use porthole_config::{DatabaseConfig, Settings};
-use porthole_protocol::request::ListChanges;
-use porthole_protocol::{Card, FileDiff, SessionId};
+use porthole_protocol::request::{ListChanges, Undo};
+use porthole_protocol::{Card, FileDiff, SessionId, SkippedFile, UndoScope};
 use porthole_workspace::{Remote, Worktree};
 
 use super::site::ProjectSite;
@@ -73,5 +73,14 @@ impl Host for Engine {
 
     async fn changes(&self, session: &SessionId) -> Result<Vec<FileDiff>> {
         self.call(ListChanges { session: session.clone() }).await
+    }
+
+    async fn undo_changes(&self, session: &SessionId) -> Result<Vec<SkippedFile>> {
+        let (records, scope) = (self.store.records(session, 0).await?, UndoScope::Files);
+        let turn = porthole_agent::Timeline::new(&records).undoable_turns(scope).first().copied();
+        if turn.is_none() {
+            return Ok(Vec::new());
+        }
+        Ok(self.call(Undo { session: session.clone(), turn, scope }).await?.skipped)
     }
 }

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use porthole_automation::Automation;
-use porthole_protocol::{Card, ColumnRole, Prompt, SessionId};
+use porthole_config::PLAN_AGENT;
+use porthole_protocol::{Card, Choices, ColumnRole, Prompt, SessionId};
 use porthole_workspace::{Remote, Workspace};
 
 use crate::project::LoadedProject;
+use crate::requests::bad_request;
 use crate::{Engine, Result};
 pub(crate) use host::database;
 pub(crate) use site::ProjectSite;
@@ -73,9 +75,39 @@ impl Engine {
         self.working_in(project, remote.as_ref(), root, Some(card))
     }
 
+    /// Fails where a card's chat would otherwise take a turn in the person's own checkout.
+    pub(crate) async fn check_has_worktree(
+        &self,
+        project: &LoadedProject,
+        session: &SessionId,
+    ) -> Result<()> {
+        let session = self.store.top_session(session).await?;
+        if project.is_in_worktree() || !self.store.is_card_chat(&session).await? {
+            return Ok(());
+        }
+        Err(bad_request(match &project.card {
+            Some(_) => "The card's worktree is gone. Run the card again to have it made anew",
+            None => {
+                "This chat has no worktree: its card is merged or discarded, or it is a fork of a \
+                 card's chat. Run or add a card, or start a new chat to work in the project"
+            }
+        }))
+    }
+
     /// A prompt to a card's session sends the card back, so that its new work gets evidence too.
-    pub(crate) async fn send_to_card(&self, card: &Card, prompt: Prompt) -> Result<()> {
+    pub(crate) async fn send_to_card(
+        &self,
+        project: &LoadedProject,
+        card: &Card,
+        prompt: Prompt,
+        sent: Choices,
+    ) -> Result<()> {
+        // The card keeps its own agent, unless the person chose one that changes nothing.
+        let agent = project.agent(sent.agent.as_deref())?;
+        let agent = sent.agent.filter(|_| agent.read_only || agent.name == PLAN_AGENT);
+        let choices = Choices { mode: sent.mode, preset: sent.preset, agent, ..Choices::default() };
         let tell = |card: &mut Card| {
+            card.run.chat_choices = Some(choices);
             let feedback = card.run.feedback.get_or_insert_default();
             feedback.text = format!("{}\n\n{}", feedback.text, prompt.text).trim().to_owned();
             feedback.attachments.extend(prompt.attachments);

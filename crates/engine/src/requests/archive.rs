@@ -37,6 +37,13 @@ impl Handle for ForkSession {
         let title = format!("{} (fork)", original.title.trim_end_matches(" (fork)"));
         let end = self.before.unwrap_or(Seq::MAX);
         let fork = engine.store.fork_session(&original.id, end, &title).await?;
+        let automation = engine.automation();
+        if let Err(failure) =
+            automation.fork_chat_worktree(&original.project, &original.id, &fork).await
+        {
+            engine.store.delete_session(&fork).await?;
+            return Err(failure);
+        }
         engine.close_crashed_turn(&fork).await;
         engine.feed.note_change();
         engine.summary(&fork).await

@@ -90,7 +90,7 @@ impl Handle for DeleteBoard {
             for card in write.cards_in(&column.id).await? {
                 if column.role != ColumnRole::Done {
                     return Err(bad_request(format!(
-                        "Card #{} on {} is not done. Move it to another board, or delete it",
+                        "Card #{} on {} is not done. Merge it or delete it first",
                         card.number, board.name
                     )));
                 }

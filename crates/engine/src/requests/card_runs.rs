@@ -1,6 +1,6 @@
 //! Running cards, reviewing them, and merging them.
 
-use porthole_automation::forwarded;
+use porthole_automation::{Consent, forwarded};
 use porthole_protocol::request::{
     DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, Rehearse,
     ResolveCardConflict, RunCard, SendCardBack, StopCard,
@@ -105,6 +105,7 @@ impl Handle for DiscardCardWork {
 
 impl Handle for Rehearse {
     async fn handle(self, engine: &Engine) -> Result<Rehearsal> {
-        engine.automation().rehearse(&project_root(&self.project)?, self.board.as_ref()).await
+        let project = project_root(&self.project)?;
+        engine.automation().rehearse(&project, self.board.as_ref(), Consent::Given).await
     }
 }

@@ -45,7 +45,9 @@ impl Handle for SendPrompt {
         }
         if !engine.steer(&id, &self).await? {
             match &project.card {
-                Some(card) => engine.send_to_card(card, self.prompt).await?,
+                Some(card) => {
+                    engine.send_to_card(&project, card, self.prompt, self.choices).await?
+                }
                 None => engine.begin(&project, &id, self).await?,
             }
         }
@@ -82,6 +84,10 @@ impl Engine {
         id: &SessionId,
         mut sent: SendPrompt,
     ) -> Result<()> {
+        if sent.session.is_some() {
+            self.check_has_worktree(project, id).await?;
+            self.automation().refresh_chat_worktree(&project.root, id).await?;
+        }
         self.attach_loop(project, id, &sent.choices, &mut sent.prompt).await?;
         let model = self.chosen_model(project, id, &sent.choices).await?;
         let setup = self.set_up_turn(project, id, &sent.choices, Arc::clone(&model)).await?;

@@ -98,6 +98,11 @@ impl Handle for RenameSession {
 impl Handle for DeleteSession {
     async fn handle(self, engine: &Engine) -> Result<()> {
         engine.turns.stop_where(|turn| turn.id == self.session).await;
+        if let Ok(session) = engine.store.session(&self.session).await {
+            // It fails where another process is at work in the chat.
+            let _lock = engine.store.lock_session(&session.id).await?;
+            engine.automation().release_chat(&session.project, &session.id).await?;
+        }
         engine.store.delete_session(&self.session).await?;
         engine.feed.note_change();
         Ok(())

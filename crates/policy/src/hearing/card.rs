@@ -35,6 +35,13 @@ impl Hearing<'_> {
     pub(super) fn change_in_scope(&mut self, path: &Path, shape: Option<&Path>, shown: &str) {
         let (setup, bounds) = (&self.policy.setup, &self.policy.bounds);
         let inside = path.strip_prefix(&setup.root).ok();
+        if inside.is_none() && path.starts_with(&setup.project) {
+            let reason = format!(
+                "That is the user's own checkout. Change the file in {}.",
+                setup.root.display()
+            );
+            return self.insist(Action::Deny, "edit", shown, &reason);
+        }
         let listed = match inside {
             Some(inside) => bounds.lists(inside),
             None => !bounds.limits_files() || setup.place_of(path) == Place::Temp,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CardNumber, GateRun, Image, Millis, Prompt, SessionId, Usage};
+use crate::{CardNumber, Choices, GateRun, Image, Millis, Prompt, SessionId, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -35,14 +35,28 @@ pub struct CardRun {
     pub usage: Usage,
     /// In US dollars, where the model's price is known.
     pub cost: Option<f64>,
+    /// The part of `steps`, `usage` and `cost` that chats which are now deleted spent.
+    pub spent_earlier: Spending,
+    /// The names of the proofs that it is held to, whatever becomes of its chat.
+    pub proofs: Vec<String>,
     /// When it last began to work.
     pub started: Option<Millis>,
     /// What its agent is told when it next gets its turn.
     pub feedback: Option<Prompt>,
+    /// The mode, preset and read-only agent that came with a prompt in its chat. They hold until
+    /// that prompt is answered.
+    pub chat_choices: Option<Choices>,
     /// Its page before any work was done.
     pub before: Option<PageLook>,
     pub evidence: Option<Evidence>,
     pub pull_request: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Spending {
+    pub steps: u32,
+    pub usage: Usage,
+    pub cost: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -119,6 +133,8 @@ pub enum MergeResult {
     Merged {
         commit: Option<String>,
     },
+    /// The card is done, and had nothing to merge.
+    NoChanges,
     Conflict {
         files: Vec<String>,
     },

@@ -15,7 +15,7 @@ use super::Remote;
 use crate::local::blocking;
 use crate::local::worktrees::{Copies, SetUpStart};
 use crate::wire::{AnyPath, Call, CopiedFile, WorktreeCall, WorktreePlace};
-use crate::{Authorship, Repository, Worktree, WorktreeError, WorktreeReport};
+use crate::{Authorship, HookStage, Repository, Worktree, WorktreeError, WorktreeReport};
 
 const MAX_COPIED_BYTES: u64 = 200_000_000;
 
@@ -178,6 +178,15 @@ impl Worktree for RemoteWorktree {
 
     async fn unresolved(&self) -> Result<Vec<String>> {
         self.ask(WorktreeCall::Unresolved).await
+    }
+
+    async fn stage_for_hooks(&self, stage: HookStage) -> Result<()> {
+        self.send(&stage.staged).await?;
+        self.ask(WorktreeCall::StageForHooks(stage)).await
+    }
+
+    async fn unstage(&self) -> Result<Option<String>> {
+        self.ask(WorktreeCall::Unstage).await
     }
 
     async fn attribute(&self, authorship: Authorship) -> Result<()> {

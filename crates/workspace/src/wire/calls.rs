@@ -186,6 +186,8 @@ pub(crate) enum WorktreeCall {
         theirs: String,
     },
     Unresolved,
+    StageForHooks(crate::HookStage),
+    Unstage,
     Attribute(Authorship),
     Report,
 }

@@ -73,6 +73,10 @@ pub(super) async fn answer(
             tell(stream, worktree.start_merge(&ours, &theirs).await).await
         }
         WorktreeCall::Unresolved => tell(stream, worktree.unresolved().await).await,
+        WorktreeCall::StageForHooks(stage) => {
+            tell(stream, worktree.stage_for_hooks(stage).await).await
+        }
+        WorktreeCall::Unstage => tell(stream, worktree.unstage().await).await,
         WorktreeCall::Attribute(authorship) => {
             tell(stream, worktree.attribute(authorship).await).await
         }

@@ -33,6 +33,13 @@ export function ChangesTab({ card }: { card: Card }) {
   const files = reply ?? [];
 
   if (failure || (loading && !reply)) return <Comparing failure={failure} onRetry={reload} />;
+  if (card.role === "done" && card.run.changed.files === 0) {
+    return (
+      <EmptyState icon={FileDiffIcon} title="No changes">
+        The card is done, and had nothing to merge.
+      </EmptyState>
+    );
+  }
   if (card.role === "done") {
     return (
       <EmptyState icon={FileDiffIcon} title="Merged">

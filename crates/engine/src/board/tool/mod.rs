@@ -102,7 +102,7 @@ impl Tool for Kanban {
     async fn prepare(&self, args: Args, _: &Inspect) -> porthole_tool::Result<Plan<Work>> {
         let overview = self.engine.overview(&self.project.root).await.map_err(ToolError::failed)?;
         let call = Call { engine: self.engine.clone(), project: &self.project, overview, args };
-        let plan = call.plan().map_err(|failure| ToolError::invalid(failure.message))?;
+        let plan = call.plan().await.map_err(|failure| ToolError::invalid(failure.message))?;
         let subject = plan.label.subject.clone();
         Ok(plan.needs(Access::Named { key: "kanban".to_owned(), subject }))
     }
@@ -115,7 +115,7 @@ impl Tool for Kanban {
 }
 
 impl Call<'_> {
-    fn plan(self) -> Result<Plan<Work>> {
+    async fn plan(self) -> Result<Plan<Work>> {
         use LayoutPart::{Board, Column, Lane};
         let name = self.args.name.clone().or(self.args.edit.title.clone()).unwrap_or_default();
         let add = LayoutEdit::Add { name: name.clone(), role: self.args.role.clone() };
@@ -137,7 +137,7 @@ impl Call<'_> {
             Action::Resolve => self.resolve(),
             Action::PullRequest => self.pull_request(),
             Action::Discard => self.discard(),
-            Action::Rehearse => self.rehearse(),
+            Action::Rehearse => self.rehearse().await,
             Action::AddBoard => self.edit_layout(Board, add),
             Action::RenameBoard => self.edit_layout(Board, rename),
             Action::DeleteBoard => self.edit_layout(Board, LayoutEdit::Delete).map(is_decision),

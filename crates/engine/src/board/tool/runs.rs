@@ -1,15 +1,17 @@
 //! The actions that run, review and land cards.
 
+use porthole_automation::Consent;
 use porthole_protocol::request::{
-    DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, Rehearse,
-    ResolveCardConflict, RunCard, SendCardBack, StopCard,
+    DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, ResolveCardConflict,
+    RunCard, SendCardBack, StopCard,
 };
-use porthole_protocol::{Card, CardId, Label, View};
+use porthole_protocol::{Card, CardId, ColumnRole, Label, View};
 use porthole_tool::Plan;
 
-use super::{Call, Work, card_label, is_decision, plan, runs_a_card};
+use super::{Call, Work, card_label, decision, is_decision, plan, runs_a_card};
 use crate::board::overview::given;
 use crate::board::{describe_diff, describe_merge, describe_rehearsal};
+use crate::cards::ProjectSite;
 use crate::{Handle, Result};
 
 impl Call<'_> {
@@ -63,14 +65,23 @@ impl Call<'_> {
         self.request(verbs, |card| DiscardCardWork { card }, status).map(is_decision)
     }
 
-    pub(super) fn rehearse(self) -> Result<Plan<Work>> {
-        let Self { engine, overview, args, .. } = self;
+    /// A set-up runs the cards' unreviewed lists of packages with the network, so it is asked about.
+    pub(super) async fn rehearse(self) -> Result<Plan<Work>> {
+        let Self { engine, project, overview, args } = self;
         let board = given(&args.place.board).map(|_| overview.board(&args.place, None));
         let board = board.transpose()?.map(|board| board.id.clone());
-        Ok(plan(Label::new("Rehearsing", "Rehearsed", "the cards in review"), async move {
-            let rehearsal = engine.call(Rehearse { project: overview.project, board }).await?;
+        let site = ProjectSite { engine: engine.clone(), project: project.clone() };
+        let installs = overview.cards.iter().any(|card| card.role == ColumnRole::Review)
+            && engine.automation().needs_set_up(&project.root, &site).await?;
+        let consent = if installs { Consent::Given } else { Consent::ByTheRules };
+        let plan = plan(Label::new("Rehearsing", "Rehearsed", "the cards in review"), async move {
+            let automation = engine.automation();
+            let rehearsal = automation.rehearse(&overview.project, board.as_ref(), consent).await?;
             Ok(describe_rehearsal(&rehearsal))
-        }))
+        });
+        let install =
+            decision("Install the packages of the cards in review, to rehearse them".into());
+        Ok(if installs { plan.needs(install) } else { plan })
     }
 
     fn request<M: Handle + Send + 'static>(

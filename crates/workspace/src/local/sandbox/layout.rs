@@ -175,6 +175,7 @@ impl Surroundings {
 
         layout.set_resolved(self.writable.iter().chain([&self.root]), Exposure::Writable);
         layout.set(self.repository.iter().map(|git| &git.common), Exposure::Writable);
+        self.close_source(&mut layout);
         layout.set(limits.writable.iter().filter(|path| self.may_open(path)), Exposure::Granted);
         layout.set_resolved(&self.hidden, Exposure::Hidden);
 
@@ -198,6 +199,19 @@ impl Surroundings {
         layout.set(folders, Exposure::ReadOnly);
     }
 
+    /// A card's commands only read the person's repository and its other checkouts, also where
+    /// those lie in a temporary folder.
+    fn close_source(&self, layout: &mut Layout) {
+        let Some(repository) = &self.repository else { return };
+        let Some(source) = repository.source() else { return };
+        let mut others = repository.other_tops();
+        others.extend(repository.top.parent().map(Path::to_owned));
+        others.retain(|folder| layout.is_writable(folder) && !layout.paths.contains_key(folder));
+        layout.set(others, Exposure::ReadOnly);
+        layout.set([source.common], Exposure::ReadOnly);
+        layout.set([source.registration.join("modules")], Exposure::Writable);
+    }
+
     fn hide_sockets(&self, layout: &mut Layout, credentials: Credentials) {
         let Sockets { hidden, bystanders, of_the_network, key_agents } = &self.sockets;
         layout.set_resolved(hidden, Exposure::Hidden);
@@ -217,10 +231,13 @@ impl Surroundings {
         }
     }
 
-    /// No grant opens Porthole's own secrets or a hidden socket. A project may lie among them.
+    /// No grant opens Porthole's own secrets, a hidden socket, or the person's git folder to a
+    /// card. A project may lie among them.
     fn may_open(&self, path: &Path) -> bool {
         let mut hidden = self.hidden.iter().chain(&self.sockets.hidden);
-        path.starts_with(&self.root) || !hidden.any(|hidden| path.starts_with(hidden))
+        let source = self.repository.as_ref().and_then(Repository::source);
+        let is_in_source = source.is_some_and(|it| path.starts_with(it.common));
+        path.starts_with(&self.root) || !is_in_source && !hidden.any(|it| path.starts_with(it))
     }
 
     fn protected(&self, limits: &SandboxLimits) -> Vec<PathBuf> {

@@ -34,7 +34,7 @@ use porthole_protocol::Credentials;
 use tokio::process::Command;
 
 use self::credentials::Logins;
-pub(super) use self::git::Repository as GitFolders;
+pub(super) use self::git::{Repository as GitFolders, registrations};
 use self::git_config::GitConfig;
 pub(super) use self::guard::Guard;
 use self::layout::Surroundings;

@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use super::git::Git;
 use super::ledger::Ledger;
 use super::submodules::{NewCommit, key};
-use super::{LocalWorktree, Result, WorktreeError};
+use super::{LocalWorktree, Result, WorktreeError, private};
 use crate::local::git::fields;
 
 const MAX_MARKED_BYTES: u64 = 32 << 20;
@@ -25,7 +25,17 @@ pub(super) struct Change {
 impl LocalWorktree {
     pub(super) async fn write_tree(&self) -> Result<String> {
         let (git, ledger) = self.open()?;
-        Ok(self.tree_of(&git, Path::new(""), &ledger, "Work in progress").await?.0)
+        if let Some(stage) = &ledger.hook_stage {
+            return git.call(["rev-parse", &format!("{}^{{tree}}", stage.work)]).line().await;
+        }
+        self.share_tree(&git, &ledger).await
+    }
+
+    /// The files as a tree that the person's repository has too.
+    pub(super) async fn share_tree(&self, git: &Git, ledger: &Ledger) -> Result<String> {
+        let (tree, _) = self.tree_of(git, Path::new(""), ledger, "Work in progress").await?;
+        self.share(git, &tree).await?;
+        Ok(tree)
     }
 
     /// For the worktree, or its submodule at `base`. Also gives the commits of the submodules in
@@ -67,6 +77,7 @@ impl LocalWorktree {
     }
 
     pub(super) async fn commit_all(&self, message: &str) -> Result<String> {
+        self.leave_hook_stage().await?;
         let (git, mut ledger) = self.open()?;
         let head = self.head(&git).await?;
         let marked = self.marked_files();
@@ -142,11 +153,13 @@ impl LocalWorktree {
         let Some(branch) = &self.branch else {
             return head.ok_or_else(|| WorktreeError::Gone(self.folder.clone()));
         };
-        let tip = self.repository.tip(branch).await?;
+        let tip = match git.find(&format!("refs/heads/{branch}")).await? {
+            Some(tip) => tip,
+            None => self.repository.tip(branch).await?,
+        };
+        let builds_on_tip = |head| git.call(["merge-base", "--is-ancestor", &tip]).arg(head);
         match head {
-            Some(head) if head == tip || self.repository.is_ancestor(&tip, &head).await? => {
-                Ok(head)
-            }
+            Some(head) if head == tip || builds_on_tip(head.clone()).holds().await? => Ok(head),
             _ => Err(WorktreeError::OffBranch {
                 folder: self.folder.clone(),
                 branch: branch.clone(),
@@ -154,7 +167,15 @@ impl LocalWorktree {
         }
     }
 
-    async fn point_at(&self, git: &Git, commit: &str) -> Result<()> {
+    /// Moves the branch, in the person's repository too.
+    pub(super) async fn point_at(&self, git: &Git, commit: &str) -> Result<()> {
+        self.move_head(git, commit).await?;
+        self.share_branch(git, commit).await
+    }
+
+    /// Moves the branch in the worktree's private repository only.
+    pub(super) async fn move_head(&self, git: &Git, commit: &str) -> Result<()> {
+        private::remove_redirections(git)?;
         let name = self.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
         let update = ["update-ref", "--no-deref", name.as_deref().unwrap_or("HEAD"), commit];
         git.call(update).bytes().await?;
@@ -164,7 +185,7 @@ impl LocalWorktree {
         Ok(())
     }
 
-    async fn check_out(&self, git: &Git, mut ledger: Ledger, tree: &str) -> Result<()> {
+    pub(super) async fn check_out(&self, git: &Git, mut ledger: Ledger, tree: &str) -> Result<()> {
         self.remove_stale_journals(git, &ledger).await?;
         git.call(["read-tree", "--reset", "-u", tree]).bytes().await?;
         ledger.saved = Some(tree.to_owned());

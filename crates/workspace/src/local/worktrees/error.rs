@@ -21,6 +21,13 @@ pub enum WorktreeError {
     Conflict(Vec<String>),
     #[error("Conflict markers are still in {}. Have them resolved", list(.0))]
     Markers(Vec<String>),
+    #[error("A {operation} of {branch} is in progress. Finish or abort it, and try again")]
+    InProgress { operation: String, branch: String },
+    #[error(
+        "The commit could not be signed, and your git config asks for that (commit.gpgSign). \
+         Check that `git commit -S` works in the project, and try again. {0}"
+    )]
+    NotSigned(String),
     #[error("{0} moved meanwhile. Try again")]
     Moved(String),
     #[error(

@@ -4,6 +4,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::process::{Output, Stdio};
 
 use bstr::ByteSlice;
@@ -32,13 +33,16 @@ const NO_UPKEEP: [(&str, &str); 2] = [("gc.auto", "0"), ("maintenance.auto", "fa
 pub(super) struct Git {
     pub folders: GitFolders,
     pub settings: Vec<Setting>,
+    /// The person's Git LFS store, for git in a repository that borrows from theirs. Git LFS would
+    /// otherwise hard-link their objects into a folder that commands can write.
+    pub lfs_storage: Option<PathBuf>,
 }
 
 impl Git {
     pub async fn new(folders: GitFolders) -> Result<Self> {
         let fixed = run::SETTINGS.into_iter().chain(NO_UPKEEP).chain(lfs::OFFLINE);
         let settings = fixed.map(|(key, value)| (key.into(), value)).collect();
-        let mut git = Self { folders, settings };
+        let mut git = Self { folders, settings, lfs_storage: None };
         let keys =
             git.call(["config", "--list", "--name-only", "--show-scope", "-z"]).bytes().await?;
         let keys: Vec<&[u8]> = keys.split_str("\0").collect();
@@ -46,11 +50,20 @@ impl Git {
         let is_the_repositorys = |pair: &&[&[u8]]| matches!(pair[0], b"local" | b"worktree");
         let own = keys.chunks_exact(2).filter(is_the_repositorys);
         git.settings.extend(own.filter_map(|pair| switched_off(pair[1])));
+        if keys.contains(&b"lfs.storage".as_slice()) {
+            let storage = git.call(["config", "lfs.storage"]).line().await?;
+            git.lfs_storage = Some(git.folders.common.join(storage));
+        }
         Ok(git)
     }
 
     pub fn moved_to(&self, folders: GitFolders) -> Self {
-        Self { folders, settings: self.settings.clone() }
+        Self { folders, ..self.clone() }
+    }
+
+    /// Git in a repository that borrows this one's objects.
+    pub fn borrower(&self, folders: GitFolders) -> Self {
+        Self { lfs_storage: Some(self.lfs_folder()), ..self.moved_to(folders) }
     }
 
     pub fn call<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Call {
@@ -59,6 +72,9 @@ impl Git {
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         // Or a rewritten pointer file could lead git to another config.
         command.env("GIT_DIR", &self.folders.own).env("GIT_COMMON_DIR", &self.folders.common);
+        if let Some(storage) = &self.lfs_storage {
+            command.arg("-c").arg(format!("lfs.storage={}", storage.display()));
+        }
         Call::new("git", command, &words)
     }
 
@@ -72,8 +88,12 @@ impl Git {
         Ok(head.and_then(|head| head.strip_prefix("refs/heads/").map(str::to_owned)))
     }
 
-    /// In the person's name, or in Porthole's where git knows of none.
     pub async fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        self.commit_call(tree, parents, message).await.line().await
+    }
+
+    /// In the person's name, or in Porthole's where git knows of none.
+    pub async fn commit_call(&self, tree: &str, parents: &[&str], message: &str) -> Call {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
         let mut commit = self.call(["commit-tree", tree].into_iter().chain(parents));
         for role in ["AUTHOR", "COMMITTER"] {
@@ -83,7 +103,7 @@ impl Git {
                     .env(&format!("GIT_{role}_EMAIL"), "porthole@localhost");
             }
         }
-        commit.input(format!("{}\n", message.trim().replace('\0', ""))).line().await
+        commit.input(format!("{}\n", message.trim().replace('\0', "")))
     }
 }
 

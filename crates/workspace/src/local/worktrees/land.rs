@@ -10,6 +10,22 @@ use super::git::Git;
 use super::{Repository, Result, WorktreeError};
 use crate::display_path;
 use crate::local::git::fields;
+use crate::local::sandbox::registrations;
+
+/// The files in which an operation that leaves its branch keeps the branch's name.
+const DETACHING: [(&str, &str); 3] = [
+    ("rebase-merge/head-name", "rebase"),
+    ("rebase-apply/head-name", "rebase"),
+    ("BISECT_START", "bisect"),
+];
+
+/// What marks an operation that waits on its branch.
+const PENDING: [(&str, &str); 4] = [
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("rebase-apply/applying", "`git am`"),
+];
 
 impl Repository {
     /// Gives one commit on top of `onto` with all that `work` changed, or `onto` itself if that
@@ -32,6 +48,7 @@ impl Repository {
     /// was not committed there stays as it is.
     pub async fn land(&self, branch: &str, from: &str, to: &str) -> Result<()> {
         let _alone = self.lock_worktree_list().await?;
+        self.check_idle(branch).await?;
         let checkout = self.checkout_of(branch).await?;
         if self.tip(branch).await? != from {
             return Err(WorktreeError::Moved(branch.to_owned()));
@@ -53,7 +70,37 @@ impl Repository {
                 submodule.take_back().await;
             }
         }
-        landed.map_err(|error| error.in_checkout(&checkout.git.folders.top))
+        landed.map_err(|error| error.in_checkout(&checkout.git.folders.top))?;
+        // The person may have switched branches at that very moment.
+        match self.is_ancestor(to, &self.tip(branch).await?).await? {
+            true => Ok(()),
+            false => Err(WorktreeError::Moved(branch.to_owned())),
+        }
+    }
+
+    /// Fails while the person is in the middle of something on the branch, in any checkout. An
+    /// abort would take back whatever landed meanwhile.
+    pub async fn check_idle(&self, branch: &str) -> Result<()> {
+        let busy = |operation: &str| {
+            Err(WorktreeError::InProgress { operation: operation.into(), branch: branch.into() })
+        };
+        let common = &self.git.folders.common;
+        for folder in registrations(common).chain([common.clone()]) {
+            for (file, operation) in DETACHING {
+                let name = std::fs::read_to_string(folder.join(file)).unwrap_or_default();
+                if name.trim().trim_start_matches("refs/heads/") == branch {
+                    return busy(operation);
+                }
+            }
+        }
+        let Some(git) = self.checkout_of(branch).await? else { return Ok(()) };
+        for (name, operation) in PENDING {
+            // With reftable, some of them are refs with no file.
+            if git.folders.own.join(name).exists() || git.find(name).await?.is_some() {
+                return busy(operation);
+            }
+        }
+        Ok(())
     }
 
     /// The merged tree, and the files in it that have conflicts.

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Result, WorktreeError, databases};
+use super::{HookStage, Result, WorktreeError, databases};
 use crate::local::draft;
 
 /// Nobody means to commit these, even where nothing says to ignore them.
@@ -25,6 +25,8 @@ pub(super) struct Ledger {
     pub is_set_up: bool,
     /// A commit that is being merged in, and the files that got conflict markers.
     pub merging: Option<(String, Vec<String>)>,
+    /// Set while the files are laid out for hooks, so that a kill meanwhile can be recovered from.
+    pub hook_stage: Option<HookStage>,
     /// Those of the copies that are SQLite files. The app changes them, and that is no work.
     pub databases: BTreeSet<String>,
     /// Files that only services changed. Commits have them as they are in `saved`.
@@ -65,11 +67,7 @@ impl Ledger {
 
     pub fn write(&self, worktree: &Path) -> Result<()> {
         let path = Self::path(worktree);
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(worktree))?;
-            file.write_all(&serde_json::to_vec(self)?)?;
-            file.persist(&path).map(drop).map_err(|failure| failure.error)
-        };
+        let write = || replace_file(&path, &serde_json::to_vec(self)?);
         write().map_err(WorktreeError::file(&path))
     }
 
@@ -95,4 +93,11 @@ impl Ledger {
 
 pub(super) fn is_installed(name: &Path) -> bool {
     name.iter().any(|part| INSTALLED.iter().any(|folder| part == *folder))
+}
+
+/// Writes the whole file or nothing, and never through a symlink at that path.
+pub(super) fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(content)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

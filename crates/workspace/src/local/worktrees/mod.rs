@@ -10,11 +10,15 @@ mod databases;
 mod error;
 mod generated;
 mod git;
+mod hook_files;
+mod hooks;
 mod land;
 mod ledger;
 mod lfs;
+mod private;
 mod publish;
 mod report;
+mod signing;
 mod submodule_merge;
 mod submodules;
 #[cfg(test)]
@@ -28,6 +32,7 @@ use std::path::{Path, PathBuf};
 pub use self::copies::Copies;
 pub use self::error::WorktreeError;
 use self::git::Git;
+pub use self::hooks::{HookRun, HookStage};
 pub use self::publish::PullRequest;
 pub(crate) use self::transfer::Likeness;
 pub use self::worktree::{LocalWorktree, SetUpStart};
@@ -90,6 +95,11 @@ impl Repository {
 
     pub async fn delete_branch(&self, branch: &str) -> Result<()> {
         self.git.call(["update-ref", "-d", &format!("refs/heads/{branch}")]).bytes().await.map(drop)
+    }
+
+    /// Gives a commit of `tree` on top of `parent`. No branch moves.
+    pub async fn commit_tree(&self, tree: &str, parent: &str, message: &str) -> Result<String> {
+        self.git.commit(tree, &[parent], message).await
     }
 
     /// It need not exist yet. One without a branch is for scratch work.

@@ -51,7 +51,7 @@ impl LocalWorktree {
     async fn full_tree(&self) -> Result<String> {
         let (git, ledger) = self.open()?;
         let ledger = Ledger { generated: BTreeSet::new(), has_services: false, ..ledger };
-        Ok(self.tree_of(&git, Path::new(""), &ledger, "Work in progress").await?.0)
+        self.share_tree(&git, &ledger).await
     }
 
     /// By the settings in the project, and in the folders above it.

@@ -46,7 +46,7 @@ impl Git {
         update.arg(&link.name).env("GIT_INDEX_FILE", index).bytes().await.map(drop)
     }
 
-    async fn has_commit(&self, commit: &str) -> Result<bool> {
+    pub(super) async fn has_commit(&self, commit: &str) -> Result<bool> {
         Ok(self.find(&format!("{commit}^{{commit}}")).await?.is_some())
     }
 
@@ -204,7 +204,9 @@ impl LocalWorktree {
             return Ok(None);
         };
         let (own, common) = (made.git_folder.clone(), made.git_folder.clone());
-        Git::new(GitFolders { top, own, common }).await.map(Some)
+        let git = Git::new(GitFolders { top, own, common }).await?;
+        let lfs_storage = self.repository.submodule(path).await?.map(|it| it.git.lfs_folder());
+        Ok(Some(Git { lfs_storage, ..git }))
     }
 
     /// A link could lead git out of the worktree.
@@ -240,14 +242,12 @@ impl LocalWorktree {
         borrow_objects(&own, &home.git.folders.common).map_err(WorktreeError::file(&own))?;
 
         let folders = GitFolders { top, common: own.clone(), own };
-        let git = home.git.moved_to(folders);
+        let git = home.git.borrower(folders);
         let copied = home.git.call(["config", "--local", "-z", "--get-regexp", COPIED_SETTINGS]);
         let copied = copied.answer().await?.unwrap_or_default();
         for (key, value) in copied.split('\0').filter_map(|entry| entry.split_once('\n')) {
             git.call(["config", "--add", "--", key, value]).bytes().await?;
         }
-        let lfs_storage = home.git.folders.common.join("lfs");
-        git.call(["config", "lfs.storage"]).arg(lfs_storage).bytes().await?;
         Ok(Some(git))
     }
 
@@ -260,22 +260,13 @@ impl LocalWorktree {
         known: &str,
     ) -> Result<()> {
         let Some(home) = self.repository.submodule(path).await? else { return Ok(()) };
-        let pack = submodule.call(["pack-objects", "--quiet", "--revs", "--local", "--stdout"]);
-        let pack = pack.input(format!("{commit}\n^{known}\n")).bytes().await?;
-        home.take_untrusted_pack(pack.as_slice()).await
+        home.fetch_from(submodule, commit, Some(known)).await
     }
 
     /// Whether the project's checkout has its `HEAD`, its branches and its stash.
     async fn is_handed_over(&self, submodule: &Git, path: &Path) -> Result<bool> {
         let Some(home) = self.repository.submodule(path).await? else { return Ok(false) };
-        let tips = ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash"];
-        let (tips, head) = (submodule.call(tips).line().await?, submodule.find("HEAD").await?);
-        for tip in tips.lines().chain(head.as_deref()) {
-            if !home.has_commit(tip).await? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        Ok(home.missing_refs(submodule).await?.is_empty())
     }
 
     /// A merge with the target's changes to the submodule is work too.

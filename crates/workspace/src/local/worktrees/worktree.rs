@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::Git;
 use super::ledger::{Ledger, Stamp};
-use super::{Copies, Repository, Result, WorktreeError};
+use super::{Copies, HookStage, Repository, Result, WorktreeError};
 use crate::local::blocking;
 use crate::{Authorship, Remote, Worktree, WorktreeReport};
 
@@ -42,7 +42,8 @@ impl Worktree for LocalWorktree {
     async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>> {
         if self.is_whole().await? {
             self.clear_abandoned_lock().await?;
-            return self.ensure_branch(start).await.map(|()| None);
+            self.ensure_branch(start).await?;
+            return self.update_private_repository(self.open()?.0).await.map(|_| None);
         }
         self.make(start, copies).await
     }
@@ -76,11 +77,12 @@ impl Worktree for LocalWorktree {
     async fn remove(&self) -> Result<()> {
         if self.folder.exists() {
             let (git, ledger) = self.open()?;
-            self.head(&git).await?;
+            self.share_branch(&git, &self.head(&git).await?).await?;
             let changes = self.changes(&git, &ledger).await?;
             let mut files = ledger.edited_copies(&self.folder);
             files.extend(changes.iter().map(|change| change.name.display().to_string()));
             files.extend(self.unsaved_submodules(&git, &ledger).await?);
+            files.extend(self.repository.missing_refs(&git).await?);
             if !files.is_empty() {
                 return Err(WorktreeError::Unsaved { folder: self.folder.clone(), files });
             }
@@ -114,6 +116,14 @@ impl Worktree for LocalWorktree {
 
     async fn unresolved(&self) -> Result<Vec<String>> {
         Ok(self.marked_files())
+    }
+
+    async fn stage_for_hooks(&self, stage: HookStage) -> Result<()> {
+        self.enter_hook_stage(stage).await
+    }
+
+    async fn unstage(&self) -> Result<Option<String>> {
+        self.leave_hook_stage().await
     }
 
     async fn attribute(&self, authorship: Authorship) -> Result<()> {
@@ -189,7 +199,7 @@ impl LocalWorktree {
     }
 
     pub(super) fn open(&self) -> Result<(Git, Ledger)> {
-        let opened = self.repository.git_in(&self.folder).zip(Ledger::read(&self.folder));
+        let opened = self.git().zip(Ledger::read(&self.folder));
         opened.ok_or_else(|| WorktreeError::Gone(self.folder.clone()))
     }
 
@@ -225,6 +235,7 @@ impl LocalWorktree {
 
         let git = self.repository.git_in(&self.folder);
         let git = git.ok_or_else(|| WorktreeError::Gone(self.folder.clone()))?;
+        let git = self.update_private_repository(git).await?;
         git.call(["read-tree", "--reset", "-u", "HEAD"]).bytes().await?;
         let folder = self.folder.clone();
         let mut ledger = blocking(move || copies.copy_into(&folder)).await?;

@@ -1,0 +1,50 @@
+//! The commit that lands, which is signed where the person's git config says so.
+
+use super::{Repository, Result, WorktreeError};
+
+/// How gpg and ssh-keygen find their keys, their agents and a place to ask for a passphrase.
+const SIGNING_VARIABLES: [&str; 12] = [
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "GNUPGHOME",
+    "GPG_TTY",
+    "SSH_ASKPASS",
+    "SSH_ASKPASS_REQUIRE",
+    "SSH_AUTH_SOCK",
+    "TERM",
+    "USER",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_RUNTIME_DIR",
+];
+
+impl Repository {
+    /// Gives `commit` again, with `message` if there is one, and with the person's signature.
+    pub async fn finalize(&self, commit: &str, message: Option<&str>) -> Result<String> {
+        let signs = self.git.call(["config", "--type=bool", "commit.gpgSign"]).answer().await?;
+        let signs = signs.as_deref() == Some("true");
+        let own_message = self.message_of(commit).await?;
+        let message = message.map_or(own_message.as_str(), str::trim);
+        if !signs && message == own_message {
+            return Ok(commit.to_owned());
+        }
+        let (tree, parent) = (format!("{commit}^{{tree}}"), format!("{commit}^"));
+        let mut call = self.git.commit_call(&tree, &[&parent], message).await;
+        if !signs {
+            return call.line().await;
+        }
+        for name in SIGNING_VARIABLES {
+            if let Some(value) = std::env::var_os(name) {
+                call = call.env(name, value);
+            }
+        }
+        call.arg("--gpg-sign").line().await.map_err(|error| match error {
+            WorktreeError::Failed { said, .. } => WorktreeError::NotSigned(said),
+            other => other,
+        })
+    }
+
+    pub(super) async fn message_of(&self, commit: &str) -> Result<String> {
+        self.git.call(["log", "-1", "--format=%B", commit, "--"]).line().await
+    }
+}
