@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::RwLock;
 use porthole_policy::{Grant, Policy, Verdict};
 use porthole_protocol::{Access, ErrorCode, Explanation, Failure, Remembered};
-use porthole_tool::Spec;
+use porthole_tool::{DenyRules, Spec};
 use porthole_workspace::{Command, CommandPolicy, Workspace};
 
 use crate::network::{Asker, CommandNetwork, ProjectNetwork};
@@ -60,6 +60,16 @@ impl Rules {
 
     pub async fn judge(&self, tool: &str, accesses: &[Access]) -> Verdict {
         self.policies.judge(tool, accesses, &self.resolve_paths(accesses).await)
+    }
+
+    pub fn deny_rules(&self, tool: &str) -> DenyRules {
+        let (policies, tool) = (self.policies.clone(), tool.to_owned());
+        Arc::new(move |access| {
+            match policies.judge(&tool, std::slice::from_ref(access), &HashMap::new()) {
+                Verdict::Deny(refusal) => Some(refusal.to_string()),
+                Verdict::Allow(_) | Verdict::Ask(_) => None,
+            }
+        })
     }
 
     pub(crate) fn limit_by(&self, parent: &Self) {

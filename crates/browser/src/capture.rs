@@ -36,6 +36,7 @@ impl Browser {
         self.store.until(|state| state.takeover.is_none()).await;
         let viewport = self.store.update(|state| {
             state.agent.last_acted = Some(Instant::now());
+            (state.is_capturing, state.last_input) = (true, None);
             state.viewport
         });
         self.wake();
@@ -49,6 +50,7 @@ impl Browser {
             Err(BrowserError::NoAnswer { .. }) => self.record(navigation(), before).await,
             capture => capture,
         };
+        self.store.update(|state| state.is_capturing = false);
         self.set_viewport(viewport);
         self.rest_later();
         capture
@@ -86,7 +88,7 @@ impl Browser {
             (errors.map(|entry| entry.text.clone()).collect(), failures.collect())
         })?;
         let shown = |lines: Vec<String>| {
-            let hidden = |line: &String| self.store.read(|state| state.secrets.hide(line));
+            let hidden = |line: &String| self.host.secrets.hide(line);
             lines.iter().take(MAX_LISTED).map(|line| clip(&hidden(line), MAX_TEXT)).collect()
         };
         Ok(Capture {

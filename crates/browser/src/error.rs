@@ -8,7 +8,7 @@ pub(crate) type Result<T, E = BrowserError> = std::result::Result<T, E>;
 /// People and models both read these, so each names the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum BrowserError {
-    #[error("No port is free for the browser to reach the workspace through: {0}. Close something")]
+    #[error("No port is free for the browser's proxy: {0}. Close something")]
     Proxy(std::io::Error),
     #[error(
         "No Chrome, Chromium or Edge was found. Install one, or set PORTHOLE_CHROME to its path."

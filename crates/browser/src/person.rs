@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use porthole_protocol::{BrowserCommand, BrowserUpdate, ChosenFile, MouseAction};
+use porthole_protocol::{BrowserCommand, BrowserUpdate, ChosenFile, MouseAction, PickCommand};
 use porthole_workspace::Workspace;
 use tempfile::TempDir;
 use tokio::fs;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::launch::OUTGOING;
 use crate::page::{Navigation, Page, Point};
@@ -62,6 +62,10 @@ impl Browser {
             self.wake();
             self.rest_later();
         }
+        if matches!(command, Command::Open { .. } | Command::NewTab { .. }) {
+            // A capture that was cancelled has left it set.
+            self.store.update(|state| state.is_capturing = false);
+        }
         match command {
             Command::Open { url } => self.go(Navigation::To(address::complete(&url)?), None).await,
             Command::Back => self.go(Navigation::Back, None).await,
@@ -101,8 +105,13 @@ impl Browser {
                 Ok(())
             }
             Command::Pick { command } => {
+                let is_taken = matches!(command, PickCommand::Take { .. } | PickCommand::TakeRegion { .. });
+                if let Some(project) = project.filter(|_| is_taken) {
+                    self.host.secrets.learn(&*project.mask().await);
+                }
                 let update =
                     self.host.picker.command(&self.active_page()?, project, command).await?;
+                let update = self.hide_secrets(update)?;
                 update.into_iter().for_each(|update| self.emit(BrowserUpdate::Pick { update }));
                 Ok(())
             }
@@ -118,10 +127,12 @@ impl Browser {
                 let agent_is_acting = state.agent.doing.is_some() && state.takeover.is_none();
                 if let Some(tab) = state.tab_mut(page.id()).filter(|_| !agent_is_acting) {
                     tab.judge = None;
+                    state.last_input = Some(Instant::now());
                 }
             });
         }
         if let BrowserCommand::AnswerDialog { accept, value } = input {
+            self.store.update(|state| state.last_input = Some(Instant::now()));
             return page.answer_dialog(accept, value).await;
         }
         // A page with a dialog open takes no input, and acknowledges none.

@@ -192,7 +192,7 @@ impl Browser {
         let size = "porthole.nextFrame().then(() => ({ width: innerWidth, height: innerHeight }))";
         let size = page.main().evaluate(size).await.ok()?;
         newest.mark_unchanged();
-        let still = page.screenshot_in_base64(None).await.ok()?;
+        let still = page.uncovered_in_base64(None).await.ok()?;
         if !newest.has_changed().ok()? {
             let (width, height) = (size.number("width"), size.number("height"));
             self.screencast.publish(page.session(), width, height, still);

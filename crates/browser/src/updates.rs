@@ -102,11 +102,14 @@ impl Seen {
             if self.documents.insert(tab.id.clone(), tab.document) != Some(tab.document) {
                 updates.push(BrowserUpdate::Cleared { tab: tab.id.clone() });
             }
-            let entries = tab.console.changed_after(self.clock);
+            // A row can be attached to a draft, which outlasts the memory of a password.
+            let entries = state.secrets.hide_passwords_in(tab.console.changed_after(self.clock));
+            let entries = entries.unwrap_or_default();
             if !entries.is_empty() {
                 updates.push(BrowserUpdate::Console { tab: tab.id.clone(), entries });
             }
-            let entries = tab.network.changed_after(self.clock);
+            let entries = state.secrets.hide_passwords_in(tab.network.changed_after(self.clock));
+            let entries = entries.unwrap_or_default();
             if !entries.is_empty() {
                 updates.push(BrowserUpdate::Network { tab: tab.id.clone(), entries });
             }

@@ -52,6 +52,11 @@ impl Folders {
         self.store().join("logs")
     }
 
+    /// Within the store too.
+    pub fn proof_passwords(&self) -> PathBuf {
+        self.store().join("proof-passwords")
+    }
+
     /// The sandbox can hide only what exists when a command starts.
     pub fn create_private(&self) -> std::io::Result<()> {
         self.private().iter().try_for_each(std::fs::create_dir_all)
@@ -61,7 +66,8 @@ impl Folders {
     pub fn private(&self) -> Vec<PathBuf> {
         let paths =
             [self.store(), self.checkpoints(), self.browser_profile(), self.dirs.keys_folder()];
-        paths.iter().map(|path| resolved(path)).collect()
+        let in_snaps = std::env::home_dir().map(|home| porthole_browser::snap_profiles(&home));
+        paths.iter().chain(in_snaps.iter().flatten()).map(|path| resolved(path)).collect()
     }
 }
 

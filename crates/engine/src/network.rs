@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use porthole_agent::ProjectNetwork;
 use porthole_browser::Browser;
 use porthole_hosts::Ledger;
-use porthole_protocol::{Answer, Ask, AskId, Card, Endpoint, ErrorCode, InboxItem, Remembered};
+use porthole_protocol::{Answer, Ask, AskId, Card, Choices, Endpoint, ErrorCode, InboxItem, Remembered};
 use porthole_store::Store;
 use porthole_workspace::{NetworkPolicy, Workspace};
 
@@ -49,6 +49,14 @@ impl Engine {
         };
         let routed = browser.route_to(&project.workspace, self.network_of(project));
         routed.map(|()| browser).map_err(failure(ErrorCode::Browser))
+    }
+
+    /// The same, held to the project's rules, for a page that no agent's call loads.
+    pub(crate) async fn guarded_browser_for(&self, project: &LoadedProject) -> Result<Browser> {
+        let browser = self.browser_for(project)?;
+        let rules = self.rules(project, &Choices::default(), None).await?;
+        browser.follow(rules.deny_rules("browser"), &*project.workspace.mask().await);
+        Ok(browser)
     }
 }
 

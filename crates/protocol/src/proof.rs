@@ -44,6 +44,9 @@ pub struct ProofStep {
     /// To fill, select or expect. A secret is {env:PROOF_NAME}
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// For dialog, which follows the step that opens it. A prompt's text is the value
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accept: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +78,7 @@ pub enum ProofAction {
     Fill,
     Select,
     Press,
+    Dialog,
     #[default]
     Expect,
 }
@@ -213,6 +217,11 @@ impl Proof {
         [opening].into_iter().chain(self.steps.iter().map(ToString::to_string)).collect()
     }
 
+    /// Whether it says how dialogs are answered. One that does not accepts them all.
+    pub fn answers_dialogs(&self) -> bool {
+        self.steps.iter().any(ProofStep::is_dialog)
+    }
+
     /// Every address that it opens by itself.
     pub fn urls(&self) -> impl Iterator<Item = &String> {
         [&self.url].into_iter().chain(self.steps.iter().filter_map(|step| step.url.as_ref()))
@@ -235,6 +244,19 @@ impl ProofStep {
     /// The variable that its value stands for.
     pub fn variable(&self) -> Option<&str> {
         self.value.as_deref()?.strip_prefix("{env:")?.strip_suffix('}')
+    }
+
+    /// Makes its value stand for a variable.
+    pub fn set_variable(&mut self, name: &str) {
+        self.value = Some(format!("{{env:{name}}}"));
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        self.action == ProofAction::Dialog
+    }
+
+    pub fn dismisses(&self) -> bool {
+        self.accept == Some(false)
     }
 
     pub fn expects_absence(&self) -> bool {
@@ -270,6 +292,9 @@ impl fmt::Display for ProofStep {
             ProofAction::Select => write!(f, "Select {value:?} in {target}"),
             ProofAction::Press if target.is_empty() => write!(f, "Press {key}"),
             ProofAction::Press => write!(f, "Press {key} in {target}"),
+            ProofAction::Dialog if self.dismisses() => f.write_str("Dismiss the dialog"),
+            ProofAction::Dialog if self.value.is_none() => f.write_str("Accept the dialog"),
+            ProofAction::Dialog => write!(f, "Answer the dialog with {value:?}"),
             ProofAction::Expect if target.is_empty() => f.write_str("Expect no console errors"),
             ProofAction::Expect => {
                 write!(f, "Expect {target} {}", self.expectations().join(" and "))

@@ -23,7 +23,7 @@ pub use context::{Execute, Inspect, Limits, Situation, sandbox_limits};
 pub use error::{Result, ToolError};
 pub use output::Output;
 pub use plan::Plan;
-pub use ports::{Gate, Notes, Person, Pictures, Ports, Progress};
+pub use ports::{DenyRules, Gate, Notes, Person, Pictures, Ports, Progress};
 pub use registry::{Job, Parsed, Registered, Registry, ToolSource};
 pub use services::{Cards, Consult, History, Passage};
 

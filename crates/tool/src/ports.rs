@@ -10,6 +10,9 @@ use porthole_workspace::CommandPolicy;
 
 use crate::{Calls, Registered, Result};
 
+/// Why a rule denies an access, if one does. It never asks, and keeps no session or workspace alive.
+pub type DenyRules = Arc<dyn Fn(&Access) -> Option<String> + Send + Sync>;
+
 /// Judges what a call finds that it needs along the way, such as a redirect to another origin.
 #[async_trait]
 pub trait Gate: Send + Sync {
@@ -19,6 +22,11 @@ pub trait Gate: Send + Sync {
     /// Why the rules deny this agent a command in the project's root, if they do. It never asks.
     async fn denial_of(&self, _command: &str) -> Option<String> {
         None
+    }
+
+    /// For what is too frequent to ask about, such as a page's requests.
+    fn deny_rules(&self) -> DenyRules {
+        Arc::new(|_| None)
     }
 
     /// Whether a search that was granted may show this file. It never asks.

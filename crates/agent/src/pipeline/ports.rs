@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use porthole_policy::{Grant, Verdict};
 use porthole_protocol::{Access, Answer, Ask, Live, Todo};
-use porthole_tool::{Gate, Notes, Person, Ports, Progress, Registered, Result, ToolError};
+use porthole_tool::{DenyRules, Gate, Notes, Person, Ports, Progress, Registered, Result, ToolError};
 use porthole_workspace::CommandPolicy;
 
 use super::call::Call;
@@ -54,6 +54,10 @@ impl Gate for CallPort {
             Verdict::Deny(refusal) => Some(refusal.to_string()),
             Verdict::Allow(_) | Verdict::Ask(_) => None,
         }
+    }
+
+    fn deny_rules(&self) -> DenyRules {
+        self.rules.deny_rules(&self.tool)
     }
 
     fn may_show(&self, path: &Path) -> bool {

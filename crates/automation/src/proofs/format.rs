@@ -104,11 +104,12 @@ fn tidy((key, value): (&String, &Value)) -> (String, Value) {
 }
 
 fn fault_of(step: &ProofStep) -> Option<&'static str> {
-    use ProofAction::{Click, Expect, Fill, Hover, Open, Press, Select};
+    use ProofAction::{Click, Dialog, Expect, Fill, Hover, Open, Press, Select};
     let ProofStep { action, role, name, selector, .. } = step;
     let has_target = step.target().is_some();
     let expectations = step.expectations().len();
     let is_entering = matches!(action, Fill | Select);
+    let takes_value = is_entering || *action == Dialog;
     let about_console = step.no_console_errors == Some(true);
     let faults = [
         (role.is_some() && selector.is_some(), "give a role or a selector, and not both"),
@@ -119,9 +120,15 @@ fn fault_of(step: &ProofStep) -> Option<&'static str> {
         ),
         (is_entering && step.value.is_none(), "it needs a value"),
         ((*action == Press) != step.key.is_some(), "a key belongs to press, which needs one"),
+        (
+            (*action == Dialog) != step.accept.is_some(),
+            "accept belongs to dialog, which needs it as true or false",
+        ),
+        (*action == Dialog && has_target, "a dialog has no target"),
+        (step.dismisses() && step.value.is_some(), "a dialog that is dismissed takes no value"),
         ((*action == Open) != step.url.is_some(), "a url belongs to open, which needs one"),
         (
-            *action != Expect && (about_console || expectations > usize::from(is_entering)),
+            *action != Expect && (about_console || expectations > usize::from(takes_value)),
             "what it expects belongs in a step of its own, with the action expect",
         ),
         (

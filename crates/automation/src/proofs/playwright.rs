@@ -10,19 +10,61 @@ page.on("console", (message) => {
   if (message.type() === "error" && !isRequest) errors.push(message.text());
 });"#;
 
+const ACCEPT_DIALOGS: &str = r#"page.on("dialog", (dialog) => dialog.accept());"#;
+
+const ANSWER_DIALOGS: &str = r#"const answers = [];
+page.on("dialog", (dialog) => {
+  if (dialog.type() === "beforeunload" && answers[0]?.accept !== false) return dialog.accept();
+  const answer = answers.shift();
+  expect.soft(answer, `an answer to "${dialog.message()}"`).toBeDefined();
+  return answer?.accept ? dialog.accept(answer.value ?? dialog.defaultValue()) : dialog.dismiss();
+});"#;
+
+/// Playwright clicks the middle, where a container may have a button.
+const OWN_SPOT: &str = r#"const ownSpot = (locator) =>
+  locator.evaluate((element) => {
+    if (element.matches("a, button, input, label, select, summary, textarea")) return undefined;
+    element.scrollIntoView({ block: "nearest", behavior: "instant" });
+    const box = element.getBoundingClientRect();
+    const shares = [0.5, 0.3, 0.7, 0.1, 0.9, 0.01, 0.99];
+    const spots = shares.flatMap((down) =>
+      shares.map((across) => ({ x: box.width * across, y: box.height * down })),
+    );
+    const hitAt = ({ x, y }) => element.getRootNode().elementFromPoint(box.x + x, box.y + y);
+    return spots.find((spot) => hitAt(spot) === element);
+  });"#;
+
 pub fn test_of(name: &str, proof: &Proof) -> String {
-    let mut lines = vec![r#"page.on("dialog", (dialog) => dialog.accept());"#.to_owned()];
+    let mut helpers = vec![if proof.answers_dialogs() { ANSWER_DIALOGS } else { ACCEPT_DIALOGS }];
     if proof.steps.iter().any(|step| step.no_console_errors == Some(true)) {
-        lines.extend(WATCH_CONSOLE.lines().map(str::to_owned));
+        helpers.push(WATCH_CONSOLE);
     }
-    lines.push(format!("await page.goto({});", json!(proof.url)));
-    lines.extend(proof.steps.iter().flat_map(statements));
+    if proof.steps.iter().any(may_click_container) {
+        helpers.push(OWN_SPOT);
+    }
+    let mut lines: Vec<String> = helpers.iter().flat_map(|it| it.lines()).map(Into::into).collect();
+    let opening = ProofStep { url: Some(proof.url.clone()), ..ProofStep::of(ProofAction::Open) };
+    let steps = [&[opening], proof.steps.as_slice()].concat();
+    // A dialog holds up the step that opens it, so its answer has to be there first.
+    for group in steps.chunk_by(|_, next| next.is_dialog()) {
+        let (step, dialogs) = (&group[0], &group[1..]);
+        lines.extend(dialogs.iter().flat_map(statements));
+        lines.extend(statements(step));
+        if !dialogs.is_empty() {
+            lines.push("await expect.poll(() => answers).toEqual([]);".to_owned());
+        }
+    }
     format!(
         "import {{ expect, test }} from \"@playwright/test\";\n\n\
          test({}, async ({{ page }}) => {{\n  {}\n}});\n",
         json!(name),
         lines.join("\n  ")
     )
+}
+
+fn may_click_container(step: &ProofStep) -> bool {
+    let is_control = matches!(step.role.as_deref(), Some("button" | "link" | "checkbox" | "radio"));
+    step.action == ProofAction::Click && !is_control
 }
 
 fn statements(step: &ProofStep) -> Vec<String> {
@@ -35,11 +77,18 @@ fn statements(step: &ProofStep) -> Vec<String> {
         (ProofAction::Open, _) => format!("page.goto({})", json!(step.url)),
         (ProofAction::Reload, _) => "page.reload()".to_owned(),
         (ProofAction::Back, _) => "page.goBack()".to_owned(),
+        (ProofAction::Dialog, _) => {
+            let text = step.value.as_ref().map(|_| format!(", value: {value}")).unwrap_or_default();
+            return vec![format!("answers.push({{ accept: {}{text} }});", !step.dismisses())];
+        }
         (ProofAction::Press, None) => format!("page.keyboard.press({key})"),
         (_, None) => return vec!["expect(errors).toEqual([]);".to_owned()],
         (ProofAction::Expect, Some(target)) => {
             let statement = |matcher| format!("await expect({target}).{matcher};");
             return matchers(step, &value).into_iter().map(statement).collect();
+        }
+        (ProofAction::Click, Some(target)) if may_click_container(step) => {
+            format!("{target}.click({{ position: await ownSpot({target}) }})")
         }
         (ProofAction::Click, Some(target)) => format!("{target}.click()"),
         (ProofAction::Hover, Some(target)) => format!("{target}.hover()"),

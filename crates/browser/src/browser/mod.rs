@@ -10,15 +10,19 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
 use porthole_protocol::{BrowserContext, BrowserUpdate, SourcePlace, StackFrame, Viewport};
-use porthole_tool::Pictures;
+use porthole_text::Mask;
+use porthole_tool::{DenyRules, Pictures};
 use porthole_workspace::{BrowserProxy, NetworkPolicy, Workspace};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, broadcast, watch};
 
 use crate::page::Page;
 use crate::pick::Picker;
 use crate::screencast::Screencast;
-use crate::state::{State, Store};
+use crate::state::{Secrets, State, Store};
 use crate::storage::StorageCopier;
+use crate::traffic::Sockets;
 use crate::{BrowserError, Result};
 use process::Process;
 
@@ -44,6 +48,7 @@ pub(crate) struct WeakBrowser(Weak<Host>, Weak<Context>);
 pub(crate) struct Host {
     pub options: Options,
     pub picker: Picker,
+    pub secrets: Arc<Secrets>,
     pub storage: StorageCopier,
     pub cards: watch::Sender<Cards>,
     shared: Arc<Context>,
@@ -62,7 +67,7 @@ pub struct Context {
     card: Option<BrowserContext>,
     /// It is a replay's: the panel does not list it, and it gets no cookies.
     is_scratch: bool,
-    /// Leads its localhost to a workspace's own.
+    /// Holds its WebSockets, and may lead its localhost to a workspace's own.
     proxy: OnceLock<BrowserProxy>,
     /// The origins whose local storage it has got from the shared context.
     pub(crate) inherited: Mutex<HashSet<String>>,
@@ -75,13 +80,13 @@ pub struct Context {
 }
 
 impl Context {
-    fn new(card: Option<BrowserContext>) -> Self {
+    fn new(card: Option<BrowserContext>, secrets: &Arc<Secrets>) -> Self {
         Self {
             card,
             is_scratch: false,
             proxy: OnceLock::new(),
             inherited: Mutex::default(),
-            store: Arc::default(),
+            store: Arc::new(Store::new(secrets.clone())),
             screencast: Screencast::default(),
             passing: broadcast::Sender::new(64),
             agent_turn: Mutex::default(),
@@ -127,10 +132,12 @@ impl WeakBrowser {
 impl Browser {
     /// The shared context. It starts nothing.
     pub fn new(options: Options) -> Self {
-        let context = Arc::new(Context::new(None));
+        let secrets = Arc::default();
+        let context = Arc::new(Context::new(None, &secrets));
         let host = Host {
             picker: Picker::new(options.pictures.clone()),
             options,
+            secrets,
             storage: StorageCopier::default(),
             cards: watch::Sender::default(),
             shared: context.clone(),
@@ -143,7 +150,7 @@ impl Browser {
     /// a copy of the shared context's cookies and local storage, and nothing flows back.
     pub fn context(&self, id: &str, title: &str) -> Self {
         let card = BrowserContext { id: id.into(), title: title.into() };
-        let mut context = Arc::new(Context::new(Some(card)));
+        let mut context = Arc::new(Context::new(Some(card), &self.host.secrets));
         self.host.cards.send_if_modified(|cards| {
             let known = cards.find(Some(id)).cloned();
             match &known {
@@ -162,21 +169,34 @@ impl Browser {
         workspace: &Arc<dyn Workspace>,
         policy: Arc<dyn NetworkPolicy>,
     ) -> Result<()> {
-        let proxy = match self.proxy.get() {
-            Some(proxy) => proxy,
-            None => {
-                let started = BrowserProxy::start().map_err(BrowserError::Proxy)?;
-                self.proxy.get_or_init(|| started)
-            }
-        };
-        proxy.lead_to(workspace, policy);
+        self.proxy()?.lead_to(workspace, policy);
         Ok(())
+    }
+
+    /// Holds this context's pages to a project's deny rules, and hides the secrets of its files.
+    pub fn follow(&self, rules: DenyRules, secrets: &Mask) {
+        self.store.update(|state| state.deny_rules = Some(rules));
+        self.host.secrets.learn(secrets);
+    }
+
+    /// Hides passwords and secrets in every text of something that came from a page.
+    pub fn hide_secrets<T: Serialize + DeserializeOwned>(&self, value: T) -> Result<T> {
+        Ok(self.host.secrets.hide_in(value)?)
+    }
+
+    fn proxy(&self) -> Result<&BrowserProxy> {
+        if let Some(proxy) = self.proxy.get() {
+            return Ok(proxy);
+        }
+        let started = BrowserProxy::start(Arc::new(Sockets(self.downgrade())));
+        let started = started.map_err(BrowserError::Proxy)?;
+        Ok(self.proxy.get_or_init(|| started))
     }
 
     /// A context like a card's, for one replay.
     pub(crate) fn scratch(&self) -> Self {
         let card = BrowserContext { id: "replay".into(), title: String::new() };
-        let context = Arc::new(Context { is_scratch: true, ..Context::new(Some(card)) });
+        let context = Arc::new(Context { is_scratch: true, ..Context::new(Some(card), &self.host.secrets) });
         self.host.cards.send_if_modified(|cards| {
             cards.contexts.push(context.clone());
             false

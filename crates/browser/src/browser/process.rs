@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::Browser;
 use crate::cdp::{Fields, Session};
 use crate::events::Events;
-use crate::launch::{self, Chromium, INCOMING};
+use crate::launch::{self, Chromium, INCOMING, NO_BYPASS};
 use crate::state::{Notice, Running, SavedTab};
 use crate::{BrowserError, Result};
 
@@ -208,11 +208,7 @@ impl Browser {
             temporary_profile: profile.is_temporary(),
         };
         if self.card.is_some() {
-            // Chromium goes round a proxy for localhost, unless it is told not to.
-            let settings = self.proxy.get().map_or(
-                json!({}),
-                |proxy| json!({ "proxyServer": proxy.url(), "proxyBypassList": "<-loopback>" }),
-            );
+            let settings = json!({ "proxyServer": self.proxy()?.setting(), "proxyBypassList": NO_BYPASS });
             let created = root.call("Target.createBrowserContext", settings).await?;
             self.inherited.lock().await.clear();
             running.context = Some(created.text("browserContextId").to_owned());
@@ -236,9 +232,9 @@ impl Browser {
 
     async fn launch(&self, real_window: bool) -> Result<Chromium> {
         let events = Events(self.shared().downgrade());
-        let chromium = Chromium::launch(&self.host.options, real_window, events).await?;
-        let documents = json!({ "patterns": [{ "resourceType": "Document" }] });
-        chromium.root.call("Fetch.enable", documents).await?;
+        let proxy = self.shared().proxy()?.setting();
+        let chromium = Chromium::launch(&self.host.options, real_window, &proxy, events).await?;
+        chromium.root.call("Fetch.enable", json!({})).await?;
         let pages = json!({
             "autoAttach": true,
             "waitForDebuggerOnStart": true,

@@ -13,7 +13,7 @@ use crate::browser::{Browser, WeakBrowser};
 use crate::cdp::{Event, Fields, Handler};
 use crate::page::Page;
 use crate::state::State;
-use crate::{judge, scripted};
+use crate::traffic;
 
 /// Holds the shared context.
 pub(crate) struct Events(pub WeakBrowser);
@@ -39,10 +39,7 @@ fn concerns(state: &State, Event { session, method, params, .. }: &Event) -> boo
         return state.tab_with_session(session).is_some();
     }
     match method.as_str() {
-        "Target.attachedToTarget" => {
-            let context = state.running.as_ref().and_then(|running| running.context.as_deref());
-            context == Some(params["targetInfo"].text("browserContextId"))
-        }
+        "Target.attachedToTarget" => state.is_context(params["targetInfo"].text("browserContextId")),
         "Target.detachedFromTarget" => {
             state.tab_with_session(&session.sibling(params.text("sessionId"))).is_some()
         }
@@ -56,9 +53,7 @@ fn on_event(browser: &Browser, event: Event) {
     match method.as_str() {
         "Target.attachedToTarget" => targets::attached(browser, session, params),
         "Target.detachedFromTarget" => targets::detached(browser, session, params),
-        "Fetch.requestPaused" if session.id().is_empty() => {
-            judge::on_request_paused(browser, session, params)
-        }
+        "Fetch.requestPaused" => traffic::on_request_paused(browser, session, params),
         "Browser.downloadWillBegin" => downloads::began(browser, params),
         "Browser.downloadProgress" => downloads::progressed(browser, params),
         "Page.screencastFrame" => browser.on_screencast_frame(event),
@@ -80,7 +75,7 @@ fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
         "Runtime.exceptionThrown" => console::thrown(browser, page, params),
         "Log.entryAdded" => console::logged(browser, page, params),
 
-        "Fetch.requestPaused" => scripted::on_request_paused(browser, page, &event.session, params),
+        "Network.webSocketCreated" => network::socket_created(page, params),
         "Network.requestWillBeSent" => network::sent(page, event),
         "Network.responseReceived" => network::answered(page, event),
         "Network.loadingFinished" => network::finished(page, event),
@@ -90,12 +85,7 @@ fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
         "Page.frameDetached" => navigation::frame_detached(page, params),
         "Page.frameRequestedNavigation" => navigation::requested(page, params),
         "Page.frameStartedLoading" => navigation::started(page, params),
-        "Page.frameNavigated" => {
-            if params["frame"].text("id") == page.id().as_str() {
-                page.release_requests(browser);
-            }
-            navigation::committed(page, event);
-        }
+        "Page.frameNavigated" => navigation::committed(browser, page, event),
         "Page.navigatedWithinDocument" => navigation::moved_within(page, params),
         "Page.domContentEventFired" => navigation::parsed(page, event),
         "Page.frameStoppedLoading" => navigation::stopped(page, params),
@@ -104,7 +94,7 @@ fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
         "Inspector.targetCrashed" => targets::crashed(page, &event.session),
 
         "Page.javascriptDialogOpening" => prompts::dialog_opened(page, params),
-        "Page.javascriptDialogClosed" => page.change(|tab, _| tab.dialog = None),
+        "Page.javascriptDialogClosed" => prompts::dialog_closed(browser, page, params),
         "Page.fileChooserOpened" => prompts::file_chooser_opened(page, params),
         "Runtime.bindingCalled" => prompts::reported(browser, page, event),
         "Input.dragIntercepted" => page.change(|tab, _| tab.drag = Some(params["data"].clone())),

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tokio::time::Instant;
 
+use crate::browser::Browser;
 use crate::cdp::{Event, Fields};
 use crate::page::{Page, script};
 use crate::state::{FrameState, Phase};
@@ -42,10 +43,18 @@ pub(super) fn started(page: &Page, params: &Value) {
     });
 }
 
-pub(super) fn committed(page: &Page, Event { session, params, .. }: &Event) {
+pub(super) fn committed(browser: &Browser, page: &Page, Event { session, params, .. }: &Event) {
     let described = &params["frame"];
     let (id, unreachable_url) = (described.text("id"), described.text("unreachableUrl"));
     let is_main = id == page.id().as_str();
+    // A script can have written these documents.
+    let is_made_up = ["about:", "blob:", "data:"].iter().any(|it| described.text("url").starts_with(it));
+    if is_main && !is_made_up {
+        browser.store.update(|state| {
+            let scripted = state.tab_mut(page.id()).and_then(|tab| tab.scripted.take());
+            state.note_unloaded(scripted);
+        });
+    }
     page.change(|tab, clock| {
         if is_main {
             tab.begin_document(described.text("loaderId"), clock);

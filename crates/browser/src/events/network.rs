@@ -4,6 +4,7 @@ use porthole_protocol::NetworkEntry;
 use serde_json::Value;
 use tokio::time::Instant;
 
+use crate::address;
 use crate::cdp::{Event, Fields};
 use crate::clip::clip;
 use crate::page::{MAX_BODY, Page};
@@ -54,6 +55,14 @@ pub(super) fn sent(page: &Page, Event { session, params, .. }: &Event) {
             created: clock,
             changed: clock,
         });
+    });
+}
+
+pub(super) fn socket_created(page: &Page, params: &Value) {
+    // The rules know a site by its http or https origin.
+    let origin = address::origin(&params.text("url").replacen("ws", "http", 1));
+    page.change(|tab, _| {
+        tab.sockets.entry(origin).or_default();
     });
 }
 

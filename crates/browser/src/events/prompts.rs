@@ -1,6 +1,6 @@
 //! Dialogs, choosers, and what our script in the page reports.
 
-use porthole_protocol::{BrowserUpdate, DialogKind, PagePrompt, PageRect, SelectOption};
+use porthole_protocol::{BrowserUpdate, DialogKind, PagePrompt, PageRect, ProofAction, ProofStep, SelectOption};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -9,7 +9,8 @@ use crate::browser::Browser;
 use crate::cdp::{Event, Fields};
 use crate::clip::clip;
 use crate::page::{Frame, Page, script};
-use crate::state::Chooser;
+use crate::state::{Chooser, Entered};
+use crate::{address, mentions_password};
 
 const MAX_MESSAGE: usize = 2000;
 const MAX_TITLE: usize = 200;
@@ -20,8 +21,8 @@ const MAX_TITLE: usize = 200;
 enum Report {
     Title { title: String },
     Cursor { cursor: String },
-    Password { value: String },
-    Step { step: Box<porthole_protocol::ProofStep> },
+    Password(Entered),
+    Step { step: Box<ProofStep> },
     Select { rect: PageRect, options: Vec<SelectOption> },
 }
 
@@ -41,6 +42,41 @@ pub(super) fn dialog_opened(page: &Page, params: &Value) {
     });
 }
 
+pub(super) fn dialog_closed(browser: &Browser, page: &Page, params: &Value) {
+    let Some(PagePrompt::Dialog { kind, message, .. }) = page.take(|tab, _| tab.dialog.take()) else {
+        return;
+    };
+    let accept = params["result"] == true;
+    let mut step = ProofStep { accept: Some(accept), ..ProofStep::of(ProofAction::Dialog) };
+    match kind {
+        // A replay leaves a page unless it is told to stay.
+        DialogKind::BeforeUnload if accept => return,
+        DialogKind::Alert => step.accept = Some(true),
+        DialogKind::Prompt if accept && mentions_password(&message) => {
+            let value = params.text("userInput").to_owned();
+            note_password(browser, page, Entered { value, ..Entered::default() });
+            step.set_variable(crate::proof::PASSWORD);
+        }
+        DialogKind::Prompt if accept => step.value = Some(params.text("userInput").to_owned()),
+        _ => {}
+    }
+    let url = page.url();
+    page.change(|tab, _| tab.recorder.add(step, &url));
+}
+
+fn note_password(browser: &Browser, page: &Page, entered: Entered) {
+    browser.store.update(|state| {
+        if state.agent.typing && state.takeover.is_none() {
+            return state.secrets.note_agents(entered.value);
+        }
+        let secrets = state.secrets.clone();
+        if let Some(tab) = state.tab_mut(page.id()) {
+            tab.holds_password = true;
+            secrets.note_persons(&address::origin(tab.url()), entered);
+        }
+    });
+}
+
 pub(super) fn file_chooser_opened(page: &Page, params: &Value) {
     let Some(backend_node) = params["backendNodeId"].as_i64() else { return };
     let frame = params.text("frameId").to_owned();
@@ -56,17 +92,7 @@ pub(super) fn reported(browser: &Browser, page: &Page, Event { session, params, 
     match report {
         Report::Title { title } => page.change(|tab, _| tab.title = clip(&title, MAX_TITLE)),
         Report::Cursor { cursor } => browser.emit(BrowserUpdate::Cursor { cursor }),
-        Report::Password { value } => browser.store.update(|state| {
-            if state.agent.typing && state.takeover.is_none() {
-                return;
-            }
-            state.secrets.remember(&value);
-            if let Some(tab) = state.tab_mut(page.id()) {
-                tab.holds_password = true;
-                let origin = crate::address::origin(tab.url());
-                state.secrets.note_typed(origin, value);
-            }
-        }),
+        Report::Password(entered) => note_password(browser, page, entered),
         Report::Step { step } => {
             let url = page.url();
             page.change(|tab, _| tab.recorder.add(*step, &url));

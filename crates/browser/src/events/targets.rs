@@ -40,6 +40,7 @@ fn add_tab(state: &mut State, session: &Session, target: &Value) {
     tab.recorder = opener.map(|opener| opener.recorder.clone()).unwrap_or_default();
     // A link that was opened with a modifier key names no opener.
     tab.judge = opener.or(state.active_tab()).and_then(|from| from.judge.clone());
+    tab.scripted = opener.or(state.active_tab()).and_then(|from| from.scripted.clone());
     if opener.is_some() {
         tab.phase = Phase::Requested(Instant::now());
     }

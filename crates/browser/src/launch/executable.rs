@@ -1,11 +1,14 @@
 //! Finds the browser's program.
 
-use std::env;
+use std::{env, fs};
 use std::path::{Path, PathBuf};
 
 use crate::{BrowserError, Result};
 
 const VARIABLES: [&str; 2] = ["PORTHOLE_CHROME", "TF_CHROME_PATH"];
+
+/// The profile's place in a snap's own folder.
+const IN_SNAP: &str = "common/porthole";
 
 const USUAL: [&str; 12] = [
     "google-chrome-stable",
@@ -39,9 +42,22 @@ pub fn find_executable(configured: Option<&Path>) -> Result<PathBuf> {
 /// A snap cannot open hidden folders in the home, so its profile goes to the snap's own folder.
 pub(super) fn profile_for(executable: &Path, usual: &Path, home: Option<&Path>) -> PathBuf {
     match (snap_name(executable), home) {
-        (Some(snap), Some(home)) => home.join("snap").join(snap).join("common/porthole"),
+        (Some(snap), Some(home)) => home.join("snap").join(snap).join(IN_SNAP),
         _ => usual.to_owned(),
     }
+}
+
+/// The profiles that lie outside the data folder, whichever browser is in use today.
+pub fn snap_profiles(home: &Path) -> Vec<PathBuf> {
+    let snaps = fs::read_dir(home.join("snap")).into_iter().flatten().flatten();
+    let mut profiles: Vec<PathBuf> = snaps.map(|snap| snap.path().join(IN_SNAP)).collect();
+    profiles.retain(|profile| profile.exists());
+    // Its first start comes after the list of what is hidden was made.
+    let usual = home.join("snap/chromium").join(IN_SNAP);
+    if Path::new("/snap/bin/chromium").exists() && !profiles.contains(&usual) {
+        profiles.push(usual);
+    }
+    profiles
 }
 
 fn snap_name(executable: &Path) -> Option<&Path> {

@@ -20,7 +20,7 @@ use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
-pub use executable::find_executable;
+pub use executable::{find_executable, snap_profiles};
 use profile::Profile;
 
 use crate::cdp::{self, Handler, Session};
@@ -31,6 +31,9 @@ use crate::{BrowserError, Options, Result};
 /// Chromium can reach no other.
 pub(crate) const INCOMING: &str = "Incoming";
 pub(crate) const OUTGOING: &str = "Outgoing";
+
+/// Chromium goes round a proxy for localhost, unless it is told not to.
+pub(crate) const NO_BYPASS: &str = "<-loopback>";
 
 const LOG: &str = "chromium.log";
 const START_TIMEOUT: Duration = Duration::from_secs(45);
@@ -92,7 +95,7 @@ pub(crate) struct Chromium {
 }
 
 impl Chromium {
-    pub async fn launch(options: &Options, window: bool, handler: impl Handler) -> Result<Self> {
+    pub async fn launch(options: &Options, window: bool, proxy: &str, handler: impl Handler) -> Result<Self> {
         let executable = find_executable(options.executable.as_deref())?;
         let home = env::home_dir();
         let folder = executable::profile_for(&executable, &options.profile, home.as_deref());
@@ -100,7 +103,9 @@ impl Chromium {
             Profile::acquire(&folder).await.map_err(BrowserError::folder(&folder))?;
 
         let failed = |cause| BrowserError::Launch { executable: executable.clone(), cause };
-        let command = command(&executable, &profile.folder, window);
+        let mut command = command(&executable, &profile.folder, window);
+        command.arg(format!("--proxy-server={proxy}"));
+        command.arg(format!("--proxy-bypass-list={NO_BYPASS}"));
         let (child, root) = spawn(command, &profile.folder, lock, handler)
             .map_err(|error| failed(error.to_string()))?;
         let mut chromium = Self { root, profile, child };

@@ -13,7 +13,6 @@ const MAX_RESULT: usize = 200_000;
 impl Page {
     /// Takes what a console takes, and also a function, or a body with `return`.
     pub async fn evaluate(&self, expression: &str) -> Result<String> {
-        self.hold_requests().await?;
         match self.evaluate_to_text(expression).await {
             Err(BrowserError::Script(error)) if error.contains("Illegal return statement") => {
                 self.evaluate_to_text(&format!("async () => {{ {expression}\n}}")).await

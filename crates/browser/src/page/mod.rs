@@ -1,5 +1,6 @@
 //! A tab, and what can be done to it. It knows nothing of who asks, or of permissions.
 
+mod cover;
 mod evaluate;
 mod forms;
 mod frame;
@@ -28,7 +29,7 @@ pub(crate) use snapshot::Budget;
 pub(crate) use target::{Aim, INTO, Needs, Target};
 
 use crate::cdp::Session;
-use crate::state::{Store, TabState};
+use crate::state::{Secrets, Store, TabState};
 use crate::{BrowserError, Result};
 
 #[derive(Clone)]
@@ -60,6 +61,10 @@ impl Page {
 
     pub fn url(&self) -> String {
         self.read(|tab| tab.url().to_owned()).unwrap_or_default()
+    }
+
+    fn secrets(&self) -> Arc<Secrets> {
+        self.store.read(|state| state.secrets.clone())
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&TabState) -> T) -> Result<T> {

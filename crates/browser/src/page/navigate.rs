@@ -52,8 +52,10 @@ impl Page {
             Navigation::Forward => ("Page.navigateToHistoryEntry", self.entry_beside(1).await?),
         };
         let from = self.url();
+        let is_capturing = self.store.read(|state| state.is_capturing);
         self.change(|tab, _| {
             tab.phase = Phase::Requested(Instant::now());
+            tab.is_led_by_person = tab.judge.is_none() && !is_capturing;
             tab.recorder.note_navigation(navigation, &from);
         });
         self.session.send(method, params);

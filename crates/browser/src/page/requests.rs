@@ -21,18 +21,13 @@ impl Page {
             ))
         })?;
         let response_body = response_body(&request).await;
-        let Request { mut entry, request_headers, request_body, response_headers, .. } = request;
-        Ok(self.store.read(|state| {
-            let hide = |text: String| state.secrets.hide(&text);
-            entry.url = hide(entry.url);
-            RequestDetail {
-                entry,
-                request_headers,
-                request_body: request_body.map(hide),
-                response_headers,
-                response_body: response_body.map(|body| clip(&hide(body), MAX_BODY)),
-            }
-        }))
+        let Request { entry, request_headers, request_body, response_headers, .. } = request;
+        let secrets = self.secrets();
+        // A secret that the cut splits would not be known afterwards.
+        let response_body = response_body.map(|body| clip(&secrets.hide(&body), MAX_BODY));
+        let detail =
+            RequestDetail { entry, request_headers, request_body, response_headers, response_body };
+        Ok(secrets.hide_in(detail)?)
     }
 }
 

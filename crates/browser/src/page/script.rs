@@ -13,10 +13,12 @@ pub(crate) const WORLD: &str = "porthole";
 pub(crate) const BINDING: &str = "portholeReport";
 
 /// Each comes after those whose constants it reads while it loads.
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 15] = [
     include_str!("scripts/shadows.js"),
     include_str!("scripts/dom.js"),
+    include_str!("scripts/passwords.js"),
     include_str!("scripts/roles.js"),
+    include_str!("scripts/cover.js"),
     include_str!("scripts/refs.js"),
     include_str!("scripts/snapshot.js"),
     include_str!("scripts/aim.js"),

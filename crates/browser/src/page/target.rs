@@ -21,6 +21,8 @@ pub(crate) enum Target {
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Needs {
     pub enabled: bool,
+    /// The spot has to be its own, and not that of a control in it.
+    pub itself: bool,
 }
 
 #[derive(Deserialize)]

@@ -77,6 +77,6 @@ impl Browser {
         if proof.url.is_empty() {
             proof.url = page.url();
         }
-        Ok(proof)
+        self.without_secrets(proof)
     }
 }

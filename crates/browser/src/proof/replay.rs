@@ -1,24 +1,25 @@
 //! Replays a proof, with a picture of each step.
 
-use std::convert::Infallible;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofEnding, ProofRun, ProofStep, Still};
 use porthole_tool::Gate;
 use porthole_workspace::{NetworkPolicy, Workspace};
 
+use super::dialogs::Dialogs;
 use super::step::{self, Finding};
 use crate::judge::Judge;
 use crate::page::Navigation;
 use crate::{Browser, BrowserError, Result, address};
-
-const PASSWORD: &str = "PROOF_PASSWORD";
 
 pub struct Replay {
     /// With the addresses that are really to be opened.
     pub proof: Proof,
     /// Where the proof was recorded, and its password typed.
     pub recorded_at: String,
+    /// By variable, what the agent gave when it saved the proof.
+    pub saved_secrets: HashMap<String, String>,
     pub gate: Arc<dyn Gate>,
     pub workspace: Arc<dyn Workspace>,
     /// For a workspace whose loopback is not the real localhost: what starts its services.
@@ -51,27 +52,16 @@ impl Browser {
         let steps: Vec<ProofStep> =
             [opening].into_iter().chain(replay.proof.steps.clone()).collect();
         let browser = self.scratch();
+        browser.follow(judge.deny_rules(), &*replay.workspace.mask().await);
+        // What it types into a password field is not the person's.
+        browser.store.update(|state| state.agent.typing = true);
         let mut player = Player { browser, judge, replay, run: ProofRun::default() };
         let (ending, message) = match player.route() {
             Ok(()) => player.play(&steps).await,
             Err(error) => (ProofEnding::CouldNotRun, error.to_string()),
         };
-        let message = player.browser.store.read(|state| state.secrets.hide(&message));
+        let message = self.host.secrets.hide(&message);
         ProofRun { ending, message, ..std::mem::take(&mut player.run) }
-    }
-
-    /// A page may ask before it goes on, and a proof has no step to answer with.
-    async fn accept_dialogs(&self) -> Infallible {
-        loop {
-            self.store
-                .until(|state| state.active_tab().is_some_and(|it| it.dialog.is_some()))
-                .await;
-            if let Ok(page) = self.active_page() {
-                let opened = page.read(|tab| tab.dialog_opened).ok();
-                let _ = page.answer_dialog(true, None).await;
-                page.take(|tab, _| tab.dialog.take_if(|_| Some(tab.dialog_opened) == opened));
-            }
-        }
     }
 }
 
@@ -83,10 +73,20 @@ impl Player {
 
     async fn play(&mut self, steps: &[ProofStep]) -> (ProofEnding, String) {
         let browser = self.browser.clone();
+        let dialogs = Dialogs::new(!self.replay.proof.answers_dialogs());
+        let mut answering = std::pin::pin!(dialogs.answer_all(&browser));
         for (number, step) in steps.iter().enumerate() {
+            let following = steps[number + 1..].iter().take_while(|step| step.is_dialog());
+            let taking = async {
+                if step.is_dialog() {
+                    return self.take_dialog(&dialogs, following.count()).await;
+                }
+                dialogs.expect(following.map(|it| self.with_secret(it)).collect::<Result<_>>()?);
+                self.take(number, step).await
+            };
             let outcome = tokio::select! {
-                outcome = self.take(number, step) => outcome,
-                never = browser.accept_dialogs() => match never {},
+                outcome = taking => outcome,
+                unexpected = &mut answering => Err(unexpected),
             };
             let (ending, cause) = match outcome {
                 Ok(None) => continue,
@@ -100,6 +100,14 @@ impl Player {
             return (ending, format!("{place}{step}. {cause}"));
         }
         (ProofEnding::Passed, String::new())
+    }
+
+    async fn take_dialog(&mut self, dialogs: &Dialogs, later: usize) -> Result<Option<String>> {
+        let since = self.browser.store.read(|state| state.clock);
+        dialogs.await_answered(later).await?;
+        self.browser.settle(since).await?;
+        self.photograph(None).await;
+        Ok(None)
     }
 
     /// Gives what is there in place of what the step expects.
@@ -138,7 +146,7 @@ impl Player {
         if let Some(element) = finding.and_then(|finding| finding.element.as_ref()) {
             still.target = element.reveal().await.ok();
         }
-        let jpeg = self.browser.picture_without_passwords().await;
+        let jpeg = self.browser.picture().await;
         if let Some(jpeg) = &jpeg {
             let pictures = &self.browser.host.options.pictures;
             still.image = pictures.keep(jpeg.clone(), "image/jpeg").await.ok();
@@ -147,34 +155,31 @@ impl Player {
         jpeg
     }
 
-    /// The password that the person typed at this site stands in, for their own proofs alone.
+    /// What the person typed at this site stands in for their own proofs alone.
     fn with_secret(&self, step: &ProofStep) -> Result<ProofStep> {
         let Some(variable) = step.variable() else { return Ok(step.clone()) };
-        let Replay { proof, recorded_at, .. } = &self.replay;
-        let may_stand_in = variable == PASSWORD && proof.author == ProofAuthor::Person;
-        let typed = self.browser.contexts().into_iter().filter(|_| may_stand_in).find_map(|it| {
-            it.store.read(|state| state.secrets.typed_at(&address::origin(recorded_at)))
-        });
-        let value = std::env::var(variable).ok().or(typed).ok_or_else(|| {
+        let Replay { proof, recorded_at, saved_secrets, .. } = &self.replay;
+        let secrets = &self.browser.host.secrets;
+        let stand_in = match proof.author {
+            ProofAuthor::Person => secrets.typed_at(&address::origin(recorded_at), variable),
+            ProofAuthor::Agent => saved_secrets.get(variable).cloned(),
+        };
+        let value = std::env::var(variable).ok().or(stand_in).ok_or_else(|| {
             BrowserError::invalid(format!("Set {variable} in Porthole's environment."))
         })?;
-        self.browser.store.update(|state| {
-            state.secrets.remember(&value);
-            // What this types into a password field is not the person's.
-            state.agent.typing = true;
-        });
+        let is_in_text = proof.steps.iter().any(|other| other.value.as_ref() == Some(&value));
+        secrets.remember(&value, is_in_text);
         Ok(ProofStep { value: Some(value), ..step.clone() })
     }
 }
 
 impl Browser {
-    async fn picture_without_passwords(&self) -> Option<Vec<u8>> {
+    async fn picture(&self) -> Option<Vec<u8>> {
         let page = self.active_page().ok()?;
         if page.read(|tab| tab.error().is_some()).ok()? {
             return None;
         }
-        let shows_password = page.main().evaluate("porthole.showsPassword()").await.ok()?;
-        if shows_password == true { None } else { page.screenshot(None).await.ok() }
+        page.screenshot(None).await.ok()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::page::{Aim, Element, Needs, Page, Point, parse_chord};
 use crate::state::TabState;
 use crate::{Browser, BrowserError, Result};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(50);
 const MAX_ERROR: usize = 500;
 
@@ -83,7 +83,8 @@ async fn reach(page: &Page, step: &ProofStep) -> Result<Finding> {
         return Ok(Finding::of(None, None));
     }
     let element = only(page, step, target::find(page, step).await?).await?;
-    let point = match element.aim(Needs { enabled: step.action != ProofAction::Hover }).await? {
+    let (enabled, itself) = (step.action != ProofAction::Hover, step.action == ProofAction::Click);
+    let point = match element.aim(Needs { enabled, itself }).await? {
         Aim::Free(spot) => spot.point,
         Aim::Blocked { obstacle } => return Err(BrowserError::invalid(format!("It {obstacle}."))),
     };

@@ -6,11 +6,12 @@ mod secrets;
 mod tab;
 
 use std::path::PathBuf;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
+use porthole_tool::DenyRules;
 use porthole_workspace::Workspace;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -18,10 +19,11 @@ use tokio::time::Instant;
 
 pub(crate) use console::{Console, Problem};
 pub(crate) use network::{Network, Request};
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Entered, Secrets};
 pub(crate) use tab::{Chooser, FrameState, Look, Phase, SavedTab, TabState};
 
 use crate::cdp::Session;
+use crate::traffic::Leftover;
 
 const MAX_NOTICES: usize = 20;
 /// Tabs that closed this shortly before the browser ended went down with it.
@@ -34,6 +36,10 @@ pub(crate) struct Store {
 }
 
 impl Store {
+    pub fn new(secrets: Arc<Secrets>) -> Self {
+        Self { state: Mutex::new(State { secrets, ..State::default() }), ..Self::default() }
+    }
+
     pub fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
         look(&self.state.lock())
     }
@@ -91,9 +97,17 @@ pub(crate) struct State {
 
     pub agent: Agent,
     pub takeover: Option<Takeover>,
-    /// Navigations that wait for a verdict.
+    /// Requests that wait for a verdict.
     pub judging: usize,
-    pub secrets: Secrets,
+    /// Those of the project that last used this context. They hold for the person's pages too.
+    pub deny_rules: Option<DenyRules>,
+    pub leftovers: Vec<Leftover>,
+    /// The person's last click or key in a page.
+    pub last_input: Option<Instant>,
+    /// Porthole loads a page for evidence, which is not the person's going there.
+    pub is_capturing: bool,
+    /// The same for all contexts.
+    pub secrets: Arc<Secrets>,
     /// The pages are hidden, so that they use no processor time while nobody looks.
     pub resting: bool,
     /// A window has subscribed, so there is someone to show screenshots to.
@@ -168,10 +182,16 @@ impl State {
         self.tabs.iter().find(|tab| tab.sessions.contains(session))
     }
 
+    /// Whether Chromium knows it by this id. The shared context has none.
+    pub fn is_context(&self, id: &str) -> bool {
+        self.running.as_ref().and_then(|running| running.context.as_deref()) == Some(id)
+    }
+
     /// A pop-up that closes brings back the tab that opened it.
     pub fn remove_tab(&mut self, id: &TabId) -> Option<TabState> {
         let index = self.tabs.iter().position(|tab| tab.id == *id)?;
-        let removed = self.tabs.remove(index);
+        let mut removed = self.tabs.remove(index);
+        self.note_unloaded(removed.scripted.take());
         if self.active.as_ref() == Some(id) {
             let opener = removed.opener.as_ref().and_then(|opener| self.tab(opener));
             let next = opener.or(self.tabs.get(index)).or(self.tabs.last());

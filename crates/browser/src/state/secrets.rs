@@ -1,84 +1,180 @@
-//! The passwords that the person typed, kept in memory so that they can be blanked out of
-//! whatever the agent reads.
+//! The one filter for what leaves the browser. It knows the passwords that the person typed, which
+//! are kept in memory only, and the secrets of the projects' `.env` files.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
-use url::form_urlencoded;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use porthole_text::{Mask, Secret};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::proof::PASSWORD;
 
 const HIDDEN: &str = "[hidden]";
-/// Blanking out anything shorter would garble the page, and give the password away by its gaps.
-const MIN_CHARS: usize = 4;
-const MAX_KEPT: usize = 50;
+/// A page that logs each keystroke shows a password's beginnings. From this length they are kept.
+const TELLING_DRAFT: usize = 6;
+/// A page's own scripts can make input events, so the list has to end somewhere.
+const MAX_KEPT: usize = 2000;
+const LONGEST_PASSWORD: usize = 1000;
+
+/// What a password field holds after a keystroke.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Entered {
+    pub value: String,
+    /// The name under which a form sends it.
+    pub field: String,
+    /// The page has it as a word of its own, such as the user's name.
+    pub is_in_text: bool,
+    /// The value before this keystroke was only on its way to this one.
+    pub continues: bool,
+}
 
 #[derive(Default)]
-pub(crate) struct Secrets {
-    passwords: Vec<String>,
-    /// The last one at each origin, with which a proof that was just recorded can sign in.
-    typed: std::collections::HashMap<String, String>,
+pub(crate) struct Secrets(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    passwords: Vec<Secret>,
+    /// The last password is one that the last keystroke added.
+    has_draft: bool,
+    /// Made when it is next needed, and not for each keystroke.
+    password_mask: Option<Arc<Mask>>,
+    files: Arc<Mask>,
+    /// By origin and variable, what a proof that was just recorded can sign in with.
+    typed: HashMap<(String, String), String>,
+    /// The agent knows these, so they are only kept out of its proofs.
+    agents: HashSet<String>,
 }
 
 impl Secrets {
-    /// Takes a field's value after each keystroke.
-    pub fn remember(&mut self, value: &str) {
-        if value.chars().count() < MIN_CHARS {
+    pub fn learn(&self, files: &Mask) {
+        let mut known = self.0.lock();
+        if let Some(wider) = known.files.with(files.secrets()) {
+            known.files = Arc::new(wider);
+        }
+    }
+
+    pub fn note_persons(&self, origin: &str, entered: Entered) {
+        let Entered { value, field, is_in_text, continues } = entered;
+        if value.len() > LONGEST_PASSWORD {
             return;
         }
-        self.passwords.retain(|known| known != value);
-        // The value before this keystroke was only on its way to this one.
-        self.passwords.pop_if(|last| one_key_apart(last, value));
-        if self.passwords.len() == MAX_KEPT {
-            self.passwords.remove(0);
+        let mut known = self.0.lock();
+        if continues && known.has_draft && !value.is_empty() {
+            known.passwords.pop_if(|draft| !is_telling(&draft.value));
         }
-        self.passwords.push(value.to_owned());
+        known.has_draft = known.add(password(&field, &value, is_in_text));
+        drop(known);
+        if !value.is_empty() {
+            self.note_typed(origin, PASSWORD, value);
+        }
     }
 
-    pub fn note_typed(&mut self, origin: String, password: String) {
-        self.typed.insert(origin, password);
+    pub fn note_agents(&self, value: String) {
+        let mut known = self.0.lock();
+        if !value.is_empty() && value.len() <= LONGEST_PASSWORD && known.agents.len() < MAX_KEPT {
+            known.agents.insert(value);
+        }
     }
 
-    pub fn typed_at(&self, origin: &str) -> Option<String> {
-        self.typed.get(origin).cloned()
+    /// For one that a replay is about to enter.
+    pub fn remember(&self, value: &str, is_in_text: bool) {
+        let mut known = self.0.lock();
+        known.add(password("", value, is_in_text));
+        known.has_draft = false;
+    }
+
+    pub fn note_typed(&self, origin: &str, variable: &str, value: String) {
+        self.0.lock().typed.insert((origin.to_owned(), variable.to_owned()), value);
+    }
+
+    pub fn typed_at(&self, origin: &str, variable: &str) -> Option<String> {
+        self.0.lock().typed.get(&(origin.to_owned(), variable.to_owned())).cloned()
+    }
+
+    /// Whether anyone has entered it in a password field.
+    pub fn is_password(&self, value: &str) -> bool {
+        let known = self.0.lock();
+        known.agents.contains(value) || known.passwords.iter().any(|it| it.value == value)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.masks().iter().all(|mask| mask.secrets().is_empty())
     }
 
     pub fn hide(&self, text: &str) -> String {
-        let mut forms: Vec<String> = self.passwords.iter().flat_map(|it| spellings(it)).collect();
-        forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
-        forms.iter().fold(text.to_owned(), |text, form| text.replace(form, HIDDEN))
+        self.masks().iter().fold(text.to_owned(), |text, mask| mask.apply(&text).into_owned())
+    }
+
+    pub fn hide_in<T: Serialize + DeserializeOwned>(&self, value: T) -> serde_json::Result<T> {
+        self.masks().iter().try_fold(value, |value, mask| mask.apply_to_all(value))
+    }
+
+    pub fn hide_passwords_in<T: Serialize + DeserializeOwned>(
+        &self,
+        value: T,
+    ) -> serde_json::Result<T> {
+        let [_, passwords] = self.masks();
+        passwords.apply_to_all(value)
+    }
+
+    /// Where they stand in a text.
+    pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        self.masks().iter().flat_map(|mask| mask.ranges(text)).collect()
+    }
+
+    /// That of the files comes first, since a password may be a part of one of their secrets.
+    fn masks(&self) -> [Arc<Mask>; 2] {
+        let Known { passwords, password_mask, files, .. } = &mut *self.0.lock();
+        let make = || Arc::new(Mask::with_label(passwords.clone(), HIDDEN));
+        [files.clone(), password_mask.get_or_insert_with(make).clone()]
     }
 }
 
-fn one_key_apart(before: &str, after: &str) -> bool {
-    after.strip_prefix(before).is_some_and(|added| added.chars().count() == 1)
+impl Known {
+    /// Tells whether it is new. One that the page has shown since it was typed stays as secret.
+    fn add(&mut self, password: Secret) -> bool {
+        self.password_mask = None;
+        if password.value.is_empty() || self.passwords.iter().any(|it| it.value == password.value) {
+            return false;
+        }
+        if self.passwords.len() == MAX_KEPT {
+            self.passwords.remove(0);
+        }
+        self.passwords.push(password);
+        true
+    }
 }
 
-/// A password as it stands in text, JSON, HTML, a form, a URL and Base64.
-fn spellings(password: &str) -> [String; 6] {
-    let json = serde_json::Value::from(password).to_string();
-    let in_form: String = form_urlencoded::byte_serialize(password.as_bytes()).collect();
-    let kept_in_urls =
-        [("+", "%20"), ("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
-    let in_url = kept_in_urls.iter().fold(in_form.clone(), |url, (from, to)| url.replace(from, to));
-    [
-        password.to_owned(),
-        json[1..json.len() - 1].to_owned(),
-        password.replace('&', "&amp;").replace('"', "&quot;"),
-        in_form,
-        in_url,
-        BASE64_STANDARD_NO_PAD.encode(password),
-    ]
+fn password(field: &str, value: &str, is_in_text: bool) -> Secret {
+    Secret::password(if field.is_empty() { "password" } else { field }, value, is_in_text)
+}
+
+/// The start of a password can be an ordinary word, which has to stay readable.
+fn is_telling(draft: &str) -> bool {
+    draft.len() >= TELLING_DRAFT && !draft.trim().chars().all(char::is_alphabetic)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn hides_a_typed_password_in_each_spelling_and_not_its_beginnings() {
-        let password = "pass \"w&rd!";
-        let mut secrets = Secrets::default();
+    fn typed(password: &str, is_in_text: bool) -> Secrets {
+        let secrets = Secrets::default();
         for end in 1..=password.len() {
-            secrets.remember(&password[..end]);
+            let (value, field) = (password[..end].to_owned(), "pw".to_owned());
+            secrets.note_persons("", Entered { value, field, is_in_text, continues: end > 1 });
         }
+        secrets
+    }
+
+    #[test]
+    fn hides_a_typed_password_in_each_spelling_and_not_its_first_word() {
+        let password = "pass \"w&rd!";
+        let secrets = typed(password, false);
         let spelled = [
             password,
             r#"pass \"w&rd!"#,
@@ -86,9 +182,24 @@ mod tests {
             "pass+%22w%26rd%21",
             "pass%20%22w%26rd!",
             "cGFzcyAidyZyZCE",
+            "pass \"w&rd",
         ];
         for text in spelled {
-            assert_eq!(secrets.hide(&format!("password={text};")), "password=[hidden];");
+            assert_eq!(secrets.hide(&format!("pass on {text};")), "pass on [hidden];");
+        }
+        assert_eq!(typed("tea42", false).hide("Basic YW5uOnRlYTQy"), "Basic [hidden]");
+        assert_eq!(typed("orange", false).hide("orange oranges"), "[hidden] oranges");
+    }
+
+    #[test]
+    fn hides_a_common_word_only_where_it_is_given_as_a_password() {
+        for (word, is_in_text) in [("admin", false), ("password", false), ("susan", true)] {
+            let secrets = typed(word, is_in_text);
+            let page = format!("link \"Change {word}\" at /{word}/?user={word}");
+            assert_eq!(secrets.hide(&page), page);
+            for given in ["?pw=@", "user%5Bpassword%5D=@", r#"{"password":"@"}"#] {
+                assert_eq!(secrets.hide(&given.replace('@', word)), given.replace('@', HIDDEN));
+            }
         }
     }
 }

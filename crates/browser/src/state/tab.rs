@@ -1,4 +1,4 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{PagePrompt, Tab, TabId, Viewport};
@@ -11,6 +11,7 @@ use crate::address::{self, BLANK};
 use crate::cdp::Session;
 use crate::judge::Judge;
 use crate::proof::Recorder;
+use crate::traffic::Scripted;
 
 pub(crate) struct TabState {
     /// Also the id of its target and of its main frame.
@@ -28,8 +29,8 @@ pub(crate) struct TabState {
     pub phase: Phase,
     pub can_go_back: bool,
     pub can_go_forward: bool,
-    /// Those that its document had used when the agent first ran a script in it.
-    pub origins_before_script: Option<HashSet<String>>,
+    /// Chromium's id for the load that brought the present document.
+    pub loader: String,
     /// The store's clock when the present document arrived.
     pub document: u64,
     /// Chromium's error page stands in for the document.
@@ -48,8 +49,13 @@ pub(crate) struct TabState {
     pub drag: Option<Value>,
     pub console: Console,
     pub network: Network,
+    /// The origins that its document has opened WebSockets to, and whether each was let through.
+    pub sockets: HashMap<String, bool>,
 
     pub judge: Option<Arc<Judge>>,
+    pub scripted: Option<Scripted>,
+    /// The navigation that is under way is the person's own.
+    pub is_led_by_person: bool,
     /// Whether the agent may read this document's frames, by origin.
     pub frame_verdicts: HashMap<String, bool>,
     /// The person typed a password into this document, whose scripts may still hold it.
@@ -121,7 +127,7 @@ impl TabState {
             phase: Phase::Idle,
             can_go_back: false,
             can_go_forward: false,
-            origins_before_script: None,
+            loader: String::new(),
             document: clock,
             unreachable: false,
             failure: String::new(),
@@ -133,7 +139,10 @@ impl TabState {
             drag: None,
             console: Console::default(),
             network: Network::default(),
+            sockets: HashMap::new(),
             judge: None,
+            scripted: None,
+            is_led_by_person: false,
             frame_verdicts: HashMap::new(),
             holds_password: false,
             last_look: None,
@@ -169,6 +178,9 @@ impl TabState {
     pub fn begin_document(&mut self, loader: &str, clock: u64) {
         self.frames.retain(|_, frame| frame.parent.is_none());
         self.document = clock;
+        loader.clone_into(&mut self.loader);
+        self.is_led_by_person = false;
+        self.sockets.clear();
         self.phase = Phase::Parsing;
         self.title.clear();
         self.crashed = false;

@@ -44,6 +44,7 @@ impl Call<'_> {
             Act::Drag(source, destination) => self.drag(&source, &destination).await?,
             Act::Upload(target, files) => self.upload(target, &files).await?,
             Act::Dialog { accept, value } => {
+                self.browser.store.update(|state| state.agent.typing = true);
                 self.permitted_page().await?.answer_dialog(accept, value).await?;
                 return Ok(
                     if accept { "Accepted the dialog." } else { "Dismissed the dialog." }.into()
@@ -217,6 +218,7 @@ impl Call<'_> {
                     .to_owned(),
             ));
         }
+        self.browser.store.update(|state| state.note_script(&origin, &self.judge));
         let result = page.evaluate(expression).await?;
         Ok(if result.is_empty() { "\"\"".to_owned() } else { result })
     }

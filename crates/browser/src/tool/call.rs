@@ -52,6 +52,7 @@ impl<'a> Call<'a> {
     pub async fn run(&self, action: Action) -> Result<Output> {
         let _turn = self.browser.agent_turn.lock().await;
         let _at_work = AtWork(self.browser);
+        self.browser.follow(self.judge.deny_rules(), &*self.cx.workspace().mask().await);
         if !matches!(action, Action::AskPick { .. } | Action::AskTakeOver { .. }) {
             self.begin().await;
         }

@@ -13,8 +13,8 @@ const TARGET_WAIT: Duration = Duration::from_secs(5);
 /// Nothing announces that an element was uncovered, so it is looked at again this often.
 pub(super) const POLL: Duration = Duration::from_millis(50);
 
-pub(super) const TO_OPERATE: Needs = Needs { enabled: true };
-pub(super) const TO_POINT_AT: Needs = Needs { enabled: false };
+pub(super) const TO_OPERATE: Needs = Needs { enabled: true, itself: false };
+pub(super) const TO_POINT_AT: Needs = Needs { enabled: false, itself: false };
 
 /// A target, and the point at which the mouse gets to it.
 pub(super) struct Reached {

@@ -67,11 +67,11 @@ impl BrowserTool {
 
     /// An error can quote the page, so passwords are hidden in it too.
     fn explain(&self, error: BrowserError) -> ToolError {
-        let message = self.browser.store.read(|state| state.secrets.hide(&error.to_string()));
+        let message = self.browser.host.secrets.hide(&error.to_string());
         match error {
             BrowserError::Forbidden(_) => ToolError::Refused(message),
             BrowserError::Invalid(_) | BrowserError::Script(_) => ToolError::Invalid(message),
-            other => ToolError::failed(other),
+            _ => ToolError::failed(message),
         }
     }
 }
@@ -106,7 +106,7 @@ impl Tool for BrowserTool {
             output = call.run(job.action) => output.map_err(|error| self.explain(error))?,
             () = cx.cancelled().cancelled() => return Err(ToolError::Cancelled),
         };
-        let text = self.browser.store.read(|state| state.secrets.hide(&output.text));
+        let text = self.browser.host.secrets.hide(&output.text);
         Ok(Output { text, ..output })
     }
 }

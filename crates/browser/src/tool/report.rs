@@ -149,12 +149,6 @@ impl Call<'_> {
 
     /// Shows a picture to the person, and to the model if nothing in it is closed to the model.
     pub async fn attach(&self, page: &Page, report: &mut Report, image: Image) {
-        let holds_password = page.read(|tab| tab.holds_password).unwrap_or(true);
-        for frame in page.frames().iter().filter(|_| holds_password) {
-            if frame.evaluate("porthole.showsPassword()").await.is_ok_and(|shows| shows == true) {
-                return report.say("No screenshot: the user's password is in plain view.");
-            }
-        }
         report.view = Some(View::Image { image: image.clone() });
         if !self.cx.situation().vision {
             return;
@@ -194,7 +188,7 @@ impl Call<'_> {
             }
         }
         let mut label = self.label.lock().clone();
-        label.subject = store.read(|state| state.secrets.hide(&label.subject));
+        label.subject = self.browser.host.secrets.hide(&label.subject);
         let Report { mut paragraphs, images, view, failed } = report;
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         let text = paragraphs.join("\n");

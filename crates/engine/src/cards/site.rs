@@ -74,7 +74,7 @@ impl Site for ProjectSite {
     async fn look(&self, url: &str, before: Option<&Image>) -> Result<PageLook> {
         let Self { engine, project } = self;
         let before = self.picture(before).await.map(|it| (it, &project.workspace));
-        let seen = engine.browser_for(project)?.capture(url, before).await;
+        let seen = engine.guarded_browser_for(project).await?.capture(url, before).await;
         let seen = seen.map_err(failure(ErrorCode::Browser))?;
         let look = PageLook {
             url: url.to_owned(),

@@ -1,5 +1,6 @@
 //! The requests about proofs, and their way into a turn's gate and into the browser.
 
+mod passwords;
 mod replay;
 mod tool;
 
@@ -54,7 +55,8 @@ impl Handle for AddProof {
             return Err(ProofError::Exists(taken.name).into());
         }
         let file = ProofFile::named(&workspace, &self.name)?;
-        let text = file.text_for(&Proof { author: ProofAuthor::Person, ..self.proof })?;
+        let proof = engine.browser.without_secrets(self.proof)?;
+        let text = file.text_for(&Proof { author: ProofAuthor::Person, ..proof })?;
         write(workspace.as_ref(), &file, None, Some(text.into_bytes())).await?;
         engine.automation().report_on(&project_root(&self.project)?, &file).await
     }

@@ -8,9 +8,10 @@ use porthole_agent::Rules;
 use porthole_browser::Replay;
 use porthole_policy::Verdict;
 use porthole_protocol::{Access, Choices, Image, Proof, ProofAuthor, ProofRun};
-use porthole_tool::{Gate, ToolError};
+use porthole_tool::{DenyRules, Gate, ToolError};
 use url::Url;
 
+use super::passwords::SavedPasswords;
 use crate::Result;
 use crate::cards::ProjectSite;
 use crate::masking::masked;
@@ -28,6 +29,7 @@ impl ProjectSite {
         let stills = before.map(|run| run.stills).unwrap_or_default();
         let picture = self.picture(stills.last().and_then(|still| still.image.as_ref())).await;
         let replay = Replay {
+            saved_secrets: self.saved_passwords().read(&proof, recorded_at).await,
             proof,
             recorded_at: recorded_at.to_owned(),
             gate: Arc::new(Unasked { rules, agreed }),
@@ -36,6 +38,10 @@ impl ProjectSite {
             before: picture.map(|picture| (stills.len() - 1, picture)),
         };
         masked(project, engine.browser.replay(replay).await).await
+    }
+
+    pub(super) fn saved_passwords(&self) -> SavedPasswords {
+        SavedPasswords::new(self.engine.folders.proof_passwords(), &self.project.root)
     }
 
     pub(crate) async fn picture(&self, image: Option<&Image>) -> Option<Vec<u8>> {
@@ -67,6 +73,10 @@ impl Gate for Unasked {
             )),
             _ => Ok(()),
         }
+    }
+
+    fn deny_rules(&self) -> DenyRules {
+        self.rules.deny_rules("proof")
     }
 
     fn may_show(&self, _: &Path) -> bool {

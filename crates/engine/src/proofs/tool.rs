@@ -8,6 +8,7 @@ use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolErro
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::passwords::name_passwords;
 use super::replay::origins;
 use crate::cards::ProjectSite;
 
@@ -34,7 +35,7 @@ enum Action {
 }
 
 pub enum Job {
-    Save { file: ProofFile, old: Option<Vec<u8>>, text: String },
+    Save { file: ProofFile, old: Option<Vec<u8>>, proof: Proof },
     Run(Vec<String>),
     List,
 }
@@ -66,11 +67,15 @@ impl Tool for ProofTool {
         match job {
             Job::List => self.list().await.map_err(ToolError::failed),
             Job::Run(names) => self.replay(&names, cx).await,
-            Job::Save { file, old, text } => {
-                let writing =
-                    super::write(cx.workspace().as_ref(), &file, old.as_deref(), Some(text.into()));
-                writing.await.map_err(ToolError::failed)?;
-                let output = self.replay(std::slice::from_ref(&file.name), cx).await?;
+            Job::Save { file, old, proof } => {
+                let names = std::slice::from_ref(&file.name);
+                let first = self.save(&file, old.as_deref(), &proof).await?;
+                let mut output = self.replay(names, cx).await;
+                // Only the page knows that a field with a plain name takes a password.
+                if self.save(&file, Some(first.as_bytes()), &proof).await? != first {
+                    output = self.replay(names, cx).await;
+                }
+                let output = output?;
                 Ok(output.effect(Effect::ProofSaved { name: file.name }))
             }
         }
@@ -78,6 +83,17 @@ impl Tool for ProofTool {
 }
 
 impl ProofTool {
+    /// Gives the file's text.
+    async fn save(&self, file: &ProofFile, old: Option<&[u8]>, proof: &Proof) -> Result<String> {
+        let (named, passwords) = name_passwords(&file.name, proof, &self.0.engine.browser);
+        self.0.saved_passwords().write(&passwords, &proof.url).await.map_err(ToolError::failed)?;
+        let text = file.text_for(&named).map_err(ToolError::failed)?;
+        let content = Some(text.clone().into_bytes());
+        let writing = super::write(self.0.project.workspace.as_ref(), file, old, content);
+        writing.await.map_err(ToolError::failed)?;
+        Ok(text)
+    }
+
     async fn plan_save(&self, name: &str, proof: Proof) -> Result<Plan<Job>> {
         if let Ok(existing) = self.0.subject().file(name).await
             && !existing.read().await.is_ok_and(|it| it.author == ProofAuthor::Agent)
@@ -93,12 +109,14 @@ impl ProofTool {
             }
             Err(_) => (ProofFile::named(workspace, name).map_err(ToolError::failed)?, None),
         };
-        let text = file.text_for(&proof).map_err(|error| ToolError::invalid(error.to_string()))?;
+        let (named, _) = name_passwords(&file.name, &proof, &self.0.engine.browser);
+        let text = file.text_for(&named).map_err(|error| ToolError::invalid(error.to_string()))?;
         let label = Label::new("Saving the proof", "Saved the proof", &file.name);
         let write = Access::Write { path: file.path.clone() };
-        let preview = View::Code { language: "json".to_owned(), code: text.clone() };
-        let plan = Plan::new(Job::Save { file, old, text }, label).needs(write).preview(preview);
-        Ok(origins(&proof).into_iter().fold(plan, Plan::needs))
+        let preview = View::Code { language: "json".to_owned(), code: text };
+        let origins = origins(&proof);
+        let plan = Plan::new(Job::Save { file, old, proof }, label).needs(write).preview(preview);
+        Ok(origins.into_iter().fold(plan, Plan::needs))
     }
 
     async fn plan_run(&self, name: &str) -> Result<Plan<Job>> {

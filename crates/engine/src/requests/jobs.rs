@@ -20,7 +20,7 @@ impl Handle for StartDevServer {
         services.confirm(&app).await?;
         let mut report = services.start(&app, Wanted::All, Freshness::IfChanged).await;
         if let Some(url) = services.url(front) {
-            engine.browser_for(&project)?.show_in_panel();
+            engine.guarded_browser_for(&project).await?.show_in_panel();
             let open = BrowserCommand::Open { url };
             // The panel shows why, where the browser does not start.
             let _ = engine.browser.command(open, Some(&project.workspace)).await;
@@ -52,14 +52,20 @@ impl Handle for CommandBrowser {
         if let (Some(path), Some(session)) = (&self.project, &self.session) {
             engine.browser_for(&engine.project_for(path, Some(session)).await?)?.show_in_panel();
         }
-        let port = engine.browser.page_loaded_by(&self.command).as_deref().and_then(loopback_port);
+        let page = engine.browser.page_loaded_by(&self.command);
         let mut workspace = None;
         if let Some(path) = &self.project {
             workspace = engine.workspace(path).await.ok();
-            if let Some(port) = port
+            if let Some(page) = page
                 && let Ok(project) = engine.load_project(path).await
             {
-                serve(&engine.services(&project), port).await;
+                // The person can still browse while the project's machine is out of reach.
+                if let Err(failure) = engine.guarded_browser_for(&project).await {
+                    tracing::warn!("the browser keeps the rules that it had: {failure}");
+                }
+                if let Some(port) = loopback_port(&page) {
+                    serve(&engine.services(&project), port).await;
+                }
             }
         }
         Ok(engine.browser.command(self.command, workspace.as_ref()).await?)

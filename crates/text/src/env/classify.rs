@@ -87,6 +87,10 @@ pub(super) fn is_secret_name(name: &str) -> bool {
     names_a_secret(&words_of(name))
 }
 
+pub(super) fn is_well_known(value: &str) -> bool {
+    listed(WELL_KNOWN, &value.to_lowercase())
+}
+
 /// The words of a text that look like keys. A URL's host is none of them.
 pub(super) fn random_tokens(text: &str) -> Vec<Range<usize>> {
     let hosts: Vec<Range<usize>> = urls(text).map(|url| host_of(text, url)).collect();

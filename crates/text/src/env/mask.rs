@@ -10,12 +10,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::classify::{is_secret_name, key_prefix};
-use super::spellings::encodings;
+use super::classify::{is_secret_name, is_well_known, key_prefix};
+use super::spellings::{basic_logins, encodings};
 
 const LABEL_START: &str = "[secret:";
 /// A secret that was cut short is known by this many bytes.
 const FRAGMENT: usize = 12;
+/// Masking anything shorter everywhere would garble a text, and give it away by the gaps.
+const SHORTEST_PASSWORD: usize = 4;
+/// So much of the text before a value is searched for its name.
+const LONGEST_LEAD: usize = 200;
 const ELLIPSES: [&str; 2] = ["…", "..."];
 /// Fields that name something, and would no longer find it.
 const IDENTIFYING_FIELDS: [&str; 9] =
@@ -34,6 +38,14 @@ impl Secret {
         let is_common = value.len() < 6 || value.len() <= 8 && is_one_word(value);
         Self { name: name.to_owned(), value: value.to_owned(), is_common }
     }
+
+    /// A password that was entered in the field `name`. Even a plain word is masked everywhere,
+    /// unless everybody knows it or it is known to stand in ordinary text too.
+    pub fn password(name: &str, value: &str, is_in_text: bool) -> Self {
+        let is_short = value.chars().count() < SHORTEST_PASSWORD;
+        let is_common = is_short || is_well_known(value) || is_in_text && is_one_word(value);
+        Self { name: name.to_owned(), value: value.to_owned(), is_common }
+    }
 }
 
 impl std::fmt::Debug for Secret {
@@ -49,6 +61,8 @@ pub struct Mask {
     titles: Vec<String>,
     patterns: Vec<Pattern>,
     searcher: Option<AhoCorasick>,
+    /// Takes the place of every secret, where their names mean nothing to a reader.
+    only_label: Option<&'static str>,
 }
 
 struct Pattern {
@@ -83,6 +97,11 @@ impl Mask {
         (secrets.len() > self.secrets.len()).then(|| Self::new(secrets))
     }
 
+    /// A mask that writes the same label for each of these secrets.
+    pub fn with_label(secrets: Vec<Secret>, label: &'static str) -> Self {
+        Self { only_label: Some(label), ..Self::new(secrets) }
+    }
+
     fn new(secrets: Vec<Secret>) -> Self {
         let (mut titles, mut patterns) = (Vec::new(), Vec::new());
         for (secret, Secret { name, value, is_common }) in secrets.iter().enumerate() {
@@ -103,7 +122,7 @@ impl Mask {
         }
         // It fails only past two billion states.
         let searcher = AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text)).ok();
-        Self { secrets, titles, patterns, searcher }
+        Self { secrets, titles, patterns, searcher, only_label: None }
     }
 
     pub fn secrets(&self) -> &[Secret] {
@@ -115,6 +134,11 @@ impl Mask {
             found if found.is_empty() => Cow::Borrowed(text),
             found => Cow::Owned(labelled(text, 0..text.len(), &found)),
         }
+    }
+
+    /// Where the secrets stand in a text.
+    pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        self.find(text).into_iter().map(|found| found.range).collect()
     }
 
     /// Masks every text in a value, whatever its type.
@@ -170,6 +194,8 @@ impl Mask {
             let pattern = &self.patterns[found.pattern()];
             hits.extend(self.confirm(text, found.range(), pattern).map(|range| (range, pattern)));
         }
+        let logins = self.basic_logins_in(text);
+        hits.extend(logins.iter().map(|(range, pattern)| (range.clone(), pattern)));
         hits.sort_by_key(|(range, it)| (range.start, usize::MAX - range.end, it.kind as u8));
         let mut all: Vec<Found> = Vec::new();
         for (range, pattern) in hits {
@@ -179,6 +205,15 @@ impl Mask {
             }
         }
         all
+    }
+
+    /// A short password has no Base64 that could be searched for, so these are decoded.
+    fn basic_logins_in(&self, text: &str) -> Vec<(Range<usize>, Pattern)> {
+        let known = |(range, password): (Range<usize>, String)| {
+            let secret = self.secrets.iter().position(|it| it.value == password)?;
+            Some((range, Pattern { text: String::new(), secret, kind: Kind::Encoded }))
+        };
+        basic_logins(text).filter_map(known).collect()
     }
 
     /// Where the end of a text may be the start of a secret, or else its length.
@@ -219,6 +254,9 @@ impl Mask {
     }
 
     fn label(&self, pattern: &Pattern) -> String {
+        if let Some(label) = self.only_label {
+            return label.to_owned();
+        }
         let form = match pattern.kind {
             Kind::Plain => "",
             Kind::Encoded => ":encoded",
@@ -268,6 +306,9 @@ fn is_given_as_secret(name: &str, before: &str, after: &str) -> bool {
     if before.ends_with(':') && after.starts_with('@') {
         return true;
     }
+    // A form sends `user[password]` with its brackets encoded.
+    let lead = &before[before.floor_char_boundary(before.len().saturating_sub(LONGEST_LEAD))..];
+    let before = lead.replace("%5B", "[").replace("%5D", "]");
     let named = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']', '=', ':', '>']);
     let is_of_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let word = named.rsplit(|letter| !is_of_name(letter)).next().unwrap_or_default();

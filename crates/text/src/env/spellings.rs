@@ -1,5 +1,7 @@
 //! The ways in which programs print a value.
 
+use std::ops::Range;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
@@ -44,6 +46,17 @@ fn base64(value: &str) -> impl Iterator<Item = String> {
     let groups = rests.map(|rest| &rest[..rest.len() / 3 * 3]).chain([value.as_bytes()]);
     let encoded = groups.map(|bytes| BASE64_STANDARD_NO_PAD.encode(bytes));
     encoded.filter(|text| text.len() >= SHORTEST_BASE64)
+}
+
+/// The Base64 of each `Basic` login in a text, with its password.
+pub(super) fn basic_logins(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+    text.match_indices("Basic ").filter_map(|(at, scheme)| {
+        let start = at + scheme.len();
+        let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+        let end = start + text[start..].bytes().take_while(is_base64).count();
+        let login = String::from_utf8(BASE64_STANDARD_NO_PAD.decode(&text[start..end]).ok()?).ok()?;
+        Some((start..end, login.split_once(':')?.1.to_owned()))
+    })
 }
 
 fn escape(text: &str, escaped: impl Fn(char) -> Option<String>) -> String {

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use porthole_protocol::Endpoint;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-pub use self::browser_proxy::BrowserProxy;
+pub use self::browser_proxy::{BrowserProxy, SocketGuard};
 pub(crate) use self::forward::{Connector, Forwards};
 #[cfg(target_os = "linux")]
 pub(crate) use self::{

@@ -12,6 +12,7 @@ import {
   tagOf,
   textOf,
 } from "./dom.js";
+import { controlRole } from "./roles.js";
 import { shadowOf } from "./shadows.js";
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -27,9 +28,13 @@ const SPOTS = /** @type {const} */ ([
   [0.5, 0.85],
 ]);
 
+const GRID = [0.5, 0.35, 0.65, 0.2, 0.8, 0.1, 0.9, 0, 1];
+/** The pixels by which a wrapper may differ from the one control in it. */
+const SLACK = 8;
+
 /**
  * @param {Element} element
- * @param {{ enabled: boolean }} needs
+ * @param {{ enabled: boolean, itself: boolean }} needs
  * @returns {Promise<Aim>}
  */
 export async function aim(element, needs) {
@@ -42,11 +47,12 @@ export async function aim(element, needs) {
   let blocked;
   for (const handle of element.matches("[type=checkbox], [type=radio]") ? handles : [element]) {
     if (!isVisible(handle)) continue;
-    let found = freeSpot(handle, handles);
+    const find = () => (needs.itself ? ownSpot : freeSpot)(handle, handles);
+    let found = find();
     if ("obstacle" in found || window !== top) {
       const block = "obstacle" in found ? "center" : "nearest";
       handle.scrollIntoView({ block, inline: block, behavior: "instant" });
-      found = freeSpot(handle, handles);
+      found = find();
     }
     if ("point" in found) return found;
     blocked ??= found;
@@ -86,6 +92,60 @@ function freeSpot(handle, accepted) {
     }
   }
   return { obstacle: obstacle ?? "lies outside the viewport" };
+}
+
+/**
+ * A spot at which a click presses the element, and nothing that lies in it.
+ * @param {Element} handle
+ * @param {Element[]} accepted
+ * @returns {Aim}
+ */
+function ownSpot(handle, accepted) {
+  const usual = freeSpot(handle, accepted);
+  if (!("point" in usual)) return usual;
+  /** @param {Element} hit */
+  const controlAt = (hit) =>
+    [...ancestry(hit)].find((it) => !accepted.includes(it) && holds(handle, it) && isOperable(it));
+  const spots = [usual.point, ...gridOver(handle)].flatMap((point) => {
+    const hit = elementAt(point);
+    return hit && accepted.some((it) => reaches(hit, it)) ? [{ point, hit }] : [];
+  });
+  const passive = spots.filter(({ hit }) => !controlAt(hit));
+  // Any child of a container may have a listener, while a control's children are its face.
+  const isWhole = controlRole(handle) || handle.matches("label, svg");
+  const spot = passive.find(({ hit }) => isWhole || hit === handle) ?? passive[0];
+  if (spot) return { ...usual, point: spot.point };
+  const [control, ...others] = new Set(spots.map(({ hit }) => controlAt(hit)));
+  const onlyWraps = control && others.length === 0 && hasSameBounds(control, handle);
+  return onlyWraps ? usual : { obstacle: "has no spot that is free of the controls in it" };
+}
+
+/** @param {Element} element */
+function isOperable(element) {
+  return controlRole(element) !== null || element.matches("label, iframe, [onclick]");
+}
+
+/**
+ * @param {Element} one
+ * @param {Element} other
+ */
+function hasSameBounds(one, other) {
+  const [a, b] = [boundsOf(one), boundsOf(other)];
+  return Math.abs(a.width - b.width) < SLACK && Math.abs(a.height - b.height) < SLACK;
+}
+
+/**
+ * Points all over the part that is in view, up to its edges.
+ * @param {Element} element
+ */
+function gridOver(element) {
+  const steps = (/** @type {number} */ from, /** @type {number} */ to) =>
+    GRID.map((share) => from + 1 + (to - from - 2) * share);
+  return [...element.getClientRects()].flatMap((box) => {
+    const columns = steps(Math.max(box.left, 0), Math.min(box.right, innerWidth));
+    const rows = steps(Math.max(box.top, 0), Math.min(box.bottom, innerHeight));
+    return rows.flatMap((y) => columns.map((x) => ({ x, y })));
+  });
 }
 
 /**

@@ -2,7 +2,8 @@
 // Finds the targets of a proof's steps, and holds them against what it expects.
 
 import { isVisible, rootsUnder, shorten, squeeze } from "./dom.js";
-import { controlRole, isPassword, nameOf } from "./roles.js";
+import { isPassword } from "./passwords.js";
+import { controlRole, nameOf } from "./roles.js";
 import { shadowOf } from "./shadows.js";
 
 /** @typedef {{ role?: string, name?: string, selector?: string }} StepTarget */

@@ -3,7 +3,8 @@
 // keyboard can give it.
 
 import { squeeze } from "./dom.js";
-import { choicesOf, FORMATTED_INPUTS, isPassword } from "./roles.js";
+import { isPassword } from "./passwords.js";
+import { choicesOf, FORMATTED_INPUTS } from "./roles.js";
 import { shadowOf } from "./shadows.js";
 
 /** @typedef {{ next: "done" | "type" | "select" | "key" } | { problem: string }} Readied */

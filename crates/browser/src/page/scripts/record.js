@@ -3,7 +3,8 @@
 
 import { isVisible, squeeze } from "./dom.js";
 import { matching } from "./expect.js";
-import { controlRole, isEditor, isPassword, nameOf } from "./roles.js";
+import { isPassword } from "./passwords.js";
+import { controlRole, isEditor, nameOf } from "./roles.js";
 import { selectorOf } from "./selectors.js";
 import { report } from "./watch.js";
 
@@ -42,7 +43,8 @@ function namedField(field) {
 function recordClick(event) {
   const path = event.composedPath().filter((node) => node instanceof Element);
   const isOperated = (/** @type {Element} */ it) => controlRole(it) || it.matches("label");
-  const element = path.find(isOperated) ?? path.find((it) => it instanceof HTMLElement);
+  const isDrawn = (/** @type {Element} */ it) => it instanceof HTMLElement || it.matches("svg");
+  const element = path.find(isOperated) ?? path.find(isDrawn);
   if (!event.isTrusted || !element || !isVisible(element)) return;
   // The browser passes a label's click on to its control, and Enter on to a form's button.
   if (element instanceof HTMLLabelElement && element.control && isVisible(element.control)) return;

@@ -2,6 +2,7 @@
 // What an element is to a user: its role, its name and its state.
 
 import { isDisabled, labelsOf, shorten, squeeze, tagOf, textOf } from "./dom.js";
+import { isPassword } from "./passwords.js";
 
 export const MAX_NAME = 100;
 const MAX_VALUE = 2000;
@@ -30,17 +31,6 @@ const INPUT_ROLES = {
 export const FORMATTED_INPUTS = new Set(
   "date time datetime-local month week color range".split(" "),
 );
-
-/** Fields stay password fields to us after a "show password" button has changed their type. */
-export const passwordFields = new Set(/** @type {HTMLInputElement[]} */ ([]));
-
-/** @param {Element} element */
-export function isPassword(element) {
-  return (
-    element instanceof HTMLInputElement &&
-    (element.type === "password" || passwordFields.has(element))
-  );
-}
 
 /** @param {Element} element */
 export function isEditor(element) {

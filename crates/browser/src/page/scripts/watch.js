@@ -2,8 +2,7 @@
 // Reports what the page's pixels do not show. The page's own scripts cannot see or call any of it.
 
 import { boundsOf } from "./aim.js";
-import { isVisible } from "./dom.js";
-import { isPassword, passwordFields } from "./roles.js";
+import { watchPasswords } from "./passwords.js";
 
 /** @type {HTMLSelectElement | null} */
 let lastSelect = null;
@@ -15,7 +14,7 @@ export function report(message) {
 
 /** @param {boolean} inPanel The page is shown as a screencast, and not in a window of its own. */
 export function watch(inPanel) {
-  addEventListener("input", reportPassword, true);
+  watchPasswords();
   if (window === top) {
     if (document.readyState === "loading") addEventListener("DOMContentLoaded", followTitle);
     else followTitle();
@@ -28,22 +27,6 @@ export function watch(inPanel) {
 
 export function openSelect() {
   return lastSelect;
-}
-
-/** Whether a password stands on the screen in plain letters. */
-export function showsPassword() {
-  return [...passwordFields].some(
-    (field) => field.type !== "password" && field.value !== "" && isVisible(field),
-  );
-}
-
-/** @param {Event} event */
-function reportPassword(event) {
-  const [field] = event.composedPath();
-  if (!(field instanceof HTMLInputElement)) return;
-  if (!isPassword(field) && !field.autocomplete.endsWith("-password")) return;
-  passwordFields.add(field);
-  report({ type: "password", value: field.value });
 }
 
 function followTitle() {

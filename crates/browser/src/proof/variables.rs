@@ -1,0 +1,42 @@
+//! A proof's file is meant for committing, so it names its secrets and does not hold them.
+
+use std::sync::LazyLock;
+
+use porthole_protocol::Proof;
+use regex::Regex;
+
+use crate::{Browser, Result, address};
+
+/// What a password field is recorded as.
+pub(crate) const PASSWORD: &str = "PROOF_PASSWORD";
+
+/// Whether a field's name, or a prompt's question, asks for a password.
+pub fn mentions_password(text: &str) -> bool {
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)pass(wor[dt]|wd|phrase|code)|\bpwd\b").expect("valid"));
+    WORDS.is_match(text)
+}
+
+impl Browser {
+    /// Whether the person or the agent has entered it in a password field.
+    pub fn is_password(&self, value: &str) -> bool {
+        self.host.secrets.is_password(value)
+    }
+
+    /// For the person's proof. A value with a secret in it becomes a variable, which stands for
+    /// that value until Porthole ends.
+    pub fn without_secrets(&self, mut proof: Proof) -> Result<Proof> {
+        let (secrets, origin) = (&self.host.secrets, address::origin(&proof.url));
+        for step in proof.steps.iter_mut().filter(|step| step.variable().is_none()) {
+            let Some(value) = step.value.take_if(|value| secrets.hide(value) != *value) else {
+                continue;
+            };
+            let mut names = (1..).map(|number| format!("PROOF_SECRET_{number}"));
+            let is_free = |name: &String| secrets.typed_at(&origin, name).is_none_or(|it| it == value);
+            let name = names.find(is_free).unwrap_or_default();
+            step.set_variable(&name);
+            secrets.note_typed(&origin, &name, value);
+        }
+        self.hide_secrets(proof)
+    }
+}
