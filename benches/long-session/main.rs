@@ -7,7 +7,7 @@
 use futures::StreamExt;
 use porthole_engine::{Engine, Options};
 use porthole_protocol::request::SendPrompt;
-use porthole_protocol::{CallStatus, Choices, Event, Outcome, Prompt, Record, Topic, Update};
+use porthole_protocol::{CallStatus, Event, Outcome, Prompt, Record, Topic, TurnOptions, Update};
 use porthole_testkit::{Fixture, ModelServer, Step};
 use serde_json::json;
 
@@ -92,7 +92,7 @@ async fn run_turn(fixture: &Fixture) -> Vec<Record> {
         session: None,
         prompt: Prompt::text(ORDER),
         files: Vec::new(),
-        choices: Choices::default(),
+        choices: TurnOptions::default(),
     };
     let id = engine.call(send).await.unwrap().id;
     let mut updates = engine.subscribe(Topic::Session { id }, 0).await.unwrap();

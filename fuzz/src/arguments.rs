@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use porthole_protocol::{Question, Todo};
-use porthole_tool::{Execute, Inspect, Output, Plan, Registered, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Registered, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -33,11 +33,11 @@ impl Tool for EveryShape {
         Spec { name: "every_shape", key: "every_shape", description: "", deferred: false }
     }
 
-    async fn prepare(&self, _: Args, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, _: Args, _: &PrepareContext) -> Result<Plan<()>> {
         unreachable!("its arguments are only parsed")
     }
 
-    async fn run(&self, (): (), _: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
         unreachable!("its arguments are only parsed")
     }
 }

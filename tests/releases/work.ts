@@ -231,7 +231,7 @@ export class Work {
   private async send(
     text: string,
     replies: Reply[],
-    choices: api.Choices = {},
+    choices: api.TurnOptions = {},
     attachments: api.Attachment[] = [],
   ): Promise<void> {
     this.model.reply(...replies);

@@ -131,7 +131,8 @@ async fn a_project_loosens_no_rule_until_it_is_trusted_and_again_when_it_changes
     let path = desk.fixture.project().to_owned();
     let verdict = async || {
         let (key, subject) = ("bash".to_owned(), "rm -r build".to_owned());
-        let explain = Explain { project: path.clone(), key, subject, choices: Choices::default() };
+        let explain =
+            Explain { project: path.clone(), key, subject, choices: TurnOptions::default() };
         desk.engine.call(explain).await.unwrap().action
     };
     desk.fixture.write("porthole.json", r#"{"permission": {"bash": {"rm *": "allow"}}}"#);

@@ -67,8 +67,11 @@ async fn prompts_that_cannot_be_used_are_refused() {
         (desk.request(" \n"), "empty"),
         (desk.request(&"x".repeat(2_000_001)), "over 2 MB"),
         (SendPrompt { files: vec!["gone.txt".to_owned()], ..desk.request("Hi") }, "gone.txt"),
-        (with(Choices { agent: Some("chef".to_owned()), ..Choices::default() }), "build"),
-        (with(Choices { model: "nobody/big".parse().ok(), ..Choices::default() }), "baseURL"),
+        (with(TurnOptions { agent: Some("chef".to_owned()), ..TurnOptions::default() }), "build"),
+        (
+            with(TurnOptions { model: "nobody/big".parse().ok(), ..TurnOptions::default() }),
+            "baseURL",
+        ),
     ];
     for (request, wanted) in cases {
         assert_has(&refusal(&desk, request).await.message, wanted);

@@ -164,8 +164,11 @@ async fn bad_fields_are_refused_with_their_cause() {
         (titled(&"é".repeat(201)), "over 200 characters"),
         (CardFields { body: Some("x".repeat(100_001)), ..titled("a") }, "body is over"),
         (CardFields { scope: Some(outside), ..titled("a") }, "not in the project"),
-        (choosing(Choices { max_cost: Some(-1.0), ..Choices::default() }), "above zero"),
-        (choosing(Choices { agent: Some("heron".into()), ..Choices::default() }), "no agent"),
+        (choosing(TurnOptions { max_cost: Some(-1.0), ..TurnOptions::default() }), "above zero"),
+        (
+            choosing(TurnOptions { agent: Some("heron".into()), ..TurnOptions::default() }),
+            "no agent",
+        ),
     ];
     for (fields, cause) in cases {
         let refused = planner.desk.engine.call(planner.adding(fields)).await;

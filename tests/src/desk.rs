@@ -17,7 +17,7 @@ pub struct Desk {
     pub model: ModelServer,
     pub fixture: Fixture,
     pub engine: Engine,
-    pub choices: Choices,
+    pub choices: TurnOptions,
     session: Option<SessionId>,
     updates: Option<BoxStream<'static, Update>>,
     unread: Vec<Record>,
@@ -29,7 +29,7 @@ impl Desk {
         let model = ModelServer::start(steps.into_iter().collect::<Vec<_>>()).await;
         let fixture = Fixture::new(&model);
         let engine = start_engine(&fixture, true).await;
-        let choices = Choices::default();
+        let choices = TurnOptions::default();
         let (session, updates, unread) = (None, None, Vec::new());
         Self { model, fixture, engine, choices, session, updates, unread, last_read: 0 }
     }

@@ -14,7 +14,8 @@ async fn planner_with(calls: &[Value]) -> Planner {
 
 fn limited_card() -> CardFields {
     let gate = Some("make test".to_owned());
-    let choices = Choices { gate, max_steps: Some(9), max_cost: Some(1.0), ..Choices::default() };
+    let choices =
+        TurnOptions { gate, max_steps: Some(9), max_cost: Some(1.0), ..TurnOptions::default() };
     let scope = json!({ "files": ["src"], "readOnly": ["src/tests"] });
     CardFields { choices: Some(choices), scope: serde_json::from_value(scope).ok(), ..titled("a") }
 }
@@ -40,7 +41,7 @@ async fn it_plans_unasked_under_the_strictest_preset() {
     assert_eq!(planner.desk.results().await.last().unwrap().text(), listing);
     let card = planner.cards().await.into_iter().find(|card| card.number == 1).unwrap();
     assert_eq!(card.comments[0].author, CommentAuthor::Agent);
-    assert_eq!(card.choices, Choices { max_steps: Some(5), ..Choices::default() });
+    assert_eq!(card.choices, TurnOptions { max_steps: Some(5), ..TurnOptions::default() });
 }
 
 #[tokio::test]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use porthole_protocol::{
-    Answer, Ask, Card, Choices, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record,
-    SessionId, SkippedFile,
+    Answer, Ask, Card, FileDiff, Image, PageLook, Prompt, Proof, ProofRun, Record, SessionId,
+    SkippedFile, TurnOptions,
 };
 use porthole_services::Services;
 use porthole_workspace::{Command, Remote, Workspace, Worktree};
@@ -80,7 +80,7 @@ pub trait Site: Send + Sync {
         &self,
         session: &SessionId,
         prompt: Prompt,
-        choices: &Choices,
+        choices: &TurnOptions,
         stop: CancellationToken,
     ) -> Result<BoxStream<'static, Vec<Record>>>;
 

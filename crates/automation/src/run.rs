@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use porthole_protocol::{
-    Attachment, Card, CardId, CardStatus, Choices, ColumnRole, ErrorCode, Outcome, SessionId,
-    Spending,
+    Attachment, Card, CardId, CardStatus, ColumnRole, ErrorCode, Outcome, SessionId, Spending,
+    TurnOptions,
 };
 use porthole_store::Lock;
 use tokio_util::sync::CancellationToken;
@@ -221,17 +221,17 @@ fn ending_of(card: &Card, tally: &Tally) -> Ending {
 }
 
 /// A card's budget is for all of its turns together. None when it is used up.
-fn what_is_left(choices: &Choices, spent: &Tally) -> Option<Choices> {
+fn what_is_left(choices: &TurnOptions, spent: &Tally) -> Option<TurnOptions> {
     let max_steps = choices.max_steps.map(|most| most.saturating_sub(spent.steps));
     let max_cost = choices.max_cost.map(|most| most - spent.cost.unwrap_or_default());
     let is_left = max_steps != Some(0) && max_cost.is_none_or(|cost| cost > 0.0);
-    is_left.then(|| Choices { max_steps, max_cost, ..choices.clone() })
+    is_left.then(|| TurnOptions { max_steps, max_cost, ..choices.clone() })
 }
 
 /// A prompt in the card's chat sets how the agent may act. The gate and the budget stay the card's.
-fn with_chat_choices(card: Choices, chat: Option<&Choices>) -> Choices {
+fn with_chat_choices(card: TurnOptions, chat: Option<&TurnOptions>) -> TurnOptions {
     let Some(chat) = chat else { return card };
-    Choices {
+    TurnOptions {
         mode: chat.mode.or(card.mode),
         preset: chat.preset.or(card.preset),
         agent: chat.agent.clone().or(card.agent.clone()),
@@ -247,10 +247,14 @@ mod tests {
 
     #[test]
     fn a_chat_sets_the_mode_but_not_the_gate_or_the_budget() {
-        let card = Choices { gate: Some("make".into()), max_steps: Some(3), ..Choices::default() };
-        let chat =
-            Choices { mode: Some(Mode::Plan), gate: Some(String::new()), ..Choices::default() };
-        let expected = Choices { mode: Some(Mode::Plan), ..card.clone() };
+        let card =
+            TurnOptions { gate: Some("make".into()), max_steps: Some(3), ..TurnOptions::default() };
+        let chat = TurnOptions {
+            mode: Some(Mode::Plan),
+            gate: Some(String::new()),
+            ..TurnOptions::default()
+        };
+        let expected = TurnOptions { mode: Some(Mode::Plan), ..card.clone() };
         assert_eq!(with_chat_choices(card, Some(&chat)), expected);
     }
 }

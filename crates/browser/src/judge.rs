@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use porthole_protocol::Access;
-use porthole_tool::{DenyRules, Execute, Gate};
+use porthole_tool::{DenyRules, PermissionCheck, RunContext};
 use porthole_workspace::{FileError, Workspace};
 use tokio::sync::Mutex;
 
@@ -12,19 +12,19 @@ use crate::{BrowserError, Result, address};
 
 /// One call's gate, and what it has answered so far. Nobody is asked the same thing twice.
 pub(crate) struct Judge {
-    gate: Arc<dyn Gate>,
+    gate: Arc<dyn PermissionCheck>,
     workspace: Arc<dyn Workspace>,
     verdicts: Mutex<Vec<(Access, Result<(), String>)>>,
 }
 
 impl Judge {
-    pub fn new(cx: &Execute, granted: Vec<Access>) -> Self {
+    pub fn new(cx: &RunContext, granted: Vec<Access>) -> Self {
         let verdicts = granted.into_iter().map(|access| (access, Ok(()))).collect();
-        let (gate, workspace) = (cx.ports().gate.clone(), cx.workspace().clone());
+        let (gate, workspace) = (cx.ports().permissions.clone(), cx.workspace().clone());
         Self { gate, workspace, verdicts: Mutex::new(verdicts) }
     }
 
-    pub fn with(gate: Arc<dyn Gate>, workspace: Arc<dyn Workspace>) -> Self {
+    pub fn with(gate: Arc<dyn PermissionCheck>, workspace: Arc<dyn Workspace>) -> Self {
         Self { gate, workspace, verdicts: Mutex::default() }
     }
 

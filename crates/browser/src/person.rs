@@ -105,7 +105,8 @@ impl Browser {
                 Ok(())
             }
             Command::Pick { command } => {
-                let is_taken = matches!(command, PickCommand::Take { .. } | PickCommand::TakeRegion { .. });
+                let is_taken =
+                    matches!(command, PickCommand::Take { .. } | PickCommand::TakeRegion { .. });
                 if let Some(project) = project.filter(|_| is_taken) {
                     self.host.secrets.learn(&*project.mask().await);
                 }

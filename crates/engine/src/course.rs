@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use porthole_agent::{Course, Stage, TurnSetup};
 use porthole_config::PLAN_AGENT;
 use porthole_llm::Model;
-use porthole_protocol::{Choices, Mode, SessionId};
+use porthole_protocol::{Mode, SessionId, TurnOptions};
 
 use crate::{Engine, Result};
 
@@ -17,7 +17,7 @@ pub(crate) struct TurnCourse {
     pub engine: Engine,
     pub project: PathBuf,
     pub session: SessionId,
-    pub choices: Choices,
+    pub choices: TurnOptions,
     pub model: Arc<dyn Model>,
     /// The mode that it is in now.
     pub mode: Mode,

@@ -1,7 +1,7 @@
 //! Starts and leaves loops, as the person chooses.
 
 use porthole_agent::Timeline;
-use porthole_protocol::{Attachment, Choices, LoopRun, LoopStatus, Prompt, SessionId};
+use porthole_protocol::{Attachment, LoopRun, LoopStatus, Prompt, SessionId, TurnOptions};
 
 use crate::project::LoadedProject;
 use crate::requests::bad_request;
@@ -16,7 +16,7 @@ impl Engine {
         &self,
         project: &LoadedProject,
         session: &SessionId,
-        choices: &Choices,
+        choices: &TurnOptions,
         prompt: &mut Prompt,
     ) -> Result<()> {
         let Some(name) = choices.r#loop.as_deref().map(str::trim) else { return Ok(()) };
@@ -38,7 +38,7 @@ impl Engine {
 
 impl LoadedProject {
     /// For choices that are kept, and used later.
-    pub(crate) fn check_choices(&self, choices: &Choices) -> Result<()> {
+    pub(crate) fn check_choices(&self, choices: &TurnOptions) -> Result<()> {
         self.agent(choices.agent.as_deref())?;
         match choices.r#loop.as_deref().filter(|name| !name.is_empty()) {
             Some(name) => self.settings.runnable_loop(name).map(drop).map_err(bad_request),

@@ -7,7 +7,9 @@ use async_trait::async_trait;
 use porthole_agent::ProjectNetwork;
 use porthole_browser::Browser;
 use porthole_hosts::Ledger;
-use porthole_protocol::{Answer, Ask, AskId, Card, Choices, Endpoint, ErrorCode, InboxItem, Remembered};
+use porthole_protocol::{
+    Answer, Ask, AskId, Card, Endpoint, ErrorCode, InboxItem, Remembered, TurnOptions,
+};
 use porthole_store::Store;
 use porthole_workspace::{NetworkPolicy, Workspace};
 
@@ -54,7 +56,7 @@ impl Engine {
     /// The same, held to the project's rules, for a page that no agent's call loads.
     pub(crate) async fn guarded_browser_for(&self, project: &LoadedProject) -> Result<Browser> {
         let browser = self.browser_for(project)?;
-        let rules = self.rules(project, &Choices::default(), None).await?;
+        let rules = self.rules(project, &TurnOptions::default(), None).await?;
         browser.follow(rules.deny_rules("browser"), &*project.workspace.mask().await);
         Ok(browser)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use porthole_agent::Rules;
 use porthole_policy::{Policy, Setup};
-use porthole_protocol::{Choices, Mode};
+use porthole_protocol::{Mode, TurnOptions};
 use porthole_workspace::Command;
 
 use crate::folders::resolved;
@@ -17,7 +17,7 @@ impl Engine {
     pub(crate) async fn rules(
         &self,
         project: &LoadedProject,
-        choices: &Choices,
+        choices: &TurnOptions,
         saved_outputs: Option<PathBuf>,
     ) -> Result<Rules> {
         let LoadedProject { workspace, settings, consent, .. } = project;
@@ -71,7 +71,7 @@ impl Engine {
         project: &LoadedProject,
         line: &str,
     ) -> Result<Command> {
-        let accepting = Choices { gate: Some(line.to_owned()), ..Choices::default() };
+        let accepting = TurnOptions { gate: Some(line.to_owned()), ..TurnOptions::default() };
         let rules = self.rules(project, &accepting, None).await?;
         rules.accepted_command(line, &secret_variables(&project.settings)).await
     }

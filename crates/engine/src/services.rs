@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use porthole_hosts::Writer;
-use porthole_protocol::{Card, Choices, Remembered, SERVICE_KEY, SET_UP_KEY};
+use porthole_protocol::{Card, Remembered, SERVICE_KEY, SET_UP_KEY, TurnOptions};
 use porthole_services::{Host, Permission, Services, declared_lines};
 use porthole_workspace::Workspace;
 
@@ -16,7 +16,7 @@ use crate::{Engine, Result};
 struct ProjectRules {
     engine: Engine,
     project: LoadedProject,
-    choices: Choices,
+    choices: TurnOptions,
 }
 
 /// What a connection needs to start a service. A job keeps it, so it holds the workspace weakly,
@@ -69,7 +69,7 @@ impl Engine {
         self.services_under(project, choices.unwrap_or_default())
     }
 
-    pub(crate) fn services_under(&self, project: &LoadedProject, choices: Choices) -> Services {
+    pub(crate) fn services_under(&self, project: &LoadedProject, choices: TurnOptions) -> Services {
         let LoadedProject { workspace, home, settings, .. } = project;
         let rules = ProjectRules { engine: self.clone(), project: project.clone(), choices };
         let supervisor = self.workspaces.supervisor_of(workspace);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use porthole_agent::{Child, Session, Subagents, Turn, TurnSetup};
-use porthole_protocol::Choices;
+use porthole_protocol::TurnOptions;
 use porthole_tool::SubagentTask;
 
 use crate::project::LoadedProject;
@@ -30,12 +30,12 @@ impl Subagents for ProjectSubagents {
             Some(own) => engine.model(&project.settings.config, Some(own)).await?,
             None => Arc::clone(&inherited.model),
         };
-        let choices = Choices {
+        let choices = TurnOptions {
             agent: Some(agent.name.clone()),
             preset: Some(inherited.preset),
             // The gate judges the parent's work as a whole.
             gate: Some(String::new()),
-            ..Choices::default()
+            ..TurnOptions::default()
         };
         // Long outputs are saved under the parent, whose rules open only that folder.
         let setup = engine.set_up_turn(project, parent.session_id(), &choices, model).await?;

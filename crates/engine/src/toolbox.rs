@@ -7,7 +7,7 @@ use porthole_config::{AgentMode, Definition, SearchConfig, Settings};
 use porthole_lsp::{Lsp, NewErrors};
 use porthole_protocol::Shortcut;
 use porthole_script::{Recommend, Script};
-use porthole_tool::{Listener, Registry};
+use porthole_tool::{Registry, ToolHook};
 use porthole_tools::{
     Delegate, FolderInstructions, Guide, HotReloadLag, PullConventions, Skill, Task, TfDesign,
 };
@@ -24,7 +24,7 @@ const TF_DESIGN: &str = "tfdesign";
 
 pub(crate) struct Toolbox {
     pub tools: Registry,
-    pub listeners: Vec<Arc<dyn Listener>>,
+    pub listeners: Vec<Arc<dyn ToolHook>>,
     /// Of plugins that are left out.
     pub warnings: Vec<String>,
 }
@@ -49,7 +49,7 @@ impl Engine {
         if !installed.is_empty() {
             tools.add(Delegate::new(installed));
         }
-        let mut listeners: Vec<Arc<dyn Listener>> =
+        let mut listeners: Vec<Arc<dyn ToolHook>> =
             vec![Arc::new(FolderInstructions::default()), Arc::new(HotReloadLag::default())];
         let pool = &self.servers.language;
         let launcher = Arc::new(LanguageServers { engine: self.clone(), project: project.clone() });

@@ -6,7 +6,7 @@ use porthole_agent::{Briefing, Budget, Stage, TurnSetup};
 use porthole_browser::BrowserTool;
 use porthole_config::{Agent, MANAGE_AGENT, PLAN_AGENT, Settings};
 use porthole_llm::Model;
-use porthole_protocol::{Choices, LoopStep, Mode, SessionId};
+use porthole_protocol::{LoopStep, Mode, SessionId, TurnOptions};
 use porthole_tool::Registry;
 use porthole_tools::{
     Bash, InLoop, LoopDone, LoopNext, PlanEnter, PlanExit, ServerErrors, WithServices,
@@ -50,7 +50,7 @@ impl Engine {
         &self,
         project: &LoadedProject,
         session: &SessionId,
-        choices: &Choices,
+        choices: &TurnOptions,
     ) -> Result<Arc<dyn Model>> {
         let (config, agent) = (&project.settings.config, project.agent(choices.agent.as_deref())?);
         let swapped = self.swapped_model(config, session).await?;
@@ -63,7 +63,7 @@ impl Engine {
         &self,
         project: &LoadedProject,
         session: &SessionId,
-        choices: &Choices,
+        choices: &TurnOptions,
         model: Arc<dyn Model>,
     ) -> Result<TurnSetup> {
         let only_plans = project.agent(choices.agent.as_deref())?.name == PLAN_AGENT;
@@ -78,7 +78,7 @@ impl Engine {
         &self,
         project: &LoadedProject,
         session: &SessionId,
-        choices: &Choices,
+        choices: &TurnOptions,
         model: Arc<dyn Model>,
         stage: Stage,
     ) -> Result<TurnSetup> {
@@ -95,7 +95,7 @@ impl Engine {
         });
         let step = stage.run.as_ref().and_then(|run| run.step());
         let (choices, model) = self.for_step(project, step, choices, model).await?;
-        let choices = Choices { mode: Some(stage.mode), ..choices };
+        let choices = TurnOptions { mode: Some(stage.mode), ..choices };
         let agent = project.agent(choices.agent.as_deref())?;
         let may_change = !agent.read_only && stage.mode == Mode::Edit;
         // An agent that may change nothing could not mend what a gate finds.
@@ -189,17 +189,17 @@ impl Engine {
         &self,
         project: &LoadedProject,
         step: Option<&LoopStep>,
-        choices: &Choices,
+        choices: &TurnOptions,
         model: Arc<dyn Model>,
-    ) -> Result<(Choices, Arc<dyn Model>)> {
+    ) -> Result<(TurnOptions, Arc<dyn Model>)> {
         let Some(step) = step else { return Ok((choices.clone(), model)) };
         let agent = step.agent.as_deref().map(|name| project.agent(Some(name))).transpose()?;
         let choices =
-            Choices { agent: step.agent.clone().or(choices.agent.clone()), ..choices.clone() };
+            TurnOptions { agent: step.agent.clone().or(choices.agent.clone()), ..choices.clone() };
         match step.model.as_ref().or(agent.and_then(|agent| agent.model.as_ref())) {
             Some(own) => {
                 let model = self.model(&project.settings.config, Some(own)).await?;
-                Ok((Choices { variant: None, ..choices }, model))
+                Ok((TurnOptions { variant: None, ..choices }, model))
             }
             None => Ok((choices, model)),
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use porthole_text::Document;
-use porthole_tool::Inspect;
+use porthole_tool::PrepareContext;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -21,13 +21,13 @@ pub struct OpenDocument {
 }
 
 /// As the server counts it: no byte order mark, and one kind of line end.
-pub async fn text_of(path: &Path, cx: &Inspect) -> Option<String> {
+pub async fn text_of(path: &Path, cx: &PrepareContext) -> Option<String> {
     Some(Document::new(&cx.read_if_shown(path, MAX_FILE_BYTES).await?).text().to_owned())
 }
 
 impl Client {
     /// Commands and the person change files too, so all that are open are read again.
-    pub async fn refresh(&self, cx: &Inspect) {
+    pub async fn refresh(&self, cx: &PrepareContext) {
         let open: Vec<PathBuf> = self.documents.lock().keys().cloned().collect();
         for path in open {
             match text_of(&path, cx).await {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use porthole_protocol::FileDiff;
 use porthole_text::{Document, Splice, content_hash, diff, normalize};
-use porthole_tool::{Inspect, Result};
+use porthole_tool::{PrepareContext, Result};
 use porthole_workspace::FileWrite;
 use serde_json::Value;
 
@@ -22,7 +22,11 @@ pub struct Edits {
 
 impl Edits {
     /// `moved` is a file that moves too, and its new place.
-    pub async fn of(edit: &Value, moved: Option<(&Path, &Path)>, cx: &Inspect) -> Result<Self> {
+    pub async fn of(
+        edit: &Value,
+        moved: Option<(&Path, &Path)>,
+        cx: &PrepareContext,
+    ) -> Result<Self> {
         let mut by_file = by_file(edit)?;
         if let Some((from, _)) = moved {
             by_file.entry(from.to_owned()).or_default();
@@ -50,7 +54,7 @@ impl Edits {
         before: Option<&[u8]>,
         content: Option<Vec<u8>>,
         moved_from: Option<PathBuf>,
-        cx: &Inspect,
+        cx: &PrepareContext,
     ) {
         self.diffs.push(diff(&cx.display(path), before, content.as_deref()));
         let (path, expected) = (path.to_owned(), before.map(content_hash));

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_tool::{Calls, Inspect, Listener, Phase, Remark, ToolEvent};
+use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
 use serde_json::Value;
 
 use crate::documents::text_of;
@@ -29,7 +29,7 @@ impl NewErrors {
         Self { pool, before: Mutex::default() }
     }
 
-    async fn errors_in(&self, path: &Path, cx: &Inspect) -> Option<Vec<Value>> {
+    async fn errors_in(&self, path: &Path, cx: &PrepareContext) -> Option<Vec<Value>> {
         let client = self.pool.running(cx.root(), path)?;
         client.refresh(cx).await;
         client.show(path, &text_of(path, cx).await?);
@@ -40,13 +40,13 @@ impl NewErrors {
 }
 
 #[async_trait]
-impl Listener for NewErrors {
-    async fn hear(
+impl ToolHook for NewErrors {
+    async fn on_event(
         &self,
         event: &ToolEvent<'_>,
-        cx: &Inspect,
+        cx: &PrepareContext,
         _: &Arc<dyn Calls>,
-    ) -> Option<Remark> {
+    ) -> Option<HookOutput> {
         let mut lines = Vec::new();
         for path in event.written.iter().take(MAX_FILES).filter(|_| event.phase != Phase::Failed) {
             let mut errors = self.errors_in(path, cx).await.unwrap_or_default();
@@ -60,6 +60,6 @@ impl Listener for NewErrors {
             let file = cx.display(path);
             lines.extend(errors.iter().take(MAX_ERRORS).map(|it| describe_diagnostic(&file, it)));
         }
-        (!lines.is_empty()).then(|| Remark::text(format!("New errors:\n{}", lines.concat())))
+        (!lines.is_empty()).then(|| HookOutput::text(format!("New errors:\n{}", lines.concat())))
     }
 }

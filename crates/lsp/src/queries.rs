@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_tool::{Inspect, Result};
+use porthole_tool::{PrepareContext, Result};
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -21,7 +21,7 @@ pub struct Query<'a> {
     pub client: &'a Client,
     pub path: &'a Path,
     pub text: &'a str,
-    pub cx: &'a Inspect,
+    pub cx: &'a PrepareContext,
 }
 
 impl Query<'_> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use porthole_protocol::Access;
-use porthole_tool::{Inspect, Result};
+use porthole_tool::{PrepareContext, Result};
 use porthole_workspace::Server;
 
 use crate::client::Client;
@@ -96,7 +96,7 @@ impl Pool {
         &self,
         file: &Path,
         launcher: &dyn Launcher,
-        cx: &Inspect,
+        cx: &PrepareContext,
     ) -> Result<Arc<Client>> {
         let root = cx.root();
         let _starting = self.starting.lock().await;

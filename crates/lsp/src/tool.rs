@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use porthole_protocol::{Access, Label, View};
 use porthole_text::Document;
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -66,7 +66,7 @@ impl Tool for Lsp {
     }
 
     /// Only the server's answer tells which files an edit writes, so the asking is done here.
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         let path = cx.resolve(&args.file_path).await?;
         let file = cx.display(&path);
         cx.require(Access::Named { key: "lsp".to_owned(), subject: file.clone() }).await?;
@@ -91,7 +91,7 @@ impl Tool for Lsp {
         Ok(Plan { accesses, ..plan.preview(View::Diff { files: edits.diffs }) })
     }
 
-    async fn run(&self, job: Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         match job {
             Job::Tell(words) => Ok(Output::text(words)),
             Job::Write(writes) => {

@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{Image, View};
-use porthole_tool::{Execute, Output, Result};
+use porthole_tool::{Output, Result, RunContext};
 use serde_json::Value;
 
 /// Those that every provider takes.
@@ -11,7 +11,7 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 const MAX_IMAGE_BYTES: usize = 3_700_000;
 const MAX_IMAGES: usize = 6;
 
-pub(crate) async fn output_of(result: &Value, cx: &Execute) -> Result<Output> {
+pub(crate) async fn output_of(result: &Value, cx: &RunContext) -> Result<Output> {
     let mut output = Output { failed: result["isError"] == true, ..Output::default() };
     let mut texts = Vec::new();
     for part in result["content"].as_array().into_iter().flatten() {
@@ -42,7 +42,7 @@ pub(crate) fn text_of(part: &Value) -> String {
     }
 }
 
-async fn image_of(part: &Value, cx: &Execute) -> Result<Option<Image>> {
+async fn image_of(part: &Value, cx: &RunContext) -> Result<Option<Image>> {
     let media_type = part["mimeType"].as_str().filter(|name| IMAGE_TYPES.contains(name));
     let encoded = part["data"].as_str().or(part["blob"].as_str());
     let bytes = encoded.and_then(|text| BASE64_STANDARD.decode(text).ok());

@@ -4,7 +4,9 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Registered, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Registered, Result, RunContext, Spec, Tool, ToolError,
+};
 use serde_json::{Map, Value, json};
 
 use crate::{McpError, Server, content};
@@ -79,7 +81,7 @@ impl Tool for McpTool {
     }
 
     /// A server's own word that a tool only reads is not taken, so each asks and none overlaps.
-    async fn prepare(&self, arguments: Self::Args, _: &Inspect) -> Result<Plan<Self::Job>> {
+    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<Self::Job>> {
         let line = |(name, value): (&String, &Value)| format!("{name}: {value:#}\n");
         let code = arguments.iter().map(line).collect();
         let access = Access::Named { key: self.name.clone(), subject: "*".to_owned() };
@@ -87,7 +89,7 @@ impl Tool for McpTool {
         Ok(plan.needs(access).opaque().preview(View::Code { language: "yaml".to_owned(), code }))
     }
 
-    async fn run(&self, arguments: Self::Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, arguments: Self::Job, cx: &RunContext) -> Result<Output> {
         let server = self.server.upgrade().ok_or_else(|| McpError::Unknown(self.name.clone()))?;
         let calling = cx.cancelled().run_until_cancelled(self.call(&server, arguments));
         content::output_of(&calling.await.ok_or(ToolError::Cancelled)??, cx).await

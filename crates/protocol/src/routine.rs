@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::request::parameters;
-use crate::{CardNumber, Choices, Millis, Outcome, SessionId};
+use crate::{CardNumber, Millis, Outcome, SessionId, TurnOptions};
 
 /// It is stored as JSON, so it changes only in ways that keep old routines readable.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -18,7 +18,7 @@ pub struct Routine {
     pub schedule: String,
     pub prompt: String,
     /// Its agent, model, loop and budget.
-    pub choices: Choices,
+    pub choices: TurnOptions,
     /// Each run is a new card, with a worktree and a review. Otherwise it is a new chat.
     pub as_card: bool,
     pub paused: bool,

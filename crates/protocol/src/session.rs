@@ -44,7 +44,7 @@ pub enum Mode {
 #[serde(rename_all = "camelCase")]
 #[serde(default)]
 #[ts(optional_fields = nullable)]
-pub struct Choices {
+pub struct TurnOptions {
     pub agent: Option<String>,
     pub mode: Option<Mode>,
     /// Starts that loop, unless the session is in it. An empty name leaves the one that it is in.

@@ -1,7 +1,7 @@
 //! The plugins that come with Porthole, and the tool that tells the model of them.
 
 use porthole_protocol::Label;
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -44,11 +44,11 @@ impl Tool for Recommend {
         Spec { name: "plugin_recommend", key: "plugin_recommend", description, deferred: true }
     }
 
-    async fn prepare(&self, _: Args, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, _: Args, _: &PrepareContext) -> Result<Plan<()>> {
         Ok(Plan::new((), Label::new("Listing plugins", "Listed plugins", "")).overlapping())
     }
 
-    async fn run(&self, (): (), _: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
         let mut text = String::new();
         for BuiltIn { name, purpose, .. } in &BUILT_IN {
             let state = if self.0.contains(name) { "on" } else { "off" };

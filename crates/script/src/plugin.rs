@@ -6,8 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use porthole_protocol::{Access, Label};
 use porthole_tool::{
-    Calls, Execute, Inspect, Listener, Output, Phase, Plan, Remark, Result, Spec, Tool, ToolError,
-    ToolEvent,
+    Calls, HookOutput, Output, Phase, Plan, PrepareContext, Result, RunContext, Spec, Tool,
+    ToolError, ToolEvent, ToolHook,
 };
 use rquickjs::function::This;
 use rquickjs::{Ctx, Function, Object};
@@ -145,7 +145,7 @@ impl Tool for Plugin {
         json!({ "type": "object", "properties": declared })
     }
 
-    async fn prepare(&self, arguments: Self::Args, _: &Inspect) -> Result<Plan<Value>> {
+    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<Value>> {
         let schema = self.parameters();
         let mut required =
             schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -160,7 +160,7 @@ impl Tool for Plugin {
         Ok(Plan::new(arguments.into(), label).needs(access))
     }
 
-    async fn run(&self, arguments: Value, cx: &Execute) -> Result<Output> {
+    async fn run(&self, arguments: Value, cx: &RunContext) -> Result<Output> {
         let plugin = self.clone();
         let sandbox = sandbox(cx, self.0.declared.category);
         output_of(sandbox.run(move |ctx| plugin.invoke(ctx, None, &arguments)).await)
@@ -168,13 +168,13 @@ impl Tool for Plugin {
 }
 
 #[async_trait]
-impl Listener for Plugin {
-    async fn hear(
+impl ToolHook for Plugin {
+    async fn on_event(
         &self,
         event: &ToolEvent<'_>,
-        cx: &Inspect,
+        cx: &PrepareContext,
         calls: &Arc<dyn Calls>,
-    ) -> Option<Remark> {
+    ) -> Option<HookOutput> {
         let (wanted, listener) = match event.phase {
             Phase::Started => (EventName::Started, "started"),
             Phase::Completed => (EventName::Completed, "completed"),
@@ -195,9 +195,9 @@ impl Listener for Plugin {
         let finished = sandbox.run(move |ctx| plugin.invoke(ctx, Some(listener), &event)).await;
         match finished.value {
             Ok(text) if text.is_empty() => None,
-            Ok(text) => Some(Remark::text(format!("[{}] {text}", self.name()))),
+            Ok(text) => Some(HookOutput::text(format!("[{}] {text}", self.name()))),
             Err(error) => {
-                Some(Remark::text(format!("[The plugin {} failed] {error}", self.0.file)))
+                Some(HookOutput::text(format!("[The plugin {} failed] {error}", self.0.file)))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `tf_tooling`: the script sandbox, with a ToothFairyAI workspace's tools and no others.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use rquickjs::Function;
 
 use crate::category::Category;
@@ -22,13 +22,13 @@ impl Tool for TfTooling {
         Spec { name: "tf_tooling", key: "tf_tooling", description, deferred: true }
     }
 
-    async fn prepare(&self, Args { code }: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, Args { code }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let preview = View::Code { language: "javascript".to_owned(), code: code.clone() };
         let label = Label::new("Running a script on", "Ran a script on", "ToothFairyAI");
         Ok(Plan::new(code, label).preview(preview))
     }
 
-    async fn run(&self, code: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, code: String, cx: &RunContext) -> Result<Output> {
         let catalogue = self.0.clone();
         let running = sandbox(cx, Category::System).run(move |ctx| {
             let install = default_export(ctx, "tf-prelude.js", include_str!("tf-prelude.js"))?;

@@ -1,7 +1,7 @@
 //! `script`: several steps of work in one call, whose in-between results cost no tokens.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use rquickjs::context::EvalOptions;
 use rquickjs::{Ctx, Object, Promise, Value};
 use schemars::JsonSchema;
@@ -28,17 +28,17 @@ impl Tool for Script {
         Spec { name: "script", key: "script", description, deferred: true }
     }
 
-    async fn prepare(&self, Args { code }: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, Args { code }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let preview = View::Code { language: "javascript".to_owned(), code: code.clone() };
         Ok(Plan::new(code, Label::new("Running a script", "Ran a script", "")).preview(preview))
     }
 
-    async fn run(&self, code: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, code: String, cx: &RunContext) -> Result<Output> {
         output_of(sandbox(cx, Category::System).run(move |ctx| evaluate(ctx, &code)).await)
     }
 }
 
-pub(crate) fn sandbox(cx: &Execute, category: Category) -> Sandbox {
+pub(crate) fn sandbox(cx: &RunContext, category: Category) -> Sandbox {
     let (calls, cancel) = (Some(cx.ports().calls.clone()), cx.cancelled().clone());
     Sandbox { calls, category, time_limit: TIME_LIMIT, cancel }
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use porthole_protocol::{Effect, Image};
 use serde_json::Value;
 
-use crate::{Inspect, Result};
+use crate::{PrepareContext, Result};
 
 #[async_trait]
 pub trait Calls: Send + Sync {
@@ -43,13 +43,13 @@ pub struct SubagentTask {
 
 /// Hears of every call that runs, except those that listeners make.
 #[async_trait]
-pub trait Listener: Send + Sync {
-    async fn hear(
+pub trait ToolHook: Send + Sync {
+    async fn on_event(
         &self,
         event: &ToolEvent<'_>,
-        cx: &Inspect,
+        cx: &PrepareContext,
         calls: &Arc<dyn Calls>,
-    ) -> Option<Remark>;
+    ) -> Option<HookOutput>;
 }
 
 pub struct ToolEvent<'a> {
@@ -73,12 +73,12 @@ pub enum Phase {
 
 /// Goes to the model after the call's result.
 #[derive(Debug, Default)]
-pub struct Remark {
+pub struct HookOutput {
     pub text: String,
     pub effects: Vec<Effect>,
 }
 
-impl Remark {
+impl HookOutput {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), effects: Vec::new() }
     }

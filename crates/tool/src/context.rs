@@ -6,11 +6,11 @@ use porthole_protocol::{Access, Job};
 use porthole_workspace::{CheckpointId, Command, CommandPolicy, SandboxLimits, Stat, Workspace};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Notes, Ports, Result};
+use crate::{Ports, Result, SessionState};
 
 /// Facts that hold for a whole turn.
 #[derive(Clone, Debug)]
-pub struct Situation {
+pub struct TurnContext {
     /// The model takes images.
     pub vision: bool,
     pub limits: Limits,
@@ -39,19 +39,19 @@ impl Limits {
 
 /// What a tool can do while it prepares: look, and change nothing.
 #[derive(Clone)]
-pub struct Inspect {
+pub struct PrepareContext {
     workspace: Arc<dyn Workspace>,
-    situation: Arc<Situation>,
+    turn: Arc<TurnContext>,
     ports: Ports,
 }
 
-impl Inspect {
-    pub fn new(workspace: Arc<dyn Workspace>, situation: Arc<Situation>, ports: Ports) -> Self {
-        Self { workspace, situation, ports }
+impl PrepareContext {
+    pub fn new(workspace: Arc<dyn Workspace>, turn: Arc<TurnContext>, ports: Ports) -> Self {
+        Self { workspace, turn, ports }
     }
 
-    pub fn situation(&self) -> &Situation {
-        &self.situation
+    pub fn turn_context(&self) -> &TurnContext {
+        &self.turn
     }
 
     pub fn jobs(&self) -> Vec<Job> {
@@ -62,8 +62,8 @@ impl Inspect {
         self.workspace.mask().await
     }
 
-    pub fn notes(&self) -> &dyn Notes {
-        self.ports.notes.as_ref()
+    pub fn session(&self) -> &dyn SessionState {
+        self.ports.session.as_ref()
     }
 
     pub fn root(&self) -> &Path {
@@ -85,7 +85,7 @@ impl Inspect {
 
     /// Reads a file of the project that a search would show. It never asks.
     pub async fn read_if_shown(&self, path: &Path, limit: u64) -> Option<Vec<u8>> {
-        if !path.starts_with(self.root()) || !self.ports.gate.may_show(path) {
+        if !path.starts_with(self.root()) || !self.ports.permissions.may_show(path) {
             return None;
         }
         self.workspace.read(path, limit).await.ok()
@@ -93,28 +93,28 @@ impl Inspect {
 
     /// For what has to be done in order to plan at all.
     pub async fn require(&self, access: Access) -> Result<()> {
-        self.ports.gate.require(access).await
+        self.ports.permissions.require(access).await
     }
 
     /// Judged like any read. The person is not asked again about a file that the model has seen.
     pub async fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
         let access = Access::Read { key: "read", path: path.to_owned() };
-        self.ports.gate.require(access).await?;
+        self.ports.permissions.require(access).await?;
         Ok(self.workspace.read(path, limit).await?)
     }
 }
 
 /// What a tool can do once its plan was granted.
-pub struct Execute {
-    inspect: Inspect,
+pub struct RunContext {
+    context: PrepareContext,
     grant: Grant,
     cancel: CancellationToken,
     checkpoint: Option<CheckpointId>,
 }
 
-impl Execute {
-    pub fn new(inspect: Inspect, grant: Grant, cancel: CancellationToken) -> Self {
-        Self { inspect, grant, cancel, checkpoint: None }
+impl RunContext {
+    pub fn new(context: PrepareContext, grant: Grant, cancel: CancellationToken) -> Self {
+        Self { context, grant, cancel, checkpoint: None }
     }
 
     /// Its commands tell this checkpoint what they write.
@@ -137,32 +137,32 @@ impl Execute {
     }
 
     fn confined(&self, line: String, is_job: bool) -> Command {
-        let policy = self.ports().gate.network_policy(&line, &self.grant, is_job);
+        let policy = self.ports().permissions.network_policy(&line, &self.grant, is_job);
         Command {
             line,
-            workdir: self.inspect.root().to_owned(),
+            workdir: self.context.root().to_owned(),
             limits: Some(SandboxLimits {
                 checkpoint: self.checkpoint,
                 ..sandbox_limits(&self.grant, policy)
             }),
-            secret_variables: self.situation().secret_variables.clone(),
+            secret_variables: self.turn_context().secret_variables.clone(),
         }
     }
 
     pub fn workspace(&self) -> &Arc<dyn Workspace> {
-        &self.inspect.workspace
+        &self.context.workspace
     }
 
     pub fn ports(&self) -> &Ports {
-        &self.inspect.ports
+        &self.context.ports
     }
 
-    pub fn situation(&self) -> &Situation {
-        self.inspect.situation()
+    pub fn turn_context(&self) -> &TurnContext {
+        self.context.turn_context()
     }
 
     pub fn display(&self, path: &Path) -> String {
-        self.inspect.display(path)
+        self.context.display(path)
     }
 
     pub fn cancelled(&self) -> &CancellationToken {

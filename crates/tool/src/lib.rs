@@ -1,7 +1,7 @@
 //! The Tool trait, its contexts and ports, and the registry.
 //!
 //! A tool declares and the pipeline decides: `prepare` says what a call needs and changes nothing,
-//! and `run` gets an [`Execute`], which only a grant from the policy can make.
+//! and `run` gets a [`RunContext`], which only a grant from the policy can make.
 
 mod aliases;
 mod calls;
@@ -18,12 +18,16 @@ mod services;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-pub use calls::{Calls, InnerCall, InnerResult, Listener, Phase, Remark, SubagentTask, ToolEvent};
-pub use context::{Execute, Inspect, Limits, Situation, sandbox_limits};
+pub use calls::{
+    Calls, HookOutput, InnerCall, InnerResult, Phase, SubagentTask, ToolEvent, ToolHook,
+};
+pub use context::{Limits, PrepareContext, RunContext, TurnContext, sandbox_limits};
 pub use error::{Result, ToolError};
 pub use output::Output;
 pub use plan::Plan;
-pub use ports::{DenyRules, Gate, Notes, Person, Pictures, Ports, Progress};
+pub use ports::{
+    DenyRules, PermissionCheck, Pictures, Ports, Progress, SessionState, UserPrompter,
+};
 pub use registry::{Job, Parsed, Registered, Registry, ToolSource};
 pub use services::{Cards, Consult, History, Passage};
 
@@ -45,11 +49,11 @@ pub trait Tool: Send + Sync + 'static {
     fn prepare(
         &self,
         args: Self::Args,
-        cx: &Inspect,
+        cx: &PrepareContext,
     ) -> impl Future<Output = Result<Plan<Self::Job>>> + Send;
 
-    /// After [`Execute::cancelled`] it has a moment to return what it has. Then it is dropped.
-    fn run(&self, job: Self::Job, cx: &Execute) -> impl Future<Output = Result<Output>> + Send;
+    /// After [`RunContext::cancelled`] it has a moment to return what it has. Then it is dropped.
+    fn run(&self, job: Self::Job, cx: &RunContext) -> impl Future<Output = Result<Output>> + Send;
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -15,7 +15,7 @@ pub type DenyRules = Arc<dyn Fn(&Access) -> Option<String> + Send + Sync>;
 
 /// Judges what a call finds that it needs along the way, such as a redirect to another origin.
 #[async_trait]
-pub trait Gate: Send + Sync {
+pub trait PermissionCheck: Send + Sync {
     /// Asks the person where the rules say so. Once its call has ended, it refuses instead.
     async fn require(&self, access: Access) -> Result<()>;
 
@@ -39,13 +39,13 @@ pub trait Gate: Send + Sync {
 }
 
 #[async_trait]
-pub trait Person: Send + Sync {
+pub trait UserPrompter: Send + Sync {
     /// A dismissal, or having nobody to ask, is a `Refused` error.
     async fn ask(&self, ask: Ask) -> Result<Answer>;
 }
 
 /// What earlier calls' effects left behind.
-pub trait Notes: Send + Sync {
+pub trait SessionState: Send + Sync {
     /// The hash of the file's content as the model last knew it.
     fn seen(&self, path: &Path) -> Option<String>;
 
@@ -67,9 +67,9 @@ pub trait Progress: Send + Sync {
 
 #[derive(Clone)]
 pub struct Ports {
-    pub gate: Arc<dyn Gate>,
-    pub person: Arc<dyn Person>,
-    pub notes: Arc<dyn Notes>,
+    pub permissions: Arc<dyn PermissionCheck>,
+    pub prompter: Arc<dyn UserPrompter>,
+    pub session: Arc<dyn SessionState>,
     pub pictures: Arc<dyn Pictures>,
     pub progress: Arc<dyn Progress>,
     pub calls: Arc<dyn Calls>,

@@ -9,7 +9,8 @@ use porthole_protocol::ToolOffer;
 use serde_json::Value;
 
 use crate::{
-    Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError, aliases, repair, schema,
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, aliases, repair,
+    schema,
 };
 
 #[derive(Clone, Default)]
@@ -146,7 +147,7 @@ impl Registered {
         Ok(parsed)
     }
 
-    pub async fn prepare(&self, arguments: Value, cx: &Inspect) -> Result<Plan<Job>> {
+    pub async fn prepare(&self, arguments: Value, cx: &PrepareContext) -> Result<Plan<Job>> {
         match self.tool.prepare(arguments, cx) {
             Ok(planning) => planning.await,
             Err(error) if error.path().iter().len() == 0 => {
@@ -167,10 +168,10 @@ impl Registered {
 }
 
 /// A prepared call that waits for its grant.
-pub struct Job(Box<dyn FnOnce(Execute) -> BoxFuture<'static, Result<Output>> + Send>);
+pub struct Job(Box<dyn FnOnce(RunContext) -> BoxFuture<'static, Result<Output>> + Send>);
 
 impl Job {
-    pub fn run(self, cx: Execute) -> BoxFuture<'static, Result<Output>> {
+    pub fn run(self, cx: RunContext) -> BoxFuture<'static, Result<Output>> {
         (self.0)(cx)
     }
 }
@@ -181,7 +182,11 @@ type BadArguments = serde_path_to_error::Error<serde_json::Error>;
 trait Erased: Send + Sync {
     fn spec(&self) -> Spec<'_>;
 
-    fn prepare<'a>(&self, arguments: Value, cx: &'a Inspect) -> Result<Planning<'a>, BadArguments>;
+    fn prepare<'a>(
+        &self,
+        arguments: Value,
+        cx: &'a PrepareContext,
+    ) -> Result<Planning<'a>, BadArguments>;
 }
 
 impl<T: Tool> Erased for Arc<T> {
@@ -189,7 +194,11 @@ impl<T: Tool> Erased for Arc<T> {
         T::spec(self)
     }
 
-    fn prepare<'a>(&self, arguments: Value, cx: &'a Inspect) -> Result<Planning<'a>, BadArguments> {
+    fn prepare<'a>(
+        &self,
+        arguments: Value,
+        cx: &'a PrepareContext,
+    ) -> Result<Planning<'a>, BadArguments> {
         let args: T::Args = serde_path_to_error::deserialize(arguments)?;
         let tool = Arc::clone(self);
         Ok(Box::pin(async move {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use porthole_text::{Document, FilePatch, PatchHunk, apply_hunks, parse_patch};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -39,7 +39,7 @@ impl Tool for ApplyPatch {
         Spec { name: "apply_patch", key: "edit", description: DESCRIPTION, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Change>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let patches =
             parse_patch(&args.patch_text).map_err(|e| ToolError::invalid(e.to_string()))?;
         let mut drafts = Drafts { files: Vec::new(), cx };
@@ -58,7 +58,7 @@ impl Tool for ApplyPatch {
         Ok(drafts.into_change()?.plan(editing(subject)))
     }
 
-    async fn run(&self, change: Change, cx: &Execute) -> Result<Output> {
+    async fn run(&self, change: Change, cx: &RunContext) -> Result<Output> {
         change.apply(cx).await
     }
 }
@@ -66,7 +66,7 @@ impl Tool for ApplyPatch {
 /// The files as the patch has left them so far. One file may come up in it several times.
 struct Drafts<'a> {
     files: Vec<Draft>,
-    cx: &'a Inspect,
+    cx: &'a PrepareContext,
 }
 
 struct Draft {

@@ -1,7 +1,9 @@
 //! Several calls in one, for models that make only one call a reply.
 
 use porthole_protocol::Label;
-use porthole_tool::{Execute, InnerCall, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    InnerCall, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -34,7 +36,7 @@ impl Tool for Batch {
         Spec { name: "batch", key: "batch", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Vec<InnerCall>>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Vec<InnerCall>>> {
         if !(1..=MAX_CALLS).contains(&args.invocations.len()) {
             return Err(ToolError::invalid(format!("Give from 1 to {MAX_CALLS} invocations.")));
         }
@@ -43,7 +45,7 @@ impl Tool for Batch {
         Ok(Plan::new(args.invocations.into_iter().map(call).collect(), label))
     }
 
-    async fn run(&self, calls: Vec<InnerCall>, cx: &Execute) -> Result<Output> {
+    async fn run(&self, calls: Vec<InnerCall>, cx: &RunContext) -> Result<Output> {
         let results = cx.ports().calls.run(calls.clone()).await?;
         let mut output = Output { failed: results.iter().all(|it| it.failed), ..Output::default() };
         for (number, (call, result)) in (1..).zip(calls.iter().zip(results)) {

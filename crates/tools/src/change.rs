@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use porthole_protocol::{Access, Effect, FileDiff, Label, View};
 use porthole_text::{Document, Originals, clip, content_hash, diff, is_binary};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, ToolError};
 use porthole_workspace::{FileError, FileKind, FileWrite};
 
 use crate::masked::{new_labels, refuse_labels};
@@ -31,10 +31,10 @@ pub struct Original {
 
 impl Original {
     /// Gives `None` where there is no file.
-    pub async fn find(path: &Path, cx: &Inspect) -> Result<Option<Self>> {
+    pub async fn find(path: &Path, cx: &PrepareContext) -> Result<Option<Self>> {
         let (path, shown) = (path.to_owned(), cx.display(path));
         let Some(stat) = cx.stat(&path).await? else { return Ok(None) };
-        let seen = cx.notes().seen(&path);
+        let seen = cx.session().seen(&path);
         match stat.kind {
             FileKind::Folder => return Err(FileError::IsFolder(shown.into()).into()),
             FileKind::Special => return Err(FileError::Special(shown.into()).into()),
@@ -60,7 +60,7 @@ impl Original {
         Ok(Some(Self { path, shown, bytes, hash, stale, secrets }))
     }
 
-    pub async fn load(path: &Path, cx: &Inspect) -> Result<Self> {
+    pub async fn load(path: &Path, cx: &PrepareContext) -> Result<Self> {
         Self::find(path, cx).await?.ok_or_else(|| {
             let shown = cx.display(path);
             ToolError::invalid(format!("{shown} does not exist. Check the path, or create it."))
@@ -96,7 +96,7 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn create(&mut self, path: PathBuf, content: Vec<u8>, cx: &Inspect) {
+    pub fn create(&mut self, path: PathBuf, content: Vec<u8>, cx: &PrepareContext) {
         self.labels.extend(new_labels(&content, &[]));
         self.diffs.push(diff(&cx.display(&path), None, Some(&content)));
         self.effects.push(Effect::Seen { path: path.clone(), hash: content_hash(&content) });
@@ -124,7 +124,13 @@ impl Change {
         self.overwrite(original, None);
     }
 
-    pub fn rename(&mut self, original: &Original, to: PathBuf, content: Vec<u8>, cx: &Inspect) {
+    pub fn rename(
+        &mut self,
+        original: &Original,
+        to: PathBuf,
+        content: Vec<u8>,
+        cx: &PrepareContext,
+    ) {
         self.create(to, original.secrets.restore_bytes(content), cx);
         if let Some(created) = self.writes.last_mut() {
             created.moved_from = Some(original.path.clone());
@@ -158,7 +164,7 @@ impl Change {
         paths.into_iter().fold(plan, |plan, path| plan.needs(Access::Write { path }))
     }
 
-    pub async fn apply(self, cx: &Execute) -> Result<Output> {
+    pub async fn apply(self, cx: &RunContext) -> Result<Output> {
         if !self.labels.is_empty() {
             refuse_labels(&self.labels, &*cx.workspace().mask().await)?;
         }

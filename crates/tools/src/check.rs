@@ -1,7 +1,7 @@
 //! Runs the gate without waiting for the end of the turn.
 
 use porthole_protocol::{Access, Label, Tone, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::run_gate;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,8 +21,8 @@ impl Tool for Check {
         Spec { name: "check", key: "check", description, deferred: false }
     }
 
-    async fn prepare(&self, _: Args, cx: &Inspect) -> Result<Plan<String>> {
-        let gate = cx.situation().gate.clone().ok_or_else(|| {
+    async fn prepare(&self, _: Args, cx: &PrepareContext) -> Result<Plan<String>> {
+        let gate = cx.turn_context().gate.clone().ok_or_else(|| {
             ToolError::invalid("No gate is set. Run the project's own checks with bash.")
         })?;
         let (command, workdir) = (gate.clone(), cx.root().to_owned());
@@ -32,7 +32,7 @@ impl Tool for Check {
         Ok(Plan::new(gate, label).needs(access).preview(preview))
     }
 
-    async fn run(&self, line: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, line: String, cx: &RunContext) -> Result<Output> {
         let command = cx.command(line);
         let show = |text: &str| cx.ports().progress.output(text);
         let run = run_gate(cx.workspace().as_ref(), command, cx.cancelled(), &show).await?;

@@ -1,7 +1,7 @@
 //! The project's guides, fetched by topic so that they need not be in every request.
 
 use porthole_protocol::{Label, Shortcut};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -57,7 +57,7 @@ impl Tool for PullConventions {
         Spec { name: "pull_conventions", key: "pull_conventions", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let topic = args.topic.trim();
         let section = |guide: &Guide| format!("# {}\n\n{}\n\n", guide.listed.name, guide.body);
         let found: String = self.about(topic).into_iter().map(section).collect();
@@ -66,7 +66,7 @@ impl Tool for PullConventions {
         Ok(Plan::new(text, label).overlapping())
     }
 
-    async fn run(&self, text: String, _: &Execute) -> Result<Output> {
+    async fn run(&self, text: String, _: &RunContext) -> Result<Output> {
         Ok(Output::text(text))
     }
 }

@@ -1,5 +1,5 @@
 use porthole_text::{EditError, replace};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ impl Tool for Edit {
         Spec { name: "edit", key: "edit", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Change>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let path = cx.resolve(&args.file_path).await?;
         // Other agents create a file by replacing nothing in it.
         if args.old_string.is_empty() && cx.stat(&path).await?.is_none_or(|stat| stat.size == 0) {
@@ -58,7 +58,7 @@ impl Tool for Edit {
         Ok(change.plan(editing(original.shown)))
     }
 
-    async fn run(&self, change: Change, cx: &Execute) -> Result<Output> {
+    async fn run(&self, change: Change, cx: &RunContext) -> Result<Output> {
         change.apply(cx).await
     }
 }

@@ -1,5 +1,5 @@
 use porthole_text::{LineSplice, content_hash, normalize};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,7 +45,7 @@ impl Tool for EditLines {
         Spec { name: "edit_lines", key: "edit", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Change>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let original = Original::load(&cx.resolve(&args.file_path).await?, cx).await?;
         let given = args.hash.trim_start_matches("hash:").trim().to_lowercase();
         if !given.starts_with(short_hash(&original.hash)) {
@@ -69,7 +69,7 @@ impl Tool for EditLines {
         Ok(change.plan(editing(&original.shown)))
     }
 
-    async fn run(&self, change: Change, cx: &Execute) -> Result<Output> {
+    async fn run(&self, change: Change, cx: &RunContext) -> Result<Output> {
         change.apply(cx).await
     }
 }

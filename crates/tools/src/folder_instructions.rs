@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use porthole_protocol::Effect;
-use porthole_tool::{Calls, Inspect, Listener, Phase, Remark, ToolEvent};
+use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
 
 /// A folder's first is taken: `CLAUDE.md` is often a copy.
 const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
@@ -20,24 +20,24 @@ pub struct FolderInstructions {
 }
 
 #[async_trait]
-impl Listener for FolderInstructions {
-    async fn hear(
+impl ToolHook for FolderInstructions {
+    async fn on_event(
         &self,
         event: &ToolEvent<'_>,
-        cx: &Inspect,
+        cx: &PrepareContext,
         _: &Arc<dyn Calls>,
-    ) -> Option<Remark> {
+    ) -> Option<HookOutput> {
         if event.phase != Phase::Completed {
             return None;
         }
         let paths: Vec<&PathBuf> = event.read.iter().chain(event.written).collect();
-        let mut remark = Remark::default();
+        let mut remark = HookOutput::default();
         for folder in self.new_folders(&paths, cx.root()) {
             let Some((path, bytes)) = instructions_in(&folder, cx).await else {
                 continue;
             };
             let hash = porthole_text::content_hash(&bytes);
-            if paths.contains(&&path) || cx.notes().seen(&path).as_ref() == Some(&hash) {
+            if paths.contains(&&path) || cx.session().seen(&path).as_ref() == Some(&hash) {
                 continue;
             }
             let (name, text) = (cx.display(&path), porthole_text::decode(&bytes).text);
@@ -66,7 +66,7 @@ impl FolderInstructions {
 }
 
 /// A link is followed only to where the rules let the model read unasked.
-async fn instructions_in(folder: &Path, cx: &Inspect) -> Option<(PathBuf, Vec<u8>)> {
+async fn instructions_in(folder: &Path, cx: &PrepareContext) -> Option<(PathBuf, Vec<u8>)> {
     for name in NAMES {
         if let Ok(path) = cx.resolve(&folder.join(name).to_string_lossy()).await
             && let Some(bytes) = cx.read_if_shown(&path, MAX_BYTES).await

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::{FileKind, GitChange, GitFile, GitQuery};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,7 +55,7 @@ impl Tool for GitContext {
         Spec { name: "git_context", key: "git_context", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Inquiry>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Inquiry>> {
         let revision = args.revision.filter(|revision| !revision.is_empty());
         let mut path = cx.resolve(&args.path).await?;
         let subject = [args.action.subject(), revision.as_deref().unwrap_or_default(), &args.path];
@@ -82,7 +82,7 @@ impl Tool for GitContext {
         Ok(Plan::new(Inquiry { topic, path }, label).needs(access).overlapping())
     }
 
-    async fn run(&self, Inquiry { topic, path }: Inquiry, cx: &Execute) -> Result<Output> {
+    async fn run(&self, Inquiry { topic, path }: Inquiry, cx: &RunContext) -> Result<Output> {
         let change = match &topic {
             Topic::Plain(query) => {
                 return Ok(output(vec![cx.workspace().git(query.clone(), &path).await?]));
@@ -90,7 +90,8 @@ impl Tool for GitContext {
             Topic::Patch(change) | Topic::Files(change) => change.clone(),
         };
         let files = cx.workspace().git_files(change.clone(), &path).await?;
-        let may_show = |file: &GitFile| file.path == path || cx.ports().gate.may_show(&file.path);
+        let may_show =
+            |file: &GitFile| file.path == path || cx.ports().permissions.may_show(&file.path);
         let (mut shown, withheld): (Vec<_>, Vec<_>) = files.into_iter().partition(may_show);
         let mut parts = Vec::new();
         if let Topic::Patch(_) = topic {
@@ -118,7 +119,7 @@ impl Action {
     }
 }
 
-fn describe(file: &GitFile, cx: &Execute) -> String {
+fn describe(file: &GitFile, cx: &RunContext) -> String {
     let detail = match (file.status, file.lines) {
         ('?', _) => "untracked".to_owned(),
         (_, Some((added, removed))) => format!("+{added} -{removed}"),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +32,7 @@ impl Tool for Glob {
         Spec { name: "glob", key: "glob", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Search>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Search>> {
         let (folder, pattern) = match split_off_folder(&args.pattern) {
             Some((folder, rest)) if folder.starts_with("..") && !args.path.is_empty() => {
                 (format!("{}/{folder}", args.path), rest)
@@ -46,9 +46,9 @@ impl Tool for Glob {
         Ok(Plan::new(Search { folder, pattern }, label).needs(access).overlapping())
     }
 
-    async fn run(&self, search: Search, cx: &Execute) -> Result<Output> {
+    async fn run(&self, search: Search, cx: &RunContext) -> Result<Output> {
         let found = cx.workspace().glob(&search.folder, &search.pattern).await?;
-        let shown = found.items.iter().filter(|path| cx.ports().gate.may_show(path));
+        let shown = found.items.iter().filter(|path| cx.ports().permissions.may_show(path));
         let mut lines: Vec<String> = shown.map(|path| cx.display(path)).collect();
         let note = counted(lines.len(), "file");
         if found.cut_short {

@@ -1,5 +1,5 @@
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::{self as workspace, FileKind, FileMatches, Grepped};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -36,7 +36,7 @@ impl Tool for Grep {
         Spec { name: "grep", key: "grep", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<workspace::Grep>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<workspace::Grep>> {
         if args.pattern.is_empty() {
             return Err(ToolError::invalid("The pattern is empty. To find files, use glob."));
         }
@@ -59,10 +59,12 @@ impl Tool for Grep {
         Ok(Plan { accesses, ..Plan::new(grep, label).overlapping() })
     }
 
-    async fn run(&self, grep: workspace::Grep, cx: &Execute) -> Result<Output> {
+    async fn run(&self, grep: workspace::Grep, cx: &RunContext) -> Result<Output> {
         let (granted, with_context) = (grep.path.clone(), grep.context > 0);
         let Grepped { mut files, syntax_error } = cx.workspace().grep(grep).await?;
-        files.items.retain(|file| file.path == granted || cx.ports().gate.may_show(&file.path));
+        files
+            .items
+            .retain(|file| file.path == granted || cx.ports().permissions.may_show(&file.path));
         let count = files.items.iter().flat_map(|file| &file.lines).filter(|l| l.matches).count();
         let mut lines = Vec::new();
         if let Some(cause) = syntax_error {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_tool::{Calls, Inspect, Listener, Phase, Remark, ToolEvent};
+use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
 
 const USUAL_LAG: Duration = Duration::from_secs(2);
 const LOOKING: [&str; 3] = ["snapshot", "screenshot", "evaluate"];
@@ -17,8 +17,13 @@ pub struct HotReloadLag {
 }
 
 #[async_trait]
-impl Listener for HotReloadLag {
-    async fn hear(&self, event: &ToolEvent<'_>, _: &Inspect, _: &Arc<dyn Calls>) -> Option<Remark> {
+impl ToolHook for HotReloadLag {
+    async fn on_event(
+        &self,
+        event: &ToolEvent<'_>,
+        _: &PrepareContext,
+        _: &Arc<dyn Calls>,
+    ) -> Option<HookOutput> {
         let mut last_edit = self.last_edit.lock();
         if event.phase == Phase::Completed && !event.written.is_empty() {
             *last_edit = Some(Instant::now());
@@ -30,6 +35,6 @@ impl Listener for HotReloadLag {
         let only_looks = LOOKING.iter().any(|action| event.arguments["action"] == *action);
         let text = "You edited a file just now, and the page may not show that yet. If it looks \
                     unchanged, reload it or wait for the text that you expect.";
-        (is_soon && only_looks).then(|| Remark::text(text))
+        (is_soon && only_looks).then(|| HookOutput::text(text))
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use porthole_workspace::{Entry, FileKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -39,7 +39,7 @@ impl Tool for List {
         Spec { name: "list", key: "list", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Listing>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Listing>> {
         let folder = cx.resolve(&args.path).await?;
         let label = Label::new("Listing", "Listed", cx.display(&folder));
         let access = Access::Read { key: "list", path: folder.clone() };
@@ -47,7 +47,7 @@ impl Tool for List {
         Ok(Plan::new(listing, label).needs(access).overlapping())
     }
 
-    async fn run(&self, listing: Listing, cx: &Execute) -> Result<Output> {
+    async fn run(&self, listing: Listing, cx: &RunContext) -> Result<Output> {
         listing.show(cx).await
     }
 }
@@ -57,9 +57,11 @@ impl Listing {
         Self { folder, show_hidden: true, details: false }
     }
 
-    pub async fn show(&self, cx: &Execute) -> Result<Output> {
+    pub async fn show(&self, cx: &RunContext) -> Result<Output> {
         let mut entries = cx.workspace().list(&self.folder).await?;
-        entries.items.retain(|entry| cx.ports().gate.may_show(&self.folder.join(&entry.name)));
+        entries
+            .items
+            .retain(|entry| cx.ports().permissions.may_show(&self.folder.join(&entry.name)));
         entries.items.sort_by_key(|entry| entry.stat.kind != FileKind::Folder);
         let shown = entries.items.iter().filter(|e| self.show_hidden || !e.name.starts_with('.'));
         let mut lines: Vec<String> = shown.map(|entry| self.line(entry)).collect();

@@ -1,7 +1,9 @@
 //! Moves through the steps of a loop.
 
 use porthole_protocol::{Access, Effect, Label, LoopRun, LoopStatus, Tone};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, SubagentTask, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, SubagentTask, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -39,7 +41,7 @@ impl Tool for LoopNext {
         Spec { name: Self::NAME, key: KEY, description, deferred: false }
     }
 
-    async fn prepare(&self, args: NextArgs, _: &Inspect) -> Result<Plan<usize>> {
+    async fn prepare(&self, args: NextArgs, _: &PrepareContext) -> Result<Plan<usize>> {
         let run = &self.0.run;
         let target = match args.step.as_deref().map(str::trim).filter(|name| !name.is_empty()) {
             Some(name) => self.0.find(name)?,
@@ -52,7 +54,7 @@ impl Tool for LoopNext {
         Ok(Plan::new(target, label).needs(self.0.access()))
     }
 
-    async fn run(&self, target: usize, cx: &Execute) -> Result<Output> {
+    async fn run(&self, target: usize, cx: &RunContext) -> Result<Output> {
         if target > self.0.run.current
             && let Some(rejection) = self.0.review(cx).await?
         {
@@ -76,12 +78,12 @@ impl Tool for LoopDone {
         Spec { name: "loop_done", key: KEY, description, deferred: false }
     }
 
-    async fn prepare(&self, _: DoneArgs, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, _: DoneArgs, _: &PrepareContext) -> Result<Plan<()>> {
         let label = Label::new("Ending the loop", "Ended the loop", &self.0.run.name);
         Ok(Plan::new((), label).needs(self.0.access()))
     }
 
-    async fn run(&self, (): (), cx: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), cx: &RunContext) -> Result<Output> {
         let run = &self.0.run;
         if run.current + 1 < run.steps.len() {
             return Ok(moved(LoopRun { status: LoopStatus::Left, ..run.clone() }));
@@ -137,7 +139,7 @@ impl InLoop {
     }
 
     /// Gives the result for a step that has to pass a review, and does not.
-    async fn review(&self, cx: &Execute) -> Result<Option<Output>> {
+    async fn review(&self, cx: &RunContext) -> Result<Option<Output>> {
         let Some(step) = self.run.step().filter(|step| step.review) else { return Ok(None) };
         let prompt = format!(
             "Review another agent's work. Its task was:\n<task>\n{}\n</task>\nThe step that it \

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use porthole_protocol::{Access, Effect, Label, ModelInfo, ModelRef, Shortcut, View};
-use porthole_tool::{Consult, Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Consult, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -37,7 +39,7 @@ impl Tool for Reviewer {
     async fn prepare(
         &self,
         ReviewArgs { prompt }: ReviewArgs,
-        _: &Inspect,
+        _: &PrepareContext,
     ) -> Result<Plan<String>> {
         if prompt.trim().is_empty() {
             return Err(ToolError::invalid("The prompt is empty. Say what is to be reviewed."));
@@ -46,7 +48,7 @@ impl Tool for Reviewer {
         Ok(Plan::new(prompt, label).needs(access("reviewer", &self.model)).overlapping())
     }
 
-    async fn run(&self, prompt: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, prompt: String, cx: &RunContext) -> Result<Output> {
         let asking = self.consult.ask(&self.model, REVIEWER_ROLE, &prompt);
         let asked = cx.cancelled().run_until_cancelled(asking).await;
         let (reply, cost) = asked.ok_or(ToolError::Cancelled)??;
@@ -75,13 +77,13 @@ impl Tool for Escalate {
         Spec { name: "escalate", key: "escalate", description, deferred: true }
     }
 
-    async fn prepare(&self, args: EscalateArgs, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, args: EscalateArgs, _: &PrepareContext) -> Result<Plan<()>> {
         let label = Label::new("Escalating to", "Escalated to", self.model.to_string());
         let reason = View::Code { language: "markdown".to_owned(), code: args.reason };
         Ok(Plan::new((), label).needs(access("escalate", &self.model)).preview(reason))
     }
 
-    async fn run(&self, (): (), _: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
         switch(self.consult.as_ref(), self.model.clone(), false).await
     }
 }
@@ -125,7 +127,7 @@ impl Tool for ModelSwap {
         Spec { name: "model_swap", key: "model_swap", description, deferred: true }
     }
 
-    async fn prepare(&self, args: SwapArgs, _: &Inspect) -> Result<Plan<ModelRef>> {
+    async fn prepare(&self, args: SwapArgs, _: &PrepareContext) -> Result<Plan<ModelRef>> {
         let model = self.find(args.model.trim()).ok_or_else(|| {
             ToolError::invalid(format!("{:?} is not on offer. {}", args.model, self.description))
         })?;
@@ -133,7 +135,7 @@ impl Tool for ModelSwap {
         Ok(Plan::new(model.clone(), label).needs(access("model_swap", model)))
     }
 
-    async fn run(&self, model: ModelRef, _: &Execute) -> Result<Output> {
+    async fn run(&self, model: ModelRef, _: &RunContext) -> Result<Output> {
         switch(self.consult.as_ref(), model, true).await
     }
 }

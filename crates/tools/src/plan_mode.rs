@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use porthole_protocol::{Access, Answer, Ask, Effect, Label, Mode, Todo, TodoStatus, View};
 use porthole_text::{Document, PlanStep, content_hash, plan_steps};
-use porthole_tool::{Cards, Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Cards, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -30,11 +32,11 @@ impl Tool for PlanEnter {
         Spec { name: "plan_enter", key: KEY, description, deferred: true }
     }
 
-    async fn prepare(&self, _: EnterArgs, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, _: EnterArgs, _: &PrepareContext) -> Result<Plan<()>> {
         Ok(Plan::new((), Label::new("Entering", "Entered", "plan mode")).needs(access("enter")))
     }
 
-    async fn run(&self, (): (), _: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
         let entered = Effect::ModeChanged { mode: Mode::Plan };
         Ok(Output::text("You are in plan mode now.").effect(entered))
     }
@@ -64,7 +66,7 @@ impl Tool for PlanExit {
         Spec { name: "plan_exit", key: KEY, description, deferred: false }
     }
 
-    async fn prepare(&self, args: ExitArgs, cx: &Inspect) -> Result<Plan<Written>> {
+    async fn prepare(&self, args: ExitArgs, cx: &PrepareContext) -> Result<Plan<Written>> {
         let path = cx.resolve(&args.file_path).await?;
         let bytes = match path.starts_with(cx.root().join(FOLDER)) {
             true => cx.read_if_shown(&path, MAX_PLAN_BYTES).await,
@@ -78,10 +80,10 @@ impl Tool for PlanExit {
         Ok(Plan::new(Written { path, bytes }, label).needs(access("exit")))
     }
 
-    async fn run(&self, written: Written, cx: &Execute) -> Result<Output> {
+    async fn run(&self, written: Written, cx: &RunContext) -> Result<Output> {
         let proposed = porthole_text::decode(&written.bytes).text.replace("\r\n", "\n");
         let ask = Ask::Plan { path: cx.display(&written.path), text: proposed.clone() };
-        let Answer::Plan { text, as_cards } = cx.ports().person.ask(ask).await? else {
+        let Answer::Plan { text, as_cards } = cx.ports().prompter.ask(ask).await? else {
             return Err(ToolError::Refused("The user did not accept the plan.".to_owned()));
         };
         let mut output = Output::text("The user accepted the plan.");
@@ -110,7 +112,7 @@ impl Tool for PlanExit {
 
 impl Written {
     /// The edit is the person's own, so no rule is asked.
-    async fn replace(self, text: &str, cx: &Execute) -> Result<Effect> {
+    async fn replace(self, text: &str, cx: &RunContext) -> Result<Effect> {
         let content = Document::new(&self.bytes).rewrite(text).map_err(ToolError::failed)?;
         let seen = Effect::Seen { path: self.path.clone(), hash: content_hash(&content) };
         let (content, expected) = (Some(content), Some(content_hash(&self.bytes)));

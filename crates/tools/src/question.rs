@@ -1,5 +1,5 @@
 use porthole_protocol::{Access, Answer, Ask, Label, Question};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,7 +24,11 @@ impl Tool for AskQuestions {
         Spec { name: "question", key: "question", description, deferred: false }
     }
 
-    async fn prepare(&self, Args { questions }: Args, _: &Inspect) -> Result<Plan<Vec<Question>>> {
+    async fn prepare(
+        &self,
+        Args { questions }: Args,
+        _: &PrepareContext,
+    ) -> Result<Plan<Vec<Question>>> {
         let blank = questions.iter().any(|question| question.question.trim().is_empty());
         if blank || !(1..=MAX_QUESTIONS).contains(&questions.len()) {
             let message = format!("Give 1 to {MAX_QUESTIONS} questions, none of them empty.");
@@ -38,9 +42,9 @@ impl Tool for AskQuestions {
         Ok(Plan::new(questions, Label::new("Asking", "Asked", subject)).needs(access))
     }
 
-    async fn run(&self, questions: Vec<Question>, cx: &Execute) -> Result<Output> {
+    async fn run(&self, questions: Vec<Question>, cx: &RunContext) -> Result<Output> {
         let ask = Ask::Questions { questions: questions.clone() };
-        let Answer::Choices { choices } = cx.ports().person.ask(ask).await? else {
+        let Answer::Choices { choices } = cx.ports().prompter.ask(ask).await? else {
             return Err(ToolError::Refused("The user gave no answer.".to_owned()));
         };
         let answers = questions.iter().zip(choices).map(|(question, chosen)| {

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use porthole_protocol::Access;
 use porthole_services::{App, Freshness, Report, Service, Services, Wanted, loopback_port};
 use porthole_tool::{
-    Calls, Execute, Inspect, Listener, Output, Phase, Plan, Remark, Result, Spec, Tool, ToolError,
-    ToolEvent,
+    Calls, HookOutput, Output, Phase, Plan, PrepareContext, Result, RunContext, Spec, Tool,
+    ToolError, ToolEvent, ToolHook,
 };
 
 /// A first start includes the install.
@@ -35,7 +35,7 @@ impl<T: Tool> Tool for WithServices<T> {
         self.tool.parameters()
     }
 
-    async fn prepare(&self, args: T::Args, cx: &Inspect) -> Result<Plan<Self::Job>> {
+    async fn prepare(&self, args: T::Args, cx: &PrepareContext) -> Result<Plan<Self::Job>> {
         let plan = self.tool.prepare(args, cx).await?;
         let ports = plan.accesses.iter().filter_map(|access| match access {
             Access::Origin { origin } if (self.needs_server)(&plan.job) => loopback_port(origin),
@@ -45,7 +45,7 @@ impl<T: Tool> Tool for WithServices<T> {
         Ok(plan.map_job(|job| (job, ports)))
     }
 
-    async fn run(&self, (job, ports): Self::Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, (job, ports): Self::Job, cx: &RunContext) -> Result<Output> {
         let remarks = serve(&self.services, &ports, cx).await?;
         let outcome = self.tool.run(job, cx).await;
         self.services.accept_changes().await;
@@ -55,7 +55,11 @@ impl<T: Tool> Tool for WithServices<T> {
 
 /// Starts the service of one of `ports`, and restarts those that run old code. Gives what the model
 /// is to know of that. The call goes on whatever came of it.
-pub(crate) async fn serve(services: &Services, ports: &[u16], cx: &Execute) -> Result<Vec<String>> {
+pub(crate) async fn serve(
+    services: &Services,
+    ports: &[u16],
+    cx: &RunContext,
+) -> Result<Vec<String>> {
     let app = if ports.is_empty() { App::default() } else { services.app().await };
     let Some(wanted) = ports.iter().find_map(|port| services.at_port(&app, *port)) else {
         let refreshing = cx.cancelled().run_until_cancelled(services.refresh());
@@ -83,10 +87,10 @@ pub(crate) async fn start(
     app: &App,
     wanted: &Service,
     patience: Duration,
-    cx: &Execute,
+    cx: &RunContext,
 ) -> Result<Report> {
     let is_up = services.url(wanted).is_some();
-    if let Some(denial) = cx.ports().gate.denial_of(&wanted.line()).await {
+    if let Some(denial) = cx.ports().permissions.denial_of(&wanted.line()).await {
         return if is_up { Ok(Report::default()) } else { Err(ToolError::Refused(denial)) };
     }
     let answer = confirm(services, app, Some(wanted), cx).await;
@@ -108,9 +112,9 @@ pub(crate) async fn confirm(
     services: &Services,
     app: &App,
     wanted: Option<&Service>,
-    cx: &Execute,
+    cx: &RunContext,
 ) -> Result<()> {
-    let ask = |ask| async { cx.ports().person.ask(ask).await.map(drop) };
+    let ask = |ask| async { cx.ports().prompter.ask(ask).await.map(drop) };
     services.ask(app, wanted, ask).await.map_err(ToolError::failed)?
 }
 
@@ -128,8 +132,13 @@ pub(crate) fn with_remarks(outcome: Result<Output>, remarks: &[String]) -> Resul
 pub struct ServerErrors(pub Services);
 
 #[async_trait]
-impl Listener for ServerErrors {
-    async fn hear(&self, event: &ToolEvent<'_>, _: &Inspect, _: &Arc<dyn Calls>) -> Option<Remark> {
+impl ToolHook for ServerErrors {
+    async fn on_event(
+        &self,
+        event: &ToolEvent<'_>,
+        _: &PrepareContext,
+        _: &Arc<dyn Calls>,
+    ) -> Option<HookOutput> {
         if event.phase == Phase::Started {
             return None;
         }
@@ -140,6 +149,6 @@ impl Listener for ServerErrors {
             return None;
         }
         let errors = self.0.new_errors().await;
-        (!errors.is_empty()).then(|| Remark::text(errors.join("\n\n")))
+        (!errors.is_empty()).then(|| HookOutput::text(errors.join("\n\n")))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Effect, Label, Shortcut};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -44,7 +44,7 @@ impl Tool for Skill {
         Spec { name: "skill", key: "skill", description: &self.description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let wanted = args.name.trim().trim_start_matches('/');
         let found = self.skills.iter().find(|skill| skill.listed.name.eq_ignore_ascii_case(wanted));
         let Guide { listed, folder, body } = found.ok_or_else(|| {
@@ -56,7 +56,7 @@ impl Tool for Skill {
         Ok(Plan::new(text, label).needs(access).overlapping())
     }
 
-    async fn run(&self, text: String, _: &Execute) -> Result<Output> {
+    async fn run(&self, text: String, _: &RunContext) -> Result<Output> {
         Ok(Output::text(&text).effect(Effect::Instructed { text }))
     }
 }

@@ -2,7 +2,8 @@
 
 use porthole_protocol::{Access, Label, Shortcut, View};
 use porthole_tool::{
-    Execute, InnerCall, Inspect, Output, Plan, Result, Spec, SubagentTask, Tool, ToolError,
+    InnerCall, Output, Plan, PrepareContext, Result, RunContext, Spec, SubagentTask, Tool,
+    ToolError,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,7 +55,7 @@ impl Tool for Task {
         Spec { name: "task", key: "task", description: &self.description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<(String, Args)>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<(String, Args)>> {
         let agent = self.find(args.subagent_type.as_deref().unwrap_or("general"))?;
         if args.background {
             // The call that it makes is the one that is judged.
@@ -67,7 +68,7 @@ impl Tool for Task {
         Ok(Plan::new((agent, args), label).needs(access).preview(preview).overlapping())
     }
 
-    async fn run(&self, (agent, args): (String, Args), cx: &Execute) -> Result<Output> {
+    async fn run(&self, (agent, args): (String, Args), cx: &RunContext) -> Result<Output> {
         let calls = &cx.ports().calls;
         if args.background {
             let waiting = Args { background: false, ..args };

@@ -13,8 +13,9 @@ use porthole_protocol::{
     Access, Action, Answer, Ask, BlobId, Effect, Image, Layer, Rule, RuleSource, Todo,
 };
 use porthole_tool::{
-    Calls, Execute, Gate, InnerCall, InnerResult, Inspect, Limits, Notes, Output, Person, Pictures,
-    Ports, Progress, Registered, Registry, Result, Situation, SubagentTask, ToolError,
+    Calls, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
+    PrepareContext, Progress, Registered, Registry, Result, RunContext, SessionState, SubagentTask,
+    ToolError, TurnContext, UserPrompter,
 };
 use porthole_workspace::{LocalOptions, LocalWorkspace};
 use serde_json::Value;
@@ -24,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 pub struct Project {
     pub root: PathBuf,
     pub workspace: Arc<LocalWorkspace>,
-    pub situation: Situation,
+    pub situation: TurnContext,
     pub session: Arc<Session>,
     pub cancel: CancellationToken,
     _scratch: TempDir,
@@ -59,7 +60,7 @@ impl Project {
         Self {
             root,
             workspace: Arc::new(LocalWorkspace::open(options).unwrap()),
-            situation: Situation {
+            situation: TurnContext {
                 vision: true,
                 limits: Limits::FULL,
                 gate: None,
@@ -105,10 +106,14 @@ impl Project {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
         let mut registry = Registry::default();
         crate::register(&mut registry);
-        let cx = Inspect::new(self.workspace.clone(), self.situation.clone().into(), self.ports());
+        let cx = PrepareContext::new(
+            self.workspace.clone(),
+            self.situation.clone().into(),
+            self.ports(),
+        );
         let plan = registry.find(tool).unwrap().prepare(arguments, &cx).await?;
         let grant = self.session.judge(tool, &plan.accesses)?;
-        let output = plan.job.run(Execute::new(cx, grant, self.cancel.clone())).await?;
+        let output = plan.job.run(RunContext::new(cx, grant, self.cancel.clone())).await?;
         output.effects.iter().for_each(|effect| self.session.apply(effect));
         Ok(Output { view: output.view.or(plan.preview), ..output })
     }
@@ -125,9 +130,9 @@ impl Project {
 
     fn ports(&self) -> Ports {
         Ports {
-            gate: self.session.clone(),
-            person: self.session.clone(),
-            notes: self.session.clone(),
+            permissions: self.session.clone(),
+            prompter: self.session.clone(),
+            session: self.session.clone(),
             pictures: self.session.clone(),
             progress: self.session.clone(),
             calls: self.session.clone(),
@@ -159,7 +164,7 @@ impl Session {
 }
 
 #[async_trait]
-impl Gate for Session {
+impl PermissionCheck for Session {
     async fn require(&self, access: Access) -> Result<()> {
         self.judge("read", &[access]).map(drop)
     }
@@ -170,13 +175,13 @@ impl Gate for Session {
 }
 
 #[async_trait]
-impl Person for Session {
+impl UserPrompter for Session {
     async fn ask(&self, _: Ask) -> Result<Answer> {
         self.answer.lock().clone().ok_or_else(|| ToolError::Refused("Nobody is there.".to_owned()))
     }
 }
 
-impl Notes for Session {
+impl SessionState for Session {
     fn seen(&self, path: &Path) -> Option<String> {
         self.seen.lock().get(path).cloned()
     }

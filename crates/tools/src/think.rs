@@ -1,7 +1,7 @@
 //! A place to reason between two calls, for models that cannot do so unasked.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,12 +21,12 @@ impl Tool for Think {
         Spec { name: "think", key: "think", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<()>> {
         let preview = View::Code { language: "markdown".to_owned(), code: args.thought };
         Ok(Plan::new((), Label::new("Thinking", "Thought", "")).preview(preview).overlapping())
     }
 
-    async fn run(&self, (): (), _: &Execute) -> Result<Output> {
+    async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
         Ok(Output::text("Noted."))
     }
 }

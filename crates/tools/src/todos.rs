@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use porthole_protocol::{Access, Effect, Label, Todo, TodoStatus, Tone, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,7 +28,7 @@ impl Tool for TodoWrite {
     async fn prepare(
         &self,
         WriteArgs { mut todos }: WriteArgs,
-        _: &Inspect,
+        _: &PrepareContext,
     ) -> Result<Plan<Vec<Todo>>> {
         if todos.len() > MAX_TODOS {
             return Err(ToolError::invalid(format!("Keep the list to {MAX_TODOS} todos.")));
@@ -38,7 +38,7 @@ impl Tool for TodoWrite {
         Ok(Plan::new(todos, Label::new("Updating", "Updated", "the plan")).needs(access()))
     }
 
-    async fn run(&self, todos: Vec<Todo>, _: &Execute) -> Result<Output> {
+    async fn run(&self, todos: Vec<Todo>, _: &RunContext) -> Result<Output> {
         Ok(show(todos.clone()).effect(Effect::Todos { todos }))
     }
 }
@@ -56,12 +56,12 @@ impl Tool for TodoRead {
         Spec { name: "todoread", key: KEY, description: "Read the todo list.", deferred: true }
     }
 
-    async fn prepare(&self, _: ReadArgs, _: &Inspect) -> Result<Plan<()>> {
+    async fn prepare(&self, _: ReadArgs, _: &PrepareContext) -> Result<Plan<()>> {
         Ok(Plan::new((), Label::new("Reading", "Read", "the plan")).needs(access()).overlapping())
     }
 
-    async fn run(&self, (): (), cx: &Execute) -> Result<Output> {
-        Ok(show(cx.ports().notes.todos()))
+    async fn run(&self, (): (), cx: &RunContext) -> Result<Output> {
+        Ok(show(cx.ports().session.todos()))
     }
 }
 

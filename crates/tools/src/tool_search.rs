@@ -1,7 +1,7 @@
 //! Loads the tools that are listed by name only.
 
 use porthole_protocol::{Effect, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,8 +24,8 @@ impl Tool for ToolSearch {
         Spec { name: "tool_search", key: "tool_search", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Vec<String>>> {
-        let tools = cx.notes().deferred_tools();
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Vec<String>>> {
+        let tools = cx.session().deferred_tools();
         let deferred: Vec<Spec> = tools.iter().map(|tool| tool.spec()).collect();
         let found = names(&search(&deferred, &args.query));
         if found.is_empty() {
@@ -37,7 +37,7 @@ impl Tool for ToolSearch {
         Ok(Plan::new(found, label).overlapping())
     }
 
-    async fn run(&self, names: Vec<String>, _: &Execute) -> Result<Output> {
+    async fn run(&self, names: Vec<String>, _: &RunContext) -> Result<Output> {
         let text = format!("You can now call: {}.", names.join(", "));
         Ok(Output::text(text).effect(Effect::ToolsLoaded { names }))
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use porthole_protocol::Label;
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,7 +27,7 @@ impl Tool for Write {
         Spec { name: "write", key: "edit", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Change>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         if args.file_path.ends_with('/') {
             return Err(ToolError::invalid(
                 "filePath ends in a slash. Name a file in that folder.",
@@ -38,7 +38,7 @@ impl Tool for Write {
         plan(&path, original, args.content, cx)
     }
 
-    async fn run(&self, change: Change, cx: &Execute) -> Result<Output> {
+    async fn run(&self, change: Change, cx: &RunContext) -> Result<Output> {
         change.apply(cx).await
     }
 }
@@ -47,7 +47,7 @@ pub fn plan(
     path: &Path,
     original: Option<Original>,
     content: String,
-    cx: &Inspect,
+    cx: &PrepareContext,
 ) -> Result<Plan<Change>> {
     let (shown, lines) = (cx.display(path), counted(content.lines().count(), "line"));
     let mut change = Change::default();

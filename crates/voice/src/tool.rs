@@ -1,5 +1,5 @@
 use porthole_protocol::Label;
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -30,7 +30,7 @@ impl Tool for VoiceUpdateTool {
         }
     }
 
-    async fn prepare(&self, Args { text }: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, Args { text }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         if text.trim().is_empty() || text.chars().count() > MAX_LETTERS {
             return Err(ToolError::invalid(format!("Give a line of 1 to {MAX_LETTERS} letters.")));
         }
@@ -38,7 +38,7 @@ impl Tool for VoiceUpdateTool {
         Ok(Plan::new(text, label).overlapping())
     }
 
-    async fn run(&self, text: String, _: &Execute) -> Result<Output> {
+    async fn run(&self, text: String, _: &RunContext) -> Result<Output> {
         let told = match self.0.announce(&text) {
             Ok(()) => "Said.",
             Err(_) => "The user has left voice mode, so it was only shown.",

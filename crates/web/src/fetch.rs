@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
@@ -35,14 +35,14 @@ impl Tool for WebFetch {
         Spec { name: "webfetch", key: "webfetch", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<(Url, Format)>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<(Url, Format)>> {
         let url = web_url(args.url.trim())?;
         let (label, access) = (Label::new("Fetching", "Fetched", url.as_str()), access_to(&url));
         Ok(Plan::new((url, args.format), label).needs(access).overlapping())
     }
 
-    async fn run(&self, (url, format): (Url, Format), cx: &Execute) -> Result<Output> {
-        let gate = cx.ports().gate.as_ref();
+    async fn run(&self, (url, format): (Url, Format), cx: &RunContext) -> Result<Output> {
+        let gate = cx.ports().permissions.as_ref();
         let fetching = fetch(url, address::is_public, |access| gate.require(access));
         let fetched = cx.cancelled().run_until_cancelled(fetching).await;
         let (url, body) = fetched.ok_or(ToolError::Cancelled)??;

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -51,7 +51,11 @@ impl Tool for ImageGeneration {
         Spec { name: "image_generation", key: "image_generation", description, deferred: true }
     }
 
-    async fn prepare(&self, Args { prompt, name }: Args, cx: &Inspect) -> Result<Plan<Self::Job>> {
+    async fn prepare(
+        &self,
+        Args { prompt, name }: Args,
+        cx: &PrepareContext,
+    ) -> Result<Plan<Self::Job>> {
         if prompt.trim().is_empty() {
             return Err(ToolError::invalid("Say in the prompt what to draw."));
         }
@@ -63,7 +67,7 @@ impl Tool for ImageGeneration {
         Ok(Plan::new((prompt, path), label).needs(service).needs(write).preview(preview))
     }
 
-    async fn run(&self, (prompt, path): Self::Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, (prompt, path): Self::Job, cx: &RunContext) -> Result<Output> {
         let painter = self.0.find().await?;
         let painting = cx.cancelled().run_until_cancelled(painter.paint(&prompt));
         let bytes = painting.await.ok_or(ToolError::Cancelled)??;
@@ -113,7 +117,7 @@ async fn picture_in(answer: &Value, service: &Url) -> std::result::Result<Vec<u8
     download(&url.ok_or(WebError::NoPicture("its answer names none".to_owned()))?, service).await
 }
 
-async fn free_path(words: &str, cx: &Inspect) -> Result<PathBuf> {
+async fn free_path(words: &str, cx: &PrepareContext) -> Result<PathBuf> {
     let name = plain_name(words.trim_end_matches(".png")).replace('_', "-");
     let name = if name.is_empty() { "picture" } else { name.trim_end_matches('-') };
     let mut path = cx.resolve(&format!("{FOLDER}/{name}.png")).await?;

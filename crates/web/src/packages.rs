@@ -1,7 +1,7 @@
 //! `package_info` and `package_docs`, from npm, crates.io and PyPI.
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use reqwest::StatusCode;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,13 +73,13 @@ impl Tool for Package {
         Spec { name, key: name, description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Args>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
         let label = Label::new("Looking up", "Looked up", &args.name);
         let (key, subject) = (self.spec().key.to_owned(), args.registry.host().to_owned());
         Ok(Plan::new(args, label).needs(Access::Named { key, subject }).overlapping())
     }
 
-    async fn run(&self, args: Args, cx: &Execute) -> Result<Output> {
+    async fn run(&self, args: Args, cx: &RunContext) -> Result<Output> {
         let host = args.registry.host();
         let found = cx.cancelled().run_until_cancelled(self.look_up(host, &args)).await;
         Ok(Output::text(untrusted(host, &found.ok_or(ToolError::Cancelled)??)))

@@ -2,7 +2,7 @@
 
 use dom_query::Document;
 use porthole_protocol::{Access, Label, SearchKind};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -39,13 +39,13 @@ impl Tool for WebSearch {
         Spec { name: "websearch", key: "websearch", description, deferred: true }
     }
 
-    async fn prepare(&self, Args { query }: Args, _: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, Args { query }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let label = Label::new("Searching the web for", "Searched the web for", &query);
         let access = Access::Named { key: "websearch".to_owned(), subject: "*".to_owned() };
         Ok(Plan::new(query, label).needs(access).overlapping())
     }
 
-    async fn run(&self, query: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, query: String, cx: &RunContext) -> Result<Output> {
         let found = cx.cancelled().run_until_cancelled(self.0.search(&query)).await;
         match found.ok_or(ToolError::Cancelled)??.as_slice() {
             [] => Ok(Output::text("Nothing was found. Try other words.")),

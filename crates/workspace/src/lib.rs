@@ -29,7 +29,7 @@ pub use local::worktrees::{
 pub use local::{LocalOptions, LocalWorkspace};
 pub use local::{clear_checkpoints, stored_checkpoints};
 pub use log::ServerLog;
-pub use network::{BrowserProxy, SocketGuard, CommandPolicy, Connection, NetworkPolicy};
+pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy, SocketGuard};
 pub use place::*;
 pub use processes::*;
 pub use proof_edits::*;

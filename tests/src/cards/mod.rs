@@ -117,12 +117,12 @@ fn plain() -> CardFields {
     CardFields::default()
 }
 
-fn choosing(choices: Choices) -> CardFields {
+fn choosing(choices: TurnOptions) -> CardFields {
     CardFields { choices: Some(choices), ..plain() }
 }
 
 fn gated(gate: &str) -> CardFields {
-    choosing(Choices { gate: Some(gate.to_owned()), ..Choices::default() })
+    choosing(TurnOptions { gate: Some(gate.to_owned()), ..TurnOptions::default() })
 }
 
 #[track_caller]

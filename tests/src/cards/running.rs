@@ -85,7 +85,7 @@ async fn its_scope_holds_for_it_and_its_subagents_and_strays_are_noted() {
 #[tokio::test]
 async fn a_budget_stops_it_until_it_is_raised() {
     let desk = Desk::with_git([write("a", "a"), write("b", "b")]).await;
-    let steps = |most| choosing(Choices { max_steps: Some(most), ..Choices::default() });
+    let steps = |most| choosing(TurnOptions { max_steps: Some(most), ..TurnOptions::default() });
     let card = desk.work("Long", steps(1)).await;
     assert_eq!((&card.run.status, card.run.changed.files), (&CardStatus::OverBudget, 1));
     assert_eq!(desk.go_on(&card).await.run.status, CardStatus::OverBudget);
@@ -102,7 +102,7 @@ async fn its_cost_counts_against_its_money() {
     let priced = json!({ "scripted": { "cost": { "input": 1000, "output": 1000 } } });
     desk.fixture.config(json!({ "provider": { "test": { "models": priced } } }));
     let run = desk
-        .work("Dear", choosing(Choices { max_cost: Some(0.01), ..Choices::default() }))
+        .work("Dear", choosing(TurnOptions { max_cost: Some(0.01), ..TurnOptions::default() }))
         .await
         .run;
     assert_eq!((run.status, run.steps), (CardStatus::OverBudget, 1));
@@ -180,7 +180,7 @@ async fn with_no_git_cards_run_one_at_a_time_in_place() {
 async fn a_card_whose_subagent_took_its_steps_is_over_budget() {
     let task = Step::call("task", json!({ "description": "A part", "prompt": "Look" }));
     let desk = Desk::with_git([task, Step::text("Seen.")]).await;
-    let choices = Some(Choices { max_steps: Some(2), ..Choices::default() });
+    let choices = Some(TurnOptions { max_steps: Some(2), ..TurnOptions::default() });
     let run = desk.work("One", CardFields { choices, ..CardFields::default() }).await.run;
     assert_eq!((run.status, run.steps), (CardStatus::OverBudget, 2));
 }

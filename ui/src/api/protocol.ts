@@ -329,7 +329,7 @@ after: Array<number>,
 /**
  * Its agent, model, gate and budget.
  */
-choices: Choices, scope: CardScope,
+choices: TurnOptions, scope: CardScope,
 /**
  * The name of the one to run in. Without it, its board or its project says.
  */
@@ -344,7 +344,7 @@ place: DiffPlace | null, at: number, };
 /**
  * What is written on a card. A field that is left out stays as it is.
  */
-export type CardFields = { title?: string | null, body?: string | null, labels?: Array<string> | null, attachments?: Array<Attachment> | null, after?: Array<number> | null, choices?: Choices | null, scope?: CardScope | null,
+export type CardFields = { title?: string | null, body?: string | null, labels?: Array<string> | null, attachments?: Array<Attachment> | null, after?: Array<number> | null, choices?: TurnOptions | null, scope?: CardScope | null,
 /**
  * An empty name leaves the choice to the board.
  */
@@ -449,7 +449,7 @@ name: string, ok: boolean, detail: string, remedy: string | null, };
 /**
  * What the pickers or flags say for a turn. The config decides the rest.
  */
-export type Choices = { agent?: string | null, mode?: Mode | null,
+export type TurnOptions = { agent?: string | null, mode?: Mode | null,
 /**
  * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
  */
@@ -708,7 +708,7 @@ notes: Array<string>,
  */
 summary: string, };
 
-export type Explain = { project: string, key: string, subject: string, choices: Choices, };
+export type Explain = { project: string, key: string, subject: string, choices: TurnOptions, };
 
 /**
  * What the rules say about something, and why.
@@ -1521,7 +1521,7 @@ schedule: string, prompt: string,
 /**
  * Its agent, model, loop and budget.
  */
-choices: Choices,
+choices: TurnOptions,
 /**
  * Each run is a new card, with a worktree and a review. Otherwise it is a new chat.
  */
@@ -1649,7 +1649,7 @@ session?: SessionId | null, prompt: Prompt,
 /**
  * Paths to attach, relative to the project or absolute.
  */
-files: Array<string>, choices: Choices, };
+files: Array<string>, choices: TurnOptions, };
 
 /**
  * A server or a worker of the project's app, from the config or detected.

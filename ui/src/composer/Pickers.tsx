@@ -1,6 +1,6 @@
 import { ChevronDown, Plug, Shield, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Choices } from "../api/protocol";
+import type { TurnOptions } from "../api/protocol";
 import { showOverlay, showSettings } from "../app/overlay";
 import { Menu, MenuItem, MenuSeparator } from "../components";
 import { capitalise } from "../lib/words";
@@ -40,7 +40,7 @@ export function Pickers({ target: { project, choices, draftKey } }: { target: Ta
   const preset = choices.preset ?? project.preset;
   const named = models.find(({ id }) => id === model)?.variants ?? [];
   const variants = [...new Set([...named, ...EFFORTS])];
-  const pick = (change: Choices) => () => choose(draftKey, change);
+  const pick = (change: TurnOptions) => () => choose(draftKey, change);
 
   return (
     <>

@@ -1,12 +1,12 @@
 import { create } from "zustand";
-import type { Attachment, Choices, Prompt } from "../api/protocol";
+import type { Attachment, TurnOptions, Prompt } from "../api/protocol";
 import { createRemembered, withEntry } from "../lib/remembered";
 
 export interface Draft extends Prompt {
   /** Paths that were chosen after an `@`. */
   files: string[];
   /** What the person set in the pickers. */
-  choices: Choices;
+  choices: TurnOptions;
 }
 
 const EMPTY: Draft = { text: "", attachments: [], files: [], choices: {} };
@@ -42,7 +42,7 @@ export function attach(key: string, attachment: Attachment) {
   updateDraft(key, { attachments: [...getDraft(key).attachments, attachment] });
 }
 
-export function choose(key: string, change: Choices) {
+export function choose(key: string, change: TurnOptions) {
   updateDraft(key, { choices: { ...getDraft(key).choices, ...change } });
 }
 

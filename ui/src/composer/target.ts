@@ -1,5 +1,5 @@
 import { request } from "../api/client";
-import type { Choices, Project, Prompt, SessionSummary } from "../api/protocol";
+import type { TurnOptions, Project, Prompt, SessionSummary } from "../api/protocol";
 import { useChat } from "../chat/store";
 import { useProjects } from "../projects/store";
 import { selectSession, useSessionId } from "../sessions/store";
@@ -11,7 +11,7 @@ export interface Target {
   /** Absent where the prompt begins a session. */
   session?: string;
   draftKey: string;
-  choices: Choices;
+  choices: TurnOptions;
 }
 
 export function draftKeyOf(project: Project, session?: string, sessions: SessionSummary[] = []) {

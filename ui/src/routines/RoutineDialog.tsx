@@ -1,6 +1,6 @@
 import type { FormEvent } from "react";
 import { request } from "../api/client";
-import type { Choices, Project, Routine } from "../api/protocol";
+import type { TurnOptions, Project, Routine } from "../api/protocol";
 import { Button, CheckField, ChoiceField, Dialog, Notice, TextField } from "../components";
 import { createRemembered, withEntry } from "../lib/remembered";
 import { dateAndTime } from "../lib/time";
@@ -43,7 +43,7 @@ export function RoutineDialog({ project, saved, onClose }: RoutineDialogProps) {
   const keep = (edited?: Routine) =>
     useEdits.setState(({ byKey }) => ({ byKey: withEntry(byKey, key, edited) }));
   const edit = (change: Partial<Routine>) => keep({ ...routine, ...change });
-  const choose = (change: Choices) => edit({ choices: { ...routine.choices, ...change } });
+  const choose = (change: TurnOptions) => edit({ choices: { ...routine.choices, ...change } });
 
   function discard() {
     keep(undefined);

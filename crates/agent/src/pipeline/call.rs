@@ -9,7 +9,9 @@ use parking_lot::Mutex;
 use porthole_protocol::{
     CallId, CallResult, CallStatus, Changes, Content, Event, Failure, Label, ToolCall, View,
 };
-use porthole_tool::{InnerResult, Inspect, Job, Output, Parsed, Plan, Registered, ToolError};
+use porthole_tool::{
+    InnerResult, Job, Output, Parsed, Plan, PrepareContext, Registered, ToolError,
+};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -100,9 +102,9 @@ impl Call {
         })
     }
 
-    pub fn inspect(self: &Arc<Self>) -> Inspect {
+    pub fn inspect(self: &Arc<Self>) -> PrepareContext {
         let workspace = Arc::clone(&self.turn.setup.workspace);
-        Inspect::new(workspace, self.turn.situation(), ports_of(self))
+        PrepareContext::new(workspace, self.turn.turn_context(), ports_of(self))
     }
 
     pub async fn prepare(self: &Arc<Self>) -> Result<Plan<Job>, ToolError> {

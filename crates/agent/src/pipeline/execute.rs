@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use porthole_policy::Grant;
 use porthole_protocol::{Access, Changes, Event, Failure};
-use porthole_tool::{Execute, Job, Output, Phase, Plan, Remark, Result, ToolError};
+use porthole_tool::{HookOutput, Job, Output, Phase, Plan, Result, RunContext, ToolError};
 use porthole_workspace::{Checkpoint, CheckpointId, Scope};
 
 use super::call::{Call, surviving_panics};
@@ -58,7 +58,7 @@ impl Call {
         checkpoint: CheckpointId,
     ) -> Result<Output> {
         let cx =
-            Execute::new(self.inspect(), grant, self.ended.clone()).with_checkpoint(checkpoint);
+            RunContext::new(self.inspect(), grant, self.ended.clone()).with_checkpoint(checkpoint);
         let out_of_time = async {
             self.ended.cancelled().await;
             // An outer call has longer, since it waits for those that it made.
@@ -99,7 +99,7 @@ impl Call {
     }
 }
 
-fn add_remark(outcome: &mut Result<Output>, remark: Remark) {
+fn add_remark(outcome: &mut Result<Output>, remark: HookOutput) {
     match outcome {
         Ok(output) => {
             output.text += &format!("\n\n{}", remark.text);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use porthole_protocol::{Access, Part, ToolCall};
-use porthole_tool::{Execute, Output};
+use porthole_tool::{Output, RunContext};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::MAX_OVERLAPPING;
@@ -50,7 +50,7 @@ impl HeadStarts {
 }
 
 async fn read_ahead(turn: Arc<Turn>, written: ToolCall) -> Option<Output> {
-    let budget = Arc::new(ReplyBudget::new(turn.situation().limits, 1));
+    let budget = Arc::new(ReplyBudget::new(turn.turn_context().limits, 1));
     let origin = Origin { depth: 0, stop: turn.cancel.clone(), listened_to: None };
     let call = Call::parse(&turn, &written, true, &budget, origin).await;
     let _ends_with_this = call.ended.clone().drop_guard();
@@ -62,6 +62,6 @@ async fn read_ahead(turn: Arc<Turn>, written: ToolCall) -> Option<Output> {
         return None;
     }
     let grant = call.consent(&plan.accesses).await.ok()?;
-    let cx = Execute::new(call.inspect(), grant, call.ended.clone());
+    let cx = RunContext::new(call.inspect(), grant, call.ended.clone());
     surviving_panics(plan.job.run(cx)).await.ok().filter(|output| !output.failed)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use porthole_protocol::Access;
-use porthole_tool::{Calls, Phase, Remark, ToolEvent};
+use porthole_tool::{Calls, HookOutput, Phase, ToolEvent};
 
 use super::call::Call;
 use super::nested::CallsPort;
@@ -15,7 +15,7 @@ impl Call {
         phase: Phase,
         accesses: &[Access],
         text: &str,
-    ) -> Vec<Remark> {
+    ) -> Vec<HookOutput> {
         // A listener that heard its own calls would never come to an end.
         if self.origin.listened_to.is_some() {
             return Vec::new();
@@ -28,7 +28,7 @@ impl Call {
         let inspect = self.inspect();
         let mut remarks = Vec::new();
         for listener in &self.turn.setup.listeners {
-            let hearing = listener.hear(&event, &inspect, &calls);
+            let hearing = listener.on_event(&event, &inspect, &calls);
             remarks.extend(self.ended.run_until_cancelled(hearing).await.flatten());
         }
         remarks

@@ -60,7 +60,7 @@ impl<'a> Pipeline<'a> {
     ) -> Result<(), Failure> {
         self.changed_things = false;
         let calls: Vec<&ToolCall> = reply.calls().collect();
-        let budget = Arc::new(ReplyBudget::new(self.turn.situation().limits, calls.len()));
+        let budget = Arc::new(ReplyBudget::new(self.turn.turn_context().limits, calls.len()));
         for (index, written) in calls.iter().enumerate() {
             if self.turn.cancel.is_cancelled() || self.repeats.is_hopeless() {
                 break;

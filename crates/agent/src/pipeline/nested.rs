@@ -88,7 +88,7 @@ async fn drive_all(
     origin: &Origin,
     calls: Vec<InnerCall>,
 ) -> std::result::Result<Vec<Arc<Call>>, Failure> {
-    let budget = Arc::new(ReplyBudget::new(turn.situation().limits, calls.len()));
+    let budget = Arc::new(ReplyBudget::new(turn.turn_context().limits, calls.len()));
     let mut pipeline = Pipeline::new(turn);
     let mut made = Vec::new();
     for InnerCall { tool, arguments } in calls {

@@ -6,7 +6,10 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use porthole_policy::{Grant, Verdict};
 use porthole_protocol::{Access, Answer, Ask, Live, Todo};
-use porthole_tool::{DenyRules, Gate, Notes, Person, Ports, Progress, Registered, Result, ToolError};
+use porthole_tool::{
+    DenyRules, PermissionCheck, Ports, Progress, Registered, Result, SessionState, ToolError,
+    UserPrompter,
+};
 use porthole_workspace::CommandPolicy;
 
 use super::call::Call;
@@ -25,9 +28,9 @@ pub(super) fn ports_of(call: &Arc<Call>) -> Ports {
     let rules = Arc::clone(&call.turn.setup.rules);
     let port = Arc::new(CallPort { call: Arc::downgrade(call), tool: call.tool.clone(), rules });
     Ports {
-        gate: port.clone(),
-        person: port.clone(),
-        notes: port.clone(),
+        permissions: port.clone(),
+        prompter: port.clone(),
+        session: port.clone(),
         progress: port,
         calls: Arc::new(CallsPort { parent: Arc::downgrade(call), of_listener: false }),
         pictures: Arc::new(StoredPictures(call.turn.session.store().clone())),
@@ -35,7 +38,7 @@ pub(super) fn ports_of(call: &Arc<Call>) -> Ports {
 }
 
 #[async_trait]
-impl Gate for CallPort {
+impl PermissionCheck for CallPort {
     async fn require(&self, access: Access) -> Result<()> {
         let is_known = matches!(&access, Access::Read { path, .. } if self.seen(path).is_some());
         match self.rules.judge(&self.tool, std::slice::from_ref(&access)).await {
@@ -70,14 +73,14 @@ impl Gate for CallPort {
 }
 
 #[async_trait]
-impl Person for CallPort {
+impl UserPrompter for CallPort {
     async fn ask(&self, ask: Ask) -> Result<Answer> {
         let call = self.call.upgrade().ok_or(ToolError::Cancelled)?;
         call.ask_person(ask).await
     }
 }
 
-impl Notes for CallPort {
+impl SessionState for CallPort {
     fn seen(&self, path: &Path) -> Option<String> {
         self.call.upgrade()?.turn.session.conversation().seen.get(path).cloned()
     }

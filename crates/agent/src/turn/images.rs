@@ -17,7 +17,7 @@ pub(super) struct Images(HashMap<BlobId, Arc<[u8]>>);
 impl Images {
     /// An image that is not loaded reaches the model as a note that it was left out.
     pub async fn load(&mut self, turn: &Turn, messages: &[Message]) -> &HashMap<BlobId, Arc<[u8]>> {
-        if !turn.situation().vision {
+        if !turn.turn_context().vision {
             return &self.0;
         }
         let all: Vec<&BlobId> = messages.iter().flat_map(images_in).collect();

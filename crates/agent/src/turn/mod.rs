@@ -25,7 +25,7 @@ use porthole_protocol::{
     Changes, ErrorCode, Event, Failure, Live, ModelInfo, Outcome, Preset, Prompt, SessionId,
     SkippedFile,
 };
-use porthole_tool::{Limits, Listener, Registry, Situation};
+use porthole_tool::{Limits, Registry, ToolHook, TurnContext};
 use porthole_workspace::{Checkpoint, CheckpointId, Scope, Workspace};
 use tokio_util::sync::CancellationToken;
 
@@ -57,7 +57,7 @@ pub struct TurnSetup {
     pub top_p: Option<f64>,
     pub budget: Budget,
     pub tools: Arc<Registry>,
-    pub listeners: Vec<Arc<dyn Listener>>,
+    pub listeners: Vec<Arc<dyn ToolHook>>,
     /// Absent for a subagent, which starts no others.
     pub subagents: Option<Arc<dyn Subagents>>,
     /// What it was made for.
@@ -85,7 +85,7 @@ pub struct TurnSetup {
 pub struct Turn {
     pub(crate) session: Arc<Session>,
     pub(crate) setup: TurnSetup,
-    situation: RwLock<Arc<Situation>>,
+    situation: RwLock<Arc<TurnContext>>,
     pub(crate) background: Background,
     pub(crate) cancel: CancellationToken,
 }
@@ -123,7 +123,7 @@ impl Turn {
         // It holds the project's instruction files.
         setup.system_prompt = session.mask().apply(&setup.system_prompt).into_owned();
         let model = setup.model.info();
-        let situation = RwLock::new(Arc::new(Situation {
+        let situation = RwLock::new(Arc::new(TurnContext {
             vision: model.vision,
             limits: Limits::for_window(model.context),
             gate: setup.gate.clone(),
@@ -140,7 +140,7 @@ impl Turn {
         &self.setup
     }
 
-    pub(crate) fn situation(&self) -> Arc<Situation> {
+    pub(crate) fn turn_context(&self) -> Arc<TurnContext> {
         Arc::clone(&self.situation.read())
     }
 

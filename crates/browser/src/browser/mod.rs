@@ -196,7 +196,8 @@ impl Browser {
     /// A context like a card's, for one replay.
     pub(crate) fn scratch(&self) -> Self {
         let card = BrowserContext { id: "replay".into(), title: String::new() };
-        let context = Arc::new(Context { is_scratch: true, ..Context::new(Some(card), &self.host.secrets) });
+        let context =
+            Arc::new(Context { is_scratch: true, ..Context::new(Some(card), &self.host.secrets) });
         self.host.cards.send_if_modified(|cards| {
             cards.contexts.push(context.clone());
             false

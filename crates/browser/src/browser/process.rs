@@ -208,7 +208,8 @@ impl Browser {
             temporary_profile: profile.is_temporary(),
         };
         if self.card.is_some() {
-            let settings = json!({ "proxyServer": self.proxy()?.setting(), "proxyBypassList": NO_BYPASS });
+            let settings =
+                json!({ "proxyServer": self.proxy()?.setting(), "proxyBypassList": NO_BYPASS });
             let created = root.call("Target.createBrowserContext", settings).await?;
             self.inherited.lock().await.clear();
             running.context = Some(created.text("browserContextId").to_owned());

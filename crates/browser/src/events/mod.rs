@@ -39,7 +39,9 @@ fn concerns(state: &State, Event { session, method, params, .. }: &Event) -> boo
         return state.tab_with_session(session).is_some();
     }
     match method.as_str() {
-        "Target.attachedToTarget" => state.is_context(params["targetInfo"].text("browserContextId")),
+        "Target.attachedToTarget" => {
+            state.is_context(params["targetInfo"].text("browserContextId"))
+        }
         "Target.detachedFromTarget" => {
             state.tab_with_session(&session.sibling(params.text("sessionId"))).is_some()
         }

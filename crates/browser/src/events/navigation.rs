@@ -48,7 +48,8 @@ pub(super) fn committed(browser: &Browser, page: &Page, Event { session, params,
     let (id, unreachable_url) = (described.text("id"), described.text("unreachableUrl"));
     let is_main = id == page.id().as_str();
     // A script can have written these documents.
-    let is_made_up = ["about:", "blob:", "data:"].iter().any(|it| described.text("url").starts_with(it));
+    let is_made_up =
+        ["about:", "blob:", "data:"].iter().any(|it| described.text("url").starts_with(it));
     if is_main && !is_made_up {
         browser.store.update(|state| {
             let scripted = state.tab_mut(page.id()).and_then(|tab| tab.scripted.take());

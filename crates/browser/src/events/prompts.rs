@@ -1,6 +1,8 @@
 //! Dialogs, choosers, and what our script in the page reports.
 
-use porthole_protocol::{BrowserUpdate, DialogKind, PagePrompt, PageRect, ProofAction, ProofStep, SelectOption};
+use porthole_protocol::{
+    BrowserUpdate, DialogKind, PagePrompt, PageRect, ProofAction, ProofStep, SelectOption,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -43,7 +45,8 @@ pub(super) fn dialog_opened(page: &Page, params: &Value) {
 }
 
 pub(super) fn dialog_closed(browser: &Browser, page: &Page, params: &Value) {
-    let Some(PagePrompt::Dialog { kind, message, .. }) = page.take(|tab, _| tab.dialog.take()) else {
+    let Some(PagePrompt::Dialog { kind, message, .. }) = page.take(|tab, _| tab.dialog.take())
+    else {
         return;
     };
     let accept = params["result"] == true;

@@ -1,7 +1,7 @@
 //! Finds the browser's program.
 
-use std::{env, fs};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use crate::{BrowserError, Result};
 

@@ -95,7 +95,12 @@ pub(crate) struct Chromium {
 }
 
 impl Chromium {
-    pub async fn launch(options: &Options, window: bool, proxy: &str, handler: impl Handler) -> Result<Self> {
+    pub async fn launch(
+        options: &Options,
+        window: bool,
+        proxy: &str,
+        handler: impl Handler,
+    ) -> Result<Self> {
         let executable = find_executable(options.executable.as_deref())?;
         let home = env::home_dir();
         let folder = executable::profile_for(&executable, &options.profile, home.as_deref());

@@ -41,7 +41,8 @@ impl Frame {
     async fn secret_places(&self, secrets: &Secrets) -> Result<Vec<PageRect>> {
         let mut parts = Vec::new();
         if !secrets.is_empty() {
-            let texts: Vec<String> = serde_json::from_value(self.evaluate("porthole.textsInView()").await?)?;
+            let texts: Vec<String> =
+                serde_json::from_value(self.evaluate("porthole.textsInView()").await?)?;
             // Tags can split a secret, and can be all that parts it from the next word.
             parts = ["", " "].map(|gap| secret_parts(&texts, gap, secrets)).concat();
         }
@@ -64,7 +65,8 @@ impl Frame {
         {
             let corner: Value = owner.run("contentCorner", &[]).await?;
             for place in &mut places {
-                *place = moved(*place, corner.number("scale"), corner.number("x"), corner.number("y"));
+                *place =
+                    moved(*place, corner.number("scale"), corner.number("x"), corner.number("y"));
             }
             frame = owner.frame;
         }

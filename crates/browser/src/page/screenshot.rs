@@ -17,7 +17,8 @@ impl Page {
     pub async fn screenshot(&self, part: Option<PageRect>) -> Result<Vec<u8>> {
         // The page may change meanwhile, so it is searched on both sides of the picture.
         let mut places = self.secret_places().await?;
-        let jpeg = decode_picture(self.uncovered_in_base64(part).await?.as_str().unwrap_or_default())?;
+        let jpeg =
+            decode_picture(self.uncovered_in_base64(part).await?.as_str().unwrap_or_default())?;
         places.extend(self.secret_places().await?);
         if places.is_empty() {
             return Ok(jpeg);

@@ -35,7 +35,10 @@ impl Dialogs {
     /// Returns only for a dialog that has no step, which it dismisses.
     pub async fn answer_all(&self, browser: &Browser) -> BrowserError {
         loop {
-            browser.store.until(|state| state.active_tab().is_some_and(|it| it.dialog.is_some())).await;
+            browser
+                .store
+                .until(|state| state.active_tab().is_some_and(|it| it.dialog.is_some()))
+                .await;
             let Ok(page) = browser.active_page() else { continue };
             let Ok((Some(PagePrompt::Dialog { kind, message, .. }), opened)) =
                 page.read(|tab| (tab.dialog.clone(), tab.dialog_opened))
@@ -43,7 +46,8 @@ impl Dialogs {
                 continue;
             };
             let is_leaving = kind == DialogKind::BeforeUnload;
-            let step = self.answers.borrow().front().filter(|it| !is_leaving || it.dismisses()).cloned();
+            let step =
+                self.answers.borrow().front().filter(|it| !is_leaving || it.dismisses()).cloned();
             let accept = step.as_ref().map_or(self.accepts_all || is_leaving, |it| !it.dismisses());
             // A page that has gone meanwhile shows in the next step.
             let _ = page.answer_dialog(accept, step.as_ref().and_then(|it| it.value.clone())).await;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofEnding, ProofRun, ProofStep, Still};
-use porthole_tool::Gate;
+use porthole_tool::PermissionCheck;
 use porthole_workspace::{NetworkPolicy, Workspace};
 
 use super::dialogs::Dialogs;
@@ -20,7 +20,7 @@ pub struct Replay {
     pub recorded_at: String,
     /// By variable, what the agent gave when it saved the proof.
     pub saved_secrets: HashMap<String, String>,
-    pub gate: Arc<dyn Gate>,
+    pub gate: Arc<dyn PermissionCheck>,
     pub workspace: Arc<dyn Workspace>,
     /// For a workspace whose loopback is not the real localhost: what starts its services.
     pub network: Option<Arc<dyn NetworkPolicy>>,

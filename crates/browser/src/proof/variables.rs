@@ -32,7 +32,8 @@ impl Browser {
                 continue;
             };
             let mut names = (1..).map(|number| format!("PROOF_SECRET_{number}"));
-            let is_free = |name: &String| secrets.typed_at(&origin, name).is_none_or(|it| it == value);
+            let is_free =
+                |name: &String| secrets.typed_at(&origin, name).is_none_or(|it| it == value);
             let name = names.find(is_free).unwrap_or_default();
             step.set_variable(&name);
             secrets.note_typed(&origin, &name, value);

@@ -14,8 +14,9 @@ use porthole_protocol::{
     Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Todo,
 };
 use porthole_tool::{
-    Calls, Execute, Gate, InnerCall, InnerResult, Inspect, Limits, Notes, Output, Person, Pictures,
-    Ports, Progress, Registered, Registry, Result, Situation, SubagentTask, ToolError,
+    Calls, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
+    PrepareContext, Progress, Registered, Registry, Result, RunContext, SessionState, SubagentTask,
+    ToolError, TurnContext, UserPrompter,
 };
 use porthole_workspace::{LocalOptions, LocalWorkspace};
 use serde_json::{Value, json};
@@ -69,7 +70,7 @@ impl Rig {
         else {
             panic!("a call that needs nothing was not allowed");
         };
-        plan.job.run(Execute::new(cx, grant, CancellationToken::new())).await
+        plan.job.run(RunContext::new(cx, grant, CancellationToken::new())).await
     }
 
     /// What the model is told by a call that works.
@@ -126,7 +127,7 @@ impl Rig {
         next_where(&mut self.browser.updates(), fitting).await
     }
 
-    fn inspect(&self) -> Inspect {
+    fn inspect(&self) -> PrepareContext {
         let workspace = LocalWorkspace::open(LocalOptions {
             root: self.folder.clone(),
             shadow_folder: self.folder.join("shadow"),
@@ -135,7 +136,7 @@ impl Rig {
             variables: Default::default(),
             sandbox: false,
         });
-        let situation = Situation {
+        let situation = TurnContext {
             vision: self.vision,
             limits: Limits::FULL,
             gate: None,
@@ -143,14 +144,14 @@ impl Rig {
         };
         let agent = || self.agent.clone();
         let ports = Ports {
-            gate: agent(),
-            person: agent(),
-            notes: agent(),
+            permissions: agent(),
+            prompter: agent(),
+            session: agent(),
             pictures: agent(),
             progress: agent(),
             calls: agent(),
         };
-        Inspect::new(Arc::new(workspace.unwrap()), Arc::new(situation), ports)
+        PrepareContext::new(Arc::new(workspace.unwrap()), Arc::new(situation), ports)
     }
 }
 
@@ -192,7 +193,7 @@ pub fn ref_of(text: &str, label: &str) -> String {
 }
 
 #[async_trait]
-impl Gate for Agent {
+impl PermissionCheck for Agent {
     async fn require(&self, access: Access) -> Result<()> {
         let Access::Origin { origin } = access else { return Ok(()) };
         self.judged.lock().push(origin.clone());
@@ -209,13 +210,13 @@ impl Gate for Agent {
 
 /// The person answers only through the panel.
 #[async_trait]
-impl Person for Agent {
+impl UserPrompter for Agent {
     async fn ask(&self, _: Ask) -> Result<Answer> {
         std::future::pending().await
     }
 }
 
-impl Notes for Agent {
+impl SessionState for Agent {
     fn seen(&self, _: &Path) -> Option<String> {
         None
     }

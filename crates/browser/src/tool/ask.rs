@@ -54,7 +54,7 @@ impl Call<'_> {
 
     async fn ask(&self, ask: Ask) -> Result<Answer> {
         self.browser.show(self.browser.id());
-        let answer = self.cx.ports().person.ask(ask).await;
+        let answer = self.cx.ports().prompter.ask(ask).await;
         answer.map_err(|refusal| BrowserError::Forbidden(refusal.to_string()))
     }
 }

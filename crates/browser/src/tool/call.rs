@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Execute, Output};
+use porthole_tool::{Output, RunContext};
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -17,7 +17,7 @@ use crate::{Browser, BrowserError, Result};
 
 pub(super) struct Call<'a> {
     pub browser: &'a Browser,
-    pub cx: &'a Execute,
+    pub cx: &'a RunContext,
     pub judge: Arc<Judge>,
     pub label: Mutex<Label>,
     /// Where the action's target lay.
@@ -44,7 +44,12 @@ impl Drop for AtWork<'_> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(browser: &'a Browser, cx: &'a Execute, label: Label, granted: Vec<Access>) -> Self {
+    pub fn new(
+        browser: &'a Browser,
+        cx: &'a RunContext,
+        label: Label,
+        granted: Vec<Access>,
+    ) -> Self {
         let judge = Arc::new(Judge::new(cx, granted));
         Self { browser, cx, judge, label: label.into(), frame: Mutex::default() }
     }

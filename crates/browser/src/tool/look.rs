@@ -146,7 +146,7 @@ impl Call<'_> {
         let mut report = Report::new(page.read(heading)?);
         let image = self.keep(page.screenshot(part).await?).await?;
         self.attach(&page, &mut report, image).await;
-        if !self.cx.situation().vision {
+        if !self.cx.turn_context().vision {
             report.say("The user was shown a screenshot. You cannot see images, so use snapshot.");
         }
         Ok(report)

@@ -14,7 +14,7 @@ mod scroll;
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::FileKind;
 
 use crate::page::Navigation;
@@ -84,7 +84,7 @@ impl Tool for BrowserTool {
         Spec { name: "browser", key: "browser", description: DESCRIPTION, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         let uploads = resolve_uploads(&args, cx).await?;
         let action = args.action(uploads.clone()).map_err(|error| self.explain(error))?;
         let url = self.url_for(&action).unwrap_or_default();
@@ -100,7 +100,7 @@ impl Tool for BrowserTool {
         Ok(Plan { accesses, preview, ..Plan::new(job, args.label()) })
     }
 
-    async fn run(&self, job: Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         let call = Call::new(&self.browser, cx, job.label, job.granted);
         let output = tokio::select! {
             output = call.run(job.action) => output.map_err(|error| self.explain(error))?,
@@ -111,7 +111,7 @@ impl Tool for BrowserTool {
     }
 }
 
-async fn resolve_uploads(args: &Args, cx: &Inspect) -> Result<Vec<PathBuf>> {
+async fn resolve_uploads(args: &Args, cx: &PrepareContext) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for written in args.uploads() {
         let path = cx.resolve(&written).await?;

@@ -135,7 +135,8 @@ impl Call<'_> {
 
     /// With a text model and no window, nobody would ever see it.
     async fn picture_if_wanted(&self, page: &Page) -> Option<Image> {
-        if !self.cx.situation().vision && !self.browser.shared().store.read(|state| state.has_panel)
+        if !self.cx.turn_context().vision
+            && !self.browser.shared().store.read(|state| state.has_panel)
         {
             return None;
         }
@@ -150,7 +151,7 @@ impl Call<'_> {
     /// Shows a picture to the person, and to the model if nothing in it is closed to the model.
     pub async fn attach(&self, page: &Page, report: &mut Report, image: Image) {
         report.view = Some(View::Image { image: image.clone() });
-        if !self.cx.situation().vision {
+        if !self.cx.turn_context().vision {
             return;
         }
         if self.readable_frames(page).await.len() < page.frames().len() {

@@ -19,7 +19,8 @@ const REACTION: Duration = Duration::from_secs(3);
 pub(super) fn hold(browser: &Browser, paused: Paused) {
     let page = TabId::new(&paused.frame);
     let is_persons = browser.store.update(|state| {
-        let had_input = state.real_window || state.last_input.is_some_and(|at| at.elapsed() < REACTION);
+        let had_input =
+            state.real_window || state.last_input.is_some_and(|at| at.elapsed() < REACTION);
         let Some(tab) = state.tab_mut(&page) else { return false };
         tab.phase = Phase::Fetching;
         tab.is_led_by_person = tab.judge.is_none() && (tab.is_led_by_person || had_input);

@@ -34,7 +34,9 @@ impl SocketGuard for Sockets {
         let is_allowed = permitted(&senders, &request).await;
         browser.store.update(|state| {
             for tab in &mut state.tabs {
-                tab.sockets.entry(origin.clone()).and_modify(|was_allowed| *was_allowed = is_allowed);
+                tab.sockets
+                    .entry(origin.clone())
+                    .and_modify(|was_allowed| *was_allowed = is_allowed);
             }
         });
         is_allowed

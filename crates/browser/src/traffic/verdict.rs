@@ -18,9 +18,9 @@ pub(super) enum Verdict {
 
 impl Sender {
     pub(super) fn verdict(&self, request: &Outgoing) -> Verdict {
-        self.browser.store.read(|state| {
-            verdict(state, self.tab.as_ref().and_then(|id| state.tab(id)), request)
-        })
+        self.browser
+            .store
+            .read(|state| verdict(state, self.tab.as_ref().and_then(|id| state.tab(id)), request))
     }
 
     /// It may ask the person. The error is the reason for a refusal.
@@ -29,7 +29,9 @@ impl Sender {
             Verdict::Allow => return Ok(()),
             Verdict::Deny(refusal) => return Err(refusal),
             Verdict::Ask(judge) => judge,
-            Verdict::AskIfLeftover(_) if self.is_of_present_document(request).await => return Ok(()),
+            Verdict::AskIfLeftover(_) if self.is_of_present_document(request).await => {
+                return Ok(());
+            }
             Verdict::AskIfLeftover(judge) => judge.ok_or("A script of the agent's sent it.")?,
         };
         self.browser.store.update(|state| state.judging += 1);
@@ -51,7 +53,8 @@ impl Sender {
 pub(super) async fn permitted(senders: &[Sender], request: &Outgoing) -> bool {
     for sender in senders {
         if let Err(refusal) = sender.permit(request).await {
-            let text = format!("A request to {} was blocked. {refusal}", address::origin(&request.url));
+            let text =
+                format!("A request to {} was blocked. {refusal}", address::origin(&request.url));
             sender.browser.store.update(|state| {
                 // The agent may have no right to know what the person's tab does.
                 let tab = sender.tab.as_ref().and_then(|id| state.tab(id));
@@ -83,7 +86,8 @@ fn verdict(state: &State, tab: Option<&TabState>, request: &Outgoing) -> Verdict
         }
     }
     for tab in suspects() {
-        if let Some(scripted) = tab.scripted.as_ref().filter(|it| it.reach.is_exceeded_by(request)) {
+        if let Some(scripted) = tab.scripted.as_ref().filter(|it| it.reach.is_exceeded_by(request))
+        {
             return Verdict::Ask(tab.judge.clone().unwrap_or_else(|| scripted.judge.clone()));
         }
     }

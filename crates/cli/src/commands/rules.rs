@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use porthole_engine::Engine;
 use porthole_protocol::request::{Explain, OpenProject, TrustProject};
-use porthole_protocol::{Choices, Trust};
+use porthole_protocol::{Trust, TurnOptions};
 
 use crate::arguments;
 use crate::error::Result;
@@ -12,11 +12,11 @@ use crate::output::{read_answer, say, say_json};
 
 pub async fn explain(engine: &Engine, arguments: arguments::Explain) -> Result<()> {
     let arguments::Explain { key, subject, rules, format } = arguments;
-    let choices = Choices {
+    let choices = TurnOptions {
         agent: rules.agent,
         mode: rules.mode,
         preset: rules.approval,
-        ..Choices::default()
+        ..TurnOptions::default()
     };
     let project = std::env::current_dir()?;
     let explanation = engine.call(Explain { project, key, subject, choices }).await?;

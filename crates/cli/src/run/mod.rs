@@ -11,7 +11,7 @@ use futures::stream::BoxStream;
 use porthole_engine::Engine;
 use porthole_protocol::request::{AnswerAsk, GetRecords, OpenProject, SendPrompt, StopTurn};
 use porthole_protocol::{
-    Choices, Event, Live, Outcome, Project, Prompt, Seq, SessionId, Topic, Trust, Update,
+    Event, Live, Outcome, Project, Prompt, Seq, SessionId, Topic, Trust, TurnOptions, Update,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -38,7 +38,7 @@ pub async fn run(engine: &Engine, arguments: Run) -> Result<()> {
         session,
         prompt: Prompt::text(text),
         files: arguments.files,
-        choices: Choices {
+        choices: TurnOptions {
             agent: arguments.rules.agent,
             mode: arguments.rules.mode,
             r#loop: arguments.r#loop,

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use enigo::{Axis, Button};
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -86,7 +86,7 @@ impl Tool for ComputerTool {
         Spec { name: "computer", key: "computer", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         super::check_usable(cx)?;
         let access = Access::Named { key: "computer".to_owned(), subject: String::new() };
         let plan = Plan::new(self.job(&args)?, label(&args)).needs(access);
@@ -99,7 +99,7 @@ impl Tool for ComputerTool {
         })
     }
 
-    async fn run(&self, job: Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         let Self { desktop, driver } = self;
         match job {
             Job::Look { after } => {

@@ -2,7 +2,7 @@ mod computer;
 mod screenshot;
 
 use porthole_protocol::{SessionId, View};
-use porthole_tool::{Execute, Inspect, Output, Result, ToolError};
+use porthole_tool::{Output, PrepareContext, Result, RunContext, ToolError};
 
 pub use computer::ComputerTool;
 pub use screenshot::ScreenshotTool;
@@ -12,8 +12,8 @@ use crate::frame::Frame;
 use crate::screen::{Shot, check_display};
 
 /// Fails before the person is asked for something that could not work.
-fn check_usable(cx: &Inspect) -> Result<()> {
-    if !cx.situation().vision {
+fn check_usable(cx: &PrepareContext) -> Result<()> {
+    if !cx.turn_context().vision {
         return Err(ToolError::invalid("This model cannot see images, so it cannot use a screen."));
     }
     Ok(check_display()?)
@@ -25,7 +25,7 @@ impl Desktop {
     }
 
     /// From now on, the session's coordinates are this picture's.
-    async fn show(&self, session: &SessionId, shot: Shot, cx: &Execute) -> Result<Output> {
+    async fn show(&self, session: &SessionId, shot: Shot, cx: &RunContext) -> Result<Output> {
         let Shot { png, frame, name } = shot;
         let image = cx.ports().pictures.keep(png, "image/png").await?;
         self.frames.lock().insert(session.clone(), frame);

@@ -1,5 +1,5 @@
 use porthole_protocol::{Access, Label, ScreenSource, SessionId};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +32,7 @@ impl Tool for ScreenshotTool {
         Spec { name: "screenshot", key: "screenshot", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Self::Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Self::Job>> {
         super::check_usable(cx)?;
         let window = args.window.filter(|title| !title.trim().is_empty());
         let (source, shown) = match (args.monitor, window) {
@@ -53,7 +53,7 @@ impl Tool for ScreenshotTool {
         Ok(Plan::new((source, args.region), label).needs(access))
     }
 
-    async fn run(&self, (source, region): Self::Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, (source, region): Self::Job, cx: &RunContext) -> Result<Output> {
         let last = self.desktop.last_frame(&self.session).filter(|_| source.is_none());
         let subject = source.map_or(Subject::Around(None), Subject::Source);
         self.desktop.show(&self.session, shoot(subject, region, last).await?, cx).await

@@ -1,7 +1,7 @@
 //! Changes as they are typed or as a model writes them, made into requests.
 
 use porthole_protocol::request::{AddBoard, DeleteBoard, EditBoard};
-use porthole_protocol::{BoardEdit, Card, CardFields, CardScope, Choices, ColumnRole, Request};
+use porthole_protocol::{BoardEdit, Card, CardFields, CardScope, ColumnRole, Request, TurnOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -56,7 +56,7 @@ pub enum LayoutPart {
 }
 
 impl CardEdit {
-    /// Choices and scope are left out where they stay as the card has them.
+    /// Options and scope are left out where they stay as the card has them.
     pub fn fields(self, card: Option<&Card>) -> Result<CardFields> {
         let old_choices = card.map(|card| card.choices.clone()).unwrap_or_default();
         let old_scope = card.map(|card| card.scope.clone()).unwrap_or_default();
@@ -82,7 +82,7 @@ impl CardEdit {
         })
     }
 
-    fn choices(&self, mut choices: Choices) -> Result<Choices> {
+    fn choices(&self, mut choices: TurnOptions) -> Result<TurnOptions> {
         if self.agent.is_some() {
             choices.agent = given(&self.agent).map(str::to_owned);
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Component, Path};
 
 use porthole_protocol::{
-    Attachment, Card, CardComment, CardFields, CardScope, Choices, CommentAuthor, DiffPlace,
+    Attachment, Card, CardComment, CardFields, CardScope, CommentAuthor, DiffPlace, TurnOptions,
 };
 
 use crate::Result;
@@ -118,13 +118,13 @@ fn check_attachments(attachments: &[Attachment]) -> Result<()> {
     at_most(MOST_ATTACHED_BYTES, bytes, "bytes of attached text")
 }
 
-fn tidy_choices(choices: Choices) -> Result<Choices> {
+fn tidy_choices(choices: TurnOptions) -> Result<TurnOptions> {
     let is_amount = |cost: f64| cost.is_finite() && cost > 0.0;
     if choices.max_steps == Some(0) || !choices.max_cost.is_none_or(is_amount) {
         return Err(bad_request("A budget has to be above zero. For no limit, leave it out"));
     }
     let gate = choices.gate.map(|gate| lines("gate", gate.trim(), LONGEST_GATE_OR_PATH));
-    Ok(Choices { gate: gate.transpose()?, ..choices })
+    Ok(TurnOptions { gate: gate.transpose()?, ..choices })
 }
 
 /// They are kept relative, since a card works in a copy of the project.

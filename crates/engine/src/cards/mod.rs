@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use porthole_automation::Automation;
 use porthole_config::PLAN_AGENT;
-use porthole_protocol::{Card, Choices, ColumnRole, Prompt, SessionId};
+use porthole_protocol::{Card, ColumnRole, Prompt, SessionId, TurnOptions};
 use porthole_workspace::{Remote, Workspace};
 
 use crate::project::LoadedProject;
@@ -100,12 +100,13 @@ impl Engine {
         project: &LoadedProject,
         card: &Card,
         prompt: Prompt,
-        sent: Choices,
+        sent: TurnOptions,
     ) -> Result<()> {
         // The card keeps its own agent, unless the person chose one that changes nothing.
         let agent = project.agent(sent.agent.as_deref())?;
         let agent = sent.agent.filter(|_| agent.read_only || agent.name == PLAN_AGENT);
-        let choices = Choices { mode: sent.mode, preset: sent.preset, agent, ..Choices::default() };
+        let choices =
+            TurnOptions { mode: sent.mode, preset: sent.preset, agent, ..TurnOptions::default() };
         let tell = |card: &mut Card| {
             card.run.chat_choices = Some(choices);
             let feedback = card.run.feedback.get_or_insert_default();

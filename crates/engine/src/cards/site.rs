@@ -6,8 +6,8 @@ use futures::stream::BoxStream;
 use porthole_agent::ProjectNetwork;
 use porthole_automation::Site;
 use porthole_protocol::{
-    Answer, Ask, Choices, ErrorCode, Image, PageLook, Prompt, Proof, ProofRun, Record, Seq,
-    SessionId,
+    Answer, Ask, ErrorCode, Image, PageLook, Prompt, Proof, ProofRun, Record, Seq, SessionId,
+    TurnOptions,
 };
 use porthole_services::Services;
 use porthole_workspace::{Command, Workspace};
@@ -55,7 +55,7 @@ impl Site for ProjectSite {
         &self,
         session: &SessionId,
         mut prompt: Prompt,
-        choices: &Choices,
+        choices: &TurnOptions,
         stop: CancellationToken,
     ) -> Result<BoxStream<'static, Vec<Record>>> {
         let Self { engine, project } = self;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,7 +33,7 @@ impl Tool for Worktree {
         Spec { name: "worktree", key: "worktree", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> porthole_tool::Result<Plan<Action>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> porthole_tool::Result<Plan<Action>> {
         let (label, subject) = match args.action {
             Action::Enter => (Label::new("Entering", "Entered", "a worktree"), "enter"),
             Action::Exit => (Label::new("Leaving", "Left", "the worktree"), "exit"),
@@ -42,7 +42,7 @@ impl Tool for Worktree {
         Ok(Plan::new(args.action, label).needs(access))
     }
 
-    async fn run(&self, action: Action, cx: &Execute) -> porthole_tool::Result<Output> {
+    async fn run(&self, action: Action, cx: &RunContext) -> porthole_tool::Result<Output> {
         let TurnCourse { engine, project, session, changes, .. } = self.0.as_ref();
         let automation = engine.automation();
         let told = match action {

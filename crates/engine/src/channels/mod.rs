@@ -6,7 +6,7 @@ use std::path::Path;
 
 use porthole_agent::Timeline;
 use porthole_protocol::request::{DismissBlocker, ReplyToPost, SendPost, SendPrompt};
-use porthole_protocol::{Choices, Effect, Event, InsightKind, Post, Prompt, Record, SessionId};
+use porthole_protocol::{Effect, Event, InsightKind, Post, Prompt, Record, SessionId, TurnOptions};
 
 use crate::board::one_line;
 use crate::project::project_root;
@@ -74,8 +74,8 @@ impl Engine {
     }
 }
 
-fn last_choices(records: &[Record]) -> Choices {
-    let mut choices = Choices::default();
+fn last_choices(records: &[Record]) -> TurnOptions {
+    let mut choices = TurnOptions::default();
     for record in Timeline::new(records).conversation() {
         match &record.event {
             Event::TurnStarted { agent, model, preset, variant, mode, .. } => {

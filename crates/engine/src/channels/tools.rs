@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use porthole_config::{Agent, Perk};
 use porthole_protocol::{Access, InsightKind, Label, Post, PostAuthor, PostId, SessionId, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Registry, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -83,12 +85,12 @@ impl Tool for Insight {
         Spec { name: "insight", key: "insight", description, deferred: self.deferred }
     }
 
-    async fn prepare(&self, args: InsightArgs, _: &Inspect) -> Result<Plan<Post>> {
+    async fn prepare(&self, args: InsightArgs, _: &PrepareContext) -> Result<Plan<Post>> {
         let post = self.poster.draft(args.channel.as_deref(), &args.text)?;
         Ok(Poster::plan("insight", Post { kind: Some(args.kind), ..post }, |post| post))
     }
 
-    async fn run(&self, post: Post, _: &Execute) -> Result<Output> {
+    async fn run(&self, post: Post, _: &RunContext) -> Result<Output> {
         self.poster.publish(post).await
     }
 }
@@ -129,7 +131,7 @@ impl Tool for Channel {
         Spec { name: "channel", key: "channel", description, deferred: false }
     }
 
-    async fn prepare(&self, args: ChannelArgs, _: &Inspect) -> Result<Plan<ChannelJob>> {
+    async fn prepare(&self, args: ChannelArgs, _: &PrepareContext) -> Result<Plan<ChannelJob>> {
         if let Action::Send = args.action {
             let post = self.0.draft(args.channel.as_deref(), &args.text.unwrap_or_default())?;
             let post = Post { reply_to: args.reply_to, ..post };
@@ -143,7 +145,7 @@ impl Tool for Channel {
         Ok(Plan::new(ChannelJob::Read(channel), label).needs(access))
     }
 
-    async fn run(&self, job: ChannelJob, _: &Execute) -> Result<Output> {
+    async fn run(&self, job: ChannelJob, _: &RunContext) -> Result<Output> {
         let Poster { engine, project, .. } = &self.0;
         let channel = match job {
             ChannelJob::Send(post) => return self.0.publish(post).await,

@@ -32,7 +32,9 @@ pub(super) fn name_passwords(name: &str, proof: &Proof, browser: &Browser) -> (P
         let Some(value) = step.value.clone().filter(|_| holds_password(step, browser)) else {
             continue;
         };
-        step.set_variable(variables.entry(value).or_insert_with(|| free.next().unwrap_or_default()));
+        step.set_variable(
+            variables.entry(value).or_insert_with(|| free.next().unwrap_or_default()),
+        );
     }
     (named, variables.into_iter().map(|(value, variable)| (variable, value)).collect())
 }

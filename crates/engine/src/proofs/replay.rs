@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use porthole_agent::Rules;
 use porthole_browser::Replay;
 use porthole_policy::Verdict;
-use porthole_protocol::{Access, Choices, Image, Proof, ProofAuthor, ProofRun};
-use porthole_tool::{DenyRules, Gate, ToolError};
+use porthole_protocol::{Access, Image, Proof, ProofAuthor, ProofRun, TurnOptions};
+use porthole_tool::{DenyRules, PermissionCheck, ToolError};
 use url::Url;
 
 use super::passwords::SavedPasswords;
@@ -24,7 +24,7 @@ impl ProjectSite {
         before: Option<ProofRun>,
     ) -> Result<ProofRun> {
         let Self { engine, project } = self;
-        let rules = engine.rules(project, &Choices::default(), None).await?;
+        let rules = engine.rules(project, &TurnOptions::default(), None).await?;
         let agreed = (proof.author == ProofAuthor::Agent).then(|| origins(&proof));
         let stills = before.map(|run| run.stills).unwrap_or_default();
         let picture = self.picture(stills.last().and_then(|still| still.image.as_ref())).await;
@@ -62,7 +62,7 @@ struct Unasked {
 }
 
 #[async_trait]
-impl Gate for Unasked {
+impl PermissionCheck for Unasked {
     async fn require(&self, access: Access) -> porthole_tool::Result<()> {
         let is_agreed = self.agreed.as_ref().is_none_or(|agreed| agreed.contains(&access));
         match self.rules.judge("proof", &[access]).await {

@@ -4,7 +4,7 @@ use porthole_automation::ProofFile;
 use porthole_protocol::{
     Access, Effect, Label, Proof, ProofAuthor, ProofEnding, ProofReport, ProofStep, Tone, View,
 };
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -50,7 +50,7 @@ impl Tool for ProofTool {
         Spec { name: "proof", key: KEY, description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Job>> {
         let name = args.name.unwrap_or_default();
         let plan = match args.action {
             Action::List => Plan::new(Job::List, Label::new("Listing", "Listed", "the proofs")),
@@ -63,7 +63,7 @@ impl Tool for ProofTool {
         Ok(plan.needs(Access::Named { key: KEY.to_owned(), subject: name }))
     }
 
-    async fn run(&self, job: Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         match job {
             Job::List => self.list().await.map_err(ToolError::failed),
             Job::Run(names) => self.replay(&names, cx).await,
@@ -149,7 +149,7 @@ impl ProofTool {
         Ok(told(&reports))
     }
 
-    async fn replay(&self, names: &[String], cx: &Execute) -> Result<Output> {
+    async fn replay(&self, names: &[String], cx: &RunContext) -> Result<Output> {
         let automation = self.0.engine.automation();
         let proving =
             cx.cancelled().run_until_cancelled(automation.prove_all(self.0.subject(), names));

@@ -79,7 +79,8 @@ impl Handle for PreviewCard {
         let url = engine.automation().preview(&card.id).await?;
         // Again, since the preview may have made its worktree anew.
         let project = as_card_has_it().await?;
-        let (browser, workspace) = (engine.guarded_browser_for(&project).await?, &project.workspace);
+        let (browser, workspace) =
+            (engine.guarded_browser_for(&project).await?, &project.workspace);
         browser.show_in_panel();
         let opened =
             browser.command(BrowserCommand::Open { url: url.clone() }, Some(workspace)).await;

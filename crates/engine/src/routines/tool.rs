@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use porthole_config::{Agent, Perk};
 use porthole_protocol::request::{DeleteRoutine, ListRoutines, RunRoutine, SaveRoutine};
 use porthole_protocol::{Access, Label, Request, Routine, RoutineSummary, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Registry, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -70,7 +72,7 @@ impl Tool for RoutineTool {
         Spec { name: "routine", key: "routine", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Option<Request>>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Option<Request>>> {
         let (action, name) = (args.action, args.name.clone().unwrap_or_default());
         let named = Access::Named { key: "routine".to_owned(), subject: name.clone() };
         let (verb, label) = label(action, &name);
@@ -91,7 +93,7 @@ impl Tool for RoutineTool {
         Ok(plan.needs(Access::Command { command, workdir, network: true, unsandboxed: false }))
     }
 
-    async fn run(&self, request: Option<Request>, _: &Execute) -> Result<Output> {
+    async fn run(&self, request: Option<Request>, _: &RunContext) -> Result<Output> {
         if let Some(request) = request {
             self.engine.handle(request).await.map_err(ToolError::failed)?;
         }

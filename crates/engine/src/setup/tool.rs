@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use porthole_config::{Manager, Proposal, SetupError};
 use porthole_protocol::{Access, Label, SetupAction, SetupChange, SetupKind, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Registry, Result, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
+};
 
 use super::arguments::{
     Action, AgentFields, Arguments, ConfigArgs, EntryArgs, LoopFields, SkillFields,
@@ -57,7 +59,7 @@ impl<A: Arguments> Tool for SetupTool<A> {
         A::SPEC
     }
 
-    async fn prepare(&self, args: A, cx: &Inspect) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: A, cx: &PrepareContext) -> Result<Plan<Job>> {
         let (action, name, value) = args.parts();
         let name = name.unwrap_or_default();
         let label = label(A::KIND, action, &name);
@@ -88,7 +90,7 @@ impl<A: Arguments> Tool for SetupTool<A> {
         Ok(Plan::new(job, label).needs(access).needs(write).preview(preview))
     }
 
-    async fn run(&self, job: Job, cx: &Execute) -> Result<Output> {
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         let (project, proposal) = match job {
             Job::Tell(text) => return Ok(Output::text(text)),
             Job::Change(project, proposal) => (project, proposal),

@@ -6,7 +6,7 @@ mod player;
 use std::sync::Arc;
 
 use porthole_protocol::request::{CopyExample, StartTour};
-use porthole_protocol::{Choices, ErrorCode, Prompt, SessionId, SessionSummary};
+use porthole_protocol::{ErrorCode, Prompt, SessionId, SessionSummary, TurnOptions};
 
 use crate::{Engine, Handle, Result, failure};
 use player::Player;
@@ -19,7 +19,7 @@ impl Handle for StartTour {
         let project = engine.load_project(&copy.path).await?;
 
         let id = SessionId::generate();
-        let choices = Choices { agent: Some("build".to_owned()), ..Choices::default() };
+        let choices = TurnOptions { agent: Some("build".to_owned()), ..TurnOptions::default() };
         let setup = engine.set_up_turn(&project, &id, &choices, Arc::new(player)).await?;
         engine.store.create_session(&id, &project.root, "Tour: fix the cart total", true).await?;
         engine.start_turn(&id, prompt, setup).await?;

@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Attachment, BoardId, CardId, CardRun, Choices, ColumnId, ColumnRole, LaneId, Millis};
+use crate::{
+    Attachment, BoardId, CardId, CardRun, ColumnId, ColumnRole, LaneId, Millis, TurnOptions,
+};
 
 /// What people and models call a card. It counts from 1 in each project and is never used again.
 pub type CardNumber = u32;
@@ -30,7 +32,7 @@ pub struct Card {
     /// The cards that have to be done before it starts.
     pub after: Vec<CardNumber>,
     /// Its agent, model, gate and budget.
-    pub choices: Choices,
+    pub choices: TurnOptions,
     pub scope: CardScope,
     /// The name of the one to run in. Without it, its board or its project says.
     #[serde(default)]

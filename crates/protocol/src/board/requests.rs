@@ -5,8 +5,8 @@ use ts_rs::TS;
 
 use crate::request::parameters;
 use crate::{
-    Attachment, BoardId, CardId, CardNumber, CardScope, Choices, ColumnId, ColumnRole, DiffPlace,
-    LaneId,
+    Attachment, BoardId, CardId, CardNumber, CardScope, ColumnId, ColumnRole, DiffPlace, LaneId,
+    TurnOptions,
 };
 
 /// What is written on a card. A field that is left out stays as it is.
@@ -19,7 +19,7 @@ pub struct CardFields {
     pub labels: Option<Vec<String>>,
     pub attachments: Option<Vec<Attachment>>,
     pub after: Option<Vec<CardNumber>>,
-    pub choices: Option<Choices>,
+    pub choices: Option<TurnOptions>,
     pub scope: Option<CardScope>,
     /// An empty name leaves the choice to the board.
     pub workspace: Option<String>,

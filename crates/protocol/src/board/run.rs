@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CardNumber, Choices, GateRun, Image, Millis, Prompt, SessionId, Usage};
+use crate::{CardNumber, GateRun, Image, Millis, Prompt, SessionId, TurnOptions, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -45,7 +45,7 @@ pub struct CardRun {
     pub feedback: Option<Prompt>,
     /// The mode, preset and read-only agent that came with a prompt in its chat. They hold until
     /// that prompt is answered.
-    pub chat_choices: Option<Choices>,
+    pub chat_choices: Option<TurnOptions>,
     /// Its page before any work was done.
     pub before: Option<PageLook>,
     pub evidence: Option<Evidence>,

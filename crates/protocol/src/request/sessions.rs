@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::parameters;
-use crate::{Answer, AskId, Choices, Preset, Prompt, Seq, SessionId, UndoScope};
+use crate::{Answer, AskId, Preset, Prompt, Seq, SessionId, TurnOptions, UndoScope};
 
 parameters! {
     pub struct ListSessions {
@@ -32,7 +32,7 @@ parameters! {
         pub prompt: Prompt,
         /// Paths to attach, relative to the project or absolute.
         pub files: Vec<String>,
-        pub choices: Choices,
+        pub choices: TurnOptions,
     }
 
     /// Returns when the turn has ended.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::parameters;
-use crate::{Action, Choices, ModelRef, Preset, Remembered};
+use crate::{Action, ModelRef, Preset, Remembered, TurnOptions};
 
 parameters! {
     /// Asks each provider that has a key, and each local server, for its models.
@@ -43,7 +43,7 @@ parameters! {
         pub project: PathBuf,
         pub key: String,
         pub subject: String,
-        pub choices: Choices,
+        pub choices: TurnOptions,
     }
 
     /// Puts a rule last under its key in the user's config; without an action, removes it.

@@ -54,7 +54,8 @@ pub(super) fn basic_logins(text: &str) -> impl Iterator<Item = (Range<usize>, St
         let start = at + scheme.len();
         let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
         let end = start + text[start..].bytes().take_while(is_base64).count();
-        let login = String::from_utf8(BASE64_STANDARD_NO_PAD.decode(&text[start..end]).ok()?).ok()?;
+        let login =
+            String::from_utf8(BASE64_STANDARD_NO_PAD.decode(&text[start..end]).ok()?).ok()?;
         Some((start..end, login.split_once(':')?.1.to_owned()))
     })
 }

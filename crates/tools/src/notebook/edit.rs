@@ -1,5 +1,5 @@
 use porthole_text::{Splice, normalize};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::PrettyFormatter;
@@ -64,7 +64,7 @@ impl Tool for NotebookEdit {
         Spec { name: "notebook_edit", key: "edit", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Change>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let original = Original::load(&cx.resolve(&args.file_path).await?, cx).await?;
         original.require_unchanged()?;
         let document = original.document();
@@ -81,7 +81,7 @@ impl Tool for NotebookEdit {
         Ok(change.plan(editing(shown)))
     }
 
-    async fn run(&self, change: Change, cx: &Execute) -> Result<Output> {
+    async fn run(&self, change: Change, cx: &RunContext) -> Result<Output> {
         change.apply(cx).await
     }
 }

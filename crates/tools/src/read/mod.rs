@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use porthole_decode::is_picture;
 use porthole_protocol::{Access, Effect, Label};
 use porthole_text::{Document, content_hash, is_binary};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::FileKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -51,15 +51,15 @@ impl Tool for Read {
         Spec { name: "read", key: "read", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Reading>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Reading>> {
         let path = cx.resolve(&args.file_path).await?;
         let label = Label::new("Reading", "Read", cx.display(&path));
         let access = Access::Read { key: "read", path: path.clone() };
-        let page = Page::new(args.offset, args.limit, cx.situation().limits);
+        let page = Page::new(args.offset, args.limit, cx.turn_context().limits);
         Ok(Plan::new(Reading { path, page }, label).needs(access).overlapping())
     }
 
-    async fn run(&self, reading: Reading, cx: &Execute) -> Result<Output> {
+    async fn run(&self, reading: Reading, cx: &RunContext) -> Result<Output> {
         match cx.workspace().stat(&reading.path).await? {
             None => Err(not_found(&reading.path, cx).await),
             Some(stat) if stat.kind == FileKind::Folder => reading.folder(cx).await,
@@ -70,13 +70,13 @@ impl Tool for Read {
 }
 
 impl Reading {
-    async fn folder(&self, cx: &Execute) -> Result<Output> {
+    async fn folder(&self, cx: &RunContext) -> Result<Output> {
         let listing = crate::list::Listing::of_all(self.path.clone()).show(cx).await?;
         let output = self.page.show(Source::plain(&listing.text))?;
         Ok(Output { note: listing.note, ..output })
     }
 
-    async fn file(&self, cx: &Execute) -> Result<Output> {
+    async fn file(&self, cx: &RunContext) -> Result<Output> {
         let shown = cx.display(&self.path);
         let bytes = cx.workspace().read(&self.path, MAX_TEXT_BYTES).await?;
         if bytes.starts_with(b"%PDF-") {
@@ -113,7 +113,7 @@ impl Reading {
         Notebook::parse(text).and_then(|notebook| notebook.render()).ok()
     }
 
-    async fn huge_file(&self, bytes: u64, cx: &Execute) -> Result<Output> {
+    async fn huge_file(&self, bytes: u64, cx: &RunContext) -> Result<Output> {
         let skipped = self.page.first - 1;
         let window = cx.workspace().read_after(&self.path, skipped, WINDOW_BYTES).await?;
         if is_binary(&window) {
@@ -141,12 +141,12 @@ fn binary(shown: &str, bytes: u64) -> ToolError {
     ))
 }
 
-async fn not_found(path: &Path, cx: &Execute) -> ToolError {
+async fn not_found(path: &Path, cx: &RunContext) -> ToolError {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut similar = cx.workspace().find(&stem, SUGGESTIONS).await.unwrap_or_default();
     let root = cx.workspace().root();
     similar.retain(|name| name.to_lowercase().contains(&stem));
-    similar.retain(|name| cx.ports().gate.may_show(&root.join(name)));
+    similar.retain(|name| cx.ports().permissions.may_show(&root.join(name)));
     let advice = match similar[..] {
         [] => "Look for it with glob.".to_owned(),
         _ => format!("Did you mean {}?", similar.join(" or ")),

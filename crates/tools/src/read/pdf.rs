@@ -1,10 +1,10 @@
 use porthole_decode::pdf_text;
-use porthole_tool::{Execute, Output, Result, ToolError};
+use porthole_tool::{Output, Result, RunContext, ToolError};
 
 use super::page::{Page, Source};
 use crate::wording::counted;
 
-pub async fn read(bytes: &[u8], shown: &str, page: Page, cx: &Execute) -> Result<Output> {
+pub async fn read(bytes: &[u8], shown: &str, page: Page, cx: &RunContext) -> Result<Output> {
     let reading = cx.cancelled().run_until_cancelled(pdf_text(bytes, page.last()));
     let pdf = reading.await.ok_or(ToolError::Cancelled)?.map_err(|cause| {
         ToolError::invalid(format!("{shown} cannot be read as a PDF: {cause}. Try pdftotext."))

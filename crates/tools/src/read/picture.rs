@@ -1,15 +1,15 @@
 use porthole_decode::{Picture, fit_picture};
 use porthole_protocol::{Tone, View};
-use porthole_tool::{Execute, Output, Result, ToolError};
+use porthole_tool::{Output, Result, RunContext, ToolError};
 
-pub async fn read(bytes: Vec<u8>, shown: &str, cx: &Execute) -> Result<Output> {
+pub async fn read(bytes: Vec<u8>, shown: &str, cx: &RunContext) -> Result<Output> {
     let fitting = cx.cancelled().run_until_cancelled(fit_picture(bytes));
     let fitted = fitting.await.ok_or(ToolError::Cancelled)?.map_err(|error| {
         ToolError::invalid(format!("{shown} cannot be read as an image: {error}"))
     })?;
     let Picture { bytes, media_type, size: (width, height), is_scaled } = fitted;
     let image = cx.ports().pictures.keep(bytes, &media_type).await?;
-    let remark = match cx.situation().vision {
+    let remark = match cx.turn_context().vision {
         false => " This model cannot see images.",
         true if is_scaled => " It is shown scaled down.",
         true => "",

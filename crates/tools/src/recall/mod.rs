@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use porthole_protocol::{Access, Label, Seq, Tone};
 use porthole_tool::{
-    Execute, History, Inspect, Output, Passage, Plan, Result, Spec, Tool, ToolError,
+    History, Output, Passage, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,7 +37,7 @@ impl Tool for Recall {
         Spec { name: NAME, key: NAME, description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Args>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
         let subject = match args.entry {
             Some(entry) => format!("entry {entry}"),
             None if args.query.trim().is_empty() => {
@@ -50,7 +50,7 @@ impl Tool for Recall {
         Ok(Plan::new(args, label).needs(access).overlapping())
     }
 
-    async fn run(&self, Args { query, entry }: Args, _: &Execute) -> Result<Output> {
+    async fn run(&self, Args { query, entry }: Args, _: &RunContext) -> Result<Output> {
         let mut passages = self.0.passages().await?;
         // Earlier searches would match their own query, and crowd out what it is after.
         passages.retain(|passage| passage.tool.as_deref() != Some(NAME));

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use porthole_protocol::{Access, Label, SECRETS, View};
 use porthole_services::{App, Service, Services, Step, Typed, loopback_port};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::{Command, MAX_COMMAND_BYTES, ProcessError, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -61,7 +61,7 @@ enum Manner {
 }
 
 impl Bash {
-    async fn manner(&self, args: &Args, workdir: &Path, cx: &Inspect) -> Manner {
+    async fn manner(&self, args: &Args, workdir: &Path, cx: &PrepareContext) -> Manner {
         let plain = if args.background { Manner::Background } else { Manner::Foreground };
         let Some((services, app)) = &self.services else { return plain };
         let line = Typed::new(&args.command, workdir, cx.root());
@@ -93,7 +93,7 @@ impl Tool for Bash {
         Spec { name: "bash", key: "bash", description, deferred: false }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<Order>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Order>> {
         if args.command.trim().is_empty() {
             return Err(ToolError::invalid("The command is empty. Give one in \"command\"."));
         }
@@ -137,7 +137,7 @@ impl Tool for Bash {
         })
     }
 
-    async fn run(&self, order: Order, cx: &Execute) -> Result<Output> {
+    async fn run(&self, order: Order, cx: &RunContext) -> Result<Output> {
         let Some((services, app)) = &self.services else { return run_command(order, cx).await };
         match &order.manner {
             Manner::Service(it) => service::start(services, app, it, order.timeout, cx).await,
@@ -151,7 +151,7 @@ impl Tool for Bash {
     }
 }
 
-async fn run_command(order: Order, cx: &Execute) -> Result<Output> {
+async fn run_command(order: Order, cx: &RunContext) -> Result<Output> {
     let is_confined = !order.unsandboxed && cx.workspace().sandbox().await.is_ok();
     let is_job = matches!(order.manner, Manner::Background);
     let command = if is_job { cx.job(order.line) } else { cx.command(order.line) };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::{Command, Watch};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,7 +44,7 @@ impl Tool for Delegate {
         Spec { name: "delegate", key: "delegate", description: &self.description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, cx: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<String>> {
         let is_meant =
             |name: &str| args.agent.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(name));
         let (name, words) =
@@ -57,12 +57,12 @@ impl Tool for Delegate {
         Ok(plan(name, shell_words::join(words.iter().chain([&prompt])), cx))
     }
 
-    async fn run(&self, line: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, line: String, cx: &RunContext) -> Result<Output> {
         run(line, cx).await
     }
 }
 
-pub(super) fn plan(name: &str, line: String, cx: &Inspect) -> Plan<String> {
+pub(super) fn plan(name: &str, line: String, cx: &PrepareContext) -> Plan<String> {
     let (command, workdir) = (line.clone(), cx.root().to_owned());
     let access = Access::Command { command, workdir, network: true, unsandboxed: false };
     let preview = View::Terminal { command: line.clone(), job: None };
@@ -70,7 +70,7 @@ pub(super) fn plan(name: &str, line: String, cx: &Inspect) -> Plan<String> {
     Plan::new(line, label).needs(access).preview(preview)
 }
 
-pub(super) async fn run(line: String, cx: &Execute) -> Result<Output> {
+pub(super) async fn run(line: String, cx: &RunContext) -> Result<Output> {
     let (command, is_confined) = (cx.command(line), cx.workspace().sandbox().await.is_ok());
     let limits = command.limits.filter(|_| is_confined);
     let command = Command { limits: limits.clone(), ..command };

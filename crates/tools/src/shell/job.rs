@@ -1,5 +1,5 @@
 use porthole_protocol::{Job, JobId, Label, Tone};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use porthole_workspace::ProcessError;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,7 +40,7 @@ impl Tool for Jobs {
         Spec { name: "job", key: "bash", description, deferred: true }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> Result<Plan<Args>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
         let job =
             args.id.as_ref().map_or("the newest job".into(), |id| format!("job {}", number(id)));
         let action = args.action;
@@ -58,7 +58,7 @@ impl Tool for Jobs {
         })
     }
 
-    async fn run(&self, args: Args, cx: &Execute) -> Result<Output> {
+    async fn run(&self, args: Args, cx: &RunContext) -> Result<Output> {
         let chosen = || choose(args.id.as_deref(), cx);
         let job = match args.action {
             Action::List => return Ok(list(cx)),
@@ -78,7 +78,7 @@ impl Tool for Jobs {
     }
 }
 
-fn list(cx: &Execute) -> Output {
+fn list(cx: &RunContext) -> Output {
     let line = |job: &Job| {
         format!("{}\n  $ {}", report::status(job), porthole_text::clip(&job.command, 200))
     };
@@ -89,7 +89,7 @@ fn list(cx: &Execute) -> Output {
 
 const NO_JOBS: &str = "There are no jobs. bash starts one with background: true.";
 
-fn choose(id: Option<&str>, cx: &Execute) -> Result<Job> {
+fn choose(id: Option<&str>, cx: &RunContext) -> Result<Job> {
     let jobs = cx.workspace().jobs().borrow().clone();
     match id.filter(|id| !id.trim().is_empty()).map(|id| JobId::new(number(id))) {
         Some(id) => {

@@ -10,7 +10,7 @@ mod tfdesign;
 use std::time::Duration;
 
 use porthole_protocol::{Job, JobId, JobState};
-use porthole_tool::{Execute, Result};
+use porthole_tool::{Result, RunContext};
 use porthole_workspace::ProcessError;
 
 pub use self::bash::Bash;
@@ -32,7 +32,7 @@ async fn wait_for_job(
     id: &JobId,
     patience: Duration,
     is_ready: impl Fn(&Job) -> bool,
-    cx: &Execute,
+    cx: &RunContext,
 ) -> Result<Job> {
     let mut jobs = cx.workspace().jobs();
     let is_awaited = |job: &Job| job.id == *id && job.state == JobState::Running && !is_ready(job);

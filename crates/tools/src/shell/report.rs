@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use porthole_protocol::{Job, JobState, Note, Tone, View};
-use porthole_tool::{Execute, Output, Result};
+use porthole_tool::{Output, Result, RunContext};
 use porthole_workspace::{Ending, Finished, MAX_PRINTED_BYTES, SandboxLimits};
 
 use crate::wording::size;
@@ -59,7 +59,7 @@ pub fn command(finished: Finished, timeout: Duration, limits: Option<&SandboxLim
 }
 
 /// The job's output after `from`, and its state.
-pub async fn job(job: &Job, from: u64, cx: &Execute) -> Result<Output> {
+pub async fn job(job: &Job, from: u64, cx: &RunContext) -> Result<Output> {
     let output = cx.workspace().job_output(&job.id, from).await?;
     let mut text = output.text;
     if output.dropped > 0 {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use porthole_protocol::{Job, Note, ServiceState, Tone};
 use porthole_services::{App, Service, Services, Step};
-use porthole_tool::{Execute, Output, Result, ToolError};
+use porthole_tool::{Output, Result, RunContext, ToolError};
 
 use super::report;
 use crate::services::{self, with_remarks};
@@ -14,7 +14,7 @@ pub(super) async fn start(
     app: &App,
     service: &Service,
     patience: Duration,
-    cx: &Execute,
+    cx: &RunContext,
 ) -> Result<Output> {
     let report = services::start(services, app, service, patience, cx).await?;
     let status = services.status(service);
@@ -48,9 +48,9 @@ pub(super) async fn set_up(
     services: &Services,
     app: &App,
     step: &Step,
-    cx: &Execute,
+    cx: &RunContext,
 ) -> Result<Output> {
-    if let Some(denial) = cx.ports().gate.denial_of(&step.line()).await {
+    if let Some(denial) = cx.ports().permissions.denial_of(&step.line()).await {
         return Err(ToolError::Refused(denial));
     }
     services::confirm(services, app, None, cx).await?;

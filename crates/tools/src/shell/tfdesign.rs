@@ -1,6 +1,6 @@
 //! Hands design work to TF Design's command line, whose flags only it can tell.
 
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,11 +24,11 @@ impl Tool for TfDesign {
         Spec { name: "tfdesign", key: "tfdesign", description, deferred: true }
     }
 
-    async fn prepare(&self, Args { arguments }: Args, cx: &Inspect) -> Result<Plan<String>> {
+    async fn prepare(&self, Args { arguments }: Args, cx: &PrepareContext) -> Result<Plan<String>> {
         Ok(plan("TF Design", shell_words::join(self.0.iter().chain(&arguments)), cx))
     }
 
-    async fn run(&self, line: String, cx: &Execute) -> Result<Output> {
+    async fn run(&self, line: String, cx: &RunContext) -> Result<Output> {
         run(line, cx).await
     }
 }

@@ -1,7 +1,7 @@
 //! Calls a synced tool's API from here, with the user's own key.
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Execute, Inspect, Output, Plan, Result, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -89,7 +89,7 @@ impl Tool for FunctionTool {
         }
     }
 
-    async fn prepare(&self, arguments: Self::Args, _: &Inspect) -> Result<Plan<Call>> {
+    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<Call>> {
         let preview =
             View::Code { language: "json".into(), code: format!("{:#}", json!(arguments)) };
         let call = self.call(arguments)?;
@@ -99,7 +99,7 @@ impl Tool for FunctionTool {
         Ok(Plan::new(call, Label::new("Calling", "Called", subject)).needs(access).preview(preview))
     }
 
-    async fn run(&self, call: Call, cx: &Execute) -> Result<Output> {
+    async fn run(&self, call: Call, cx: &RunContext) -> Result<Output> {
         let shape = |client: reqwest::Client, url| {
             self.dress(client.request(call.method.clone(), url), &call)
         };

@@ -146,7 +146,8 @@ impl Router {
             Dialed::Open(server) => Some(Box::new(server)),
             Dialed::Localhost if self.target.lock().is_none() => {
                 let is_address = endpoint.host.parse::<IpAddr>().is_ok();
-                connect_here(if is_address { &endpoint.host } else { "localhost" }, endpoint.port).await
+                connect_here(if is_address { &endpoint.host } else { "localhost" }, endpoint.port)
+                    .await
             }
             Dialed::Localhost => self.connect_to_localhost(endpoint.port).await,
         }

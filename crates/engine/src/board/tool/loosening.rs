@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use porthole_policy::Bounds;
-use porthole_protocol::{CardScope, Choices};
+use porthole_protocol::{CardScope, TurnOptions};
 
 use crate::project::LoadedProject;
 
 pub(super) struct Limits {
-    pub choices: Choices,
+    pub choices: TurnOptions,
     pub scope: CardScope,
 }
 

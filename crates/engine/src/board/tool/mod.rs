@@ -7,7 +7,7 @@ mod runs;
 use futures::future::BoxFuture;
 use porthole_policy::{CARD_DECISION, CARD_RUN};
 use porthole_protocol::{Access, Failure, Label};
-use porthole_tool::{Execute, Inspect, Output, Plan, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -99,7 +99,7 @@ impl Tool for Kanban {
         Spec { name: "kanban", key: "kanban", description, deferred: self.deferred }
     }
 
-    async fn prepare(&self, args: Args, _: &Inspect) -> porthole_tool::Result<Plan<Work>> {
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> porthole_tool::Result<Plan<Work>> {
         let overview = self.engine.overview(&self.project.root).await.map_err(ToolError::failed)?;
         let call = Call { engine: self.engine.clone(), project: &self.project, overview, args };
         let plan = call.plan().await.map_err(|failure| ToolError::invalid(failure.message))?;
@@ -107,7 +107,7 @@ impl Tool for Kanban {
         Ok(plan.needs(Access::Named { key: "kanban".to_owned(), subject }))
     }
 
-    async fn run(&self, work: Work, _: &Execute) -> porthole_tool::Result<Output> {
+    async fn run(&self, work: Work, _: &RunContext) -> porthole_tool::Result<Output> {
         // In a task of its own, so that stopping the turn leaves no merge half done.
         let done = tokio::spawn(work).await.map_err(ToolError::failed)?;
         done.map(Output::text).map_err(ToolError::failed)

@@ -82,7 +82,8 @@ impl Repository {
         // A command can write such a pointer, so the other end has to agree.
         let entries = entries.filter(|entry| entry.ends_with(".git"));
         let tops = entries.filter_map(|entry| entry.parent().map(Path::to_owned));
-        let tops = tops.filter(|top| Self::around(top).is_some_and(|it| it.shared_folder() == common));
+        let tops =
+            tops.filter(|top| Self::around(top).is_some_and(|it| it.shared_folder() == common));
         tops.filter(|top| *top != self.top).collect()
     }
 

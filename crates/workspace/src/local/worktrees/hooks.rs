@@ -35,7 +35,7 @@ const CARRIED_FOLDER: &str = ".porthole-hooks";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HookStage {
     /// The commit that is being checked.
-    work: String,
+    pub(crate) work: String,
     /// `work` with the person's hook files. Its parent is the target with the same files.
     pub(crate) staged: String,
     message: String,
@@ -79,8 +79,8 @@ impl Repository {
         }
 
         let (target, message) = (format!("{work}^"), self.message_of(work).await?);
-        let base = self.commit_with(&target, &files, &target, &self.message_of(&target).await?);
-        let base = base.await?;
+        let target_message = self.message_of(&target).await?;
+        let base = self.commit_with(&target, &files, &target, &target_message).await?;
         files.extend(self.packages_with_hook_settings(work).await?);
         let staged = self.commit_with(work, &files, &base, &message).await?;
         let hooks =
