@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, mpsc};
 pub enum Order {
     /// A second start was given this folder.
     Open { path: PathBuf },
-    /// The menu names a command as `ui/src/app/shortcuts.ts` does.
+    /// The menu names a command as `ui/src/shell/shortcuts.ts` does.
     Run { command: String },
 }
 

@@ -4,7 +4,7 @@ import "./components";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { followOrders } from "./app/orders";
+import { followAppCommands } from "./app/appCommands";
 import { openFirstProject } from "./projects/store";
 
 // A file that is dropped beside the composer would otherwise replace the page.
@@ -15,7 +15,7 @@ for (const type of ["dragover", "drop"] as const) {
 }
 
 // Asked for before the first render, so that the engine answers meanwhile.
-void openFirstProject().then(followOrders);
+void openFirstProject().then(followAppCommands);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

@@ -2,7 +2,7 @@
 
 import { connect } from "./connect";
 import { desktopTransport } from "./desktop";
-import { RequestError, type Order } from "./transport";
+import { RequestError, type AppCommand } from "./transport";
 import { webTransport } from "./web";
 
 export { RequestError };
@@ -33,8 +33,8 @@ export async function chooseFolder(): Promise<string | null> {
 }
 
 /** Gives null where there is no desktop to give one. */
-export async function nextOrder(): Promise<Order | null> {
-  return (await transport.nextOrder?.()) ?? null;
+export async function nextAppCommand(): Promise<AppCommand | null> {
+  return (await transport.nextAppCommand?.()) ?? null;
 }
 
 /** Opens a link in the person's own browser or mail program. */

@@ -23,7 +23,7 @@ export interface Subscription {
 }
 
 /** What the desktop asks of the page: a second start's folder, or a choice in the native menu. */
-export type Order = { type: "open"; path: string } | { type: "run"; command: string };
+export type AppCommand = { type: "open"; path: string } | { type: "run"; command: string };
 
 /** A way to reach the engine. Whatever the engine refuses rejects with a `RequestError`. */
 export interface Transport {
@@ -32,6 +32,6 @@ export interface Transport {
   follow: (subscription: Subscription) => Promise<void>;
   nextFrame: (after: number, signal: AbortSignal) => Promise<ArrayBuffer>;
   openExternal: (url: string) => Promise<void>;
-  nextOrder?: () => Promise<Order | null>;
+  nextAppCommand?: () => Promise<AppCommand | null>;
   chooseFolder?: () => Promise<string | null>;
 }

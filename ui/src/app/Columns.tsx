@@ -6,10 +6,10 @@ import { Boundary } from "../components";
 import { useProjects } from "../projects/store";
 import { ProofsView } from "../proofs/ProofsView";
 import { RoutinesView } from "../routines/RoutinesView";
+import { Divider } from "../shell/Divider";
+import { DEFAULT_LAYOUT, useLayout } from "../shell/layout";
 import { Welcome } from "../welcome/Welcome";
 import { WorkColumn } from "../work/WorkColumn";
-import { Divider } from "./Divider";
-import { DEFAULT_LAYOUT, useLayout } from "./layout";
 import { Sidebar } from "./Sidebar";
 
 const SIDEBAR_RANGE = { min: 180, max: 420, step: 16, initial: DEFAULT_LAYOUT.sidebarWidth };

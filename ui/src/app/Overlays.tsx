@@ -4,7 +4,7 @@ import { Palette } from "../palette/Palette";
 import { FolderDialog } from "../projects/FolderDialog";
 import { DeleteDialog, RenameDialog } from "../sessions/SessionDialogs";
 import { SettingsDialog } from "../settings/SettingsDialog";
-import { useOverlay } from "./overlay";
+import { useOverlay } from "../shell/overlay";
 
 export function Overlays() {
   const overlay = useOverlay((state) => state.overlay);

@@ -16,12 +16,12 @@ import { Badge } from "../components";
 import { useInbox } from "../inbox/store";
 import { showShortcut, type Shortcut } from "../lib/keys";
 import { capitalise } from "../lib/words";
-import { ProjectMenu } from "../projects/ProjectMenu";
 import { SessionList } from "../sessions/SessionList";
 import { newChat } from "../sessions/store";
-import { showBoard, showPage, useLayout } from "./layout";
-import { showOverlay, showSettings } from "./overlay";
-import { SHORTCUTS } from "./shortcuts";
+import { showBoard, showPage, useLayout } from "../shell/layout";
+import { showOverlay, showSettings } from "../shell/overlay";
+import { SHORTCUTS } from "../shell/shortcuts";
+import { ProjectMenu } from "./ProjectMenu";
 
 const PAGES = [
   { page: "proofs", icon: ShieldCheck },

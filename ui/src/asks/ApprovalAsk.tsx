@@ -1,12 +1,12 @@
 import { ShieldQuestion } from "lucide-react";
 import { useState, type MouseEvent } from "react";
 import type { Approval, Confinement } from "../api/protocol";
-import { SHORTCUTS } from "../app/shortcuts";
-import { ViewDetail } from "../chat/ViewDetail";
 import { Badge, Button, CodeView, Message, type BadgeTone } from "../components";
 import { showShortcut } from "../lib/keys";
+import { SHORTCUTS } from "../shell/shortcuts";
 import { AskFrame, type Answering } from "./AskFrame";
 import { Refusal } from "./Refusal";
+import { ViewDetail } from "./ViewDetail";
 
 const DIFF_LINES = 200;
 const COMMAND_KEYS = ["bash", "sandboxed_bash"];

@@ -1,16 +1,16 @@
 import { Hand, MousePointerClick } from "lucide-react";
 import type { Answer } from "../api/protocol";
-import { showTab } from "../app/layout";
-import { closeOverlay } from "../app/overlay";
 import { handBack, startPicking } from "../browser";
 import { Button, Notice } from "../components";
-import { focusComposer } from "../composer/drafts";
+import { focusComposer } from "../drafts/store";
 import { useAction } from "../lib/useAction";
-import { PlanAsk } from "../plan/PlanAsk";
 import { openSession } from "../sessions/store";
+import { showTab } from "../shell/layout";
+import { closeOverlay } from "../shell/overlay";
 import { answerAsk, type AskItem } from "./answer";
 import { ApprovalAsk } from "./ApprovalAsk";
 import { AskFrame } from "./AskFrame";
+import { PlanAsk } from "./PlanAsk";
 import { QuestionsAsk } from "./QuestionsAsk";
 
 interface AskCardProps {

@@ -1,9 +1,9 @@
 import { ChevronDown, Columns3, FlaskConical, Plus, Search } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import type { Board } from "../api/protocol";
-import { ShowSidebarButton } from "../app/ShowSidebarButton";
 import { Button, Menu, MenuItem, MenuSeparator } from "../components";
 import { count } from "../lib/words";
+import { ShowSidebarButton } from "../shell/ShowSidebarButton";
 import { rehearse } from "./Rehearsal";
 import { isBusy, isInReview } from "./status";
 import { useBoards } from "./store";

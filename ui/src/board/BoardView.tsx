@@ -1,11 +1,11 @@
 import { useEffect } from "react";
 import type { Board, Project } from "../api/protocol";
-import { Divider } from "../app/Divider";
-import { ShowSidebarButton } from "../app/ShowSidebarButton";
-import { ProblemNotice } from "../chat/ProblemNotice";
 import { Boundary, RetryButton, Loading } from "../components";
-import { createRemembered } from "../lib/remembered";
 import { ProjectNotices } from "../projects/ProjectNotices";
+import { Divider } from "../shell/Divider";
+import { ProblemNotice } from "../shell/ProblemNotice";
+import { createRemembered } from "../shell/remembered";
+import { ShowSidebarButton } from "../shell/ShowSidebarButton";
 import "./board.css";
 import { BoardBrowser } from "./BoardBrowser";
 import { BoardHeader, focusSearch } from "./BoardHeader";

@@ -1,9 +1,9 @@
 import type { LucideIcon } from "lucide-react";
 import { GitMerge, GitPullRequest, Globe, Pencil, Play, Square, Trash2, Undo2 } from "lucide-react";
 import type { Card, Project } from "../api/protocol";
-import { showBoard, useLayout } from "../app/layout";
-import { SHORTCUTS } from "../app/shortcuts";
-import type { Command } from "../palette/commands";
+import type { Command } from "../shell/command";
+import { showBoard, useLayout } from "../shell/layout";
+import { SHORTCUTS } from "../shell/shortcuts";
 import { mergeCard, previewCard, runCard, stopCard } from "./actions";
 import { rehearse } from "./Rehearsal";
 import { canRun, canStop, hasWork, isBusy, isInReview, nameOf } from "./status";

@@ -2,8 +2,8 @@
 
 import { create } from "zustand";
 import type { Board, Card } from "../api/protocol";
-import { showBoard } from "../app/layout";
-import { createRemembered, withEntry } from "../lib/remembered";
+import { showBoard } from "../shell/layout";
+import { createRemembered, withEntry } from "../shell/remembered";
 import { useBoards } from "./store";
 
 export type CardTab = "evidence" | "card" | "changes" | "chat" | "comments";

@@ -1,6 +1,6 @@
 import type { KeyboardEvent } from "react";
-import { SHORTCUTS } from "../app/shortcuts";
 import { isShortcut } from "../lib/keys";
+import { SHORTCUTS } from "../shell/shortcuts";
 import { send } from "./commands";
 
 export const ADDRESS_BAR_ID = "browser-address";

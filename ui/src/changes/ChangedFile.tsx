@@ -2,10 +2,10 @@ import { FilePen, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { FileDiff } from "../api/protocol";
-import { useChat, useToggle } from "../chat/store";
 import { Confirm, IconButton, reportError } from "../components";
 import { openInEditor } from "../lib/editor";
 import { useProjects } from "../projects/store";
+import { useChat, useToggle } from "../transcript/store";
 import { CommentedDiff, isOpenAtFirst } from "./CommentedDiff";
 
 function firstChangedLine({ hunks }: FileDiff) {
@@ -61,7 +61,8 @@ export function ChangedFile({ session, file }: { session: string; file: FileDiff
           onClose={() => setConfirming(false)}
         >
           All that this chat did to <code>{path}</code> is taken back
-          {file.kind === "added" && ", which removes the file"}. Edits that you made since are kept, and you can restore what goes.
+          {file.kind === "added" && ", which removes the file"}. Edits that you made since are kept,
+          and you can restore what goes.
         </Confirm>
       )}
     </div>

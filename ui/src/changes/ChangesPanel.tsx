@@ -1,19 +1,19 @@
 import { FileDiff as FileDiffIcon, SendHorizontal } from "lucide-react";
 import { VList } from "virtua";
 import type { FileDiff, Project } from "../api/protocol";
-import { showChat } from "../app/layout";
-import { ProblemNotice } from "../chat/ProblemNotice";
 import { Button, EmptyState } from "../components";
-import { sendPrompt, useTarget } from "../composer/target";
 import { LineCounts } from "../diff/Diff";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
+import { showChat } from "../shell/layout";
+import { ProblemNotice } from "../shell/ProblemNotice";
+import { sendPrompt, useTarget } from "../transcript/target";
 import { ChangedFile } from "./ChangedFile";
-import { Comparing } from "./Comparing";
 import "./changes.css";
 import { StrayComments } from "./CommentedDiff";
-import { DisplacedBar } from "./Displaced";
 import { isWritten, reviewPrompt } from "./comments";
+import { Comparing } from "./Comparing";
+import { DisplacedBar } from "./Displaced";
 import { updateComments, useComments, type useChanges } from "./store";
 
 interface ReviewProps {

@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
-import { ProblemNotice } from "../chat/ProblemNotice";
 import { Loading, RetryButton } from "../components";
+import { ProblemNotice } from "../shell/ProblemNotice";
 
 interface ComparingProps {
   failure?: ComponentProps<typeof ProblemNotice>["problem"];

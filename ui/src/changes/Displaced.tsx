@@ -2,13 +2,13 @@ import { History } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { Changes, Displaced } from "../api/protocol";
-import { LeftAlone } from "../chat/rows/SkippedFiles";
-import { useChat } from "../chat/store";
 import { Button, Dialog, Notice } from "../components";
 import { dateAndTime } from "../lib/time";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { count, relativeTo } from "../lib/words";
+import { useChat } from "../transcript/store";
+import { SkippedNotice } from "./SkippedFiles";
 
 const MAX_LISTED = 50;
 
@@ -59,7 +59,7 @@ function DisplacedFiles({ project, session, displaced }: Props & { displaced: Di
             : "No file had to change."}
         </p>
       )}
-      {restored && <LeftAlone project={project} files={restored.skipped} />}
+      {restored && <SkippedNotice project={project} files={restored.skipped} />}
     </section>
   );
 }

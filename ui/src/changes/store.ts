@@ -1,7 +1,7 @@
 import { useEffect } from "react";
-import { useChat } from "../chat/store";
-import { createRemembered, withEntry } from "../lib/remembered";
 import { useRequest } from "../lib/useRequest";
+import { createRemembered, withEntry } from "../shell/remembered";
+import { useChat } from "../transcript/store";
 import type { Comment } from "./comments";
 
 const REFRESH_MS = 3000;

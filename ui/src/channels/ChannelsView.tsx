@@ -2,11 +2,10 @@ import { Hash } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { Post, Project } from "../api/protocol";
-import { Page } from "../app/Page";
-import { ProblemNotice } from "../chat/ProblemNotice";
-import { EmptyState, Loading, MenuItem } from "../components";
-import { Picker } from "../composer/Pickers";
+import { EmptyState, Loading, MenuItem, Picker } from "../components";
 import { useTopic } from "../lib/useTopic";
+import { Page } from "../shell/Page";
+import { ProblemNotice } from "../shell/ProblemNotice";
 import { PostForm } from "./PostForm";
 import { PostView } from "./PostView";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Button, Notice } from "../components";
-import { getDraft, updateDraft, useDraft } from "../composer/drafts";
+import { getDraft, updateDraft, useDraft } from "../drafts/store";
 import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
 

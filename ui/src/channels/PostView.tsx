@@ -2,12 +2,12 @@ import clsx from "clsx";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { InsightKind, Post } from "../api/protocol";
-import { closeOverlay } from "../app/overlay";
-import { Markdown } from "../chat/Markdown";
 import { Badge, Button, reportError, type BadgeTone } from "../components";
 import { dateAndTime } from "../lib/time";
 import { capitalise } from "../lib/words";
+import { Markdown } from "../markdown/Markdown";
 import { openSession } from "../sessions/store";
+import { closeOverlay } from "../shell/overlay";
 import "./channels.css";
 import { PostForm } from "./PostForm";
 

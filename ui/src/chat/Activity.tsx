@@ -1,7 +1,7 @@
 import { Loading, Notice } from "../components";
 import { duration } from "../lib/time";
-import { ProblemNotice } from "./ProblemNotice";
-import { useChat } from "./store";
+import { ProblemNotice } from "../shell/ProblemNotice";
+import { useChat } from "../transcript/store";
 
 /** Says what a running turn is waiting for, where no row does. */
 export function Activity() {

@@ -9,12 +9,12 @@ import { LoopSteps } from "../plan/LoopSteps";
 import { ProjectNotices } from "../projects/ProjectNotices";
 import { refreshProject } from "../projects/store";
 import { useSession, useSessionId } from "../sessions/store";
+import { ProblemNotice } from "../shell/ProblemNotice";
+import { useChat, useFollowedSession } from "../transcript/store";
 import { LinkNotice, useLocation } from "../workspaces/Location";
 import "./chat.css";
 import { ChatHeader } from "./ChatHeader";
 import { NewChat } from "./NewChat";
-import { ProblemNotice } from "./ProblemNotice";
-import { useChat, useFollowedSession } from "./store";
 import { TranscriptView } from "./TranscriptView";
 
 export function Conversation({ project, session }: { project: Project; session: string }) {

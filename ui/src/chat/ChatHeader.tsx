@@ -1,10 +1,10 @@
 import { GitBranch } from "lucide-react";
 import type { Project } from "../api/protocol";
-import { ShowSidebarButton } from "../app/ShowSidebarButton";
 import { dollars } from "../lib/words";
+import { ShowSidebarButton } from "../shell/ShowSidebarButton";
+import { useChat } from "../transcript/store";
+import { describeSpent } from "../transcript/usage";
 import { LocationBadge, type Location } from "../workspaces/Location";
-import { useChat } from "./store";
-import { describeSpent } from "./usage";
 
 const NEARLY_FULL_PERCENT = 85;
 

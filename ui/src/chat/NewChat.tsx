@@ -1,10 +1,10 @@
 import { MessageSquare, Play, Plug } from "lucide-react";
 import type { Project } from "../api/protocol";
-import { showSettings } from "../app/overlay";
 import { Button, EmptyState, reportError } from "../components";
 import { useAction } from "../lib/useAction";
 import { usableModels, useModels } from "../models/store";
 import { startTour } from "../sessions/store";
+import { showSettings } from "../shell/overlay";
 
 export function NewChat({ project }: { project: Project }) {
   const foundNone = useModels(({ providers }) => providers && usableModels(providers).length === 0);

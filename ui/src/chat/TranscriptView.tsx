@@ -5,11 +5,11 @@ import type { Project } from "../api/protocol";
 import { AskCard } from "../asks/AskCard";
 import { Boundary, Button, Notice } from "../components";
 import { useFollow } from "../lib/useFollow";
+import { streamingRows, toRows } from "../transcript/rows";
+import { useChat } from "../transcript/store";
 import { Activity } from "./Activity";
-import { streamingRows, toRows } from "./layout";
 import { PromptRow } from "./rows/PromptRow";
 import { RowView } from "./rows/RowView";
-import { useChat } from "./store";
 
 const TOP_MARGIN = 10;
 

@@ -3,7 +3,7 @@ import { Button, CheckField, Dialog, Notice } from "../components";
 import { Diff } from "../diff/Diff";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
-import { undoChosen, useUndoChoice, type UndoChoice } from "./actions";
+import { undoChosen, useUndoChoice, type UndoChoice } from "../transcript/actions";
 
 const DIFF_LINES = 12;
 

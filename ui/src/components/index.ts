@@ -15,6 +15,7 @@ export { Listbox, useListbox } from "./Listbox";
 export { Menu, MenuItem, MenuNote, MenuSeparator } from "./Menu";
 export { Message } from "./Message";
 export { Notice } from "./Notice";
+export { Picker } from "./Picker";
 export { Picture } from "./Picture";
 export { SourceDialog } from "./SourceDialog";
 export { Loading, Spinner } from "./Spinner";

@@ -1,23 +1,23 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useEffect } from "react";
 import type { Project } from "../api/protocol";
-import { stopTurn } from "../chat/actions";
-import { ProblemNotice } from "../chat/ProblemNotice";
-import { useChat } from "../chat/store";
 import { Button, reportError, Spinner } from "../components";
 import { ScreenshotMenu } from "../desktop/ScreenshotMenu";
+import { attach, getDraft, isBlank, removeSent, updateDraft, useDraft } from "../drafts/store";
 import { useAction } from "../lib/useAction";
 import { ProveButton } from "../proofs/ProveButton";
+import { ProblemNotice } from "../shell/ProblemNotice";
+import { stopTurn } from "../transcript/actions";
+import { useChat } from "../transcript/store";
+import { sendPrompt, useTarget, type Target } from "../transcript/target";
 import { VoiceBar, VoiceButton } from "../voice";
 import { AttachmentChips, FileChip } from "./Attachments";
 import "./composer.css";
-import { attach, getDraft, isBlank, removeSent, updateDraft, useDraft } from "./drafts";
 import { GatePicker } from "./GatePicker";
 import { AttachButton, useImageInput } from "./ImageInput";
 import { ModePicker } from "./ModePicker";
 import { Pickers } from "./Pickers";
 import { PromptField } from "./PromptField";
-import { sendPrompt, useTarget, type Target } from "./target";
 
 function DraftChips({ target: { project, draftKey } }: { target: Target }) {
   const { attachments, files } = useDraft(draftKey);

@@ -1,7 +1,7 @@
 import { BadgeCheck } from "lucide-react";
 import { IconButton, Menu, MenuItem } from "../components";
-import { choose } from "./drafts";
-import type { Target } from "./target";
+import { choose } from "../drafts/store";
+import type { Target } from "../transcript/target";
 
 export function GatePicker({ target: { project, choices, draftKey } }: { target: Target }) {
   const offered = project.gate ?? project.suggestedGate;

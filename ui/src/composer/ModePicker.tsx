@@ -1,11 +1,10 @@
 import { ClipboardList, MessageCircle, Pencil, Repeat } from "lucide-react";
-import { showSettings } from "../app/overlay";
-import { useChat } from "../chat/store";
-import { MenuItem, MenuSeparator } from "../components";
+import { MenuItem, MenuSeparator, Picker } from "../components";
+import { choose } from "../drafts/store";
 import { capitalise } from "../lib/words";
-import { choose } from "./drafts";
-import { Picker } from "./Pickers";
-import type { Target } from "./target";
+import { showSettings } from "../shell/overlay";
+import { useChat } from "../transcript/store";
+import type { Target } from "../transcript/target";
 
 const MODES = {
   edit: { icon: Pencil, detail: "Reads, changes and runs the project" },

@@ -1,37 +1,18 @@
-import { ChevronDown, Plug, Shield, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { Plug, Shield } from "lucide-react";
 import type { TurnOptions } from "../api/protocol";
-import { showOverlay, showSettings } from "../app/overlay";
-import { Menu, MenuItem, MenuSeparator } from "../components";
+import { MenuItem, MenuSeparator, Picker } from "../components";
+import { choose } from "../drafts/store";
 import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
 import { usableModels, useModels } from "../models/store";
-import { choose } from "./drafts";
+import { showOverlay, showSettings } from "../shell/overlay";
+import type { Target } from "../transcript/target";
 import { choosePreset } from "./preset";
-import type { Target } from "./target";
 
 /** A provider can have hundreds of models. The palette searches them all. */
 const MODELS_IN_MENU = 30;
 /** Every model has these variants, besides those that its config names. */
 const EFFORTS = ["low", "medium", "high", "max"];
-
-interface PickerProps {
-  name: string;
-  value: string;
-  icon?: LucideIcon;
-  children: ReactNode;
-}
-
-export function Picker({ name, value, icon: Icon, children }: PickerProps) {
-  const trigger = (
-    <button type="button" className="picker" aria-label={`${name}: ${value}`} title={value}>
-      {Icon && <Icon size={12} />}
-      <span className="truncate">{value}</span>
-      <ChevronDown size={12} className="picker-chevron" />
-    </button>
-  );
-  return <Menu trigger={trigger}>{children}</Menu>;
-}
 
 export function Pickers({ target: { project, choices, draftKey } }: { target: Target }) {
   const models = usableModels(useModels((state) => state.providers));

@@ -2,10 +2,10 @@ import { Bot, FileText, SquareSlash } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import { Listbox, useListbox } from "../components";
+import { isBlank, updateDraft, useDraft, useFocusRequests } from "../drafts/store";
 import { isSubmit } from "../lib/keys";
-import { isBlank, updateDraft, useDraft, useFocusRequests } from "./drafts";
+import type { Target } from "../transcript/target";
 import { completeMention, findMention } from "./mention";
-import type { Target } from "./target";
 import { useSuggestions, type Suggestion } from "./useSuggestions";
 
 const ICONS = { file: FileText, subagent: Bot, command: SquareSlash };

@@ -1,7 +1,7 @@
 import { request } from "../api/client";
 import type { Preset, Project } from "../api/protocol";
 import { reportError } from "../components";
-import { choose } from "./drafts";
+import { choose } from "../drafts/store";
 
 /** A stricter preset holds at once for a turn that runs. A looser one waits for the next turn. */
 export function choosePreset(project: Project, draftKey: string, preset: Preset) {

@@ -1,12 +1,12 @@
 import { Bell, Inbox } from "lucide-react";
 import { useState } from "react";
 import type { InboxItem } from "../api/protocol";
-import { closeOverlay } from "../app/overlay";
 import { AskCard } from "../asks/AskCard";
 import { PostView } from "../channels/PostView";
 import { Button, Dialog, EmptyState, reportError } from "../components";
 import { baseName } from "../lib/words";
 import { openSession } from "../sessions/store";
+import { closeOverlay } from "../shell/overlay";
 import { useInbox, usesWebNotifications } from "./store";
 
 function Item({ item }: { item: InboxItem }) {

@@ -1,9 +1,9 @@
 import { Globe, Square } from "lucide-react";
 import { request } from "../api/client";
 import type { Job } from "../api/protocol";
-import { showTab } from "../app/layout";
 import { Button, Notice, reportError, Terminal } from "../components";
 import { useAction } from "../lib/useAction";
+import { showTab } from "../shell/layout";
 import { useJobOutput } from "./useJobOutput";
 import type { Place } from "./workspace";
 

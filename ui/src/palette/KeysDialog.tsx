@@ -1,7 +1,7 @@
-import { closeOverlay } from "../app/overlay";
-import { SHORTCUTS } from "../app/shortcuts";
 import { Dialog } from "../components";
 import { showShortcut, type Shortcut } from "../lib/keys";
+import { closeOverlay } from "../shell/overlay";
+import { SHORTCUTS } from "../shell/shortcuts";
 import "./palette.css";
 
 const GROUPS: Record<string, Record<string, Shortcut>> = {

@@ -1,12 +1,13 @@
 import { Search } from "lucide-react";
 import { useState } from "react";
-import { closeOverlay } from "../app/overlay";
 import { Dialog, Listbox, useListbox } from "../components";
 import { showShortcut } from "../lib/keys";
 import { useRequest } from "../lib/useRequest";
 import { useProjects } from "../projects/store";
 import { openSession } from "../sessions/store";
-import { currentCommands, currentDestinations, runCommand, type Command } from "./commands";
+import { runCommand, type Command } from "../shell/command";
+import { closeOverlay } from "../shell/overlay";
+import { currentCommands, currentDestinations } from "./commands";
 import "./palette.css";
 import { search } from "./search";
 

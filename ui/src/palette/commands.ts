@@ -1,5 +1,20 @@
 import { request } from "../api/client";
 import type { Project } from "../api/protocol";
+import { answerAsk } from "../asks/answer";
+import { boardCommands, boardDestinations } from "../board/commands";
+import { startPicking } from "../browser";
+import { MODE_NAMES } from "../composer/ModePicker";
+import { choosePreset } from "../composer/preset";
+import { choose, focusComposer } from "../drafts/store";
+import { startLabel } from "../jobs/services";
+import { openInEditor } from "../lib/editor";
+import { capitalise } from "../lib/words";
+import { PRESETS } from "../models/presets";
+import { usableModels, useModels } from "../models/store";
+import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
+import { sessionActions } from "../sessions/actions";
+import { newChat, openSession, shownSessionId, startTour } from "../sessions/store";
+import type { Command } from "../shell/command";
 import {
   showChat,
   showPage,
@@ -7,44 +22,13 @@ import {
   toggleSidebar,
   toggleWorkExpanded,
   useLayout,
-} from "../app/layout";
-import { showOverlay, showSettings } from "../app/overlay";
-import { SHORTCUTS } from "../app/shortcuts";
-import { answerAsk } from "../asks/answer";
-import { boardCommands, boardDestinations } from "../board/commands";
-import { startPicking } from "../browser";
-import { redoTurn, stopTurn, undoTurn } from "../chat/actions";
-import { useChat } from "../chat/store";
-import { reportError } from "../components";
-import { choose, focusComposer } from "../composer/drafts";
-import { MODE_NAMES } from "../composer/ModePicker";
-import { choosePreset } from "../composer/preset";
-import { draftKeyOf } from "../composer/target";
-import { startLabel } from "../jobs/services";
-import { openInEditor } from "../lib/editor";
-import type { Shortcut } from "../lib/keys";
-import { capitalise } from "../lib/words";
-import { PRESETS } from "../models/presets";
-import { usableModels, useModels } from "../models/store";
-import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
-import { sessionActions } from "../sessions/actions";
-import { newChat, openSession, shownSessionId, startTour } from "../sessions/store";
+} from "../shell/layout";
+import { showOverlay, showSettings } from "../shell/overlay";
+import { SHORTCUTS } from "../shell/shortcuts";
+import { redoTurn, stopTurn, undoTurn } from "../transcript/actions";
+import { useChat } from "../transcript/store";
+import { draftKeyOf } from "../transcript/target";
 import { startWalk, toggleHandsFree } from "../voice";
-
-export interface Command {
-  title: string;
-  /** What kind of thing the title names. */
-  kind?: string;
-  /** The words of a chat that a search found. */
-  excerpt?: string;
-  shortcut?: Shortcut;
-  run: () => unknown;
-}
-
-/** Its failure is shown, since a command has no place of its own for one. */
-export function runCommand({ run }: Command) {
-  Promise.resolve().then(run).catch(reportError);
-}
 
 const TABS = ["browser", "changes", "jobs", "plan"] as const;
 

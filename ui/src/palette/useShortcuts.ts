@@ -1,8 +1,9 @@
 import { useEffect } from "react";
-import { closeOverlay, showOverlay, useOverlay } from "../app/overlay";
-import { SHORTCUTS } from "../app/shortcuts";
 import { isShortcut, isTyping } from "../lib/keys";
-import { currentCommands, runCommand } from "./commands";
+import { runCommand } from "../shell/command";
+import { closeOverlay, showOverlay, useOverlay } from "../shell/overlay";
+import { SHORTCUTS } from "../shell/shortcuts";
+import { currentCommands } from "./commands";
 
 function onKeyDown(event: KeyboardEvent) {
   if (event.defaultPrevented || event.repeat || !(event.ctrlKey || event.metaKey)) return;

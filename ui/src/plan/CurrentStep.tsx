@@ -1,6 +1,6 @@
 import { ListChecks } from "lucide-react";
-import { showTab } from "../app/layout";
-import { useChat } from "../chat/store";
+import { showTab } from "../shell/layout";
+import { useChat } from "../transcript/store";
 import { isOpen, progress } from "./TodoList";
 
 /** The step that the agent is on, above the composer. */

@@ -1,6 +1,6 @@
 import { Check, Repeat } from "lucide-react";
 import type { LoopRun } from "../api/protocol";
-import { useChat } from "../chat/store";
+import { useChat } from "../transcript/store";
 import "./plan.css";
 
 const ENDINGS = {

@@ -1,6 +1,6 @@
 import { ListChecks } from "lucide-react";
-import { useChat } from "../chat/store";
 import { EmptyState } from "../components";
+import { useChat } from "../transcript/store";
 import { progress, TodoList } from "./TodoList";
 
 export function PlanPanel() {

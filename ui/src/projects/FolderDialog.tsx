@@ -1,11 +1,11 @@
 import { CornerLeftUp, Folder } from "lucide-react";
 import { useLayoutEffect, useRef, useState, type FormEvent } from "react";
-import { closeOverlay } from "../app/overlay";
 import { Button, Dialog, IconButton, Loading, Notice } from "../components";
-import { focusComposer } from "../composer/drafts";
+import { focusComposer } from "../drafts/store";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { baseName } from "../lib/words";
+import { closeOverlay } from "../shell/overlay";
 import "./projects.css";
 import { openProject } from "./store";
 

@@ -9,8 +9,8 @@ import type {
   SessionSummary,
   Update,
 } from "../api/protocol";
-import { showOverlay } from "../app/overlay";
 import { toProblem, type Problem } from "../lib/problem";
+import { showOverlay } from "../shell/overlay";
 
 interface Projects {
   /** The first project has been opened, or there was none to open. */

@@ -1,9 +1,9 @@
 import { FileDiff } from "lucide-react";
 import { request } from "../api/client";
 import type { ProofChange, ProofReport } from "../api/protocol";
-import { ProblemNotice } from "../chat/ProblemNotice";
 import { Button, Notice } from "../components";
 import { useAction } from "../lib/useAction";
+import { ProblemNotice } from "../shell/ProblemNotice";
 
 const TITLES = {
   edited: "A command changed this proof",

@@ -2,10 +2,10 @@ import type { FormEvent } from "react";
 import { request } from "../api/client";
 import type { TurnOptions, Project, Routine } from "../api/protocol";
 import { Button, CheckField, ChoiceField, Dialog, Notice, TextField } from "../components";
-import { createRemembered, withEntry } from "../lib/remembered";
 import { dateAndTime } from "../lib/time";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
+import { createRemembered, withEntry } from "../shell/remembered";
 
 const BLANK: Routine = {
   name: "",

@@ -2,7 +2,6 @@ import { Pause, Pencil, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
 import type { Project, RoutineRun, RoutineSummary } from "../api/protocol";
-import { showBoard } from "../app/layout";
 import { allCards } from "../board/store";
 import { openCard } from "../board/view";
 import { Badge, Button, Confirm, IconButton, Notice, reportError } from "../components";
@@ -10,6 +9,7 @@ import { dateAndTime } from "../lib/time";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
 import { openSession } from "../sessions/store";
+import { showBoard } from "../shell/layout";
 import { RoutineDialog } from "./RoutineDialog";
 
 function describe({ fault, card, outcome }: RoutineRun): string {

@@ -2,11 +2,11 @@ import { CalendarClock, Plus } from "lucide-react";
 import { useState } from "react";
 import { hasNativePicker as isDesktop, request } from "../api/client";
 import type { Project } from "../api/protocol";
-import { Page } from "../app/Page";
-import { ProblemNotice } from "../chat/ProblemNotice";
 import { Button, CheckField, EmptyState, Loading, reportError } from "../components";
 import { useRequest } from "../lib/useRequest";
 import { useTopic } from "../lib/useTopic";
+import { Page } from "../shell/Page";
+import { ProblemNotice } from "../shell/ProblemNotice";
 import { RoutineDialog } from "./RoutineDialog";
 import { RoutineItem } from "./RoutineItem";
 

@@ -1,9 +1,9 @@
 import { useState, type FormEvent } from "react";
 import { request } from "../api/client";
 import type { SessionSummary } from "../api/protocol";
-import { closeOverlay } from "../app/overlay";
 import { Button, Confirm, Dialog, Notice } from "../components";
 import { useAction } from "../lib/useAction";
+import { closeOverlay } from "../shell/overlay";
 import { deleteSession } from "./store";
 
 export function RenameDialog({ session }: { session: SessionSummary }) {

@@ -1,11 +1,11 @@
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
 import type { Activity, SessionSummary } from "../api/protocol";
-import { useLayout } from "../app/layout";
 import { Button, IconButton, Menu, MenuItem } from "../components";
 import { age, dayGroup, useNow } from "../lib/time";
-import { runCommand } from "../palette/commands";
 import { useProjects } from "../projects/store";
+import { runCommand } from "../shell/command";
+import { useLayout } from "../shell/layout";
 import { sessionActions } from "./actions";
 import "./sessions.css";
 import { openSession, useSessionId } from "./store";

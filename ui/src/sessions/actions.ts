@@ -1,6 +1,6 @@
 import { Braces, FileDown, GitFork, Pencil, Trash2, type LucideIcon } from "lucide-react";
 import type { SessionSummary } from "../api/protocol";
-import { showOverlay } from "../app/overlay";
+import { showOverlay } from "../shell/overlay";
 import { exportSession, forkSession } from "./store";
 
 interface SessionAction {

@@ -1,11 +1,10 @@
 import { request } from "../api/client";
-import type { ExportFormat, SessionSummary } from "../api/protocol";
-import { showChat, showTab } from "../app/layout";
-import type { Turn } from "../chat/transcript";
+import type { ExportFormat, Prompt, SessionSummary } from "../api/protocol";
 import { report } from "../components";
-import { dropDraft, focusComposer, restoreDraft } from "../composer/drafts";
-import { createRemembered, withEntry } from "../lib/remembered";
+import { dropDraft, focusComposer, restoreDraft } from "../drafts/store";
 import { openProject, useProjects } from "../projects/store";
+import { showChat, showTab } from "../shell/layout";
+import { createRemembered, withEntry } from "../shell/remembered";
 
 /** The session that is shown in each project. A project without one shows a new chat. */
 const useShown = createRemembered<{ byProject: Record<string, string> }>("sessions", {
@@ -49,7 +48,10 @@ export async function deleteSession({ id, project }: SessionSummary): Promise<vo
 }
 
 /** The copy ends before the turn, where one is given, and that turn's prompt becomes its draft. */
-export async function forkSession(session: string, before?: Turn): Promise<void> {
+export async function forkSession(
+  session: string,
+  before?: { seq: number; prompt: Prompt },
+): Promise<void> {
   const { project, id } = await request("session.fork", { session, before: before?.seq });
   if (before) restoreDraft(id, before.prompt);
   await openSession(project, id);

@@ -12,9 +12,9 @@ import {
 } from "lucide-react";
 import type { LucideIcon } from "lucide-react";
 import type { Project } from "../api/protocol";
-import { closeOverlay, showSettings, type SettingsPage } from "../app/overlay";
 import { Dialog, EmptyState } from "../components";
 import { useProjects } from "../projects/store";
+import { closeOverlay, showSettings, type SettingsPage } from "../shell/overlay";
 import { DiskPage } from "./DiskPage";
 import { DoctorPage } from "./DoctorPage";
 import { McpPage } from "./McpPage";

@@ -2,10 +2,10 @@ import { SquareKanban } from "lucide-react";
 import { request } from "../api/client";
 import type { Attachment } from "../api/protocol";
 import { Button, report, reportError } from "../components";
-import { getDraft, updateDraft, useDraft, type Draft } from "../composer/drafts";
-import type { Target } from "../composer/target";
+import { getDraft, updateDraft, useDraft, type Draft } from "../drafts/store";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
+import type { Target } from "../transcript/target";
 import { useVoice } from "./store";
 import { markerOf, requestsIn, type Request } from "./weave";
 

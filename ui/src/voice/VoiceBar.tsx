@@ -1,10 +1,10 @@
 import { Footprints, Mic, Radio, Square, VolumeX } from "lucide-react";
 import { useEffect, type KeyboardEvent } from "react";
-import { SHORTCUTS } from "../app/shortcuts";
 import { Button, IconButton, Notice } from "../components";
-import { useDraft } from "../composer/drafts";
-import type { Target } from "../composer/target";
+import { useDraft } from "../drafts/store";
 import { showShortcut } from "../lib/keys";
+import { SHORTCUTS } from "../shell/shortcuts";
+import type { Target } from "../transcript/target";
 import { DeviceMenu } from "./DeviceMenu";
 import { MakeCards } from "./MakeCards";
 import {

@@ -1,7 +1,7 @@
 import { Mic, Volume2 } from "lucide-react";
 import type { VoiceDownload, VoiceState } from "../api/protocol";
-import { useChat } from "../chat/store";
 import { Spinner } from "../components";
+import { useChat } from "../transcript/store";
 import { useVoice } from "./store";
 
 /** The share of the level that each bar of the meter shows. */

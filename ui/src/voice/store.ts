@@ -1,10 +1,10 @@
 import { create } from "zustand";
 import { request } from "../api/client";
 import type { DeviceChoice, SpokenWord, VoiceAction, VoiceState } from "../api/protocol";
-import { showTab } from "../app/layout";
 import { keepPicking, startPicking, stopPicking } from "../browser";
 import { toProblem, type Problem } from "../lib/problem";
-import { createRemembered } from "../lib/remembered";
+import { showTab } from "../shell/layout";
+import { createRemembered } from "../shell/remembered";
 
 /** Why the microphone is open. A walk-through is hands-free, and is kept rather than sent. */
 export type Talk = "held" | "hands-free" | "walk";

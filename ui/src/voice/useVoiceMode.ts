@@ -1,11 +1,11 @@
 import { useEffect, useEffectEvent } from "react";
 import { request, RequestError, subscribe } from "../api/client";
 import type { Attachment, Pick, SpokenWord, VoiceUpdate } from "../api/protocol";
-import { SHORTCUTS } from "../app/shortcuts";
 import { pickedAt, picksDelivered } from "../browser";
-import { getDraft, updateDraft } from "../composer/drafts";
-import type { Target } from "../composer/target";
+import { getDraft, updateDraft } from "../drafts/store";
 import { isShortcut } from "../lib/keys";
+import { SHORTCUTS } from "../shell/shortcuts";
+import type { Target } from "../transcript/target";
 import {
   act,
   closeVoice,

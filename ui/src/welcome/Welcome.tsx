@@ -1,11 +1,11 @@
 import { Folder, FolderOpen, Leaf, Play, X, type LucideIcon } from "lucide-react";
 import type { RecentProject } from "../api/protocol";
-import { Logo } from "../app/Logo";
 import { IconButton, Notice, reportError, Spinner } from "../components";
 import { useAction } from "../lib/useAction";
 import { Providers } from "../models/Providers";
 import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
 import { startTour } from "../sessions/store";
+import { Logo } from "../shell/Logo";
 import "./welcome.css";
 
 interface ChoiceProps {

@@ -2,15 +2,12 @@ import * as Tabs from "@radix-ui/react-tabs";
 import { Maximize2, Minimize2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
-import { showChat, showTab, toggleWorkExpanded, useLayout, type WorkTab } from "../app/layout";
 import { answerAsk } from "../asks/answer";
 import { BrowserLiveBadge, BrowserPanel, usePicking } from "../browser";
 import { ChangesPanel } from "../changes/ChangesPanel";
 import { useChanges } from "../changes/store";
-import { useChat } from "../chat/store";
 import { Badge, Boundary, IconButton, reportError } from "../components";
-import { attach, focusComposer } from "../composer/drafts";
-import { useDraftKey } from "../composer/target";
+import { attach, focusComposer } from "../drafts/store";
 import { isRunning } from "../jobs/JobDetail";
 import { JobsPanel } from "../jobs/JobsPanel";
 import { useWorkspaceJobs } from "../jobs/workspace";
@@ -19,6 +16,9 @@ import { PlanPanel } from "../plan/PlanPanel";
 import { isOpen } from "../plan/TodoList";
 import { useProjects } from "../projects/store";
 import { useSessionId } from "../sessions/store";
+import { showChat, showTab, toggleWorkExpanded, useLayout, type WorkTab } from "../shell/layout";
+import { useChat } from "../transcript/store";
+import { useDraftKey } from "../transcript/target";
 import "./work.css";
 
 /** A pick goes to the agent where it asked for one, and anything else to the composer. */

@@ -1,10 +1,10 @@
 import type { MouseEvent } from "react";
 import type { Answer, Approval, Card, InboxItem } from "../../api/protocol";
-import { showOverlay } from "../../app/overlay";
 import { answerAsk, summarise } from "../../asks/answer";
 import { Button, reportError } from "../../components";
 import { useInbox } from "../../inbox/store";
 import { useAction } from "../../lib/useAction";
+import { showOverlay } from "../../shell/overlay";
 import { openCard } from "../view";
 
 const LONGEST_ON_A_CARD = 160;

@@ -1,5 +1,5 @@
 import type { Attachment, Card, CardFields } from "../../api/protocol";
-import { createRemembered, withEntry } from "../../lib/remembered";
+import { createRemembered, withEntry } from "../../shell/remembered";
 import { useBoards } from "../store";
 import { toBudget, type BudgetText } from "./BudgetFields";
 

@@ -1,10 +1,10 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Ellipsis } from "lucide-react";
 import type { Card, Project } from "../../api/protocol";
-import { ProblemNotice } from "../../chat/ProblemNotice";
 import { IconButton, Menu, MenuItem } from "../../components";
 import { ProjectAsks } from "../../inbox/ProjectAsks";
 import { capitalise } from "../../lib/words";
+import { ProblemNotice } from "../../shell/ProblemNotice";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { dismissFailure, useAttempt } from "../actions";
 import { cardCommands } from "../commands";

@@ -1,8 +1,8 @@
 import { MessagesSquare } from "lucide-react";
 import type { Card, Project } from "../../api/protocol";
 import { Conversation } from "../../chat/Chat";
-import { useWatchedSession } from "../../chat/store";
 import { EmptyState } from "../../components";
+import { useWatchedSession } from "../../transcript/store";
 
 export function ChatTab({ project, card }: { project: Project; card: Card }) {
   const { session } = card.run;

@@ -1,10 +1,10 @@
 import { request } from "../../api/client";
 import type { Card, CardComment } from "../../api/protocol";
-import { Markdown } from "../../chat/Markdown";
-import { ProblemNotice } from "../../chat/ProblemNotice";
 import { Button } from "../../components";
 import { age, useNow } from "../../lib/time";
 import { useAction } from "../../lib/useAction";
+import { Markdown } from "../../markdown/Markdown";
+import { ProblemNotice } from "../../shell/ProblemNotice";
 import { setComment, useUnsent } from "./notes";
 
 function Comment({ comment: { author, text, place, at } }: { comment: CardComment }) {

@@ -1,7 +1,7 @@
 import type { Card, Project } from "../../api/protocol";
-import { Markdown } from "../../chat/Markdown";
 import { AttachmentChips } from "../../composer/Attachments";
 import { count, dollars } from "../../lib/words";
+import { Markdown } from "../../markdown/Markdown";
 
 function factsOf({ labels, after, choices, scope, workspace, run }: Card, project: Project) {
   const { agent, model, gate, maxSteps, maxCost } = choices;

@@ -1,11 +1,11 @@
 import { ClipboardCheck } from "lucide-react";
 import type { Card, Evidence } from "../../api/protocol";
-import { Markdown } from "../../chat/Markdown";
-import { describeSpent } from "../../chat/usage";
 import { EmptyState, Notice } from "../../components";
 import { count } from "../../lib/words";
+import { Markdown } from "../../markdown/Markdown";
 import { Comparison } from "../../proofs/Comparison";
 import { ProofCards } from "../../proofs/ProofCard";
+import { describeSpent } from "../../transcript/usage";
 import { isBusy } from "../status";
 import { Check, GateCheck } from "./Check";
 

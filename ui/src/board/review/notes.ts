@@ -1,4 +1,4 @@
-import { createRemembered, withEntry } from "../../lib/remembered";
+import { createRemembered, withEntry } from "../../shell/remembered";
 
 /** What is typed about a card and not sent yet, by the card's id. */
 interface Unsent {

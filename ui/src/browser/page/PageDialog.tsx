@@ -3,8 +3,8 @@ import { useEffect, useRef, useState, type ReactNode } from "react";
 import type { ChosenFile, PagePrompt } from "../../api/protocol";
 import { Button, Notice } from "../../components";
 import { useAction } from "../../lib/useAction";
-import { enqueue, send } from "../commands";
 import { bytesLabel } from "../../lib/words";
+import { enqueue, send } from "../commands";
 import { useBrowser } from "../store";
 
 const MOST_UPLOAD_BYTES = 20_000_000;

@@ -21,12 +21,12 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { CallResult, Note } from "../../api/protocol";
+import { ViewDetail } from "../../asks/ViewDetail";
 import { CodeView, Terminal } from "../../components";
 import { baseName } from "../../lib/words";
-import { describeLookups } from "../layout";
-import { useChat } from "../store";
-import type { Call } from "../transcript";
-import { ViewDetail } from "../ViewDetail";
+import { describeLookups } from "../../transcript/rows";
+import { useChat } from "../../transcript/store";
+import type { Call } from "../../transcript/transcript";
 import { QuietLine } from "./QuietLine";
 import { SubagentSteps } from "./SubagentSteps";
 

@@ -1,7 +1,7 @@
 import { FoldVertical, Hand } from "lucide-react";
 import { count } from "../../lib/words";
-import { Markdown } from "../Markdown";
-import type { Entry } from "../transcript";
+import { Markdown } from "../../markdown/Markdown";
+import type { Entry } from "../../transcript/transcript";
 import { QuietLine } from "./QuietLine";
 
 type EntryOf<Type> = Extract<Entry, { type: Type }>;

@@ -1,19 +1,19 @@
 import { RotateCw, Undo2 } from "lucide-react";
 import { request } from "../../api/client";
 import type { Outcome, Project } from "../../api/protocol";
-import { showTab } from "../../app/layout";
 import { Button, reportError } from "../../components";
-import { restoreDraft } from "../../composer/drafts";
-import { sendPrompt, useTarget, type Target } from "../../composer/target";
+import { restoreDraft } from "../../drafts/store";
 import { duration } from "../../lib/time";
 import { useAction } from "../../lib/useAction";
 import { count } from "../../lib/words";
 import { newChat } from "../../sessions/store";
-import { ProblemNotice } from "../ProblemNotice";
-import { useChat } from "../store";
-import type { Entry, Turn } from "../transcript";
-import { describeSpent } from "../usage";
-import { BeyondUndo } from "./SkippedFiles";
+import { showTab } from "../../shell/layout";
+import { ProblemNotice } from "../../shell/ProblemNotice";
+import { useChat } from "../../transcript/store";
+import { sendPrompt, useTarget, type Target } from "../../transcript/target";
+import type { Entry, Turn } from "../../transcript/transcript";
+import { describeSpent } from "../../transcript/usage";
+import { BeyondUndo } from "./BeyondUndo";
 import { UndoMenu } from "./UndoMenu";
 
 const ENDINGS: Record<Outcome["type"], string> = {

@@ -2,9 +2,9 @@ import { BadgeCheck } from "lucide-react";
 import type { GateRun, Note } from "../../api/protocol";
 import { Terminal } from "../../components";
 import { duration } from "../../lib/time";
-import { GATE_OUTPUT } from "../live";
-import { useChat } from "../store";
-import type { Gate } from "../transcript";
+import { GATE_OUTPUT } from "../../transcript/live";
+import { useChat } from "../../transcript/store";
+import type { Gate } from "../../transcript/transcript";
 import { QuietLine } from "./QuietLine";
 
 export function describeEnding({ ending, durationMs }: GateRun): string {

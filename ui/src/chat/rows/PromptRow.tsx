@@ -2,7 +2,7 @@ import { Undo2 } from "lucide-react";
 import type { Prompt } from "../../api/protocol";
 import { IconButton } from "../../components";
 import { AttachmentChips } from "../../composer/Attachments";
-import type { Turn } from "../transcript";
+import type { Turn } from "../../transcript/transcript";
 import { UndoMenu } from "./UndoMenu";
 
 interface PromptRowProps {

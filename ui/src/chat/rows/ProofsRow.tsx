@@ -1,15 +1,9 @@
 import { ShieldCheck } from "lucide-react";
-import type { ProofReport } from "../../api/protocol";
 import { Loading } from "../../components";
-import { passes, ProofCards, verdictOf } from "../../proofs/ProofCard";
-import { useChat } from "../store";
-import type { Proving } from "../transcript";
+import { ChatProofs } from "../../proofs/ChatProofs";
+import { passes, verdictOf } from "../../proofs/ProofCard";
+import type { Proving } from "../../transcript/transcript";
 import { QuietLine } from "./QuietLine";
-
-export function ChatProofs({ reports }: { reports: ProofReport[] }) {
-  const session = useChat((chat) => chat.session);
-  return <ProofCards reports={reports} work={session ? { session } : undefined} />;
-}
 
 /** Replays that pass are the turn's evidence. The others are steps on its way. */
 export function ProofsRow({ id, proving }: { id: string; proving: Proving }) {

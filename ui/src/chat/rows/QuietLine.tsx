@@ -2,7 +2,7 @@ import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Note } from "../../api/protocol";
 import { Spinner } from "../../components";
-import { useToggle } from "../store";
+import { useToggle } from "../../transcript/store";
 
 const NOTE_CLASSES = { plain: "muted", good: "good", bad: "bad" };
 

@@ -1,8 +1,8 @@
 import { Brain } from "lucide-react";
 import { memo } from "react";
 import type { Project } from "../../api/protocol";
-import type { Row } from "../layout";
-import { Markdown } from "../Markdown";
+import { Markdown } from "../../markdown/Markdown";
+import type { Row } from "../../transcript/rows";
 import { CallRow, LookupsRow } from "./CallRow";
 import { RuleRow, ShrunkRow } from "./ContextRows";
 import { EndRow } from "./EndRow";

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from "react";
 import { subscribe } from "../../api/client";
 import type { Record as LogRecord, Update } from "../../api/protocol";
-import { Markdown } from "../Markdown";
-import { foldTranscript, type Entry, type Subagent } from "../transcript";
+import { Markdown } from "../../markdown/Markdown";
+import { foldTranscript, type Entry, type Subagent } from "../../transcript/transcript";
 import { CallRow } from "./CallRow";
 
 function useRecords(session: string) {

@@ -2,9 +2,9 @@ import type { ReactElement } from "react";
 import type { UndoScope } from "../../api/protocol";
 import { Menu, MenuItem, MenuSeparator, reportError } from "../../components";
 import { forkSession } from "../../sessions/store";
-import { undoTurn } from "../actions";
-import { useChat } from "../store";
-import type { Turn } from "../transcript";
+import { undoTurn } from "../../transcript/actions";
+import { useChat } from "../../transcript/store";
+import type { Turn } from "../../transcript/transcript";
 
 const SCOPES: { scope: UndoScope; name: string; detail: string }[] = [
   { scope: "both", name: "Files and conversation", detail: "Your own edits are kept." },

@@ -1,10 +1,10 @@
 import { Redo2, Undo2 } from "lucide-react";
+import { SkippedNotice } from "../../changes/SkippedFiles";
 import { Button, reportError } from "../../components";
 import { count, relativeTo } from "../../lib/words";
-import { redoTurn } from "../actions";
-import { useChat } from "../store";
-import type { Entry } from "../transcript";
-import { LeftAlone } from "./SkippedFiles";
+import { redoTurn } from "../../transcript/actions";
+import { useChat } from "../../transcript/store";
+import type { Entry } from "../../transcript/transcript";
 
 interface Props<Type> {
   project: string;
@@ -30,7 +30,7 @@ export function UndoneRow({ project, row: { seq, scope, changes } }: Props<"undo
           </Button>
         )}
       </div>
-      <LeftAlone project={project} files={changes.skipped} />
+      <SkippedNotice project={project} files={changes.skipped} />
     </div>
   );
 }
@@ -50,7 +50,7 @@ export function RestoredRow({ project, row: { path, byPerson, changes } }: Props
           You reverted <code className="truncate">{relativeTo(project, path)}</code>
         </div>
       )}
-      <LeftAlone project={project} files={changes.skipped} />
+      <SkippedNotice project={project} files={changes.skipped} />
     </div>
   );
 }

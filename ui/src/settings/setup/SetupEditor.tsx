@@ -3,8 +3,8 @@ import { useState, type FormEvent } from "react";
 import { request } from "../../api/client";
 import type { FileDiff, SetupChange, SetupEntry, SetupKind } from "../../api/protocol";
 import { Button, Confirm, IconButton, Notice, TextField } from "../../components";
-import { createRemembered, withEntry } from "../../lib/remembered";
 import { useAction } from "../../lib/useAction";
+import { createRemembered, withEntry } from "../../shell/remembered";
 import { AgentForm, LoopForm, SectionForm, SkillForm } from "./forms";
 import { isObject, patchBetween, type Fields } from "./patch";
 

@@ -372,8 +372,9 @@ class Fold {
     if (effect.type === "todos") this.transcript.todos = effect.todos;
     if (effect.type === "loop") this.transcript.loop = effect.run;
     if (effect.type === "mode_changed" && turn) {
-      // The agent that only plans has handed its plan to the one that builds.
-      const agent = turn.choices.agent === "plan" ? "build" : turn.choices.agent;
+      // The engine hands an accepted plan to the build agent, and the log does not record that.
+      const isHandover = effect.mode === "edit" && turn.choices.agent === "plan";
+      const agent = isHandover ? "build" : turn.choices.agent;
       turn.choices = { ...turn.choices, agent, mode: effect.mode };
     }
     if (effect.type === "switched" && turn) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { CallResult, Changes, Event, Part, UndoScope } from "../api/protocol";
-import { describeLookups, streamingRows, toRows } from "./layout";
 import { NOTHING_STREAMING } from "./live";
+import { describeLookups, streamingRows, toRows } from "./rows";
 import { foldOfGrowingLog, foldTranscript, promptsToReturn, type Transcript } from "./transcript";
 
 const NO_CHANGES: Changes = { files: [], skipped: [] };

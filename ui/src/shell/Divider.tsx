@@ -1,4 +1,5 @@
 import type { KeyboardEvent, PointerEvent } from "react";
+import "./shell.css";
 
 interface DividerProps {
   label: string;

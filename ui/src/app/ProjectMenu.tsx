@@ -1,11 +1,10 @@
 import { ChevronsUpDown, FilePen, FolderOpen, FolderX, Leaf, Play } from "lucide-react";
 import type { Project } from "../api/protocol";
-import { Logo } from "../app/Logo";
 import { Menu, MenuItem, MenuSeparator, reportError } from "../components";
 import { openInEditor } from "../lib/editor";
+import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
 import { startTour } from "../sessions/store";
-import "./projects.css";
-import { closeProject, openExample, openFolder, openProject, useProjects } from "./store";
+import { Logo } from "../shell/Logo";
 
 const MAX_RECENT = 8;
 

@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { subscribe } from "../api/client";
 import type { Record as LogRecord, Update } from "../api/protocol";
-import { withdrawDraft } from "../composer/drafts";
+import { withdrawDraft } from "../drafts/store";
 import { toProblem, type Problem } from "../lib/problem";
 import { selectSession } from "../sessions/store";
 import { completeFrom, recordsBefore } from "./backlog";

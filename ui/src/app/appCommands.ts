@@ -1,9 +1,10 @@
-import { nextOrder } from "../api/client";
+import { nextAppCommand } from "../api/client";
 import { report, reportError } from "../components";
-import { currentCommands, runCommand } from "../palette/commands";
+import { currentCommands } from "../palette/commands";
 import { openProject } from "../projects/store";
-import { closeOverlay, showOverlay } from "./overlay";
-import { SHORTCUTS } from "./shortcuts";
+import { runCommand } from "../shell/command";
+import { closeOverlay, showOverlay } from "../shell/overlay";
+import { SHORTCUTS } from "../shell/shortcuts";
 
 function runFromMenu(name: string) {
   const shortcut = SHORTCUTS[name as keyof typeof SHORTCUTS];
@@ -15,9 +16,9 @@ function runFromMenu(name: string) {
 }
 
 /** Does what the native menu and later starts of the program ask, for as long as the page lives. */
-export async function followOrders(): Promise<void> {
-  for (let order = await nextOrder(); order; order = await nextOrder()) {
-    if (order.type === "run") runFromMenu(order.command);
-    else await openProject(order.path).catch(reportError);
+export async function followAppCommands(): Promise<void> {
+  for (let next = await nextAppCommand(); next; next = await nextAppCommand()) {
+    if (next.type === "run") runFromMenu(next.command);
+    else await openProject(next.path).catch(reportError);
   }
 }

@@ -1,4 +1,4 @@
-import { createRemembered } from "../lib/remembered";
+import { createRemembered } from "./remembered";
 
 export type WorkTab = "browser" | "changes" | "jobs" | "plan";
 

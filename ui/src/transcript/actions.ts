@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { request } from "../api/client";
 import type { FileDiff, UndoScope } from "../api/protocol";
-import { focusComposer, restoreDraft } from "../composer/drafts";
+import { focusComposer, restoreDraft } from "../drafts/store";
 import { useChat } from "./store";
 import { promptsToReturn, type Turn } from "./transcript";
 

@@ -1,9 +1,9 @@
 import { request } from "../api/client";
 import type { TurnOptions, Project, Prompt, SessionSummary } from "../api/protocol";
-import { useChat } from "../chat/store";
+import { useDraft } from "../drafts/store";
 import { useProjects } from "../projects/store";
 import { selectSession, useSessionId } from "../sessions/store";
-import { useDraft } from "./drafts";
+import { useChat } from "./store";
 
 /** Where the next prompt goes, and with what. */
 export interface Target {

@@ -1,11 +1,10 @@
 import { ClipboardList, Eye, Pencil } from "lucide-react";
 import { useState } from "react";
-import { AskFrame, type Answering } from "../asks/AskFrame";
-import { Refusal } from "../asks/Refusal";
-import { Markdown } from "../chat/Markdown";
 import { Button } from "../components";
-import { createRemembered, withEntry } from "../lib/remembered";
-import "./plan.css";
+import { Markdown } from "../markdown/Markdown";
+import { createRemembered, withEntry } from "../shell/remembered";
+import { AskFrame, type Answering } from "./AskFrame";
+import { Refusal } from "./Refusal";
 
 /** By the ask's id, so that an edit outlives a look at another chat. */
 const useEdits = createRemembered<{ byAsk: Record<string, string> }>("plans", { byAsk: {} });

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { showSettings, type SettingsPage } from "../app/overlay";
 import { Button, Notice } from "../components";
 import type { Problem } from "../lib/problem";
+import { showSettings, type SettingsPage } from "./overlay";
 
 const MODEL_SETTINGS = { page: "models", label: "Model settings" } as const;
 const DOCTOR = { page: "doctor", label: "Run the doctor" } as const;

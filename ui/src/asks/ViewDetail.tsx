@@ -2,7 +2,7 @@ import type { View } from "../api/protocol";
 import { CodeView, Picture } from "../components";
 import { Diff } from "../diff/Diff";
 import { TodoList } from "../plan/TodoList";
-import { ChatProofs } from "./rows/ProofsRow";
+import { ChatProofs } from "../proofs/ChatProofs";
 
 /** What a call will do, or did. A diff shows `diffLines` of each file at first. */
 export function ViewDetail({ view, diffLines }: { view: View; diffLines: number }) {

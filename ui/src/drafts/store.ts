@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import type { Attachment, TurnOptions, Prompt } from "../api/protocol";
-import { createRemembered, withEntry } from "../lib/remembered";
+import { createRemembered, withEntry } from "../shell/remembered";
 
 export interface Draft extends Prompt {
   /** Paths that were chosen after an `@`. */

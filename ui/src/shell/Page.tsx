@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import "./shell.css";
 import { ShowSidebarButton } from "./ShowSidebarButton";
 
 interface PageProps {
