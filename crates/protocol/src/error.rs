@@ -52,3 +52,12 @@ impl Failure {
         Self { code, message }
     }
 }
+
+/// For `map_err`: gives an error its code.
+pub fn failure<E: ToString>(code: ErrorCode) -> impl FnOnce(E) -> Failure {
+    move |error| Failure::new(code, error)
+}
+
+pub fn bad_request(message: impl ToString) -> Failure {
+    Failure::new(ErrorCode::BadRequest, message)
+}

@@ -250,6 +250,10 @@ pub enum Effect {
     ModeChanged {
         mode: Mode,
     },
+    /// The session works in another folder from now on.
+    WorkspaceChanged,
+    /// The project's settings have changed, so the turn reads them again.
+    SettingsChanged,
     /// The session is at another step of its loop, or the loop is over.
     Loop {
         run: LoopRun,

@@ -67,7 +67,7 @@ pub use proof::{
     ChangedRegion, PROOFS_FOLDER, Proof, ProofAction, ProofAuthor, ProofChange, ProofEnding,
     ProofReport, ProofRun, ProofStep, Recording, Still,
 };
-pub use request::{Method, Request};
+pub use request::{Handle, Method, Request};
 pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};
 pub use rule::*;
 pub use service::*;

@@ -10,6 +10,7 @@ mod ends;
 mod env;
 mod error;
 mod indent;
+mod input;
 mod locate;
 mod patch;
 mod plan;
@@ -28,6 +29,7 @@ pub use env::{
     redact_logins, variable_secrets,
 };
 pub use error::EditError;
+pub use input::{bounded_text, non_blank, one_line};
 pub use patch::{FilePatch, PatchError, PatchHunk, apply_hunks, parse_patch};
 pub use plan::{PlanStep, plan_steps};
 pub use problems::find_problems;

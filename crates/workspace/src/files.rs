@@ -155,3 +155,12 @@ pub fn display_path(root: &Path, path: &Path) -> String {
         Err(_) => path.display().to_string(),
     }
 }
+
+/// A path of this machine with its symlinks resolved, also where its end does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Ok(real), _, _) => real,
+        (Err(_), Some(parent), Some(name)) => real_path(parent).join(name),
+        _ => path.to_owned(),
+    }
+}

@@ -27,7 +27,7 @@ pub use local::worktrees::{
     Copies, HookRun, HookStage, LocalWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
 };
 pub use local::{LocalOptions, LocalWorkspace};
-pub use local::{clear_checkpoints, stored_checkpoints};
+pub use local::{blocking, clear_checkpoints, stored_checkpoints};
 pub use log::ServerLog;
 pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy, SocketGuard};
 pub use place::*;

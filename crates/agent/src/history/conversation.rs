@@ -239,6 +239,7 @@ impl Conversation {
             Effect::Loop { run } => self.move_in_loop(run),
             Effect::ProofSaved { name } => self.add_proof(name),
             Effect::Instructed { .. } | Effect::Spent { .. } => {}
+            Effect::WorkspaceChanged | Effect::SettingsChanged => {}
         }
     }
 

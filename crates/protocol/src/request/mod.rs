@@ -15,6 +15,7 @@ pub use self::projects::*;
 pub use self::sessions::*;
 pub use self::settings::*;
 pub use self::voice::*;
+use crate::Failure;
 pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions};
 pub use crate::board::requests::*;
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
@@ -155,6 +156,11 @@ pub trait Method: Into<Request> {
     type Reply: Serialize;
 }
 
+/// Answers a request. `Owner` is the service of the feature that the request belongs to.
+pub trait Handle<Owner>: Method {
+    fn handle(self, owner: &Owner) -> impl Future<Output = Result<Self::Reply, Failure>> + Send;
+}
+
 macro_rules! declare_requests {
     ($($name:literal $params:ident -> $reply:ty,)*) => {
         #[derive(Serialize, Deserialize)]
@@ -180,7 +186,7 @@ macro_rules! declare_requests {
 for_each_method!(declare_requests);
 
 impl Request {
-    /// It only reads or stops something, so it does not matter whose hand made it.
+    /// Whether the request only reads or stops something, so that even an agent may make it.
     pub fn is_harmless(&self) -> bool {
         use Request::*;
         matches!(

@@ -114,7 +114,7 @@ impl Place for LocalWorkspace {
 
 /// Runs file work off the async threads. It finishes even if the caller is dropped, so a write is
 /// never left half done.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
         Ok(result) => result,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
