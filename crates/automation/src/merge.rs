@@ -209,8 +209,9 @@ impl Automation {
             other => other?,
         };
         let base = self.store.card(&card.id).await?.run.base_commit;
-        let own_changes = git.repository.changed_files(base.as_deref().unwrap_or(onto), &work);
-        let has_own_changes = commit != onto || !own_changes.await?.is_empty();
+        let base = base.as_deref().unwrap_or(onto);
+        let has_own_changes =
+            commit != onto || !git.repository.changed_files(base, &work).await?.is_empty();
         let effect = effect_of_merge(commit != onto, has_own_changes);
         if effect == Effect::AlreadyMerged {
             self.store.update_card(&card.id, |card| card.run.commit = Some(work)).await?;

@@ -71,7 +71,7 @@ impl BrowserTool {
         match error {
             BrowserError::Forbidden(_) => ToolError::Refused(message),
             BrowserError::Invalid(_) | BrowserError::Script(_) => ToolError::Invalid(message),
-            _ => ToolError::failed(message),
+            _ => ToolError::invalid(message),
         }
     }
 }
