@@ -35,6 +35,43 @@ test("a plan is edited and accepted, and its steps become todos", async ({
   expect(porthole.read(filePath)).toContain("Warm the cups");
 });
 
+test.describe("a plan with risks", () => {
+  const filePath = ".porthole/plans/tea.md";
+  const content = "# Tea\n\n## Steps\n\n1. Boil\n2. Steep\n\n## Risks\n\n1. Scalding\n";
+
+  test.beforeEach(async ({ page, model, openWindow }) => {
+    model.reply(call("write", { filePath, content }), call("plan_exit", { filePath }));
+    await openWindow();
+    await chooseMode(page, /^Plan/);
+    await send(page, "Plan the tea");
+    await expect(page.getByText("Carry out this plan?")).toBeVisible();
+  });
+
+  test("goes back with its edit when changes are asked for", async ({ page, model }) => {
+    let refusal = "";
+    model.reply((lastMessage) => {
+      refusal = lastMessage;
+      return { text: "I will revise it." };
+    });
+    await button(page, "Edit").click();
+    await page.getByRole("textbox", { name: "The plan" }).fill("1. Boil\n2. Warm the cups");
+    await button(page, "Ask for changes").click();
+    await page.getByLabel("Why you refuse").fill("Add milk");
+    await page.keyboard.press("Enter");
+    await expect(transcript(page)).toContainText("I will revise it.");
+    expect(refusal).toContain("Add milk");
+    expect(refusal).toContain("1. Boil\n2. Warm the cups");
+  });
+
+  test("makes cards of its steps only", async ({ page, model, porthole }) => {
+    model.reply({ text: "They are on the board." });
+    await button(page, "Make cards").click();
+    await expect(transcript(page)).toContainText("They are on the board.");
+    const { cards } = await porthole.request("board.list", { project: porthole.project });
+    expect(cards.map(({ title }) => title)).toEqual(["Boil", "Steep"]);
+  });
+});
+
 test("a loop is made in the settings, and shows its steps as it runs", async ({
   page,
   model,

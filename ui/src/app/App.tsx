@@ -2,6 +2,7 @@ import { Unplug } from "lucide-react";
 import { useEffect, useState } from "react";
 import { onConnection } from "../api/client";
 import { followBoards } from "../board/store";
+import { resetBoardView } from "../board/view";
 import { UndoDialog } from "../chat/UndoDialog";
 import { Boundary, Notice, Toasts } from "../components";
 import { DesktopBanner } from "../desktop/DesktopBanner";
@@ -32,6 +33,7 @@ export function App() {
 
   useEffect(followInbox, []);
   useEffect(() => (path ? followBoards(path) : undefined), [path]);
+  useEffect(() => resetBoardView, [path]);
   useShortcuts();
 
   // A trusted project can name providers of its own.

@@ -1,7 +1,8 @@
 import { ShieldQuestion } from "lucide-react";
-import { useState, type MouseEvent } from "react";
+import { useState } from "react";
 import type { Approval, Confinement } from "../api/protocol";
 import { Badge, Button, CodeView, Message, type BadgeTone } from "../components";
+import { ignoreSecondClick } from "../lib/clicks";
 import { showShortcut } from "../lib/keys";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { AskFrame, type Answering } from "./AskFrame";
@@ -16,11 +17,6 @@ const CONFINEMENTS: Record<Confinement, { tone: BadgeTone; text: string }> = {
   sandboxed_with_network: { tone: "plain", text: "sandboxed, with network" },
   unsandboxed: { tone: "bad", text: "no sandbox" },
 };
-
-/** The next approval may appear under the pointer, between the halves of a double click. */
-function ignoreSecondClick(event: MouseEvent) {
-  if (event.detail > 1) event.stopPropagation();
-}
 
 /** It confirms a project's services and their set-up, so any yes is kept. */
 function isAlwaysKept(always: Approval["always"]): boolean {
@@ -67,7 +63,11 @@ export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps
         <Message>{reason}</Message> <WhatAlwaysSaves always={always} />
       </p>
       {refusing ? (
-        <Refusal answer={answer} busy={busy} onCancel={() => setRefusing(false)} />
+        <Refusal
+          onRefuse={(reason) => answer({ type: "refuse", reason })}
+          busy={busy}
+          onCancel={() => setRefusing(false)}
+        />
       ) : (
         <div className="row wrap" onClickCapture={ignoreSecondClick}>
           <Button variant="primary" disabled={busy} onClick={() => answer({ type: "allow" })}>

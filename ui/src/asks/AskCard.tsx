@@ -24,8 +24,8 @@ export function AskCard({ item, hasKey }: AskCardProps) {
   const { run, busy, failure } = useAction();
   const { ask } = item;
 
-  function answer(given: Answer) {
-    run(() => answerAsk(item, given));
+  function answer(given: Answer, onAnswered?: () => void) {
+    run(() => answerAsk(item, given).then(onAnswered));
     // The card is about to go, and the focus would be lost with it.
     focusComposer();
   }

@@ -5,7 +5,8 @@ import "./asks.css";
 
 /** What each kind of ask gets from its card. */
 export interface Answering {
-  answer: (answer: Answer) => void;
+  /** `onAnswered` is called once the engine has taken the answer. */
+  answer: (answer: Answer, onAnswered?: () => void) => void;
   busy: boolean;
 }
 

@@ -1,6 +1,7 @@
 import { ClipboardList, Eye, Pencil } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../components";
+import { ignoreSecondClick } from "../lib/clicks";
 import { Markdown } from "../markdown/Markdown";
 import { createRemembered, withEntry } from "../shell/remembered";
 import { AskFrame, type Answering } from "./AskFrame";
@@ -11,6 +12,10 @@ const useEdits = createRemembered<{ byAsk: Record<string, string> }>("plans", { 
 
 function setEdit(id: string, text: string | undefined) {
   useEdits.setState(({ byAsk }) => ({ byAsk: withEntry(byAsk, id, text) }));
+}
+
+function describeEdit(path: string, text: string): string {
+  return `I edited the plan. Start from my version, which is not in ${path} yet:\n<plan>\n${text}\n</plan>`;
 }
 
 interface PlanAskProps extends Answering {
@@ -25,9 +30,13 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
   const [refusing, setRefusing] = useState(false);
   const canAccept = !busy && text.trim() !== "";
 
-  function accept(asCards: boolean) {
-    answer({ type: "plan", text, asCards });
-    setEdit(id, undefined);
+  const forgetEdit = () => setEdit(id, undefined);
+  const accept = (asCards: boolean) => answer({ type: "plan", text, asCards }, forgetEdit);
+
+  function askForChanges(comment: string | null) {
+    const edit = text !== proposed && describeEdit(path, text);
+    const reason = [comment, edit].filter(Boolean).join("\n\n") || null;
+    answer({ type: "refuse", reason }, forgetEdit);
   }
 
   const toggle = (
@@ -56,9 +65,9 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
         after the other.
       </p>
       {refusing ? (
-        <Refusal answer={answer} busy={busy} onCancel={() => setRefusing(false)} />
+        <Refusal onRefuse={askForChanges} busy={busy} onCancel={() => setRefusing(false)} />
       ) : (
-        <div className="row wrap">
+        <div className="row wrap" onClickCapture={ignoreSecondClick}>
           <Button variant="primary" disabled={!canAccept} onClick={() => accept(false)}>
             Accept and start
           </Button>

@@ -1,13 +1,19 @@
 import { useState } from "react";
 import { Button } from "../components";
+import { ignoreSecondClick } from "../lib/clicks";
 import { isSubmit } from "../lib/keys";
-import type { Answering } from "./AskFrame";
 
-export function Refusal({ answer, busy, onCancel }: Answering & { onCancel: () => void }) {
+interface RefusalProps {
+  busy: boolean;
+  onRefuse: (reason: string | null) => void;
+  onCancel: () => void;
+}
+
+export function Refusal({ busy, onRefuse, onCancel }: RefusalProps) {
   const [reason, setReason] = useState("");
-  const refuse = () => answer({ type: "refuse", reason: reason.trim() || null });
+  const refuse = () => onRefuse(reason.trim() || null);
   return (
-    <div className="row wrap">
+    <div className="row wrap" onClickCapture={ignoreSecondClick}>
       <input
         className="input ask-reason"
         aria-label="Why you refuse"

@@ -1,8 +1,8 @@
-import { ArrowDown, ArrowUp, Trash2 } from "lucide-react";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";
 import { request } from "../api/client";
 import type { Board, BoardEdit, ColumnRole } from "../api/protocol";
-import { Button, Confirm, Dialog, IconButton, Notice } from "../components";
+import { Button, Confirm, Dialog, DeleteButton, IconButton, Notice } from "../components";
 import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
 import { Spread } from "../workspaces/Spread";
@@ -105,7 +105,7 @@ function Parts({ parts, onRename, onMove, onDelete }: PartsProps) {
         disabled={index === parts.length - 1}
         onClick={() => onMove(id, idAt(index + 2))}
       />
-      <IconButton small icon={Trash2} label={`Delete ${name}`} onClick={() => onDelete(id)} />
+      <DeleteButton small label={`Delete ${name}`} onClick={() => onDelete(id)} />
     </div>
   ));
 }

@@ -62,7 +62,11 @@ export function stepOf(board: Board, cells: Cells, card: Card, direction: Direct
   });
   if (direction === "up" && row > 0) return dropAt(card, cell[row - 1]);
   if (direction === "down" && row < cell.length - 1) return dropAt(card, cell[row + 2]);
-  const [place] = placesToward(board, card, direction);
+  // A card on its way back passes over the running columns, where it would start a run.
+  const isRunning = ({ column }: Place) =>
+    board.columns.some(({ id, role }) => id === column && role === "running");
+  const skipsRunning = direction === "left" && !isRunning(card);
+  const place = placesToward(board, card, direction).find((it) => !(skipsRunning && isRunning(it)));
   return place && dropAt(place, direction === "down" ? cells(place)[0] : undefined);
 }
 

@@ -34,6 +34,11 @@ interface View {
 
 export const useView = create<View>(() => ({ browsing: false, query: "" }));
 
+/** The filter, the open card and the open question belong to one project. */
+export function resetBoardView() {
+  useView.setState(useView.getInitialState(), true);
+}
+
 const useShown = createRemembered<{ byProject: Record<string, string> }>("boards", {
   byProject: {},
 });

@@ -1,9 +1,12 @@
 import { X } from "lucide-react";
+import { useState, type KeyboardEvent } from "react";
 import { IconButton } from "../components";
+import { isComposing } from "../lib/keys";
 import { placeOf, type Comment } from "./comments";
 import { updateComments } from "./store";
 
 export function CommentBox({ owner, comment }: { owner: string; comment: Comment }) {
+  const [state, setState] = useState<"open" | "closed" | "reopened">("open");
   const place = placeOf(comment);
   const remove = () => updateComments(owner, (all) => all.filter((other) => other !== comment));
   const write = (text: string) =>
@@ -11,19 +14,42 @@ export function CommentBox({ owner, comment }: { owner: string; comment: Comment
       all.map((other) => (other === comment ? { ...comment, text } : other)),
     );
 
+  function closeOnEscape(event: KeyboardEvent) {
+    if (event.key !== "Escape" || isComposing(event)) return;
+    // The panel around the comment stays open.
+    event.preventDefault();
+    if (comment.text !== "") return setState("closed");
+    const line = event.currentTarget.parentElement?.previousElementSibling;
+    line?.querySelector("button")?.focus();
+    remove();
+  }
+
   return (
     <div className="comment">
-      <textarea
-        className="input grow"
-        rows={2}
-        aria-label={`Comment on ${place}`}
-        placeholder="What should change here?"
-        // Only one that was just added is empty, since an empty one goes when it loses the focus.
-        autoFocus={comment.text === ""}
-        value={comment.text}
-        onChange={({ target }) => write(target.value)}
-        onBlur={() => comment.text === "" && remove()}
-      />
+      {state === "closed" ? (
+        <button
+          type="button"
+          className="comment-text grow"
+          title="Edit the comment"
+          autoFocus
+          onClick={() => setState("reopened")}
+        >
+          {comment.text}
+        </button>
+      ) : (
+        <textarea
+          className="input grow"
+          rows={2}
+          aria-label={`Comment on ${place}`}
+          placeholder="What should change here?"
+          // Only a new comment is empty, since an empty one goes when it loses the focus.
+          autoFocus={comment.text === "" || state === "reopened"}
+          value={comment.text}
+          onChange={({ target }) => write(target.value)}
+          onKeyDown={closeOnEscape}
+          onBlur={() => comment.text === "" && remove()}
+        />
+      )}
       <IconButton small icon={X} label={`Remove the comment on ${place}`} onClick={remove} />
     </div>
   );

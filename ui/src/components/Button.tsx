@@ -1,6 +1,7 @@
 import clsx from "clsx";
-import type { LucideIcon } from "lucide-react";
+import { Trash2, type LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
+import { ignoreSecondClick } from "../lib/clicks";
 import { Spinner } from "./Spinner";
 
 interface ButtonProps extends ComponentProps<"button"> {
@@ -45,6 +46,11 @@ export function IconButton({ icon: Icon, label, small, className, ...rest }: Ico
       <Icon size={small ? 14 : 16} />
     </button>
   );
+}
+
+/** Deletes a row at once. The next row moves under the pointer, so a double click counts once. */
+export function DeleteButton(props: Omit<IconButtonProps, "icon">) {
+  return <IconButton icon={Trash2} onClickCapture={ignoreSecondClick} {...props} />;
 }
 
 export function RetryButton({ onClick }: { onClick: () => void }) {

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { useLayoutEffect, useRef, type ReactNode } from "react";
+import { useLayoutEffect, useRef, type MouseEvent, type ReactNode } from "react";
 import { IconButton } from "./Button";
 
 interface DialogProps {
@@ -16,6 +16,15 @@ interface DialogProps {
 /** A modal that is open while it is mounted. The element with `data-autofocus` gets the focus. */
 export function Dialog({ title, onClose, wide, bare, footer, children }: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
+  const hasHadFirstClick = useRef(false);
+
+  // The second half of the double click that opened the dialog must not answer or close it.
+  function ignoreOpeningClick(event: MouseEvent) {
+    if (event.detail === 1) hasHadFirstClick.current = true;
+    if (event.detail <= 1 || hasHadFirstClick.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
 
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -35,6 +44,8 @@ export function Dialog({ title, onClose, wide, bare, footer, children }: DialogP
         event.stopPropagation();
         onClose();
       }}
+      onMouseDownCapture={ignoreOpeningClick}
+      onClickCapture={ignoreOpeningClick}
       onMouseDown={(event) => {
         const isOnBackdrop = event.target === event.currentTarget;
         if (isOnBackdrop) onClose();

@@ -3,7 +3,7 @@ import "./components.css";
 export { Badge, type BadgeTone } from "./Badge";
 export { BlobImage } from "./BlobImage";
 export { Boundary } from "./Boundary";
-export { Button, IconButton, RetryButton } from "./Button";
+export { Button, DeleteButton, IconButton, RetryButton } from "./Button";
 export { Chip } from "./Chip";
 export { CodeView, SourceView } from "./CodeView";
 export { Confirm } from "./Confirm";

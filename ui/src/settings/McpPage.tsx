@@ -1,8 +1,16 @@
-import { RotateCw, Trash2 } from "lucide-react";
+import { RotateCw } from "lucide-react";
 import { useEffect, useState, type FormEvent } from "react";
 import { openExternal, request } from "../api/client";
 import type { McpServer } from "../api/protocol";
-import { Button, CodeView, IconButton, Loading, Notice, reportError } from "../components";
+import {
+  Button,
+  CodeView,
+  DeleteButton,
+  IconButton,
+  Loading,
+  Notice,
+  reportError,
+} from "../components";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { count } from "../lib/words";
@@ -57,9 +65,8 @@ function ServerItem({ project, server, onChange }: ServerProps) {
           label={`Restart ${name}`}
           onClick={() => act(request("mcp.restart", { project, name }))}
         />
-        <IconButton
+        <DeleteButton
           small
-          icon={Trash2}
           label={`Remove ${name}`}
           onClick={() => act(request("mcp.remove", { name }))}
         />

@@ -1,8 +1,7 @@
-import { Trash2 } from "lucide-react";
 import { useState, type FormEvent } from "react";
 import { request } from "../api/client";
 import type { Action, RuleBook, RuleSource, SetRule } from "../api/protocol";
-import { Button, IconButton, Notice } from "../components";
+import { Button, DeleteButton, Notice } from "../components";
 import { useAction } from "../lib/useAction";
 import { baseName } from "../lib/words";
 import { ActionBadge, CodeField, KeyField } from "./ruleParts";
@@ -53,9 +52,8 @@ export function RuleList({ book, onChange }: { book: RuleBook; onChange: () => v
                 {describeSource(source)}
               </span>
               {source.file === book.userFile && !source.agent && (
-                <IconButton
+                <DeleteButton
                   small
-                  icon={Trash2}
                   label={`Remove the rule ${key} ${pattern}`}
                   onClick={() => run(() => setRule({ key, pattern }))}
                 />

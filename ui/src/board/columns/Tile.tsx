@@ -1,5 +1,5 @@
-import { Lock, MessageSquare, Play } from "lucide-react";
-import { memo, type MouseEvent } from "react";
+import { GitMerge, Lock, MessageSquare, Play } from "lucide-react";
+import { memo, useLayoutEffect, useRef, type MouseEvent } from "react";
 import type { Card } from "../../api/protocol";
 import { Badge, BlobImage, Button } from "../../components";
 import { AttachmentChips } from "../../composer/Attachments";
@@ -9,7 +9,7 @@ import { runCard, useAttempt } from "../actions";
 import { canRun, hasWork, nameOf } from "../status";
 import { Figures, StatusLine } from "../StatusLine";
 import { useBoards } from "../store";
-import { cardOf, openCard, useView } from "../view";
+import { cardOf, focusCard, openCard, useView } from "../view";
 import { GHOST_ID, useDrag } from "./drag";
 import { TileAsk, useAskOf } from "./TileAsk";
 
@@ -55,11 +55,37 @@ function pictureOf({ role, run, attachments }: Card) {
 
 function StartButton({ card }: { card: Card }) {
   const { doing } = useAttempt(card);
+  function start() {
+    runCard(card);
+    // This button is about to go, and the focus would be lost with it.
+    focusCard(card.id);
+  }
   return (
-    <Button small icon={Play} busy={doing === "run"} onClick={() => runCard(card)}>
+    <Button small icon={Play} busy={doing === "run"} onClick={start}>
       {hasWork(card) ? "Go on" : "Start"}
     </Button>
   );
+}
+
+function TargetBranch({ branch }: { branch: string }) {
+  return (
+    <span className="tile-branch row" title={`Target branch: ${branch}`}>
+      <GitMerge size={12} role="img" aria-label="Target branch" />
+      <span className="truncate">{branch}</span>
+    </span>
+  );
+}
+
+/** A card that changes its column is drawn anew there, and takes the focus along if it had it. */
+function useFocusFollowsCard(id: string) {
+  const ref = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const tile = ref.current;
+    return () => {
+      if (tile?.contains(document.activeElement)) focusCard(id);
+    };
+  }, [id]);
+  return ref;
 }
 
 export const Tile = memo(function Tile({ card }: { card: Card }) {
@@ -69,6 +95,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
   const isDropBefore = useDrag(({ drop }) => drop?.before === id);
   const ask = useAskOf(card);
   const picture = pictureOf(card);
+  const ref = useFocusFollowsCard(id);
 
   function onClick({ target }: MouseEvent) {
     const isControl =
@@ -79,6 +106,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
   return (
     <div className="tile-slot" data-drop-before={isDropBefore}>
       <article
+        ref={ref}
         className="tile"
         aria-label={nameOf(card)}
         aria-current={isOpen}
@@ -86,20 +114,18 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
         data-status={run.status.type}
         data-dragged={isDragged}
         onClick={onClick}
+        onFocus={() => useView.setState({ focused: id, listening: id })}
       >
         <div className="tile-top row muted">
-          <span className="grow">#{number}</span>
+          <span className="tile-number">#{number}</span>
+          {run.baseBranch && <TargetBranch branch={run.baseBranch} />}
           {comments.length > 0 && (
             <span className="row" title={count(comments.length, "comment")}>
               <MessageSquare size={12} /> {comments.length}
             </span>
           )}
         </div>
-        <button
-          type="button"
-          className="tile-title"
-          onFocus={() => useView.setState({ focused: id, listening: id })}
-        >
+        <button type="button" className="tile-title">
           {title}
         </button>
         {picture && <BlobImage image={picture} alt="" className="tile-picture" />}

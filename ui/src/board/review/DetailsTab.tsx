@@ -18,6 +18,7 @@ function factsOf({ labels, after, choices, scope, workspace, run }: Card, projec
     "Never edits": scope.readOnly.join("\n"),
     Workspace: run.workspace ?? workspace,
     Branch: run.branch,
+    "Target branch": run.baseBranch,
     Worktree: run.worktree,
     "App, for other programs": run.url,
   }).filter(([, value]) => value);

@@ -1,6 +1,13 @@
-import { ArrowUp, Plus, Trash2 } from "lucide-react";
+import { ArrowUp, Plus } from "lucide-react";
 import type { LoopStep } from "../../api/protocol";
-import { Button, CheckField, ChoiceField, IconButton, TextField } from "../../components";
+import {
+  Button,
+  CheckField,
+  ChoiceField,
+  DeleteButton,
+  IconButton,
+  TextField,
+} from "../../components";
 import { useRequest } from "../../lib/useRequest";
 import { usableModels, useModels } from "../../models/store";
 import type { Fields } from "./patch";
@@ -90,7 +97,7 @@ export function LoopForm(form: FormProps) {
                   onClick={() => splice(index - 1, 2, step, earlier)}
                 />
               )}
-              <IconButton icon={Trash2} label="Remove the step" onClick={() => splice(index, 1)} />
+              <DeleteButton label="Remove the step" onClick={() => splice(index, 1)} />
             </div>
             <TextField required rows={2} label="Prompt" {...bound(stepForm, "prompt")} />
             <div className="fields">
