@@ -121,7 +121,7 @@ test("the settings, the empty views and the first run", async ({ page, porthole,
   await expect(button(page, "Test and connect")).toBeVisible();
   await expectAccessible(page, "the first run");
   await porthole.stop();
-  await expect(page.getByText("Porthole does not answer")).toBeVisible();
+  await expect(page.getByText("Porthole is not responding")).toBeVisible();
   await expectAccessible(page, "a lost connection");
 });
 

@@ -111,7 +111,7 @@ test("the inbox gathers what waits in other chats, and notifies", async ({
   await button(page, "Inbox 1 waiting").click();
   await page.getByRole("radio", { name: "Black" }).check();
   await button(page, "Answer").click();
-  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  await expect(page.getByText("Nothing is waiting for you")).toBeVisible();
   await expect(page.locator("html")).not.toHaveAttribute("data-notified");
 
   await runCommand(page, "choose a tea");

@@ -40,7 +40,7 @@ test("a busy server is retried in sight, and one that is down is named", async (
   await send(page, "Hello");
   await expect(transcript(page)).toContainText("Working…");
   model.reply({ error: { status: 503, message: "Too many kettles" } });
-  await expect(transcript(page)).toContainText(/Trying again in.*Too many kettles/s);
+  await expect(transcript(page)).toContainText(/Retrying in.*Too many kettles/s);
   model.reply({ text: "Back." });
   await expect(transcript(page)).toContainText("Done in");
   await expect(transcript(page)).not.toContainText("Too many kettles");
@@ -68,7 +68,7 @@ test("a broken config shows its file and line, and the prompt is kept", async ({
 
   porthole.write({ "porthole.json": "{}" });
   await button(page, "Check again").click();
-  await expect(page.getByText("A config file has a mistake")).toBeHidden();
+  await expect(page.getByText("A config file has an error")).toBeHidden();
   model.reply({ text: "On it." });
   await button(page, "Send").click();
   await expect(transcript(page)).toContainText(/Fix the cart.*On it\./s);
@@ -87,7 +87,7 @@ test("a folder that is gone is named, and the prompt waits for its return", asyn
   await expect(page.getByRole("alert").first()).toContainText(porthole.project);
 
   await page.reload();
-  await expect(page.getByText(`${porthole.project} is gone`).first()).toBeVisible();
+  await expect(page.getByText(`${porthole.project} no longer exists`).first()).toBeVisible();
   renameSync(elsewhere, porthole.project);
   await page.reload();
   await expect(composer(page)).toHaveValue("Fix the cart");

@@ -39,7 +39,7 @@ test("cards are ordered by pointer and by keys, and a refused move goes back", a
   await page.keyboard.type("BANCH");
   await expect(board.titles("Backlog")).toHaveText(["Bancha"]);
   await page.keyboard.type("x");
-  await expect(page.getByText("No card holds “BANCHx”")).toBeVisible();
+  await expect(page.getByText("No card matches “BANCHx”")).toBeVisible();
 });
 
 test("the editor saves every field, and keeps what was typed through a refusal and a restart", async ({
@@ -59,9 +59,9 @@ test("the editor saves every field, and keeps what was typed through a refusal a
     Title: "<b>Coupons</b>",
     "What to do": "Take **one** code",
     Labels: "checkout, Bug,",
-    "Comes after": "first",
-    "Steps at most": "30",
-    "Dollars at most": "0.5",
+    "Depends on": "first",
+    "Max steps": "30",
+    "Max cost in dollars": "0.5",
     "May edit only": "src/cart\n\n",
     "Reads first": "README.md",
     "Never edits": "src/money.ts",
@@ -85,7 +85,7 @@ test("the editor saves every field, and keeps what was typed through a refusal a
 
   await page.reload();
   await button(page, "New card").click();
-  await board.side.getByLabel("Comes after").fill("#1");
+  await board.side.getByLabel("Depends on").fill("#1");
   await page.keyboard.press("ControlOrMeta+Enter");
   await expect(board.card("<b>Coupons</b>")).toContainText("after #1");
   const { cards } = await porthole.request("board.list", { project: porthole.project });
@@ -103,7 +103,7 @@ test("the editor saves every field, and keeps what was typed through a refusal a
   await board.button("Add the comment").click();
   await expect(board.side.getByRole("listitem")).toContainText("Use brown paper");
   await board.button("Edit").click();
-  await board.side.getByLabel("Comes after").fill("2");
+  await board.side.getByLabel("Depends on").fill("2");
   await board.button("Save").click();
   await expect(board.side.getByRole("alert")).toContainText(/Not saved.*#2/);
 });

@@ -131,10 +131,10 @@ test("an approval is answered on the card, a budget is raised, and a line commen
   await expect(card).toContainText("echo fetched");
   await expect(button(page, "Board 1 waiting")).toBeVisible();
   await card.getByRole("button", { name: "Allow" }).click();
-  await expect(card).toContainText("Its budget ran out");
+  await expect(card).toContainText("Over budget");
   await board.open("List the teas");
-  await board.side.getByLabel("Steps at most").fill("20");
-  await board.button("Raise it and go on").click();
+  await board.side.getByLabel("Max steps").fill("20");
+  await board.button("Raise the budget and resume").click();
   await expect(board.side).toContainText("Collected by Porthole from commit");
 
   await showTab(page, "Changes");
@@ -211,7 +211,7 @@ test("a rehearsal finds a conflict, and the agent is handed it", async ({
   await board.drag("Say hot", board.column("Done"));
   await expect(board.titles("Done")).toHaveText(["Say hot"]);
   await board.drag("Say green", board.column("Done"));
-  await board.button("Hand it to the agent").click();
+  await board.button("Resolve with the agent").click();
   await expect(board.card("Say green")).not.toContainText("Conflict");
   await expect(board.titles("Review")).toHaveText(["Say green"]);
   await expect(board.side).toContainText("It is both.");
@@ -239,7 +239,7 @@ test("a failing set-up command is told on the card, which goes on once it is men
   await expect(board.side.getByRole("alert")).toContainText("no kettle");
 
   porthole.configure({ kanban: { setup: "true" } });
-  await board.button(/^(Go on|Start)$/).click();
+  await board.button(/^(Resume|Start)$/).click();
   await expect(board.titles("Review")).toHaveText(["Boil water"]);
 
   await board.button("Actions for the card").click();
@@ -276,7 +276,7 @@ test("a card that Porthole closed on goes on afterwards, and its pull request is
   await porthole.start(environment);
   await page.goto(porthole.url);
   await board.open("Boil water");
-  await board.button("Go on").click();
+  await board.button("Resume").click();
   await expect(board.titles("Review")).toHaveText(["Boil water"]);
 
   await board.button("Actions for the card").click();

@@ -20,7 +20,7 @@ test("a draft and its chat survive a restart", async ({ page, model, porthole, o
   await composer(page).fill("another one");
 
   await porthole.stop();
-  await expect(page.getByText("Porthole does not answer")).toBeVisible();
+  await expect(page.getByText("Porthole is not responding")).toBeVisible();
   await composer(page).press("Enter");
   await expect(page.getByText("Not sent")).toBeVisible();
   await openWindow();

@@ -13,10 +13,10 @@ test("a compaction and a stream rule each leave a quiet line", async ({
   model.reply(...thoughts, { text: "Sorry about that." }, { text: "All done." });
   await runTurn(page, "Think it over", "All done.");
 
-  await button(page, /^Summarised earlier steps [\d,]+ tokens freed/)
+  await button(page, /^Compacted the context [\d,]+ tokens freed/)
     .first()
     .click();
-  await expect(transcript(page)).toContainText("It keeps your messages");
+  await expect(transcript(page)).toContainText("The model keeps your messages");
   await button(page, /^Stopped a reply that broke the rule no-sorry/).click();
   await expect(transcript(page)).toContainText("Skip the apology.");
   await expect(transcript(page)).not.toContainText("Sorry about that.");

@@ -169,6 +169,6 @@ test("a proof that a command changed holds as it was until the person accepts it
   await expectAccessible(page, "a changed proof");
   await button(page, "Accept the new version").click();
   await expect(proof).not.toContainText("A command changed");
-  await proof.getByRole("button", { name: "Steps and pictures" }).click();
+  await proof.getByRole("button", { name: "Steps and screenshots" }).click();
   await expect(proof).toContainText('Expect heading to say "Tees"');
 });

@@ -7,17 +7,17 @@ test("the rules page says which rule decides a command", async ({ page, openWind
   await explainer.getByLabel("Command, path or origin").fill("ls && git push origin main");
   await page.getByRole("radio", { name: /^Auto-all/ }).click();
   await expect(explainer).toContainText("auto-all");
-  await expect(explainer.getByRole("status")).toHaveText("It runs unasked.");
+  await expect(explainer.getByRole("status")).toHaveText("It runs without approval.");
 
   const form = page.getByRole("form", { name: "New rule" });
   await form.getByLabel("Pattern").fill("git push *");
   await form.getByLabel("Answer").selectOption("deny");
   await button(page, "Add the rule").click();
-  await expect(explainer.getByRole("status")).toHaveText("It is refused.");
+  await expect(explainer.getByRole("status")).toHaveText("It is denied.");
   await expect(explainer).toContainText(/git push \*.*porthole\.json/);
 
   await button(page, "Remove the rule bash git push *").click();
-  await expect(explainer.getByRole("status")).toHaveText("It runs unasked.");
+  await expect(explainer.getByRole("status")).toHaveText("It runs without approval.");
 });
 
 test("a project's looser settings wait for trust, which can be withdrawn", async ({
@@ -36,7 +36,7 @@ test("a project's looser settings wait for trust, which can be withdrawn", async
   await expect(button(page, "Approvals: Auto-all")).toBeVisible();
 
   await runCommand(page, "rules");
-  await button(page, "Withdraw trust").click();
+  await button(page, "Revoke trust").click();
   await button(page, "Close").click();
   await expect(button(page, "Approvals: Auto-edit")).toBeVisible();
 });

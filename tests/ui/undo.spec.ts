@@ -89,7 +89,7 @@ test("an undo names the file that it left for the person's own edit", async ({
   const own = MENU.replace("sencha", "gyokuro");
   porthole.write({ "menu.txt": own });
   await undoFirstTurn(page, "Files only");
-  await expect(transcript(page)).toContainText(/Left as they are\s*menu\.txt/);
+  await expect(transcript(page)).toContainText(/Skipped files\s*menu\.txt/);
   expect([porthole.read("menu.txt"), porthole.read("prices.txt")]).toEqual([own, undefined]);
 });
 
@@ -157,12 +157,19 @@ test("the person chooses among what changed during a command outside the sandbox
   });
   await composer(page).fill("Make two");
   await composer(page).press("Enter");
-  await page.getByRole("button", { name: /^Allow/ }).first().click();
+  await page
+    .getByRole("button", { name: /^Allow/ })
+    .first()
+    .click();
   await expect(transcript(page)).toContainText("Made.");
   await button(page, "Undo from here").last().click();
   await page.getByRole("menuitem", { name: "Files only" }).click();
-  await page.getByRole("dialog").getByRole("group", { name: "a.txt" }).getByRole("checkbox").check();
+  await page
+    .getByRole("dialog")
+    .getByRole("group", { name: "a.txt" })
+    .getByRole("checkbox")
+    .check();
   await button(page, "Undo, and keep 1 file").click();
-  await expect(transcript(page)).toContainText(/Left as they are\s*b\.txt/);
+  await expect(transcript(page)).toContainText(/Skipped files\s*b\.txt/);
   expect([porthole.read("a.txt"), porthole.read("b.txt")]).toEqual([undefined, "2\n"]);
 });

@@ -122,9 +122,9 @@ test("a routine's blocker reaches the inbox, and a reply in its channel takes it
   await button(page, "New routine").click();
   await page.getByLabel("Name").fill("Prices");
   await page.getByLabel("Prompt").fill("Check the prices against the supplier's list");
-  await page.getByLabel(/^Schedule/).fill("0 25 * * *");
+  await page.getByLabel(/^Cron schedule/).fill("0 25 * * *");
   await expect(page.getByRole("alert")).toContainText("is no schedule");
-  await page.getByLabel(/^Schedule/).fill("0 9 * * 1-5");
+  await page.getByLabel(/^Cron schedule/).fill("0 9 * * 1-5");
   await expect(page.getByRole("dialog")).toContainText("Next:");
   await expectAccessible(page, "a new routine");
   await button(page, "Save").click();

@@ -14,7 +14,7 @@ for (const type of ["dragover", "drop"] as const) {
   });
 }
 
-// Asked for before the first render, so that the engine answers meanwhile.
+// The project is requested before the first render, so that the engine answers meanwhile.
 void openFirstProject().then(followAppCommands);
 
 const root = document.getElementById("root");

@@ -15,7 +15,7 @@ export const request = connection.request;
 
 /**
  * Follows a topic until the returned function is called. After a break it subscribes again: a
- * session resumes after the last record seen, and other topics begin anew with their state.
+ * session resumes after the last record seen, and other topics begin again with their state.
  */
 export const subscribe = connection.subscribe;
 
@@ -27,17 +27,17 @@ export const nextFrame = transport.nextFrame;
 
 export const hasNativePicker = transport.chooseFolder !== undefined;
 
-/** Gives null when the person cancels, or where there is no native picker. */
+/** Returns null when the user cancels, or where there is no native picker. */
 export async function chooseFolder(): Promise<string | null> {
   return (await transport.chooseFolder?.()) ?? null;
 }
 
-/** Gives null where there is no desktop to give one. */
+/** Returns null outside the desktop app. */
 export async function nextAppCommand(): Promise<AppCommand | null> {
   return (await transport.nextAppCommand?.()) ?? null;
 }
 
-/** Opens a link in the person's own browser or mail program. */
+/** Opens a link in the user's own browser or mail program. */
 export async function openExternal(url: string): Promise<void> {
   if (!/^(https?|mailto):/i.test(url)) {
     throw new RequestError("bad_request", `Only web and mail links can be opened, not ${url}`);

@@ -4,7 +4,7 @@ import { RequestError, type Transport } from "./transport";
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
 
-/** These free a page that is stuck, so they never wait behind the input that it does not take. */
+/** These commands free a stuck page, so they never queue behind its pending input. */
 const OVERTAKING = new Set<BrowserCommand["type"]>([
   "open",
   "back",
@@ -75,7 +75,7 @@ export function connect(transport: Transport) {
     };
     while (!signal.aborted) {
       await transport.follow({ topic, afterSeq, onUpdate, signal });
-      // One break is mended unseen; only a second in a row is worth telling the person.
+      // One disconnect is retried silently; only a second in a row is worth telling the user.
       setBroken(signal, retryMs > FIRST_RETRY_MS && isWanted(signal));
       await sleep(retryMs);
       retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);

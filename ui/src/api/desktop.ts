@@ -53,7 +53,7 @@ async function nextFrame(after: number, signal: AbortSignal): Promise<ArrayBuffe
   return frame;
 }
 
-/** Reaches the engine in the window's own process. Outside the window there is none. */
+/** Reaches the engine in the window's own process. Returns undefined outside the desktop app. */
 export function desktopTransport(): Transport | undefined {
   if (!isTauri()) return undefined;
   return {

@@ -22,7 +22,7 @@ export interface Subscription {
   signal: AbortSignal;
 }
 
-/** What the desktop asks of the page: a second start's folder, or a choice in the native menu. */
+/** What the desktop asks of the page: a folder from a second launch, or a choice in the native menu. */
 export type AppCommand = { type: "open"; path: string } | { type: "run"; command: string };
 
 /** A way to reach the engine. Whatever the engine refuses rejects with a `RequestError`. */

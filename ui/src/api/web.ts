@@ -2,7 +2,7 @@ import type { Failure, Update } from "./protocol";
 import { isFailure, RequestError, type Subscription, type Transport } from "./transport";
 
 const UNREACHABLE =
-  "Porthole's server does not answer. Run `porthole serve` again and open the address that it prints.";
+  "Porthole's server is not responding. Run `porthole serve` again and open the URL that it prints.";
 
 /** Reaches `porthole serve`, which served this page. */
 export function webTransport(): Transport {
@@ -16,7 +16,7 @@ export function webTransport(): Transport {
     });
     if (response.ok) return response;
     if (response.headers.get("content-type") !== "application/json") {
-      // Turned away before the engine, as after a restart that changed the token.
+      // The server rejected the request, as after a restart that changed the token.
       throw new RequestError("disconnected", await response.text());
     }
     const failure = (await response.json()) as Failure;

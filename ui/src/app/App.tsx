@@ -20,8 +20,8 @@ function Disconnected() {
   if (connected) return null;
   return (
     <Notice tone="bad" icon={Unplug}>
-      Porthole does not answer, and the window keeps trying. If you started it again, open the
-      address that it printed. What you typed is kept.
+      Porthole is not responding, and the window keeps retrying. If you restarted it, open the URL
+      that it printed. What you typed is kept.
     </Notice>
   );
 }
@@ -41,7 +41,7 @@ export function App() {
     if (started) void findProviders();
   }, [started, path, trust]);
 
-  // The person may be back from mending a config file, or from switching the branch.
+  // The user may be back from fixing a config file, or from switching the branch.
   useEffect(() => {
     const refresh = () => void refreshProject();
     addEventListener("focus", refresh);

@@ -28,7 +28,7 @@ export function ProjectMenu({ project }: { project: Project }) {
       {recent.slice(0, MAX_RECENT).map(({ path, name, exists }) => (
         <MenuItem
           key={path}
-          detail={exists ? path : `${path} is gone`}
+          detail={exists ? path : `${path} no longer exists`}
           checked={path === project.path}
           onSelect={act(() => (exists ? openProject(path) : closeProject(path)))}
         >

@@ -33,7 +33,7 @@ interface ItemProps {
   icon: LucideIcon;
   label: string;
   shortcut: Shortcut;
-  /** Takes the shortcut's place. */
+  /** The badge replaces the shortcut. */
   badge?: ReactNode;
   isCurrent?: boolean;
   onClick: () => void;

@@ -18,7 +18,7 @@ const CONFINEMENTS: Record<Confinement, { tone: BadgeTone; text: string }> = {
   unsandboxed: { tone: "bad", text: "no sandbox" },
 };
 
-/** It confirms a project's services and their set-up, so any yes is kept. */
+/** An approval of a project's services and their setup is always remembered. */
 function isAlwaysKept(always: Approval["always"]): boolean {
   return always.length > 0 && always.every(({ key }) => key === "dev" || key === "setup");
 }

@@ -15,7 +15,7 @@ import { QuestionsAsk } from "./QuestionsAsk";
 
 interface AskCardProps {
   item: AskItem;
-  /** The window's shortcut for allowing acts on this one. */
+  /** The Allow shortcut applies to this request. */
   hasKey?: boolean;
 }
 

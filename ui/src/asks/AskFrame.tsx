@@ -17,7 +17,7 @@ interface AskFrameProps {
   children: ReactNode;
 }
 
-/** It is announced, but never takes the focus: the person may be typing. */
+/** The frame is announced to screen readers, but never takes the focus: the user may be typing. */
 export function AskFrame({ icon: Icon, title, badge, children }: AskFrameProps) {
   return (
     <div className="ask stack" role="group" aria-label={title}>

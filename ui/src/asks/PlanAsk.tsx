@@ -3,12 +3,12 @@ import { useState } from "react";
 import { Button } from "../components";
 import { ignoreSecondClick } from "../lib/clicks";
 import { Markdown } from "../markdown/Markdown";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 import { AskFrame, type Answering } from "./AskFrame";
 import { Refusal } from "./Refusal";
 
-/** By the ask's id, so that an edit outlives a look at another chat. */
-const useEdits = createRemembered<{ byAsk: Record<string, string> }>("plans", { byAsk: {} });
+/** Edited plans by the ask's id, so that an edit survives switching chats. */
+const useEdits = createPersistedStore<{ byAsk: Record<string, string> }>("plans", { byAsk: {} });
 
 function setEdit(id: string, text: string | undefined) {
   useEdits.setState(({ byAsk }) => ({ byAsk: withEntry(byAsk, id, text) }));
@@ -61,8 +61,8 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
         </div>
       )}
       <p className="muted small">
-        It is kept in <code>{path}</code>. Its numbered steps become todos, or cards that run one
-        after the other.
+        It is saved in <code>{path}</code>. Its steps become todos, or cards that run one after the
+        other.
       </p>
       {refusing ? (
         <Refusal onRefuse={askForChanges} busy={busy} onCancel={() => setRefusing(false)} />

@@ -81,7 +81,7 @@ export function BoardHeader({ board }: { board: Board }) {
       {canRehearse && (
         <Button
           icon={FlaskConical}
-          title="Try the cards in review together, before any lands"
+          title="Try the cards in review together, before any is merged"
           onClick={() => rehearse(board.project)}
         >
           <span className="board-bar-label">Rehearse</span>

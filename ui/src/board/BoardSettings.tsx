@@ -5,13 +5,13 @@ import type { Board, BoardEdit, ColumnRole } from "../api/protocol";
 import { Button, Confirm, Dialog, DeleteButton, IconButton, Notice } from "../components";
 import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
-import { Spread } from "../workspaces/Spread";
+import { BoardWorkspaces } from "../workspaces/BoardWorkspaces";
 import { selectBoard } from "./view";
 
 const ROLES: Record<ColumnRole, string> = {
-  backlog: "Cards rest",
-  running: "Cards run",
-  review: "For review",
+  backlog: "Backlog",
+  running: "Running",
+  review: "Review",
   done: "Merged",
 };
 
@@ -63,7 +63,7 @@ export function NewBoard({ project, onClose }: { project: string; onClose: () =>
   );
 }
 
-/** Saves when it is left, or on Enter. */
+/** A field that saves on blur, or on Enter. */
 function NameField({ name, onRename }: { name: string; onRename: (name: string) => void }) {
   return (
     <input
@@ -77,7 +77,7 @@ function NameField({ name, onRename }: { name: string; onRename: (name: string) 
   );
 }
 
-interface PartsProps {
+interface EditableListProps {
   parts: { id: string; name: string; role?: ColumnRole }[];
   onRename: (id: string, name: string) => void;
   onMove: (id: string, before: string | null) => void;
@@ -85,7 +85,7 @@ interface PartsProps {
 }
 
 /** A board's columns, or its lanes. */
-function Parts({ parts, onRename, onMove, onDelete }: PartsProps) {
+function EditableList({ parts, onRename, onMove, onDelete }: EditableListProps) {
   const idAt = (index: number) => parts[index]?.id ?? null;
   return parts.map(({ id, name, role }, index) => (
     <div key={id} className="row">
@@ -149,7 +149,7 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
         action={() => request("board.delete", { board: board.id }).then(onClose)}
         onClose={() => setDeleting(false)}
       >
-        <strong>{board.name}</strong> goes for good, with its merged cards.
+        <strong>{board.name}</strong> is permanently deleted, with its merged cards.
       </Confirm>
     );
   }
@@ -171,7 +171,7 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
           <NameField name={board.name} onRename={(name) => edit({ type: "rename", name })} />
         </div>
         <h3>Columns</h3>
-        <Parts
+        <EditableList
           parts={board.columns}
           onRename={(column, name) => edit({ type: "rename_column", column, name })}
           onMove={(column, before) => edit({ type: "move_column", column, before })}
@@ -179,7 +179,7 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
         />
         <AddColumn board={board} />
         <h3>Lanes</h3>
-        <Parts
+        <EditableList
           parts={board.lanes}
           onRename={(lane, name) => edit({ type: "rename_lane", lane, name })}
           onMove={(lane, before) => edit({ type: "move_lane", lane, before })}
@@ -190,7 +190,10 @@ export function BoardSettings({ board, onClose }: { board: Board; onClose: () =>
           add={(name) => send({ type: "add_lane", name, before: null })}
         />
         <p className="muted small">Deleting a column or a lane moves its cards, and loses none.</p>
-        <Spread board={board} onChange={(workspaces) => edit({ type: "spread", workspaces })} />
+        <BoardWorkspaces
+          board={board}
+          onChange={(workspaces) => edit({ type: "spread", workspaces })}
+        />
       </div>
     </Dialog>
   );

@@ -3,24 +3,24 @@ import type { Board, Project } from "../api/protocol";
 import { Boundary, RetryButton, Loading } from "../components";
 import { ProjectNotices } from "../projects/ProjectNotices";
 import { Divider } from "../shell/Divider";
+import { createPersistedStore } from "../shell/persisted";
 import { ProblemNotice } from "../shell/ProblemNotice";
-import { createRemembered } from "../shell/remembered";
 import { ShowSidebarButton } from "../shell/ShowSidebarButton";
 import "./board.css";
 import { BoardBrowser } from "./BoardBrowser";
+import { BoardDialogs } from "./BoardDialogs";
 import { BoardHeader, focusSearch } from "./BoardHeader";
 import { Grid } from "./columns/Grid";
 import { CardEditor } from "./editor/CardEditor";
-import { Questions } from "./Questions";
 import { RehearsalPanel } from "./Rehearsal";
 import { CardPanel } from "./review/CardPanel";
 import { followBoards, useBoards } from "./store";
 import { cardOf, closeSide, showSide, useShownBoard, useView } from "./view";
 
-/** It lies to the right of its divider, so the right arrow narrows it. */
+/** The side panel is to the right of its divider, so the right arrow narrows it. */
 const SIDE_RANGE = { min: 340, max: 1200, step: -20, initial: 400 };
 
-const useSideWidth = createRemembered("board-side", { width: SIDE_RANGE.initial });
+const useSideWidth = createPersistedStore("board-side", { width: SIDE_RANGE.initial });
 
 interface Props {
   project: Project;
@@ -44,7 +44,7 @@ function useSideContent({ project, board }: Props) {
   }
 }
 
-/** These have no modifier, so they give way to a field, a menu or a page that has the focus. */
+/** The board's shortcuts have no modifier, so they give way to a field, a menu or a page that has the focus. */
 function onKeyDown(event: KeyboardEvent) {
   const { key, target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
   if (defaultPrevented || ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
@@ -96,7 +96,7 @@ function LoadedBoard({ project, board }: Props) {
           </div>
         </>
       )}
-      <Questions board={board} />
+      <BoardDialogs board={board} />
     </>
   );
 }

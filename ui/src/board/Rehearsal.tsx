@@ -18,7 +18,7 @@ interface Rehearsing {
   failure?: Problem;
 }
 
-/** By project. One goes on when its panel is closed. */
+/** Rehearsals by project. A rehearsal continues when its panel is closed. */
 const useRehearsals = create<Record<string, Rehearsing>>(() => ({}));
 
 export function rehearse(project: string) {
@@ -68,7 +68,7 @@ function Result({ cards, proofs }: Rehearsal) {
     <>
       {failed.length + unproved.length === 0 && (
         <Notice title="They work together">
-          Nothing has landed. Merge them when you like.
+          Nothing was merged. Merge them when you like.
           {proofs.length > 0 && ` ${count(proofs.length, "proof")} passed.`}
         </Notice>
       )}
@@ -83,7 +83,7 @@ function Result({ cards, proofs }: Rehearsal) {
       <ProofCards reports={unproved} />
       {failed.length > 0 && (
         <Notice tone="bad" title={`${failed.length} of ${count(cards.length, "card")} failed`}>
-          Nothing has landed. Merge the others first, then send these back to be mended.
+          Nothing was merged. Merge the others first, then send these back to be fixed.
         </Notice>
       )}
       <ul className="stack roomy">

@@ -8,7 +8,7 @@ import { isBusy } from "./status";
 
 interface Line {
   tone: "muted" | "accent" | "good" | "bad" | "waiting";
-  /** Without one, the dot of a chat that works or waits. */
+  /** Without an icon, the line shows the dot of a chat that works or waits. */
   icon?: LucideIcon;
   text: string;
 }
@@ -33,7 +33,7 @@ function lineOf(run: CardRun): Line | undefined {
     case "idle":
       return undefined;
     case "blocked":
-      return { tone: "muted", icon: Clock, text: "Starts when those before it are done" };
+      return { tone: "muted", icon: Clock, text: "Waiting for its dependencies" };
     case "queued":
       return { tone: "muted", icon: Clock, text: "Queued" };
     case "setting_up":
@@ -53,7 +53,7 @@ function lineOf(run: CardRun): Line | undefined {
     case "failed":
       return fault(status.message);
     case "over_budget":
-      return { tone: "waiting", text: "Its budget ran out" };
+      return { tone: "waiting", text: "Over budget" };
     case "done":
       if (run.changed.files === 0) {
         return { tone: "muted", icon: CircleCheck, text: "Done, with no changes" };
@@ -87,8 +87,8 @@ function Progress({ run: { todos, steps, started, cost } }: { run: CardRun }) {
   return facts.length > 0 && <p className="muted small">{facts.join(" · ")}</p>;
 }
 
-/** How far it is while it works, and how much it changed once it has. */
-export function Figures({ card }: { card: Card }) {
+/** A card's progress while it runs, and the size of its diff afterwards. */
+export function CardStats({ card }: { card: Card }) {
   const { changed, cost } = card.run;
   if (isBusy(card)) return <Progress run={card.run} />;
   if (changed.files === 0 || card.role === "done") return null;

@@ -10,10 +10,10 @@ import { isInReview } from "./status";
 import { allCards, putCard, useBoards } from "./store";
 import { ask, cardOf, openCard, useView } from "./view";
 
-type Doing = "run" | "stop" | "merge" | "resolve" | "preview";
+type CardAction = "run" | "stop" | "merge" | "resolve" | "preview";
 
-/** What the person last asked of each card, while it is under way or once it has failed. */
-const useAttempts = create<Record<string, { doing?: Doing; failure?: Problem }>>(() => ({}));
+/** What the user last asked of each card, while it is under way or once it has failed. */
+const useAttempts = create<Record<string, { doing?: CardAction; failure?: Problem }>>(() => ({}));
 
 export function useAttempt({ id }: Card) {
   return useAttempts((attempts) => attempts[id]) ?? {};
@@ -27,7 +27,7 @@ function isOpen({ id }: Card): boolean {
   return cardOf(useView.getState().side) === id;
 }
 
-function attempt(card: Card, doing: Doing, action: () => Promise<unknown>) {
+function attempt(card: Card, doing: CardAction, action: () => Promise<unknown>) {
   useAttempts.setState({ [card.id]: { doing } });
   action().then(
     () => dismissFailure(card),
@@ -64,7 +64,7 @@ function describeFailure({ command, ending, problems: [first] }: GateRun): strin
   return `\`${command}\` ended with ${ending}.${example}`;
 }
 
-/** The gate is run anew, so one that failed before gets the chance to pass. */
+/** The gate is run again, so one that failed before gets the chance to pass. */
 export function mergeCard(card: Card, overrideGate = false) {
   attempt(card, "merge", async () => {
     const result = await request("card.merge", { card: card.id, overrideGate });

@@ -8,7 +8,7 @@ import { mergeCard, previewCard, runCard, stopCard } from "./actions";
 import { rehearse } from "./Rehearsal";
 import { canRun, canStop, hasWork, isBusy, isInReview, nameOf } from "./status";
 import { allCards, useBoards } from "./store";
-import { ask, cardOf, openCard, selectBoard, showSide, useView, type Question } from "./view";
+import { ask, cardOf, openCard, selectBoard, showSide, useView, type BoardDialog } from "./view";
 
 export interface CardCommand {
   name: string;
@@ -23,7 +23,7 @@ export function cardCommands(card: Card): CardCommand[] {
   const askAbout = (type: "delete" | "discard" | "pull_request") => () => ask({ type, card: id });
   const all: (CardCommand | false)[] = [
     canRun(card) && {
-      name: hasWork(card) ? "Go on" : "Start",
+      name: hasWork(card) ? "Resume" : "Start",
       icon: Play,
       run: () => runCard(card),
     },
@@ -50,7 +50,7 @@ function openCardCommands(): Command[] {
 }
 
 export function boardCommands({ path }: Project): Command[] {
-  const askOnBoard = (question: Question) => () => {
+  const askOnBoard = (question: BoardDialog) => () => {
     showBoard();
     ask(question);
   };

@@ -3,25 +3,25 @@
 import type { Board, Card } from "../api/protocol";
 
 /** One column's part of one lane. */
-export interface Place {
+export interface CellId {
   column: string;
   lane: string | null;
 }
 
-export interface Drop extends Place {
-  /** Without one, the card goes last. */
+export interface Drop extends CellId {
+  /** The card to insert before. With null, the card goes last. */
   before: string | null;
 }
 
 export type Direction = "up" | "down" | "left" | "right";
 
 /** The cards of each place, from the top. */
-export type Cells = (place: Place) => Card[];
+export type Cells = (place: CellId) => Card[];
 
 const NONE: Card[] = [];
 
 export function toCells(cards: Card[]): Cells {
-  const keyOf = ({ column, lane }: Place) => `${column} ${lane}`;
+  const keyOf = ({ column, lane }: CellId) => `${column} ${lane}`;
   const cells = new Map<string, Card[]>();
   for (const card of cards.toSorted((a, b) => a.position - b.position)) {
     const cell = cells.get(keyOf(card));
@@ -32,7 +32,7 @@ export function toCells(cards: Card[]): Cells {
 }
 
 /** The places that lie that way from a card, the nearest first. */
-function placesToward(board: Board, { column, lane }: Place, direction: Direction): Place[] {
+function placesToward(board: Board, { column, lane }: CellId, direction: Direction): CellId[] {
   const isAcross = direction === "left" || direction === "right";
   const line = isAcross
     ? board.columns.map(({ id }) => ({ column: id, lane }))
@@ -55,7 +55,7 @@ export function neighbourOf(board: Board, cells: Cells, card: Card, direction: D
 export function stepOf(board: Board, cells: Cells, card: Card, direction: Direction) {
   const cell = cells(card);
   const row = cell.indexOf(card);
-  const dropAt = ({ column, lane }: Place, before?: Card): Drop => ({
+  const dropAt = ({ column, lane }: CellId, before?: Card): Drop => ({
     column,
     lane,
     before: before?.id ?? null,
@@ -63,7 +63,7 @@ export function stepOf(board: Board, cells: Cells, card: Card, direction: Direct
   if (direction === "up" && row > 0) return dropAt(card, cell[row - 1]);
   if (direction === "down" && row < cell.length - 1) return dropAt(card, cell[row + 2]);
   // A card on its way back passes over the running columns, where it would start a run.
-  const isRunning = ({ column }: Place) =>
+  const isRunning = ({ column }: CellId) =>
     board.columns.some(({ id, role }) => id === column && role === "running");
   const skipsRunning = direction === "left" && !isRunning(card);
   const place = placesToward(board, card, direction).find((it) => !(skipsRunning && isRunning(it)));

@@ -9,7 +9,7 @@ export function isBusy({ run }: Card): boolean {
   return BUSY.includes(run.status.type);
 }
 
-/** It goes no further until the person acts. */
+/** The card makes no progress until the user acts. */
 export function isStuck({ run }: Card): boolean {
   return STUCK.includes(run.status.type);
 }

@@ -4,9 +4,9 @@ import type { Board, BoardUpdate, Card } from "../api/protocol";
 import type { Problem } from "../lib/problem";
 
 interface Boards {
-  /** Absent while they load. */
+  /** Absent until the list has loaded. */
   boards?: Board[];
-  /** Those of all the project's boards, by id. */
+  /** The cards of all the project's boards, by id. */
   cards: ReadonlyMap<string, Card>;
   parallel: number;
   problem?: Problem;
@@ -23,7 +23,7 @@ function apply({ whole, boards, cards: changed, removed, parallel }: BoardUpdate
   useBoards.setState({ boards, cards, parallel, problem: undefined });
 }
 
-/** Shows a card as given until the engine next tells of it. */
+/** Shows a card as given until the engine next sends an update for it. */
 export function putCard(card: Card) {
   useBoards.setState(({ cards }) => ({ cards: new Map(cards).set(card.id, card) }));
 }
@@ -34,7 +34,7 @@ export function allCards(): Card[] {
 
 let unsubscribe: (() => void) | undefined;
 
-/** Takes the place of the project that was followed before. Gives the way to stop. */
+/** Subscribes to a project's boards, replacing the previous subscription. Returns a function that unsubscribes. */
 export function followBoards(project: string): () => void {
   stopFollowing();
   unsubscribe = subscribe(

@@ -2,7 +2,7 @@ import { Badge } from "../components";
 import { isInReview, isStuck } from "./status";
 import { useBoards } from "./store";
 
-/** Says how many cards cannot go on without the person, or else how many are ready for them. */
+/** Says how many cards wait for the user, or else how many are ready for review. */
 export function useBoardBadge() {
   const stuck = useBoards(({ cards }) => [...cards.values()].filter(isStuck).length);
   const ready = useBoards(({ cards }) => [...cards.values()].filter(isInReview).length);

@@ -1,9 +1,9 @@
-// What the person is looking at on the board.
+// What the user is looking at on the board.
 
 import { create } from "zustand";
 import type { Board, Card } from "../api/protocol";
 import { showBoard } from "../shell/layout";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 import { useBoards } from "./store";
 
 export type CardTab = "evidence" | "card" | "changes" | "chat" | "comments";
@@ -15,14 +15,14 @@ export type Side =
   | { type: "new"; column?: string }
   | { type: "rehearsal" };
 
-export type Question =
+export type BoardDialog =
   | { type: "new_board" | "edit_board" }
   | { type: "delete" | "discard" | "pull_request"; card: string }
   | { type: "override"; card: string; failure: string };
 
 interface View {
   side?: Side;
-  question?: Question;
+  question?: BoardDialog;
   /** The browser takes the columns' place, for a card's app or for a pick. */
   browsing: boolean;
   query: string;
@@ -39,7 +39,7 @@ export function resetBoardView() {
   useView.setState(useView.getInitialState(), true);
 }
 
-const useShown = createRemembered<{ byProject: Record<string, string> }>("boards", {
+const useShown = createPersistedStore<{ byProject: Record<string, string> }>("boards", {
   byProject: {},
 });
 
@@ -63,7 +63,7 @@ export function openCard(card: Card, tab?: CardTab) {
   showSide({ type: "card", card: card.id, tab });
 }
 
-export function cardOf(side: Side | Question | undefined): string | undefined {
+export function cardOf(side: Side | BoardDialog | undefined): string | undefined {
   return side && "card" in side ? side.card : undefined;
 }
 
@@ -73,7 +73,7 @@ export function closeSide() {
   if (card) focusCard(card);
 }
 
-export function ask(question: Question | undefined) {
+export function ask(question: BoardDialog | undefined) {
   useView.setState({ question });
 }
 

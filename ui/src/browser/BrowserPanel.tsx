@@ -7,10 +7,10 @@ import { useHandBackOnLeaving } from "./control";
 import { Downloads } from "./Downloads";
 import { Drawer } from "./drawer/Drawer";
 import { activeTab } from "./model";
+import { PageArea } from "./PageArea";
 import { stopPicking, useTakenPicks } from "./picking";
 import { useWindowIsShown } from "./screen";
 import { browserShortcut } from "./shortcuts";
-import { Stage } from "./Stage";
 import { followBrowser, useBrowser } from "./store";
 import { TabStrip } from "./TabStrip";
 import { Toolbar } from "./Toolbar";
@@ -49,7 +49,7 @@ export function BrowserPanel({ project, jobs, visible, onAttach }: BrowserPanelP
       <CardSwitcher />
       <TabStrip />
       <Toolbar tab={tab} />
-      <Stage project={project ?? undefined} jobs={jobs} tab={tab} isWatched={windowIsShown} />
+      <PageArea project={project ?? undefined} jobs={jobs} tab={tab} isWatched={windowIsShown} />
       <Downloads />
       {tab && <Drawer tab={tab.id} project={projectPath} onAttach={onAttach} />}
     </section>

@@ -5,7 +5,7 @@ import { useBrowser } from "./store";
 
 const SHARED = "Your browser";
 
-/** Chooses whose browser the panel shows. Takes room only while a card has one. */
+/** Chooses whose browser the panel shows. Renders only while a card has one. */
 export function CardSwitcher() {
   const cards = useBrowser((browser) => browser.cards);
   if (!cards || cards.contexts.length === 0) return null;

@@ -5,7 +5,7 @@ import { handBack, takeOver } from "./control";
 import { usePicking } from "./picking";
 import { useBrowser } from "./store";
 
-/** Says who drives. It floats, since taking room would resize the page in the middle of a click. */
+/** Shows who controls the page. The bar floats, since taking up space would resize the page in the middle of a click. */
 export function ControlBar() {
   const control = useBrowser(({ state }) => state?.control);
   const isPicking = usePicking(({ active }) => active);

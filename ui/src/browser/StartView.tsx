@@ -68,7 +68,7 @@ export function DevServer({ project }: { project: Project }) {
         <Button busy>
           {jobs.length > 0
             ? `Waiting for ${starting.map(({ name }) => name).join(", ")}…`
-            : "Setting the project up…"}
+            : "Setting up the project…"}
         </Button>
         {jobs.length > 0 && <Button onClick={stop}>Stop</Button>}
       </>

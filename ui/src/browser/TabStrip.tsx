@@ -5,7 +5,7 @@ import { send } from "./commands";
 import { addressLabel, isBlank } from "./labels";
 import { useBrowser } from "./store";
 
-/** Takes room only while there is more than one tab. */
+/** Renders only while there is more than one tab. */
 export function TabStrip() {
   const state = useBrowser((browser) => browser.state);
   if (!state || state.tabs.length < 2) return null;

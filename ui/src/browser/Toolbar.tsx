@@ -102,7 +102,7 @@ function MoreMenu({ tab }: { tab: Tab | undefined }) {
       </MenuItem>
       {isTemporary && (
         <p className="browser-menu-note small muted">
-          Another Porthole has the usual profile, so sign-ins made here are not kept.
+          Another Porthole process is using the browser profile, so sign-ins made here are not kept.
         </p>
       )}
     </Menu>

@@ -15,13 +15,13 @@ async function deliver(command: BrowserCommand): Promise<boolean> {
     await request("browser.command", { project, command });
     return true;
   } catch (error) {
-    // Moving the mouse over a page that is just going away is nobody's mistake.
+    // Moving the mouse over a page that is just going away is not an error.
     if (!isMovement(command)) reportError(error);
     return false;
   }
 }
 
-/** Sends at once, and tells the person of a failure. */
+/** Sends at once, and tells the user of a failure. */
 export function send(command: BrowserCommand) {
   void deliver(command);
 }

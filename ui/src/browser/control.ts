@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { sendInput } from "./commands";
 import { useBrowser } from "./store";
 
-/** The person took over merely by using the page, so turning to something else hands it back. */
+/** The user took over merely by using the page, so turning to something else hands it back. */
 let tookOverInPassing = false;
 
 export function takeOver() {

@@ -43,11 +43,11 @@ useBrowser.subscribe(({ state }, { state: before }) => {
 });
 
 /** Gives the page the chosen device's size, at the density of the screen that shows it. */
-export function useDeviceViewport(room: Size | undefined, pixelRatio: number) {
+export function useDeviceViewport(area: Size | undefined, pixelRatio: number) {
   const device = useDevice((chosen) => chosen.device);
-  const { width, height } = device?.size ?? room ?? {};
+  const { width, height } = device?.size ?? area ?? {};
   const mobile = device?.mobile;
-  const isShown = room !== undefined;
+  const isShown = area !== undefined;
 
   useEffect(() => {
     if (!isShown || !width || !height || mobile === undefined) return;

@@ -13,7 +13,7 @@ function splitFrame(frame: ArrayBuffer): { header: FrameHeader; jpeg: Blob } {
 
 async function paint(canvas: HTMLCanvasElement, jpeg: Blob) {
   const picture = await createImageBitmap(jpeg);
-  // Setting a size clears the canvas and allocates it anew, even when the size is the same.
+  // Setting a size clears the canvas and allocates it again, even when the size is the same.
   if (canvas.width !== picture.width) canvas.width = picture.width;
   if (canvas.height !== picture.height) canvas.height = picture.height;
   canvas.getContext("2d", { alpha: false })?.drawImage(picture, 0, 0);

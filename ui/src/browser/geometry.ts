@@ -18,9 +18,9 @@ export interface Projection extends Size {
   zoom: number;
 }
 
-/** Shrinks a page that is too large for the room, and never enlarges one. */
-export function fitInto(page: Size, room: Size): Projection {
-  const zoom = Math.min(1, room.width / page.width, room.height / page.height);
+/** Shrinks a page that is too large for its area, and never enlarges one. */
+export function fitInto(page: Size, area: Size): Projection {
+  const zoom = Math.min(1, area.width / page.width, area.height / page.height);
   return { width: page.width, height: page.height, zoom };
 }
 

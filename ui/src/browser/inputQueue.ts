@@ -5,7 +5,7 @@ interface Waiting {
   settle: ((delivered: boolean) => void)[];
 }
 
-/** True for what the next move of the mouse makes worthless. */
+/** True for a command that the next mouse move makes obsolete. */
 export function isMovement(command: BrowserCommand): boolean {
   if (command.type === "mouse") return command.mouse.action === "move";
   return command.type === "pick" && command.command.type === "hover";

@@ -5,17 +5,21 @@ import { useUpdate } from "./store";
 
 interface Picking {
   active: boolean;
-  /** Picking goes on after a pick, as it does with Shift. */
-  goesOn: boolean;
+  /** Picking continues after a pick, as it does with Shift. */
+  isContinuous: boolean;
   /** The picks that this window asked for and has not got yet. */
   awaited: { ticket: string; at: number }[];
 }
 
-export const usePicking = create<Picking>(() => ({ active: false, goesOn: false, awaited: [] }));
+export const usePicking = create<Picking>(() => ({
+  active: false,
+  isContinuous: false,
+  awaited: [],
+}));
 
 const clickTimes = new WeakMap<Pick, number>();
 
-/** When the person clicked, for a pick that was made in this window. */
+/** When the user clicked, for a pick that was made in this window. */
 export function pickedAt(pick: Pick): number | undefined {
   return clickTimes.get(pick);
 }
@@ -24,8 +28,8 @@ export function startPicking() {
   usePicking.setState({ active: true });
 }
 
-export function keepPicking(goesOn: boolean) {
-  usePicking.setState({ goesOn });
+export function keepPicking(isContinuous: boolean) {
+  usePicking.setState({ isContinuous });
 }
 
 export function stopPicking() {

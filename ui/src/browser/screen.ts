@@ -1,7 +1,7 @@
 import { useEffect, useState, useSyncExternalStore, type RefObject } from "react";
 import type { Size } from "./geometry";
 
-/** In whole pixels. Absent while the element takes no room. */
+/** In whole pixels. Absent while the element has no size. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
   const [size, setSize] = useState<Size>();
   useEffect(() => {

@@ -19,7 +19,7 @@ export function followBrowser(): () => void {
   });
 }
 
-/** For updates that are passing events rather than state. Gives the way to stop listening. */
+/** For updates that are passing events rather than state. Returns a function that unsubscribes. */
 export function onUpdate<Type extends BrowserUpdate["type"]>(
   type: Type,
   handle: (update: UpdateOf<Type>) => void,

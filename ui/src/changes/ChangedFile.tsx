@@ -60,9 +60,9 @@ export function ChangedFile({ session, file }: { session: string; file: FileDiff
           action={revert}
           onClose={() => setConfirming(false)}
         >
-          All that this chat did to <code>{path}</code> is taken back
-          {file.kind === "added" && ", which removes the file"}. Edits that you made since are kept,
-          and you can restore what goes.
+          All that this chat did to <code>{path}</code> is reverted
+          {file.kind === "added" && ", which deletes the file"}. Edits that you made since are kept,
+          and you can restore what is removed.
         </Confirm>
       )}
     </div>

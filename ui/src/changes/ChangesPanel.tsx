@@ -83,7 +83,7 @@ export function ChangesPanel({ project, changes }: ChangesPanelProps) {
         <ChangedFiles session={session} files={files} />
       ) : (
         <EmptyState icon={FileDiffIcon} title="No changes">
-          What the agent and its commands change in this chat gathers here, to review, comment on or
+          What the agent and its commands change in this chat appears here, to review, comment on or
           revert.
         </EmptyState>
       )}

@@ -7,7 +7,7 @@ interface ComparingProps {
   onRetry: () => void;
 }
 
-/** Stands in for a list of changes that has not come yet, or could not be made. */
+/** The placeholder for a list of changes that is loading, or failed to load. */
 export function Comparing({ failure, onRetry }: ComparingProps) {
   return (
     <div className="panel-body">

@@ -25,7 +25,7 @@ function DisplacedFiles({ project, session, displaced }: Props & { displaced: Di
     run(async () => setRestored(await request("changes.restore", { session, seq, paths: only })));
 
   return (
-    <section className="stack" aria-label={`Taken back ${dateAndTime(at)}`}>
+    <section className="stack" aria-label={`Undone ${dateAndTime(at)}`}>
       <div className="row">
         <strong className="grow">{dateAndTime(at)}</strong>
         <Button small busy={busy} onClick={() => restore([])}>
@@ -79,9 +79,11 @@ export function DisplacedBar({ project, session }: Props) {
         Restore…
       </Button>
       {open && (
-        <Dialog title="Restore what was taken back" onClose={() => setOpen(false)}>
+        <Dialog title="Restore undone changes" onClose={() => setOpen(false)}>
           <div className="stack">
-            <p>Later edits are kept. A version that collides with them is put beside its file.</p>
+            <p>
+              Later edits are kept. A version that conflicts with them is saved beside its file.
+            </p>
             {reply.toReversed().map((displaced) => (
               <DisplacedFiles key={displaced.seq} {...{ project, session, displaced }} />
             ))}

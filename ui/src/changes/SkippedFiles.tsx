@@ -27,7 +27,7 @@ export function SkippedList({ project, files }: SkippedProps) {
 export function SkippedNotice({ project, files }: SkippedProps) {
   if (files.length === 0) return null;
   return (
-    <Notice title="Left as they are">
+    <Notice title="Skipped files">
       <SkippedList project={project} files={files} />
     </Notice>
   );

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { useRequest } from "../lib/useRequest";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 import { useChat } from "../transcript/store";
 import type { Comment } from "./comments";
 
@@ -9,7 +9,7 @@ const REFRESH_MS = 3000;
 const NO_COMMENTS: Comment[] = [];
 
 /** By the id of the session or the card whose changes they are about. */
-const useAllComments = createRemembered<{ byOwner: Record<string, Comment[]> }>("comments", {
+const useAllComments = createPersistedStore<{ byOwner: Record<string, Comment[]> }>("comments", {
   byOwner: {},
 });
 

@@ -50,7 +50,7 @@ export function ChannelsView({ project }: { project: Project }) {
       {problem && <ProblemNotice problem={problem} />}
       {!update && !problem && <Loading>Reading the channels…</Loading>}
       {update && threads.length === 0 && (
-        <EmptyState icon={Hash} title="Nothing was posted yet">
+        <EmptyState icon={Hash} title="No posts yet">
           Agents post their blockers, decisions and progress here. The manage agent also reads what
           you write.
         </EmptyState>

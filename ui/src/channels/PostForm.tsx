@@ -5,7 +5,7 @@ import { isSubmit } from "../lib/keys";
 import { useAction } from "../lib/useAction";
 
 interface PostFormProps {
-  /** Under which its text is kept until it is sent. */
+  /** The key under which the unsent text is stored. */
   draftKey: string;
   label: string;
   verb: string;

@@ -59,7 +59,7 @@ export function PostView({ post, replies = [] }: { post: Post; replies?: Post[] 
       {post.open || isReplying ? (
         <PostForm
           draftKey={`post ${post.id}`}
-          label={post.author ? "Reply, and the agent goes on" : "Reply"}
+          label={post.author ? "Reply to resume the agent" : "Reply"}
           verb="Reply"
           autoFocus={isReplying}
           send={reply}

@@ -11,10 +11,10 @@ export function Activity() {
   if (!transcript.running || transcript.asks.length > 0) return null;
 
   if (retry) {
-    const title = `Trying again in ${duration(retry.waitMs)} (attempt ${retry.attempt})`;
+    const title = `Retrying in ${duration(retry.waitMs)} (attempt ${retry.attempt})`;
     return <Notice title={title}>{retry.reason}</Notice>;
   }
-  if (summarising) return <Loading>Summarising earlier steps…</Loading>;
+  if (summarising) return <Loading>Compacting the context…</Loading>;
   if (writingCall) return <Loading>{`Preparing ${writingCall}…`}</Loading>;
   const isRunning =
     transcript.runningCalls.size > 0 || transcript.gate?.running || transcript.proving?.running;

@@ -19,11 +19,11 @@ export function TranscriptView({ project, session }: { project: Project; session
   const stored = useMemo(() => toRows(entries), [entries]);
   const rows = stored.concat(streamingRows(transcript, streaming));
   const list = useRef<VirtualizerHandle>(null);
-  // A list that has just got its backlog goes blank if it is scrolled to the top behind its back.
+  // A list that has just got its backlog goes blank if other code scrolls it to the top.
   const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
   const { scrollerProps, contentRef, following, follow } = useFollow(toTop);
 
-  // Whoever sends a prompt wants to see it.
+  // Sending a prompt scrolls to it.
   useEffect(follow, [follow, turn?.seq]);
   useEffect(() => useChat.setState({ following }), [following]);
 
@@ -74,7 +74,7 @@ export function TranscriptView({ project, session }: { project: Project; session
                 project={project.path}
                 prompt={prompt}
                 pending={
-                  running ? "Queued for the agent’s next step" : "Goes with your next message"
+                  running ? "Queued for the agent’s next step" : "Sent with your next message"
                 }
               />
             ))}

@@ -23,7 +23,7 @@ function Choices({ choice }: { choice: UndoChoice }) {
     <>
       <span className="grow">
         <CheckField
-          label="Take back all"
+          label="Select all"
           checked={kept === 0}
           onChange={(all) => setChosen(all ? files.map(({ path }) => path) : [])}
         />
@@ -41,7 +41,7 @@ function Choices({ choice }: { choice: UndoChoice }) {
     </>
   );
   return (
-    <Dialog wide title="Which of these should be taken back?" onClose={close} footer={footer}>
+    <Dialog wide title="Which of these should be undone?" onClose={close} footer={footer}>
       <div className="stack">
         <p>
           These files changed while a tool ran, and Porthole could not see who wrote them. It may
@@ -55,7 +55,7 @@ function Choices({ choice }: { choice: UndoChoice }) {
             lines={DIFF_LINES}
             actions={
               <CheckField
-                label="Take back"
+                label="Undo"
                 checked={chosen.includes(file.path)}
                 onChange={(isChosen) => choose(file.path, isChosen)}
               />

@@ -26,7 +26,7 @@ export function CodeView({ code, language, wrap }: CodeViewProps) {
 interface SourceViewProps {
   code: string;
   language?: string;
-  /** From 1. It is marked, and scrolled into view. */
+  /** The 1-based line to highlight and scroll into view. */
   line?: number | null;
 }
 

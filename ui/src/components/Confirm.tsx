@@ -13,7 +13,7 @@ interface ConfirmProps {
   children: ReactNode;
 }
 
-/** Asks before something that cannot be taken back. */
+/** Asks before something that cannot be undone. */
 export function Confirm({ title, verb, action, onClose, children }: ConfirmProps) {
   const { run, busy, failure } = useAction();
   const footer = (

@@ -7,7 +7,7 @@ interface FieldProps {
 }
 
 interface TextFieldProps extends FieldProps {
-  /** Makes it a field of several lines. */
+  /** With `rows`, the field is a textarea. */
   rows?: number;
   mono?: boolean;
   required?: boolean;

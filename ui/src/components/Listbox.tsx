@@ -9,7 +9,7 @@ export function useListbox<T>(items: T[], query: string, onChoose: (item: T) => 
   const active = moved.query === query ? Math.min(moved.index, items.length - 1) : 0;
   const activate = (index: number) => setMoved({ query, index });
 
-  /** Says whether it took the key. */
+  /** Returns whether the list handled the key. */
   function onKeyDown(event: KeyboardEvent): boolean {
     const item = items[active];
     if (item === undefined || isComposing(event)) return false;

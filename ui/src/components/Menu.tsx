@@ -11,7 +11,7 @@ interface MenuProps {
   children: ReactNode;
 }
 
-/** Its children are mounted only while it is open. */
+/** A dropdown menu, whose children are mounted only while it is open. */
 export function Menu({ trigger, align = "start", side, children }: MenuProps) {
   return (
     <Dropdown.Root modal={false}>
@@ -34,7 +34,7 @@ export function Menu({ trigger, align = "start", side, children }: MenuProps) {
 interface MenuItemProps {
   icon?: LucideIcon;
   detail?: string;
-  /** Give it, true or false, where the item is one of several choices. */
+  /** Set `checked`, to true or false, where the item is one of several choices. */
   checked?: boolean;
   disabled?: boolean;
   onSelect: () => void;
@@ -59,7 +59,7 @@ export function MenuSeparator() {
   return <Dropdown.Separator className="menu-separator" />;
 }
 
-/** Stands in for items that are on their way, or could not be listed. A menu holds only items. */
+/** A placeholder for items that are loading, or failed to load. A menu holds only items. */
 export function MenuNote({ children }: { children: string }) {
   return (
     <Dropdown.Item className="menu-note small muted" disabled>

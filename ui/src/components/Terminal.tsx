@@ -6,7 +6,7 @@ interface TerminalProps {
   output: string;
 }
 
-/** A command's output, which stays scrolled to its end until the person scrolls up. */
+/** A command's output, which stays scrolled to its end until the user scrolls up. */
 export function Terminal({ label, command, output }: TerminalProps) {
   const { scrollerProps, contentRef } = useFollow();
   return (

@@ -15,7 +15,7 @@ function dismiss(message: string) {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((it) => it.message !== message) }));
 }
 
-/** Tells the result of an action that has no place of its own for it. */
+/** Shows a toast, for an action with no other place to show its result. */
 export function report(message: string, tone?: Toast["tone"]) {
   dismiss(message);
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts, { message, tone }] }));

@@ -35,7 +35,7 @@ export function FileChip({ path, ...rest }: ChipProps & { path: string }) {
 interface AttachmentChipsProps {
   project: string;
   attachments: Attachment[];
-  /** With it, each can be removed. */
+  /** With `onChange`, each attachment can be removed. */
   onChange?: (attachments: Attachment[]) => void;
 }
 

@@ -14,7 +14,7 @@ const MODES = {
 
 export const MODE_NAMES = ["edit", "plan", "chat"] as const;
 
-/** How the next prompt is worked: its mode, and the loop that it starts or leaves. */
+/** Chooses the next prompt's mode, and the loop that it starts or leaves. */
 export function ModePicker({ target: { project, choices, draftKey } }: { target: Target }) {
   const running = useChat(({ transcript: { loop } }) =>
     loop?.status.type === "running" ? loop.name : "",

@@ -3,7 +3,7 @@ import type { Preset, Project } from "../api/protocol";
 import { reportError } from "../components";
 import { choose } from "../drafts/store";
 
-/** A stricter preset holds at once for a turn that runs. A looser one waits for the next turn. */
+/** A stricter preset applies at once to a running turn. A looser one waits for the next turn. */
 export function choosePreset(project: Project, draftKey: string, preset: Preset) {
   choose(draftKey, { preset });
   if (draftKey === project.path) return;

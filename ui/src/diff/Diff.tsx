@@ -16,7 +16,7 @@ interface LineSlots {
 
 interface DiffProps extends LineSlots {
   file: FileDiff;
-  /** How many lines are shown before the person asks for more. */
+  /** How many lines are shown before the user asks for more. */
   lines: number;
   /** Makes the heading a button that folds the lines away. */
   folding?: { open: boolean; toggle: () => void };

@@ -1,18 +1,18 @@
 import { create } from "zustand";
 import type { Attachment, TurnOptions, Prompt } from "../api/protocol";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 
 export interface Draft extends Prompt {
   /** Paths that were chosen after an `@`. */
   files: string[];
-  /** What the person set in the pickers. */
+  /** What the user set in the pickers. */
   choices: TurnOptions;
 }
 
 const EMPTY: Draft = { text: "", attachments: [], files: [], choices: {} };
 
 /** By session, or by the project's path for a chat that has not begun. */
-const useDrafts = createRemembered<{ drafts: Record<string, Draft> }>("drafts", { drafts: {} });
+const useDrafts = createPersistedStore<{ drafts: Record<string, Draft> }>("drafts", { drafts: {} });
 
 export function useDraft(key: string): Draft {
   return useDrafts(({ drafts }) => drafts[key] ?? EMPTY);
@@ -49,7 +49,7 @@ export function choose(key: string, change: TurnOptions) {
 /** Takes what was sent out of a draft. What was typed or attached meanwhile moves to `to`. */
 export function removeSent(from: string, to: string, sent: Draft) {
   const { text, attachments, files } = getDraft(from);
-  // From now on the session's log tells these two, since the agent can change them.
+  // From now on the mode and the loop come from the session's log, since the agent can change them.
   const choices = withEntry(
     withEntry(getDraft(from).choices, "mode", undefined),
     "loop",
@@ -66,7 +66,7 @@ export function removeSent(from: string, to: string, sent: Draft) {
 
 const BETWEEN_PROMPTS = "\n\n";
 
-/** Puts a prompt back, before what the person has typed. Its files and commands are read anew. */
+/** Puts a prompt back, before what the user has typed. Its files and commands are read again. */
 export function restoreDraft(key: string, { text, attachments }: Prompt) {
   const draft = getDraft(key);
   const kept = attachments.filter(({ type }) => !["file", "instruction", "loop"].includes(type));
@@ -81,7 +81,7 @@ function filesOf(attachments: Attachment[]): string[] {
   return attachments.flatMap((attachment) => (attachment.type === "file" ? attachment.path : []));
 }
 
-/** Takes back a `restoreDraft` whose text the person has left as it was. */
+/** Reverses a `restoreDraft` whose text the user has left as it was. */
 export function withdrawDraft(key: string, { text, attachments }: Prompt) {
   const draft = getDraft(key);
   if (!text || !(draft.text + BETWEEN_PROMPTS).startsWith(text + BETWEEN_PROMPTS)) return;

@@ -44,8 +44,8 @@ export function InboxDialog() {
   return (
     <Dialog title="Inbox" onClose={closeOverlay} footer={footer}>
       {items.length + blockers.length === 0 ? (
-        <EmptyState icon={Inbox} title="Nothing waits for you">
-          Approvals, questions and blockers from all your chats gather here.
+        <EmptyState icon={Inbox} title="Nothing is waiting for you">
+          Approvals, questions and blockers from all your chats appear here.
         </EmptyState>
       ) : (
         <ul className="stack roomy">

@@ -3,7 +3,7 @@ import { useInbox } from "./store";
 
 interface ProjectAsksProps {
   project: string;
-  /** Without one, those of the project's own folder. */
+  /** Without a card, the asks of the project's own directory are shown. */
   card?: string;
 }
 

@@ -15,7 +15,7 @@ export function AppCommands({ project: { setup, services } }: { project: Project
       ))}
       {setup.length > 0 && (
         <div>
-          <dt>set-up, if needed</dt>
+          <dt>setup, if needed</dt>
           {setup.map((command) => (
             <dd key={command}>
               <code>{command}</code>

@@ -5,10 +5,10 @@ import { Button, Notice, reportError, Terminal } from "../components";
 import { useAction } from "../lib/useAction";
 import { showTab } from "../shell/layout";
 import { useJobOutput } from "./useJobOutput";
-import type { Place } from "./workspace";
+import type { JobScope } from "./workspace";
 
 interface JobProps {
-  place: Place;
+  place: JobScope;
   job: Job;
 }
 
@@ -16,7 +16,7 @@ export function isRunning(job: Job): boolean {
   return job.state.type === "running";
 }
 
-export function OpenUrl({ place, url }: { place: Place; url: string }) {
+export function OpenUrl({ place, url }: { place: JobScope; url: string }) {
   function open() {
     showTab("browser");
     request("browser.command", { ...place, command: { type: "open", url } }).catch(reportError);

@@ -9,7 +9,7 @@ import { JobDetail } from "./JobDetail";
 import "./jobs.css";
 import { ServiceDetail } from "./ServiceDetail";
 import { isDown, liveServices, startLabel } from "./services";
-import type { Place, WorkspaceJobs } from "./workspace";
+import type { JobScope, WorkspaceJobs } from "./workspace";
 
 const SERVICE_STATES: Record<ServiceState["type"], { tone: BadgeTone; text: string }> = {
   stopped: { tone: "plain", text: "stopped" },
@@ -26,7 +26,7 @@ function JobBadge({ state }: { state: JobState }) {
   return <Badge tone={state.code === 0 ? "good" : "bad"}>exit {state.code}</Badge>;
 }
 
-function StartServices({ project, place }: { project: Project; place: Place }) {
+function StartServices({ project, place }: { project: Project; place: JobScope }) {
   const { run, busy } = useAction();
   const start = () => request("job.dev", place).catch(reportError);
   return (

@@ -6,11 +6,11 @@ import { useAction } from "../lib/useAction";
 import { AppCommands } from "./AppCommands";
 import { isRunning, JobLog, OpenUrl, StopJob } from "./JobDetail";
 import { isStarting, urlOf, type LiveService } from "./services";
-import type { Place } from "./workspace";
+import type { JobScope } from "./workspace";
 
 interface ServiceDetailProps {
   project: Project;
-  place: Place;
+  place: JobScope;
   service: LiveService;
   job: Job | undefined;
 }
@@ -44,7 +44,8 @@ export function ServiceDetail({ project, place, service, job }: ServiceDetailPro
       )}
       {state.type === "external" && (
         <Notice>
-          A server was on its port already, and is used in its place. Stop that one to run it here.
+          Another server is already using its port, and is used instead. Stop that one to run it
+          here.
         </Notice>
       )}
       {job ? <JobLog key={job.id} place={place} job={job} /> : <AppCommands project={project} />}

@@ -1,20 +1,24 @@
 import { useEffect, useRef, useState } from "react";
 import { request } from "../api/client";
 import { toProblem, type Problem } from "../lib/problem";
-import type { Place } from "./workspace";
+import type { JobScope } from "./workspace";
 
 const POLL_MS = 500;
 const MAX_CHARACTERS = 100_000;
 
 interface Output {
   text: string;
-  /** Its beginning is gone. */
+  /** The start of the output was dropped. */
   cut: boolean;
   problem?: Problem;
 }
 
 /** The end of a job's output, read for as long as the job runs. */
-export function useJobOutput({ project, session }: Place, job: string, running: boolean): Output {
+export function useJobOutput(
+  { project, session }: JobScope,
+  job: string,
+  running: boolean,
+): Output {
   const [output, setOutput] = useState<Output>({ text: "", cut: false });
   const from = useRef(0);
 

@@ -4,7 +4,7 @@ import type { Job, ServiceStatus } from "../api/protocol";
 import { useProjects } from "../projects/store";
 
 /** Which workspace a request about a job means: a session's, or else the project's own. */
-export interface Place {
+export interface JobScope {
   project: string;
   session?: string;
 }
@@ -16,7 +16,7 @@ export interface WorkspaceJobs {
 
 const NONE: WorkspaceJobs = { jobs: [], services: [] };
 
-/** A turn may move its session into a worktree, so it looks again when `running` changes. */
+/** A turn may move its session into a worktree, so the jobs are reloaded when `running` changes. */
 export function useWorkspaceJobs(session: string | undefined, running: boolean): WorkspaceJobs {
   const jobs = useProjects((state) => state.jobs);
   const services = useProjects((state) => state.services);

@@ -20,7 +20,7 @@ export function showShortcut(shortcut: Shortcut): string {
 
 export function isShortcut(event: KeyboardEvent, shortcut: Shortcut): boolean {
   const keys = shortcut.split("+");
-  // Where a layout puts no Latin letter or digit on such a key, its place decides.
+  // Where a layout puts no Latin letter or digit on such a key, the physical key decides.
   const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
   const pressed = /^[\w,./]+$/.test(event.key) ? event.key : (place ?? event.key);
   // Many layouts need Shift for a slash.

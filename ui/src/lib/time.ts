@@ -32,7 +32,7 @@ export function dateAndTime(time: number): string {
 
 export function dayGroup(then: number, now: number): string {
   const midnight = (time: number) => new Date(time).setHours(0, 0, 0, 0);
-  // Rounded, since a day on which the clocks change is not 24 hours long.
+  // The count is rounded, since a day on which the clocks change is not 24 hours long.
   const days = Math.round((midnight(now) - midnight(then)) / DAY);
   if (days <= 0) return "Today";
   if (days === 1) return "Yesterday";

@@ -1,7 +1,7 @@
 import { useCallback, useState } from "react";
 import { toProblem, type Problem } from "./problem";
 
-/** Tracks something that the person started: whether it runs, and why it failed. */
+/** Tracks something that the user started: whether it runs, and why it failed. */
 export function useAction() {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Problem>();

@@ -6,7 +6,7 @@ const AT_END_PX = 4;
 const SETTLE_MS = 500;
 const UPWARD_KEYS = ["ArrowUp", "PageUp", "Home"];
 
-/** Keeps a scroller at its end as its content grows, until the person scrolls up. */
+/** Keeps a scroller at its end as its content grows, until the user scrolls up. */
 export function useFollow(toTop?: () => void) {
   const scrollerRef = useRef<HTMLDivElement>(null);
   const contentRef = useRef<HTMLDivElement>(null);

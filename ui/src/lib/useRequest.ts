@@ -20,7 +20,7 @@ export function useRequest<M extends keyof Methods>(
 ) {
   const [settled, setSettled] = useState<Settled<Methods[M]["reply"]>>();
   const [reloads, setReloads] = useState(0);
-  // Compared as text, since callers make a new object on each render.
+  // The parameters are compared as text, since callers make a new object on each render.
   const json = params && JSON.stringify(params);
   const key = `${json} ${version} ${reloads}`;
 

@@ -10,7 +10,7 @@ export function baseName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }
 
-/** A path as the project's own people would write it. */
+/** A path relative to the project. */
 export function relativeTo(folder: string, path: string): string {
   return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }

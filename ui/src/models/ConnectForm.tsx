@@ -93,7 +93,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
       </div>
       {failure && <Notice tone="bad">{failure.message}</Notice>}
       <p className="muted small">
-        A key that works goes to the system’s keyring, or else to a file that only you can read.
+        A valid API key is saved in the system keyring, or else in a file that only you can read.
       </p>
     </form>
   );

@@ -12,7 +12,7 @@ function gigabytes(bytes: number): string {
   return `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
-/** Looks again with each search for providers, and all the time while a download runs. */
+/** Reloads with each search for providers, and all the time while a download runs. */
 function useOfflineModels(pulling: boolean): OfflineModels | undefined {
   const [offline, setOffline] = useState<OfflineModels>();
   const providers = useModels((state) => state.providers);

@@ -11,13 +11,13 @@ function describeKey(key: KeySource): string | undefined {
     case "none":
       return undefined;
     case "environment":
-      return `key from ${key.variable}`;
+      return `API key from ${key.variable}`;
     case "config":
-      return "key from the config";
+      return "API key from the config";
     case "keyring":
-      return "key in the keyring";
+      return "API key in the keyring";
     case "file":
-      return "key in a private file";
+      return "API key in a private file";
   }
 }
 
@@ -43,7 +43,7 @@ function ProviderRow({
       </span>
       {(key.type === "keyring" || key.type === "file") && (
         <Button small onClick={() => void disconnectProvider(id).catch(reportError)}>
-          Forget the key
+          Remove the API key
         </Button>
       )}
     </li>
@@ -53,7 +53,7 @@ function ProviderRow({
 /** The providers that were found, and a form for one more. */
 export function Providers() {
   const { providers, searching, problem } = useModels();
-  if (!providers && !problem) return <Loading>Looking for local servers and keys…</Loading>;
+  if (!providers && !problem) return <Loading>Looking for local servers and API keys…</Loading>;
   const found = providers?.filter(({ state }) => state.type !== "not_set_up") ?? [];
   const absent =
     providers?.filter(({ local, state }) => local && state.type === "not_set_up") ?? [];

@@ -14,8 +14,8 @@ import { search } from "./search";
 const MAX_RESULTS = 100;
 const MIN_SEARCH_LETTERS = 3;
 
-/** Those that the query names by their title are among the commands already. */
-function useChatsThatSay(query: string): Command[] {
+/** Chats whose title matches the query are among the commands already. */
+function useChatSearch(query: string): Command[] {
   const project = useProjects((state) => state.project?.path);
   const wanted = project && query.trim().length >= MIN_SEARCH_LETTERS;
   const { reply = [] } = useRequest("session.search", wanted ? { project, query } : undefined);
@@ -30,9 +30,9 @@ function useChatsThatSay(query: string): Command[] {
 
 export function Palette({ initialQuery = "" }: { initialQuery?: string }) {
   const [query, setQuery] = useState(initialQuery);
-  // Fixed while it is open, so that no entry moves under the person's Enter.
+  // The list is fixed while the palette is open, so that no entry moves under the user's Enter.
   const [commands] = useState(() => [...currentCommands(), ...currentDestinations()]);
-  const results = [...search(commands, query), ...useChatsThatSay(query)].slice(0, MAX_RESULTS);
+  const results = [...search(commands, query), ...useChatSearch(query)].slice(0, MAX_RESULTS);
   const list = useListbox(results, query, (command) => {
     closeOverlay();
     runCommand(command);

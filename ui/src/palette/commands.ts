@@ -46,7 +46,7 @@ function turnCommands(): Command[] {
     shortcut: SHORTCUTS.stop,
     run: () => stopTurn(session),
   });
-  // The key allows only what is on the screen.
+  // The shortcut allows only what is on the screen.
   if (first?.ask.type === "approval" && following && !useLayout.getState().workExpanded) {
     const run = () => answerAsk({ session, id: first.id }, { type: "allow" });
     const title = `Allow once: ${first.ask.approval.label.subject}`;

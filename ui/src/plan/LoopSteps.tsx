@@ -7,7 +7,7 @@ const ENDINGS = {
   running: "",
   done: "done",
   left: "ended early",
-  exhausted: "went past its limit",
+  exhausted: "exceeded its limit",
 };
 
 function stateOf({ status, current, visits }: LoopRun, index: number) {

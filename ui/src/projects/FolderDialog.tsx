@@ -37,7 +37,7 @@ export function FolderDialog() {
     opening.run(async () => {
       await openProject(path.trim());
       closeOverlay();
-      // It could not take the focus while the dialog was open.
+      // The composer could not take the focus while the dialog was open.
       focusComposer();
     });
   }
@@ -68,9 +68,7 @@ export function FolderDialog() {
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="folders">
           {listing.loading && !listing.reply && <Loading>Reading the folder…</Loading>}
-          {listing.reply?.folders.length === 0 && (
-            <p className="muted small">It holds no folders.</p>
-          )}
+          {listing.reply?.folders.length === 0 && <p className="muted small">No subfolders.</p>}
           {listing.reply?.folders.map((folder) => (
             <button key={folder} className="list-button row" onClick={() => browse(folder)}>
               <Folder size={15} className="muted" />

@@ -65,7 +65,8 @@ export function ProjectNotices({ project }: { project: Project }) {
   const warnings = project.warnings.filter((warning) => !dismissed.includes(warning));
 
   if (problem) {
-    const title = problem.code === "folder_gone" ? "The project’s folder is gone" : undefined;
+    const title =
+      problem.code === "folder_gone" ? "The project’s folder no longer exists" : undefined;
     const actions = (
       <>
         <CheckAgain />
@@ -83,7 +84,7 @@ export function ProjectNotices({ project }: { project: Project }) {
   return (
     <>
       {broken && (
-        <Notice tone="bad" title="A config file has a mistake" actions={<CheckAgain />}>
+        <Notice tone="bad" title="A config file has an error" actions={<CheckAgain />}>
           {broken.message}
         </Notice>
       )}

@@ -19,12 +19,12 @@ interface Projects {
   project?: Project;
   /** Why the project cannot be used now or, with none open, why none could be opened. */
   problem?: Problem;
-  /** Absent while they load. */
+  /** Absent until the list has loaded. */
   sessions?: SessionSummary[];
   jobs: Job[];
   /** A service that is not listed is stopped. */
   services: ServiceStatus[];
-  /** To the other machines that it works on. */
+  /** The connections to the project's remote workspaces. */
   links: Link[];
 }
 
@@ -54,7 +54,7 @@ function showLinks(links: Link[]) {
   useProjects.setState({ links });
   const isUp = ({ location, state }: Link) =>
     location === project?.location && state.type === "connected";
-  // Only now can its branch and its services be read.
+  // A remote project's branch and services can be read only once it is connected.
   if (links.some(isUp) && !before.some(isUp)) void refreshProject();
 }
 
@@ -102,12 +102,12 @@ export async function closeProject(path: string): Promise<void> {
   await loadRecent();
 }
 
-/** Without a fingerprint, trust is withdrawn. */
+/** Without a fingerprint, trust is revoked. */
 export async function trustProject(path: string, fingerprint?: string): Promise<void> {
   show(await request("project.trust", { path, fingerprint }));
 }
 
-/** Reads the project anew, since its config, its branch or its folder may have changed. */
+/** Reads the project again, since its config, its branch or its folder may have changed. */
 export async function refreshProject(): Promise<void> {
   const path = useProjects.getState().project?.path;
   if (!path) return;

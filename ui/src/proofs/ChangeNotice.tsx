@@ -70,7 +70,7 @@ export function ChangeNotice({ project, report, change, onSettled }: ChangeNotic
   return (
     <>
       <Notice tone="waiting" icon={FileDiff} title={TITLES[change.type]} actions={actions}>
-        <p>The last accepted version holds until you accept the change.</p>
+        <p>The last accepted version applies until you accept the change.</p>
         <Differences report={report} change={change} />
       </Notice>
       {failure && <ProblemNotice problem={failure} onDismiss={dismiss} />}

@@ -81,7 +81,7 @@ function Figure({ side, work, placing }: { side: Side; work?: Work; placing: CSS
         />
       )}
       {(note ?? !image) && (
-        <p className={failed ? "bad small" : "muted small"}>{note ?? "No picture was taken."}</p>
+        <p className={failed ? "bad small" : "muted small"}>{note ?? "No screenshot was taken."}</p>
       )}
       {isZoomed && image && (
         <Dialog wide title={`The page ${name.toLowerCase()}`} onClose={() => setZoomed(false)}>

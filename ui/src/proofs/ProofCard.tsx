@@ -64,7 +64,7 @@ interface ProofCardProps {
   report: ProofReport;
   work?: Work;
   actions?: ReactNode;
-  /** Shows only its heading. */
+  /** A folded card shows only its heading. */
   folded?: boolean;
   children?: ReactNode;
 }

@@ -76,7 +76,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
       <IconButton
         small
         icon={isOpen ? ChevronDown : ChevronRight}
-        label="Steps and pictures"
+        label="Steps and screenshots"
         aria-expanded={isOpen}
         onClick={() => setToggled(!isOpen)}
       />
@@ -101,7 +101,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
           action={() => request("proof.delete", file)}
           onClose={close}
         >
-          Its file goes, and no chat or card has to pass it any more.
+          Its file is deleted, and no chat or card has to pass it any more.
         </Confirm>
       )}
     </ProofCard>
@@ -143,8 +143,8 @@ export function ProofsView({ project }: { project: Project }) {
       {!reports && !failure && <Loading>Reading the proofs…</Loading>}
       {reports?.length === 0 && (
         <EmptyState icon={ShieldCheck} title="No proofs yet">
-          Make a bug show in the browser, pick the thing that is wrong, and say what it should be.
-          The agent is then done only when that holds.
+          Reproduce a bug in the browser, pick the thing that is wrong, and say what it should be.
+          The agent is then done only when that check passes.
         </EmptyState>
       )}
       {reports?.map((report) => (

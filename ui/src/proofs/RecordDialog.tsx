@@ -56,7 +56,7 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
 
   function save(event: FormEvent) {
     event.preventDefault();
-    // It may lie in the form of the composer, or of a card.
+    // The dialog may be inside the form of the composer, or of a card.
     event.stopPropagation();
     const steps = [...recording.proof.steps, stepOf(expectation)];
     run(async () => {

@@ -9,7 +9,7 @@ export const KINDS = {
   console: "Log no console errors",
 } as const;
 
-/** What the person says of the thing that they picked. */
+/** What the user says of the thing that they picked. */
 export interface Expectation {
   kind: keyof typeof KINDS;
   selector: string;

@@ -5,7 +5,7 @@ import { Button, CheckField, ChoiceField, Dialog, Notice, TextField } from "../c
 import { dateAndTime } from "../lib/time";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 
 const BLANK: Routine = {
   name: "",
@@ -17,7 +17,9 @@ const BLANK: Routine = {
 };
 
 /** What was typed and not saved, by project and routine. */
-const useEdits = createRemembered<{ byKey: Record<string, Routine> }>("routines", { byKey: {} });
+const useEdits = createPersistedStore<{ byKey: Record<string, Routine> }>("routines", {
+  byKey: {},
+});
 
 function Timetable({ schedule }: { schedule: string }) {
   const { reply, failure } = useRequest("routine.preview", { schedule });
@@ -31,7 +33,7 @@ function Timetable({ schedule }: { schedule: string }) {
 
 interface RoutineDialogProps {
   project: Project;
-  /** Absent for a new one. */
+  /** Absent when creating one. */
   saved?: Routine;
   onClose: () => void;
 }
@@ -70,7 +72,7 @@ export function RoutineDialog({ project, saved, onClose }: RoutineDialogProps) {
         />
         <TextField
           mono
-          label="Schedule: minute, hour, day, month, weekday"
+          label="Cron schedule: minute, hour, day, month, weekday"
           value={routine.schedule}
           onChange={(schedule) => edit({ schedule })}
         />

@@ -32,7 +32,7 @@ function Run({ project, run }: { project: string; run: RoutineRun }) {
     <li className="row">
       <span className="muted">
         {dateAndTime(run.at)}
-        {run.byHand && ", by hand"}
+        {run.byHand && ", manually"}
       </span>
       <span className={wentWrong ? "grow bad" : "grow"}>{describe(run)}</span>
       {(run.session ?? run.card) && (
@@ -107,7 +107,7 @@ export function RoutineItem({ project, summary }: { project: Project; summary: R
           action={() => request("routine.delete", named)}
           onClose={close}
         >
-          Its history goes with it. Its chats and cards stay.
+          Its history is deleted too. Its chats and cards stay.
         </Confirm>
       )}
     </article>

@@ -14,7 +14,7 @@ function TraySwitch() {
   const { reply, reload } = useRequest("app.info", {});
   return (
     <CheckField
-      label="When the window is closed, go on in the tray (where the desktop has one)"
+      label="When the window is closed, keep running in the tray (where the desktop has one)"
       checked={reply?.tray ?? false}
       onChange={(tray) => void request("settings.defaults", { tray }).then(reload, reportError)}
     />
@@ -26,7 +26,7 @@ export function RoutinesView({ project }: { project: Project }) {
   const [isAdding, setAdding] = useState(false);
   const controls = (
     <>
-      <span className="muted small truncate grow">They fire while Porthole runs</span>
+      <span className="muted small truncate grow">Routines run while Porthole runs</span>
       <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
         New routine
       </Button>
@@ -38,8 +38,8 @@ export function RoutinesView({ project }: { project: Project }) {
       {!update && !problem && <Loading>Reading the routines…</Loading>}
       {update?.routines.length === 0 && (
         <EmptyState icon={CalendarClock} title="No routines yet">
-          A routine runs a prompt, a loop or a card on a schedule. What it would ask waits in your
-          inbox.
+          A routine runs a prompt, a loop or a card on a schedule. Its approval requests wait in
+          your inbox.
         </EmptyState>
       )}
       {update?.routines.map((summary) => (

@@ -46,7 +46,7 @@ export function DeleteDialog({ session }: { session: SessionSummary }) {
       action={() => deleteSession(session)}
       onClose={closeOverlay}
     >
-      “{session.title}” is deleted for good. Its changes stay in your files, and can no longer be
+      “{session.title}” is permanently deleted. Its changes stay in your files, and can no longer be
       undone.
     </Confirm>
   );

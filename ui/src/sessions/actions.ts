@@ -5,9 +5,9 @@ import { exportSession, forkSession } from "./store";
 
 interface SessionAction {
   icon: LucideIcon;
-  /** In the session's own menu. */
+  /** The label in the session's own menu. */
   name: string;
-  /** In the palette. */
+  /** The label in the command palette. */
   title: string;
   run: () => unknown;
 }

@@ -4,10 +4,10 @@ import { report } from "../components";
 import { dropDraft, focusComposer, restoreDraft } from "../drafts/store";
 import { openProject, useProjects } from "../projects/store";
 import { showChat, showTab } from "../shell/layout";
-import { createRemembered, withEntry } from "../shell/remembered";
+import { createPersistedStore, withEntry } from "../shell/persisted";
 
 /** The session that is shown in each project. A project without one shows a new chat. */
-const useShown = createRemembered<{ byProject: Record<string, string> }>("sessions", {
+const useShown = createPersistedStore<{ byProject: Record<string, string> }>("sessions", {
   byProject: {},
 });
 
@@ -15,7 +15,7 @@ export function useSessionId(project: string | undefined): string | undefined {
   return useShown(({ byProject }) => (project ? byProject[project] : undefined));
 }
 
-/** Known at once, where the chat's store knows it only when its records have come. */
+/** The selected session's id. The transcript's store has it only once the records have loaded. */
 export function shownSessionId(project: string): string | undefined {
   return useShown.getState().byProject[project];
 }

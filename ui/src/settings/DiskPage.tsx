@@ -9,7 +9,7 @@ import { Section } from "./Section";
 interface Wording {
   name: string;
   about: string;
-  /** What a clean-up costs. A part without it has none. */
+  /** What a clean-up deletes. A part without this text cannot be cleaned up. */
   loss?: string;
 }
 
@@ -20,22 +20,22 @@ const PARTS: Record<DiskPart, Wording> = {
   },
   outputs: {
     name: "Long outputs",
-    about: "What was too long for the model to take whole.",
+    about: "Tool outputs that were truncated for the model.",
     loss: "The chats keep the part that the model saw. The rest can no longer be read.",
   },
   checkpoints: {
     name: "Checkpoints",
-    about: "The versions of files that undo needs. They go by themselves after 30 days.",
+    about: "The versions of files that undo needs. They are deleted automatically after 30 days.",
     loss: "What the agent has done so far can no longer be undone, or shown under Changes. Dev servers and background commands stop.",
   },
   worktrees: {
     name: "Worktrees",
-    about: "Work that is not merged yet. Each goes when its card is merged or discarded.",
+    about: "Work that is not merged yet. Each is removed when its card is merged or discarded.",
   },
   browser: {
     name: "The browser’s profile",
     about: "Sign-ins, and cached pages.",
-    loss: "Only the cached pages go. You stay signed in.",
+    loss: "Only the cached pages are deleted. You stay signed in.",
   },
   downloads: {
     name: "Downloads",
@@ -44,7 +44,7 @@ const PARTS: Record<DiskPart, Wording> = {
   },
   examples: {
     name: "Copies of the example",
-    about: "Each tour makes one. Those that you have closed can go.",
+    about: "Each tour makes one. Those that you have closed can be deleted.",
     loss: "The copies that you have closed are deleted, with any changes in them.",
   },
   logs: { name: "Logs", about: "One file a day, of which the newest 7 are kept." },

@@ -11,7 +11,7 @@ export function DoctorPage({ project }: { project?: string }) {
     <div className="stack roomy">
       <Section
         title="This machine"
-        about="What is missing takes away that one feature and no other."
+        about="Anything missing disables only the feature that needs it."
       >
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         {checks && (

@@ -21,7 +21,7 @@ const REFRESH_MS = 1500;
 function describe({ state, tools }: McpServer): string {
   switch (state.type) {
     case "off":
-      return "Switched off in the config";
+      return "Disabled in the config";
     case "starting":
       return "Starting…";
     case "ready":
@@ -142,7 +142,7 @@ export function McpPage({ project }: { project: string }) {
         about="Their tools are loaded when the agent needs them, and each call asks until a rule allows it."
       >
         {failure && <Notice tone="bad">{failure.message}</Notice>}
-        {!servers && !failure && <Loading>Asking the servers…</Loading>}
+        {!servers && !failure && <Loading>Loading the servers…</Loading>}
         {servers?.length === 0 && <p className="muted">There are none yet. Add one below.</p>}
         {servers && servers.length > 0 && (
           <ul className="card divided">

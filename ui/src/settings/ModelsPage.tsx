@@ -19,7 +19,7 @@ function DefaultModel({ current }: { current: string | null }) {
       >
         {!found.includes(current ?? "") && (
           <option value={current ?? ""} disabled>
-            {current ?? "The first that is found"}
+            {current ?? "First available"}
           </option>
         )}
         {found.map((id) => (
@@ -36,7 +36,7 @@ export function ModelsPage({ project }: { project?: Project }) {
     <div className="stack roomy">
       <Section
         title="Providers"
-        about="Local servers and keys in the environment are found by themselves."
+        about="Local servers, and API keys in environment variables, are detected automatically."
       >
         <Providers />
       </Section>

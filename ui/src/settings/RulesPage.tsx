@@ -8,14 +8,17 @@ import { PRESETS } from "../models/presets";
 import { setDefaults } from "../models/store";
 import { TrustedSettings, TrustRequest } from "../projects/ProjectNotices";
 import { trustProject } from "../projects/store";
-import { Explainer } from "./Explainer";
+import { RuleExplainer } from "./RuleExplainer";
 import { RuleList } from "./RuleList";
 import { Section } from "./Section";
 
 function DefaultPreset({ current }: { current: Preset }) {
   const { run, failure } = useAction();
   return (
-    <Section title="Preset" about="What new chats do unasked, unless a project sets its own.">
+    <Section
+      title="Preset"
+      about="What new chats may do without approval, unless a project sets its own."
+    >
       <div className="presets">
         {PRESETS.map(({ id, detail }) => (
           <label key={id} className="option">
@@ -84,7 +87,7 @@ function ProjectTrust({ project: { path, trust } }: { project: Project }) {
       <TrustedSettings settings={trust.settings} />
       <div>
         <Button small onClick={() => run(() => trustProject(path))}>
-          Withdraw trust
+          Revoke trust
         </Button>
       </div>
       {failure && <Notice tone="bad">{failure.message}</Notice>}
@@ -103,7 +106,7 @@ export function RulesPage({ project }: { project: Project }) {
   if (!book) return <Loading>Reading the rules…</Loading>;
   return (
     <div className="stack roomy">
-      <Explainer project={path} version={JSON.stringify(book)} />
+      <RuleExplainer project={path} version={JSON.stringify(book)} />
       <DefaultPreset current={book.preset} />
       <RuleList book={book} onChange={reload} />
       <RememberedAnswers project={path} answers={book.remembered} onChange={reload} />

@@ -4,7 +4,7 @@ import { Badge, type BadgeTone } from "../components";
 
 const TONES: Record<Action, BadgeTone> = { allow: "good", ask: "waiting", deny: "bad" };
 
-/** The common ones. Any tool's name is a key too. */
+/** The common permission keys. Any tool's name is a key too. */
 const KEYS = ["bash", "edit", "read", "browser", "network", "external_directory"];
 
 export function ActionBadge({ action }: { action: Action }) {

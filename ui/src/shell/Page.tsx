@@ -4,7 +4,7 @@ import { ShowSidebarButton } from "./ShowSidebarButton";
 
 interface PageProps {
   title: string;
-  /** They stand in the bar, after the title. */
+  /** Controls for the bar, after the title. */
   controls?: ReactNode;
   footer?: ReactNode;
   children: ReactNode;

@@ -21,7 +21,7 @@ interface ProblemNoticeProps {
   onDismiss?: () => void;
 }
 
-/** A failure, with a button for the page on which it can be mended. */
+/** A failure, with a button for the page on which it can be fixed. */
 export function ProblemNotice({ problem, actions, ...rest }: ProblemNoticeProps) {
   const next = NEXT_STEPS[problem.code];
   const withNextStep = next && (

@@ -11,7 +11,7 @@ export interface Command {
   run: () => unknown;
 }
 
-/** Its failure is shown, since a command has no place of its own for one. */
+/** Runs a command and shows any failure as a toast. */
 export function runCommand({ run }: Command) {
   Promise.resolve().then(run).catch(reportError);
 }

@@ -1,4 +1,4 @@
-import { createRemembered } from "./remembered";
+import { createPersistedStore } from "./persisted";
 
 export type WorkTab = "browser" | "changes" | "jobs" | "plan";
 
@@ -25,7 +25,7 @@ export const DEFAULT_LAYOUT: Layout = {
   tab: "browser",
 };
 
-export const useLayout = createRemembered("layout", DEFAULT_LAYOUT);
+export const useLayout = createPersistedStore("layout", DEFAULT_LAYOUT);
 
 export function showTab(tab: WorkTab) {
   useLayout.setState({ view: "chat", tab });

@@ -19,7 +19,7 @@ export interface UndoChoice {
 
 export const useUndoChoice = create<{ choice?: UndoChoice }>(() => ({}));
 
-/** Undoes at once, unless the person has to choose among the files first. */
+/** Undoes at once, unless the user has to choose among the files first. */
 export async function undoTurn(session: string, turn: Turn, scope: UndoScope): Promise<void> {
   const files = await request("changes.uncertain", { session, turn: turn.seq, scope });
   const choice = { session, turn, scope, files };

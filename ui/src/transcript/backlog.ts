@@ -3,7 +3,7 @@
 import { request } from "../api/client";
 import type { Record as LogRecord } from "../api/protocol";
 
-/** Small enough to be read between two frames. */
+/** A page is small enough to be read between two frames. */
 const PAGE_RECORDS = 250;
 
 /** The `seq` from which the records follow each other without a gap. */

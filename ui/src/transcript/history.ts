@@ -6,8 +6,8 @@ export interface Undo {
   scope: UndoScope;
 }
 
-/** The undos that no redo has taken back, oldest first. */
-export function standingUndos(records: LogRecord[]): Undo[] {
+/** The undos that no redo has reversed, oldest first. */
+export function activeUndos(records: LogRecord[]): Undo[] {
   const undos = new Map<number, Undo>();
   for (const { seq, event } of records) {
     if (event.type === "undone") undos.set(seq, { seq, turn: event.turn, scope: event.scope });
@@ -16,7 +16,7 @@ export function standingUndos(records: LogRecord[]): Undo[] {
   return [...undos.values()];
 }
 
-/** Whether an undo has taken back this part of what happened at `seq`. */
+/** Whether an undo has reverted this part of what happened at `seq`. */
 export function isUndone(undos: Undo[], seq: number, part: "files" | "conversation"): boolean {
   return undos.some(
     (undo) => (undo.scope === part || undo.scope === "both") && undo.turn <= seq && seq < undo.seq,

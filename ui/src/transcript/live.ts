@@ -5,7 +5,7 @@ import type { Event, Failure, Live } from "../api/protocol";
 /** Only the end of a command's output is kept while it runs. */
 export const MAX_LIVE_OUTPUT = 32_000;
 
-/** Stands in for a call's id. */
+/** The key of the gate's output, in place of a call's id. */
 export const GATE_OUTPUT = "gate";
 
 export interface Streaming {
@@ -14,7 +14,7 @@ export interface Streaming {
   writingCall?: string;
   summarising?: boolean;
   retry?: Extract<Live, { type: "retrying" }>;
-  /** The turn is over, though its log could not be told so. */
+  /** The turn is over, though that could not be written to its log. */
   aborted?: Failure;
   /** By the id of the call. */
   outputs: Readonly<Record<string, string>>;

@@ -18,14 +18,14 @@ interface Chat {
   session?: string;
   transcript: Transcript;
   streaming: Streaming;
-  /** Older records are on their way, or are all that this state adds to the one before. */
+  /** "missing": older records are loading. "arrived": this update adds only those records. */
   backlog?: "missing" | "arrived";
   problem?: Problem;
-  /** It is a card's, which only the board may run again or take back. */
+  /** The session belongs to a card, so only the board may rerun or undo it. */
   readOnly?: boolean;
   /** The end of the transcript is in sight. */
   following?: boolean;
-  /** What the person has opened or closed, by row. Rows out of sight keep no state themselves. */
+  /** What the user has opened or closed, by row. Rows out of sight keep no state themselves. */
   toggled: Readonly<Record<string, boolean>>;
 }
 
@@ -61,7 +61,7 @@ function followSession(session: string, onGone?: () => void): () => void {
   function draw() {
     clearTimeout(timer);
     timer = undefined;
-    // Where an undo took back all of the end, it tells nothing of the chat.
+    // If an undo reverted all of the newest records, there is nothing to draw yet.
     if (backlog === "missing" && !transcript.turn) return;
     useChat.setState({ session, transcript, streaming, backlog });
     if (backlog === "arrived") backlog = undefined;

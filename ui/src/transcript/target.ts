@@ -33,7 +33,7 @@ export function useTarget(project: Project): Target {
   return { project, session, draftKey, choices: { ...lastTurn?.choices, ...picked } };
 }
 
-/** Gives the session that took the prompt. */
+/** Returns the session that took the prompt. */
 export async function sendPrompt(target: Target, prompt: Prompt, files: string[] = []) {
   const { project, session, choices } = target;
   const params = { project: project.path, session, prompt, files, choices };

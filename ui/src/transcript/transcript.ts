@@ -20,7 +20,7 @@ import type {
   UndoScope,
   View,
 } from "../api/protocol";
-import { isUndone, standingUndos, type Undo } from "./history";
+import { isUndone, activeUndos, type Undo } from "./history";
 import { addSpending, NOTHING_SPENT, tokensOf, type Spent } from "./usage";
 
 export interface Turn {
@@ -28,9 +28,9 @@ export interface Turn {
   startedAt: number;
   prompt: Prompt;
   choices: { agent: string; mode: Mode; model: string; preset: Preset; variant?: string | null };
-  /** The model's window in tokens. */
+  /** The model's context window, in tokens. */
   context: number;
-  /** It holds nothing but its own prompt, so sending that again loses nothing. */
+  /** The turn has nothing but its own prompt, so sending that again loses nothing. */
   untouched: boolean;
   spent: Spent;
   changedFiles: Set<string>;
@@ -46,7 +46,7 @@ export interface Call {
   preview?: View | null;
   answer?: Answer;
   result?: CallResult;
-  /** The calls that it made, as a batch or a script does. */
+  /** The calls that this call made, as a batch or a script does. */
   nested?: Call[];
   subagent?: Subagent;
 }
@@ -60,14 +60,14 @@ export interface Subagent {
 export interface Gate {
   command: string;
   running: boolean;
-  /** Absent where it was stopped. */
+  /** Absent if the run was stopped. */
   run?: GateRun;
 }
 
 export interface Proving {
   names: string[];
   running: boolean;
-  /** Absent where it was stopped. */
+  /** Absent if the run was stopped. */
   reports?: ProofReport[];
 }
 
@@ -107,11 +107,11 @@ export interface Transcript {
   loop?: LoopRun;
   /** The tokens that the newest request and its reply took. */
   tokens: number;
-  /** Of all replies, undone ones too. */
+  /** The usage of all replies, undone ones too. */
   spent: Spent;
   /** The `seq` of the newest reply or start of a turn. It names the reply that follows. */
   replyAfter: number;
-  /** The `seq` of the undo that a redo would take back. */
+  /** The `seq` of the undo that a redo would reverse. */
   redoable?: number;
   /** Grows whenever the session may have changed a file. */
   filesVersion: number;
@@ -124,7 +124,7 @@ export function replyKey(after: number, part: "text" | "reasoning"): string {
   return `reply-${after}-${part}`;
 }
 
-/** A turn's prompt, what the person added while it ran, and what still waits to be delivered. */
+/** A turn's prompt, what the user added while it ran, and what still waits to be delivered. */
 export function promptsToReturn({ entries, queued }: Transcript, turn: Turn): Prompt[] {
   const prompts = entries.filter((entry) => entry.type === "prompt");
   const later = prompts.slice(prompts.findIndex((entry) => entry.turn?.seq === turn.seq) + 1);
@@ -137,7 +137,7 @@ export function foldTranscript(records: LogRecord[]): Transcript {
   return new Fold(records).addAll(records).transcript;
 }
 
-/** Gives what `foldTranscript` gives, but folds the turns before the newest only once. */
+/** Returns the same as `foldTranscript`, but folds the turns before the newest only once. */
 export function foldOfGrowingLog(): (records: LogRecord[]) => Transcript {
   let earlier: { length: number; next?: LogRecord; fold: Fold } | undefined;
   return (records) => {
@@ -171,12 +171,12 @@ class Fold {
   private readonly lastTurn: number;
 
   constructor(records: LogRecord[]) {
-    this.undos = standingUndos(records);
+    this.undos = activeUndos(records);
     this.lastTurn = records.findLast(({ event }) => event.type === "turn_started")?.seq ?? 0;
     this.transcript.redoable = this.undos.findLast(({ seq }) => seq > this.lastTurn)?.seq;
   }
 
-  /** Goes on from here with a turn that no undo touches, and leaves this fold as it is. */
+  /** Continues from here with a turn that no undo touches, and leaves this fold as it is. */
   branch(turn: LogRecord[]): Fold {
     const branch = new Fold(turn);
     const { entries, runningCalls, asks, queued } = this.transcript;
@@ -261,7 +261,7 @@ class Fold {
     }
   }
 
-  /** What no undo takes back. */
+  /** The state that no undo reverts. */
   private keepTotals({ seq, event }: LogRecord): void {
     const { transcript } = this;
     transcript.spent = addSpending(transcript.spent, event);
@@ -410,7 +410,7 @@ class Fold {
 
   private addUndo(seq: number, { scope, changes }: EventOf<"undone">): void {
     const stands = this.undos.some((undo) => undo.seq === seq);
-    // Once the chat has gone on, an undo that touched no file has nothing left to say.
+    // Once the chat has continued, an undo that touched no file has nothing left to say.
     const matters = seq > this.lastTurn || changes.files.length + changes.skipped.length > 0;
     if (stands && matters) this.push({ key: `${seq}`, type: "undone", seq, scope, changes });
   }

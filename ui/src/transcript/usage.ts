@@ -1,7 +1,7 @@
 import type { Event, Usage } from "../api/protocol";
 import { dollars } from "../lib/words";
 
-/** What some replies took together. */
+/** The total usage of some replies. */
 export interface Spent {
   usage: Usage;
   /** Absent where no price is known. */
@@ -40,7 +40,7 @@ export function describeSpent({ usage, cost }: Spent): string {
   return facts.join(" · ");
 }
 
-/** Adds the requests to models that an event tells of. */
+/** Adds the requests to models that an event records. */
 export function addSpending(spent: Spent, event: Event): Spent {
   switch (event.type) {
     case "replied":

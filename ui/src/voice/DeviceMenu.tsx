@@ -20,7 +20,7 @@ export function DeviceMenu({ project }: { project: string }) {
   );
 }
 
-/** Mounted each time that the menu opens, since headsets come and go. */
+/** The list is mounted each time that the menu opens, since headsets come and go. */
 function Devices({ project }: { project: string }) {
   const { reply, failure } = useRequest("voice.devices", {});
   if (!reply) return <MenuNote>{failure?.message ?? "Looking for devices…"}</MenuNote>;

@@ -6,8 +6,8 @@ import { getDraft, updateDraft, useDraft, type Draft } from "../drafts/store";
 import { useAction } from "../lib/useAction";
 import { count } from "../lib/words";
 import type { Target } from "../transcript/target";
+import { markerOf, requestsIn, type Request } from "./interleave";
 import { useVoice } from "./store";
-import { markerOf, requestsIn, type Request } from "./weave";
 
 function picksOf({ attachments }: Draft) {
   return attachments.flatMap((attachment) => (attachment.type === "pick" ? attachment.pick : []));
@@ -32,7 +32,7 @@ async function makeCards({ project, draftKey }: Target, requests: Request[]) {
   report(`Added ${count(requests.length, "card")} to the board.`);
 }
 
-/** Offered while the draft is a walk-through: its words name its picks. */
+/** The button is offered while the draft is a walk-through: its words name its picks. */
 export function MakeCards({ target }: { target: Target }) {
   const draft = useDraft(target.draftKey);
   const isUnfinished = useVoice(({ engine }) => engine?.listening || engine?.transcribing);

@@ -6,6 +6,7 @@ import { showShortcut } from "../lib/keys";
 import { SHORTCUTS } from "../shell/shortcuts";
 import type { Target } from "../transcript/target";
 import { DeviceMenu } from "./DeviceMenu";
+import { interleave } from "./interleave";
 import { MakeCards } from "./MakeCards";
 import {
   act,
@@ -22,7 +23,6 @@ import {
 import { freshPicks, useTalkKey, useVoiceMode } from "./useVoiceMode";
 import "./voice.css";
 import { DownloadProgress, VoiceStatus } from "./VoiceStatus";
-import { weave } from "./weave";
 
 interface VoiceBarProps {
   target: Target;
@@ -124,7 +124,7 @@ function Caption({ draftKey }: { draftKey: string }) {
   const isWalking = useVoice(({ talk }) => talk === "walk");
   const { attachments, text: written } = useDraft(draftKey);
   if (hearing.length > 0) {
-    const words = weave(hearing, freshPicks(attachments, hearing));
+    const words = interleave(hearing, freshPicks(attachments, hearing));
     return <p className="voice-words">{words}</p>;
   }
   if (remark === NOT_SENT && !written) return null;

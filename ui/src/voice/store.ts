@@ -4,7 +4,7 @@ import type { DeviceChoice, SpokenWord, VoiceAction, VoiceState } from "../api/p
 import { keepPicking, startPicking, stopPicking } from "../browser";
 import { toProblem, type Problem } from "../lib/problem";
 import { showTab } from "../shell/layout";
-import { createRemembered } from "../shell/remembered";
+import { createPersistedStore } from "../shell/persisted";
 
 /** Why the microphone is open. A walk-through is hands-free, and is kept rather than sent. */
 export type Talk = "held" | "hands-free" | "walk";
@@ -18,7 +18,7 @@ interface Voice {
   walkBegan?: number;
   level: number;
   hearing: SpokenWord[];
-  /** Tells of an utterance that led to no prompt. */
+  /** A note about an utterance that led to no prompt. */
   remark?: string;
   problem?: Problem;
 }
@@ -29,7 +29,7 @@ const CLOSED: Voice = { open: false, level: 0, hearing: [] };
 
 export const useVoice = create<Voice>(() => CLOSED);
 
-export const useDeviceChoice = createRemembered<DeviceChoice>("voice-devices", {});
+export const useDeviceChoice = createPersistedStore<DeviceChoice>("voice-devices", {});
 
 export function openVoice() {
   useVoice.setState({ open: true });

@@ -6,6 +6,7 @@ import { getDraft, updateDraft } from "../drafts/store";
 import { isShortcut } from "../lib/keys";
 import { SHORTCUTS } from "../shell/shortcuts";
 import type { Target } from "../transcript/target";
+import { POINTING_SLACK_MS, interleave, type TimedPick } from "./interleave";
 import {
   act,
   closeVoice,
@@ -16,7 +17,6 @@ import {
   useDeviceChoice,
   useVoice,
 } from "./store";
-import { POINTING_SLACK_MS, weave, type TimedPick } from "./weave";
 
 const wovenPicks = new WeakSet<Pick>();
 
@@ -41,10 +41,10 @@ function takeUtterance(words: SpokenWord[], draftKey: string, send: () => void) 
   for (const { pick } of picks) wovenPicks.add(pick);
   const written = getDraft(draftKey).text.trimEnd();
   const isWalk = useVoice.getState().walkBegan !== undefined;
-  const text = [written, weave(words, picks)].filter(Boolean).join(isWalk ? "\n" : " ");
+  const text = [written, interleave(words, picks)].filter(Boolean).join(isWalk ? "\n" : " ");
   updateDraft(draftKey, { text });
   if (isWalk) return;
-  // What was typed, or cut off by a failure, may be unfinished, so it is the person's to send.
+  // What was typed, or cut off by a failure, may be unfinished, so it is the user's to send.
   if (written || useVoice.getState().problem) useVoice.setState({ remark: NOT_SENT });
   else send();
 }
@@ -126,7 +126,7 @@ export function useTalkKey() {
       if (!event.repeat) pressTalkKey();
     };
     const release = (event: Event) => {
-      // macOS tells of no key that comes up while Command is down.
+      // macOS sends no keyup event while Command is down.
       const isOtherKey =
         event instanceof KeyboardEvent &&
         event.code !== heldCode &&

@@ -39,7 +39,7 @@ function Recent({ project: { path, name, exists } }: { project: RecentProject })
       >
         <Folder size={15} className="muted" />
         <span className="sidebar-label">{name}</span>
-        <span className="truncate muted small">{exists ? path : `${path} is gone`}</span>
+        <span className="truncate muted small">{exists ? path : `${path} no longer exists`}</span>
       </button>
       <IconButton
         icon={X}

@@ -2,11 +2,11 @@ import type { Card } from "../api/protocol";
 import { useProjects } from "../projects/store";
 import { LocationBadge } from "./Location";
 
-/** Where a card runs, or is to. It says nothing in a project that has only this machine. */
+/** Shows where a card runs or will run. Renders nothing in a project that has only this machine. */
 export function CardLocation({ card }: { card: Card }) {
   const workspaces = useProjects(({ project }) => project?.workspaces) ?? [];
   const { run } = card;
-  // One that has begun with no worktree works where the chats do.
+  // A card that started with no worktree works where the chats do.
   const begun = run.branch ? "local" : run.session && "default";
   const name = run.workspace ?? begun ?? card.workspace;
   if (!name || (workspaces.length === 0 && !run.workspace)) return null;

@@ -50,7 +50,7 @@ export function LinkNotice({ location }: { location: Location }) {
   if (link?.type === "reconnecting") {
     return (
       <Notice title={`Reconnecting to ${location}`}>
-        The work there goes on meanwhile, and nothing of it is lost or run twice.
+        Remote work continues meanwhile, and nothing is lost or run twice.
       </Notice>
     );
   }

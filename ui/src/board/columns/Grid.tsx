@@ -101,7 +101,7 @@ function useShownCards({ id, project }: Board) {
 function NoCards({ query }: { query: string }) {
   if (query) {
     const clear = <Button onClick={() => useView.setState({ query: "" })}>Show all cards</Button>;
-    return <EmptyState icon={SquareKanban} title={`No card holds “${query}”`} actions={clear} />;
+    return <EmptyState icon={SquareKanban} title={`No card matches “${query}”`} actions={clear} />;
   }
   const write = <Button onClick={() => showSide({ type: "new" })}>Write the first card</Button>;
   return (

@@ -7,7 +7,7 @@ import { count } from "../../lib/words";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { runCard, useAttempt } from "../actions";
 import { canRun, hasWork, nameOf } from "../status";
-import { Figures, StatusLine } from "../StatusLine";
+import { CardStats, StatusLine } from "../StatusLine";
 import { useBoards } from "../store";
 import { cardOf, focusCard, openCard, useView } from "../view";
 import { GHOST_ID, useDrag } from "./drag";
@@ -15,7 +15,7 @@ import { TileAsk, useAskOf } from "./TileAsk";
 
 const PICKS_SHOWN = 2;
 
-/** "#3, #5": those of the cards that it comes after which are not done. */
+/** "#3, #5": the card's dependencies that are not done. */
 function useAwaited({ after }: Card): string {
   return useBoards(({ cards }) => {
     if (after.length === 0) return "";
@@ -62,7 +62,7 @@ function StartButton({ card }: { card: Card }) {
   }
   return (
     <Button small icon={Play} busy={doing === "run"} onClick={start}>
-      {hasWork(card) ? "Go on" : "Start"}
+      {hasWork(card) ? "Resume" : "Start"}
     </Button>
   );
 }
@@ -76,7 +76,7 @@ function TargetBranch({ branch }: { branch: string }) {
   );
 }
 
-/** A card that changes its column is drawn anew there, and takes the focus along if it had it. */
+/** A card that changes its column is drawn again there, and takes the focus along if it had it. */
 function useFocusFollowsCard(id: string) {
   const ref = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
@@ -131,7 +131,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
         {picture && <BlobImage image={picture} alt="" className="tile-picture" />}
         <Tags card={card} />
         <StatusLine card={card} />
-        {ask ? <TileAsk card={card} item={ask} /> : <Figures card={card} />}
+        {ask ? <TileAsk card={card} item={ask} /> : <CardStats card={card} />}
         {canRun(card) && <StartButton card={card} />}
       </article>
     </div>

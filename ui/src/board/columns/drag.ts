@@ -14,7 +14,7 @@ const SCROLL_PX_PER_FRAME = 14;
 
 export const GHOST_ID = "dragged-card";
 
-/** The pointer's place is not in here: a move draws nothing but the ghost, until the drop changes. */
+/** The pointer's position is not in this store: a move draws nothing but the ghost, until the drop changes. */
 export const useDrag = create<{ card?: Card; width?: number; drop?: Drop }>(() => ({}));
 
 interface Point {
@@ -39,7 +39,7 @@ function scrollAtEdges(scroller: Element, { x, y }: Point) {
   scroller.scrollBy(speed(x, left, right), speed(y, top, bottom));
 }
 
-interface Grip {
+interface DragStart {
   card: Card;
   tile: DOMRect;
   start: Point;
@@ -47,8 +47,8 @@ interface Grip {
   onDrop: (drop: Drop) => void;
 }
 
-/** Follows the pointer until it is released. Gives the way to cancel. */
-function follow({ card, tile, start, grid, onDrop }: Grip): () => void {
+/** Follows the pointer until it is released. Returns a function that cancels. */
+function follow({ card, tile, start, grid, onDrop }: DragStart): () => void {
   const listening = new AbortController();
   const { signal } = listening;
   let pointer = start;
@@ -105,7 +105,7 @@ function follow({ card, tile, start, grid, onDrop }: Grip): () => void {
   return cancel;
 }
 
-/** Gives the grid's handler for a pressed pointer. */
+/** Returns the grid's handler for a pressed pointer. */
 export function useDragging(board: Board, gridRef: RefObject<HTMLElement | null>) {
   const cancel = useRef<() => void>(undefined);
   useEffect(() => () => cancel.current?.(), []);

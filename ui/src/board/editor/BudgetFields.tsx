@@ -1,4 +1,4 @@
-/** As typed. An empty field means no limit. */
+/** The budget as typed. An empty field means no limit. */
 export interface BudgetText {
   maxSteps: string;
   maxCost: string;
@@ -20,7 +20,7 @@ export function BudgetFields({ budget, onChange }: BudgetFieldsProps) {
   return (
     <div className="fields card-pair">
       <label className="field">
-        Steps at most
+        Max steps
         <input
           className="input"
           type="number"
@@ -31,7 +31,7 @@ export function BudgetFields({ budget, onChange }: BudgetFieldsProps) {
         />
       </label>
       <label className="field">
-        Dollars at most
+        Max cost in dollars
         <input
           className="input"
           type="number"

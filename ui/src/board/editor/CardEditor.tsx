@@ -50,7 +50,7 @@ function Dependencies({ form, edit }: Omit<FormProps, "project">) {
   return (
     <>
       <label className="field">
-        Comes after
+        Depends on
         <input
           className="input"
           placeholder="#3, #5"
@@ -94,7 +94,7 @@ function submitOnShortcut(event: KeyboardEvent<HTMLFormElement>) {
 interface CardEditorProps {
   project: Project;
   board: Board;
-  /** Absent for a new one, which goes to that column or else to the backlog. */
+  /** Absent for a new card, which goes to `columnId` or else to the backlog. */
   card?: Card;
   columnId?: string;
 }

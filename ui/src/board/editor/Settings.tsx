@@ -77,7 +77,7 @@ export function Settings({ project, form, edit }: FormProps) {
         <ChoiceField
           label="Workspace"
           value={form.workspace}
-          empty="As the board says"
+          empty="Board default"
           options={project.workspaces.map(({ name }) => name)}
           onChange={(workspace) => edit({ workspace })}
         />

@@ -1,5 +1,5 @@
 import type { Attachment, Card, CardFields } from "../../api/protocol";
-import { createRemembered, withEntry } from "../../shell/remembered";
+import { createPersistedStore, withEntry } from "../../shell/persisted";
 import { useBoards } from "../store";
 import { toBudget, type BudgetText } from "./BudgetFields";
 
@@ -14,7 +14,7 @@ export interface Form extends BudgetText {
   model: string;
   loop: string;
   workspace: string;
-  /** Null means the project's, and an empty one means none. */
+  /** Null means the project's gate, and an empty string means no gate. */
   gate: string | null;
   files: string;
   context: string;
@@ -22,7 +22,7 @@ export interface Form extends BudgetText {
 }
 
 /** Only the fields that were touched, so that what an agent changes meanwhile is not undone. */
-const useEdits = createRemembered<{ byKey: Record<string, Partial<Form>> }>("card-forms", {
+const useEdits = createPersistedStore<{ byKey: Record<string, Partial<Form>> }>("card-forms", {
   byKey: {},
 });
 

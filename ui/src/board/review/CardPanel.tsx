@@ -17,11 +17,11 @@ import { ChatTab } from "./ChatTab";
 import { CommentsTab } from "./CommentsTab";
 import { DetailsTab } from "./DetailsTab";
 import { EvidenceTab } from "./EvidenceTab";
-import { Fault } from "./Fault";
+import { FailureNotice } from "./FailureNotice";
 import { Footer } from "./Footer";
 import "./review.css";
 
-/** Until the person chooses a tab, the panel follows the card through its life. */
+/** Until the user chooses a tab, the panel follows the card through its life. */
 function tabFor({ role, run }: Card): CardTab {
   if (role === "running" && run.session) return "chat";
   return run.evidence ? "evidence" : "card";
@@ -69,7 +69,7 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
       <div className="chat-notices stack">
         {(isBusy(card) || canStop(card)) && <StatusLine card={card} />}
         <ProjectAsks project={project.path} card={card.id} />
-        <Fault card={card} />
+        <FailureNotice card={card} />
         {failure && <ProblemNotice problem={failure} onDismiss={() => dismissFailure(card)} />}
       </div>
       <Tabs.Root className="work" value={tab} onValueChange={choose}>

@@ -53,7 +53,7 @@ export function ChangesTab({ card }: { card: Card }) {
         <Files card={card} files={files} />
       ) : (
         <EmptyState icon={FileDiffIcon} title="No changes">
-          What the card’s agent changes gathers here.
+          What the card’s agent changes appears here.
         </EmptyState>
       )}
       <div className="card-changes-footer stack">

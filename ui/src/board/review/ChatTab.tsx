@@ -9,7 +9,7 @@ export function ChatTab({ project, card }: { project: Project; card: Card }) {
   useWatchedSession(session ?? undefined);
   if (session) return <Conversation key={session} project={project} session={session} />;
   return (
-    <EmptyState icon={MessagesSquare} title="It has not begun">
+    <EmptyState icon={MessagesSquare} title="Not started">
       Once the card runs, all that its agent does is shown here.
     </EmptyState>
   );

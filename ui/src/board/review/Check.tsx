@@ -12,7 +12,7 @@ interface CheckProps {
   children?: ReactNode;
 }
 
-/** One finding. It opens to its detail, and is open at first where it failed. */
+/** One expandable check result, which starts expanded if the check failed. */
 export function Check({ passed, title, note, lines = [], children }: CheckProps) {
   const Icon = passed ? CircleCheck : CircleX;
   const heading = (

@@ -8,7 +8,7 @@ function factsOf({ labels, after, choices, scope, workspace, run }: Card, projec
   const budget = [maxSteps && count(maxSteps, "step"), maxCost && dollars(maxCost)];
   return Object.entries({
     Labels: labels.join(", "),
-    "Comes after": after.map((number) => `#${number}`).join(", "),
+    "Depends on": after.map((number) => `#${number}`).join(", "),
     Agent: agent ?? project.agent,
     Model: model ?? project.model,
     Gate: (gate ?? project.gate) || "None",
@@ -20,7 +20,7 @@ function factsOf({ labels, after, choices, scope, workspace, run }: Card, projec
     Branch: run.branch,
     "Target branch": run.baseBranch,
     Worktree: run.worktree,
-    "App, for other programs": run.url,
+    "App URL": run.url,
   }).filter(([, value]) => value);
 }
 

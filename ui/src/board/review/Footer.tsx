@@ -77,7 +77,7 @@ export function Footer({ card }: { card: Card }) {
       )}
       {canRun(card) && (
         <Button variant="primary" icon={Play} busy={doing === "run"} onClick={() => runCard(card)}>
-          {hasWork(card) ? "Go on" : "Start"}
+          {hasWork(card) ? "Resume" : "Start"}
         </Button>
       )}
       {canStop(card) && (

@@ -1,4 +1,4 @@
-import { createRemembered, withEntry } from "../../shell/remembered";
+import { createPersistedStore, withEntry } from "../../shell/persisted";
 
 /** What is typed about a card and not sent yet, by the card's id. */
 interface Unsent {
@@ -7,7 +7,7 @@ interface Unsent {
   comments: Record<string, string>;
 }
 
-export const useUnsent = createRemembered<Unsent>("card-notes", { notes: {}, comments: {} });
+export const useUnsent = createPersistedStore<Unsent>("card-notes", { notes: {}, comments: {} });
 
 export function setNote(card: string, text: string | undefined) {
   useUnsent.setState(({ notes }) => ({ notes: withEntry(notes, card, text) }));

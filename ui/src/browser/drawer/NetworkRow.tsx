@@ -15,7 +15,7 @@ export function hasFailed({ failure, status }: NetworkEntry): boolean {
 }
 
 function summaryOf({ method, url, failure, status }: NetworkEntry): string {
-  return `${method} ${url} → ${failure ?? status ?? "no answer yet"}`;
+  return `${method} ${url} → ${failure ?? status ?? "no response yet"}`;
 }
 
 /** A request travels as the console entry that Chromium's own tools would show for it. */

@@ -6,7 +6,7 @@ import { useUpdate } from "../store";
 const SHOWN_MS = 1400;
 const LABEL_SIZE = { width: 200, height: 28 };
 
-/** Rings what the agent acts on, for long enough to be seen. */
+/** Outlines what the agent acts on, for long enough to be seen. */
 export function AgentHighlight({ tab, page }: { tab: TabId; page: Projection }) {
   const [target, setTarget] = useState<{ rect: PageRect; label: string }>();
   useUpdate("highlight", (update) => update.tab === tab && setTarget(update));

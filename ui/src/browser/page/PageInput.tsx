@@ -10,7 +10,7 @@ const BACK_BUTTON = 3;
 const FORWARD_BUTTON = 4;
 const MOST_CLICKS = 3;
 
-/** Passes the person's mouse and keyboard on to the page. */
+/** Passes the user's mouse and keyboard on to the page. */
 export function PageInput({ page }: { page: Projection }) {
   const field = useRef<HTMLTextAreaElement>(null);
   const [cursor, setCursor] = useState("default");

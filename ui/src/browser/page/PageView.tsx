@@ -13,12 +13,12 @@ import { SelectList } from "./SelectList";
 
 interface PageViewProps {
   tab: Tab;
-  room: Size;
+  area: Size;
   isWatched: boolean;
 }
 
 /** The page's pixels, and the layers over them. */
-export function PageView({ tab, room, isWatched }: PageViewProps) {
+export function PageView({ tab, area, isWatched }: PageViewProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [frameSize, setFrameSize] = useState<Size>();
   const isPicking = usePicking(({ active }) => active);
@@ -35,7 +35,7 @@ export function PageView({ tab, room, isWatched }: PageViewProps) {
     return () => watching.abort();
   }, [isWatched]);
 
-  const page = frameSize && fitInto(frameSize, room);
+  const page = frameSize && fitInto(frameSize, area);
   return (
     <>
       {!page && <Loading>Waiting for the page…</Loading>}

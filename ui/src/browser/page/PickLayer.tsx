@@ -17,8 +17,8 @@ import { sendPick, stopPicking, takePick, usePicking } from "../picking";
 import { useUpdate } from "../store";
 import { useBorrowedFocus } from "./useBorrowedFocus";
 
-/** A hand that means to keep still moves less than this many pixels. */
-const TREMOR = 5;
+/** Pointer movement below this many pixels counts as jitter. */
+const JITTER_PX = 5;
 const SCROLL_SETTLE_MS = 150;
 const LABEL_SIZE = { width: 240, height: 50 };
 
@@ -29,7 +29,7 @@ const STEPS: Record<string, PickCommand | undefined> = {
   ArrowRight: { type: "next_sibling" },
 };
 
-/** Lies over the page while the person picks, so that the page gets none of the clicks. */
+/** Lies over the page while the user picks, so that the page gets none of the clicks. */
 export function PickLayer({ page }: { page: Projection }) {
   const layer = useBorrowedFocus<HTMLDivElement>();
   const [target, setTarget] = useState<PickTarget | null>(null);
@@ -41,7 +41,7 @@ export function PickLayer({ page }: { page: Projection }) {
   function take(addMore: boolean, region?: PageRect) {
     takePick(region);
     const bounds = region ?? target?.bounds;
-    if (!addMore && !usePicking.getState().goesOn) stopPicking();
+    if (!addMore && !usePicking.getState().isContinuous) stopPicking();
     else if (bounds) setTaken([...taken, bounds]);
   }
 
@@ -56,7 +56,7 @@ export function PickLayer({ page }: { page: Projection }) {
   function onPointerMove(event: PointerEvent) {
     const point = pointOnPage(event, page);
     if (!drag) return pointer.moveTo(point);
-    const isRegion = distance(drag.from, point) * page.zoom > TREMOR;
+    const isRegion = distance(drag.from, point) * page.zoom > JITTER_PX;
     setDrag({ from: drag.from, region: isRegion ? rectBetween(drag.from, point) : undefined });
   }
 
@@ -117,7 +117,7 @@ export function PickLayer({ page }: { page: Projection }) {
   );
 }
 
-/** Keeps the highlight under the pointer, except that a tremor does not undo the arrow keys. */
+/** Keeps the highlight under the pointer, except that jitter does not undo the arrow keys. */
 function usePointerHover() {
   const hovered = useRef<Point>(undefined);
   const steppedAway = useRef(false);
@@ -132,7 +132,7 @@ function usePointerHover() {
 
   return {
     moveTo(point: Point) {
-      const isTremor = hovered.current && distance(hovered.current, point) < TREMOR;
+      const isTremor = hovered.current && distance(hovered.current, point) < JITTER_PX;
       if (!(steppedAway.current && isTremor)) hover(point);
     },
     stepAway(step: PickCommand) {

@@ -27,7 +27,7 @@ import { baseName } from "../../lib/words";
 import { describeLookups } from "../../transcript/rows";
 import { useChat } from "../../transcript/store";
 import type { Call } from "../../transcript/transcript";
-import { QuietLine } from "./QuietLine";
+import { ExpandableLine } from "./ExpandableLine";
 import { SubagentSteps } from "./SubagentSteps";
 
 const DIFF_LINES = 16;
@@ -84,7 +84,7 @@ function noteOf({ status, note }: CallResult): Note | null {
 }
 
 /** "Ran" is true of a command that failed, but "Edited" is not true of an edit that did. */
-function tookPlace({ status, view }: CallResult): boolean {
+function tookEffect({ status, view }: CallResult): boolean {
   return status === "done" || (status === "failed" && view?.type === "terminal");
 }
 
@@ -144,17 +144,17 @@ function CallLine({ call }: { call: Call }) {
   const said = answer?.type === "refuse" ? answer.reason : words;
   return (
     <>
-      <QuietLine
+      <ExpandableLine
         id={id}
         icon={ICONS.get(tool) ?? Wrench}
         busy={!result}
-        verb={result && tookPlace(result) ? label.done : label.doing}
+        verb={result && tookEffect(result) ? label.done : label.doing}
         subject={label.subject}
         note={result && noteOf(result)}
         openAtFirst={Boolean(live)}
       >
         <CallDetail call={call} live={live} />
-      </QuietLine>
+      </ExpandableLine>
       {said && <p className="call-answer">You: {said}</p>}
     </>
   );
@@ -167,7 +167,7 @@ export function LookupsRow({ id, calls }: { id: string; calls: Call[] }) {
     tool === "read" ? baseName(label?.subject ?? "") : label?.subject,
   );
   return (
-    <QuietLine
+    <ExpandableLine
       id={`lookups-${id}`}
       icon={calls.every(({ tool }) => tool === "read") ? FileText : Search}
       busy={calls.some(({ result }) => !result)}
@@ -179,6 +179,6 @@ export function LookupsRow({ id, calls }: { id: string; calls: Call[] }) {
           <CallRow key={call.id} call={call} />
         ))}
       </div>
-    </QuietLine>
+    </ExpandableLine>
   );
 }

@@ -13,17 +13,17 @@ import { useChat } from "../../transcript/store";
 import { sendPrompt, useTarget, type Target } from "../../transcript/target";
 import type { Entry, Turn } from "../../transcript/transcript";
 import { describeSpent } from "../../transcript/usage";
-import { BeyondUndo } from "./BeyondUndo";
+import { UndoExclusions } from "./UndoExclusions";
 import { UndoMenu } from "./UndoMenu";
 
 const ENDINGS: Record<Outcome["type"], string> = {
   done: "Done in",
   stopped: "Stopped after",
   failed: "Failed after",
-  interrupted: "Cut off when Porthole closed",
+  interrupted: "Interrupted when Porthole closed",
 };
 
-/** Sends the prompt again in its old place, or has the agent go on from the work that it did. */
+/** Sends the prompt again in its old place, or has the agent continue from the work that it did. */
 async function retry(target: Target, session: string, turn: Turn): Promise<void> {
   if (!turn.untouched) {
     await sendPrompt(target, { text: "Continue from where you stopped.", attachments: [] });
@@ -79,7 +79,7 @@ export function EndRow({ project, row: { turn, outcome, endedAt } }: EndRowProps
       {outcome.type === "failed" && (
         <ProblemNotice problem={outcome.failure} actions={isNewest && nextStep} />
       )}
-      <BeyondUndo project={project.path} turn={turn} />
+      <UndoExclusions project={project.path} turn={turn} />
       <div className="turn-end row">
         <span className="grow truncate" title={describeSpent(turn.spent)}>
           {[`${ENDINGS[outcome.type]} ${took}`, describeSpent(turn.spent)]

@@ -5,7 +5,7 @@ import { duration } from "../../lib/time";
 import { GATE_OUTPUT } from "../../transcript/live";
 import { useChat } from "../../transcript/store";
 import type { Gate } from "../../transcript/transcript";
-import { QuietLine } from "./QuietLine";
+import { ExpandableLine } from "./ExpandableLine";
 
 export function describeEnding({ ending, durationMs }: GateRun): string {
   return `${ending} · ${duration(durationMs)}`;
@@ -33,7 +33,7 @@ export function GateRow({ id, gate: { command, running, run } }: { id: string; g
   const stopped: Note | undefined = running ? undefined : { text: "stopped", tone: "plain" };
   const verdict = run?.passed ? "The gate passed" : "The gate failed";
   return (
-    <QuietLine
+    <ExpandableLine
       id={id}
       icon={BadgeCheck}
       busy={running}
@@ -47,6 +47,6 @@ export function GateRow({ id, gate: { command, running, run } }: { id: string; g
       ) : (
         <Terminal label="Output" command={command} output={live ?? ""} />
       )}
-    </QuietLine>
+    </ExpandableLine>
   );
 }

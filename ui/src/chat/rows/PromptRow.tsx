@@ -8,7 +8,7 @@ import { UndoMenu } from "./UndoMenu";
 interface PromptRowProps {
   project: string;
   prompt: Prompt;
-  /** The turn that it began. */
+  /** The turn that this prompt began. */
   turn?: Turn;
   /** Says when the agent will read a prompt that is still queued. */
   pending?: string;

@@ -3,9 +3,9 @@ import { Loading } from "../../components";
 import { ChatProofs } from "../../proofs/ChatProofs";
 import { passes, verdictOf } from "../../proofs/ProofCard";
 import type { Proving } from "../../transcript/transcript";
-import { QuietLine } from "./QuietLine";
+import { ExpandableLine } from "./ExpandableLine";
 
-/** Replays that pass are the turn's evidence. The others are steps on its way. */
+/** Replays that pass are the turn's evidence. Other replays are shown as ordinary steps. */
 export function ProofsRow({ id, proving }: { id: string; proving: Proving }) {
   const { names, running, reports = [] } = proving;
   if (running) return <Loading>{`Replaying ${names.join(", ")}…`}</Loading>;
@@ -19,7 +19,7 @@ export function ProofsRow({ id, proving }: { id: string; proving: Proving }) {
   }
   const { words, tone } = verdictOf(unproved);
   return (
-    <QuietLine
+    <ExpandableLine
       id={id}
       icon={ShieldCheck}
       verb="Replayed the proof"
@@ -27,6 +27,6 @@ export function ProofsRow({ id, proving }: { id: string; proving: Proving }) {
       note={{ text: words, tone }}
     >
       <ChatProofs reports={reports} />
-    </QuietLine>
+    </ExpandableLine>
   );
 }

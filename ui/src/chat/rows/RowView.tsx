@@ -6,10 +6,10 @@ import type { Row } from "../../transcript/rows";
 import { CallRow, LookupsRow } from "./CallRow";
 import { RuleRow, ShrunkRow } from "./ContextRows";
 import { EndRow } from "./EndRow";
+import { ExpandableLine } from "./ExpandableLine";
 import { GateRow } from "./GateRow";
 import { PromptRow } from "./PromptRow";
 import { ProofsRow } from "./ProofsRow";
-import { QuietLine } from "./QuietLine";
 import "./rows.css";
 import { RestoredRow, UndoneRow } from "./UndoRows";
 
@@ -21,7 +21,7 @@ export const RowView = memo(function RowView({ project, row }: { project: Projec
       return <Markdown text={row.text} />;
     case "reasoning":
       return (
-        <QuietLine
+        <ExpandableLine
           id={row.key}
           icon={Brain}
           busy={row.streaming}
@@ -31,7 +31,7 @@ export const RowView = memo(function RowView({ project, row }: { project: Projec
           <div className="reasoning">
             <Markdown text={row.text} />
           </div>
-        </QuietLine>
+        </ExpandableLine>
       );
     case "cut_short":
       return <p className="muted small">The reply reached the model’s output limit here.</p>;

@@ -12,7 +12,7 @@ const SCOPES: { scope: UndoScope; name: string; detail: string }[] = [
   { scope: "conversation", name: "Conversation only", detail: "The files stay as they are." },
 ];
 
-/** Takes back a turn and all after it. There is nothing to offer while one runs. */
+/** Undoes a turn and all later turns. The menu is hidden while a turn runs. */
 export function UndoMenu({ turn, trigger }: { turn: Turn; trigger: ReactElement }) {
   const session = useChat((chat) => !chat.transcript.running && !chat.readOnly && chat.session);
   if (!session) return null;

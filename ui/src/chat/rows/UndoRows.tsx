@@ -15,9 +15,9 @@ export function UndoneRow({ project, row: { seq, scope, changes } }: Props<"undo
   const session = useChat((chat) => chat.transcript.redoable === seq && chat.session);
   const files = count(changes.files.length, "file");
   const said = {
-    both: `Took back the conversation and ${files}`,
-    files: `Took back the changes to ${files}`,
-    conversation: "Took back the conversation, and kept the files",
+    both: `Undid the conversation and ${files}`,
+    files: `Undid the changes to ${files}`,
+    conversation: "Undid the conversation, and kept the files",
   };
   return (
     <div className="stack">

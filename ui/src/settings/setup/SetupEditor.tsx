@@ -4,14 +4,14 @@ import { request } from "../../api/client";
 import type { FileDiff, SetupChange, SetupEntry, SetupKind } from "../../api/protocol";
 import { Button, Confirm, IconButton, Notice, TextField } from "../../components";
 import { useAction } from "../../lib/useAction";
-import { createRemembered, withEntry } from "../../shell/remembered";
+import { createPersistedStore, withEntry } from "../../shell/persisted";
 import { AgentForm, LoopForm, SectionForm, SkillForm } from "./forms";
 import { isObject, patchBetween, type Fields } from "./patch";
 
 const FORMS = { agent: AgentForm, skill: SkillForm, loop: LoopForm, section: SectionForm };
 
 /** What was typed and not saved, by project, kind and name. */
-const useEdits = createRemembered<{ byKey: Record<string, Fields> }>("setup", { byKey: {} });
+const useEdits = createPersistedStore<{ byKey: Record<string, Fields> }>("setup", { byKey: {} });
 
 function fieldsOf(kind: SetupKind, entry: SetupEntry | undefined): Fields {
   const value = entry?.value ?? null;
@@ -23,7 +23,9 @@ function parseSection(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
-    throw new Error(`That is not JSON (${String(error)}). Text needs quotes.`, { cause: error });
+    throw new Error(`That is not JSON (${String(error)}). Strings need double quotes.`, {
+      cause: error,
+    });
   }
 }
 
@@ -42,7 +44,7 @@ function changeOf(kind: SetupKind, entry: SetupEntry | undefined, fields: Fields
 interface SetupEditorProps {
   project: string;
   kind: SetupKind;
-  /** Absent for a new one. */
+  /** Absent when creating one. */
   entry?: SetupEntry;
   onClose: (change?: FileDiff) => void;
 }
@@ -118,7 +120,7 @@ export function SetupEditor({ project, kind, entry, onClose }: SetupEditorProps)
           action={() => apply(() => ({ kind, name: entry.name, action: "delete", value: null }))}
           onClose={() => setDeleting(false)}
         >
-          It is taken out of {entry.source}.
+          It is removed from {entry.source}.
         </Confirm>
       )}
     </form>

@@ -11,7 +11,7 @@ import { SetupEditor } from "./SetupEditor";
 const DIFF_LINES = 30;
 
 const HEADINGS: Record<SetupKind, { title: string; about: string }> = {
-  agent: { title: "Agents", about: "Each has instructions, a model and rules of its own." },
+  agent: { title: "Agents", about: "Each has a system prompt, a model and rules of its own." },
   skill: { title: "Skills", about: "Instructions that an agent loads when a task calls for them." },
   loop: { title: "Loops", about: "Workflows of several steps, for a chat, a card or a routine." },
   section: { title: "Config", about: "The sections of this project’s porthole.json." },

@@ -47,7 +47,7 @@ export function AgentForm(form: FormProps) {
         />
         <ModelField {...form} />
       </div>
-      <TextField rows={10} label="Instructions" {...bound(form, "prompt")} />
+      <TextField rows={10} label="System prompt" {...bound(form, "prompt")} />
     </>
   );
 }
@@ -76,7 +76,7 @@ export function LoopForm(form: FormProps) {
 
   return (
     <>
-      <TextField label="What it is for" {...bound(form, "description")} />
+      <TextField label="Description" {...bound(form, "description")} />
       {steps.map((step, index) => {
         const edit = (change: Fields) => splice(index, 1, { ...step, ...change });
         const stepForm = { fields: step, edit };

@@ -15,7 +15,7 @@ const storage: StateStorage = {
 };
 
 /** A store that outlives the window, and that follows what other windows write to it. */
-export function createRemembered<State>(name: string, initial: State) {
+export function createPersistedStore<State>(name: string, initial: State) {
   const key = `porthole.${name}`;
   const store = create<State>()(
     persist(() => initial, { name: key, storage: createJSONStorage(() => storage) }),

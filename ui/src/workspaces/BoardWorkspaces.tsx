@@ -2,13 +2,13 @@ import type { Board } from "../api/protocol";
 import { CheckField } from "../components";
 import { useProjects } from "../projects/store";
 
-interface SpreadProps {
+interface BoardWorkspacesProps {
   board: Board;
   onChange: (workspaces: string[]) => void;
 }
 
 /** The workspaces over which a board spreads its cards. */
-export function Spread({ board, onChange }: SpreadProps) {
+export function BoardWorkspaces({ board, onChange }: BoardWorkspacesProps) {
   const known = useProjects(({ project }) => project?.workspaces) ?? [];
   if (known.length === 0 && board.workspaces.length === 0) return null;
   const gone = board.workspaces.filter((name) => !known.some((it) => it.name === name));
@@ -29,8 +29,8 @@ export function Spread({ board, onChange }: SpreadProps) {
         />
       ))}
       <p className="muted small">
-        A card that names none starts in the least busy of these. With none ticked, it starts where
-        the chats work.
+        A card with no workspace starts in the least busy of these. With none ticked, it starts
+        where the chats work.
       </p>
     </>
   );

@@ -6,13 +6,13 @@ import { ActionBadge, CodeField, KeyField } from "./ruleParts";
 import { Section } from "./Section";
 
 const VERDICTS: Record<Action, string> = {
-  allow: "It runs unasked.",
+  allow: "It runs without approval.",
   ask: "You are asked first.",
-  deny: "It is refused.",
+  deny: "It is denied.",
 };
 
 /** `version` changes whenever the rules do. */
-export function Explainer({ project, version }: { project: string; version: string }) {
+export function RuleExplainer({ project, version }: { project: string; version: string }) {
   const [key, setKey] = useState("bash");
   const [subject, setSubject] = useState("");
   const isComplete = key.trim() && subject.trim();

@@ -14,28 +14,28 @@ import { usePixelRatio, useSize } from "./screen";
 import { DevServer, StartView } from "./StartView";
 import { useBrowser } from "./store";
 
-interface StageProps {
+interface PageAreaProps {
   project: Project | undefined;
   jobs: Job[];
   tab: Tab | undefined;
   isWatched: boolean;
 }
 
-/** The room for the page, which holds the reason where there is none to show. */
-export function Stage(props: StageProps) {
+/** The area for the page. With no page to show, it shows the reason. */
+export function PageArea(props: PageAreaProps) {
   const stage = useRef<HTMLDivElement>(null);
-  const room = useSize(stage);
-  useDeviceViewport(room, usePixelRatio());
+  const area = useSize(stage);
+  useDeviceViewport(area, usePixelRatio());
   return (
     <div ref={stage} className="browser-stage">
-      <StageContent {...props} room={room} />
+      <StageContent {...props} area={area} />
       <ControlBar />
       <PageDialog />
     </div>
   );
 }
 
-function StageContent({ project, jobs, tab, isWatched, room }: StageProps & { room?: Size }) {
+function StageContent({ project, jobs, tab, isWatched, area }: PageAreaProps & { area?: Size }) {
   const state = useBrowser((browser) => browser.state);
   if (!state) return <Loading>Connecting…</Loading>;
   if (state.status.type === "starting") return <Loading>Starting the browser…</Loading>;
@@ -51,7 +51,7 @@ function StageContent({ project, jobs, tab, isWatched, room }: StageProps & { ro
     const bringBack = () => send({ type: "real_window", open: false });
     const action = <Button onClick={bringBack}>Bring the tabs back</Button>;
     return (
-      <EmptyState icon={AppWindow} title="The tabs are in a window of their own" actions={action}>
+      <EmptyState icon={AppWindow} title="The tabs are in a separate window" actions={action}>
         What you sign in to there stays signed in here.
       </EmptyState>
     );
@@ -70,11 +70,11 @@ function StageContent({ project, jobs, tab, isWatched, room }: StageProps & { ro
       </>
     );
     return (
-      <EmptyState icon={Unplug} title="The page is not there" actions={actions}>
+      <EmptyState icon={Unplug} title="The page failed to load" actions={actions}>
         {tab.error}
         {hasServices && <AppCommands project={project} />}
       </EmptyState>
     );
   }
-  return room && <PageView key={tab.id} tab={tab} room={room} isWatched={isWatched} />;
+  return area && <PageView key={tab.id} tab={tab} area={area} isWatched={isWatched} />;
 }

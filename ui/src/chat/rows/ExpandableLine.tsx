@@ -6,7 +6,7 @@ import { useToggle } from "../../transcript/store";
 
 const NOTE_CLASSES = { plain: "muted", good: "good", bad: "bad" };
 
-interface QuietLineProps {
+interface ExpandableLineProps {
   id: string;
   icon: LucideIcon;
   busy?: boolean;
@@ -18,7 +18,7 @@ interface QuietLineProps {
 }
 
 /** One line in plain words that opens to its detail. */
-export function QuietLine(props: QuietLineProps) {
+export function ExpandableLine(props: ExpandableLineProps) {
   const { id, icon: Icon, busy, verb, subject, note, openAtFirst, children } = props;
   const [open, toggle] = useToggle(id, openAtFirst);
   return (

@@ -9,7 +9,7 @@ import { ask, cardOf, useView } from "./view";
 
 const close = () => ask(undefined);
 
-export function Questions({ board }: { board: Board }) {
+export function BoardDialogs({ board }: { board: Board }) {
   const question = useView((view) => view.question);
   const card = useBoards(({ cards }) => cards.get(cardOf(question) ?? ""));
   if (question?.type === "new_board") return <NewBoard project={board.project} onClose={close} />;
@@ -28,7 +28,7 @@ export function Questions({ board }: { board: Board }) {
           action={() => request("card.delete", params)}
           onClose={close}
         >
-          {name} goes for good, with its comments.
+          {name} is permanently deleted, with its comments.
         </Confirm>
       );
     case "discard":
@@ -40,7 +40,7 @@ export function Questions({ board }: { board: Board }) {
           onClose={close}
         >
           {card.run.branch ? (
-            <>The branch and the worktree of {name} are thrown away.</>
+            <>The branch and the worktree of {name} are deleted.</>
           ) : (
             <>What {name} changed in the project is undone.</>
           )}{" "}
@@ -67,7 +67,7 @@ export function Questions({ board }: { board: Board }) {
           action={() => Promise.resolve(mergeCard(card, true))}
           onClose={close}
         >
-          Nothing has landed. <Message>{question.failure}</Message>
+          Nothing was merged. <Message>{question.failure}</Message>
           <br />
           <br />
           If you merge {name} anyway, {target} gets code that has not passed this check.

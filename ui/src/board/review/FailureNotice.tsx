@@ -7,7 +7,7 @@ import { count, dollars } from "../../lib/words";
 import { resolveConflict, useAttempt } from "../actions";
 import { BudgetFields, toBudget, type BudgetText } from "../editor/BudgetFields";
 
-/** Twice what it had, or else twice what it has used. */
+/** Twice the card's budget, or else twice what the card has used. */
 function raised({ choices: { maxSteps, maxCost }, run }: Card): BudgetText {
   const steps = maxSteps ?? (maxCost ? 0 : run.steps);
   const cost = maxCost ? Math.max(maxCost, run.cost ?? 0) : 0;
@@ -32,7 +32,7 @@ function OverBudget({ card }: { card: Card }) {
   }
 
   return (
-    <Notice tone="waiting" title="Its budget ran out">
+    <Notice tone="waiting" title="Over budget">
       <form className="stack" onSubmit={submit}>
         It stopped after {count(steps, "step")}
         {cost ? ` and ${dollars(cost)}` : ""}. Its work is kept.
@@ -40,7 +40,7 @@ function OverBudget({ card }: { card: Card }) {
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="row">
           <Button small type="submit" variant="primary" busy={busy}>
-            Raise it and go on
+            Raise the budget and resume
           </Button>
         </div>
       </form>
@@ -48,14 +48,14 @@ function OverBudget({ card }: { card: Card }) {
   );
 }
 
-/** What keeps a card from going on, and the way on. */
-export function Fault({ card }: { card: Card }) {
+/** Shows what blocks a card, and the action that unblocks it. */
+export function FailureNotice({ card }: { card: Card }) {
   const { doing } = useAttempt(card);
   const { status, baseBranch } = card.run;
   if (status.type === "over_budget") return <OverBudget card={card} />;
   if (status.type === "failed") {
     return (
-      <Notice tone="bad" title={card.role === "review" ? "It is not merged" : "It stopped"}>
+      <Notice tone="bad" title={card.role === "review" ? "Merge failed" : "Card failed"}>
         {status.message}
       </Notice>
     );
@@ -63,13 +63,17 @@ export function Fault({ card }: { card: Card }) {
   if (status.type !== "conflict") return null;
   const resolve = (
     <Button small busy={doing === "resolve"} onClick={() => resolveConflict(card)}>
-      Hand it to the agent
+      Resolve with the agent
     </Button>
   );
   const files = status.files.map((file) => `\`${file}\``).join(", ");
   return (
-    <Notice tone="bad" title={`It conflicts with ${baseBranch ?? "the project"}`} actions={resolve}>
-      {`Both changed ${files}. Nothing was merged, and both sides are whole.`}
+    <Notice
+      tone="bad"
+      title={`Merge conflict with ${baseBranch ?? "the project"}`}
+      actions={resolve}
+    >
+      {`Both changed ${files}. Nothing was merged, and neither branch changed.`}
     </Notice>
   );
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Pick } from "../api/protocol";
-import { requestsIn, weave } from "./weave";
+import { requestsIn, interleave } from "./interleave";
 
 function pickOf(role: string, text: string, line: number | null): Pick {
   const bounds = { x: 0, y: 0, width: 10, height: 10 };
@@ -24,7 +24,7 @@ test("a pick lands on the word that pointed, though the click came early or late
     { pick: TOTAL, at: 1700 },
     { pick: FOOTER, at: 3500 },
   ];
-  expect(weave(spoken("Make this green, and move that here."), picks)).toBe(
+  expect(interleave(spoken("Make this green, and move that here."), picks)).toBe(
     "Make this [button “Pay” at Cart.tsx:8] green, and move that [p “Total net” at Cart.tsx:12] " +
       "here [footer].",
   );
@@ -35,13 +35,13 @@ test("without a pointing word, a pick lands where it was made", () => {
     { pick: FOOTER, at: -5000 },
     { pick: PAY, at: 900 },
   ];
-  expect(weave(spoken("Far too wide. Shrink"), picks)).toBe(
+  expect(interleave(spoken("Far too wide. Shrink"), picks)).toBe(
     "Far [footer] too wide [button “Pay” at Cart.tsx:8].\nShrink",
   );
 });
 
 test("plain speech is left as it is", () => {
-  expect(weave(spoken("Fix it. Then test it."), [])).toBe("Fix it. Then test it.");
+  expect(interleave(spoken("Fix it. Then test it."), [])).toBe("Fix it. Then test it.");
 });
 
 test("each line with a pick begins a request, and no pick is lost", () => {

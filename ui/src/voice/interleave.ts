@@ -39,7 +39,7 @@ function wordFor(words: SpokenWord[], at: number, taken: number): number {
 }
 
 /** The words, with each pick where it was said. With picks, each sentence is a line. */
-export function weave(words: SpokenWord[], picks: TimedPick[]): string {
+export function interleave(words: SpokenWord[], picks: TimedPick[]): string {
   const markers = words.map((): string[] => []);
   let taken = -1;
   for (const { pick, at } of picks) {
@@ -56,7 +56,7 @@ export function weave(words: SpokenWord[], picks: TimedPick[]): string {
 
 /**
  * Splits a walk-through into requests. Each line that names a pick begins one, and other lines stay
- * with their neighbour, so the person decides the split by editing the lines.
+ * with their neighbour, so the user decides the split by editing the lines.
  */
 export function requestsIn(walkThrough: string, picks: Pick[]): Request[] {
   const unplaced = [...picks];
