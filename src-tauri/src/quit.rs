@@ -16,7 +16,7 @@ pub async fn with_consent(app: AppHandle) {
     let Ok(_only_question) = ASKING.try_lock() else { return };
     let work = match app.try_state::<Engine>() {
         // A broken store must not keep the window open.
-        Some(engine) => engine.work_in_progress().await.unwrap_or_default(),
+        Some(engine) => engine.app.work_in_progress().await.unwrap_or_default(),
         None => Vec::new(),
     };
     if work.is_empty() || is_confirmed(&app, &work).await {

@@ -58,7 +58,7 @@ impl Upgraded {
         text.replace("@ROOT@", root).replace("@MODEL@", model.trim_end_matches("/v1"))
     }
 
-    async fn call<M: porthole_engine::Handle>(&self, params: M) -> M::Reply {
+    async fn call<M: porthole_engine::Route>(&self, params: M) -> M::Reply {
         self.desk.engine.call(params).await.unwrap()
     }
 

@@ -40,7 +40,7 @@ impl Office {
 
     async fn wake_at(&self, now: &str) -> Vec<RoutineRun> {
         self.clock.set(berlin(now));
-        self.desk.engine.fire_due_routines().await.unwrap();
+        self.desk.engine.routines.fire_due_routines().await.unwrap();
         self.history().await
     }
 
@@ -50,7 +50,7 @@ impl Office {
         for _ in 0..hours * 4 {
             let now = self.clock.now() + jiff::SignedDuration::from_mins(15);
             self.clock.set(now.clone());
-            self.desk.engine.fire_due_routines().await.unwrap();
+            self.desk.engine.routines.fire_due_routines().await.unwrap();
             if self.history().await.len() > fired.len() {
                 fired.push(now.strftime("%d %H:%M %z").to_string());
             }
@@ -104,7 +104,7 @@ async fn rival() {
     println!("\nready");
     for time in std::io::stdin().lines() {
         clock.set(berlin(&time.unwrap()));
-        engine.fire_due_routines().await.unwrap();
+        engine.routines.fire_due_routines().await.unwrap();
         println!("ready");
     }
     engine.shutdown().await;

@@ -1,21 +1,18 @@
-//! The turn loop, the call pipeline and the model's context.
+//! Porthole's own agent loop: model requests, compaction and stream rules.
 //!
-//! Nothing here knows a particular tool, a config file or a transport.
+//! Nothing here knows a particular tool, the gate or a transport.
 
-mod briefing;
-mod history;
-mod network;
-mod pipeline;
-mod rules;
-mod session;
-mod turn;
+mod agent_loop;
+mod compaction;
+mod images;
+mod partial_json;
+mod requester;
+mod stream_rules;
+mod summary;
+mod system_prompt;
+mod token_budget;
 
-pub use briefing::Briefing;
-pub use history::{Timeline, net_changes};
-pub use network::ProjectNetwork;
-pub use pipeline::{Child, ParentCall, Subagents};
-pub use rules::Rules;
-pub use session::{Observer, Session, StoredHistory, StoredPictures};
-pub use turn::{
-    Budget, Compaction, Course, Driver, Models, Prover, Stage, StreamRule, Turn, TurnSetup,
-};
+pub use agent_loop::{AgentLoop, AgentSetup};
+pub use compaction::Compaction;
+pub use stream_rules::StreamRule;
+pub use system_prompt::SystemPrompt;

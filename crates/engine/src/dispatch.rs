@@ -1,19 +1,133 @@
-//! Takes a request to its handler. A new request needs a row in the protocol's table and a
-//! `Handle`, and no code here or in a transport.
+//! Takes a request or a subscription to the feature that owns it.
 
-use porthole_protocol::{ErrorCode, Method, Request, for_each_method};
+use futures::StreamExt;
+use porthole_app::{App, follow_project, follow_session_jobs};
+use porthole_board::Boards;
+use porthole_changes::SessionChanges;
+use porthole_channels::Channels;
+use porthole_chats::Chats;
+use porthole_devices::Devices;
+use porthole_models::Models;
+use porthole_proofs::Proofs;
+use porthole_protocol::request::{
+    AcceptProof, ActOnVoice, AddBoard, AddCard, AddProof, AnswerAsk, ChangeSetup, CleanDisk,
+    CloseProject, CommandBrowser, CommentOnCard, ConnectProvider, CopyExample, DeleteBoard,
+    DeleteCard, DeleteProof, DeleteRoutine, DeleteSession, DiscardCardWork, DisconnectProvider,
+    DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof, FindFiles, ForgetAnswer,
+    GetAppInfo, GetBlob, GetCardDiff, GetJobOutput, GetOfflineModels, GetPage, GetProject,
+    GetRecording, GetRecords, KillJob, ListBoards, ListChanges, ListDisplaced, ListFolders,
+    ListProjects, ListProofs, ListProviders, ListRoutines, ListRules, ListScreenSources,
+    ListSessions, ListSetup, ListShortcuts, ListUncertainChanges, ListVoiceDevices, LocateSession,
+    MeasureDisk, MergeCard, MoveCard, OpenInEditor, OpenProject, OpenPullRequest, PausePull,
+    PreviewCard, PreviewSchedule, PullModel, PutImage, ReadProof, ReadSource, Redo, Rehearse,
+    RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
+    RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine, SaveRoutine, Say,
+    SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetRule, StartDevServer,
+    StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset, Transcribe,
+    TrustProject, Undo, UndoChosen, UpdateCard,
+};
+use porthole_protocol::{
+    AddMcpServer, ErrorCode, ExportSession, ForkSession, Handle, ListMcpServers, Method,
+    RemoveMcpServer, Request, RestartMcpServer, SaveSession, SearchSessions, Seq,
+    SignInToMcpServer, Topic, Update, failure, for_each_method,
+};
+use porthole_routines::Routines;
+use porthole_session::{Sessions, Updates, poll_on_task};
+use porthole_settings::SettingsEditor;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{Engine, Result, failure};
+use crate::{Engine, Result};
 
-pub trait Handle: Method {
-    fn handle(self, engine: &Engine) -> impl Future<Output = Result<Self::Reply>> + Send;
+/// A request that the engine knows the owner of.
+pub trait Route: Method {
+    fn route(self, engine: &Engine) -> impl Future<Output = Result<Self::Reply>> + Send;
+}
+
+macro_rules! routes {
+    ($($field:ident: $owner:ty => [$($request:ty),* $(,)?],)*) => {$($(
+        impl Route for $request {
+            async fn route(self, engine: &Engine) -> Result<Self::Reply> {
+                Box::pin(Handle::<$owner>::handle(self, &engine.$field)).await
+            }
+        }
+    )*)*};
+}
+
+routes! {
+    app: App => [
+        CleanDisk, CloseProject, CommandBrowser, CopyExample, Doctor, FindFiles, GetAppInfo,
+        GetBlob, GetJobOutput, GetProject, KillJob, ListFolders, ListProjects, MeasureDisk,
+        OpenInEditor, OpenProject, PutImage, ReadSource, RestartService, StartDevServer, StartTour,
+        TrustProject,
+    ],
+    boards: Boards => [
+        AddBoard, AddCard, CommentOnCard, DeleteBoard, DeleteCard, DiscardCardWork, EditBoard,
+        GetCardDiff, ListBoards, MergeCard, MoveCard, OpenPullRequest, PreviewCard, Rehearse,
+        ResolveCardConflict, RunCard, SearchCards, SendCardBack, StopCard, UpdateCard,
+    ],
+    changes: SessionChanges => [
+        ListChanges, ListDisplaced, ListUncertainChanges, Redo, RestoreDisplaced, RevertFile, Undo,
+        UndoChosen,
+    ],
+    channels: Channels => [DismissBlocker, ReplyToPost, SendPost],
+    chats: Chats => [
+        DeleteSession, ExportSession, ForkSession, ListShortcuts, LocateSession, SaveSession,
+        SearchSessions, SendPrompt,
+    ],
+    devices: Devices => [
+        ActOnVoice, EnterVoice, ListScreenSources, ListVoiceDevices, Say, TakeScreenshot,
+        Transcribe,
+    ],
+    models: Models => [GetOfflineModels, PausePull, PullModel, SyncWorkspace],
+    proofs: Proofs => [
+        AcceptProof, AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof,
+        RestoreProof, RewriteProof, RunProof,
+    ],
+    routines: Routines => [DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine],
+    sessions: Sessions => [
+        GetPage, GetRecords, ListSessions, RenameSession, StopTurn, TightenPreset,
+    ],
+    settings: SettingsEditor => [
+        AddMcpServer, ChangeSetup, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
+        ListMcpServers, ListProviders, ListRules, ListSetup, RemoveMcpServer, RestartMcpServer,
+        SetDefaults, SetRule, SignInToMcpServer,
+    ],
+}
+
+/// An agent that has the mouse must not approve its own call, by whichever transport.
+impl Route for AnswerAsk {
+    async fn route(self, engine: &Engine) -> Result<()> {
+        engine.devices.require_user()?;
+        self.handle(&engine.sessions).await
+    }
 }
 
 impl Engine {
-    pub async fn call<M: Handle>(&self, params: M) -> Result<M::Reply> {
-        params.handle(self).await
+    pub async fn call<M: Route>(&self, params: M) -> Result<M::Reply> {
+        params.route(self).await
+    }
+
+    /// A subscription begins with the present state, and ends when it is dropped. A session's
+    /// records are given from after `after_seq`.
+    pub async fn subscribe(&self, topic: Topic, after_seq: Seq) -> Result<Updates> {
+        Ok(match topic {
+            Topic::Voice => self.devices.clone().follow_voice()?,
+            Topic::Desktop => self.devices.clone().follow_desktop(),
+            Topic::Board { project } => {
+                poll_on_task(self.boards.clone().follow_boards(project).await?)
+            }
+            Topic::Inbox => self.sessions.clone().follow_inbox(),
+            Topic::Channels { project } => self.channels.follow(&project),
+            Topic::Routines { project } => self.routines.clone().follow(project),
+            Topic::Project { path } => follow_project(&self.app, &path)?,
+            Topic::Jobs { session } => follow_session_jobs(&self.app, session),
+            Topic::Session { id } => self.sessions.clone().follow(id, after_seq).await?,
+            Topic::SessionEnd { id } => self.sessions.clone().follow_end(id, after_seq).await?,
+            Topic::Browser => {
+                self.projects.browser.updates().map(|update| Update::Browser { update }).boxed()
+            }
+        })
     }
 
     pub async fn handle(&self, request: Request) -> Result<Value> {
@@ -28,7 +142,7 @@ impl Engine {
     /// nothing half done.
     pub async fn answer(&self, request: Request) -> Result<Box<RawValue>> {
         if !request.is_harmless() {
-            self.require_person()?;
+            self.devices.require_user()?;
         }
         macro_rules! dispatch {
             ($($name:literal $params:ident -> $reply:ty,)*) => {
@@ -42,8 +156,8 @@ impl Engine {
     }
 }
 
-async fn reply_to<M: Handle>(engine: Engine, method: &str, params: M) -> Result<Box<RawValue>> {
-    let reply = params.handle(&engine).await;
+async fn reply_to<M: Route>(engine: Engine, method: &str, params: M) -> Result<Box<RawValue>> {
+    let reply = params.route(&engine).await;
     let reply = reply.inspect_err(|failure| tracing::info!("{method} failed: {failure}"))?;
     to_raw_value(&reply).map_err(failure(ErrorCode::Internal))
 }

@@ -1,69 +1,35 @@
-//! Wires the crates together, and handles the requests of every transport.
+//! Builds the features, and takes each request of a transport to the feature that owns it.
 
-pub mod board;
-mod cards;
-mod channels;
-mod course;
-mod desktop;
 mod dispatch;
-mod doctor;
-mod example;
-mod feed;
-mod folders;
-pub mod logging;
-mod loops;
-mod markdown;
-mod masking;
-mod memory;
-mod models;
-mod network;
-mod offline;
-mod opening;
-mod plugins;
-mod project;
-mod project_asks;
-mod proofs;
-mod remotes;
-mod requests;
-mod routines;
-mod rules;
-mod servers;
-mod services;
-mod setup;
-mod steering;
-mod subagents;
-mod subscriptions;
-mod titles;
-mod toolbox;
-mod toothfairy;
-mod tour;
-mod turn_setup;
-mod turns;
-mod variants;
-mod voice;
-mod work;
-mod workspaces;
-
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bytes::Bytes;
-use porthole_agent::StoredPictures;
-use porthole_browser::Browser;
-use porthole_config::{Dirs, Keys};
-use porthole_protocol::{ErrorCode, Failure};
+use porthole_app::App;
+use porthole_board::Boards;
+use porthole_changes::SessionChanges;
+use porthole_channels::Channels;
+use porthole_chats::Chats;
+use porthole_config::Dirs;
+use porthole_devices::Devices;
+use porthole_models::Models;
+use porthole_project::{Folders, ProjectOptions, Projects};
+use porthole_proofs::Proofs;
+use porthole_protocol::{ErrorCode, Failure, failure};
+use porthole_routines::Routines;
+use porthole_session::Sessions;
+use porthole_settings::SettingsEditor;
 use porthole_store::Store;
-use porthole_tool::Registry;
-use tokio_util::sync::CancellationToken;
+use porthole_turns::{ToolProviders, Turns};
+use porthole_worktrees::Worktrees;
 
-pub use dispatch::Handle;
-use feed::Feed;
-use folders::Folders;
-pub use folders::data_folder;
-pub use memory::runtime;
-pub use porthole_automation::Clock;
-use turns::Turns;
-use workspaces::Workspaces;
+pub mod logging;
+mod runtime;
+
+pub use dispatch::Route;
+pub use porthole_board as board;
+pub use porthole_project::data_folder;
+pub use porthole_routines::Clock;
+pub use runtime::runtime;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -85,26 +51,19 @@ pub struct Options {
 
 #[derive(Clone)]
 pub struct Engine {
-    options: Arc<Options>,
-    folders: Arc<Folders>,
-    keys: Arc<Keys>,
-    store: Store,
-    browser: Browser,
-    #[cfg(feature = "desktop")]
-    desktop: porthole_computer::Desktop,
-    #[cfg(feature = "voice")]
-    voice: porthole_voice::Voice,
-    tools: Registry,
-    workspaces: Arc<Workspaces>,
-    remotes: Arc<remotes::Remotes>,
-    offline: Arc<offline::Offline>,
-    servers: Arc<servers::Pools>,
-    turns: Arc<Turns>,
-    card_runs: Arc<porthole_automation::State>,
-    feed: Arc<Feed>,
-    asks: Arc<project_asks::ProjectAsks>,
-    hosts: Arc<porthole_hosts::Ledger>,
-    closing: CancellationToken,
+    pub app: App,
+    pub boards: Boards,
+    pub routines: Routines,
+    changes: SessionChanges,
+    channels: Channels,
+    chats: Chats,
+    devices: Devices,
+    models: Models,
+    projects: Projects,
+    proofs: Proofs,
+    sessions: Sessions,
+    settings: SettingsEditor,
+    _tool_providers: Arc<ToolProviders>,
 }
 
 impl Engine {
@@ -117,74 +76,104 @@ impl Engine {
         let folders = Folders { dirs };
         let store = Store::open(&folders.store(), &folders.outputs()).await?;
         folders.create_private().map_err(failure(ErrorCode::Storage))?;
-        // A broken config is reported where it matters, and must not keep the window shut.
-        let user_settings = porthole_config::load(&folders.dirs, None, None).ok();
-        let browser = Browser::new(porthole_browser::Options {
-            profile: folders.browser_profile(),
-            downloads: folders.downloads(),
-            executable: user_settings.and_then(|settings| settings.config.browser.executable),
-            pictures: Arc::new(StoredPictures(store.clone())),
-        });
-        let mut tools = Registry::default();
-        porthole_tools::register(&mut tools);
-        let card_runs = porthole_automation::State::new(folders.worktrees(), options.resident);
-        let feed = Arc::<Feed>::default();
-        let engine = Self {
-            asks: Arc::new(project_asks::ProjectAsks::new(Arc::clone(&feed), options.attended)),
-            hosts: Arc::new(porthole_hosts::Ledger::new(folders.store().join("hosts"))),
-            options: Arc::new(options),
-            keys: Arc::new(Keys::new(&folders.dirs)),
-            #[cfg(feature = "desktop")]
-            desktop: porthole_computer::Desktop::new(folders.store().join("desktop.lock")),
-            folders: Arc::new(folders),
-            store,
-            browser,
-            #[cfg(feature = "voice")]
-            voice: porthole_voice::Voice::default(),
-            tools,
-            workspaces: Arc::default(),
-            remotes: Arc::default(),
-            offline: Arc::default(),
-            servers: Arc::default(),
-            turns: Arc::default(),
-            card_runs: Arc::new(card_runs),
-            feed,
-            closing: CancellationToken::new(),
-        };
-        if engine.options.resident {
-            tokio::spawn(memory::give_back_unused_memory(engine.closing.clone()));
-            tokio::spawn(engine.clone().keep_schedule());
+        let resident = options.resident;
+        let engine = Self::build(options, folders, store);
+        if resident {
+            tokio::spawn(runtime::trim_memory(engine.projects.closing.clone()));
+            tokio::spawn(engine.routines.clone().run_scheduler());
         }
         Ok(engine)
     }
 
+    fn build(options: Options, folders: Folders, store: Store) -> Self {
+        let Options { attended, resident, trust_projects, start_project, clock, .. } = options;
+        let sessions = Sessions::new(store.clone(), attended);
+        let options = ProjectOptions { attended, resident, trust_projects };
+        let projects = Projects::new(options, folders, sessions.clone());
+        let models = Models::new(projects.folders.dirs.clone(), Arc::clone(&projects.keys));
+        let worktrees = Worktrees { projects: projects.clone() };
+        let providers = Arc::<ToolProviders>::default();
+        let turns = Turns::new(worktrees.clone(), models.clone(), Arc::downgrade(&providers));
+        let changes = SessionChanges {
+            store: store.clone(),
+            sessions: sessions.clone(),
+            worktrees: worktrees.clone(),
+        };
+        let boards = Boards::new(worktrees.clone(), turns.clone(), changes.clone());
+        let devices = Devices::new(projects.clone());
+        let settings = SettingsEditor {
+            projects: projects.clone(),
+            models: models.clone(),
+            tools: turns.built_in.clone(),
+        };
+        let chats = Chats {
+            store: store.clone(),
+            sessions: sessions.clone(),
+            projects: projects.clone(),
+            worktrees: worktrees.clone(),
+            turns: turns.clone(),
+            cards: boards.runs.clone(),
+        };
+        let channels =
+            Channels { store: store.clone(), sessions: sessions.clone(), chats: chats.clone() };
+        let routines = Routines {
+            store: store.clone(),
+            sessions: sessions.clone(),
+            projects: projects.clone(),
+            boards: boards.clone(),
+            chats: chats.clone(),
+            clock,
+        };
+        let app = App {
+            store,
+            sessions: sessions.clone(),
+            models: models.clone(),
+            projects: projects.clone(),
+            worktrees,
+            turns,
+            cards: boards.runs.clone(),
+            start_project,
+        };
+        providers.get_or_init(|| {
+            vec![
+                Box::new(devices.clone()),
+                Box::new(boards.clone()),
+                Box::new(channels.clone()),
+                Box::new(routines.clone()),
+                Box::new(settings.clone()),
+            ]
+        });
+        let proofs = Proofs { projects: projects.clone() };
+        Self {
+            app,
+            boards,
+            routines,
+            changes,
+            channels,
+            chats,
+            devices,
+            models,
+            projects,
+            proofs,
+            sessions,
+            settings,
+            _tool_providers: providers,
+        }
+    }
+
     /// Waits for a picture of the browser's page that is newer than frame number `after`.
-    pub async fn next_frame(&self, after: u64) -> Bytes {
-        self.browser.next_frame(after).await
+    pub async fn next_frame(&self, after: u64) -> bytes::Bytes {
+        self.projects.browser.next_frame(after).await
     }
 
     /// Stops every turn, job and browser, and returns when they are gone.
     pub async fn shutdown(&self) {
-        self.closing.cancel();
-        self.leave_voice();
-        self.remotes.all().iter().for_each(porthole_workspace::Remote::hurry);
-        self.card_runs.close().await;
-        self.turns.stop_where(|_| true).await;
-        self.servers.close(|_| true);
-        tokio::join!(self.workspaces.end_jobs(), self.browser.close());
-        self.remotes.close().await;
-        self.offline.shut_down().await;
-        self.store.close().await;
+        self.projects.closing.cancel();
+        self.devices.leave_voice();
+        self.projects.remotes.all().iter().for_each(porthole_workspace::Remote::hurry);
+        self.boards.runs.close().await;
+        self.projects.close_all().await;
+        self.models.shut_down().await;
+        self.sessions.store.close().await;
     }
-}
-
-/// Runs work that blocks, such as a call to the keyring, off the async threads.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(failure(ErrorCode::Internal))
-}
-
-/// For `map_err`: gives an error its code.
-fn failure<E: ToString>(code: ErrorCode) -> impl FnOnce(E) -> Failure {
-    move |error| Failure::new(code, error)
 }

@@ -2,20 +2,22 @@
 
 use std::error::Error;
 use std::fs::DirBuilder;
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex};
+use tracing_subscriber::Layer;
+use tracing_subscriber::prelude::__tracing_subscriber_SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use porthole_config::Dirs;
+use porthole_project::Folders;
 use regex::{Captures, Regex};
 use tracing::Level;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
-
-use crate::folders::Folders;
 
 const KEPT_FILES: usize = 7;
 const MASK: &str = "[hidden]";

@@ -98,6 +98,17 @@ pub struct Check {
     pub remedy: Option<String>,
 }
 
+impl Check {
+    pub fn found(name: &str, detail: impl ToString) -> Self {
+        Self { name: name.to_owned(), ok: true, detail: detail.to_string(), remedy: None }
+    }
+
+    pub fn missing(name: &str, detail: &str, remedy: impl ToString) -> Self {
+        let remedy = Some(remedy.to_string());
+        Self { name: name.to_owned(), ok: false, detail: detail.to_owned(), remedy }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AppInfo {

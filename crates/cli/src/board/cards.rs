@@ -22,7 +22,7 @@ const MAX_IMAGE_BYTES: u64 = 20_000_000;
 
 impl Boards<'_> {
     pub(super) async fn list(mut self, words: &[String], at: Place, format: Format) -> Result<()> {
-        self.engine.narrow(&mut self.overview, &at, &words.join(" ")).await?;
+        self.engine.boards.narrow(&mut self.overview, &at, &words.join(" ")).await?;
         if !format.json {
             return say(self.overview.listing());
         }

@@ -19,7 +19,11 @@ impl Boards<'_> {
             Delete { name } => (Some(name), LayoutEdit::Delete),
         };
         let place = Place { board, ..Place::default() };
-        self.ask(self.overview.editing(LayoutPart::Board, edit, &place)?).await
+        Ok(self
+            .overview
+            .editing(LayoutPart::Board, edit, &place)?
+            .apply(&self.engine.boards)
+            .await?)
     }
 
     pub(super) async fn edit_layout(&self, part: LayoutPart, layout: Layout) -> Result<()> {
@@ -31,6 +35,6 @@ impl Boards<'_> {
             Delete { name } => (Some(name), None, LayoutEdit::Delete),
         };
         let place = Place { board: layout.board, column: name.clone(), lane: name, before };
-        self.ask(self.overview.editing(part, edit, &place)?).await
+        Ok(self.overview.editing(part, edit, &place)?.apply(&self.engine.boards).await?)
     }
 }

@@ -27,7 +27,7 @@ struct Boards<'a> {
 }
 
 pub async fn run(engine: &Engine, command: Board) -> Result<()> {
-    let overview = engine.overview(&std::env::current_dir()?).await?;
+    let overview = engine.boards.overview(&std::env::current_dir()?).await?;
     let boards = Boards { engine, overview };
     match command {
         Board::List { words, place, format } => boards.list(&words, place.into(), format).await,
@@ -74,7 +74,8 @@ pub async fn follow_card(
     number: CardNumber,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let boards = Boards { engine, overview: engine.overview(&std::env::current_dir()?).await? };
+    let boards =
+        Boards { engine, overview: engine.boards.overview(&std::env::current_dir()?).await? };
     boards.follow(vec![boards.card(&number.to_string())?.clone()], stop).await
 }
 

@@ -1,7 +1,7 @@
 //! Running cards to their end, and landing them.
 
 use futures::StreamExt;
-use porthole_engine::Handle;
+use porthole_engine::Route;
 use porthole_engine::board::{Place, describe_diff, describe_merge, describe_rehearsal};
 use porthole_protocol::request::{
     GetCardDiff, ListBoards, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
@@ -30,7 +30,7 @@ impl Boards<'_> {
     }
 
     /// The cards that these requests start run in this process, so it stays until they have stopped.
-    pub(super) async fn see_through<M: Handle<Reply = Card>>(
+    pub(super) async fn see_through<M: Route<Reply = Card>>(
         &self,
         requests: impl IntoIterator<Item = M>,
     ) -> Result<()> {

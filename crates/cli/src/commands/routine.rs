@@ -96,7 +96,8 @@ impl Fields {
 
 pub async fn run(engine: &Engine, arguments: Routines) -> Result<()> {
     let project = std::env::current_dir()?;
-    let stored = async |name: &str| engine.routine(&project, name).await.map(|it| it.routine);
+    let stored =
+        async |name: &str| engine.routines.routine(&project, name).await.map(|it| it.routine);
     let (replaces, routine) = match arguments.command.unwrap_or(Command::List(arguments.format)) {
         Command::List(format) => return list(&summaries(engine, None).await?, format),
         Command::History { name, format } => {

@@ -1,0 +1,102 @@
+//! What a card's session has come to: a fold over its log, so a kill makes it miss nothing.
+
+use porthole_protocol::{
+    CardRun, CardStatus, Effect, Event, GateRun, Outcome, ProofReport, Record, Spending, Todo,
+    TodoStatus, Usage,
+};
+
+const DOING_BYTES: usize = 200;
+const THINKING: &str = "Thinking";
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub steps: u32,
+    pub cost: Option<f64>,
+    usage: Usage,
+    todos: Option<(u32, u32)>,
+    status: CardStatus,
+    doing: String,
+    /// These four are of the newest turn.
+    pub gate: Option<GateRun>,
+    pub proofs: Vec<ProofReport>,
+    pub final_message: String,
+    pub outcome: Option<Outcome>,
+}
+
+impl Tally {
+    pub fn before_turn(earlier: Spending, records: &[Record]) -> Self {
+        let Spending { steps, usage, cost } = earlier;
+        let mut tally = Self { steps, usage, cost, ..Self::default() };
+        records.iter().for_each(|record| tally.add(&record.event));
+        Self { outcome: None, ..tally }
+    }
+
+    pub fn add(&mut self, event: &Event) {
+        if let Some((usage, cost)) = event.spending() {
+            self.spend(usage, cost);
+        }
+        match event {
+            Event::TurnStarted { .. } => {
+                (self.gate, self.outcome, self.final_message) = (None, None, String::new());
+                self.proofs.clear();
+                self.is(CardStatus::Working, THINKING);
+            }
+            Event::Replied { reply, .. } => {
+                self.steps += 1;
+                self.final_message = reply.text();
+            }
+            Event::SubagentEnded { steps, .. } => self.steps += steps.unwrap_or_default(),
+            Event::Asked { ask, .. } => self.is(CardStatus::Waiting, &ask.summary()),
+            Event::Answered { .. } => self.is(CardStatus::Working, THINKING),
+            Event::CallStarted { label, .. } => {
+                self.is(CardStatus::Working, &format!("{} {}", label.doing, label.subject));
+            }
+            Event::CallFinished { result, .. } => {
+                self.is(CardStatus::Working, THINKING);
+                for effect in &result.effects {
+                    if let Effect::Todos { todos } = effect {
+                        self.todos = progress(todos);
+                    }
+                }
+            }
+            Event::GateStarted { command } => {
+                self.is(CardStatus::Checking, &format!("Running {command}"));
+            }
+            Event::GateFinished { run, .. } => {
+                self.gate = Some(run.as_ref().clone());
+                if !run.passed {
+                    self.is(CardStatus::Working, "Fixing failed checks");
+                }
+            }
+            Event::ProofsStarted { .. } => self.is(CardStatus::Checking, "Replaying its proofs"),
+            Event::ProofsFinished { reports } => {
+                self.proofs.clone_from(reports);
+                self.is(CardStatus::Working, THINKING);
+            }
+            Event::TurnEnded { outcome } => self.outcome = Some(outcome.clone()),
+            _ => {}
+        }
+    }
+
+    pub fn show(&self, run: &mut CardRun) {
+        (run.status, run.doing) = (self.status.clone(), Some(self.doing.clone()));
+        (run.steps, run.usage, run.cost, run.todos) =
+            (self.steps, self.usage, self.cost, self.todos);
+    }
+
+    fn is(&mut self, status: CardStatus, doing: &str) {
+        self.status = status;
+        self.doing = porthole_text::clip(doing.trim(), DOING_BYTES).replace('\n', " ");
+    }
+
+    fn spend(&mut self, usage: Usage, cost: Option<f64>) {
+        self.usage += usage;
+        self.cost = cost.map(|more| more + self.cost.unwrap_or_default()).or(self.cost);
+    }
+}
+
+fn progress(todos: &[Todo]) -> Option<(u32, u32)> {
+    let count = |status| todos.iter().filter(|todo| todo.status == status).count() as u32;
+    let all = todos.len() as u32 - count(TodoStatus::Cancelled);
+    (all > 0).then(|| (count(TodoStatus::Completed), all))
+}

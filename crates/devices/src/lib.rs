@@ -1,0 +1,43 @@
+//! The screen, mouse, keyboard, microphone and speaker, joined to sessions.
+
+mod desktop;
+mod voice;
+
+use porthole_project::Projects;
+use porthole_protocol::Failure;
+use porthole_tool::Registry;
+use porthole_turns::{ToolProvider, ToolScope};
+
+pub use voice::check_sound;
+
+type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Clone)]
+pub struct Devices {
+    pub projects: Projects,
+    #[cfg(feature = "desktop")]
+    desktop: porthole_computer::Desktop,
+    #[cfg(feature = "voice")]
+    voice: porthole_voice::Voice,
+}
+
+impl Devices {
+    pub fn new(projects: Projects) -> Self {
+        Self {
+            #[cfg(feature = "desktop")]
+            desktop: porthole_computer::Desktop::new(projects.folders.store().join("desktop.lock")),
+            #[cfg(feature = "voice")]
+            voice: porthole_voice::Voice::default(),
+            projects,
+        }
+    }
+}
+
+impl ToolProvider for Devices {
+    fn add_tools(&self, scope: &ToolScope<'_>, tools: &mut Registry) {
+        if scope.vision {
+            self.offer_desktop(scope.session, &scope.project.settings.config, tools);
+        }
+        self.offer_voice(scope.session, tools);
+    }
+}

@@ -1,0 +1,18 @@
+//! Proofs: their files, their replay, their tool and their requests.
+
+mod accepted;
+mod files;
+mod format;
+mod passwords;
+mod playwright;
+mod prover;
+mod replay;
+mod requests;
+mod tool;
+
+use porthole_protocol::Failure;
+pub use prover::{Prover, describe_proofs, report_on};
+pub use requests::Proofs;
+pub use tool::{Job, ProofTool};
+
+type Result<T> = std::result::Result<T, Failure>;

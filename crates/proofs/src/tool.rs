@@ -1,0 +1,179 @@
+//! The `proof` tool.
+
+use porthole_project::LoadedProject;
+use porthole_protocol::{
+    Access, Effect, Label, Proof, ProofAuthor, ProofEnding, ProofReport, ProofStep, Tone, View,
+};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::files::ProofFile;
+use crate::passwords::{SavedPasswords, name_passwords};
+use crate::prover::{Prover, describe_proofs, report_on};
+use crate::replay::origins;
+
+const KEY: &str = "proof";
+
+pub struct ProofTool(pub LoadedProject);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Args {
+    action: Action,
+    /// Without one, run replays all
+    name: Option<String>,
+    /// Where the steps start, with no cookies or storage
+    url: Option<String>,
+    steps: Option<Vec<ProofStep>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Save,
+    Run,
+    List,
+}
+
+pub enum Job {
+    Save { file: ProofFile, old: Option<Vec<u8>>, proof: Proof },
+    Run(Vec<String>),
+    List,
+}
+
+impl Tool for ProofTool {
+    type Args = Args;
+    type Job = Job;
+
+    fn spec(&self) -> Spec<'_> {
+        let description = "A proof is browser steps that end in an expect, replayed with no model. \
+            Save one before you fix a bug in a page, and see it fail. Your work is done only when it passes.";
+        Spec { name: "proof", key: KEY, description, deferred: true }
+    }
+
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Job>> {
+        let name = args.name.unwrap_or_default();
+        let plan = match args.action {
+            Action::List => Plan::new(Job::List, Label::new("Listing", "Listed", "the proofs")),
+            Action::Run => self.plan_run(&name).await?,
+            Action::Save => {
+                let (url, steps) = (args.url.unwrap_or_default(), args.steps.unwrap_or_default());
+                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }).await?
+            }
+        };
+        Ok(plan.needs(Access::Named { key: KEY.to_owned(), subject: name }))
+    }
+
+    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
+        match job {
+            Job::List => self.list().await.map_err(ToolError::failed),
+            Job::Run(names) => self.replay(&names, cx).await,
+            Job::Save { file, old, proof } => {
+                let names = std::slice::from_ref(&file.name);
+                let first = self.save(&file, old.as_deref(), &proof).await?;
+                let mut output = self.replay(names, cx).await;
+                // Only the page knows that a field with a plain name takes a password.
+                if self.save(&file, Some(first.as_bytes()), &proof).await? != first {
+                    output = self.replay(names, cx).await;
+                }
+                let output = output?;
+                Ok(output.effect(Effect::ProofSaved { name: file.name }))
+            }
+        }
+    }
+}
+
+impl ProofTool {
+    /// Gives the file's text.
+    async fn save(&self, file: &ProofFile, old: Option<&[u8]>, proof: &Proof) -> Result<String> {
+        let (named, passwords) = name_passwords(&file.name, proof, &self.0.projects.browser);
+        SavedPasswords::of(&self.0)
+            .write(&passwords, &proof.url)
+            .await
+            .map_err(ToolError::failed)?;
+        let text = file.text_for(&named).map_err(ToolError::failed)?;
+        let content = Some(text.clone().into_bytes());
+        let writing = crate::requests::write(self.0.workspace.as_ref(), file, old, content);
+        writing.await.map_err(ToolError::failed)?;
+        Ok(text)
+    }
+
+    async fn plan_save(&self, name: &str, proof: Proof) -> Result<Plan<Job>> {
+        if let Ok(existing) = Prover(&self.0).file(name).await
+            && !existing.read().await.is_ok_and(|it| it.author == ProofAuthor::Agent)
+        {
+            let message = "That proof is the user's, and stays as it is. Choose another name.";
+            return Err(ToolError::Refused(message.to_owned()));
+        }
+        let workspace = &self.0.workspace;
+        let (file, old) = match ProofFile::find(workspace, name).await {
+            Ok(file) => {
+                let old = file.on_disk().await.map_err(ToolError::failed)?;
+                (file, old)
+            }
+            Err(_) => (ProofFile::named(workspace, name).map_err(ToolError::failed)?, None),
+        };
+        let (named, _) = name_passwords(&file.name, &proof, &self.0.projects.browser);
+        let text = file.text_for(&named).map_err(|error| ToolError::invalid(error.to_string()))?;
+        let label = Label::new("Saving the proof", "Saved the proof", &file.name);
+        let write = Access::Write { path: file.path.clone() };
+        let preview = View::Code { language: "json".to_owned(), code: text };
+        let origins = origins(&proof);
+        let plan = Plan::new(Job::Save { file, old, proof }, label).needs(write).preview(preview);
+        Ok(origins.into_iter().fold(plan, Plan::needs))
+    }
+
+    async fn plan_run(&self, name: &str) -> Result<Plan<Job>> {
+        let prover = Prover(&self.0);
+        let (names, label) = match name.trim() {
+            "" => (
+                prover.names().await.map_err(ToolError::failed)?,
+                Label::new("Replaying", "Replayed", "the proofs"),
+            ),
+            name => (
+                vec![name.to_owned()],
+                Label::new("Replaying the proof", "Replayed the proof", name),
+            ),
+        };
+        let mut plan = Plan::new(Job::Run(names.clone()), label);
+        // A proof that came with the project may name any site.
+        for name in &names {
+            let file = prover.file(name).await.map_err(ToolError::failed)?;
+            plan = file.read().await.iter().flat_map(origins).fold(plan, Plan::needs);
+        }
+        Ok(plan)
+    }
+
+    async fn list(&self) -> crate::Result<Output> {
+        let (prover, mut reports) = (Prover(&self.0), Vec::new());
+        for name in prover.names().await? {
+            let file = prover.file(&name).await?;
+            reports.push(report_on(&self.0.projects.store, &self.0.root, &file).await?);
+        }
+        Ok(as_output(&reports))
+    }
+
+    async fn replay(&self, names: &[String], cx: &RunContext) -> Result<Output> {
+        let prover = Prover(&self.0);
+        let proving = cx.cancelled().run_until_cancelled(prover.prove_all(names));
+        let reports = proving.await.ok_or(ToolError::Cancelled)?.map_err(ToolError::failed)?;
+        let notes = [
+            (ProofEnding::Failed, Tone::Bad, "fails"),
+            (ProofEnding::CouldNotRun, Tone::Plain, "could not run"),
+            (ProofEnding::Passed, Tone::Good, "passes"),
+        ];
+        let has = |ending| reports.iter().any(|report| report.ending() == Some(ending));
+        let Some((_, tone, note)) = notes.into_iter().find(|(ending, ..)| has(*ending)) else {
+            return Ok(as_output(&reports));
+        };
+        let output = as_output(&reports).note(tone, note);
+        Ok(output.view(View::Proofs { reports }))
+    }
+}
+
+fn as_output(reports: &[ProofReport]) -> Output {
+    if reports.is_empty() {
+        return Output::text("There are no proofs.");
+    }
+    Output::text(describe_proofs(reports))
+}

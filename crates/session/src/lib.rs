@@ -1,0 +1,33 @@
+//! A session's log, its folds, its asks, and the turns that run in it.
+//!
+//! Nothing here knows which agent writes the log.
+
+mod backend;
+mod budget;
+mod feed;
+mod follow;
+mod history;
+mod locks;
+mod pictures;
+mod project_asks;
+mod requests;
+mod session;
+mod sessions;
+mod stored_history;
+
+use porthole_protocol::Failure;
+
+pub use backend::{AgentBackend, StopReason};
+pub use budget::Budget;
+pub use follow::{REFRESH, Updates, poll_on_task, without_repeats};
+pub use history::{
+    BYTES_PER_TOKEN, Context, Conversation, Timeline, TurnState, digest, is_reply, net_changes,
+    preamble_tokens, shorten, tokens_of,
+};
+pub use pictures::{StoredPictures, keep_image};
+pub use project_asks::ProjectAsks;
+pub use session::Session;
+pub use sessions::{RunningTurn, Sessions};
+pub use stored_history::StoredHistory;
+
+type Result<T> = std::result::Result<T, Failure>;

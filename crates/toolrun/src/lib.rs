@@ -1,0 +1,16 @@
+//! Takes a tool call from its arguments to its recorded result: parse, judge, ask, checkpoint, run.
+//!
+//! It needs a session, and no model or turn.
+
+mod background;
+mod network;
+mod offers;
+mod pipeline;
+mod rules;
+mod runner;
+
+pub use background::Background;
+pub use network::ProjectNetwork;
+pub use pipeline::{ParentCall, Pipeline, SpeculativeRuns, Subagent, Subagents};
+pub use rules::Rules;
+pub use runner::{ToolRunner, ToolSetup};

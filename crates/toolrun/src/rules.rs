@@ -1,0 +1,163 @@
+//! The policy, joined to the file system in which its paths are resolved.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::RwLock;
+use porthole_policy::{Grant, Policy, Verdict};
+use porthole_protocol::{Access, ErrorCode, Explanation, Failure, Remembered};
+use porthole_tool::{DenyRules, Spec};
+use porthole_workspace::{Command, CommandPolicy, Workspace};
+
+use crate::network::{CallPrompter, CommandNetwork, ProjectNetwork};
+
+pub struct Rules {
+    policies: Policies,
+    workspace: Arc<dyn Workspace>,
+    network: Arc<dyn ProjectNetwork>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Policies {
+    own: Arc<RwLock<Policy>>,
+    /// A subagent's parent's, which can only tighten its own.
+    parent: OnceLock<Arc<RwLock<Policy>>>,
+}
+
+impl Policies {
+    pub fn judge(
+        &self,
+        tool: &str,
+        accesses: &[Access],
+        resolved: &HashMap<PathBuf, PathBuf>,
+    ) -> Verdict {
+        let verdict = |policy: &RwLock<Policy>| policy.read().judge(tool, accesses, resolved);
+        match self.parent.get() {
+            Some(parent) => verdict(&self.own).and(verdict(parent)),
+            None => verdict(&self.own),
+        }
+    }
+
+    pub fn remember(&self, answer: &Remembered) {
+        self.all().for_each(|policy| policy.write().remember(answer.clone()));
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Arc<RwLock<Policy>>> {
+        std::iter::once(&self.own).chain(self.parent.get())
+    }
+}
+
+impl Rules {
+    pub fn new(
+        policy: Policy,
+        workspace: Arc<dyn Workspace>,
+        network: Arc<dyn ProjectNetwork>,
+    ) -> Self {
+        let policies = Policies { own: Arc::new(RwLock::new(policy)), parent: OnceLock::new() };
+        Self { policies, workspace, network }
+    }
+
+    pub async fn judge(&self, tool: &str, accesses: &[Access]) -> Verdict {
+        self.policies.judge(tool, accesses, &self.resolve_paths(accesses).await)
+    }
+
+    pub fn deny_rules(&self, tool: &str) -> DenyRules {
+        let (policies, tool) = (self.policies.clone(), tool.to_owned());
+        Arc::new(move |access| {
+            match policies.judge(&tool, std::slice::from_ref(access), &HashMap::new()) {
+                Verdict::Deny(refusal) => Some(refusal.to_string()),
+                Verdict::Allow(_) | Verdict::Ask(_) => None,
+            }
+        })
+    }
+
+    pub fn limit_by(&self, parent: &Self) {
+        self.policies.parent.get_or_init(|| Arc::clone(&parent.policies.own));
+    }
+
+    pub(crate) fn own_policy(&self) -> Weak<RwLock<Policy>> {
+        Arc::downgrade(&self.policies.own)
+    }
+
+    pub fn offers(&self, tool: Spec<'_>) -> bool {
+        self.policies.all().all(|policy| policy.read().offers(tool.name, tool.key))
+    }
+
+    pub(crate) fn may_show(&self, path: &Path) -> bool {
+        self.policies.all().all(|policy| policy.read().may_show(path))
+    }
+
+    pub fn remember(&self, answer: &Remembered) {
+        self.policies.remember(answer);
+    }
+
+    pub(crate) fn network_policy(
+        &self,
+        line: &str,
+        grant: &Grant,
+        call: Option<Weak<dyn CallPrompter>>,
+    ) -> CommandPolicy {
+        let (policies, project) = (self.policies.clone(), Arc::clone(&self.network));
+        CommandPolicy(Some(Arc::new(CommandNetwork::new(policies, project, call, line, grant))))
+    }
+
+    /// For a command that the person set or started: the dev server, a set-up command or a gate.
+    /// That is its approval. A rule can still deny it, and the sandbox holds.
+    pub async fn accepted_command(
+        &self,
+        line: &str,
+        secrets: &[String],
+    ) -> Result<Command, Failure> {
+        let grant = match self.judge_with_network(line).await {
+            Verdict::Allow(grant) => grant,
+            Verdict::Ask(question) => question.approve(),
+            Verdict::Deny(refusal) => return Err(Failure::new(ErrorCode::Config, refusal)),
+        };
+        Ok(self.command(line, &grant, secrets))
+    }
+
+    /// For a command that Porthole thought of: none where an agent would have to ask.
+    pub async fn allowed_command(&self, line: &str, secrets: &[String]) -> Option<Command> {
+        match self.judge_with_network(line).await {
+            Verdict::Allow(grant) => Some(self.command(line, &grant, secrets)),
+            Verdict::Ask(_) | Verdict::Deny(_) => None,
+        }
+    }
+
+    pub(crate) async fn judge_with_network(&self, line: &str) -> Verdict {
+        let (command, workdir) = (line.to_owned(), self.workspace.root().to_owned());
+        let access = Access::Command { command, workdir, network: true, unsandboxed: false };
+        self.judge("bash", &[access]).await
+    }
+
+    fn command(&self, line: &str, grant: &Grant, secrets: &[String]) -> Command {
+        let mut grant = grant.clone();
+        // Whatever allowed it, the agent can edit what it runs. So its hosts are judged.
+        (grant.network, grant.is_projects_own) = (false, true);
+        let policy = self.network_policy(line, &grant, None);
+        Command {
+            line: line.to_owned(),
+            workdir: self.workspace.root().to_owned(),
+            limits: Some(porthole_tool::sandbox_limits(&grant, policy)),
+            secret_variables: secrets.to_vec(),
+        }
+    }
+
+    pub async fn explain(&self, tool: &str, accesses: &[Access]) -> Explanation {
+        let resolved = self.resolve_paths(accesses).await;
+        self.policies.own.read().explain(tool, accesses, &resolved)
+    }
+
+    /// A path that cannot be resolved cannot be opened either, so it is judged as it was written.
+    async fn resolve_paths(&self, accesses: &[Access]) -> HashMap<PathBuf, PathBuf> {
+        let named = self.policies.own.read().paths_to_resolve(accesses);
+        let mut resolved = HashMap::new();
+        for path in named {
+            if let Ok(real) = self.workspace.resolve(&path).await {
+                resolved.insert(path, real);
+            }
+        }
+        resolved
+    }
+}

@@ -1,0 +1,115 @@
+//! When the agent says that it is done, the gate and the proofs decide.
+
+use std::collections::HashSet;
+
+use porthole_proofs::Prover;
+use porthole_protocol::{ErrorCode, Event, Failure, GateRun, Live, ProofEnding, ProofReport};
+use porthole_toolrun::ToolRunner;
+use porthole_workspace::CheckpointId;
+
+use crate::Result;
+
+const MAX_CYCLES_WITHOUT_CHANGE: u32 = 5;
+/// A model can also go on for ever by trading each error for a new one.
+const MAX_CYCLES: u32 = 30;
+
+pub(crate) struct Checks<'a> {
+    runner: &'a ToolRunner,
+    prover: Option<Prover<'a>>,
+    cycles: u32,
+    without_change: u32,
+    failures: HashSet<String>,
+}
+
+impl<'a> Checks<'a> {
+    pub fn new(runner: &'a ToolRunner, prover: Option<Prover<'a>>) -> Self {
+        Self { runner, prover, cycles: 0, without_change: 0, failures: HashSet::new() }
+    }
+
+    /// When this gives false, the failure is in the model's context.
+    pub async fn pass(&mut self) -> Result<bool> {
+        if let Some(command) = &self.runner.setup.gate {
+            let run = self.run_gate(command).await?;
+            if !run.passed {
+                let first = run.problems.first().map(|problem| format!(", first with {problem}"));
+                let fault = format!("The gate `{}` still fails", run.command);
+                return self.note_failure(fingerprint(&run), &fault, first);
+            }
+        }
+        let reports = self.replay_proofs().await?;
+        let Some(report) = reports.iter().find(|report| !report.passed()) else {
+            return Ok(!self.runner.cancel.is_cancelled());
+        };
+        let verb = match report.ending() {
+            Some(ProofEnding::Failed) => "fails",
+            _ => "cannot run",
+        };
+        let fault = format!("The proof {} still {verb}", report.name);
+        self.note_failure(report.to_string(), &fault, None)
+    }
+
+    fn note_failure(
+        &mut self,
+        fingerprint: String,
+        fault: &str,
+        detail: Option<String>,
+    ) -> Result<bool> {
+        let is_new = self.failures.insert(fingerprint);
+        self.without_change = if is_new { 0 } else { self.without_change + 1 };
+        self.cycles += 1;
+        let may_retry = self.without_change < MAX_CYCLES_WITHOUT_CHANGE && self.cycles < MAX_CYCLES;
+        if may_retry || self.runner.cancel.is_cancelled() {
+            return Ok(false);
+        }
+        let message = format!(
+            "{fault} after {} tries{}. Fix it yourself, or tell the agent how",
+            self.cycles,
+            detail.unwrap_or_default()
+        );
+        Err(Failure::new(ErrorCode::Gate, message))
+    }
+
+    async fn replay_proofs(&self) -> Result<Vec<ProofReport>> {
+        let names = self.runner.session.conversation().proofs.clone();
+        let Some(prover) = self.prover.filter(|_| !names.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        self.runner.session.record(Event::ProofsStarted { names: names.clone() }).await?;
+        let Some(reports) = self.runner.cancel.run_until_cancelled(prover.prove_all(&names)).await
+        else {
+            return Ok(Vec::new());
+        };
+        let reports = reports?;
+        self.runner.session.record(Event::ProofsFinished { reports: reports.clone() }).await?;
+        Ok(reports)
+    }
+
+    /// A gate may change files, as a formatter does, so it is checkpointed like any command.
+    async fn run_gate(&self, line: &str) -> Result<GateRun> {
+        let ToolRunner { session, setup, cancel, .. } = self.runner;
+        let mut command = setup.rules.accepted_command(line, &setup.secret_variables).await?;
+        let id = CheckpointId::generate();
+        if let Some(limits) = &mut command.limits {
+            limits.checkpoint = Some(id);
+        }
+        let checkpoint =
+            setup.workspace.checkpoint(self.runner.project_scope(id, Vec::new())).await;
+        let checkpoint = checkpoint.map_err(|error| Failure::new(ErrorCode::Files, error))?;
+        session.record(Event::GateStarted { command: line.to_owned() }).await?;
+
+        let show = |text: &str| session.live(Live::GateOutput { delta: text.to_owned() });
+        let run = porthole_workspace::run_gate(setup.workspace.as_ref(), command, cancel, &show);
+        let run = run.await.map_err(|error| Failure::new(ErrorCode::Gate, error))?;
+        let changes = self.runner.changes_since(checkpoint).await;
+        session.record(Event::GateFinished { run: Box::new(run.clone()), changes }).await?;
+        Ok(run)
+    }
+}
+
+/// Leaves out what differs between two runs that failed alike: line numbers, times and ids.
+fn fingerprint(run: &GateRun) -> String {
+    if run.problems.is_empty() {
+        return run.output.replace(|letter: char| letter.is_ascii_digit(), "");
+    }
+    run.problems.iter().flat_map(|problem| [problem.file.as_str(), &problem.message]).collect()
+}

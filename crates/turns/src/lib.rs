@@ -1,0 +1,20 @@
+//! Sets a turn up, runs its agent, and holds the result to the gate and the proofs.
+
+mod checks;
+mod long_sessions;
+mod loops;
+mod plugins;
+mod providers;
+mod setup;
+mod start;
+mod subagents;
+mod toolbox;
+mod turn;
+
+pub use loops::attach_loop;
+use porthole_protocol::Failure;
+pub use providers::{ToolProvider, ToolProviders, ToolScope};
+pub use start::Turns;
+pub use toolbox::{Toolbox, subagents};
+
+type Result<T> = std::result::Result<T, Failure>;

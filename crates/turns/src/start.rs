@@ -1,0 +1,157 @@
+//! Starts turns.
+
+use std::sync::{Arc, Weak};
+
+use futures::stream::BoxStream;
+use porthole_config::PLAN_AGENT;
+use porthole_hosts::Writer;
+use porthole_llm::Model;
+use porthole_models::Models;
+use porthole_project::{LoadedProject, Projects};
+use porthole_protocol::{JobState, Mode, Prompt, Record, SessionId, TurnOptions};
+use porthole_session::{RunningTurn, Sessions, TurnState};
+use porthole_tool::Registry;
+use porthole_workspace::Workspace;
+use porthole_worktrees::Worktrees;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::Result;
+use crate::long_sessions::swapped_model;
+use crate::loops::attach_loop;
+use crate::providers::ToolProviders;
+use crate::setup::{TurnRequest, TurnSetup};
+use crate::turn::Turn;
+
+#[derive(Clone)]
+pub struct Turns {
+    pub(crate) sessions: Sessions,
+    pub(crate) projects: Projects,
+    pub(crate) models: Models,
+    pub(crate) worktrees: Worktrees,
+    pub(crate) providers: Weak<ToolProviders>,
+    /// The built-in tools that depend on no setting.
+    pub built_in: Registry,
+}
+
+impl Turns {
+    pub fn new(worktrees: Worktrees, models: Models, providers: Weak<ToolProviders>) -> Self {
+        let projects = worktrees.projects.clone();
+        let mut built_in = Registry::default();
+        porthole_tools::register(&mut built_in);
+        Self {
+            sessions: projects.sessions.clone(),
+            projects,
+            models,
+            worktrees,
+            providers,
+            built_in,
+        }
+    }
+
+    pub async fn chosen_model(
+        &self,
+        project: &LoadedProject,
+        session: &SessionId,
+        options: &TurnOptions,
+    ) -> Result<Arc<dyn Model>> {
+        let (config, agent) = (&project.settings.config, project.agent(options.agent.as_deref())?);
+        let swapped = swapped_model(project, session).await?;
+        let named = [&options.model, &swapped, &agent.model, &config.model];
+        self.models.model(config, named.into_iter().find_map(Option::as_ref)).await
+    }
+
+    /// A session that is in a loop moves to its step before the model is first asked.
+    pub async fn set_up(
+        &self,
+        project: &LoadedProject,
+        session: &SessionId,
+        options: &TurnOptions,
+        model: Arc<dyn Model>,
+    ) -> Result<TurnSetup> {
+        let only_plans = project.agent(options.agent.as_deref())?.name == PLAN_AGENT;
+        let mode = match options.mode.unwrap_or_default() {
+            Mode::Edit if only_plans => Mode::Plan,
+            chosen => chosen,
+        };
+        let request = TurnRequest {
+            turns: self.clone(),
+            project: project.clone(),
+            session: session.clone(),
+            options: options.clone(),
+            model,
+            state: TurnState { mode, ..TurnState::default() },
+        };
+        request.set_up().await
+    }
+
+    /// Returns once the prompt is stored. The turn goes on in a task of its own.
+    pub async fn start(&self, id: &SessionId, prompt: Prompt, setup: TurnSetup) -> Result<()> {
+        let session = Arc::new(self.sessions.open(id).await?);
+        let project = setup.tools.project.clone();
+        let checkout = self.projects.workspaces.of_project(&project);
+        let checkout = checkout.filter(|checkout| Arc::ptr_eq(checkout, &setup.tools.workspace));
+        if let Some(checkout) = &checkout {
+            self.projects.hosts.set_writer(&project, checkout.as_ref(), Writer::Agent).await;
+        }
+        let running = RunningTurn::new(&session, project, checkout.is_some());
+        let turn = Turn::begin(session, prompt, &setup, running.cancel.clone()).await?;
+        self.sessions.mark_running(&running);
+
+        let turns = self.clone();
+        let work = async move {
+            turn.run(setup).await;
+            if let Some(checkout) = checkout {
+                let writer = turns.writer_after(&running, checkout.as_ref());
+                turns.projects.hosts.set_writer(&running.project, checkout.as_ref(), writer).await;
+            }
+            turns.sessions.mark_finished(&running);
+        };
+        tokio::spawn(work.in_current_span());
+        Ok(())
+    }
+
+    /// Starts a turn that `stop` can end. Its records follow, and end with it.
+    pub async fn start_and_follow(
+        &self,
+        project: &LoadedProject,
+        session: &SessionId,
+        mut prompt: Prompt,
+        options: &TurnOptions,
+        stop: CancellationToken,
+    ) -> Result<BoxStream<'static, Vec<Record>>> {
+        attach_loop(project, session, options, &mut prompt).await?;
+        let model = self.chosen_model(project, session, options).await?;
+        let setup = self.set_up(project, session, options, model).await?;
+        let _lock = self.sessions.locks.lock(session).await;
+        let last = self.sessions.store.last_seq(session).await?;
+        self.start(session, prompt, setup).await?;
+
+        let over = CancellationToken::new();
+        tokio::spawn(await_or_cancel(self.sessions.clone(), session.clone(), stop, over.clone()));
+        Ok(self.sessions.clone().follow_records(session.clone(), last, over))
+    }
+
+    /// Who can still write in the project's folder when this turn is over.
+    fn writer_after(&self, turn: &RunningTurn, checkout: &dyn Workspace) -> Writer {
+        if self.sessions.has_other_writer(turn) {
+            Writer::Agent
+        } else if checkout.jobs().borrow().iter().any(|job| job.state == JobState::Running) {
+            Writer::Jobs
+        } else {
+            Writer::Nobody
+        }
+    }
+}
+
+async fn await_or_cancel(
+    sessions: Sessions,
+    id: SessionId,
+    stop: CancellationToken,
+    over: CancellationToken,
+) {
+    if stop.run_until_cancelled(sessions.wait_for(&id)).await.is_none() {
+        sessions.stop(&id).await;
+    }
+    over.cancel();
+}

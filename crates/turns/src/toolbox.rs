@@ -1,0 +1,94 @@
+//! The tools and hooks that depend on a project's settings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use porthole_config::{AgentMode, Definition, SearchConfig, Settings};
+use porthole_lsp::{Lsp, NewErrors};
+use porthole_project::{LanguageServers, LoadedProject, mcp_servers};
+use porthole_protocol::Shortcut;
+use porthole_script::{Recommend, Script};
+use porthole_tool::{Registry, ToolHook};
+use porthole_tools::{
+    Delegate, FolderInstructions, Guide, HotReloadLag, PullConventions, Skill, Task, TfDesign,
+};
+
+use crate::plugins;
+use crate::plugins::Plugins;
+use crate::start::Turns;
+
+/// How each runs one task and exits.
+const OTHER_AGENTS: [&[&str]; 5] =
+    [&["claude", "-p"], &["codex", "exec"], &["opencode", "run"], &["gemini", "-p"], &[TF_DESIGN]];
+const TF_DESIGN: &str = "tfdesign";
+
+pub struct Toolbox {
+    pub tools: Registry,
+    pub hooks: Vec<Arc<dyn ToolHook>>,
+    /// Why plugins are left out.
+    pub warnings: Vec<String>,
+}
+
+impl Toolbox {
+    pub async fn of(turns: &Turns, project: &LoadedProject) -> Self {
+        let settings = &project.settings;
+        let mut tools = turns.built_in.clone();
+        tools.add(Task::new(&subagents(settings)));
+        tools.add(Skill::new(settings.skills.iter().map(guide).collect()));
+        tools.add(PullConventions(settings.conventions.iter().map(guide).collect()));
+        if settings.config.internet != Some(false) {
+            let SearchConfig { engine: kind, url, api_key: key } =
+                settings.config.websearch.clone();
+            porthole_web::register(&mut tools, porthole_web::SearchEngine { kind, url, key });
+            turns.models.add_provider_tools(&settings.config, &mut tools).await;
+        }
+        let mut installed = installed_agents(settings);
+        for (_, words) in installed.extract_if(.., |(name, _)| name == TF_DESIGN) {
+            tools.add(TfDesign(words));
+        }
+        if !installed.is_empty() {
+            tools.add(Delegate::new(installed));
+        }
+        let mut hooks: Vec<Arc<dyn ToolHook>> =
+            vec![Arc::new(FolderInstructions::default()), Arc::new(HotReloadLag::default())];
+        let pool = &turns.projects.servers.language;
+        let launcher = Arc::new(LanguageServers { project: project.clone() });
+        tools.add(Lsp { pool: Arc::clone(pool), launcher });
+        hooks.push(Arc::new(NewErrors::new(Arc::clone(pool))));
+        tools.add(Script);
+        let Plugins { loaded, switched_on, warnings } = plugins::load(settings, &tools).await;
+        tools.add(Recommend(switched_on));
+        for plugin in loaded {
+            if plugin.is_tool() {
+                tools.add(plugin.clone());
+            }
+            hooks.push(Arc::new(plugin));
+        }
+        tools.add_source(Arc::new(mcp_servers(project)));
+        Self { tools, hooks, warnings }
+    }
+}
+
+/// The agents that `task` can start. A hidden one is kept only from the person's suggestions.
+pub fn subagents(settings: &Settings) -> Vec<Shortcut> {
+    let agents = settings.agents.iter().filter(|agent| agent.mode != AgentMode::Primary);
+    agents
+        .map(|it| Shortcut { name: it.name.clone(), description: it.description.clone() })
+        .collect()
+}
+
+fn guide(definition: &Definition) -> Guide {
+    let Definition { name, description, path, body } = definition.clone();
+    let folder = path.parent().map(Path::to_owned).unwrap_or_default();
+    Guide { listed: Shortcut { name, description }, folder, body }
+}
+
+fn installed_agents(settings: &Settings) -> Vec<(String, Vec<String>)> {
+    let configured = &settings.config.delegate;
+    let usual = OTHER_AGENTS.iter().filter(|words| !configured.contains_key(words[0]));
+    let usual =
+        usual.map(|words| (words[0].to_owned(), words.iter().map(ToString::to_string).collect()));
+    let own = configured.iter().map(|(name, agent)| (name.clone(), agent.command.clone()));
+    let is_installed = |words: &[String]| words.first().is_some_and(|it| which::which(it).is_ok());
+    own.chain(usual).filter(|(_, words)| is_installed(words)).collect()
+}
