@@ -129,3 +129,16 @@ async fn it_neither_starts_a_card_unasked_nor_calls_one_done() {
     assert_eq!(planner.desk.statuses().await, [refused, refused, refused, CallStatus::Failed]);
     assert_eq!(planner.cards().await, [card]);
 }
+
+#[tokio::test]
+async fn a_refused_call_stores_no_board() {
+    let add = Step::call("kanban", json!({ "action": "add", "title": "Wrap" }));
+    let mut desk = Desk::new([add]).await;
+    desk.fixture.config(json!({ "permission": { "kanban": "ask" } }));
+    desk.restart(false).await;
+    desk.run("Plan").await;
+    assert_eq!(desk.statuses().await, [CallStatus::Refused]);
+
+    let project = desk.fixture.project().canonicalize().unwrap();
+    assert_eq!(desk.engine.app.store.boards(&project).await.unwrap(), []);
+}

@@ -99,3 +99,20 @@ async fn a_bad_change_names_its_cause_and_writes_nothing() {
     assert_eq!(desk.fixture.read(".porthole/agent/taster.md"), "Taste it.");
     assert!(!desk.fixture.has(".porthole/out.md") && !desk.fixture.has(".porthole/skill"));
 }
+
+#[tokio::test]
+async fn a_skill_that_a_subagent_creates_can_be_loaded_by_its_parent() {
+    let task = json!({ "description": "Note", "prompt": "Note it", "subagent_type": "general" });
+    let skill = json!({
+        "action": "create", "name": "brewing", "description": "For tea", "content": "Three minutes."
+    });
+    let steps = [
+        Step::call("task", task),
+        Step::call("skill_manage", skill),
+        Step::text("Noted."),
+        Step::call("skill", json!({ "name": "brewing" })),
+    ];
+    let mut desk = Desk::new(steps).await;
+    desk.run("Remember how to brew").await;
+    assert_has(&desk.model.requests()[4].last_result(), "Three minutes.");
+}

@@ -71,7 +71,7 @@ impl AgentBackend for AgentLoop {
             };
             if reply.calls().next().is_some() {
                 self.pipeline.run_calls(&reply, speculative_runs).await?;
-                if let Some(message) = session.conversation().exhaustion.clone() {
+                if let Some(message) = session.conversation().loop_failure.clone() {
                     return Err(Failure::new(ErrorCode::Limit, message));
                 }
             } else if !runner.background.wait(session, cancel).await {

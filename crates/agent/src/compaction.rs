@@ -79,7 +79,7 @@ impl<'a> Compactor<'a> {
         Ok(shrank)
     }
 
-    /// Only where that alone makes enough room, so that a summary is written from whole outputs.
+    /// Prunes only where that alone makes enough room, so that a summary is written from whole outputs.
     async fn prune(&self, kept: u32) -> Result<bool, Failure> {
         let settings = &self.turn.setup.compaction;
         let mut trial = self.context();

@@ -32,7 +32,7 @@ pub(crate) struct ModelRequester {
 enum Streamed {
     Reply(Reply, SpeculativeRuns),
     BrokeRule(Event),
-    /// With the text that had come by then.
+    /// The user stopped the reply, which had this text by then.
     Stopped(String),
 }
 

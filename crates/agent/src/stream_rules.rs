@@ -20,9 +20,9 @@ pub struct StreamRule {
     pub name: String,
     pub patterns: Vec<Regex>,
     pub guidance: String,
-    /// With any of these, it holds only for calls to those tools.
+    /// With any of these, the rule holds only for calls to those tools.
     pub tools: GlobSet,
-    /// With any of these, it holds only for calls on those files.
+    /// With any of these, the rule holds only for calls on those files.
     pub files: GlobSet,
 }
 
@@ -67,7 +67,7 @@ impl<'a> RuleWatch<'a> {
         }
     }
 
-    /// For a request that is sent again.
+    /// Forgets the reply so far, when its request is sent again.
     pub fn start_again(&self) {
         self.looked_at.lock().clear();
     }

@@ -2,7 +2,7 @@
 
 use porthole_llm::{ChatRequest, Model, Problem};
 use porthole_protocol::{Content, Failure, Live, Message, Usage};
-use porthole_session::{BYTES_PER_TOKEN, digest, shorten};
+use porthole_session::{BYTES_PER_TOKEN, abridge, shorten};
 
 use crate::agent_loop::Turn;
 use crate::token_budget::TokenBudget;
@@ -17,7 +17,7 @@ pub(crate) struct Summary {
     pub cost: Option<f64>,
 }
 
-/// Where the model will not write one, the shortened steps themselves stand in.
+/// Where the model will not write a summary, the shortened steps themselves stand in.
 pub(crate) async fn summarise(
     turn: &Turn,
     own_model: &dyn Model,
@@ -30,7 +30,7 @@ pub(crate) async fn summarise(
         None => None,
     };
     let model = other.as_deref().unwrap_or(own_model);
-    let record = digest(older, budget.largest_request(model.info()) * RECORD_BYTES_PER_TOKEN);
+    let record = abridge(older, budget.largest_request(model.info()) * RECORD_BYTES_PER_TOKEN);
     let order = format!(
         "<record>\n{record}\n</record>\nWrite the notes, in at most {} words.",
         most_tokens / 2
@@ -49,7 +49,7 @@ pub(crate) async fn summarise(
         };
     let most_bytes = most_tokens * BYTES_PER_TOKEN;
     let text = match written.trim() {
-        "" => digest(older, most_bytes),
+        "" => abridge(older, most_bytes),
         written => shorten(written, most_bytes).into_owned(),
     };
     Ok(Summary { text, usage, cost: model.info().price.map(|price| price.of(usage)) })

@@ -6,14 +6,14 @@ const BASE_PROMPT: &str = include_str!("system_prompt.md");
 
 pub struct SystemPrompt<'a> {
     pub root: &'a Path,
-    /// Such as "linux".
+    /// The operating system, such as "linux".
     pub system: &'a str,
     /// The other machine that the project is on, if it is on one.
     pub location: Option<&'a str>,
     /// How its app is started, in whole sentences.
     pub services: Option<String>,
     pub gate: Option<&'a str>,
-    /// Such as "react 19".
+    /// The project's frameworks, such as "react 19".
     pub stack: &'a [String],
     /// The agent's own prompt.
     pub role: Option<&'a str>,

@@ -10,7 +10,7 @@ const LEAST_SCALE: f64 = 0.7;
 const GREATEST_SCALE: f64 = 4.0;
 /// One odd refusal must not leave too little room to work in.
 const LEAST_AFTER_REFUSAL: usize = 4000;
-/// With less, there is no room to spare for a margin or for the longest reply.
+/// With fewer tokens, there is no room to spare for a margin or for the longest reply.
 pub(crate) const MIN_BUDGET: usize = 2000;
 
 pub(crate) struct TokenBudget {

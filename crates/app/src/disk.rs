@@ -30,7 +30,7 @@ impl Handle<App> for MeasureDisk {
     async fn handle(self, app: &App) -> Result<Vec<DiskUse>> {
         let mut uses = Vec::new();
         for part in PARTS {
-            let (folder, spare) = (app.folder_of(part), app.spare_paths(part).await?);
+            let (folder, spare) = (app.folder_of(part), app.removable_paths(part).await?);
             let logs = app.projects.folders.logs();
             let measure = move || {
                 let nested = if part == DiskPart::Chats { size(&logs) } else { 0 };
@@ -55,7 +55,7 @@ impl Handle<App> for CleanDisk {
         if self.part == DiskPart::Checkpoints {
             return app.clear_checkpoints().await;
         }
-        for path in app.spare_paths(self.part).await? {
+        for path in app.removable_paths(self.part).await? {
             blocking(move || remove(&path).map_err(|error| not_removed(&path, &error))).await?;
         }
         Ok(())
@@ -76,7 +76,7 @@ impl App {
         }
     }
 
-    async fn spare_paths(&self, part: DiskPart) -> Result<Vec<PathBuf>> {
+    async fn removable_paths(&self, part: DiskPart) -> Result<Vec<PathBuf>> {
         let folder = self.folder_of(part);
         let mut paths = entries(&folder);
         match part {

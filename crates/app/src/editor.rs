@@ -13,7 +13,7 @@ const GOTO: &[&str] = &["--goto", "{file}:{line}"];
 const SUFFIX: &[&str] = &["{file}:{line}"];
 const LINE_OPTION: &[&str] = &["--line", "{line}", "{file}"];
 
-/// Looked for in this order. The desktop's own opener is never asked: it would run some files.
+/// Editors are looked for in this order. The desktop's own opener is never asked: it would run some files.
 const EDITORS: &[(&str, &[&str])] = &[
     ("code", GOTO),
     ("cursor", GOTO),

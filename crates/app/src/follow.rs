@@ -20,7 +20,7 @@ const LINK_POLL: Duration = Duration::from_secs(2);
 
 pub fn follow_project(app: &App, path: &Path) -> Result<Updates> {
     let root = project_root(path)?;
-    let workspace = async |projects: Projects, root: PathBuf| projects.workspace(&root).await;
+    let workspace = async |projects: Arc<Projects>, root: PathBuf| projects.workspace(&root).await;
     let (projects, of_jobs) = (app.projects.clone(), root.clone());
     let jobs = follow_jobs(app, move || workspace(projects.clone(), of_jobs.clone()));
     let links = follow_links(app, root.clone());
@@ -41,7 +41,7 @@ pub fn follow_session_jobs(app: &App, session: SessionId) -> Updates {
 
 /// The config is read only where a connection was made, or a workspace is on another machine.
 fn follow_links(app: &App, root: PathBuf) -> Updates {
-    let read = async |projects: Projects, root: PathBuf| {
+    let read = async |projects: Arc<Projects>, root: PathBuf| {
         let is_all_local =
             projects.remotes.all().is_empty() && projects.workspaces.remote_roots().is_empty();
         let project = if is_all_local { None } else { projects.load(&root).await.ok() };

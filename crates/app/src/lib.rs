@@ -11,6 +11,7 @@ mod projects;
 mod tour;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use follow::{follow_project, follow_session_jobs};
 use porthole_board::CardRuns;
@@ -29,7 +30,7 @@ pub struct App {
     pub store: Store,
     pub sessions: Sessions,
     pub models: Models,
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     pub worktrees: Worktrees,
     pub turns: Turns,
     pub cards: CardRuns,

@@ -18,7 +18,7 @@ use tokio::time::timeout;
 
 use crate::{App, Result, example};
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_FOUND_FILES: usize = 20;
 const MAX_SOURCE_BYTES: u64 = 2_000_000;
 
@@ -116,7 +116,7 @@ impl App {
         let workspace = self.projects.workspace(&root).await?;
         // The window opens while another machine is still being reached, and asks again.
         let is_there =
-            timeout(CONNECT_PATIENCE, workspace.machine()).await.is_ok_and(|it| it.is_ok());
+            timeout(CONNECT_TIMEOUT, workspace.machine()).await.is_ok_and(|it| it.is_ok());
         let (branch, suggested_gate) = match is_there {
             true => (workspace.branch().await, workspace.survey().await.gate),
             false => (None, None),
@@ -153,7 +153,7 @@ impl App {
         };
         Ok(Project {
             trust: settings.trust.clone(),
-            agents: settings.agents.iter().filter_map(choosable).collect(),
+            agents: settings.agents.iter().filter_map(selectable_agent).collect(),
             loops: settings.config.loops.named.iter().map(listed_loop).collect(),
             agent: agent.name.clone(),
             model: agent.model.clone().or(settings.config.model.clone()),
@@ -169,7 +169,7 @@ impl App {
     }
 }
 
-fn choosable(agent: &Agent) -> Option<AgentSummary> {
+fn selectable_agent(agent: &Agent) -> Option<AgentSummary> {
     let summary = AgentSummary { name: agent.name.clone(), description: agent.description.clone() };
     (!agent.hidden && agent.mode != AgentMode::Subagent).then_some(summary)
 }

@@ -38,7 +38,7 @@ type Result<T> = std::result::Result<T, Failure>;
 #[derive(Clone)]
 pub struct Boards {
     store: Store,
-    projects: Projects,
+    projects: Arc<Projects>,
     worktrees: Worktrees,
     pub runs: CardRuns,
 }

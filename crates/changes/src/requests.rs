@@ -30,7 +30,7 @@ impl Handle<SessionChanges> for ListChanges {
     async fn handle(self, changes: &SessionChanges) -> Result<Vec<FileDiff>> {
         let workspace = changes.workspace_of(&self.session).await?;
         let records = changes.store.records(&self.session, 0).await?;
-        let made = timeline(workspace.as_ref(), &self.session, &records).await?.standing_changes(0);
+        let made = timeline(workspace.as_ref(), &self.session, &records).await?.applied_changes(0);
         let remaining = workspace.remaining(&made).await.map_err(failure(ErrorCode::Files))?;
         Ok(diffs(workspace.as_ref(), remaining).await)
     }
@@ -44,7 +44,7 @@ impl Handle<SessionChanges> for ListUncertainChanges {
         let workspace = changes.workspace_of(&self.session).await?;
         let records = changes.store.records(&self.session, 0).await?;
         let timeline = timeline(workspace.as_ref(), &self.session, &records).await?;
-        let mut made = timeline.standing_changes(timeline.turn_to_undo(self.turn, self.scope)?);
+        let mut made = timeline.applied_changes(timeline.turn_to_undo(self.turn, self.scope)?);
         made.retain(|change| change.author == Author::Unknown);
         Ok(diffs(workspace.as_ref(), net_changes(&made)).await)
     }

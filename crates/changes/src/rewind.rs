@@ -36,13 +36,13 @@ impl Rewind {
             let is_taken =
                 |file: &FileChange| file.author != Author::Unknown || chosen.contains(&file.path);
             let (taken, left): (Vec<_>, _) =
-                timeline.standing_changes(turn).into_iter().partition(is_taken);
+                timeline.applied_changes(turn).into_iter().partition(is_taken);
             changes = reverse(workspace, &taken).await?;
             add_files_already_back(&mut changes, &net_changes(&taken));
             let left: BTreeSet<_> = left.into_iter().map(|file| file.path).collect();
             let skip = |path| SkippedFile { path, reason: NOT_CHOSEN.to_owned() };
             changes.skipped.extend(left.into_iter().map(skip));
-            changes.skipped.extend(timeline.unkept_files(turn));
+            changes.skipped.extend(timeline.skipped_files(turn));
         }
         self.0.record(Event::Undone { turn, scope, changes: changes.clone() }).await?;
         Ok(changes)
@@ -67,7 +67,7 @@ impl Rewind {
         path: &Path,
     ) -> Result<Changes, Failure> {
         let records = self.records_with_late_changes(workspace).await?;
-        let mut standing = Timeline::new(&records).standing_changes(0);
+        let mut standing = Timeline::new(&records).applied_changes(0);
         standing.retain(|file| file.path == path);
         if standing.is_empty() {
             return Err(bad_request(format!("This session has not changed {}", path.display())));

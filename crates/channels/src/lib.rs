@@ -43,7 +43,7 @@ impl Handle<Channels> for ReplyToPost {
         let reply =
             Post { reply_to: Some(post.id), ..draft(&post.project, &post.channel, &self.text)? };
         if let Some(author) = &post.author {
-            channels.tell(&author.session, &post, &reply.text).await?;
+            channels.send_reply(&author.session, &post, &reply.text).await?;
         }
         channels.store.close_post(post.id).await?;
         channels.publish(reply).await
@@ -53,7 +53,7 @@ impl Handle<Channels> for ReplyToPost {
 impl Handle<Channels> for DismissBlocker {
     async fn handle(self, channels: &Channels) -> Result<()> {
         channels.store.close_post(self.post).await?;
-        channels.sessions.feed.note_change();
+        channels.sessions.feed.notify_change();
         Ok(())
     }
 }
@@ -70,12 +70,12 @@ impl Channels {
     async fn publish(&self, post: Post) -> Result<Post> {
         let open = post.kind == Some(InsightKind::Blocker);
         let post = self.store.add_post(Post { open, at: porthole_store::now(), ..post }).await?;
-        self.sessions.feed.note_change();
+        self.sessions.feed.notify_change();
         Ok(post)
     }
 
-    /// It steers the session's turn, or starts one like its last. A deleted session is told nothing.
-    async fn tell(&self, session: &SessionId, post: &Post, reply: &str) -> Result<()> {
+    /// The reply steers the session's turn, or starts one like its last. A deleted session is told nothing.
+    async fn send_reply(&self, session: &SessionId, post: &Post, reply: &str) -> Result<()> {
         let records = self.store.records(session, 0).await?;
         if records.is_empty() {
             return Ok(());

@@ -45,7 +45,7 @@ impl Handle<Chats> for ForkSession {
             return Err(failure);
         }
         chats.sessions.close_crashed_turn(&fork).await;
-        chats.sessions.feed.note_change();
+        chats.sessions.feed.notify_change();
         chats.sessions.summary(&fork).await
     }
 }
@@ -92,7 +92,7 @@ impl Handle<Chats> for DeleteSession {
             chats.worktrees.of_chat(&session.project, &session.id).release().await?;
         }
         chats.store.delete_session(&self.session).await?;
-        chats.sessions.feed.note_change();
+        chats.sessions.feed.notify_change();
         Ok(())
     }
 }

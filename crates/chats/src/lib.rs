@@ -6,6 +6,8 @@ mod markdown;
 mod prompts;
 mod titles;
 
+use std::sync::Arc;
+
 use porthole_board::CardRuns;
 use porthole_project::Projects;
 use porthole_protocol::Failure;
@@ -20,7 +22,7 @@ type Result<T> = std::result::Result<T, Failure>;
 pub struct Chats {
     pub store: Store,
     pub sessions: Sessions,
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     pub worktrees: Worktrees,
     pub turns: Turns,
     pub cards: CardRuns,

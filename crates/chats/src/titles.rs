@@ -21,7 +21,7 @@ pub(crate) fn title_of(prompt: &Prompt) -> String {
 }
 
 impl Chats {
-    /// After the turn, so that a local server with one slot is never kept from the work itself.
+    /// Asks for a title after the turn, so that a local server with one slot is never kept from the work itself.
     pub(crate) fn retitle_after_turn(
         &self,
         id: &SessionId,
@@ -49,7 +49,7 @@ impl Chats {
         let is_unrenamed = self.store.session(id).await?.title == title_of(prompt);
         if is_unrenamed && (1..=MAX_LETTERS).contains(&title.chars().count()) {
             self.store.rename_session(id, title).await?;
-            self.sessions.feed.note_change();
+            self.sessions.feed.notify_change();
         }
         Ok(())
     }

@@ -3,18 +3,19 @@
 mod desktop;
 mod voice;
 
+use std::sync::Arc;
+
 use porthole_project::Projects;
 use porthole_protocol::Failure;
 use porthole_tool::Registry;
 use porthole_turns::{ToolProvider, ToolScope};
-
 pub use voice::check_sound;
 
 type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Clone)]
 pub struct Devices {
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     #[cfg(feature = "desktop")]
     desktop: porthole_computer::Desktop,
     #[cfg(feature = "voice")]
@@ -22,7 +23,7 @@ pub struct Devices {
 }
 
 impl Devices {
-    pub fn new(projects: Projects) -> Self {
+    pub fn new(projects: Arc<Projects>) -> Self {
         Self {
             #[cfg(feature = "desktop")]
             desktop: porthole_computer::Desktop::new(projects.folders.store().join("desktop.lock")),

@@ -112,14 +112,14 @@ impl Engine {
     /// records are given from after `after_seq`.
     pub async fn subscribe(&self, topic: Topic, after_seq: Seq) -> Result<Updates> {
         Ok(match topic {
-            Topic::Voice => self.devices.clone().follow_voice()?,
-            Topic::Desktop => self.devices.clone().follow_desktop(),
+            Topic::Voice => self.devices.as_ref().clone().follow_voice()?,
+            Topic::Desktop => self.devices.as_ref().clone().follow_desktop(),
             Topic::Board { project } => {
-                poll_on_task(self.boards.clone().follow_boards(project).await?)
+                poll_on_task(self.boards.as_ref().clone().follow_boards(project).await?)
             }
             Topic::Inbox => self.sessions.clone().follow_inbox(),
             Topic::Channels { project } => self.channels.follow(&project),
-            Topic::Routines { project } => self.routines.clone().follow(project),
+            Topic::Routines { project } => self.routines.as_ref().clone().follow(project),
             Topic::Project { path } => follow_project(&self.app, &path)?,
             Topic::Jobs { session } => follow_session_jobs(&self.app, session),
             Topic::Session { id } => self.sessions.clone().follow(id, after_seq).await?,

@@ -37,7 +37,7 @@ type Result<T> = std::result::Result<T, Failure>;
 pub struct Options {
     /// Someone is there to answer. Otherwise what would ask is refused.
     pub attended: bool,
-    /// It stays up, so it fires routines, and runs the cards that another process left in the queue.
+    /// The process stays up, so it fires routines, and runs the cards that another process left in the queue.
     pub resident: bool,
     /// The folder that the window or the server was started on.
     pub start_project: Option<PathBuf>,
@@ -45,24 +45,24 @@ pub struct Options {
     pub trust_projects: bool,
     /// Holds the user's config and all data, in place of `PORTHOLE_HOME` or the platform's folders.
     pub home: Option<PathBuf>,
-    /// What routines go by.
+    /// The clock that routines go by.
     pub clock: Clock,
 }
 
 #[derive(Clone)]
 pub struct Engine {
-    pub app: App,
-    pub boards: Boards,
-    pub routines: Routines,
-    changes: SessionChanges,
-    channels: Channels,
-    chats: Chats,
-    devices: Devices,
+    pub app: Arc<App>,
+    pub boards: Arc<Boards>,
+    pub routines: Arc<Routines>,
+    changes: Arc<SessionChanges>,
+    channels: Arc<Channels>,
+    chats: Arc<Chats>,
+    devices: Arc<Devices>,
     models: Models,
-    projects: Projects,
-    proofs: Proofs,
+    projects: Arc<Projects>,
+    proofs: Arc<Proofs>,
     sessions: Sessions,
-    settings: SettingsEditor,
+    settings: Arc<SettingsEditor>,
     _tool_providers: Arc<ToolProviders>,
 }
 
@@ -80,7 +80,7 @@ impl Engine {
         let engine = Self::build(options, folders, store);
         if resident {
             tokio::spawn(runtime::trim_memory(engine.projects.closing.clone()));
-            tokio::spawn(engine.routines.clone().run_scheduler());
+            tokio::spawn(engine.routines.as_ref().clone().run_scheduler());
         }
         Ok(engine)
     }
@@ -89,7 +89,7 @@ impl Engine {
         let Options { attended, resident, trust_projects, start_project, clock, .. } = options;
         let sessions = Sessions::new(store.clone(), attended);
         let options = ProjectOptions { attended, resident, trust_projects };
-        let projects = Projects::new(options, folders, sessions.clone());
+        let projects = Arc::new(Projects::new(options, folders, sessions.clone()));
         let models = Models::new(projects.folders.dirs.clone(), Arc::clone(&projects.keys));
         let worktrees = Worktrees { projects: projects.clone() };
         let providers = Arc::<ToolProviders>::default();
@@ -145,18 +145,18 @@ impl Engine {
         });
         let proofs = Proofs { projects: projects.clone() };
         Self {
-            app,
-            boards,
-            routines,
-            changes,
-            channels,
-            chats,
-            devices,
+            app: Arc::new(app),
+            boards: Arc::new(boards),
+            routines: Arc::new(routines),
+            changes: Arc::new(changes),
+            channels: Arc::new(channels),
+            chats: Arc::new(chats),
+            devices: Arc::new(devices),
             models,
             projects,
-            proofs,
+            proofs: Arc::new(proofs),
             sessions,
-            settings,
+            settings: Arc::new(settings),
             _tool_providers: providers,
         }
     }

@@ -7,9 +7,6 @@ use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex};
-use tracing_subscriber::Layer;
-use tracing_subscriber::prelude::__tracing_subscriber_SubscriberExt;
-use tracing_subscriber::util::SubscriberInitExt;
 
 use porthole_config::Dirs;
 use porthole_project::Folders;
@@ -17,7 +14,9 @@ use regex::{Captures, Regex};
 use tracing::Level;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::{EnvFilter, fmt};
+use tracing_subscriber::prelude::__tracing_subscriber_SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+use tracing_subscriber::{EnvFilter, Layer, fmt};
 
 const KEPT_FILES: usize = 7;
 const MASK: &str = "[hidden]";

@@ -51,13 +51,13 @@ impl Models {
         Ok(settings.map_err(failure(ErrorCode::Config))?.config)
     }
 
-    /// Where none is named, the first of the first provider that answers.
+    /// Without a name, gives the first model of the first provider that answers.
     pub async fn model(&self, config: &Config, named: Option<&ModelRef>) -> Result<Arc<dyn Model>> {
         let id = match named {
             Some(id) => id.clone(),
             None => self.first_model(config).await?,
         };
-        if offline::is_ours(config, &id.provider) {
+        if offline::is_managed(config, &id.provider) {
             return self.offline.model(config, &id.model, &self.dirs.data).await;
         }
         let connection = self.connection(config, &id.provider).await?;
@@ -111,7 +111,7 @@ impl Models {
         Ok(Connection { endpoint, key: source, known, configured })
     }
 
-    /// One that the person saved comes before one in the environment.
+    /// An API key that the user saved comes before one in the environment.
     async fn find_key(
         &self,
         id: &str,
@@ -175,7 +175,7 @@ impl Connection {
         }
     }
 
-    /// Those that the config names come first, with its word over the server's.
+    /// The models that the config names come first, and its values override the server's.
     fn with_configured_models(&self, mut listed: Vec<ModelInfo>) -> Vec<ModelInfo> {
         let mut models = Vec::new();
         for (key, configured) in &self.configured.models {
@@ -184,7 +184,7 @@ impl Connection {
                 Some(index) => listed.remove(index),
                 None => porthole_llm::from_catalogue(&self.endpoint, name),
             };
-            models.push(overlay(info, configured));
+            models.push(with_overrides(info, configured));
         }
         models.extend(listed);
         models
@@ -198,7 +198,7 @@ impl Connection {
             Some(_) => porthole_llm::from_catalogue(&self.endpoint, name),
             None => porthole_llm::describe(&self.endpoint, name).await,
         };
-        overlay(info, &configured)
+        with_overrides(info, &configured)
     }
 
     /// A server at an address of the person's own may well need no key.
@@ -235,7 +235,7 @@ pub fn secret_variables(settings: &Settings) -> Vec<String> {
         .collect()
 }
 
-pub(crate) fn overlay(info: ModelInfo, configured: &ModelConfig) -> ModelInfo {
+pub(crate) fn with_overrides(info: ModelInfo, configured: &ModelConfig) -> ModelInfo {
     let context = configured.limit.context.unwrap_or(info.context);
     ModelInfo {
         context,

@@ -53,7 +53,7 @@ impl Models {
         });
         if let Some(model) = config.image_generation.model.clone().or(default) {
             let (models, config) = (self.clone(), config.clone());
-            tools.add(ImageGeneration(Arc::new(ConfiguredPainter { models, config, model })));
+            tools.add(ImageGeneration(Arc::new(ConfiguredImageModel { models, config, model })));
         }
         if has_workspace && let Ok(cached) = tokio::fs::read(self.catalogue_file()).await {
             let functions: Vec<Function> = serde_json::from_slice(&cached).unwrap_or_default();
@@ -79,14 +79,14 @@ impl Models {
     }
 }
 
-struct ConfiguredPainter {
+struct ConfiguredImageModel {
     models: Models,
     config: Config,
     model: ModelRef,
 }
 
 #[async_trait]
-impl FindPainter for ConfiguredPainter {
+impl FindPainter for ConfiguredImageModel {
     async fn find(&self) -> porthole_tool::Result<Painter> {
         let Self { models, config, model: ModelRef { provider, model } } = self;
         let model = model.clone();
@@ -125,7 +125,7 @@ fn described(description: &str, body: &str) -> String {
     markdown_file(&Map::from_iter([("description".to_owned(), description.into())]), body)
 }
 
-/// It is written beside its place first, so that a full disk leaves the old one.
+/// The new folder is written beside the old one first, so that a full disk leaves the old one.
 fn replace_folder(folder: &Path, files: Vec<Definition>) -> std::io::Result<()> {
     let draft = folder.with_extension("new");
     _ = std::fs::remove_dir_all(&draft);

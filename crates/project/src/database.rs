@@ -26,7 +26,7 @@ impl Database {
         format!("porthole_{}", project_key(root))
     }
 
-    /// For every command in that worktree.
+    /// The environment variables of every command in that worktree.
     pub fn environment(&self, root: &Path) -> Vec<(String, String)> {
         let name = Self::name(root);
         let spellings = [format!("${{{NAME_VARIABLE}}}"), format!("${NAME_VARIABLE}")];

@@ -54,12 +54,12 @@ impl Folders {
         self.dirs.data.join("examples")
     }
 
-    /// Within the store, which no tool may read: they tell of every project.
+    /// Logs lie within the store, which no tool may read, since they tell of every project.
     pub fn logs(&self) -> PathBuf {
         self.store().join("logs")
     }
 
-    /// Within the store too.
+    /// Passwords lie within the store too.
     pub fn proof_passwords(&self) -> PathBuf {
         self.store().join("proof-passwords")
     }
@@ -69,7 +69,7 @@ impl Folders {
         self.private().iter().try_for_each(std::fs::create_dir_all)
     }
 
-    /// What holds keys, sign-ins or other projects' work. No tool and no command may read it.
+    /// The folders with keys, sign-ins or other projects' work. No tool or command may read them.
     pub fn private(&self) -> Vec<PathBuf> {
         let paths =
             [self.store(), self.checkpoints(), self.browser_profile(), self.dirs.keys_folder()];

@@ -1,12 +1,13 @@
 //! A project as its files say at this moment, seen from the folder that the work is done in.
 
-use porthole_protocol::bad_request;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use porthole_config::{Agent, Settings};
 use porthole_models::secret_variables;
-use porthole_protocol::{Answer, Ask, Card, ErrorCode, Failure, SERVICE_KEY, TurnOptions, failure};
+use porthole_protocol::{
+    Answer, Ask, Card, ErrorCode, Failure, SERVICE_KEY, TurnOptions, bad_request, failure,
+};
 use porthole_services::{Services, declared_lines};
 use porthole_store::ProjectConsent;
 use porthole_workspace::{Command, Remote, Workspace};
@@ -21,7 +22,7 @@ use crate::services::services_under;
 
 #[derive(Clone)]
 pub struct LoadedProject {
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     /// The folder whose settings, trust and answers hold.
     pub root: PathBuf,
     /// Where the work is done: `primary`, or a worktree.

@@ -71,7 +71,7 @@ impl ProjectNetwork for WorkspaceNetwork {
     }
 }
 
-/// For the browser, whose own rules say where a page may go.
+/// The policy of the browser's connections. Its own rules say where a page may go.
 #[async_trait]
 impl NetworkPolicy for WorkspaceNetwork {
     async fn start_service(&self, port: u16) -> Option<std::result::Result<(), String>> {

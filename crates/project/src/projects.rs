@@ -30,7 +30,6 @@ pub struct ProjectOptions {
 }
 
 /// What the open projects of one process share.
-#[derive(Clone)]
 pub struct Projects {
     pub options: ProjectOptions,
     pub store: Store,
@@ -114,7 +113,7 @@ impl Projects {
     }
 
     /// Settings are read anew each time, so that a change holds from the next turn.
-    pub async fn load(&self, path: &Path) -> Result<LoadedProject> {
+    pub async fn load(self: &Arc<Self>, path: &Path) -> Result<LoadedProject> {
         let root = project_root(path)?;
         let consent = self.store.consent(&root).await?;
         let trusted = consent.trusted_fingerprint.clone();
@@ -139,8 +138,8 @@ impl Projects {
         })
     }
 
-    /// Also for a project whose config is broken: its files and its undo still work.
-    pub async fn workspace(&self, path: &Path) -> Result<Arc<dyn Workspace>> {
+    /// The primary workspace, also where the config is broken: its files and its undo still work.
+    pub async fn workspace(self: &Arc<Self>, path: &Path) -> Result<Arc<dyn Workspace>> {
         let root = project_root(path)?;
         if let Some(open) = self.workspaces.of_project(&root) {
             return Ok(open);
@@ -152,7 +151,7 @@ impl Projects {
     }
 
     /// Without a project, only the user's own settings.
-    pub async fn settings(&self, project: Option<&Path>) -> Result<Settings> {
+    pub async fn settings(self: &Arc<Self>, project: Option<&Path>) -> Result<Settings> {
         match project {
             Some(path) => Ok(self.load(path).await?.settings),
             None => self.read_settings(None, None).await,

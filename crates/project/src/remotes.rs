@@ -14,7 +14,7 @@ use porthole_workspace::{Destination, Launcher, Mount, Remote};
 use crate::Result;
 use crate::loaded::LoadedProject;
 
-const USUAL_PATIENCE: u32 = 120;
+const DEFAULT_RECONNECT_SECONDS: u32 = 120;
 
 const NOT_TRUSTED: &str = "This project's settings say that its work is done elsewhere, and they \
     wait for your trust. Trust them in the window, or with `porthole trust`";
@@ -38,7 +38,7 @@ impl Remotes {
         futures::future::join_all(self.all().iter().map(Remote::close)).await;
     }
 
-    /// None for this machine. A name or settings that lead nowhere give one whose every use fails.
+    /// Gives none for this machine. A wrong name or wrong settings give a remote whose every use fails.
     pub fn remote(&self, root: &Path, settings: &Settings, name: &str) -> Option<Remote> {
         let unusable = |fault: String| Some(Remote::unusable(name, fault));
         let (config, key) = match name {
@@ -54,7 +54,7 @@ impl Remotes {
         };
         // A card has a copy of its own, and no business with the person's files.
         let mount = (name == DEFAULT_WORKSPACE)
-            .then(|| Mount { here: root.to_owned(), there: path_there(root, config) });
+            .then(|| Mount { here: root.to_owned(), there: remote_path(root, config) });
         let launcher = match launcher(config, &self.containers, mount) {
             Ok(launcher) => launcher?,
             Err(fault) => return unusable(format!("\"{key}\" in the config {fault}")),
@@ -66,7 +66,9 @@ impl Remotes {
             data: non_blank(&config.data).map(str::to_owned),
             worker: config.worker.clone(),
             variables: config.environment.clone(),
-            patience: Duration::from_secs(config.patience.unwrap_or(USUAL_PATIENCE).into()),
+            patience: Duration::from_secs(
+                config.patience.unwrap_or(DEFAULT_RECONNECT_SECONDS).into(),
+            ),
             secret_variables: secret_variables(settings),
         };
         let mut known = self.known.lock();
@@ -120,7 +122,7 @@ pub fn known_names(settings: &Settings, written: &[String]) -> Result<Vec<String
     Ok(known)
 }
 
-pub(crate) fn path_there(root: &Path, config: &WorkspaceConfig) -> PathBuf {
+pub(crate) fn remote_path(root: &Path, config: &WorkspaceConfig) -> PathBuf {
     match config.path.as_deref().filter(|path| !path.as_os_str().is_empty()) {
         Some(path) if path.is_absolute() || path.starts_with("~") => path.to_owned(),
         Some(path) => Path::new("~").join(path),

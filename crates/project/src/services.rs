@@ -23,7 +23,7 @@ struct ProjectRules {
 /// What a connection needs to start a service. A job keeps it, so it holds the workspace weakly,
 /// and reads the settings when it is used.
 pub(crate) struct ServicesOnDemand {
-    projects: Projects,
+    projects: Arc<Projects>,
     root: PathBuf,
     card: Option<Arc<Card>>,
     workspace: Weak<dyn Workspace>,
@@ -41,19 +41,19 @@ impl ServicesOnDemand {
 
     /// As [`Services::start_for_port`].
     pub async fn start_for_port(&self, port: u16) -> Option<std::result::Result<(), String>> {
-        let started = self.if_it_may_have(port).await?.start_for_port(port).await?;
+        let started = self.services_for_port(port).await?.start_for_port(port).await?;
         Some(started.map_err(|error| error.to_string()))
     }
 
     /// As [`Services::is_the_persons_copy`].
     pub async fn is_the_persons_copy(&self, port: u16) -> bool {
-        match self.if_it_may_have(port).await {
+        match self.services_for_port(port).await {
             Some(services) => services.is_the_persons_copy(port).await,
             None => false,
         }
     }
 
-    async fn if_it_may_have(&self, port: u16) -> Option<Services> {
+    async fn services_for_port(&self, port: u16) -> Option<Services> {
         let workspace =
             self.workspace.upgrade().filter(|_| !self.projects.closing.is_cancelled())?;
         if !self.projects.workspaces.supervisor_of(&workspace).may_have_port(port) {

@@ -1,7 +1,6 @@
 //! Starts the app in a workspace, and finds the address of a page on it.
 
-use porthole_protocol::Job;
-use porthole_protocol::{ErrorCode, Failure, JobState};
+use porthole_protocol::{ErrorCode, Failure, Job, JobState};
 use porthole_services::{Freshness, ServiceError, Wanted, loopback_port};
 use porthole_workspace::Workspace;
 use url::{Position, Url};

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::database::Database;
 use crate::folders::Folders;
 use crate::loaded::LoadedProject;
-use crate::remotes::{Remotes, path_there};
+use crate::remotes::{Remotes, remote_path};
 
 pub struct Workspaces {
     open: Mutex<HashMap<Key, Open>>,
@@ -36,7 +36,7 @@ pub(crate) struct ProjectWorkspaces {
 enum Key {
     /// Where a project's chats work, by the project's folder here.
     Project(PathBuf),
-    /// Any other, by its machine and its root there.
+    /// Any other workspace, by its machine and its root there.
     Folder(Option<String>, PathBuf),
 }
 
@@ -150,7 +150,7 @@ impl Workspaces {
             return Ok(ProjectWorkspaces { primary: Arc::clone(&here), local: here });
         };
         let here = self.open_local(Key::folder(None, root), root, Some(settings), false)?;
-        let there = path_there(root, &settings.config.workspace);
+        let there = remote_path(root, &settings.config.workspace);
         let primary = self.open_remote(key, remote, &there, settings, &here)?;
         Ok(ProjectWorkspaces { primary, local: here })
     }
@@ -207,13 +207,13 @@ impl Workspaces {
             ..self.workspace_options(root, Some(settings), own_port)
         };
         self.open(key, Some(remote.clone()), options, |there| {
-            let kept_here = Some((Arc::clone(here), self.kept_here(here.root(), settings)));
+            let kept_here = Some((Arc::clone(here), self.local_folders(here.root(), settings)));
             Ok(Arc::new(RemoteWorkspace::new(remote, RemoteOptions { there, own_port, kept_here })))
         })
     }
 
-    /// What a model is pointed to by its path, and is on this machine wherever the work is done.
-    fn kept_here(&self, project: &Path, settings: &Settings) -> Vec<PathBuf> {
+    /// The folders whose paths the model is given, and which stay on this machine.
+    fn local_folders(&self, project: &Path, settings: &Settings) -> Vec<PathBuf> {
         let dirs = &self.folders.dirs;
         let own = [self.folders.outputs(), self.folders.downloads(), dirs.synced()];
         let folders = settings.outer_folders.iter().map(PathBuf::as_path).chain([project]);

@@ -6,19 +6,19 @@ use porthole_workspace::ProofEdit;
 use crate::format;
 
 /// The accepted version of a proof whose file a command has given another meaning.
-pub(super) struct Held {
+pub(super) struct AcceptedVersion {
     pub bytes: Vec<u8>,
     pub change: ProofChange,
 }
 
 #[derive(PartialEq)]
-enum Meaning<'a> {
+enum Parsed<'a> {
     Proof(Proof),
     Malformed(&'a [u8], String),
     Absent,
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> Parsed<'a> {
     fn of(content: Option<&'a (impl AsRef<[u8]> + ?Sized)>) -> Self {
         let Some(bytes) = content.map(AsRef::as_ref) else { return Self::Absent };
         match format::parse(&porthole_text::decode(bytes).text) {
@@ -28,25 +28,25 @@ impl<'a> Meaning<'a> {
     }
 }
 
-/// None where the file holds as it is now.
-pub(super) fn held(edits: &[ProofEdit], now: Option<&[u8]>) -> Option<Held> {
+/// Gives none where the file's present version is the accepted one.
+pub(super) fn accepted_version(edits: &[ProofEdit], now: Option<&[u8]>) -> Option<AcceptedVersion> {
     // Goes back through the edits that led to this file, up to a version that none of them wrote.
-    let mut meaning = Meaning::of(now);
+    let mut parsed = Parsed::of(now);
     let mut accepted = None;
     for edit in edits.iter().rev() {
-        if Meaning::of(edit.after.as_ref()) == meaning {
-            meaning = Meaning::of(edit.before.as_ref());
+        if Parsed::of(edit.after.as_ref()) == parsed {
+            parsed = Parsed::of(edit.before.as_ref());
             accepted = edit.before.as_ref();
         }
     }
-    let now = Meaning::of(now);
-    if !matches!(meaning, Meaning::Proof(_)) || meaning == now {
+    let now = Parsed::of(now);
+    if !matches!(parsed, Parsed::Proof(_)) || parsed == now {
         return None;
     }
     let change = match now {
-        Meaning::Proof(proof) => ProofChange::Edited { author: proof.author, steps: proof.words() },
-        Meaning::Malformed(_, message) => ProofChange::Broken { message },
-        Meaning::Absent => ProofChange::Deleted,
+        Parsed::Proof(proof) => ProofChange::Edited { author: proof.author, steps: proof.words() },
+        Parsed::Malformed(_, message) => ProofChange::Broken { message },
+        Parsed::Absent => ProofChange::Deleted,
     };
-    Some(Held { bytes: accepted?.to_vec(), change })
+    Some(AcceptedVersion { bytes: accepted?.to_vec(), change })
 }

@@ -10,7 +10,7 @@ use porthole_workspace::{
     RemoteError, Workspace,
 };
 
-use crate::accepted::Held;
+use crate::accepted::AcceptedVersion;
 use crate::format::FormatError;
 use crate::{accepted, format};
 
@@ -56,11 +56,11 @@ pub struct ProofFile {
     workspace: Arc<dyn Workspace>,
     /// A link could lead to a secret, which a message about its syntax would quote.
     is_plain_file: bool,
-    held: Option<Held>,
+    accepted: Option<AcceptedVersion>,
 }
 
 impl ProofFile {
-    /// Also those that a command has deleted.
+    /// The project's proofs, also those that a command has deleted.
     pub async fn all(workspace: &Arc<dyn Workspace>) -> Result<Vec<Self>, ProofError> {
         workspace.machine().await?;
         let folder = workspace.root().join(PROOFS_FOLDER);
@@ -85,11 +85,11 @@ impl ProofFile {
             let is_plain_file =
                 entry.as_ref().is_none_or(|it| it.link.is_none() && it.stat.kind == FileKind::File);
             let workspace = Arc::clone(workspace);
-            let mut file = Self { name, path, workspace, is_plain_file, held: None };
+            let mut file = Self { name, path, workspace, is_plain_file, accepted: None };
             if let Some(edits) = edits.get(&file_name) {
-                file.held = accepted::held(edits, file.on_disk().await?.as_deref());
+                file.accepted = accepted::accepted_version(edits, file.on_disk().await?.as_deref());
             }
-            if entry.is_some() || file.held.is_some() {
+            if entry.is_some() || file.accepted.is_some() {
                 all.push(file);
             }
         }
@@ -98,29 +98,35 @@ impl ProofFile {
         Ok(all)
     }
 
-    /// By its name in any letter case, with or without `.json`.
+    /// Finds a proof by its name in any letter case, with or without `.json`.
     pub async fn find(workspace: &Arc<dyn Workspace>, written: &str) -> Result<Self, ProofError> {
-        let name = bare(written);
+        let name = without_extension(written);
         let mut all = Self::all(workspace).await?;
         all.sort_by_key(|file| file.name != name);
         let found = all.into_iter().find(|file| file.name.to_lowercase() == name.to_lowercase());
         found.ok_or_else(|| ProofError::Unknown(name.to_owned()))
     }
 
-    /// Where a new one goes.
+    /// The file that a new proof goes to.
     pub fn named(workspace: &Arc<dyn Workspace>, written: &str) -> Result<Self, ProofError> {
-        let name = bare(written).to_owned();
+        let name = without_extension(written).to_owned();
         let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | ' ');
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) || !name.chars().all(is_plain) {
             return Err(ProofError::BadName(name));
         }
         let path = workspace.root().join(PROOFS_FOLDER).join(format!("{name}.json"));
-        Ok(Self { name, path, workspace: Arc::clone(workspace), is_plain_file: true, held: None })
+        Ok(Self {
+            name,
+            path,
+            workspace: Arc::clone(workspace),
+            is_plain_file: true,
+            accepted: None,
+        })
     }
 
     /// What a command made of the file, where that does not hold yet.
     pub fn change(&self) -> Option<&ProofChange> {
-        self.held.as_ref().map(|held| &held.change)
+        self.accepted.as_ref().map(|version| &version.change)
     }
 
     /// The file as it is now holds from here on.
@@ -128,8 +134,8 @@ impl ProofFile {
         Ok(self.workspace.update_proof_edits(ProofEditsUpdate::Accept(self.file_name())).await?)
     }
 
-    /// For a change that is about to be made to the file, and that the person has yet to accept.
-    pub async fn hold_against(&self, content: Option<Vec<u8>>) -> Result<(), ProofError> {
+    /// Keeps the present version in force against a change that the user has yet to accept.
+    pub async fn keep_accepted_version(&self, content: Option<Vec<u8>>) -> Result<(), ProofError> {
         let edit = ProofEdit::new(self.on_disk().await?, content);
         Ok(self.workspace.update_proof_edits(ProofEditsUpdate::Add(self.file_name(), edit)).await?)
     }
@@ -140,8 +146,8 @@ impl ProofFile {
 
     /// The version that holds.
     pub async fn bytes(&self) -> Result<Vec<u8>, ProofError> {
-        match &self.held {
-            Some(held) => Ok(held.bytes.clone()),
+        match &self.accepted {
+            Some(version) => Ok(version.bytes.clone()),
             None => self.read_file().await,
         }
     }
@@ -170,7 +176,7 @@ impl ProofFile {
         self.check(&porthole_text::decode(&self.bytes().await?).text)
     }
 
-    /// What it would be with this text.
+    /// Parses a text as this proof.
     pub fn check(&self, text: &str) -> Result<Proof, ProofError> {
         if text.len() > MAX_PROOF_BYTES {
             return Err(ProofError::TooLarge);
@@ -178,12 +184,12 @@ impl ProofFile {
         format::parse(text).map_err(|error| ProofError::Malformed(self.name.clone(), error))
     }
 
-    /// Its text for this proof, if that is sound.
+    /// The file's text for this proof, if the proof is valid.
     pub fn text_for(&self, proof: &Proof) -> Result<String, ProofError> {
         Ok(format::write(&self.check(&format::write(proof))?))
     }
 }
 
-fn bare(written: &str) -> &str {
+fn without_extension(written: &str) -> &str {
     written.trim().trim_end_matches(".json")
 }

@@ -69,7 +69,8 @@ pub(super) fn web_address(text: &str) -> Option<Url> {
 }
 
 fn read_step((written, number): (&Value, usize)) -> Result<ProofStep, FormatError> {
-    let fields: Map<String, Value> = written.as_object().into_iter().flatten().map(tidy).collect();
+    let fields: Map<String, Value> =
+        written.as_object().into_iter().flatten().map(normalize).collect();
     let mut step: ProofStep = serde_json::from_value(fields.into())
         .map_err(|error| FormatError::Step(number, error.to_string()))?;
     // Each of these two is the other's opposite.
@@ -80,14 +81,14 @@ fn read_step((written, number): (&Value, usize)) -> Result<ProofStep, FormatErro
         step.visible = Some(true);
     }
     step.style.take_if(|style| style.is_empty());
-    match fault_of(&step) {
+    match validation_error(&step) {
         Some(fault) => Err(FormatError::Step(number, fault.to_owned())),
         None => Ok(step),
     }
 }
 
 /// Letter case does not matter in a key, an action or a role, and a number stands for its text.
-fn tidy((key, value): (&String, &Value)) -> (String, Value) {
+fn normalize((key, value): (&String, &Value)) -> (String, Value) {
     let as_text = |value: &Value| match value {
         Value::Number(number) => number.to_string().into(),
         other => other.clone(),
@@ -103,7 +104,7 @@ fn tidy((key, value): (&String, &Value)) -> (String, Value) {
     (key, value)
 }
 
-fn fault_of(step: &ProofStep) -> Option<&'static str> {
+fn validation_error(step: &ProofStep) -> Option<&'static str> {
     use ProofAction::{Click, Dialog, Expect, Fill, Hover, Open, Press, Select};
     let ProofStep { action, role, name, selector, .. } = step;
     let has_target = step.target().is_some();

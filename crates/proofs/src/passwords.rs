@@ -13,7 +13,7 @@ use tokio::fs;
 use tokio::io::AsyncWriteExt;
 use url::Url;
 
-/// By variable.
+/// Passwords by the name of their variable.
 pub(super) type Passwords = HashMap<String, String>;
 
 /// Gives the proof with variables that are named after it, and what they stand for.

@@ -1,6 +1,5 @@
 //! Replays proofs against the server of the folder that is being checked.
 
-use crate::format;
 use std::path::Path;
 use std::time::Instant;
 
@@ -12,9 +11,9 @@ use porthole_services::{Freshness, loopback_port};
 use porthole_store::{ProofKey, Replays, Store};
 use url::{Host, Url};
 
-use crate::Result;
 use crate::files::{ProofError, ProofFile};
 use crate::replay::replay;
+use crate::{Result, format};
 
 /// Proves the code in a project's workspace: its own folder, or a worktree of it.
 #[derive(Clone, Copy)]
@@ -24,11 +23,11 @@ impl Prover<'_> {
     /// The person's proofs are those in the project, where no worktree has a say in them.
     pub async fn file(&self, name: &str) -> Result<ProofFile> {
         let kept = ProofFile::find(&self.0.primary, name).await;
-        let is_settled = match &kept {
+        let is_users = match &kept {
             Ok(file) => !file.read().await.is_ok_and(|proof| proof.author == ProofAuthor::Agent),
             Err(error) => !matches!(error, ProofError::Unknown(_)),
         };
-        if is_settled {
+        if is_users {
             return Ok(kept?);
         }
         match ProofFile::find(&self.0.workspace, name).await {
@@ -79,7 +78,7 @@ impl Prover<'_> {
 
     /// The origin that takes the place of a local one. A worktree, or another machine, is reached
     /// only through its own.
-    async fn own_server(&self, proof: &Proof) -> Result<Option<String>> {
+    async fn workspace_origin(&self, proof: &Proof) -> Result<Option<String>> {
         let Some(url) = format::web_address(&proof.url) else { return Ok(None) };
         let is_worktree = self.0.is_in_worktree();
         let Some(port) = loopback_port(&proof.url) else {
@@ -134,11 +133,11 @@ impl Prover<'_> {
         let before = self.0.projects.store.replays(&key).await?.before;
         let base = match base {
             Some(base) => Ok(Some(base.to_owned())),
-            None => self.own_server(&proof).await,
+            None => self.workspace_origin(&proof).await,
         };
         let started = Instant::now();
         let run = match base {
-            Ok(base) => replay(self.0, rebased(&proof, base), &proof.url, before).await,
+            Ok(base) => replay(self.0, with_origin(&proof, base), &proof.url, before).await,
             Err(failure) => ProofRun { message: failure.message, ..ProofRun::default() },
         };
         let (at, duration_ms) = (porthole_store::now(), started.elapsed().as_millis() as u64);
@@ -206,7 +205,7 @@ fn unreadable(file: &ProofFile, error: ProofError) -> ProofReport {
 }
 
 /// Other origins, such as that of a sign-in service, stay.
-fn rebased(proof: &Proof, base: Option<String>) -> Proof {
+fn with_origin(proof: &Proof, base: Option<String>) -> Proof {
     let mut moved = proof.clone();
     let (Some(base), Ok(own)) =
         (base.as_deref().and_then(format::web_address), Url::parse(&proof.url))

@@ -20,7 +20,7 @@ use crate::prover::{Prover, report_on};
 
 #[derive(Clone)]
 pub struct Proofs {
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
 }
 
 impl Handle<Proofs> for ListProofs {

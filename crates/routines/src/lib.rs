@@ -5,6 +5,7 @@ mod scheduler;
 mod tool;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use porthole_board::Boards;
 use porthole_chats::Chats;
@@ -34,7 +35,7 @@ type Result<T> = std::result::Result<T, Failure>;
 pub struct Routines {
     pub store: Store,
     pub sessions: Sessions,
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     pub boards: Boards,
     pub chats: Chats,
     pub clock: Clock,
@@ -65,7 +66,7 @@ impl Handle<Routines> for PreviewSchedule {
 impl Handle<Routines> for SaveRoutine {
     async fn handle(self, routines: &Routines) -> Result<()> {
         let project = routines.projects.load(&self.project).await?;
-        let routine = routines.tidy_routine(&project, self.routine)?;
+        let routine = routines.validate_routine(&project, self.routine)?;
         let id = match self.replaces {
             Some(name) => Some(routines.routine(&project.root, &name).await?.id),
             None if routines.store.routines(Some(&project.root)).await?.len() >= MOST_ROUTINES => {
@@ -79,7 +80,7 @@ impl Handle<Routines> for SaveRoutine {
         if !routine.paused {
             routines.store.set_closed(&project.root, false).await?;
         }
-        routines.sessions.feed.note_change();
+        routines.sessions.feed.notify_change();
         Ok(())
     }
 }
@@ -90,7 +91,7 @@ impl Handle<Routines> for DeleteRoutine {
             .store
             .delete_routine(routines.routine(&self.project, &self.name).await?.id)
             .await?;
-        routines.sessions.feed.note_change();
+        routines.sessions.feed.notify_change();
         Ok(())
     }
 }
@@ -122,7 +123,7 @@ impl Routines {
         })
     }
 
-    fn tidy_routine(&self, project: &LoadedProject, routine: Routine) -> Result<Routine> {
+    fn validate_routine(&self, project: &LoadedProject, routine: Routine) -> Result<Routine> {
         Schedule::parse(&routine.schedule, &self.clock)?;
         // One whose agent or loop is gone can still be paused.
         if !routine.paused {

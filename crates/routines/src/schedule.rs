@@ -17,7 +17,7 @@ const SHOWN_TIMES: usize = 3;
 pub struct Clock(Arc<Mutex<Option<ZonedDateTime>>>);
 
 impl Clock {
-    /// It stands still from then on.
+    /// The clock stands still from then on.
     pub fn set(&self, now: ZonedDateTime) {
         *self.0.lock() = Some(now);
     }

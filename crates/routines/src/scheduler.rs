@@ -49,7 +49,7 @@ impl Routines {
             run.fault = Some(failure.message);
         }
         self.store.add_routine_run(stored.id, &run).await?;
-        self.sessions.feed.note_change();
+        self.sessions.feed.notify_change();
         Ok(run)
     }
 

@@ -136,7 +136,7 @@ impl RoutineTool {
             Action::Pause | Action::Resume => routine.paused = args.action == Action::Pause,
             Action::List | Action::Run | Action::Delete => return Ok(routine),
         }
-        self.routines.tidy_routine(&self.project, routine).map_err(ToolError::failed)
+        self.routines.validate_routine(&self.project, routine).map_err(ToolError::failed)
     }
 }
 
@@ -150,7 +150,7 @@ fn request(action: Action, project: PathBuf, name: &str, routine: Routine) -> Ch
     }
 }
 
-/// With the word that the command line has for it.
+/// The action's label, and the command line's word for it.
 fn label(action: Action, name: &str) -> (&'static str, Label) {
     let (verb, doing, done) = match action {
         Action::List => return ("list", Label::new("Listing", "Listed", "the routines")),

@@ -12,18 +12,18 @@ const BACKLOG: usize = 1024;
 const KEPT_OUTPUT_BYTES: usize = 16_000;
 
 pub struct Feed {
-    notices: broadcast::Sender<Arc<Notice>>,
+    notices: broadcast::Sender<Arc<FeedItem>>,
     /// Fires when a list of sessions or the inbox may have changed.
     changed: watch::Sender<()>,
-    streaming: Mutex<HashMap<SessionId, Streaming>>,
+    streaming: Mutex<HashMap<SessionId, PartialStream>>,
 }
 
-pub(crate) struct Notice {
+pub(crate) struct FeedItem {
     pub session: SessionId,
-    pub news: News,
+    pub event: FeedEvent,
 }
 
-pub(crate) enum News {
+pub(crate) enum FeedEvent {
     Record(Record),
     /// `after` is the session's last event at that moment.
     Live {
@@ -34,12 +34,12 @@ pub(crate) enum News {
 
 /// What has streamed and is not stored yet, for a watcher who comes in the middle of it.
 #[derive(Clone, Default)]
-pub(crate) struct Streaming {
+pub(crate) struct PartialStream {
     pub after: Seq,
     pub so_far: Vec<Live>,
 }
 
-impl Streaming {
+impl PartialStream {
     fn add(&mut self, live: &Live) {
         use Live::{GateOutput, Output, Reasoning, Retrying, Text};
         let has_room = self.so_far.len() < BACKLOG;
@@ -79,7 +79,7 @@ impl Feed {
     pub(crate) fn follow(
         &self,
         session: &SessionId,
-    ) -> (broadcast::Receiver<Arc<Notice>>, Streaming) {
+    ) -> (broadcast::Receiver<Arc<FeedItem>>, PartialStream) {
         let streaming = self.streaming.lock();
         (self.notices.subscribe(), streaming.get(session).cloned().unwrap_or_default())
     }
@@ -88,13 +88,13 @@ impl Feed {
         self.changed.subscribe()
     }
 
-    pub fn note_change(&self) {
+    pub fn notify_change(&self) {
         self.changed.send_replace(());
     }
 
-    fn publish(&self, session: &SessionId, news: News) {
+    fn publish(&self, session: &SessionId, event: FeedEvent) {
         // It fails only when nobody watches.
-        let _ = self.notices.send(Arc::new(Notice { session: session.clone(), news }));
+        let _ = self.notices.send(Arc::new(FeedItem { session: session.clone(), event }));
     }
 
     /// The event is committed by now.
@@ -110,7 +110,7 @@ impl Feed {
             | Event::Compacted { .. }
             | Event::CallFinished { .. }
             | Event::GateFinished { .. } => {
-                streaming.insert(session.clone(), Streaming::default());
+                streaming.insert(session.clone(), PartialStream::default());
             }
             Event::TurnEnded { .. } => drop(streaming.remove(session)),
             _ => {}
@@ -118,7 +118,7 @@ impl Feed {
         if let Some(reply) = streaming.get_mut(session) {
             reply.after = record.seq;
         }
-        self.publish(session, News::Record(record));
+        self.publish(session, FeedEvent::Record(record));
     }
 
     pub(crate) fn live(&self, session: &SessionId, live: Live) {
@@ -127,6 +127,6 @@ impl Feed {
             return;
         };
         reply.add(&live);
-        self.publish(session, News::Live { after: reply.after, live });
+        self.publish(session, FeedEvent::Live { after: reply.after, live });
     }
 }

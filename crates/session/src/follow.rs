@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::Result;
-use crate::feed::{News, Notice};
+use crate::feed::{FeedEvent, FeedItem};
 use crate::sessions::Sessions;
 
 /// Some of what is shown changes with time alone, such as a routine's next runs.
@@ -129,13 +129,13 @@ impl Sessions {
                 if notice.as_ref().is_some_and(|notice| notice.session != id) {
                     continue;
                 }
-                let records = match notice.as_ref().map(|notice| &notice.news) {
-                    Some(News::Live { after, live }) if *after == last => {
+                let records = match notice.as_ref().map(|notice| &notice.event) {
+                    Some(FeedEvent::Live { after, live }) if *after == last => {
                         yield Update::Live { live: live.clone() };
                         continue;
                     }
-                    Some(News::Live { .. }) => continue,
-                    Some(News::Record(record)) if record.seq == last + 1 => vec![record.clone()],
+                    Some(FeedEvent::Live { .. }) => continue,
+                    Some(FeedEvent::Record(record)) if record.seq == last + 1 => vec![record.clone()],
                     _ => self.store.records(&id, last).await.unwrap_or_default(),
                 };
                 if !records.is_empty() {
@@ -179,10 +179,10 @@ pub fn without_repeats(updates: Updates) -> Updates {
     updates.filter(is_new).boxed()
 }
 
-/// Also returns when notices were missed.
-async fn next_record(notices: &mut Receiver<Arc<Notice>>, id: &SessionId) {
+/// Waits for the session's next record. It also returns when notices were missed.
+async fn next_record(notices: &mut Receiver<Arc<FeedItem>>, id: &SessionId) {
     while let Ok(notice) = notices.recv().await {
-        if notice.session == *id && matches!(notice.news, News::Record(_)) {
+        if notice.session == *id && matches!(notice.event, FeedEvent::Record(_)) {
             return;
         }
     }

@@ -15,16 +15,15 @@ mod session;
 mod sessions;
 mod stored_history;
 
-use porthole_protocol::Failure;
-
 pub use backend::{AgentBackend, StopReason};
 pub use budget::Budget;
 pub use follow::{REFRESH, Updates, poll_on_task, without_repeats};
 pub use history::{
-    BYTES_PER_TOKEN, Context, Conversation, Timeline, TurnState, digest, is_reply, net_changes,
+    BYTES_PER_TOKEN, Context, Conversation, Timeline, TurnState, abridge, is_reply, net_changes,
     preamble_tokens, shorten, tokens_of,
 };
 pub use pictures::{StoredPictures, keep_image};
+use porthole_protocol::Failure;
 pub use project_asks::ProjectAsks;
 pub use session::Session;
 pub use sessions::{RunningTurn, Sessions};

@@ -22,7 +22,7 @@ struct AskGuard<'a>(&'a ProjectAsks, AskId);
 impl Drop for AskGuard<'_> {
     fn drop(&mut self) {
         self.0.open.lock().retain(|(item, _)| item.id != self.1);
-        self.0.feed.note_change();
+        self.0.feed.notify_change();
     }
 }
 
@@ -35,7 +35,7 @@ impl ProjectAsks {
         self.open.lock().iter().map(|(item, _)| item.clone()).collect()
     }
 
-    /// None where nobody is there.
+    /// Gives no answer where nobody is there to ask.
     pub async fn ask(&self, item: InboxItem) -> Option<Answer> {
         if !self.attended {
             return None;
@@ -43,7 +43,7 @@ impl ProjectAsks {
         let (answer, answered) = oneshot::channel();
         let _guard = AskGuard(self, item.id.clone());
         self.open.lock().push((item, answer));
-        self.feed.note_change();
+        self.feed.notify_change();
         answered.await.ok()
     }
 

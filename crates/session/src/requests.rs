@@ -82,7 +82,7 @@ impl Handle<Sessions> for RenameSession {
             )));
         }
         sessions.store.rename_session(&self.session, title).await?;
-        sessions.feed.note_change();
+        sessions.feed.notify_change();
         Ok(())
     }
 }

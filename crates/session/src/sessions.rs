@@ -33,7 +33,7 @@ pub struct RunningTurn {
     session: Weak<Session>,
     pub cancel: CancellationToken,
     finished: CancellationToken,
-    /// It works in the project's own folder, and not in a worktree.
+    /// The turn works in the project's own folder, and not in a worktree.
     writes_checkout: bool,
 }
 
@@ -60,13 +60,13 @@ impl Sessions {
 
     pub fn mark_running(&self, turn: &RunningTurn) {
         self.running.lock().insert(turn.id.clone(), turn.clone());
-        self.feed.note_change();
+        self.feed.notify_change();
     }
 
     pub fn mark_finished(&self, turn: &RunningTurn) {
         self.running.lock().remove(&turn.id);
         turn.finished.cancel();
-        self.feed.note_change();
+        self.feed.notify_change();
     }
 
     /// The session, if a turn runs in it that is neither over nor being stopped. Otherwise it

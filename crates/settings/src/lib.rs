@@ -7,6 +7,8 @@ mod providers;
 mod rules;
 mod tool;
 
+use std::sync::Arc;
+
 use porthole_config::edit;
 use porthole_models::Models;
 use porthole_project::Projects;
@@ -18,7 +20,7 @@ type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Clone)]
 pub struct SettingsEditor {
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
     pub models: Models,
     /// The built-in tools, whose permission keys a rule is explained by.
     pub tools: Registry,

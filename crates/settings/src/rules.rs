@@ -1,4 +1,3 @@
-use porthole_toolrun::ProjectNetwork;
 use std::path::Path;
 
 use porthole_config::edit;
@@ -8,6 +7,7 @@ use porthole_protocol::request::{Explain, ForgetAnswer, ListRules, SetRule};
 use porthole_protocol::{
     Access, Endpoint, ErrorCode, Explanation, Handle, HostStanding, RuleBook, failure,
 };
+use porthole_toolrun::ProjectNetwork;
 
 use crate::{Result, SettingsEditor};
 

@@ -42,7 +42,7 @@ impl Background {
         });
     }
 
-    /// For work that reports nothing, and that the turn must still outlive.
+    /// Spawns work that reports nothing, and that the turn must still outlive.
     pub fn track<T: Send + 'static>(
         &self,
         work: impl Future<Output = T> + Send + 'static,
@@ -56,7 +56,7 @@ impl Background {
         state.running == 0 && state.undelivered.is_empty()
     }
 
-    /// Its work has been told to stop by now.
+    /// Waits for the tasks, which the caller has cancelled.
     pub async fn end(&self) {
         self.tasks.close();
         self.tasks.wait().await;

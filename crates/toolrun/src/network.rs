@@ -35,7 +35,7 @@ pub trait ProjectNetwork: Send + Sync {
 /// The tool call that waits for a command, in whose chat a question then shows.
 #[async_trait]
 pub(crate) trait CallPrompter: Send + Sync {
-    /// None where nobody is there.
+    /// Gives no answer where nobody is there to ask.
     async fn ask(&self, ask: Ask) -> Option<Answer>;
 }
 

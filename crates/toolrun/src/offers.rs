@@ -23,7 +23,7 @@ impl ToolRunner {
     }
 
     /// Waits for a server that is still starting, where the call is one to it or a search.
-    /// Its error is for the model.
+    /// The error is worded for the model.
     pub(crate) async fn find_tool(&self, name: &str) -> Result<Arc<Registered>, String> {
         let tools = &self.setup.tools;
         let awaited = match tools.find(name) {

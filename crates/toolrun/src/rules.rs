@@ -102,7 +102,7 @@ impl Rules {
         CommandPolicy(Some(Arc::new(CommandNetwork::new(policies, project, call, line, grant))))
     }
 
-    /// For a command that the person set or started: the dev server, a set-up command or a gate.
+    /// Builds a command that the user set or started: the dev server, a set-up command or a gate.
     /// That is its approval. A rule can still deny it, and the sandbox holds.
     pub async fn accepted_command(
         &self,
@@ -117,7 +117,7 @@ impl Rules {
         Ok(self.command(line, &grant, secrets))
     }
 
-    /// For a command that Porthole thought of: none where an agent would have to ask.
+    /// Builds a command that Porthole detected. Gives none where an agent would have to ask.
     pub async fn allowed_command(&self, line: &str, secrets: &[String]) -> Option<Command> {
         match self.judge_with_network(line).await {
             Verdict::Allow(grant) => Some(self.command(line, &grant, secrets)),

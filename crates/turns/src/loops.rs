@@ -8,7 +8,7 @@ use porthole_session::Timeline;
 
 use crate::Result;
 
-/// Each change of step stores it anew.
+/// Each change of step stores the task anew.
 const MAX_TASK_BYTES: usize = 4000;
 
 /// Choosing the loop that the session is in goes on with it.

@@ -1,7 +1,5 @@
 //! All that is settled before a turn's first step, and again when its state changes.
 
-use crate::long_sessions::compaction;
-use crate::long_sessions::stream_rules;
 use std::sync::Arc;
 
 use porthole_agent::{AgentSetup, SystemPrompt};
@@ -20,7 +18,7 @@ use porthole_tools::{Bash, InLoop, LoopDone, LoopNext, PlanEnter, ServerErrors, 
 use porthole_worktrees::WorktreeTool;
 
 use crate::Result;
-use crate::long_sessions::{add_model_tools, recall};
+use crate::long_sessions::{add_model_tools, compaction, recall, stream_rules};
 use crate::providers::ToolScope;
 use crate::start::Turns;
 use crate::subagents::ProjectSubagents;

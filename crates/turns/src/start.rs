@@ -26,7 +26,7 @@ use crate::turn::Turn;
 #[derive(Clone)]
 pub struct Turns {
     pub(crate) sessions: Sessions,
-    pub(crate) projects: Projects,
+    pub(crate) projects: Arc<Projects>,
     pub(crate) models: Models,
     pub(crate) worktrees: Worktrees,
     pub(crate) providers: Weak<ToolProviders>,

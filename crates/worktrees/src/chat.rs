@@ -1,10 +1,9 @@
 //! A chat's own worktree. That it exists is all that says where the chat works.
 
-use porthole_workspace::Worktree;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{ErrorCode, Failure, SessionId};
-use porthole_workspace::{LocalWorktree, Repository};
+use porthole_workspace::{LocalWorktree, Repository, Worktree};
 use tokio_util::sync::CancellationToken;
 
 use crate::Result;

@@ -1,6 +1,7 @@
 //! A worktree's own databases: copies of SQLite files, or one that a command makes on a server.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use porthole_project::{Database, LoadedProject, Projects};
 use porthole_protocol::{ErrorCode, Failure};
@@ -19,7 +20,7 @@ const MADE: &str = "made";
 
 /// [`Worktree::ensure`], with the files that the project's settings say to copy.
 pub async fn ensure_worktree(
-    projects: &Projects,
+    projects: &Arc<Projects>,
     project: &Path,
     repository: &Repository,
     worktree: &dyn Worktree,
@@ -122,7 +123,7 @@ async fn run_database_command(loaded: &LoadedProject, line: &str) -> Result<()> 
     Err(Failure::new(ErrorCode::Config, message.trim_end()))
 }
 
-fn marker(projects: &Projects, project: &Path, root: &Path) -> PathBuf {
+fn marker(projects: &Arc<Projects>, project: &Path, root: &Path) -> PathBuf {
     projects.folders.worktrees_of(project).join(Database::name(root)).with_extension("database")
 }
 

@@ -12,7 +12,7 @@ use crate::chat::ChatWorktree;
 
 #[derive(Clone)]
 pub struct Worktrees {
-    pub projects: Projects,
+    pub projects: Arc<Projects>,
 }
 
 impl Worktrees {

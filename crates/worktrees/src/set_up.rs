@@ -24,7 +24,7 @@ pub async fn needs_set_up(project: &LoadedProject) -> bool {
     }
 }
 
-/// Gives what an agent is to know of it, such as a command that it had no consent to run.
+/// Installs the worktree's packages. Gives advice for the agent, such as a command that it had no consent to run.
 pub async fn set_up(
     worktree: &dyn Worktree,
     project: &LoadedProject,

@@ -5,13 +5,13 @@ mod player;
 
 use std::sync::Arc;
 
+use player::Player;
 use porthole_protocol::request::{CopyExample, StartTour};
 use porthole_protocol::{
     ErrorCode, Handle, Prompt, SessionId, SessionSummary, TurnOptions, failure,
 };
 
 use crate::{App, Result};
-use player::Player;
 
 impl Handle<App> for StartTour {
     async fn handle(self, app: &App) -> Result<SessionSummary> {

@@ -143,7 +143,7 @@ impl CardRuns {
             let prover = Prover(&place.site);
             let changed = git.repository.changed_files(&onto, &commit).await?;
             for (proof, content) in prover.rewritten(&changed).await? {
-                proof.hold_against(content).await?;
+                proof.keep_accepted_version(content).await?;
             }
             match git.repository.land(&git.target, &onto, &commit).await {
                 Err(WorktreeError::Moved(_)) => {}

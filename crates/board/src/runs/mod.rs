@@ -41,7 +41,7 @@ use crate::Result;
 #[derive(Clone)]
 pub struct CardRuns {
     store: Store,
-    projects: Projects,
+    projects: Arc<Projects>,
     worktrees: Worktrees,
     turns: Turns,
     changes: SessionChanges,

@@ -10,7 +10,7 @@ use crate::Result;
 
 pub(super) const GB: u64 = 1_000_000_000;
 
-pub(super) struct Weights {
+pub(super) struct OfflineWeights {
     pub name: &'static str,
     pub repository: &'static str,
     pub file: &'static str,
@@ -21,8 +21,8 @@ pub(super) struct Weights {
 }
 
 /// The best first.
-pub(super) const CATALOGUE: [Weights; 3] = [
-    Weights {
+pub(super) const CATALOGUE: [OfflineWeights; 3] = [
+    OfflineWeights {
         name: "qwen3.6-35b-a3b",
         repository: "unsloth/Qwen3.6-35B-A3B-GGUF",
         file: "Qwen3.6-35B-A3B-UD-Q4_K_M.gguf",
@@ -30,7 +30,7 @@ pub(super) const CATALOGUE: [Weights; 3] = [
         memory: 36 * GB,
         context: 65_536,
     },
-    Weights {
+    OfflineWeights {
         name: "qwen3.5-9b",
         repository: "unsloth/Qwen3.5-9B-GGUF",
         file: "Qwen3.5-9B-Q4_K_M.gguf",
@@ -38,7 +38,7 @@ pub(super) const CATALOGUE: [Weights; 3] = [
         memory: 15 * GB,
         context: 65_536,
     },
-    Weights {
+    OfflineWeights {
         name: "qwen3.5-4b",
         repository: "unsloth/Qwen3.5-4B-GGUF",
         file: "Qwen3.5-4B-Q4_K_M.gguf",
@@ -48,7 +48,7 @@ pub(super) const CATALOGUE: [Weights; 3] = [
     },
 ];
 
-impl Weights {
+impl OfflineWeights {
     pub fn named(name: &str) -> Result<&'static Self> {
         let name = name.trim();
         let name = name.strip_prefix(&format!("{PROVIDER}/")).unwrap_or(name);

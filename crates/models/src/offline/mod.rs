@@ -7,15 +7,15 @@ mod server;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use catalogue::{CATALOGUE, OfflineWeights};
 use porthole_config::Config;
 use porthole_llm::Model;
 use porthole_protocol::{ErrorCode, Failure, KeySource, ModelInfo, Provider, ProviderState};
-
-use crate::Result;
-use crate::providers::overlay;
-use catalogue::{CATALOGUE, Weights};
 use pull::Pull;
 use server::Server;
+
+use crate::Result;
+use crate::providers::with_overrides;
 
 const PROVIDER: &str = "offline";
 const NAME: &str = "Offline";
@@ -25,7 +25,7 @@ const NO_SERVER: &str = "A model with no account needs llama-server, which is no
 
 #[derive(Default)]
 pub(crate) struct Offline {
-    /// The one that was used last. An earlier one ends with the last turn that uses it.
+    /// The server that was used last. An earlier one ends with the last turn that uses it.
     server: tokio::sync::Mutex<Option<Arc<Server>>>,
     pull: parking_lot::Mutex<Option<Pull>>,
 }
@@ -46,7 +46,7 @@ impl Offline {
         name: &str,
         data_folder: &Path,
     ) -> Result<Arc<dyn Model>> {
-        let (weights, program) = (Weights::named(name)?, find_server()?);
+        let (weights, program) = (OfflineWeights::named(name)?, find_server()?);
         let file = weights.downloaded().ok_or_else(|| {
             let message = format!(
                 "{0} is not downloaded. Get it with `porthole models pull {0}`",
@@ -68,7 +68,7 @@ impl Offline {
 }
 
 /// The person may have given the name to a server of their own.
-pub(crate) fn is_ours(config: &Config, provider: &str) -> bool {
+pub(crate) fn is_managed(config: &Config, provider: &str) -> bool {
     let has_address = config.provider.get(PROVIDER).is_some_and(|it| it.options.base_url.is_some());
     provider == PROVIDER && !has_address
 }
@@ -78,7 +78,7 @@ pub(crate) fn provider(config: &Config) -> Option<Provider> {
     let downloaded = CATALOGUE.iter().filter(|weights| weights.downloaded().is_some());
     let models: Vec<ModelInfo> = downloaded.map(|weights| configured(config, weights)).collect();
     let state = match find_server() {
-        _ if models.is_empty() || !is_ours(config, PROVIDER) => return None,
+        _ if models.is_empty() || !is_managed(config, PROVIDER) => return None,
         Ok(_) => ProviderState::Ready,
         Err(failure) => ProviderState::Failed { message: failure.message },
     };
@@ -87,9 +87,9 @@ pub(crate) fn provider(config: &Config) -> Option<Provider> {
     Some(Provider { id, name, base_url, local: true, key, state, models })
 }
 
-fn configured(config: &Config, weights: &Weights) -> ModelInfo {
+fn configured(config: &Config, weights: &OfflineWeights) -> ModelInfo {
     let own = config.provider.get(PROVIDER).and_then(|provider| provider.model(weights.name));
-    overlay(weights.info(), &own.cloned().unwrap_or_default())
+    with_overrides(weights.info(), &own.cloned().unwrap_or_default())
 }
 
 fn find_server() -> Result<PathBuf> {

@@ -7,7 +7,7 @@ use porthole_protocol::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::catalogue::{CATALOGUE, GB, Weights, total_memory};
+use super::catalogue::{CATALOGUE, GB, OfflineWeights, total_memory};
 use super::{Offline, find_server};
 use crate::Result;
 use crate::providers::Models;
@@ -36,7 +36,7 @@ impl Handle<Models> for GetOfflineModels {
 impl Handle<Models> for PullModel {
     async fn handle(self, models: &Models) -> Result<Option<ModelRef>> {
         let weights = match &self.name {
-            Some(name) => Weights::named(name)?,
+            Some(name) => OfflineWeights::named(name)?,
             None => best_that_fits()?,
         };
         find_server()?;
@@ -68,8 +68,8 @@ impl Offline {
         }
     }
 
-    /// Gives false when it was paused. It pauses one that is under way.
-    async fn download(&self, weights: &Weights) -> Result<bool> {
+    /// Gives false when the download was paused. An earlier download is paused first.
+    async fn download(&self, weights: &OfflineWeights) -> Result<bool> {
         let over = CancellationToken::new();
         let _ends_with_this = over.clone().drop_guard();
         let download =
@@ -89,9 +89,9 @@ impl Offline {
     }
 }
 
-fn best_that_fits() -> Result<&'static Weights> {
+fn best_that_fits() -> Result<&'static OfflineWeights> {
     let [.., smallest] = &CATALOGUE;
-    total_memory().and_then(Weights::best_for).ok_or_else(|| {
+    total_memory().and_then(OfflineWeights::best_for).ok_or_else(|| {
         let message = format!(
             "A model with no account needs about {} GB of memory, which this machine does not \
              seem to have. Use a hosted model, or try `porthole models pull {}` all the same",

@@ -22,7 +22,7 @@ use crate::Result;
 const LONGEST_START: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_millis(100);
 const QUOTED_LINES: usize = 4;
-/// It inherits only the variables that begin so, and therefore no provider's key.
+/// The server inherits only the variables that begin so, and therefore no provider's key.
 const INHERITED: [&str; 14] = [
     "PATH",
     "HOME",
@@ -40,7 +40,7 @@ const INHERITED: [&str; 14] = [
     "VK_",
 ];
 
-/// It ends when it is dropped.
+/// The process ends when this is dropped.
 pub(super) struct Server {
     pub info: ModelInfo,
     endpoint: Endpoint,

@@ -18,7 +18,7 @@ const REFUSED_PROMPT_BYTES: usize = 8000;
 pub struct Context {
     /// Shared with the request that is under way, so that a step copies nothing.
     pub messages: Arc<Vec<Message>>,
-    /// One for each message.
+    /// One entry for each message.
     pins: Vec<Option<PinnedMessage>>,
     pub last_count: Option<Count>,
 }
@@ -104,7 +104,7 @@ impl Context {
         for pin in pinned::choose(&older, keepsake_bytes as usize) {
             self.push(Message::User(vec![Content::text(&pin.text)]), Some(pin));
         }
-        self.push_note(handover(summary, todos));
+        self.push_note(summary_note(summary, todos));
         for (message, pin) in old.messages.iter().zip(old.pins).skip(end) {
             self.push(message.clone(), pin);
         }
@@ -152,7 +152,7 @@ fn remove_images(content: &mut [Content]) {
     }
 }
 
-fn handover(summary: &str, todos: &[Todo]) -> String {
+fn summary_note(summary: &str, todos: &[Todo]) -> String {
     let mut text = format!(
         "[The conversation outgrew the context window. Above is what the user said and the \
          instructions that were loaded, which still hold. The rest is summarised here, and \

@@ -43,7 +43,7 @@ pub struct Conversation {
     /// The names of the proofs that the session is held to.
     pub proofs: Vec<String>,
     /// Why the loop of this turn cannot go on.
-    pub exhaustion: Option<String>,
+    pub loop_failure: Option<String>,
     /// The calls of the last reply, until all of them have their results.
     open_calls: Vec<OpenCall>,
     /// Calls that calls made, until each has its result.
@@ -55,7 +55,7 @@ pub struct Conversation {
 pub struct OpenCall {
     pub id: CallId,
     pub tool: String,
-    /// Set once it has started.
+    /// The label is set once the call has started.
     pub label: Option<Label>,
     result: Option<(Message, Option<PinnedMessage>)>,
     last_ask: Option<AskId>,
@@ -99,7 +99,7 @@ impl Conversation {
             Event::TurnStarted { prompt, mode, .. } => {
                 self.state =
                     TurnState { mode: *mode, run: self.state.run.take(), ..TurnState::default() };
-                self.exhaustion = None;
+                self.loop_failure = None;
                 (self.in_turn, self.switched_to) = (true, None);
                 self.queued.push(prompt.clone());
                 self.deliver_prompts();
@@ -150,11 +150,10 @@ impl Conversation {
             Event::TurnEnded { outcome } => self.end_turn(outcome),
             Event::Undone { scope: UndoScope::Files, changes, .. }
             | Event::FileReverted { changes, .. } => {
-                self.tell_of_files("The user took back your changes to these files:", changes)
+                self.push_file_note("The user took back your changes to these files:", changes)
             }
-            Event::FilesRestored { changes } => {
-                self.tell_of_files("The user brought back earlier changes to these files:", changes)
-            }
+            Event::FilesRestored { changes } => self
+                .push_file_note("The user brought back earlier changes to these files:", changes),
             Event::Undone { .. }
             | Event::Redone { .. }
             | Event::LateChangesFound { .. }
@@ -270,11 +269,11 @@ impl Conversation {
     fn move_in_loop(&mut self, run: &LoopRun) {
         self.state.run = run.step().map(|_| run.clone());
         if let LoopStatus::Exhausted { message } = &run.status {
-            self.exhaustion = Some(message.clone());
+            self.loop_failure = Some(message.clone());
         }
     }
 
-    fn tell_of_files(&mut self, heading: &str, changes: &Changes) {
+    fn push_file_note(&mut self, heading: &str, changes: &Changes) {
         const MAX_NAMED: usize = 30;
         if changes.files.is_empty() {
             return;

@@ -1,8 +1,8 @@
 //! Folds over a session's log. They do no I/O.
 
+mod abridge;
 mod context;
 mod conversation;
-mod digest;
 mod passages;
 mod pinned;
 mod prompt;
@@ -12,9 +12,9 @@ mod size;
 mod tests;
 mod timeline;
 
+pub use abridge::abridge;
 pub use context::{Context, is_reply};
 pub use conversation::{Conversation, TurnState};
-pub use digest::digest;
 pub use passages::passages;
 pub use size::{BYTES_PER_TOKEN, preamble_tokens, shorten, tokens_of};
 pub use timeline::{Timeline, net_changes};

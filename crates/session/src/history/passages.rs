@@ -4,7 +4,7 @@ use porthole_protocol::{Event, Part, Record};
 use porthole_tool::Passage;
 use serde_json::Value;
 
-use super::digest::text_of;
+use super::abridge::text_of;
 use super::prompt::content_of;
 use super::timeline::Timeline;
 
@@ -45,7 +45,7 @@ fn passages_in(record: &Record) -> Vec<Passage> {
     }
 }
 
-/// Without JSON's escapes, so that a file that was written is found by its own words.
+/// The arguments without JSON's escapes, so that a file that was written is found by its own words.
 fn readable(arguments: &str) -> String {
     let Ok(Value::Object(fields)) = serde_json::from_str(arguments) else {
         return arguments.to_owned();

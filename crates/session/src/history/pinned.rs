@@ -18,7 +18,7 @@ impl PinnedMessage {
         Self { text, from_user: true }
     }
 
-    /// Such as a skill.
+    /// Pins instructions, such as a skill.
     pub fn instructions(text: String) -> Self {
         Self { text, from_user: false }
     }

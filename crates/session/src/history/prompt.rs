@@ -15,7 +15,7 @@ pub(super) fn content_of(prompt: &Prompt) -> Vec<Content> {
     content
 }
 
-/// What a compaction keeps of it. Files, pictures and picks are left to the summary.
+/// The part of a prompt that a compaction keeps. Files, pictures and picks are left to the summary.
 pub(super) fn words_of(prompt: &Prompt) -> String {
     let meanings = prompt.attachments.iter().filter_map(|attachment| match attachment {
         Attachment::Instruction { .. } | Attachment::Loop { .. } | Attachment::Proof { .. } => {

@@ -6,7 +6,7 @@ use porthole_protocol::{Content, Message, Part, ToolOffer};
 
 pub const BYTES_PER_TOKEN: usize = 4;
 const IMAGE_TOKENS: usize = 1200;
-/// For the role, the ids and the punctuation around a message or a call.
+/// The tokens of the role, the ids and the punctuation around a message or a call.
 const FRAME_TOKENS: usize = 16;
 const GAP: &str = "\n[… left out; `recall` has the whole …]\n";
 

@@ -59,7 +59,7 @@ impl Log {
     }
 
     fn files(&self) -> Vec<String> {
-        let standing = Timeline::new(&self.0).standing_changes(0);
+        let standing = Timeline::new(&self.0).applied_changes(0);
         standing.iter().map(|file| file.path.display().to_string()).collect()
     }
 }

@@ -16,7 +16,7 @@ const TOOLS_WITH_COMMANDS: [&str; 4] = ["bash", "check", "delegate", "task"];
 
 pub struct Timeline<'a> {
     records: &'a [Record],
-    /// Those that were not redone, the oldest first.
+    /// The undos that were not redone, the oldest first.
     undos: Vec<Undo<'a>>,
     redone: HashSet<Seq>,
     /// The workspace knows of them, and the log does not yet.
@@ -35,7 +35,7 @@ struct Step<'a> {
 }
 
 struct Undo<'a> {
-    /// From the turn that it took back up to itself.
+    /// The records from the undone turn up to the undo.
     span: Range<Seq>,
     scope: UndoScope,
     changes: &'a Changes,
@@ -137,13 +137,13 @@ impl<'a> Timeline<'a> {
     }
 
     /// What calls and their jobs did to files from `since` on and nobody took back, the oldest first.
-    pub fn standing_changes(&self, since: Seq) -> Vec<FileChange> {
+    pub fn applied_changes(&self, since: Seq) -> Vec<FileChange> {
         let steps = self.standing_steps(since).into_iter();
         steps.map(|step| FileChange { author: step.author, ..step.change.clone() }).collect()
     }
 
     /// The files that calls changed from `since` on, but that no checkpoint holds.
-    pub fn unkept_files(&self, since: Seq) -> Vec<SkippedFile> {
+    pub fn skipped_files(&self, since: Seq) -> Vec<SkippedFile> {
         let mut named = HashSet::new();
         let skipped = self.standing_calls(since).flat_map(|(_, changes)| &changes.skipped);
         skipped.filter(|file| named.insert(&file.path)).cloned().collect()
@@ -224,7 +224,7 @@ fn steps_of(record: &Record) -> impl Iterator<Item = Step<'_>> {
     })
 }
 
-/// Each file once, from before its first change to after its last, in the order of their paths.
+/// One change for each file, from before its first change to after its last, sorted by path.
 pub fn net_changes(changes: &[FileChange]) -> Vec<FileChange> {
     let mut by_path: BTreeMap<&Path, FileChange> = BTreeMap::new();
     for change in changes {

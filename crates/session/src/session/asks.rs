@@ -24,7 +24,7 @@ struct AskGuard<'a> {
 impl Drop for AskGuard<'_> {
     fn drop(&mut self) {
         self.session.asks.0.lock().retain(|open| open.id != self.id);
-        self.session.feed.note_change();
+        self.session.feed.notify_change();
     }
 }
 
@@ -48,7 +48,7 @@ impl Session {
         self.asks.0.lock().push(OpenAsk { id: id.clone(), ask: ask.clone(), answer });
         let _guard = AskGuard { session: self, id: id.clone() };
         self.record(Event::Asked { id, call: call.clone(), ask }).await?;
-        self.feed.note_change();
+        self.feed.notify_change();
         let unstored = "The answer could not be stored. Check that the disk has room";
         answered.await.map_err(|_| Failure::new(ErrorCode::Storage, unstored))
     }

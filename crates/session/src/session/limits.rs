@@ -16,7 +16,7 @@ struct State {
     budget: Budget,
     /// The strictest that the person has chosen during the turn.
     preset: Option<Preset>,
-    /// Also those of earlier set-ups, which subagents in the background are still judged by.
+    /// The policies of all of the turn's set-ups, which subagents in the background are still judged by.
     policies: Vec<Weak<RwLock<Policy>>>,
 }
 

@@ -6,6 +6,8 @@ mod masking;
 
 use std::sync::{Arc, Weak};
 
+use asks::OpenAsks;
+use limits::Limits;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use porthole_policy::Policy;
 use porthole_protocol::{
@@ -19,8 +21,6 @@ use tokio::sync::Notify;
 use crate::budget::Budget;
 use crate::feed::Feed;
 use crate::history::Conversation;
-use asks::OpenAsks;
-use limits::Limits;
 
 /// While it exists, no other can be opened on the same log, in this process or another.
 pub struct Session {

@@ -21,7 +21,7 @@ impl Call {
         }
     }
 
-    /// For what a call finds that it needs along the way, which its plan did not show.
+    /// Asks about what a call finds that it needs along the way, which its plan did not show.
     pub async fn authorize_more(&self, access: Access, question: Question) -> Result<()> {
         let label = match &access {
             Access::Origin { origin } => Label::new("Opening", "Opened", origin),

@@ -27,23 +27,23 @@ pub(super) struct Call {
     pub tool: String,
     /// Repaired, or the model's own text where that failed.
     pub arguments: Value,
-    /// On the arguments that its tool does not have. It goes with the result.
+    /// A note on the arguments that the tool does not have. It goes with the result.
     argument_note: Option<String>,
-    /// Or why it cannot even be prepared.
+    /// The tool, or why the call cannot even be prepared.
     registered: Result<Arc<Registered>, ParseFailure>,
     pub origin: Origin,
     /// How the person sees it. Its plan tells better than its arguments.
     pub shown: Mutex<Presentation>,
-    /// Off while the call is only being sized up.
+    /// False while the call is prepared only to see whether it may overlap others.
     pub may_ask: AtomicBool,
     /// Fires when the call has its result, or the turn is stopped.
     pub ended: CancellationToken,
-    /// Set with its recorded result, for the call that made it.
+    /// The recorded result, for the outer call that made this one.
     pub result: OnceLock<InnerResult>,
-    /// Its run from while the reply was streaming.
+    /// The run that began while the reply was still streaming.
     pub speculative_run: Mutex<Option<SpeculativeRun>>,
     /// What its subagent and its hooks did to files.
-    adopted: Mutex<Changes>,
+    inner_changes: Mutex<Changes>,
     /// Its subagent changed the settings, which the parent then reads again.
     pub changed_settings: AtomicBool,
     budget: Arc<ReplyBudget>,
@@ -99,7 +99,7 @@ impl Call {
             origin,
             result: OnceLock::new(),
             speculative_run: Mutex::default(),
-            adopted: Mutex::default(),
+            inner_changes: Mutex::default(),
             changed_settings: AtomicBool::new(false),
             budget: Arc::clone(budget),
         })
@@ -134,8 +134,8 @@ impl Call {
         prepared
     }
 
-    pub fn adopt(&self, changes: Changes) {
-        self.adopted.lock().append(changes);
+    pub fn add_changes(&self, changes: Changes) {
+        self.inner_changes.lock().append(changes);
     }
 
     /// Records that the call did not run, and gives what the model is told.
@@ -150,10 +150,10 @@ impl Call {
         mut changes: Changes,
     ) -> Result<String, Failure> {
         self.ended.cancel();
-        changes.append(std::mem::take(&mut self.adopted.lock()));
+        changes.append(std::mem::take(&mut self.inner_changes.lock()));
         // A hook's changes follow those of the call that it hooked, which is recorded later.
         if let Some(hooked) = &self.origin.hooked_call {
-            hooked.adopt(std::mem::take(&mut changes));
+            hooked.add_changes(std::mem::take(&mut changes));
         }
         let status = self.status_of(&outcome);
         let mut output = outcome.unwrap_or_else(|error| Output::text(error.to_string()));

@@ -7,7 +7,7 @@ use crate::runner::ToolRunner;
 
 /// One reply's results together may be this many times as large as one.
 const RESULTS_PER_REPLY: usize = 4;
-/// Kept back for each call that has not finished, so that every result shows something.
+/// The bytes kept back for each call that has not finished, so that every result shows something.
 const PREVIEW_BYTES: usize = 2000;
 /// Room for the words that say where the rest is.
 const NOTICE: Limits = Limits { lines: 4, bytes: 500 };

@@ -35,7 +35,7 @@ impl Call {
     }
 }
 
-/// Those that are read, and those that are written.
+/// The paths that are read, and the paths that are written.
 pub(super) fn declared_paths(accesses: &[Access]) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let (mut read, mut written) = (Vec::new(), Vec::new());
     for access in accesses {

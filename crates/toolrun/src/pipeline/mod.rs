@@ -14,19 +14,18 @@ mod subagent;
 
 use std::sync::Arc;
 
+pub(crate) use approval::refusal_text;
+use call::{Call, Origin};
+use cap::ReplyBudget;
 use porthole_policy::Grant;
 use porthole_protocol::{Access, ErrorCode, Failure, Finish, Reply, ToolCall};
 use porthole_tool::{Job, Plan, ToolError};
+use repeats::Repeats;
+pub use speculation::SpeculativeRuns;
+pub use subagent::{ParentCall, Subagent, Subagents};
 use tokio::task::JoinSet;
 
 use crate::runner::ToolRunner;
-use call::{Call, Origin};
-use cap::ReplyBudget;
-use repeats::Repeats;
-
-pub(crate) use approval::refusal_text;
-pub use speculation::SpeculativeRuns;
-pub use subagent::{ParentCall, Subagent, Subagents};
 
 /// A reply with more overlapping calls runs them in groups of this size.
 const MAX_OVERLAPPING: usize = 16;
@@ -37,7 +36,7 @@ pub struct Pipeline {
     /// Calls that change nothing, each with its place among the turn's calls.
     overlapping: JoinSet<Result<(usize, String), Failure>>,
     /// An earlier call of this reply may have outdated what was read ahead.
-    changed_things: bool,
+    has_side_effects: bool,
 }
 
 impl Pipeline {
@@ -46,7 +45,7 @@ impl Pipeline {
             runner: Arc::clone(runner),
             repeats: Repeats::default(),
             overlapping: JoinSet::new(),
-            changed_things: false,
+            has_side_effects: false,
         }
     }
 
@@ -56,7 +55,7 @@ impl Pipeline {
         reply: &Reply,
         mut speculative_runs: SpeculativeRuns,
     ) -> Result<(), Failure> {
-        self.changed_things = false;
+        self.has_side_effects = false;
         let calls: Vec<&ToolCall> = reply.calls().collect();
         let budget = Arc::new(ReplyBudget::new(self.runner.turn_context().limits, calls.len()));
         for (index, written) in calls.iter().enumerate() {
@@ -67,7 +66,7 @@ impl Pipeline {
             let origin = Origin { depth: 0, stop: self.runner.cancel.clone(), hooked_call: None };
             let call = Call::parse(&self.runner, written, may_be_cut, &budget, origin).await;
             *call.speculative_run.lock() =
-                speculative_runs.take(written).filter(|_| !self.changed_things);
+                speculative_runs.take(written).filter(|_| !self.has_side_effects);
             self.drive(call).await?;
         }
         self.wait_for_overlapping().await?;
@@ -106,7 +105,7 @@ impl Pipeline {
                 return Ok(());
             }
             Ok((plan, grant)) => {
-                self.changed_things = true;
+                self.has_side_effects = true;
                 call.execute(plan, grant).await?
             }
             Err(error) => call.fail(error).await?,

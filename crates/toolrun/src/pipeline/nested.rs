@@ -66,7 +66,7 @@ impl Calls for CallsPort {
     }
 }
 
-/// Boxed, since the pipeline is what called it.
+/// The future is boxed, since the pipeline calls itself here.
 fn run_nested(
     runner: Arc<ToolRunner>,
     parent: CallId,

@@ -40,7 +40,7 @@ impl SpeculativeRuns {
         self.parts_seen = finished.len();
     }
 
-    /// By its words, since a call's id may change when its reply ends.
+    /// Finds the run by the call's name and arguments, since a call's id may change when its reply ends.
     pub fn take(&mut self, call: &ToolCall) -> Option<SpeculativeRun> {
         let is_same =
             |early: &ToolCall| early.name == call.name && early.arguments == call.arguments;
@@ -53,7 +53,7 @@ async fn read_ahead(runner: Arc<ToolRunner>, written: ToolCall) -> Option<Output
     let budget = Arc::new(ReplyBudget::new(runner.turn_context().limits, 1));
     let origin = Origin { depth: 0, stop: runner.cancel.clone(), hooked_call: None };
     let call = Call::parse(&runner, &written, true, &budget, origin).await;
-    let _ends_with_this = call.ended.clone().drop_guard();
+    let _guard = call.ended.clone().drop_guard();
     call.may_ask.store(false, Ordering::Relaxed);
 
     let plan = call.prepare().await.ok()?;

@@ -55,8 +55,8 @@ impl Call {
 
         // The parent's log names all that its children changed, so that its undo covers them.
         let timeline = Timeline::new(&records);
-        let files = timeline.standing_changes(0);
-        self.adopt(Changes { files, skipped: timeline.unkept_files(0) });
+        let files = timeline.applied_changes(0);
+        self.add_changes(Changes { files, skipped: timeline.skipped_files(0) });
         final_message(&records)
     }
 

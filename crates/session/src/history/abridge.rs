@@ -9,7 +9,7 @@ const SHORTEST_ITEM: usize = 120;
 const USER_WEIGHT: usize = 32;
 
 /// Cuts the longest items until the whole has at most `bytes`.
-pub fn digest(messages: &[Message], bytes: usize) -> String {
+pub fn abridge(messages: &[Message], bytes: usize) -> String {
     let items: Vec<Item> = messages.iter().flat_map(items_of).collect();
     let size = |each: usize| items.iter().map(|it| it.text.len().min(each * it.weight)).sum();
     let mut each = bytes;
