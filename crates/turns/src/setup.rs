@@ -47,7 +47,7 @@ const CHAT_TOOLS: &[&str] = &[
 ];
 
 pub struct TurnSetup {
-    pub(crate) request: TurnRequest,
+    pub(crate) request: Box<TurnRequest>,
     pub(crate) agent: String,
     pub(crate) preset: Preset,
     pub(crate) variant: Option<String>,
@@ -170,7 +170,7 @@ impl TurnRequest {
             tools,
             agent_loop,
             replays_proofs: may_change,
-            request: self,
+            request: Box::new(self),
         })
     }
 

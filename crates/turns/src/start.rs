@@ -82,7 +82,7 @@ impl Turns {
             model,
             state: TurnState { mode, ..TurnState::default() },
         };
-        request.set_up().await
+        Box::pin(request.set_up()).await
     }
 
     /// Returns once the prompt is stored. The turn goes on in a task of its own.

@@ -49,7 +49,7 @@ impl Turn {
 
     #[tracing::instrument(name = "session", skip_all, fields(id = %porthole_text::clip(self.session.id().as_str(), 16)))]
     pub async fn run(self, setup: TurnSetup) {
-        let outcome = match AssertUnwindSafe(self.work(setup)).catch_unwind().await {
+        let outcome = match AssertUnwindSafe(Box::pin(self.work(setup))).catch_unwind().await {
             Ok(Ok(Outcome::Done)) => return,
             Ok(Ok(outcome)) => outcome,
             Ok(Err(failure)) => Outcome::Failed { failure },
@@ -79,7 +79,9 @@ impl Turn {
                 StopReason::Reconfigure => {}
             }
             let state = self.session.conversation().state.clone();
-            match self.cancel.run_until_cancelled(request.reconfigure(state)).await {
+            // Boxed, since its future is so large that copies of it would overflow the stack.
+            let setting_up = Box::pin(request.reconfigure(state));
+            match self.cancel.run_until_cancelled(setting_up).await {
                 Some(next) => setup = next?,
                 None => return Ok(Outcome::Stopped),
             }
