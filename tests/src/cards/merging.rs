@@ -106,3 +106,34 @@ async fn work_goes_only_when_it_is_discarded() {
     assert_eq!(desk.shell("git branch; git worktree list | wc -l"), "* main\n1\n");
     delete().await.unwrap();
 }
+
+#[tokio::test]
+async fn nothing_lands_during_the_persons_rebase() {
+    let desk = Desk::with_git([write("a", "a")]).await;
+    let card = desk.work("A", plain()).await;
+    desk.shell(
+        "git switch -qc up; echo up > f.txt; git commit -qam Up; git switch -q main
+         echo mine > f.txt; git commit -qam Mine; ! git rebase up",
+    );
+    assert_has(&desk.merge_card(&card).await.unwrap_err().message, "rebase of main is in progress");
+    desk.shell("git rebase --abort");
+    desk.land(&card).await;
+}
+
+#[tokio::test]
+async fn a_card_whose_commits_are_lost_is_not_done() {
+    let desk = Desk::with_git([write("a", "a")]).await;
+    let card = desk.work("A", plain()).await;
+    desk.shell("rm -rf .git; git init -qb main; git add .; git commit -qm Anew");
+    assert_has(&desk.merge_card(&card).await.unwrap_err().message, "lost its commits");
+    assert_eq!(desk.card_now(&card).await.role, ColumnRole::Review);
+}
+
+#[tokio::test]
+async fn a_card_with_no_changes_says_so() {
+    let desk = Desk::with_git([]).await;
+    let card = desk.work("Nothing", plain()).await;
+    assert_eq!(desk.merge_card(&card).await, Ok(MergeResult::NoChanges));
+    let card = desk.card_now(&card).await;
+    assert_eq!((card.role, card.run.changed.files), (ColumnRole::Done, 0));
+}

@@ -7,6 +7,8 @@ mod databases;
 mod elsewhere;
 mod faults;
 mod generated;
+mod hooks;
+mod isolation;
 mod merging;
 mod pages;
 mod proofs;

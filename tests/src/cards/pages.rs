@@ -1,6 +1,6 @@
 //! A card's own dev server and browser.
 
-use porthole_protocol::request::{ListProofs, PreviewCard, Rehearse};
+use porthole_protocol::request::{DeleteSession, ListProofs, PreviewCard, Rehearse};
 use porthole_testkit::Step;
 use serde_json::json;
 
@@ -96,6 +96,26 @@ async fn its_proof_is_replayed_on_its_own_server_and_again_before_it_lands() {
     let rehearsal = desk.engine.call(Rehearse { project, board: None }).await.unwrap();
     assert_eq!(rehearsal.proofs[0].ending(), Some(ProofEnding::Failed));
     assert!(matches!(desk.merge_card(&card).await.unwrap(), MergeResult::Unproved { .. }));
+    desk.engine.shutdown().await;
+}
+
+#[tokio::test]
+async fn a_proof_at_a_development_host_checks_the_card_also_once_its_chat_is_deleted() {
+    let desk = shop().await;
+    let steps = [json!({ "action": "expect", "role": "heading", "name": "Tea", "visible": true })];
+    let proof = json!({ "url": "http://app.localhost:5173/", "steps": steps });
+    desk.fixture.write(".porthole/proofs/title.json", proof.to_string());
+    let project = desk.fixture.project().to_owned();
+    let report = desk.engine.call(ListProofs { project }).await.unwrap().remove(0);
+    let attachments = Some(vec![Attachment::Proof { report: Box::new(report) }]);
+    desk.model.push(bash("echo '<h1>Tea</h1>' >> page.html"));
+    let card = desk.work("Add a title", CardFields { attachments, ..plain() }).await;
+    assert_eq!(card.run.status, CardStatus::Review);
+
+    desk.engine.call(DeleteSession { session: card.run.session.clone().unwrap() }).await.unwrap();
+    in_worktree(&card, "echo '<h1>Coffee</h1>' > page.html");
+    let Ok(MergeResult::Unproved { proofs }) = desk.merge_card(&card).await else { panic!() };
+    assert_eq!(proofs[0].ending(), Some(ProofEnding::Failed));
     desk.engine.shutdown().await;
 }
 

@@ -67,7 +67,7 @@ impl CardRuns {
             let mut command = site.accepted_command(name).await?;
             command.line.clone_from(line);
             if let Some(limits) = &mut command.limits {
-                limits.readable.push(run.folder.clone());
+                limits.readable.extend(run.readable.iter().cloned());
             }
             let ended = run_command(site, command, &self.state.closing).await?;
             if !ended.passed {

@@ -87,11 +87,21 @@ impl Repository {
         tops.filter(|top| *top != self.top).collect()
     }
 
+    /// The object stores that it borrows from, and those that they borrow from in turn.
     pub(super) fn alternates(&self) -> Vec<PathBuf> {
-        let objects = self.common.join("objects");
-        let list = std::fs::read_to_string(objects.join("info/alternates")).unwrap_or_default();
-        let named = list.lines().filter_map(|line| objects.join(line).canonicalize().ok());
-        named.filter(|it| it.ends_with("objects") && it.with_file_name("HEAD").is_file()).collect()
+        let mut found = Vec::new();
+        let mut unread = vec![self.common.join("objects")];
+        while let Some(objects) = unread.pop() {
+            let list = std::fs::read_to_string(objects.join("info/alternates")).unwrap_or_default();
+            for store in list.lines().filter_map(|line| objects.join(line).canonicalize().ok()) {
+                let is_store = store.ends_with("objects") && store.with_file_name("HEAD").is_file();
+                if is_store && !found.contains(&store) {
+                    found.push(store.clone());
+                    unread.push(store);
+                }
+            }
+        }
+        found
     }
 
     pub(super) fn protected(&self) -> Vec<PathBuf> {

@@ -28,6 +28,11 @@ pub enum WorktreeError {
          Check that `git commit -S` works in the project, and try again. {0}"
     )]
     NotSigned(String),
+    #[error(
+        "The commit was not signed, since the repository's own config names the program ({0}), \
+         which would run outside the sandbox. Move that setting to your global git config"
+    )]
+    UntrustedSigner(String),
     #[error("{0} moved meanwhile. Try again")]
     Moved(String),
     #[error(

@@ -45,8 +45,8 @@ pub struct HookRun {
     pub stage: HookStage,
     /// Each hook's name, and the command line that runs it.
     pub hooks: Vec<(&'static str, String)>,
-    /// The hooks' folder, which the sandbox may hide.
-    pub folder: PathBuf,
+    /// What the hooks need that the sandbox may hide: their folder, and where their symlinks lead.
+    pub readable: Vec<PathBuf>,
 }
 
 /// By each path from the top, a file's mode and blob. None for one that must be absent.
@@ -86,7 +86,14 @@ impl Repository {
         let hooks =
             hooks.into_iter().map(|(name, words)| (name, command(&place.join(name), words)));
         let stage = HookStage { work: work.to_owned(), staged, message };
-        Ok(Some(HookRun { stage, hooks: hooks.collect(), folder }))
+        // A command can write a symlink in the checkout, so one there opens nothing.
+        let is_protected = folder.starts_with(&self.git.folders.common) || !folder.starts_with(top);
+        let mut readable = Vec::new();
+        if is_protected {
+            readable.extend(installed.iter().map(|name| folder.join(name)));
+            readable.push(folder);
+        }
+        Ok(Some(HookRun { stage, hooks: hooks.collect(), readable }))
     }
 
     /// Porthole's own git runs with `core.hooksPath` overridden, so that value is skipped.

@@ -18,6 +18,8 @@ const SIGNING_VARIABLES: [&str; 12] = [
     "XDG_RUNTIME_DIR",
 ];
 
+const PROGRAM_KEYS: &str = r"^gpg\.(.*\.)?(program|defaultkeycommand)$";
+
 impl Repository {
     /// Gives `commit` again, with `message` if there is one, and with the person's signature.
     pub async fn finalize(&self, commit: &str, message: Option<&str>) -> Result<String> {
@@ -33,6 +35,9 @@ impl Repository {
         if !signs {
             return call.line().await;
         }
+        if let Some(key) = self.own_signing_program().await? {
+            return Err(WorktreeError::UntrustedSigner(key));
+        }
         for name in SIGNING_VARIABLES {
             if let Some(value) = std::env::var_os(name) {
                 call = call.env(name, value);
@@ -42,6 +47,15 @@ impl Repository {
             WorktreeError::Failed { said, .. } => WorktreeError::NotSigned(said),
             other => other,
         })
+    }
+
+    /// The key by which the repository's own config names a program that signing would run.
+    async fn own_signing_program(&self) -> Result<Option<String>> {
+        let list = ["config", "--show-scope", "--name-only", "--get-regexp", PROGRAM_KEYS];
+        let keys = self.git.call(list).answer().await?.unwrap_or_default();
+        let mut keys = keys.lines().filter_map(|line| line.split_once('\t'));
+        let own = keys.find(|(scope, _)| matches!(*scope, "local" | "worktree"));
+        Ok(own.map(|(_, key)| key.to_owned()))
     }
 
     pub(super) async fn message_of(&self, commit: &str) -> Result<String> {

@@ -226,7 +226,8 @@ async fn git_commits_from_the_sandbox_which_hides_both_env_files() {
     project.workspace.sandbox().await.unwrap();
     let line = "echo two > f.txt && git commit -qam Two; cat .env ../../../project/.env";
     let said = project.run(project.command(line, Some(Default::default()))).await.output;
-    assert_eq!(project.shell("git show card:f.txt"), "two\n", "{said}");
+    let committed = format!("git -C '{}' show HEAD:f.txt", worktree.root().display());
+    assert_eq!(project.shell(&committed), "two\n", "{said}");
     assert!(!said.contains("heron") && !said.contains("No such file"), "{said}");
 }
 
