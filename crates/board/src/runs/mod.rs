@@ -72,7 +72,7 @@ impl CardRuns {
 
     /// Stops every card, and returns when each has said so.
     pub async fn close(&self) {
-        self.projects.closing.cancel();
+        self.state.closing.cancel();
         self.state.tasks.close();
         self.state.tasks.wait().await;
     }
