@@ -129,7 +129,8 @@ fn access(subject: &str) -> Access {
 fn steps_of(text: &str) -> Result<Vec<PlanStep>> {
     let steps = plan_steps(text);
     if !(1..=MAX_STEPS).contains(&steps.len()) {
-        let message = format!("The plan needs 1 to {MAX_STEPS} steps, in a numbered list.");
+        let message =
+            format!("The plan needs 1 to {MAX_STEPS} steps, in a numbered list under `## Steps`.");
         return Err(ToolError::invalid(message));
     }
     Ok(steps)
