@@ -119,7 +119,7 @@ test("the inbox gathers what waits in other chats, and notifies", async ({
   expect(model.messages().at(-1)).toContain("Black");
 });
 
-test("the agent asks for a pick, and for the person to take over", async ({
+test("the agent asks for a pick, and for the user to take over", async ({
   page,
   model,
   porthole,

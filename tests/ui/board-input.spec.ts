@@ -20,7 +20,7 @@ test("a double click opens a question without answering it, and deletes one row"
   await runCommand(page, "spring");
   await runCommand(page, "columns and lanes");
 
-  // A person's second click comes after the window has changed, on whatever lies there now.
+  // A user's second click comes after the window has changed, on whatever lies there now.
   async function secondClickOn(name: string) {
     await button(page, name).hover();
     await page.mouse.down({ clickCount: 2 });

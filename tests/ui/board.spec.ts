@@ -220,7 +220,7 @@ test("a rehearsal finds a conflict, and the agent is handed it", async ({
   expect(porthole.read("name.txt")).toBe("Hot green tea\n");
 });
 
-test("a failing set-up command is told on the card, which goes on once it is mended", async ({
+test("a failing set-up command is told on the card, which goes on once it is fixed", async ({
   page,
   board,
   model,

@@ -28,7 +28,7 @@ const FORM = `<!doctype html><title>Form</title>
 <p><input id="photo" type="file" onchange="files[0].text().then((text) => document.title = text)">
 <p><a id="help" href="/help.html" target="_blank">Help</a>`;
 
-test("the person takes over and signs in, and the agent never sees the password", async ({
+test("the user takes over and signs in, and the agent never sees the password", async ({
   page,
   panel,
   model,

@@ -47,7 +47,7 @@ test("Markdown is rendered, and what a model writes stays text", async ({
   await expect(page.getByText("18% of context")).toBeVisible();
 });
 
-test("the transcript follows the stream until the person scrolls up", async ({
+test("the transcript follows the stream until the user scrolls up", async ({
   page,
   model,
   openWindow,

@@ -146,7 +146,7 @@ test("a proof signs in with the password that was typed, which its file does not
   expect(file).not.toContain("hunter");
 });
 
-test("a proof that a command changed holds as it was until the person accepts it", async ({
+test("a proof that a command changed holds as it was until the user accepts it", async ({
   page,
   model,
   porthole,

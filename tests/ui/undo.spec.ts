@@ -82,10 +82,7 @@ test("a redo takes the prompt out of the composer, though its event comes late",
   await expect(composer(page)).toHaveValue("");
 });
 
-test("an undo names the file that it left for the person's own edit", async ({
-  page,
-  porthole,
-}) => {
+test("an undo names the file that it left for the user's own edit", async ({ page, porthole }) => {
   const own = MENU.replace("sencha", "gyokuro");
   porthole.write({ "menu.txt": own });
   await undoFirstTurn(page, "Files only");
@@ -147,7 +144,7 @@ test("an undo keeps what is typed, and its files are restored after a later turn
   expect([porthole.read("menu.txt"), porthole.read("prices.txt")]).toEqual([MENU, "7\n"]);
 });
 
-test("the person chooses among what changed during a command outside the sandbox", async ({
+test("the user chooses among what changed during a command outside the sandbox", async ({
   page,
   model,
   porthole,
