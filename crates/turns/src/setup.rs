@@ -28,8 +28,8 @@ const CHAT_PROMPT: &str = "This is chat mode: you have no tools for the project.
     files read or changed, tell them to switch to plan or edit mode.";
 const PLAN_PROMPT: &str = "This is plan mode: you change nothing, and only read-only commands run. \
     Study the code, and ask about what only the user can decide. Write the plan to a Markdown file \
-    in .porthole/plans/, as a numbered list of steps, each with the files that it touches and how \
-    to check it. Then call plan_exit.";
+    in .porthole/plans/, with a numbered list under `## Steps`. Give each step the files that it \
+    touches and how to check it. Then call plan_exit.";
 const CHAT_TOOLS: &[&str] = &[
     "escalate",
     "model_swap",
