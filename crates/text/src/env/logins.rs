@@ -11,7 +11,15 @@ use super::redact::{Redacted, stand_in};
 /// For a file such as `.npmrc`, `.netrc`, `pip.conf` or Maven's `settings.xml`, called `name`.
 pub fn redact_logins(name: &str, text: &str) -> Redacted {
     let mut redacted = Redacted { text: text.to_owned(), ..Redacted::default() };
+    let mut section = "";
     for line in text.lines() {
+        if line.trim_start().starts_with('[') {
+            section = line.trim();
+        }
+        // Git's `user.signingKey` names a key and holds none. A stand-in there would break signing.
+        if section.eq_ignore_ascii_case("[user]") {
+            continue;
+        }
         let urls = url_passwords(line).into_iter().map(|range| &line[range]);
         for value in urls.chain(keys(line)).chain(named_values(line)) {
             if !is_placeholder(name, value) && !value.starts_with('$') {

@@ -186,7 +186,8 @@ fn a_login_is_taken_out_of_each_kind_of_settings_file() {
         assert_eq!(redact_logins("a", line).text, line.replace("heron-words", "withheldxxx"));
     }
     let settings = "always-auth=true\n_authToken=${NPM_TOKEN}\n[credential \"https://a.io\"]\n\
-                    helper = store\nsigningkey = ~/.ssh/id.pub\nemail = ada@shop.io\n";
+                    helper = store\nsigningkey = ~/.ssh/id.pub\nemail = ada@shop.io\n\
+                    [user]\n\tsigningKey = 3AA5C34371567BD2\n";
     assert_eq!(redact_logins("a", settings).text, settings);
 }
 

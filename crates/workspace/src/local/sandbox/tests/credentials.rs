@@ -78,7 +78,7 @@ async fn commits_and_tags_are_signed_though_the_key_is_hidden() {
         git config --global gpg.ssh.allowedSignersFile ~/.ssh/signers";
     let with_gpg = "gpg --batch --passphrase '' --quick-generate-key a@example.com ed25519
         key=$(gpg --list-keys --with-colons | grep ^fpr | cut -d: -f10)
-        git config --global user.signingkey $key";
+        git config --global user.signingKey $key";
     for set_up in [with_ssh, with_gpg] {
         let project = Project::new();
         project.shell("git init -q");
