@@ -79,6 +79,19 @@ impl Ledger {
         files.flat_map(|file| &file.persons).any(|mention| mention.covers(endpoint))
     }
 
+    /// Without its file, a moved project would take the hosts that an agent wrote for the user's.
+    pub fn move_project(&self, from: &Path, to: &Path) -> io::Result<()> {
+        match std::fs::rename(self.file_of(from), self.file_of(to)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            moved => moved,
+        }
+    }
+
+    fn file_of(&self, project: &Path) -> PathBuf {
+        let name = porthole_text::content_hash(project.as_os_str().as_encoded_bytes());
+        self.folder.join(name).with_extension("json")
+    }
+
     async fn review(
         &self,
         project: &Path,
@@ -86,8 +99,7 @@ impl Ledger {
         next: impl FnOnce(Writer) -> Writer,
     ) -> Entries {
         let _reading = self.reading.lock().await;
-        let name = porthole_text::content_hash(project.as_os_str().as_encoded_bytes());
-        let path = self.folder.join(name).with_extension("json");
+        let path = self.file_of(project);
         let before = load(&path).await;
         let mut after = Entries { writer: next(before.writer), files: BTreeMap::new() };
         for file in files::read_all(workspace).await {

@@ -16,6 +16,11 @@ pub enum StoreError {
     )]
     Open { file: PathBuf, source: sqlx::Error },
     #[error(
+        "{} is read-only. Make it writable, or set PORTHOLE_HOME to a folder that is",
+        .0.display()
+    )]
+    ReadOnly(PathBuf),
+    #[error(
         "{} is damaged ({cause}), and nothing is written to it. Restore a backup, or move it aside \
          with its -wal and -shm files to start afresh",
         file.display()
@@ -51,6 +56,13 @@ pub enum StoreError {
     NoBlob(BlobId),
     #[error("Session {0} is running a turn. Wait for it, or stop it where it runs")]
     Locked(SessionId),
+    #[error(
+        "Both {} and {} have cards, and their numbers would clash. Delete the cards of one first",
+        from.display(), to.display()
+    )]
+    BothHaveCards { from: PathBuf, to: PathBuf },
+    #[error("Both folders have a routine {0:?}. Rename or delete the one in the new folder first")]
+    BothHaveRoutine(String),
 }
 
 fn remedy_for(error: &sqlx::Error) -> &'static str {
@@ -76,7 +88,9 @@ impl From<StoreError> for Failure {
         let code = match error {
             StoreError::NoSession(_) | StoreError::NoBlob(_) => ErrorCode::NotFound,
             StoreError::Deleted(_) | StoreError::NoPost(_) => ErrorCode::NotFound,
-            StoreError::RoutineExists(_) => ErrorCode::BadRequest,
+            StoreError::RoutineExists(_)
+            | StoreError::BothHaveCards { .. }
+            | StoreError::BothHaveRoutine(_) => ErrorCode::BadRequest,
             StoreError::Locked(_) => ErrorCode::Busy,
             _ => ErrorCode::Storage,
         };

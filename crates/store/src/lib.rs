@@ -10,7 +10,9 @@ mod damage;
 mod error;
 mod events;
 mod json;
+mod locations;
 mod lock;
+mod moves;
 mod pages;
 mod posts;
 mod projects;
@@ -34,7 +36,9 @@ use tokio::sync::watch;
 
 pub use boards::{BoardWrite, CardChanges};
 pub use error::{Result, StoreError};
+pub use locations::{FolderIdentity, Locations};
 pub use lock::Lock;
+pub use moves::{PathMove, PendingMove};
 pub use projects::ProjectConsent;
 pub use proofs::{ProofKey, Replays};
 pub use routines::StoredRoutine;
@@ -81,6 +85,7 @@ impl Store {
             Err(StoreError::Database(source)) if damage::is_damage(&source) => {
                 Err(StoreError::Damaged { file, cause: source.to_string() })
             }
+            Err(_) if is_read_only(&store.folder) => Err(StoreError::ReadOnly(store.folder)),
             Err(StoreError::Database(source)) => Err(StoreError::Open { file, source }),
             prepared => prepared.map(|()| store),
         }
@@ -107,6 +112,12 @@ impl Store {
     async fn begin_write(&self) -> Result<Transaction<'static, Sqlite>> {
         Ok(self.pool.begin_with("BEGIN IMMEDIATE").await?)
     }
+}
+
+fn is_read_only(folder: &Path) -> bool {
+    use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+    let created = tempfile::tempfile_in(folder);
+    created.is_err_and(|error| matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem))
 }
 
 fn create_private_folder(folder: &Path) -> std::io::Result<()> {

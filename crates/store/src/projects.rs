@@ -56,6 +56,16 @@ impl Store {
         Ok(paths.into_iter().map(PathBuf::from).collect())
     }
 
+    /// Every folder that anything is kept under.
+    pub async fn known_projects(&self) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT path FROM projects UNION SELECT project FROM sessions
+                   UNION SELECT project FROM boards UNION SELECT project FROM routines
+                   UNION SELECT project FROM posts UNION SELECT project FROM remembered
+                   UNION SELECT project FROM proof_replays";
+        let paths: Vec<String> = sqlx::query_scalar(sql).fetch_all(&self.pool).await?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
+    }
+
     pub async fn consent(&self, project: &Path) -> Result<ProjectConsent> {
         let project = project.to_string_lossy();
         let sql = "SELECT trusted_fingerprint, accepted_dev_command FROM projects WHERE path = ?";

@@ -1,3 +1,5 @@
+mod moves;
+
 use std::path::Path;
 
 use porthole_protocol::{Attachment, BlobId, Event, Image, Prompt, Remembered, SessionId};

@@ -203,3 +203,18 @@ async fn doctor_gives_a_remedy_for_all_that_is_missing() {
     assert!(checks.iter().all(|check| check["ok"] == check["remedy"].is_null()), "{report}");
     assert!(porthole(&fixture, &["models"]).await.out.starts_with("test/scripted"));
 }
+
+/// A mount, since permissions do not bind root.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_read_only_data_folder_is_named_as_such() {
+    let (_model, fixture) = set_up(Vec::new()).await;
+    assert_eq!(porthole(&fixture, &["session", "list"]).await.code, Some(0));
+    let mut bwrap = Command::new("bwrap");
+    bwrap.args(["--dev-bind", "/", "/", "--ro-bind"]).args([fixture.home(); 2]);
+    bwrap.args([env!("CARGO_BIN_EXE_porthole"), "session", "list"]).stderr(Stdio::piped());
+    bwrap.current_dir(fixture.project()).env("PORTHOLE_HOME", fixture.home());
+    let ran = finish(bwrap.spawn().unwrap()).await;
+    assert_eq!(ran.code, Some(1));
+    assert!(ran.err.contains("is read-only") && !ran.err.contains("damage"), "{}", ran.err);
+}

@@ -30,7 +30,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::checkpoints::{clear_checkpoints, stored_checkpoints};
+pub use self::checkpoints::{clear_checkpoints, move_checkpoints, stored_checkpoints};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 

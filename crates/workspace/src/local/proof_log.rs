@@ -45,10 +45,26 @@ pub(super) struct Watched {
     before: Contents,
 }
 
+fn folder_of(checkpoints: &Path, root: &Path) -> PathBuf {
+    let key = porthole_text::content_hash(root.as_os_str().as_encoded_bytes());
+    checkpoints.join("proofs").join(key)
+}
+
+/// The log from before the move replaces any that was begun since, which lacks the earlier edits.
+pub(super) fn move_log(checkpoints: &Path, from: &Path, to: &Path) -> io::Result<()> {
+    let (old, new) = (folder_of(checkpoints, from), folder_of(checkpoints, to));
+    if old == new || !old.exists() {
+        return Ok(());
+    }
+    if new.exists() {
+        fs::remove_dir_all(&new)?;
+    }
+    fs::rename(old, new)
+}
+
 impl ProofLog {
     pub fn new(options: &LocalOptions) -> Self {
-        let key = porthole_text::content_hash(options.root.as_os_str().as_encoded_bytes());
-        let folder = options.shadow_folder.join("proofs").join(key);
+        let folder = folder_of(&options.shadow_folder, &options.root);
         Self { proofs: options.root.join(PROOFS_FOLDER), folder }
     }
 

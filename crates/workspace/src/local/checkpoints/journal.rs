@@ -89,7 +89,7 @@ pub(super) fn read_all(store: &Store, session: &SessionId) -> Vec<LateChange> {
 
 fn read(journal: &Path, store: &Store) -> Vec<LateChange> {
     let name = journal.file_name().unwrap_or_default().to_string_lossy();
-    let is_running = File::open(journal).is_ok_and(|file| file.try_lock_shared().is_err());
+    let is_running = is_being_written(journal);
     let text = fs::read(journal).unwrap_or_default();
     let (mut started, mut open, mut changes) = (0, BTreeMap::new(), Vec::new());
     for (number, line) in text.split(|byte| *byte == b'\n').enumerate() {
@@ -118,4 +118,43 @@ fn read(journal: &Path, store: &Store) -> Vec<LateChange> {
         changes.push(LateChange { id, started, at: now(), change });
     }
     changes
+}
+
+/// Rewrites the paths below `from` in every session's journals.
+pub(super) fn move_paths(store: &Store, from: &Path, to: &Path) -> io::Result<()> {
+    let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
+    for session in entries(store.journals()) {
+        for journal in entries(session.path()) {
+            // A command that still runs has its file open, and a new file would miss its lines.
+            if is_being_written(&journal.path()) {
+                continue;
+            }
+            let Ok(text) = fs::read(journal.path()) else { continue };
+            // Each line keeps its number, which is part of its change's id.
+            let lines = text.split(|byte| *byte == b'\n');
+            let lines = lines.map(|line| moved_line(line, from, to).unwrap_or_else(|| line.into()));
+            let moved = lines.collect::<Vec<_>>().join(&b'\n');
+            if moved != text {
+                let mut file = tempfile::NamedTempFile::new_in(store.journals())?;
+                file.write_all(&moved)?;
+                file.persist(journal.path())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn moved_line(line: &[u8], from: &Path, to: &Path) -> Option<Vec<u8>> {
+    let mut line = serde_json::from_slice(line).ok()?;
+    let path = match &mut line {
+        Line::Started(_) => return None,
+        Line::Opened { path, .. } => path,
+        Line::Closed { change, .. } => &mut change.path,
+    };
+    *path = to.join(path.strip_prefix(from).ok()?);
+    serde_json::to_vec(&line).ok()
+}
+
+fn is_being_written(journal: &Path) -> bool {
+    File::open(journal).is_ok_and(|file| file.try_lock_shared().is_err())
 }

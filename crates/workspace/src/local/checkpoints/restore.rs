@@ -234,10 +234,14 @@ fn remove_hollow_folder(folder: &Path) -> io::Result<()> {
 /// A folder goes with its last file, unless it was there, empty, before any file was.
 fn remove_emptied_folders(folder: &Path, root: &Path, store: &Store) {
     for folder in folder.ancestors().take_while(|it| it.starts_with(root) && *it != root) {
-        if store.holds(&empty_folder_mark(folder)) || fs::remove_dir(folder).is_err() {
+        if was_empty_folder(folder, store) || fs::remove_dir(folder).is_err() {
             break;
         }
     }
+}
+
+pub(super) fn was_empty_folder(folder: &Path, store: &Store) -> bool {
+    store.holds(&empty_folder_mark(folder))
 }
 
 pub(super) fn note_empty_folder(folder: &Path, store: &Store) {

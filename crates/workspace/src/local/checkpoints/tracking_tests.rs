@@ -118,3 +118,22 @@ async fn the_writes_of_a_call_that_never_returned_are_found_later() {
     let files = late.into_iter().map(|late| late.change).collect();
     assert_eq!(project.changed(&Changes { files, skipped: Vec::new() }), ["a"]);
 }
+
+#[tokio::test]
+async fn late_changes_and_empty_folders_follow_a_renamed_project() {
+    let (mut project, session) = (Project::new(), SessionId::generate());
+    project.shell("mkdir empty");
+    let (checkpoint, command) = project.tracked(&session, "echo x >empty/a").await;
+    project.run(command).await;
+    drop(checkpoint);
+
+    let (old, new) = (project.root.clone(), project.root.with_file_name("renamed"));
+    std::fs::rename(&old, &new).unwrap();
+    (project.root, project.options.root) = (new.clone(), new.clone());
+    let project = project.reopen();
+    crate::move_checkpoints(&project.options.shadow_folder, &old, &new).unwrap();
+    let late = project.workspace.late_changes(&session).await.unwrap();
+    let files = late.into_iter().map(|late| late.change).collect();
+    project.take_back(&[&Changes { files, skipped: Vec::new() }]).await;
+    assert_eq!(project.shell("find ."), ".\n./empty\n");
+}

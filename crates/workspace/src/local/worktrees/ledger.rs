@@ -38,6 +38,8 @@ pub(super) struct Ledger {
     pub saved: Option<String>,
     /// The submodules that Porthole checked out. Git runs in no other nested repository.
     pub submodules: BTreeMap<String, Submodule>,
+    /// Where the worktree was made, if it has moved since.
+    pub first_folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -56,6 +56,30 @@ async fn both_sides_work_in_a_submodule_is_merged_and_a_conflict_there_names_its
 }
 
 #[tokio::test]
+async fn work_in_a_submodule_lands_after_the_project_and_the_worktree_have_moved() {
+    let mut bench = Bench::of(".", THEME).await;
+    bench.work("echo two > f.txt; git commit -qam Two; echo red > vendor/theme/colour.txt");
+    let (root, first) = (bench.project.root.with_file_name("renamed"), bench.folder.clone());
+    let worktrees = root.with_file_name("elsewhere");
+    assert!(MovedWorktree::find_all(&bench.project.root, first.parent().unwrap()).is_empty());
+    std::fs::rename(&bench.project.root, &root).unwrap();
+    std::fs::rename(first.parent().unwrap(), &worktrees).unwrap();
+
+    let [moved] = MovedWorktree::find_all(&root, &worktrees).try_into().ok().unwrap();
+    moved.repair().unwrap();
+    assert!(MovedWorktree::find_all(&root, &worktrees).is_empty());
+    assert_eq!(LocalWorktree::first_path(&moved.folder.join("web")), first.join("web"));
+    bench.repository = Repository::around(&root).await.unwrap().unwrap();
+    bench.worktree = bench.repository.worktree(moved.folder, Some("card".to_owned()));
+    bench.project.root = root;
+
+    assert_eq!(bench.work("git -C vendor/theme status --porcelain"), " M colour.txt\n");
+    assert_eq!(bench.project.shell("git worktree prune --dry-run --verbose 2>&1"), "");
+    bench.merge().await.unwrap();
+    assert_eq!(bench.project.shell("cat f.txt vendor/theme/colour.txt"), "two\nred\n");
+}
+
+#[tokio::test]
 async fn a_discard_leaves_a_submodules_work_on_a_branch() {
     let bench = Bench::of(".", THEME).await;
     bench.work("echo serif > vendor/theme/font.txt");
