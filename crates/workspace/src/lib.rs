@@ -24,7 +24,8 @@ pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
 pub use local::worktrees::{
-    Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest, Repository, SetUpStart, WorktreeError,
+    Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest, Repository, SetUpStart,
+    WorktreeError,
 };
 pub use local::{LocalOptions, LocalWorkspace};
 pub use local::{blocking, clear_checkpoints, move_checkpoints, stored_checkpoints};

@@ -11,6 +11,8 @@ use super::scan::{Item, Tree};
 use super::stamp::Stamp;
 use super::store::Store;
 
+pub(super) const IGNORED: &str = "it is ignored";
+
 /// The rest are counted.
 const MOST_SKIPS_NAMED: usize = 50;
 
@@ -56,7 +58,7 @@ impl Report {
                 (Known::Ignored(old), Known::Ignored(new)) if old == new => {}
                 (Known::Nothing, _) | (_, Known::Nothing) => {}
                 _ if path.ends_with(".git") => self.skip(&path, "it is git's own".to_owned()),
-                _ => self.skip(&path, "it is ignored".to_owned()),
+                _ => self.skip(&path, IGNORED.to_owned()),
             }
         }
     }

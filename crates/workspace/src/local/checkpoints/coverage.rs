@@ -33,6 +33,21 @@ impl Coverage {
             && !self.excluded.iter().any(|excluded| excluded == path)
     }
 
+    /// The outermost ignored folder around `path`. Git's folder and the excluded ones are none.
+    pub fn ignored_folder_around(&mut self, path: &Path) -> Option<PathBuf> {
+        let mut folder = self.root.clone();
+        for name in path.parent()?.strip_prefix(&self.root).ok()? {
+            folder.push(name);
+            if name == ".git" || self.excluded.contains(&folder) {
+                return None;
+            }
+            if self.rules_in(&folder).is_none() {
+                return Some(folder);
+            }
+        }
+        None
+    }
+
     /// Forgets the rules, if `path` is a file that they come from.
     pub fn note_change(&mut self, path: &Path) {
         let name = path.file_name().unwrap_or_default();

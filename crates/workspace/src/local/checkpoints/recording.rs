@@ -1,13 +1,14 @@
 //! Tells a command's own changes from all that changed while it ran.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use porthole_protocol::{Author, Changes, FileChange, SessionId};
+use porthole_protocol::{Author, Changes, FileChange, SessionId, SkippedFile};
 
+use super::compare::IGNORED;
 use super::coverage::Coverage;
 use super::journal::Journal;
 use super::store::Store;
@@ -73,6 +74,16 @@ impl Recording {
             let is_ignored_now = by_file.contains_key(path) && !coverage.covers(path, false);
             has_gaps || is_written || is_ignored_now
         });
+        // A scan sees only the first level of an ignored folder.
+        let unnamed = uncopied.iter().filter(|path| !found.contains(*path));
+        let ignored: BTreeSet<_> =
+            unnamed.filter_map(|path| coverage.ignored_folder_around(path)).collect();
+        for path in ignored {
+            let is_named = skipped.iter().any(|file| file.path.starts_with(&path));
+            if !is_named && path.to_str().is_some() && path.exists() {
+                skipped.push(SkippedFile { path, reason: IGNORED.to_owned() });
+            }
+        }
         by_file.retain(|path, _| found.contains(path) || coverage.covers(path, false));
         for file in files {
             let is_pending = || commands.iter().any(|it| it.tracker.lock().is_pending(&file.path));

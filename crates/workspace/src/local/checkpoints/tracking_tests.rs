@@ -76,6 +76,15 @@ async fn the_persons_lines_stay_in_a_file_that_the_command_writes_too() {
 }
 
 #[tokio::test]
+async fn a_write_deep_in_an_ignored_folder_is_named_as_not_kept() {
+    let project = Project::new();
+    project
+        .shell("git init -q; echo uploads >.gitignore; mkdir -p uploads/may; touch uploads/may/a");
+    let changes = project.runs_beside("rm uploads/may/a; git add .", "true", "true").await;
+    assert_eq!(project.skipped(&changes), ["uploads: it is ignored"]);
+}
+
+#[tokio::test]
 async fn a_file_that_stays_open_or_is_written_often_is_one_change() {
     let project = Project::new();
     let before = "exec 7>log; echo 1 >&7; for i in $(seq 200); do echo $i >>a; echo $i >>b; done";

@@ -60,7 +60,8 @@ impl MovedWorktree {
     pub fn repair(&self) -> Result<()> {
         if let Some(mut ledger) = Ledger::read(&self.folder) {
             for (name, submodule) in &mut ledger.submodules {
-                let moved = rebase(&submodule.git_folder, &self.old_registration, &self.registration);
+                let moved =
+                    rebase(&submodule.git_folder, &self.old_registration, &self.registration);
                 if let Some(git_folder) = moved {
                     let repaired = self.repair_submodule(Path::new(name), &git_folder);
                     repaired.map_err(WorktreeError::file(&git_folder))?;
@@ -106,7 +107,8 @@ impl LocalWorktree {
     /// The path that a folder in a worktree had when that was made. Names that are derived from
     /// it, such as a database's, then outlast a move.
     pub fn first_path(path: &Path) -> PathBuf {
-        let before_move = |folder: &Path| rebase(path, folder, &Ledger::read(folder)?.first_folder?);
+        let before_move =
+            |folder: &Path| rebase(path, folder, &Ledger::read(folder)?.first_folder?);
         // The outermost one counts, since commands can write within the worktree.
         let moved = path.ancestors().filter_map(before_move).last();
         moved.unwrap_or_else(|| path.to_owned())
