@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   button,
@@ -74,7 +74,7 @@ test("a broken config shows its file and line, and the prompt is kept", async ({
   await expect(transcript(page)).toContainText(/Fix the cart.*On it\./s);
 });
 
-test("a folder that is gone is named, and the prompt waits for its return", async ({
+test("a folder that is gone is named, and a rename is followed with the prompt that waits", async ({
   page,
   porthole,
   openWindow,
@@ -87,10 +87,31 @@ test("a folder that is gone is named, and the prompt waits for its return", asyn
   await expect(page.getByRole("alert").first()).toContainText(porthole.project);
 
   await page.reload();
-  await expect(page.getByText(`${porthole.project} no longer exists`).first()).toBeVisible();
-  renameSync(elsewhere, porthole.project);
-  await page.reload();
+  await expect(button(page, "Project: shop-moved")).toBeVisible();
   await expect(composer(page)).toHaveValue("Fix the cart");
+});
+
+test("a project that was copied elsewhere is located by hand", async ({
+  page,
+  model,
+  porthole,
+  openWindow,
+}) => {
+  model.reply({ text: "On it." });
+  await openWindow();
+  await runTurn(page, "Fix the cart", "On it.");
+  const copy = join(porthole.root, "copy");
+  cpSync(porthole.project, copy, { recursive: true });
+  rmSync(porthole.project, { recursive: true });
+  await page.reload();
+  await expect(page.getByText(`${porthole.project} no longer exists`).first()).toBeVisible();
+
+  await button(page, "Locate…").click();
+  await page.getByLabel("Path").fill(copy);
+  await button(page, "Open").click();
+  await expect(button(page, "Project: copy")).toBeVisible();
+  await page.getByRole("navigation").getByText("Fix the cart").click();
+  await expect(transcript(page)).toContainText("On it.");
 });
 
 test("with no Chromium the chat goes on, and the doctor has the remedy", async ({

@@ -1,6 +1,36 @@
 import { button, composer, expect, runTurn, test } from "./support/fixtures.ts";
+import { ScriptedModel } from "./support/model.ts";
 
 test.beforeEach(({ porthole }) => porthole.configure({ model: undefined, provider: {} }));
+
+test("two servers with no name are two providers, and each has only its own key", async ({
+  page,
+  model,
+  porthole,
+}) => {
+  const second = await ScriptedModel.start();
+  model.key = second.key = "first-key";
+  await porthole.start();
+  await page.goto(porthole.url);
+  const providers = page.getByRole("list", { name: "Providers" });
+  async function connect(baseUrl: string, key: string) {
+    await page.getByLabel("Provider", { exact: true }).selectOption("Another server");
+    await page.getByLabel("Base URL").fill(baseUrl);
+    await page.getByLabel("API key").fill(key);
+    await button(page, "Test and connect").click();
+  }
+  await connect(model.baseUrl, "first-key");
+  await expect(providers).toContainText("1 model");
+
+  // It would accept the first server's key, so its refusal shows that it was not sent.
+  await connect(second.baseUrl, "");
+  await expect(page.getByRole("alert")).toContainText("key");
+  second.key = undefined;
+  await button(page, "Test and connect").click();
+  await expect(providers).toContainText("custom-2");
+  await expect(providers.getByText("1 model")).toHaveCount(2);
+  second.stop();
+});
 
 test("a server is tested before it is saved, and then answers", async ({
   page,

@@ -63,7 +63,10 @@ impl App {
         let mut lines = vec![self.store.file().display().to_string()];
         for gone in projects.iter().filter(|project| !project.is_dir()) {
             let gone = gone.display();
-            lines.push(format!("Work is kept for {gone}, which is gone. Move it back to go on."));
+            lines.push(format!(
+                "Work is kept for {gone}, which no longer exists. If it has moved, run \
+                 `porthole project move '{gone}' NEW`."
+            ));
         }
         Check::found("data", lines.join("\n"))
     }

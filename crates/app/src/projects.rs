@@ -4,8 +4,8 @@ use std::time::Duration;
 use porthole_config::{Agent, AgentMode, Loop};
 use porthole_project::project_root;
 use porthole_protocol::request::{
-    CloseProject, CopyExample, FindFiles, GetProject, ListFolders, ListProjects, OpenProject,
-    ReadSource, TrustProject,
+    CloseProject, CopyExample, FindFiles, GetProject, ListFolders, ListProjects, MoveProject,
+    OpenProject, ReadSource, TrustProject,
 };
 use porthole_protocol::{
     AgentSummary, ErrorCode, FolderListing, Handle, Preset, Project, RecentProject, Shortcut,
@@ -24,7 +24,10 @@ const MAX_SOURCE_BYTES: u64 = 2_000_000;
 
 impl Handle<App> for ListProjects {
     async fn handle(self, app: &App) -> Result<Vec<RecentProject>> {
+        app.projects.follow_renames().await?;
+        let moved_from = app.store.locations().await.moved_from;
         let describe = |(path, opened): (PathBuf, _)| RecentProject {
+            moved_from: moved_from.get(&path).cloned(),
             name: name_of(&path),
             exists: path.is_dir(),
             path,
@@ -36,7 +39,9 @@ impl Handle<App> for ListProjects {
 
 impl Handle<App> for OpenProject {
     async fn handle(self, app: &App) -> Result<Project> {
-        let project = app.describe_project(&self.path).await?;
+        let followed = app.projects.follow_move(&self.path).await;
+        let mut project = app.describe_project(&self.path).await?;
+        project.warnings.extend(followed.err().map(|failure| failure.message));
         app.store.set_recent(&project.path, true).await?;
         app.store.set_closed(&project.path, false).await?;
         Ok(project)
@@ -60,6 +65,12 @@ impl Handle<App> for CloseProject {
         marked?;
         cards_stopped?;
         Ok(app.store.set_recent(&root, false).await?)
+    }
+}
+
+impl Handle<App> for MoveProject {
+    async fn handle(self, app: &App) -> Result<()> {
+        app.projects.move_project(&self.from, &self.to).await
     }
 }
 

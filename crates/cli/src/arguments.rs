@@ -41,6 +41,9 @@ pub enum Command {
     /// List, search, export, fork, undo and redo this folder's sessions
     #[command(subcommand)]
     Session(Session),
+    /// Tell Porthole that a project's folder has moved
+    #[command(subcommand)]
+    Project(crate::commands::project::Command),
     /// List the models that can be used now, or download one
     Models(Models),
     /// List, add and remove providers' keys

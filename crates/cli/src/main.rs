@@ -67,6 +67,9 @@ async fn with_engine(command: Command) -> Result<()> {
         _ => Options::default(),
     };
     let engine = Engine::start(options).await?;
+    if !matches!(command, Command::Project(_)) {
+        commands::project::follow_move(&engine).await;
+    }
     let outcome = dispatch(&engine, command).await;
     engine.shutdown().await;
     outcome
@@ -88,6 +91,7 @@ async fn dispatch(engine: &Engine, command: Command) -> Result<()> {
         Command::Explain(arguments) => commands::rules::explain(engine, arguments).await,
         Command::Trust(arguments) => commands::rules::trust(engine, arguments).await,
         Command::Session(command) => commands::session::run(engine, command).await,
+        Command::Project(command) => commands::project::run(engine, command).await,
         Command::Models(arguments) => commands::providers::models(engine, arguments).await,
         Command::Mcp(arguments) => commands::mcp::run(engine, arguments).await,
         Command::Auth(arguments) => commands::providers::auth(engine, arguments).await,

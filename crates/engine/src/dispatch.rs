@@ -18,9 +18,9 @@ use porthole_protocol::request::{
     GetRecording, GetRecords, KillJob, ListBoards, ListChanges, ListDisplaced, ListFolders,
     ListProjects, ListProofs, ListProviders, ListRoutines, ListRules, ListScreenSources,
     ListSessions, ListSetup, ListShortcuts, ListUncertainChanges, ListVoiceDevices, LocateSession,
-    MeasureDisk, MergeCard, MoveCard, OpenInEditor, OpenProject, OpenPullRequest, PausePull,
-    PreviewCard, PreviewSchedule, PullModel, PutImage, ReadProof, ReadSource, Redo, Rehearse,
-    RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
+    MeasureDisk, MergeCard, MoveCard, MoveProject, OpenInEditor, OpenProject, OpenPullRequest,
+    PausePull, PreviewCard, PreviewSchedule, PullModel, PutImage, ReadProof, ReadSource, Redo,
+    Rehearse, RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
     RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine, SaveRoutine, Say,
     SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetRule, StartDevServer,
     StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset, Transcribe,
@@ -58,7 +58,7 @@ routes! {
     app: App => [
         CleanDisk, CloseProject, CommandBrowser, CopyExample, Doctor, FindFiles, GetAppInfo,
         GetBlob, GetJobOutput, GetProject, KillJob, ListFolders, ListProjects, MeasureDisk,
-        OpenInEditor, OpenProject, PutImage, ReadSource, RestartService, StartDevServer, StartTour,
+        MoveProject, OpenInEditor, OpenProject, PutImage, ReadSource, RestartService, StartDevServer, StartTour,
         TrustProject,
     ],
     boards: Boards => [

@@ -78,6 +78,9 @@ impl Engine {
         folders.create_private().map_err(failure(ErrorCode::Storage))?;
         let resident = options.resident;
         let engine = Self::build(options, folders, store);
+        if let Err(failure) = engine.projects.follow_data_folder().await {
+            tracing::warn!("a move of the data folder was not followed: {failure}");
+        }
         if resident {
             tokio::spawn(runtime::trim_memory(engine.projects.closing.clone()));
             tokio::spawn(engine.routines.as_ref().clone().run_scheduler());

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use porthole_config::{DatabaseConfig, Settings};
+use porthole_workspace::LocalWorktree;
 
 use crate::folders::project_key;
 
@@ -23,7 +24,7 @@ impl Database {
 
     /// Safe unquoted in SQL and in a shell. `root` is the project's place in the worktree.
     pub fn name(root: &Path) -> String {
-        format!("porthole_{}", project_key(root))
+        format!("porthole_{}", project_key(&LocalWorktree::first_path(root)))
     }
 
     /// The environment variables of every command in that worktree.

@@ -60,8 +60,9 @@ impl Folders {
     }
 
     /// Passwords lie within the store too.
-    pub fn proof_passwords(&self) -> PathBuf {
-        self.store().join("proof-passwords")
+    pub fn proof_passwords(&self, project: &Path) -> PathBuf {
+        let key = porthole_text::content_hash(project.as_os_str().as_encoded_bytes());
+        self.store().join("proof-passwords").join(key)
     }
 
     /// The sandbox can hide only what exists when a command starts.

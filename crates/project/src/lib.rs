@@ -4,6 +4,7 @@ mod browser;
 mod database;
 mod folders;
 mod loaded;
+mod moves;
 mod network;
 mod projects;
 mod remotes;

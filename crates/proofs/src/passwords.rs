@@ -52,13 +52,11 @@ fn holds_password(step: &ProofStep, browser: &Browser) -> bool {
 
 pub(super) struct SavedPasswords {
     folder: PathBuf,
-    project: String,
 }
 
 impl SavedPasswords {
     pub fn of(project: &LoadedProject) -> Self {
-        let folder = project.projects.folders.proof_passwords();
-        Self { folder, project: project.root.to_string_lossy().into_owned() }
+        Self { folder: project.projects.folders.proof_passwords(&project.root) }
     }
 
     pub async fn write(&self, passwords: &Passwords, url: &str) -> io::Result<()> {
@@ -86,7 +84,7 @@ impl SavedPasswords {
     /// A password is given only to a proof of the project and the origin that it was saved for.
     fn path(&self, variable: &str, url: &str) -> PathBuf {
         let origin = Url::parse(url).map(|url| url.origin().ascii_serialization());
-        let key = format!("{}\n{}\n{variable}", self.project, origin.unwrap_or_default());
+        let key = format!("{}\n{variable}", origin.unwrap_or_default());
         self.folder.join(content_hash(key.as_bytes()))
     }
 }

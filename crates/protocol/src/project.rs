@@ -12,6 +12,8 @@ pub struct RecentProject {
     pub name: String,
     pub opened: Millis,
     pub exists: bool,
+    /// The path that its folder had before it was moved.
+    pub moved_from: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -19,14 +19,17 @@ const JSON_COLUMNS: [(&str, &str, &str); 4] = [
     ("posts", "post", "project = ?1"),
 ];
 
-/// From project `?1` to `?2`. The folder may have been opened under its new name already, so the
-/// side with no cards gives up its card numbers, and the boards that the other side has too.
+/// The folder may have been opened under its new name already. So project `?1`, which has no
+/// cards, gives up the card numbers and the boards that project `?2` has too.
+const DROP_DUPLICATES: &str = "
+    DELETE FROM cards WHERE project = ?1
+        AND number IN (SELECT number FROM cards WHERE project = ?2);
+    DELETE FROM boards WHERE project = ?1
+        AND board ->> 'name' IN (SELECT board ->> 'name' FROM boards WHERE project = ?2)";
+
+/// Moves project `?1` to `?2`. Revisions rise by `?3`, past all that a watcher of `?2` has seen.
 const MOVE_ROWS: &str = "
-    DELETE FROM cards WHERE project = ?3
-        AND number IN (SELECT number FROM cards WHERE project = ?4);
-    DELETE FROM boards WHERE project = ?3
-        AND board ->> 'name' IN (SELECT board ->> 'name' FROM boards WHERE project = ?4);
-    UPDATE cards SET project = ?2, revision = revision + ?5 WHERE project = ?1;
+    UPDATE cards SET project = ?2, revision = revision + ?3 WHERE project = ?1;
     UPDATE boards SET project = ?2 WHERE project = ?1;
     UPDATE sessions SET project = ?2 WHERE project = ?1;
     UPDATE posts SET project = ?2 WHERE project = ?1;
@@ -124,8 +127,8 @@ async fn move_rows(database: &mut SqliteConnection, project: &PathMove) -> Resul
         return Err(StoreError::BothHaveRoutine(name));
     }
     let (without_cards, other) = if has_cards { (&from, &to) } else { (&to, &from) };
-    let query = sqlx::query(MOVE_ROWS).bind(&from).bind(&to).bind(without_cards).bind(other);
-    query.bind(revision).execute(database).await?;
+    sqlx::query(DROP_DUPLICATES).bind(without_cards).bind(other).execute(&mut *database).await?;
+    sqlx::query(MOVE_ROWS).bind(&from).bind(&to).bind(revision).execute(database).await?;
     Ok(())
 }
 

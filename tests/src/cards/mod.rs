@@ -10,6 +10,7 @@ mod generated;
 mod hooks;
 mod isolation;
 mod merging;
+mod moves;
 mod pages;
 mod proofs;
 mod running;

@@ -13,6 +13,7 @@ export type Methods = {
   "project.open": { params: OpenProject; reply: Project };
   "project.get": { params: GetProject; reply: Project };
   "project.close": { params: CloseProject; reply: null };
+  "project.move": { params: MoveProject; reply: null };
   "project.example": { params: CopyExample; reply: Project };
   "project.trust": { params: TrustProject; reply: Project };
   "project.folders": { params: ListFolders; reply: FolderListing };
@@ -36,6 +37,10 @@ export type Methods = {
   "session.tour": { params: StartTour; reply: SessionSummary };
   "changes.list": { params: ListChanges; reply: Array<FileDiff> };
   "changes.undo": { params: Undo; reply: Changes };
+  "changes.uncertain": { params: ListUncertainChanges; reply: Array<FileDiff> };
+  "changes.undoChosen": { params: UndoChosen; reply: Changes };
+  "changes.displaced": { params: ListDisplaced; reply: Array<Displaced> };
+  "changes.restore": { params: RestoreDisplaced; reply: Changes };
   "changes.redo": { params: Redo; reply: Changes };
   "changes.revert": { params: RevertFile; reply: Changes };
   "board.list": { params: ListBoards; reply: BoardUpdate };
@@ -205,6 +210,11 @@ export type Attachment = { "type": "file", path: string, text: string,
  * Tells that the model has seen the file, where `text` is all of it.
  */
 effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+
+/**
+ * Who made a change.
+ */
+export type Author = "chat" | "unknown" | "unrecorded";
 
 /**
  * The hash of a stored file's bytes.
@@ -389,6 +399,14 @@ todos: [number, number] | null, usage: Usage,
  */
 cost: number | null,
 /**
+ * The part of `steps`, `usage` and `cost` that chats which are now deleted spent.
+ */
+spentEarlier: Spending,
+/**
+ * The names of the proofs that it is held to, whatever becomes of its chat.
+ */
+proofs: Array<string>,
+/**
  * When it last began to work.
  */
 started: number | null,
@@ -396,6 +414,11 @@ started: number | null,
  * What its agent is told when it next gets its turn.
  */
 feedback: Prompt | null,
+/**
+ * The mode, preset and read-only agent that came with a prompt in its chat. They hold until
+ * that prompt is answered.
+ */
+chatChoices: TurnOptions | null,
 /**
  * Its page before any work was done.
  */
@@ -445,27 +468,6 @@ export type Check = {
  * `config`, `model`, `browser`, `sandbox`, `display`, `sound`, or `workspace` and its name.
  */
 name: string, ok: boolean, detail: string, remedy: string | null, };
-
-/**
- * What the pickers or flags say for a turn. The config decides the rest.
- */
-export type TurnOptions = { agent?: string | null, mode?: Mode | null,
-/**
- * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
- */
-loop?: string | null, model?: ModelRef | null,
-/**
- * How hard the model thinks: an effort, or a name from its config.
- */
-variant?: string | null, preset?: Preset | null,
-/**
- * The command that has to pass before the turn is done. An empty one means none.
- */
-gate?: string | null, maxSteps?: number | null,
-/**
- * In US dollars.
- */
-maxCost?: number | null, };
 
 /**
  * A web view knows a chosen file's content and not its path.
@@ -613,6 +615,15 @@ spareBytes: number, };
  */
 export type DismissBlocker = { post: number, };
 
+/**
+ * What one undo or revert took out of the files.
+ */
+export type Displaced = {
+/**
+ * The `seq` of the undo's or the revert's event.
+ */
+seq: number, at: number, paths: Array<string>, };
+
 export type Doctor = { project?: string | null, };
 
 export type Download = { id: string, name: string,
@@ -636,7 +647,7 @@ export type Effect = { "type": "seen", path: string, hash: string, } | { "type":
 /**
  * Its window in tokens.
  */
-context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
+context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "workspace_changed" } | { "type": "settings_changed" } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
 
 /**
  * Turns voice mode on, and is sent again when any of these changes.
@@ -684,7 +695,7 @@ keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, };
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, } | { "type": "late_changes_found", found: Array<LateChange>, } | { "type": "files_restored", changes: Changes, };
 
 export type Evidence = {
 /**
@@ -737,7 +748,7 @@ export type Failure = { code: ErrorCode, message: string, };
 /**
  * One file's change, as the checkpoints keep it. An absent version is an absent file.
  */
-export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, };
+export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, author?: Author, };
 
 /**
  * One file's change, ready to show.
@@ -913,6 +924,15 @@ export type Lane = { id: LaneId, name: string, };
 
 export type LaneId = string;
 
+/**
+ * A change that no call's result holds: a job's, or that of a command that a crash cut off.
+ */
+export type LateChange = { id: string,
+/**
+ * When its command started, which tells its turn.
+ */
+started: number, at: number, change: FileChange, };
+
 export type Layer = "built_in" | "user" | "project";
 
 export type LineComment = { place: DiffPlace, text: string, };
@@ -933,6 +953,11 @@ export type ListBoards = { project: string, };
  * All that the session has changed and not taken back.
  */
 export type ListChanges = { session: SessionId, };
+
+/**
+ * The oldest first.
+ */
+export type ListDisplaced = { session: SessionId, };
 
 /**
  * Without a path, lists the home folder.
@@ -964,6 +989,11 @@ export type ListSessions = { project: string, };
 export type ListSetup = { project: string, kind: SetupKind, };
 
 export type ListShortcuts = { project: string, };
+
+/**
+ * The changes whose author is unknown, among those that this undo would cover.
+ */
+export type ListUncertainChanges = { session: SessionId, turn?: number | null, scope: UndoScope, };
 
 export type ListVoiceDevices = globalThis.Record<symbol, never>;
 
@@ -1036,7 +1066,7 @@ export type MergeCard = { card: CardId,
  */
 overrideGate: boolean, };
 
-export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
+export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "no_changes" } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
 
 /**
  * How much of the project a turn can reach.
@@ -1096,6 +1126,11 @@ export type MoveCard = { card: CardId, column: ColumnId, lane?: LaneId | null,
  * Without one, it goes last.
  */
 before?: CardId | null, };
+
+/**
+ * Carries the chats, cards, routines and settings that are kept for one folder over to another.
+ */
+export type MoveProject = { from: string, to: string, };
 
 /**
  * One that a card can name.
@@ -1310,7 +1345,7 @@ export type Prompt = { text: string, attachments: Array<Attachment>, };
 
 export type Proof = { url: string, author: ProofAuthor, steps: Array<ProofStep>, };
 
-export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "expect";
+export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "dialog" | "expect";
 
 export type ProofAuthor = "person" | "agent";
 
@@ -1361,7 +1396,11 @@ selector?: string,
 /**
  * To fill, select or expect. A secret is {env:PROOF_NAME}
  */
-value?: string, key?: string, url?: string,
+value?: string,
+/**
+ * For dialog, which follows the step that opens it. A prompt's text is the value
+ */
+accept?: boolean, key?: string, url?: string,
 /**
  * All of the target's text
  */
@@ -1408,7 +1447,11 @@ export type ReadProof = { project: string, name: string, };
  */
 export type ReadSource = { project: string, path: string, };
 
-export type RecentProject = { path: string, name: string, opened: number, exists: boolean, };
+export type RecentProject = { path: string, name: string, opened: number, exists: boolean,
+/**
+ * The path that its folder had before it was moved.
+ */
+movedFrom: string | null, };
 
 /**
  * An event with its place in the log.
@@ -1492,6 +1535,15 @@ export type RestartMcpServer = { project: string, name: string, };
  * Confirms them as well, and starts this one anew.
  */
 export type RestartService = { project: string, session?: SessionId | null, name: string, };
+
+/**
+ * Brings back what an undo or a revert displaced, at any later time.
+ */
+export type RestoreDisplaced = { session: SessionId, seq: number,
+/**
+ * Without any, all of its files.
+ */
+paths: Array<string>, };
 
 /**
  * Writes the accepted version over what a command made of its file.
@@ -1754,6 +1806,8 @@ path: string,
  */
 line: number | null, };
 
+export type Spending = { steps: number, usage: Usage, cost: number | null, };
+
 /**
  * The words of an utterance, joined by spaces, are its text.
  */
@@ -1873,9 +1927,40 @@ export type TrustProject = { path: string,
 fingerprint?: string | null, };
 
 /**
- * Takes back a turn and those after it; without `turn`, the last one.
+ * What the pickers or flags say for a turn. The config decides the rest.
+ */
+export type TurnOptions = { agent?: string | null, mode?: Mode | null,
+/**
+ * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
+ */
+loop?: string | null, model?: ModelRef | null,
+/**
+ * How hard the model thinks: an effort, or a name from its config.
+ */
+variant?: string | null, preset?: Preset | null,
+/**
+ * The command that has to pass before the turn is done. An empty one means none.
+ */
+gate?: string | null, maxSteps?: number | null,
+/**
+ * In US dollars.
+ */
+maxCost?: number | null, };
+
+/**
+ * Takes back a turn and those after it; without `turn`, the last one. It leaves the
+ * changes whose author is unknown.
  */
 export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope, };
+
+/**
+ * An undo that also takes back the uncertain changes that the person chose.
+ */
+export type UndoChosen = { session: SessionId, turn?: number | null, scope: UndoScope,
+/**
+ * As in their `FileDiff`s.
+ */
+chosen: Array<string>, };
 
 export type UndoScope = "both" | "files" | "conversation";
 

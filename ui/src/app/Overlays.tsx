@@ -18,7 +18,7 @@ export function Overlays() {
     case "keys":
       return <KeysDialog />;
     case "folders":
-      return <FolderDialog />;
+      return <FolderDialog missing={overlay.missing} />;
     case "settings":
       return <SettingsDialog page={overlay.page} />;
     case "rename":

@@ -2,14 +2,22 @@ import { ChevronsUpDown, FilePen, FolderOpen, FolderX, Leaf, Play } from "lucide
 import type { Project } from "../api/protocol";
 import { Menu, MenuItem, MenuSeparator, reportError } from "../components";
 import { openInEditor } from "../lib/editor";
-import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
+import {
+  closeProject,
+  locateProject,
+  openExample,
+  openFolder,
+  openProject,
+  useProjects,
+} from "../projects/store";
 import { startTour } from "../sessions/store";
 import { Logo } from "../shell/Logo";
 
 const MAX_RECENT = 8;
 
 export function ProjectMenu({ project }: { project: Project }) {
-  const recent = useProjects((state) => state.recent);
+  const recent = useProjects((state) => state.recent).slice(0, MAX_RECENT);
+  const missing = recent.filter(({ exists }) => !exists);
   const act = (action: () => Promise<void>) => () => void action().catch(reportError);
   const trigger = (
     <button
@@ -25,14 +33,19 @@ export function ProjectMenu({ project }: { project: Project }) {
 
   return (
     <Menu trigger={trigger}>
-      {recent.slice(0, MAX_RECENT).map(({ path, name, exists }) => (
+      {recent.map(({ path, name, exists }) => (
         <MenuItem
           key={path}
           detail={exists ? path : `${path} no longer exists`}
           checked={path === project.path}
-          onSelect={act(() => (exists ? openProject(path) : closeProject(path)))}
+          onSelect={act(() => (exists ? openProject(path) : locateProject(path)))}
         >
-          {exists ? name : `Forget ${name}`}
+          {exists ? name : `Locate ${name}…`}
+        </MenuItem>
+      ))}
+      {missing.map(({ path, name }) => (
+        <MenuItem key={path} icon={FolderX} onSelect={act(() => closeProject(path))}>
+          Forget {name}
         </MenuItem>
       ))}
       <MenuSeparator />

@@ -38,6 +38,14 @@ export function dropDraft(key: string) {
   updateDraft(key, EMPTY);
 }
 
+/** Leaves both as they are where something is typed under `to`. */
+export function moveDraft(from: string, to: string) {
+  const draft = getDraft(from);
+  if (isBlank(draft) || !isBlank(getDraft(to))) return;
+  updateDraft(to, draft);
+  dropDraft(from);
+}
+
 export function attach(key: string, attachment: Attachment) {
   updateDraft(key, { attachments: [...getDraft(key).attachments, attachment] });
 }

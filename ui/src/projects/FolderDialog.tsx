@@ -7,10 +7,13 @@ import { useRequest } from "../lib/useRequest";
 import { baseName } from "../lib/words";
 import { closeOverlay } from "../shell/overlay";
 import "./projects.css";
-import { openProject } from "./store";
+import { moveProject, openProject } from "./store";
 
-/** Chooses a folder on the engine's machine, which a web browser's own picker cannot name. */
-export function FolderDialog() {
+/**
+ * Chooses a folder on the engine's machine, which a web browser's own picker cannot name. With
+ * `missing`, the folder is where the project of that path has moved to.
+ */
+export function FolderDialog({ missing }: { missing?: string }) {
   const [browsed, setBrowsed] = useState<string>();
   const [typed, setTyped] = useState<string>();
   const listing = useRequest("project.folders", { path: browsed });
@@ -35,7 +38,7 @@ export function FolderDialog() {
   function open(event: FormEvent) {
     event.preventDefault();
     opening.run(async () => {
-      await openProject(path.trim());
+      await (missing ? moveProject(missing, path.trim()) : openProject(path.trim()));
       closeOverlay();
       // The composer could not take the focus while the dialog was open.
       focusComposer();
@@ -43,8 +46,17 @@ export function FolderDialog() {
   }
 
   return (
-    <Dialog title="Open a folder" onClose={closeOverlay}>
+    <Dialog
+      title={missing ? `Locate ${baseName(missing)}` : "Open a folder"}
+      onClose={closeOverlay}
+    >
       <div className="stack">
+        {missing && (
+          <p className="muted">
+            Choose the folder that was at {missing}. It gets the project’s chats, cards, routines
+            and trust.
+          </p>
+        )}
         <form className="row" onSubmit={open}>
           <IconButton
             icon={CornerLeftUp}

@@ -2,7 +2,7 @@ import { ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import type { Project } from "../api/protocol";
 import { Button, Notice, reportError } from "../components";
-import { closeProject, refreshProject, trustProject, useProjects } from "./store";
+import { closeProject, locateProject, refreshProject, trustProject, useProjects } from "./store";
 
 interface TrustRequestProps {
   path: string;
@@ -65,10 +65,15 @@ export function ProjectNotices({ project }: { project: Project }) {
   const warnings = project.warnings.filter((warning) => !dismissed.includes(warning));
 
   if (problem) {
-    const title =
-      problem.code === "folder_gone" ? "The project’s folder no longer exists" : undefined;
+    const isGone = problem.code === "folder_gone";
+    const title = isGone ? "The project’s folder no longer exists" : undefined;
     const actions = (
       <>
+        {isGone && (
+          <Button small onClick={() => void locateProject(path).catch(reportError)}>
+            Locate…
+          </Button>
+        )}
         <CheckAgain />
         <Button small onClick={() => void closeProject(path).catch(reportError)}>
           Close the project

@@ -9,6 +9,7 @@ import type {
   SessionSummary,
   Update,
 } from "../api/protocol";
+import { moveDraft } from "../drafts/store";
 import { toProblem, type Problem } from "../lib/problem";
 import { showOverlay } from "../shell/overlay";
 
@@ -75,6 +76,9 @@ function show(project: Project | undefined) {
 
 async function loadRecent(): Promise<RecentProject[]> {
   const recent = await request("project.list", {});
+  for (const { path, movedFrom } of recent) {
+    if (movedFrom) moveDraft(movedFrom, path);
+  }
   useProjects.setState({ recent });
   return recent;
 }
@@ -93,6 +97,18 @@ export async function openFolder(): Promise<void> {
   if (!hasNativePicker) return showOverlay({ type: "folders" });
   const path = await chooseFolder();
   if (path) await openProject(path);
+}
+
+/** Gives a missing project's work to the folder that it has moved to, and opens that. */
+export async function moveProject(from: string, to: string): Promise<void> {
+  await request("project.move", { from, to });
+  await openProject(to);
+}
+
+export async function locateProject(missing: string): Promise<void> {
+  if (!hasNativePicker) return showOverlay({ type: "folders", missing });
+  const path = await chooseFolder();
+  if (path) await moveProject(missing, path);
 }
 
 export async function closeProject(path: string): Promise<void> {

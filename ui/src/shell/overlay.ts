@@ -7,7 +7,8 @@ export type SettingsPage =
 /** What lies over the window. There is one at a time. */
 export type Overlay =
   | { type: "palette"; query?: string }
-  | { type: "inbox" | "folders" | "keys" }
+  | { type: "inbox" | "keys" }
+  | { type: "folders"; missing?: string }
   | { type: "settings"; page: SettingsPage }
   | { type: "rename" | "delete"; session: SessionSummary };
 

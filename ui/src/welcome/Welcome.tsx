@@ -1,9 +1,16 @@
 import { Folder, FolderOpen, Leaf, Play, X, type LucideIcon } from "lucide-react";
 import type { RecentProject } from "../api/protocol";
-import { IconButton, Notice, reportError, Spinner } from "../components";
+import { Button, IconButton, Notice, reportError, Spinner } from "../components";
 import { useAction } from "../lib/useAction";
 import { Providers } from "../models/Providers";
-import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
+import {
+  closeProject,
+  locateProject,
+  openExample,
+  openFolder,
+  openProject,
+  useProjects,
+} from "../projects/store";
 import { startTour } from "../sessions/store";
 import { Logo } from "../shell/Logo";
 import "./welcome.css";
@@ -41,6 +48,11 @@ function Recent({ project: { path, name, exists } }: { project: RecentProject })
         <span className="sidebar-label">{name}</span>
         <span className="truncate muted small">{exists ? path : `${path} no longer exists`}</span>
       </button>
+      {!exists && (
+        <Button small onClick={() => void locateProject(path).catch(reportError)}>
+          Locate…
+        </Button>
+      )}
       <IconButton
         icon={X}
         label={`Forget ${name}`}

@@ -3,6 +3,7 @@
 pub mod doctor;
 pub mod manual;
 pub mod mcp;
+pub mod project;
 pub mod providers;
 mod pull;
 pub mod routine;

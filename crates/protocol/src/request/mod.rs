@@ -49,6 +49,7 @@ macro_rules! for_each_method {
             "project.open" OpenProject -> $crate::Project,
             "project.get" GetProject -> $crate::Project,
             "project.close" CloseProject -> (),
+            "project.move" MoveProject -> (),
             "project.example" CopyExample -> $crate::Project,
             "project.trust" TrustProject -> $crate::Project,
             "project.folders" ListFolders -> $crate::FolderListing,

@@ -25,6 +25,12 @@ parameters! {
         pub path: PathBuf,
     }
 
+    /// Carries the chats, cards, routines and settings that are kept for one folder over to another.
+    pub struct MoveProject {
+        pub from: PathBuf,
+        pub to: PathBuf,
+    }
+
     /// Opens a fresh copy of the example project.
     pub struct CopyExample {}
 
