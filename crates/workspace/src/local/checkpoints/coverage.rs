@@ -24,6 +24,10 @@ impl Coverage {
         self
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     pub fn covers(&mut self, path: &Path, is_folder: bool) -> bool {
         let Some(folder) = path.parent().filter(|folder| folder.starts_with(&self.root)) else {
             return false;

@@ -30,7 +30,12 @@ const PROMPT_COPIES: u32 = 8;
 /// What a held call is about to do. Its paths have no symlink among their folders.
 pub(in crate::local) enum Write {
     File(PathBuf),
-    Rename { from: PathBuf, to: PathBuf },
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// Two names swap their files or folders.
+    Exchange(PathBuf, PathBuf),
 }
 
 /// What a command wrote while its call lasted.
@@ -80,19 +85,19 @@ impl Tracker {
                 self.recent.push_back(path);
             }
         }
+        let mut files = BTreeSet::new();
         match write {
             Write::File(path) if is_folder(path) => {}
             Write::File(path) => self.open(path, thread),
-            Write::Rename { from, to } => {
-                let mut files = BTreeSet::new();
-                self.list_moved(from, to, &mut files);
-                // Two names can also be exchanged.
-                if is_folder(to) {
-                    self.list_moved(to, from, &mut files);
-                }
-                files.iter().for_each(|path| self.open(path, thread));
+            // The call fails. `mv FILE FOLDER` tries it before it moves the file into the folder.
+            Write::Rename { to, .. } if has_entries(to) => {}
+            Write::Rename { from, to } => self.list_moved(from, to, &mut files),
+            Write::Exchange(one, other) => {
+                self.list_moved(one, other, &mut files);
+                self.list_moved(other, one, &mut files);
             }
         }
+        files.iter().for_each(|path| self.open(path, thread));
     }
 
     pub fn note_unreadable_call(&mut self) {
@@ -211,8 +216,12 @@ impl Tracker {
         Entry::capture(path, &self.store).as_ref().map(Entry::version).transpose().ok()
     }
 
+    /// All that changes below such a path counts as the command's. So the project's own folder,
+    /// which no command can move, must never be one.
     fn note_uncopied(&mut self, path: &Path) {
-        if let Some(trace) = &mut self.trace {
+        if let Some(trace) = &mut self.trace
+            && !self.coverage.root().starts_with(path)
+        {
             trace.uncopied.insert(path.to_owned());
         }
     }
@@ -220,4 +229,8 @@ impl Tracker {
 
 fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}
+
+fn has_entries(path: &Path) -> bool {
+    is_folder(path) && path.read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }

@@ -34,16 +34,18 @@ impl Project {
 async fn every_way_of_writing_is_seen_and_the_persons_files_are_not() {
     let project = Project::new();
     project.shell(
-        "mkdir -p d/e sub; for f in a b c d/e/f mode cut sub/g real mine; do echo $f >$f; done
+        "mkdir -p d/e sub; for f in a b c d/e/f mode cut sub/g real mine inner left right; do echo $f >$f; done
          ln -s real link; ln -s sub via; ln -s new dangling",
     );
     let mut expected = project.state();
     let agents = r#"sed -i s/a/A/ a; rm b; mv c c2; mv d moved; chmod +x mode; echo x >link
         (cd sub; echo x >>../via/g; ln g hard; ln -s g soft); echo x >dangling
         mkdir $TMPDIR/made node_modules; echo x >$TMPDIR/made/h; mv $TMPDIR/made .; echo x >node_modules/i
+        mv inner sub
         python3 -c "
 import ctypes, os, struct
 os.truncate('cut', 1)
+assert ctypes.CDLL(None).renameat2(-100, b'left', -100, b'right', 2) == 0
 how = struct.pack('QQQ', os.O_WRONLY | os.O_CREAT, 0o644, 0)
 assert ctypes.CDLL(None).syscall(437, os.open('sub', 0), b'at2', how, ctypes.c_size_t(24)) > 0""#;
     let changes =

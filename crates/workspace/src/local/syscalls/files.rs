@@ -100,7 +100,13 @@ pub(super) fn write_of(call: &HeldCall) -> io::Result<Option<Write>> {
         }
         Shape::Entry(name) => Write::File(locate(call, name)?),
         Shape::Rename(from, to) => {
-            Write::Rename { from: locate(call, from)?, to: locate(call, to)? }
+            let (from, to) = (locate(call, from)?, locate(call, to)?);
+            let has_flags = call.number() == libc::SYS_renameat2;
+            if has_flags && call.argument(4) & u64::from(libc::RENAME_EXCHANGE) != 0 {
+                Write::Exchange(from, to)
+            } else {
+                Write::Rename { from, to }
+            }
         }
     }))
 }
