@@ -20,6 +20,7 @@ pub fn rule(key: &str, pattern: &str, action: Action) -> Rule {
 pub fn setup(rules: &[(&str, &str, Action)]) -> Setup {
     Setup {
         root: ROOT.into(),
+        project: ROOT.into(),
         home: Some("/home/ada".into()),
         rules: rules.iter().map(|(key, pattern, action)| rule(key, pattern, *action)).collect(),
         sandboxed: true,

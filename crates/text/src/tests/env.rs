@@ -118,7 +118,7 @@ fn masks_a_secret_in_each_spelling() {
         (r#""p@ss \"w/\u00f6&rd""#, "\"[secret:PASS:encoded]\""),
         ("p@ss &quot;w/ö&amp;rd", "[secret:PASS:encoded]"),
         ("t@ble-9", "[secret:DB:encoded]"),
-        ("Basic YTpxN1pwMm1YdjlMazRSdDh3QjNuWQ==", "Basic YTpx[secret:comment:encoded]WQ=="),
+        ("Basic YTpxN1pwMm1YdjlMazRSdDh3QjNuWQ==", "Basic [secret:comment:encoded]=="),
         ("q7Zp2mXv9Lk4Rt… …Xv9Lk4Rt8wB3nY", "[secret:comment:part]… …[secret:comment:part]"),
     ];
     for (text, masked) in printed {

@@ -186,7 +186,10 @@ async fn the_workers_own_files_are_closed_to_tools_and_commands() {
     let look = format!("cd {} && find programs sockets -mindepth 1 | wc -l", host.data().display());
     assert_eq!(project.run(project.command(&look, None)).await.output, "2\n");
     let look = look.replace("| wc", "2>/dev/null | wc");
-    let confined = project.command(&look, Some(SandboxLimits::default()));
+    // They stay closed to a command that sees the whole home.
+    let credentials = porthole_protocol::Credentials::All;
+    let confined =
+        project.command(&look, Some(SandboxLimits { credentials, ..Default::default() }));
     assert_eq!(project.run(confined).await.output, "0\n");
 }
 

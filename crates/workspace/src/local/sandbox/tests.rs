@@ -111,8 +111,10 @@ async fn protected_paths_cannot_be_made_or_relinked_and_leave_no_trace() {
 async fn the_network_needs_a_grant_and_the_desktops_sockets_stay_closed() {
     let project = Project::new();
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    project.shell("mkdir ~/run");
-    let [own, docker, bus] = ["own", "docker", "run/bus"].map(|name| project.home.join(name));
+    // They lie outside the home, all of which is hidden anyway.
+    project.shell("mkdir ../run");
+    let [own, docker, bus] =
+        ["own", "docker", "run/bus"].map(|name| project.root.with_file_name(name));
     let name = project.home.display().to_string();
     let _listeners = [&own, &docker, &bus].map(|path| UnixListener::bind(path).unwrap());
     let _display =

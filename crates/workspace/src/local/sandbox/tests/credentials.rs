@@ -64,7 +64,7 @@ async fn a_project_in_the_home_has_its_linked_packages_and_the_person_s_git_conf
     let project = project.reopen();
     let needed = "cat ../kit/package.json ../.tool-versions; git config user.name; touch made";
     assert_eq!(project.confined(needed).await, "tea\n".repeat(3));
-    assert_eq!(project.confined("grep -rl heron ~; true").await, "");
+    assert_eq!(project.confined("grep -rl heron ~ || true").await, "");
     let missed =
         project.run(project.command("cat ../notes/keys.txt", Some(project.limits()))).await;
     assert!(missed.output.contains("hid ~/src/notes/keys.txt from"), "{}", missed.output);
