@@ -19,7 +19,7 @@ const WORDS_BEFORE_MATCH: usize = 3;
 impl Handle<Chats> for SearchSessions {
     async fn handle(self, chats: &Chats) -> Result<Vec<SessionMatch>> {
         let mut texts: HashMap<SessionId, String> = HashMap::new();
-        for (session, text) in chats.store.spoken_texts(&real_path(&self.project)).await? {
+        for (session, text) in chats.store.message_texts(&real_path(&self.project)).await? {
             texts.entry(session).or_default().extend([text.as_str(), "\n"]);
         }
         let query = self.query.to_lowercase();

@@ -173,7 +173,7 @@ impl Engine {
     pub async fn shutdown(&self) {
         self.projects.closing.cancel();
         self.devices.leave_voice();
-        self.projects.remotes.all().iter().for_each(porthole_workspace::Remote::hurry);
+        self.projects.remotes.all().iter().for_each(porthole_workspace::Remote::fail_fast);
         self.boards.runs.close().await;
         self.projects.close_all().await;
         self.models.shut_down().await;

@@ -59,7 +59,7 @@ impl Project {
         std::fs::create_dir(&root).unwrap();
         let options = LocalOptions {
             root: root.clone(),
-            shadow_folder: scratch.path().join("checkpoints"),
+            checkpoint_folder: scratch.path().join("checkpoints"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
             variables: Default::default(),

@@ -97,7 +97,7 @@ impl Client {
             response = timeout(REQUEST_TIMEOUT, answered) => {
                 response.ok().and_then(Result::ok).ok_or(LspError::TooSlow(program))?
             }
-            () = ended => return Err(LspError::Ended { program, last_words: self.log.last_words() }),
+            () = ended => return Err(LspError::Ended { program, last_words: self.log.stderr_tail() }),
         };
         match response["error"]["message"].as_str() {
             Some(message) => Err(LspError::Refused { program, message: message.to_owned() }),

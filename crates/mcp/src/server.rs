@@ -174,7 +174,7 @@ impl Server {
             Ok(Err(_)) => {
                 let cause = "the connection broke. The next call makes it anew.";
                 self.end(failed(cause));
-                Err(self.error(format!("{cause}{}", self.log.last_words())))
+                Err(self.error(format!("{cause}{}", self.log.stderr_tail())))
             }
             Err(_) => Err(self.error(format!("it did not answer in {} s.", patience.as_secs()))),
         }
@@ -183,7 +183,7 @@ impl Server {
     pub(crate) fn end(&self, state: McpState) {
         self.stop();
         self.state.send_replace(match state {
-            McpState::Failed { message } => failed(message + &self.log.last_words()),
+            McpState::Failed { message } => failed(message + &self.log.stderr_tail()),
             other => other,
         });
     }

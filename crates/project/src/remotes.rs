@@ -66,7 +66,7 @@ impl Remotes {
             data: non_blank(&config.data).map(str::to_owned),
             worker: config.worker.clone(),
             variables: config.environment.clone(),
-            patience: Duration::from_secs(
+            reconnect_timeout: Duration::from_secs(
                 config.patience.unwrap_or(DEFAULT_RECONNECT_SECONDS).into(),
             ),
             secret_variables: secret_variables(settings),

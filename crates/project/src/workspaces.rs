@@ -200,10 +200,10 @@ impl Workspaces {
         settings: &Settings,
         here: &Arc<dyn Workspace>,
     ) -> Result<Arc<dyn Workspace>> {
-        let shadow_folder = "checkpoints".into();
+        let checkpoint_folder = "checkpoints".into();
         let own_port = matches!(key, Key::Folder(..));
         let options = LocalOptions {
-            shadow_folder,
+            checkpoint_folder,
             ..self.workspace_options(root, Some(settings), own_port)
         };
         self.open(key, Some(remote.clone()), options, |there| {
@@ -237,7 +237,7 @@ impl Workspaces {
         hidden.push(real_path(&self.folders.dirs.config_file));
         LocalOptions {
             root: root.to_owned(),
-            shadow_folder: self.folders.checkpoints(),
+            checkpoint_folder: self.folders.checkpoints(),
             hidden,
             extra_writable: sandbox.map(|sandbox| sandbox.writable.clone()).unwrap_or_default(),
             sandbox: sandbox.is_none_or(|sandbox| sandbox.enabled),

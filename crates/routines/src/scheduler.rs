@@ -30,10 +30,10 @@ impl Routines {
         for stored in self.store.routines(None).await? {
             let now = clock.now();
             let schedule = Schedule::parse(&stored.routine.schedule, clock);
-            let is_due = schedule.is_ok_and(|schedule| schedule.is_due(stored.settled, &now));
+            let is_due = schedule.is_ok_and(|schedule| schedule.is_due(stored.handled_until, &now));
             if is_due
                 && !stored.routine.paused
-                && self.store.settle_routine(&stored, now.timestamp().as_millisecond()).await?
+                && self.store.claim_routine_run(&stored, now.timestamp().as_millisecond()).await?
                 && !self.store.is_closed(&stored.project).await?
             {
                 self.fire(&stored, false).await?;

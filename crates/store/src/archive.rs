@@ -8,7 +8,7 @@ use crate::{Result, Store, now};
 
 impl Store {
     /// The words of every prompt and reply in a project's sessions, each with its session.
-    pub async fn spoken_texts(&self, project: &Path) -> Result<Vec<(SessionId, String)>> {
+    pub async fn message_texts(&self, project: &Path) -> Result<Vec<(SessionId, String)>> {
         let rows: Vec<(String, String)> = sqlx::query_as(
             "WITH own AS (
                  SELECT session, event FROM events JOIN sessions ON id = session

@@ -41,7 +41,7 @@ pub(crate) fn needs_check(folder: &Path) -> bool {
 
 pub(crate) fn note_closed(folder: &Path) {
     if let Some(stamp) = stamp(&folder.join(DATABASE)) {
-        // Without it, the next start checks.
+        // Without the mark, the next start checks.
         let _ = std::fs::write(folder.join(CLOSED_MARK), stamp);
     }
 }

@@ -1,4 +1,4 @@
-//! For what is stored as one JSON value.
+//! Encoding for what is stored as one JSON value.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

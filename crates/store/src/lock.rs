@@ -17,7 +17,7 @@ impl Drop for Lock {
 }
 
 impl Store {
-    /// Whoever holds it is the only one who appends to the session.
+    /// Whoever holds the lock is the only one who appends to the session.
     pub async fn lock_session(&self, session: &SessionId) -> Result<Lock> {
         // The id becomes a file's name, so it has to be one of ours.
         self.session(session).await?;

@@ -34,7 +34,7 @@ impl Store {
         query.fetch_all(&self.pool).await?.into_iter().rev().map(post).collect()
     }
 
-    /// Of all projects.
+    /// The open posts of all projects.
     pub async fn open_posts(&self) -> Result<Vec<Post>> {
         let query =
             sqlx::query_as("SELECT id, post FROM posts WHERE post ->> '$.open' ORDER BY id");

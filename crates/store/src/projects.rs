@@ -1,4 +1,4 @@
-//! Recent projects, and what the person has agreed to in each. That is kept here, out of the
+//! Recent projects, and what the user has agreed to in each. That is kept here, out of the
 //! project's own files, where neither the agent nor a `git pull` can change it.
 
 use std::path::{Path, PathBuf};
@@ -10,13 +10,13 @@ use crate::{Result, Store, now};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProjectConsent {
     pub trusted_fingerprint: Option<String>,
-    /// Only read: a confirmed service is now kept among the remembered answers.
+    /// This is only read: a confirmed service is now kept among the remembered answers.
     pub accepted_dev_command: Option<String>,
     pub remembered: Vec<Remembered>,
 }
 
 impl Store {
-    /// With the time when each was last opened, the newest first.
+    /// The recent projects with the time when each was last opened, the newest first.
     pub async fn recent_projects(&self) -> Result<Vec<(PathBuf, Millis)>> {
         let sql = "SELECT path, opened FROM projects WHERE opened IS NOT NULL ORDER BY opened DESC";
         let rows: Vec<(String, Millis)> = sqlx::query_as(sql).fetch_all(&self.pool).await?;

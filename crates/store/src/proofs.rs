@@ -18,11 +18,12 @@ pub struct ProofKey<'a> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Replays {
-    /// The one with which it last began to fail.
+    /// The replay with which the proof last began to fail.
     pub before: Option<ProofRun>,
     pub last: Option<ProofRun>,
-    /// It has passed since `before`.
-    mended: bool,
+    /// The proof has passed since `before`.
+    #[serde(rename = "mended")]
+    has_passed: bool,
 }
 
 impl Store {
@@ -56,7 +57,7 @@ impl Store {
         let unused = unused.bind(old).fetch_all(&mut *transaction).await?;
         transaction.commit().await?;
         for file in unused.into_iter().flat_map(|blob| self.blob_path(&BlobId::new(blob))) {
-            // One that stays behind costs only room.
+            // A file that stays behind costs only disk space.
             let _ = tokio::fs::remove_file(file).await;
         }
         Ok(replays)
@@ -66,10 +67,10 @@ impl Store {
 impl Replays {
     fn add(&mut self, run: ProofRun) {
         match run.ending {
-            ProofEnding::Failed if self.before.is_none() || self.mended => {
-                (self.before, self.mended) = (Some(run.clone()), false);
+            ProofEnding::Failed if self.before.is_none() || self.has_passed => {
+                (self.before, self.has_passed) = (Some(run.clone()), false);
             }
-            ProofEnding::Passed => self.mended = true,
+            ProofEnding::Passed => self.has_passed = true,
             _ => {}
         }
         self.last = Some(run);

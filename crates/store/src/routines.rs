@@ -13,24 +13,29 @@ pub struct StoredRoutine {
     pub project: PathBuf,
     pub routine: Routine,
     /// Every time of its schedule up to this one is dealt with.
-    pub settled: Millis,
+    pub handled_until: Millis,
 }
 
 impl Store {
-    /// Of one project, or of all.
+    /// The routines of one project, or of all.
     pub async fn routines(&self, project: Option<&Path>) -> Result<Vec<StoredRoutine>> {
         let query = sqlx::query_as(
             "SELECT id, project, routine, settled FROM routines WHERE ?1 IS NULL OR project = ?1
              ORDER BY name",
         );
         let rows = query.bind(project.map(Path::to_string_lossy)).fetch_all(&self.pool).await?;
-        let stored = |(id, project, json, settled): (i64, String, String, Millis)| {
-            Ok(StoredRoutine { id, project: project.into(), routine: decode(&json)?, settled })
+        let stored = |(id, project, json, handled_until): (i64, String, String, Millis)| {
+            Ok(StoredRoutine {
+                id,
+                project: project.into(),
+                routine: decode(&json)?,
+                handled_until,
+            })
         };
         rows.into_iter().map(stored).collect()
     }
 
-    /// With an id it changes that one. What its schedule had before `now` is not made up for.
+    /// With an id, this updates that routine. Runs that were due before `now` are not made up.
     pub async fn save_routine(
         &self,
         id: Option<i64>,
@@ -57,9 +62,9 @@ impl Store {
     }
 
     /// True for exactly one of all who read the routine in this state, in whichever process.
-    pub async fn settle_routine(&self, stored: &StoredRoutine, now: Millis) -> Result<bool> {
+    pub async fn claim_routine_run(&self, stored: &StoredRoutine, now: Millis) -> Result<bool> {
         let query = sqlx::query("UPDATE routines SET settled = ? WHERE id = ? AND settled = ?");
-        let query = query.bind(now).bind(stored.id).bind(stored.settled);
+        let query = query.bind(now).bind(stored.id).bind(stored.handled_until);
         Ok(query.execute(&self.pool).await?.rows_affected() == 1)
     }
 

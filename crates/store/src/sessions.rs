@@ -59,7 +59,7 @@ impl Store {
         row.map(summary).ok_or_else(|| StoreError::NoSession(id.clone()))
     }
 
-    /// For a subagent's session, its parent. Any other is its own.
+    /// The parent of a subagent's session, and otherwise the session itself.
     pub async fn top_session(&self, id: &SessionId) -> Result<SessionId> {
         let query = sqlx::query_scalar("SELECT coalesce(parent, id) FROM sessions WHERE id = ?");
         let top: Option<String> = query.bind(id.as_str()).fetch_optional(&self.pool).await?;
@@ -78,7 +78,7 @@ impl Store {
         Ok(query.bind(id.as_str()).fetch_optional(&self.pool).await?.unwrap_or(false))
     }
 
-    /// The newest first.
+    /// The project's sessions, the newest first.
     pub async fn sessions(&self, project: &Path) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(
             "SELECT id, project, title, created, updated, tour FROM sessions
@@ -125,7 +125,7 @@ impl Store {
         delete.bind(id.as_str()).execute(&mut *transaction).await?;
         transaction.commit().await?;
 
-        // The session is gone by now. A file that stays behind costs only room.
+        // The session is gone by now. A file that stays behind costs only disk space.
         let blobs = own_blobs.into_iter().flat_map(|blob| self.blob_path(&BlobId::new(blob)));
         for file in blobs.chain([self.lock_path(id.as_str())]) {
             let _ = tokio::fs::remove_file(file).await;

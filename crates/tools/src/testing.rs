@@ -50,7 +50,7 @@ impl Project {
         fs::create_dir(&root).unwrap();
         let options = LocalOptions {
             root: root.clone(),
-            shadow_folder: scratch.path().join("shadow"),
+            checkpoint_folder: scratch.path().join("shadow"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
             variables: Default::default(),

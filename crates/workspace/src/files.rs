@@ -6,12 +6,12 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::wire::fields::{io_error, shown_path};
-use crate::{GitChange, GitFile, GitQuery, Grep, Grepped, Listing, RemoteError};
+use crate::{GitChange, GitFile, GitQuery, Grep, GrepResults, Listing, RemoteError};
 
 /// Every method takes and gives plain data, so that it can be spoken to another host.
 #[async_trait]
 pub trait Files: Send + Sync {
-    /// Absolute, with its links resolved.
+    /// Absolute, with symlinks resolved.
     fn root(&self) -> &Path;
 
     /// Makes a path absolute (from the root, or the home for `~`) and follows its links, also
@@ -37,7 +37,7 @@ pub trait Files: Send + Sync {
     /// matches names at any depth, and one with no wildcard matches any part of a path.
     async fn glob(&self, folder: &Path, pattern: &str) -> Result<Listing<PathBuf>, FileError>;
 
-    async fn grep(&self, grep: Grep) -> Result<Grepped, FileError>;
+    async fn grep(&self, grep: Grep) -> Result<GrepResults, FileError>;
 
     /// The relative paths of the project's files that best match a few typed letters.
     async fn find(&self, query: &str, limit: usize) -> Result<Vec<String>, FileError>;
@@ -73,7 +73,7 @@ pub enum FileKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
-    /// Of what a link leads to, unless that is missing.
+    /// The status of a symlink's target, unless that is missing.
     pub stat: Stat,
     pub modified: Option<SystemTime>,
     #[serde(serialize_with = "shown_path")]
@@ -82,7 +82,7 @@ pub struct Entry {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileWrite {
-    /// With its links resolved.
+    /// The file's path, with symlinks resolved.
     pub path: PathBuf,
     /// `None` deletes the file.
     #[serde(with = "serde_bytes")]

@@ -7,7 +7,7 @@ use crate::wire::fields::any_path;
 /// Revisions are written as git takes them, and must name commits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GitChange {
-    /// From a revision, or else from `HEAD`, to the files as they are now. Or a range, `a..b`.
+    /// The changes since a revision or `HEAD`, up to the working tree, or those in a range, `a..b`.
     Since(Option<String>),
     /// What one commit changed.
     Commit(String),
@@ -37,7 +37,7 @@ pub enum GitQuery {
 pub struct GitFile {
     #[serde(with = "any_path")]
     pub path: PathBuf,
-    /// As `git status` has it: `A`, `M`, `D`, or `?` for a file that is not tracked.
+    /// The letter of `git status`: `A`, `M`, `D`, or `?` for a file that is not tracked.
     pub status: char,
     /// The lines added and removed, where the file is tracked text.
     pub lines: Option<(u32, u32)>,

@@ -7,10 +7,10 @@ mod checkpoints;
 mod files;
 mod gate;
 mod git;
+mod host;
 mod local;
 mod log;
 mod network;
-mod place;
 mod processes;
 mod proof_edits;
 mod remote;
@@ -23,6 +23,7 @@ pub use checkpoints::*;
 pub use files::*;
 pub use gate::run_gate;
 pub use git::*;
+pub use host::*;
 pub use local::worktrees::{
     Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest, Repository, SetUpStart,
     WorktreeError,
@@ -31,7 +32,6 @@ pub use local::{LocalOptions, LocalWorkspace};
 pub use local::{blocking, clear_checkpoints, move_checkpoints, stored_checkpoints};
 pub use log::ServerLog;
 pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy, SocketGuard};
-pub use place::*;
 pub use processes::*;
 pub use proof_edits::*;
 pub use remote::{
@@ -43,9 +43,9 @@ pub use worker::{WorkerError, run_worker};
 pub use worktree::{Authorship, OutsideDatabase, Worktree, WorktreeReport};
 
 /// The place where a project's files are and its commands run.
-pub trait Workspace: Place + Files + Processes + Checkpoints {}
+pub trait Workspace: Host + Files + Processes + Checkpoints {}
 
-impl<T: Place + Files + Processes + Checkpoints> Workspace for T {}
+impl<T: Host + Files + Processes + Checkpoints> Workspace for T {}
 
 /// This machine's time.
 fn now() -> porthole_protocol::Millis {

@@ -26,7 +26,7 @@ impl ServerLog {
     }
 
     /// A sentence with its last few lines, or nothing.
-    pub fn last_words(&self) -> String {
+    pub fn stderr_tail(&self) -> String {
         let text = self.text();
         let lines: Vec<&str> = text.lines().collect();
         match &lines[lines.len().saturating_sub(3)..] {

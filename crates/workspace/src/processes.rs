@@ -34,7 +34,7 @@ pub trait Processes: Send + Sync {
     /// Hides the secrets of the `.env` files, old values too. Commands' output has passed it.
     async fn mask(&self) -> Arc<Mask>;
 
-    /// By its name on the PATH, or its path from the root.
+    /// The program is looked up on the PATH, or by its path from the root.
     async fn has_program(&self, name: &str) -> Result<bool, ProcessError>;
 
     /// Whether its sandboxed commands share a loopback that no other workspace has.
@@ -48,7 +48,7 @@ pub trait Processes: Send + Sync {
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError>;
 
     /// Gives a port of this machine's localhost that leads to `port` of the workspace's loopback.
-    /// With `keep_number` it is the same one, where that is free.
+    /// With `keep_number` the local port has the same number, where that is free.
     async fn forward(&self, port: u16, keep_number: bool) -> Result<u16, ProcessError>;
 
     /// Runs a command to its end, with no input. Dropping the future ends the command too.
@@ -78,7 +78,7 @@ pub trait Processes: Send + Sync {
 /// What the project's own files say of its stack, and of how to check it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Survey {
-    /// Such as "react 19".
+    /// The frameworks and languages, such as "react 19".
     pub stack: Vec<String>,
     /// A command that would serve as its gate.
     pub gate: Option<String>,
@@ -86,7 +86,7 @@ pub struct Survey {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Command {
-    /// For bash.
+    /// The command line, which bash runs.
     pub line: String,
     pub workdir: PathBuf,
     /// Without limits, or where there is no sandbox, the command runs unconfined.
@@ -97,19 +97,19 @@ pub struct Command {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SandboxLimits {
-    /// It may reach any host, and the real localhost.
+    /// The command may reach any host, and the real localhost.
     pub network: bool,
     /// A rule denies some host, so its connections are judged even where it has the network.
     pub denies_hosts: bool,
-    /// It has the network where there is no private one, since a server is of no use without.
+    /// The command has the network where there is no private one, since a server needs it.
     pub falls_back_to_network: bool,
     #[serde(skip)]
     pub policy: CommandPolicy,
-    /// It gets the secrets of the `.env` files, and not just their plain settings.
+    /// The command gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
     pub env_terms: EnvTerms,
     pub credentials: Credentials,
-    /// Paths that the person or a rule opened for this command: outside the project, protected,
+    /// Paths that the user or a rule opened for this command: outside the project, protected,
     /// or `.env` files.
     pub writable: Vec<PathBuf>,
     pub readable: Vec<PathBuf>,
@@ -153,11 +153,11 @@ pub struct Finished {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
-    /// As a shell gives it: 128 and the signal's number for a command that a signal ended.
+    /// The exit code as a shell gives it: 128 plus the signal's number after a signal.
     Exited(i32),
     TimedOut,
     Cancelled,
-    /// It printed more than [`MAX_PRINTED_BYTES`].
+    /// The command printed more than [`MAX_PRINTED_BYTES`].
     Flooded,
 }
 

@@ -6,10 +6,10 @@ use serde_bytes::ByteBuf;
 /// A larger file is no proof.
 pub const MAX_PROOF_BYTES: usize = 1_000_000;
 
-/// By a file's name in the proofs folder, what commands did to it, the oldest edit first.
+/// What commands did to each file in the proofs folder, by its name, the oldest edit first.
 pub type ProofEdits = BTreeMap<String, Vec<ProofEdit>>;
 
-/// A change to a proof's file that the person did not make.
+/// A change to a proof's file that the user did not make.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProofEdit {
     /// None where there was no plain file that could be read.
@@ -23,11 +23,11 @@ impl ProofEdit {
     }
 }
 
-/// Each names a file in the proofs folder.
+/// Each variant names a file in the proofs folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ProofEditsUpdate {
-    /// For an edit that no command of this workspace makes, such as a card's merge.
+    /// Records an edit that no command of this workspace makes, such as a card's merge.
     Add(String, ProofEdit),
-    /// The file as it is now counts as the person's.
+    /// The file as it is now counts as the user's.
     Accept(String),
 }

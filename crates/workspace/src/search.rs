@@ -34,7 +34,7 @@ pub struct Grep {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Grepped {
+pub struct GrepResults {
     /// Sorted by path.
     pub files: Listing<FileMatches>,
     /// Why the pattern is no regular expression, if it was therefore taken as plain text.
@@ -53,7 +53,7 @@ pub struct FileMatches {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FoundLine {
     pub number: u64,
-    /// Of a long line, the part around the match.
+    /// The line, or the part of a long one around the match.
     pub text: String,
     /// Otherwise it is context.
     pub matches: bool,

@@ -130,7 +130,7 @@ impl Rig {
     fn inspect(&self) -> PrepareContext {
         let workspace = LocalWorkspace::open(LocalOptions {
             root: self.folder.clone(),
-            shadow_folder: self.folder.join("shadow"),
+            checkpoint_folder: self.folder.join("shadow"),
             hidden: vec![self.folder.join("profile")],
             extra_writable: Vec::new(),
             variables: Default::default(),

@@ -7,7 +7,7 @@ const VITE: &str = r#"{"scripts": {"dev": "vite"}, "devDependencies": {}}"#;
 async fn app_in(root: &std::path::Path, declared: &IndexMap<String, ServiceConfig>) -> App {
     let options = LocalOptions {
         root: root.to_owned(),
-        shadow_folder: root.join(".shadow"),
+        checkpoint_folder: root.join(".shadow"),
         hidden: Vec::new(),
         extra_writable: Vec::new(),
         sandbox: false,

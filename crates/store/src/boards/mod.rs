@@ -16,9 +16,9 @@ use crate::{Result, Store, StoreError};
 /// What happened to a project's cards after some revision.
 #[derive(Debug, Default)]
 pub struct CardChanges {
-    /// The one to ask from next time.
+    /// The revision to ask from next time.
     pub revision: i64,
-    /// By position.
+    /// The changed cards, by position.
     pub changed: Vec<Card>,
     pub removed: Vec<CardId>,
 }
@@ -28,7 +28,7 @@ impl Store {
         read_board(&self.pool, id).await
     }
 
-    /// The oldest first.
+    /// The project's boards, the oldest first.
     pub async fn boards(&self, project: &Path) -> Result<Vec<Board>> {
         read_boards(&self.pool, project).await
     }
@@ -44,7 +44,7 @@ impl Store {
         json.as_deref().map(decode).transpose()
     }
 
-    /// Those of all its boards, by position.
+    /// The cards of all of the project's boards, by position.
     pub async fn cards(&self, project: &Path) -> Result<Vec<Card>> {
         Ok(self.cards_since(project, 0).await?.changed)
     }

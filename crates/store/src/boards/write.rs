@@ -8,7 +8,7 @@ use crate::json::encode;
 use crate::{Result, Store, now};
 
 /// Closer than this, two positions leave no room that is safe from rounding.
-const SMALLEST_GAP: f64 = 1e-6;
+const MIN_GAP: f64 = 1e-6;
 
 /// Reads and writes that no other process comes between. Dropped, it writes nothing.
 ///
@@ -30,7 +30,7 @@ impl BoardWrite<'_> {
     pub async fn commit(self) -> Result<()> {
         self.transaction.commit().await?;
         self.store.board_changed.send_replace(());
-        // A file that stays behind costs only room.
+        // A file that stays behind costs only disk space.
         for blob in self.unused_blobs {
             if let Ok(file) = self.store.blob_path(&BlobId::new(blob)) {
                 let _ = tokio::fs::remove_file(file).await;
@@ -70,7 +70,7 @@ impl BoardWrite<'_> {
         read_card(&mut *self.transaction, id).await
     }
 
-    /// From top to bottom.
+    /// The column's cards, from top to bottom.
     pub async fn cards_in(&mut self, column: &ColumnId) -> Result<Vec<Card>> {
         let query =
             sqlx::query_scalar("SELECT card FROM cards WHERE column_id = ? ORDER BY position");
@@ -136,7 +136,7 @@ impl BoardWrite<'_> {
         Ok(())
     }
 
-    /// Its pictures go with it, unless a session or another card has them.
+    /// The card's pictures go with it, unless a session or another card has them.
     pub async fn delete_card(&mut self, card: &Card) -> Result<()> {
         let own_blobs = sqlx::query_scalar::<_, String>(
             "SELECT DISTINCT blob FROM card_blobs WHERE card = ?1
@@ -165,8 +165,8 @@ impl BoardWrite<'_> {
         before: Option<&CardId>,
     ) -> Result<()> {
         let mut gap = self.gap(&column.id, before).await?;
-        if gap.1 - gap.0 < SMALLEST_GAP {
-            self.spread_out(&column.id).await?;
+        if gap.1 - gap.0 < MIN_GAP {
+            self.renumber(&column.id).await?;
             gap = self.gap(&column.id, before).await?;
         }
         (card.column, card.role) = (column.id.clone(), column.role);
@@ -194,7 +194,7 @@ impl BoardWrite<'_> {
         })
     }
 
-    async fn spread_out(&mut self, column: &ColumnId) -> Result<()> {
+    async fn renumber(&mut self, column: &ColumnId) -> Result<()> {
         for (mut card, position) in self.cards_in(column).await?.into_iter().zip(1_u32..) {
             card.position = f64::from(position);
             self.put_card(&mut card).await?;

@@ -10,13 +10,13 @@ use tempfile::{Builder, TempPath};
 const PREFIX: &str = ".porthole-";
 const SUFFIX: &str = ".tmp";
 
-pub(super) enum Draft {
+pub(super) enum TempFile {
     /// Linux has these, and a kill leaves nothing of them.
     Unnamed(File),
     Named(TempPath),
 }
 
-impl Draft {
+impl TempFile {
     pub fn beside(
         path: &Path,
         mode: u32,
@@ -35,7 +35,7 @@ impl Draft {
         Ok(Self::Named(link.into_temp_path()))
     }
 
-    /// With a name, it needs no open file.
+    /// Gives the file a name, so that its descriptor can be closed.
     pub fn into_named(self, path: &Path) -> io::Result<TempPath> {
         match self {
             Self::Named(name) => Ok(name),
@@ -119,7 +119,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("tea.txt");
         let draft_of = |text: &str| {
-            Draft::beside(&path, 0o600, |mut file| file.write_all(text.as_bytes())).unwrap()
+            TempFile::beside(&path, 0o600, |mut file| file.write_all(text.as_bytes())).unwrap()
         };
         let entries = || folder.path().read_dir().unwrap().count();
 

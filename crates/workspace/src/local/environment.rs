@@ -16,7 +16,7 @@ const UNATTENDED: [(&str, &str); 7] = [
 ];
 
 /// A shorter key is a stand-in for a local server, such as "ollama", and may well be in `PATH`.
-const SHORTEST_REAL_KEY: usize = 12;
+const MIN_KEY_LENGTH: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Environment(pub(super) BTreeMap<OsString, OsString>);
@@ -57,7 +57,7 @@ impl Environment {
         let keys: Vec<&str> = secret_names
             .iter()
             .filter_map(|name| self.text(name))
-            .filter(|key| key.len() >= SHORTEST_REAL_KEY)
+            .filter(|key| key.len() >= MIN_KEY_LENGTH)
             .collect();
         let mut variables = self.0.clone();
         variables.retain(|name, value| {

@@ -7,7 +7,8 @@ use super::git::{self, Repository};
 use super::walk::Walk;
 use super::{LocalWorkspace, blocking, find, fingerprint, grep, read, resolve, write};
 use crate::{
-    Entry, FileError, FileWrite, Files, GitChange, GitFile, GitQuery, Grep, Grepped, Listing, Stat,
+    Entry, FileError, FileWrite, Files, GitChange, GitFile, GitQuery, Grep, GrepResults, Listing,
+    Stat,
 };
 
 impl LocalWorkspace {
@@ -85,7 +86,7 @@ impl Files for LocalWorkspace {
         self.walking(folder, move |walk| find::glob(walk, &pattern)).await
     }
 
-    async fn grep(&self, query: Grep) -> Result<Grepped, FileError> {
+    async fn grep(&self, query: Grep) -> Result<GrepResults, FileError> {
         self.walking(&query.path.clone(), move |walk| grep::grep(walk, &query)).await
     }
 

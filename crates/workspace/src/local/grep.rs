@@ -15,14 +15,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::read;
 use super::walk::{PathGlob, Walk};
-use crate::{FileError, FileMatches, FoundLine, Grep, Grepped, Listing};
+use crate::{FileError, FileMatches, FoundLine, Grep, GrepResults, Listing};
 
 const MAX_LINES: usize = 10_000;
 const SHOWN_LINE_BYTES: usize = 400;
 /// A line must fit in memory to be matched. A file with a longer one is reported as not searched.
-const LONGEST_LINE_BYTES: usize = 64 << 20;
+const MAX_LINE_BYTES: usize = 64 << 20;
 
-pub(super) fn grep(walk: &Walk, query: &Grep) -> Result<Grepped, FileError> {
+pub(super) fn grep(walk: &Walk, query: &Grep) -> Result<GrepResults, FileError> {
     let (matcher, syntax_error) = compile(query)?;
     let include = query.include.as_deref().map(PathGlob::new).transpose()?;
     let search = Search { stop: &walk.stop, files: Mutex::default(), lines: AtomicUsize::new(0) };
@@ -46,7 +46,7 @@ pub(super) fn grep(walk: &Walk, query: &Grep) -> Result<Grepped, FileError> {
     let mut items = search.files.into_inner();
     items.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     let skipped = walk.skipped.get().cloned();
-    Ok(Grepped { files: Listing { items, cut_short, skipped }, syntax_error })
+    Ok(GrepResults { files: Listing { items, cut_short, skipped }, syntax_error })
 }
 
 /// A pattern such as `total(` was meant as plain text, and is taken so.
@@ -71,7 +71,7 @@ fn compile(query: &Grep) -> Result<(RegexMatcher, Option<String>), FileError> {
 fn searcher(context: usize) -> Searcher {
     SearcherBuilder::new()
         .line_terminator(LineTerminator::crlf())
-        .heap_limit(Some(LONGEST_LINE_BYTES))
+        .heap_limit(Some(MAX_LINE_BYTES))
         .before_context(context)
         .after_context(context)
         .build()

@@ -36,19 +36,19 @@ use serde::{Deserialize, Serialize};
 
 use self::environment::Environment;
 pub(crate) use self::environment::environment_without;
-use crate::{FileError, Machine, Place, RemoteError};
+use crate::{FileError, Host, Machine, RemoteError};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalOptions {
     pub root: PathBuf,
     /// Where checkpoints are kept.
-    pub shadow_folder: PathBuf,
+    pub checkpoint_folder: PathBuf,
     /// Porthole's own secrets: files and folders that no tool and no sandboxed command may open.
     pub hidden: Vec<PathBuf>,
     /// What a sandboxed command may write besides the project.
     pub extra_writable: Vec<PathBuf>,
     pub sandbox: bool,
-    /// For a worktree: added to the environment of its commands.
+    /// Environment variables for a worktree's commands.
     pub variables: BTreeMap<String, String>,
 }
 
@@ -76,7 +76,7 @@ impl LocalWorkspace {
         })
     }
 
-    /// For a worktree, whose dev server must not clash with its neighbours'.
+    /// Opens a worktree, whose dev server must not clash with another's.
     pub fn open_with_own_port(options: LocalOptions) -> Result<Self, FileError> {
         Self::open_with_variables(options, true, BTreeMap::new())
     }
@@ -102,7 +102,7 @@ impl LocalWorkspace {
 }
 
 #[async_trait]
-impl Place for LocalWorkspace {
+impl Host for LocalWorkspace {
     fn location(&self) -> Option<&str> {
         None
     }

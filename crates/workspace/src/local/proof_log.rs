@@ -15,7 +15,7 @@ use serde_bytes::ByteBuf;
 use super::{LocalOptions, read};
 use crate::{Command, MAX_PROOF_BYTES, ProofEdit, ProofEdits, ProofEditsUpdate};
 
-const MOST_EDITS: usize = 20;
+const MAX_EDITS: usize = 20;
 
 /// The proofs' contents, by their files' names.
 type Contents = BTreeMap<String, ByteBuf>;
@@ -40,7 +40,7 @@ pub(super) struct Watched {
     log: ProofLog,
     /// None where the project had no proofs, so that nothing had to be noted.
     running: Option<(String, File)>,
-    /// Paths that the person let this command change.
+    /// Paths that the user let this command change.
     approved: Vec<PathBuf>,
     before: Contents,
 }
@@ -64,7 +64,7 @@ pub(super) fn move_log(checkpoints: &Path, from: &Path, to: &Path) -> io::Result
 
 impl ProofLog {
     pub fn new(options: &LocalOptions) -> Self {
-        let folder = folder_of(&options.shadow_folder, &options.root);
+        let folder = folder_of(&options.checkpoint_folder, &options.root);
         Self { proofs: options.root.join(PROOFS_FOLDER), folder }
     }
 
@@ -134,7 +134,7 @@ impl ProofLog {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             read => read?,
         };
-        // It is replaced whole, so only a power cut can leave it unreadable.
+        // The file is replaced whole, so only a power cut can leave it unreadable.
         let mut state: State = rmp_serde::from_slice(&old).unwrap_or_default();
         state.see(self.contents());
         state.running.retain(|id| is_alive(&self.folder.join(id)));
@@ -166,7 +166,7 @@ impl State {
     fn see(&mut self, now: Contents) {
         let before = std::mem::replace(&mut self.seen, now.clone());
         if self.running.is_empty() {
-            // The person brought it back. If it goes again, as at a switch of branches, that is theirs.
+            // The user brought it back. If it goes again, as at a switch of branches, that is theirs.
             let is_deleted =
                 |edits: &[ProofEdit]| edits.last().is_some_and(|it| it.after.is_none());
             let is_back = |name: &String| now.contains_key(name) && !before.contains_key(name);
@@ -188,7 +188,7 @@ impl State {
         if is_only_created(edits) && edit.after.is_some() {
             edits.clear();
         }
-        let is_full = edits.len() >= MOST_EDITS;
+        let is_full = edits.len() >= MAX_EDITS;
         let takes_back = |last: &ProofEdit| last.after == edit.before && last.before == edit.after;
         if let Some(last) = edits.pop_if(|last| is_full || takes_back(last)) {
             edit.before = last.before;

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::FileError;
 
-/// As many as Linux follows.
+/// Linux follows this many symlinks.
 const MAX_LINKS: usize = 40;
 
 pub(super) fn resolve(root: &Path, path: &Path) -> Result<PathBuf, FileError> {
@@ -63,7 +63,7 @@ pub(super) fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> O
                         *links += 1;
                         follow(resolved, &target, links)?
                     }
-                    // Only on macOS can this change it: to the letter case that is on disk.
+                    // Only on macOS can this change the path: to the letter case that is on disk.
                     Err(_) if cfg!(target_os = "macos") => next.canonicalize().unwrap_or(next),
                     Err(_) => next,
                 };

@@ -12,7 +12,7 @@ use super::processes::LocalProcesses;
 use super::{LocalOptions, LocalWorkspace};
 use crate::{Command, Finished, SandboxLimits, Watch, Workspace};
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Project {
     pub(crate) workspace: Box<dyn Workspace>,
@@ -25,7 +25,7 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn new() -> Self {
-        // Not in `/tmp`, which every sandboxed command may write.
+        // The folder is not in `/tmp`, which every sandboxed command may write.
         let scratch = tempfile::tempdir_in("/var/tmp").unwrap();
         let [root, home, data, temporary] = ["project", "home", "data", "tmp"].map(|name| {
             let folder = scratch.path().canonicalize().unwrap().join(name);
@@ -34,7 +34,7 @@ impl Project {
         });
         let options = LocalOptions {
             root: root.clone(),
-            shadow_folder: data.join("checkpoints"),
+            checkpoint_folder: data.join("checkpoints"),
             hidden: ["keys", "browser", "checkpoints"].map(|name| data.join(name)).to_vec(),
             extra_writable: Vec::new(),
             variables: Default::default(),
@@ -58,7 +58,7 @@ impl Project {
         self.reopen()
     }
 
-    /// After a change to the options.
+    /// Call it after a change to the options.
     pub(crate) fn reopen(mut self) -> Self {
         #[cfg(target_os = "linux")]
         {
@@ -77,7 +77,7 @@ impl Project {
         self
     }
 
-    /// Runs a script as the person would, and gives its output. Every line must succeed.
+    /// Runs a script as the user would, and gives its output. Every line must succeed.
     pub(crate) fn shell(&self, script: &str) -> String {
         let mut bash = std::process::Command::new("bash");
         bash.args(["-ec", script]).current_dir(&self.root).env_clear().envs(&self.environment.0);
@@ -92,7 +92,7 @@ impl Project {
     }
 
     pub(crate) async fn run(&self, command: Command) -> Finished {
-        let watch = Watch { timeout: PATIENCE, cancel: &CancellationToken::new(), output: &|_| {} };
+        let watch = Watch { timeout: TIMEOUT, cancel: &CancellationToken::new(), output: &|_| {} };
         self.workspace.run(command, watch).await.unwrap()
     }
 }
@@ -103,5 +103,5 @@ pub(crate) async fn eventually(what: &str, holds: impl Fn() -> bool) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
-    assert!(tokio::time::timeout(PATIENCE, wait).await.is_ok(), "it never happened that {what}");
+    assert!(tokio::time::timeout(TIMEOUT, wait).await.is_ok(), "it never happened that {what}");
 }

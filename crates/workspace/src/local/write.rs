@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use porthole_text::content_hash;
 use rustix::fs::{Access, XattrFlags};
 
-use super::draft::Draft;
+use super::draft::TempFile;
 use super::{read, resolve};
 use crate::{FileError, FileWrite};
 
@@ -18,21 +18,21 @@ use crate::{FileError, FileWrite};
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_ATTRIBUTE_BYTES: usize = 64 << 10;
 /// Well below the files that a process may have open.
-const MOST_OPEN_DRAFTS: usize = 100;
+const MAX_OPEN_TEMP_FILES: usize = 100;
 
 /// Or two sessions could both find a file as they expect it, and one would lose its write.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+static WRITE_LOCK: Mutex<()> = Mutex::new(());
 
 pub(super) fn write_all(writes: &[FileWrite]) -> Result<(), FileError> {
-    let _turn = ONE_AT_A_TIME.lock();
+    let _turn = WRITE_LOCK.lock();
     let mut new_folders = Vec::new();
-    let may_stay_open = writes.len() <= MOST_OPEN_DRAFTS;
+    let may_stay_open = writes.len() <= MAX_OPEN_TEMP_FILES;
     let staged: Result<Vec<Staged>, FileError> =
         writes.iter().map(|write| Staged::new(write, may_stay_open, &mut new_folders)).collect();
     let result = staged.and_then(commit);
     if result.is_err() {
         for folder in new_folders.iter().rev() {
-            // One that somebody has put a file in meanwhile stays.
+            // A folder that somebody has put a file in meanwhile stays.
             fs::remove_dir(folder).ok();
         }
     }
@@ -58,7 +58,7 @@ struct Staged<'a> {
     write: &'a FileWrite,
     previous: Option<Previous>,
     /// Absent for a deletion, and for a file that must be written in place.
-    draft: Option<Draft>,
+    draft: Option<TempFile>,
     touched: bool,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Staged<'a> {
         let failed = |source| FileError::Write { path: write.path.clone(), source };
         let draft = match draft.map_err(failed)? {
             Some(open) if !may_stay_open => {
-                Some(Draft::Named(open.into_named(&write.path).map_err(failed)?))
+                Some(TempFile::Named(open.into_named(&write.path).map_err(failed)?))
             }
             draft => draft,
         };
@@ -139,14 +139,14 @@ fn stage_new(
     write: &FileWrite,
     content: &[u8],
     new_folders: &mut Vec<PathBuf>,
-) -> io::Result<Draft> {
+) -> io::Result<TempFile> {
     let missing = write.path.ancestors().skip(1).take_while(|folder| !folder.exists());
     for folder in missing.collect::<Vec<_>>().into_iter().rev() {
         fs::create_dir(folder)?;
         new_folders.push(folder.to_owned());
     }
     // The umask makes of this mode what any new file gets.
-    Draft::beside(&write.path, 0o666, |file| {
+    TempFile::beside(&write.path, 0o666, |file| {
         if let Some(origin) = &write.moved_from {
             file.set_permissions(origin.metadata()?.permissions())?;
         }
@@ -156,13 +156,13 @@ fn stage_new(
 
 /// Gives `None` where a new file cannot take the old one's place: it would part from its hard
 /// links or change its owner, or the folder is closed.
-fn stage_replacement(path: &Path, content: &[u8], old: &Metadata) -> io::Result<Option<Draft>> {
+fn stage_replacement(path: &Path, content: &[u8], old: &Metadata) -> io::Result<Option<TempFile>> {
     // A rename would go through a read-only file.
     rustix::fs::access(path, Access::WRITE_OK)?;
     if old.nlink() > 1 {
         return Ok(None);
     }
-    let draft = Draft::beside(path, 0o600, |file| {
+    let draft = TempFile::beside(path, 0o600, |file| {
         fchown(file, Some(old.uid()), Some(old.gid())).or(Err(ErrorKind::PermissionDenied))?;
         copy_attributes(path, file);
         file.set_permissions(old.permissions())?;

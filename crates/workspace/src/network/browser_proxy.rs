@@ -100,7 +100,7 @@ async fn accept(listener: TcpListener, router: Arc<Router>, guard: Option<Arc<dy
     }
 }
 
-/// Chromium cannot sign in to a SOCKS proxy, and other users must not borrow the person's proxy.
+/// Chromium cannot sign in to a SOCKS proxy, and other users must not borrow the user's proxy.
 #[cfg(target_os = "linux")]
 async fn is_this_user(visitor: SocketAddr) -> bool {
     let owner = move || super::listeners::SocketTables::of_this_machine().owner(visitor);
@@ -153,7 +153,7 @@ impl Router {
         }
     }
 
-    /// A closed workspace has no ports, and the person's own app must not answer in its place.
+    /// A closed workspace has no ports, and the user's own app must not answer in its place.
     async fn connect_to_localhost(&self, port: u16) -> Option<Box<dyn Connection>> {
         let Target { workspace, policy } = self.target.lock().clone()?;
         let workspace = workspace.upgrade()?;

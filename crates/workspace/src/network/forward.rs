@@ -38,7 +38,7 @@ impl Forward {
         Ok(Self::serving(port, listeners, target, connector))
     }
 
-    /// For a server that other machines may reach too.
+    /// Opens a forward for a server that other machines may reach too.
     #[cfg(target_os = "linux")]
     pub fn open_on(address: IpAddr, port: u16, connector: &Connector) -> io::Result<Self> {
         Ok(Self::serving(port, vec![listen(address, port)?], port, connector))
@@ -51,7 +51,7 @@ impl Forward {
     }
 }
 
-/// Its tasks end only later, and a server that starts again at once must find the port free.
+/// The port is freed here, before the tasks end, since a server may start again at once.
 impl Drop for Forward {
     fn drop(&mut self) {
         for listener in &self.listeners {
@@ -61,7 +61,7 @@ impl Drop for Forward {
     }
 }
 
-/// One outlasts its server, so a server that is started again keeps its address.
+/// A forward outlasts its server, so a server that is started again keeps its address.
 #[derive(Default)]
 pub(crate) struct Forwards(Mutex<HashMap<(u16, bool), Forward>>);
 

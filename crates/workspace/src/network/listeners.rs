@@ -31,7 +31,7 @@ impl SocketTables {
 
     pub fn listeners(&self) -> Vec<SocketAddr> {
         let tables = self.0.lock();
-        // They come first, and a busy machine has thousands of other rows.
+        // Listening sockets come first, and a busy machine has thousands of other rows.
         let listening = |table| rows(table).take_while(|row| row.listens);
         tables.iter().flat_map(listening).map(|row| row.local).collect()
     }
@@ -58,7 +58,7 @@ fn parse(line: &str) -> Option<Row> {
     })
 }
 
-/// It is printed as 32-bit words in the machine's own byte order.
+/// The kernel prints an address as 32-bit words in the machine's own byte order.
 fn parse_address(hex: &str) -> Option<IpAddr> {
     let mut bytes = Vec::new();
     for start in (0..hex.len()).step_by(8) {

@@ -34,7 +34,7 @@ pub trait NetworkPolicy: Send + Sync {
     /// it, which leaves the port to the real localhost.
     async fn start_service(&self, port: u16) -> Option<Result<(), String>>;
 
-    /// May ask the person. It is called for each connection, so it remembers their answers.
+    /// May ask the user. It is called for each connection, so it remembers their answers.
     async fn permit(&self, endpoint: &Endpoint) -> Result<(), String>;
 }
 

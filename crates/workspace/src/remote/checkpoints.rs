@@ -14,7 +14,7 @@ use crate::{Checkpoint, CheckpointError, Checkpoints, ProofEdits, ProofEditsUpda
 type Result<T> = std::result::Result<T, CheckpointError>;
 
 /// The worker keeps what it noted while the stream is open.
-struct Noted {
+struct Snapshot {
     connection: Arc<Connection>,
     stream: Stream,
 }
@@ -33,12 +33,12 @@ impl Checkpoints for RemoteWorkspace {
         let call = Call::Checkpoints(open.opened.id, CheckpointCall::Checkpoint(scope));
         let mut stream = connection.call(&call).await?;
         connection.receive::<Result<()>>(&mut stream).await??;
-        Ok(Checkpoint(Box::new(Noted { connection, stream })))
+        Ok(Checkpoint(Box::new(Snapshot { connection, stream })))
     }
 
     async fn changes_since(&self, checkpoint: Checkpoint) -> Result<Changes> {
-        let noted = checkpoint.0.downcast::<Noted>().map_err(|_| CheckpointError::Foreign)?;
-        let Noted { connection, mut stream } = *noted;
+        let noted = checkpoint.0.downcast::<Snapshot>().map_err(|_| CheckpointError::Foreign)?;
+        let Snapshot { connection, mut stream } = *noted;
         stream.write_u8(0).await.map_err(|error| connection.fault(error))?;
         connection.receive(&mut stream).await?
     }

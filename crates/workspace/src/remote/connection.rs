@@ -1,4 +1,4 @@
-//! One worker, and the line to it, which is taken up again after a break.
+//! One worker, and the stream to it, which is resumed after a disconnect.
 
 use std::io;
 use std::path::PathBuf;
@@ -13,10 +13,12 @@ use tokio_util::sync::CancellationToken;
 use super::launch::{Launch, Launched};
 use super::{Destination, RemoteError, Shared};
 use crate::ProcessError;
-use crate::wire::{self, Call, Hello, Line, Opener, Parting, Stream, Welcome, WorkspaceId};
+use crate::wire::{
+    self, Call, Disconnect, Hello, Opener, ResumableStream, Stream, Welcome, WorkspaceId,
+};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const INITIAL_BACKOFF: Duration = Duration::from_millis(250);
+const MAX_BACKOFF: Duration = Duration::from_secs(5);
 
 type Result<T> = std::result::Result<T, RemoteError>;
 
@@ -29,10 +31,10 @@ pub(super) struct Connection {
     opener: Opener,
 }
 
-struct Keeper {
+struct Reconnector {
     shared: Arc<Shared>,
     destination: Destination,
-    line: Line,
+    link: ResumableStream,
     name: String,
     key: String,
 }
@@ -40,11 +42,11 @@ struct Keeper {
 impl Connection {
     pub async fn start(destination: &Destination, shared: &Arc<Shared>) -> Result<Self> {
         let random = || uuid::Uuid::new_v4().simple().to_string();
-        let (line, users_end) = Line::new();
+        let (link, users_end) = ResumableStream::new();
         let (shared, destination) = (Arc::clone(shared), destination.clone());
-        let keeper = Keeper { shared, destination, line, name: random(), key: random() };
-        let place = keeper.destination.launcher.label();
-        let (launched, folder) = match keeper.greet("start").await? {
+        let reconnector = Reconnector { shared, destination, link, name: random(), key: random() };
+        let place = reconnector.destination.launcher.label();
+        let (launched, folder) = match reconnector.greet("start").await? {
             (launched, Welcome::Ready { folder, .. }) => (launched, folder),
             (_, Welcome::OtherVersion(found)) => {
                 return Err(RemoteError::OtherVersion { place, found });
@@ -52,14 +54,15 @@ impl Connection {
             (_, Welcome::Gone) => return Err(RemoteError::Lost { place }),
         };
         let (opener, driving) = Opener::new(users_end);
-        let (closing, tasks) = (keeper.shared.closing.clone(), keeper.shared.tasks.clone());
+        let (closing, tasks) =
+            (reconnector.shared.closing.clone(), reconnector.shared.tasks.clone());
         let ended = CancellationToken::new();
         tasks.spawn(closing.run_until_cancelled_owned(driving));
-        tasks.spawn(keeper.keep_up(launched, ended.clone()));
+        tasks.spawn(reconnector.maintain(launched, ended.clone()));
         Ok(Self { folder, ended, place, opener })
     }
 
-    /// While the line is broken, the call waits.
+    /// While the link is broken, the call waits.
     pub async fn call(&self, call: &Call) -> Result<Stream> {
         let mut stream = self.opener.open().await.ok_or_else(|| self.lost())?;
         wire::send(&mut stream, call).await.map_err(|error| self.fault(error))?;
@@ -100,18 +103,18 @@ impl Connection {
     }
 }
 
-impl Keeper {
-    async fn keep_up(mut self, mut launched: Launched, ended: CancellationToken) {
+impl Reconnector {
+    async fn maintain(mut self, mut launched: Launched, ended: CancellationToken) {
         let mut received_there = 0;
         let last = loop {
             self.shared.state.send_replace(LinkState::Connected);
             let Launched { input, output, .. } = &mut launched;
-            if self.line.carry(output, input, received_there).await == Parting::Goodbye {
+            if self.link.carry(output, input, received_there).await == Disconnect::Goodbye {
                 break Some(launched);
             }
             drop(launched);
             self.shared.state.send_replace(LinkState::Reconnecting);
-            let resuming = tokio::time::timeout(self.destination.patience, self.resume());
+            let resuming = tokio::time::timeout(self.destination.reconnect_timeout, self.resume());
             match self.shared.hurried.run_until_cancelled(resuming).await {
                 Some(Ok(Some(resumed))) => (launched, received_there) = resumed,
                 _ => break None,
@@ -120,9 +123,9 @@ impl Keeper {
         let place = self.destination.launcher.label();
         let message = format!("The connection to {place} was lost. The next step makes a new one");
         self.shared.state.send_replace(LinkState::Failed { message });
-        // Before the line goes, so that the calls which then fail know why.
+        // This comes before the stream is dropped, so that the calls which then fail know why.
         ended.cancel();
-        drop(self.line);
+        drop(self.link);
         if let Some(launched) = last {
             launched.finish().await;
         }
@@ -130,7 +133,7 @@ impl Keeper {
 
     /// Gives how much the worker has received, or none if the worker has ended.
     async fn resume(&self) -> Option<(Launched, u64)> {
-        let mut pause = FIRST_PAUSE;
+        let mut pause = INITIAL_BACKOFF;
         loop {
             match self.greet("resume").await {
                 Ok((launched, Welcome::Ready { received, .. })) => {
@@ -140,7 +143,7 @@ impl Keeper {
                 Err(error) => tracing::debug!("not connected again yet: {error}"),
             }
             tokio::time::sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 2);
+            pause = MAX_BACKOFF.min(pause * 2);
         }
     }
 
@@ -148,8 +151,8 @@ impl Keeper {
         let hello = Hello {
             version: wire::VERSION.to_owned(),
             key: self.key.clone(),
-            received: self.line.received(),
-            patience: self.destination.patience,
+            received: self.link.received(),
+            reconnect_timeout: self.destination.reconnect_timeout,
         };
         Launch { destination: &self.destination, verb, name: &self.name }.greet(&hello).await
     }

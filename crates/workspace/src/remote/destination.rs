@@ -10,7 +10,7 @@ const DATA_IN_IMAGE: &str = "/porthole";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Destination {
     pub launcher: Launcher,
-    /// In place of `ssh`, `docker` or `kubectl`.
+    /// The program to run in place of `ssh`, `docker` or `kubectl`.
     pub program: Option<String>,
     /// More arguments for the launcher.
     pub options: Vec<String>,
@@ -21,7 +21,7 @@ pub struct Destination {
     /// Added to the environment of commands there.
     pub variables: BTreeMap<String, String>,
     /// How long work there goes on without a connection.
-    pub patience: Duration,
+    pub reconnect_timeout: Duration,
     /// Variables of Porthole's own environment that hold provider keys.
     pub secret_variables: Vec<String>,
 }
@@ -100,7 +100,7 @@ impl Destination {
         let options = self.options.clone();
         let parts = match &self.launcher {
             Launcher::Ssh { host } => {
-                // A login shell, for the PATH that the person has there.
+                // A login shell, for the PATH that the user has there.
                 let line = format!("exec sh -l {}", shell_words::join(for_sh));
                 // Of two values for an option, ssh takes the first. Nobody is there to type.
                 let own = ["-T", "-oBatchMode=yes", "-oConnectTimeout=15", "-oRemoteCommand=none"];
@@ -133,7 +133,7 @@ impl Destination {
         let mut arguments = words(&["run", "--rm", "--interactive", NO_DETACH_KEYS]);
         // A pull could take minutes with nothing to show, and a log would keep every file sent.
         arguments.extend(words(&["--pull=never", "--log-driver=none", "--entrypoint=sh"]));
-        // Docker's root would own the files that it makes. Podman's root is the person already.
+        // Docker's root would own the files that it makes. Podman's root is the user already.
         if !self.program().ends_with("podman") {
             let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
             arguments.push(format!("--user={}:{}", user.as_raw(), group.as_raw()));

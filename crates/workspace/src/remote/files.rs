@@ -7,7 +7,8 @@ use serde_bytes::ByteBuf;
 use super::RemoteWorkspace;
 use crate::wire::{AnyPath, Call, FileCall};
 use crate::{
-    Entry, FileError, FileWrite, Files, GitChange, GitFile, GitQuery, Grep, Grepped, Listing, Stat,
+    Entry, FileError, FileWrite, Files, GitChange, GitFile, GitQuery, Grep, GrepResults, Listing,
+    Stat,
 };
 
 impl RemoteWorkspace {
@@ -73,7 +74,7 @@ impl Files for RemoteWorkspace {
         Ok(found.map(|AnyPath(path)| path))
     }
 
-    async fn grep(&self, grep: Grep) -> Result<Grepped, FileError> {
+    async fn grep(&self, grep: Grep) -> Result<GrepResults, FileError> {
         match self.reader_here(&grep.path).await {
             Some(here) => here.grep(grep).await,
             None => self.on_files(FileCall::Grep(grep)).await,

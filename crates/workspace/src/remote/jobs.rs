@@ -66,7 +66,7 @@ impl Jobs {
     /// None where no port is to be had, since the address as it is would lead to this machine.
     fn forwarded(&self, url: &str) -> Option<String> {
         let mut url = Url::parse(url).ok()?;
-        // The same number where that is free, since an app may name its own address.
+        // The port keeps its number where that is free, since an app may name its own address.
         let port = self.forward(url.port_or_known_default()?, true).ok()?;
         url.set_port(Some(port)).ok()?;
         Some(url.into())

@@ -16,18 +16,18 @@ use crate::local::{blocking, environment_without};
 use crate::wire::{self, Hello, Welcome};
 
 /// Each script is one line with no quote that needs escaping, since it passes through whichever
-/// login shell the person has there. The first two parameters are the folder and the program's name.
+/// login shell the user has there. The first two parameters are the folder and the program's name.
 const PLACES: &str = r#"data=${1:-.porthole-worker}; data=${data#\~/}; case $data in /*) ;; *) data=$HOME/$data;; esac; program=$data/programs/$2"#;
 const START: &str = r#"echo; if [ -x "$program" ]; then echo porthole: ready; shift 2; exec "$program" "$@" "$data"; fi; echo porthole: missing $(uname -sm)"#;
 /// The size tells a whole copy from one that was cut short.
 const INSTALL: &str = r#"umask 077; mkdir -p "$data/programs" && part=$(mktemp "$data/programs/.part.XXXXXX") || exit; if cat >"$part" && [ $(wc -c <"$part") -eq "$3" ] && chmod 700 "$part"; then for old in "$data"/programs/*; do [ "$old" = "$program" ] || rm -f "$old"; done; mv -f "$part" "$program"; else rm -f "$part"; exit 1; fi"#;
 
-const ANSWER_PATIENCE: Duration = Duration::from_secs(45);
-const COPY_PATIENCE: Duration = Duration::from_secs(600);
-const EXIT_PATIENCE: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(45);
+const COPY_TIMEOUT: Duration = Duration::from_secs(600);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A shared ssh connection holds the error output open after its client has gone.
-const LAST_WORDS_PATIENCE: Duration = Duration::from_secs(1);
-/// Of what a login script may print before the worker starts.
+const STDERR_TIMEOUT: Duration = Duration::from_secs(1);
+/// The most that a login script may print before the worker starts.
 const MAX_GREETING_BYTES: u64 = 1 << 20;
 
 type Result<T> = std::result::Result<T, RemoteError>;
@@ -51,7 +51,7 @@ pub(super) struct Launch<'a> {
 }
 
 struct Program {
-    /// It follows from the content, so another version is never taken for this one.
+    /// The name follows from the content, so another version is never taken for this one.
     name: String,
     content: Vec<u8>,
 }
@@ -76,10 +76,10 @@ impl Launch<'_> {
             wire::send(&mut launched.input, hello).await?;
             wire::receive(&mut launched.output).await
         };
-        match timeout(ANSWER_PATIENCE, greeting).await {
+        match timeout(ANSWER_TIMEOUT, greeting).await {
             Ok(Ok(welcome)) => Ok((launched, welcome)),
             _ => {
-                let said = launched.last_words().await;
+                let said = launched.stderr_tail().await;
                 Err(RemoteError::NotStarted { place: self.place(), said })
             }
         }
@@ -88,15 +88,15 @@ impl Launch<'_> {
     /// Where the program is missing, gives what `uname -sm` says there.
     async fn start(&self, program: &Program) -> Result<std::result::Result<Launched, String>> {
         let mut launched = self.spawn(START, &[&program.name, self.verb, self.name])?;
-        let answer = timeout(ANSWER_PATIENCE, launched.answer()).await;
+        let answer = timeout(ANSWER_TIMEOUT, launched.answer()).await;
         let said = match answer {
             Ok(Some(answer)) if answer == "ready" => return Ok(Ok(launched)),
             Ok(Some(answer)) => {
                 launched.finish().await;
                 return Ok(Err(answer.trim_start_matches("missing").trim().to_owned()));
             }
-            Ok(None) => launched.last_words().await,
-            Err(_) => format!(" It gave no answer in {} s.", ANSWER_PATIENCE.as_secs()),
+            Ok(None) => launched.stderr_tail().await,
+            Err(_) => format!(" It gave no answer in {} s.", ANSWER_TIMEOUT.as_secs()),
         };
         let advice = self.destination.launcher.advice();
         Err(RemoteError::Unreachable { place: self.place(), said, advice })
@@ -112,10 +112,10 @@ impl Launch<'_> {
             drop(input);
             process.wait().await
         };
-        if timeout(COPY_PATIENCE, copying).await.is_ok_and(|it| it.is_ok_and(|it| it.success())) {
+        if timeout(COPY_TIMEOUT, copying).await.is_ok_and(|it| it.is_ok_and(|it| it.success())) {
             return Ok(());
         }
-        let said = last_words(&log, logging).await;
+        let said = stderr_tail(&log, logging).await;
         Err(RemoteError::NotCopied { place: self.place(), said })
     }
 
@@ -134,7 +134,7 @@ impl Launch<'_> {
         command.args(destination.arguments(&format!("{PLACES}; {script}"), &parameters));
         command.env_clear().envs(environment_without(&destination.secret_variables));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // In a group of its own, it outlives Ctrl-C for long enough to take the goodbye across.
+        // In its own group, the launcher outlives Ctrl-C for long enough to send the goodbye.
         let spawned = command.process_group(0).kill_on_drop(true).spawn();
         let mut process = spawned.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => RemoteError::NoLauncher {
@@ -173,7 +173,7 @@ impl Launch<'_> {
 impl Launched {
     /// Returns when the launcher has exited, which it does once the worker has.
     pub async fn finish(mut self) {
-        let _ = timeout(EXIT_PATIENCE, self.process.wait()).await;
+        let _ = timeout(EXIT_TIMEOUT, self.process.wait()).await;
     }
 
     async fn answer(&mut self) -> Option<String> {
@@ -186,15 +186,15 @@ impl Launched {
         }
     }
 
-    async fn last_words(self) -> String {
-        last_words(&self.log, self.logging).await
+    async fn stderr_tail(self) -> String {
+        stderr_tail(&self.log, self.logging).await
     }
 }
 
 /// A whole sentence, or nothing.
-async fn last_words(log: &ServerLog, logging: JoinHandle<()>) -> String {
-    let _ = timeout(LAST_WORDS_PATIENCE, logging).await;
-    match log.last_words() {
+async fn stderr_tail(log: &ServerLog, logging: JoinHandle<()>) -> String {
+    let _ = timeout(STDERR_TIMEOUT, logging).await;
+    match log.stderr_tail() {
         words if words.is_empty() => words,
         words => format!("{}.", words.trim_end_matches('.')),
     }

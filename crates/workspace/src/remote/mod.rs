@@ -34,7 +34,7 @@ pub use self::workspace::{RemoteOptions, RemoteWorkspace};
 pub use self::worktree::RemoteWorktree;
 
 /// One request asks several things in a row, and should not wait for a dead host each time.
-const FAILURE_HOLDS: Duration = Duration::from_secs(2);
+const FAILURE_CACHE_TIME: Duration = Duration::from_secs(2);
 
 /// Another machine. It is connected on first use, and again when its worker has ended.
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Remote {
         Self { label, destination, attempt: Arc::default(), shared: Arc::default() }
     }
 
-    /// One that the settings do not describe well enough. Every use of it fails, and says why.
+    /// A remote whose settings are incomplete. Every use of it fails, and says why.
     pub fn unusable(label: &str, message: String) -> Self {
         let state = watch::Sender::new(LinkState::Failed { message: message.clone() });
         let shared = Arc::new(Shared { state, ..Shared::default() });
@@ -95,13 +95,13 @@ impl Remote {
     }
 
     /// From now on a call does not wait for a connection that is not there.
-    pub fn hurry(&self) {
+    pub fn fail_fast(&self) {
         self.shared.hurried.cancel();
     }
 
     /// Ends the worker, and returns when it is gone with all that it started.
     pub async fn close(&self) {
-        self.hurry();
+        self.fail_fast();
         self.shared.closing.cancel();
         self.shared.tasks.close();
         self.shared.tasks.wait().await;
@@ -129,7 +129,7 @@ impl Remote {
             })
         };
         let attempt = connecting.boxed().shared();
-        // It goes on when its first caller gives up, since copying the worker can take a while.
+        // The attempt goes on when its first caller gives up, since copying the worker can take a while.
         tokio::spawn(attempt.clone());
         attempt
     }
@@ -139,6 +139,6 @@ fn is_stale(attempt: &Attempt) -> bool {
     match attempt.peek() {
         None => false,
         Some(Ok(connection)) => connection.ended.is_cancelled(),
-        Some(Err((_, at))) => at.elapsed() > FAILURE_HOLDS,
+        Some(Err((_, at))) => at.elapsed() > FAILURE_CACHE_TIME,
     }
 }

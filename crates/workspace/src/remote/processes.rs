@@ -16,10 +16,10 @@ use crate::wire::{self, Call, PolicyId, Printed, ProcessCall, Progress, Stream};
 use crate::{Command, Ending, Finished, ProcessError, Processes, Server, Survey, Watch};
 
 /// Longer than the worker waits for a command to stop. Past it the line is broken, and the command
-/// ends when that is mended or given up.
-const STOP_PATIENCE: Duration = Duration::from_secs(10);
+/// ends when that is restored or given up.
+const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 /// Past this the line is broken, so nothing new has come over it, and the known secrets will do.
-const MASK_PATIENCE: Duration = Duration::from_secs(3);
+const MASK_TIMEOUT: Duration = Duration::from_secs(3);
 const PIPE_BYTES: usize = 64 * 1024;
 
 type Result<T> = std::result::Result<T, ProcessError>;
@@ -70,7 +70,7 @@ impl Processes for RemoteWorkspace {
             let call = Call::Processes(open.opened.id, ProcessCall::Mask);
             open.connection.ask::<Vec<Secret>>(&call).await.ok()
         };
-        let secrets = tokio::time::timeout(MASK_PATIENCE, asking).await.ok().flatten();
+        let secrets = tokio::time::timeout(MASK_TIMEOUT, asking).await.ok().flatten();
         let mut mask = self.mask.lock();
         if let Some(wider) = mask.with(secrets.iter().flatten()) {
             *mask = Arc::new(wider);
@@ -116,7 +116,7 @@ impl Processes for RemoteWorkspace {
         let giving_up = async {
             watch.cancel.cancelled().await;
             let _ = control.write_u8(0).await;
-            tokio::time::sleep(STOP_PATIENCE).await;
+            tokio::time::sleep(STOP_TIMEOUT).await;
         };
         tokio::select! {
             result = following => result,
@@ -164,7 +164,7 @@ impl Processes for RemoteWorkspace {
 
     async fn kill_all(&self) {
         if let Some(open) = self.if_open().await {
-            // It fails only where the worker has ended, and its jobs with it.
+            // The call fails only where the worker has ended, and its jobs with it.
             let _: Result<()> = open.change_jobs(ProcessCall::KillAll).await;
         }
     }

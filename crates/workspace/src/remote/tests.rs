@@ -13,7 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
 
 use super::*;
-use crate::local::testing::{PATIENCE, Project, eventually};
+use crate::local::testing::{Project, TIMEOUT, eventually};
 use crate::{Ending, FileError, LocalOptions, ProcessError, SandboxLimits, Watch, Workspace};
 
 /// Where this is set, every test's [`Project`] is reached over ssh.
@@ -32,7 +32,8 @@ pub(crate) fn over_ssh_if_asked(
 ) -> Option<Box<dyn Workspace>> {
     static HOST: LazyLock<SshHost> = LazyLock::new(|| SshHost::start("traits"));
     std::env::var_os(OVER_SSH)?;
-    let destination = Destination { variables, patience: Duration::from_secs(1), ..to(&HOST) };
+    let destination =
+        Destination { variables, reconnect_timeout: Duration::from_secs(1), ..to(&HOST) };
     Some(open(&Remote::new(destination), options))
 }
 
@@ -44,7 +45,7 @@ fn to(host: &SshHost) -> Destination {
         data: Some(host.data().display().to_string()),
         worker: Some(worker_program()),
         variables: BTreeMap::new(),
-        patience: PATIENCE,
+        reconnect_timeout: TIMEOUT,
         secret_variables: Vec::new(),
     }
 }
@@ -89,7 +90,7 @@ async fn a_command_runs_once_and_loses_no_output_when_the_connection_is_cut() {
         echo meanwhile; : >done";
     let live = Mutex::new(String::new());
     let output = |text: &str| live.lock().push_str(text);
-    let watch = Watch { timeout: PATIENCE, cancel: &CancellationToken::new(), output: &output };
+    let watch = Watch { timeout: TIMEOUT, cancel: &CancellationToken::new(), output: &output };
     let running = project.workspace.run(project.command(line, None), watch);
     let cutting = async {
         eventually("it printed", || !live.lock().is_empty()).await;
@@ -111,10 +112,11 @@ async fn a_command_runs_once_and_loses_no_output_when_the_connection_is_cut() {
 #[tokio::test]
 async fn a_connection_that_stays_away_ends_all_there_and_the_next_call_starts_afresh() {
     let host = SshHost::start("away");
-    let (project, _) = project_on(Destination { patience: Duration::from_secs(1), ..to(&host) });
+    let (project, _) =
+        project_on(Destination { reconnect_timeout: Duration::from_secs(1), ..to(&host) });
     let workspace = &project.workspace;
     workspace.start_job(project.command("sleep 600", None)).await.unwrap();
-    let watch = Watch { timeout: PATIENCE, cancel: &CancellationToken::new(), output: &|_| {} };
+    let watch = Watch { timeout: TIMEOUT, cancel: &CancellationToken::new(), output: &|_| {} };
     let running = workspace.run(project.command("echo $$ >>runs; exec sleep 600", None), watch);
     let cutting = async {
         eventually("it began", || !project.shell("cat runs || true").is_empty()).await;
@@ -266,7 +268,7 @@ async fn docker_and_kubectl_get_the_arguments_that_their_docs_name() {
             data: None,
             worker: Some(worker_program()),
             variables: BTreeMap::new(),
-            patience: PATIENCE,
+            reconnect_timeout: TIMEOUT,
             secret_variables: Vec::new(),
         });
         assert_eq!(project.run(project.command("echo hello", None)).await.output, "hello\n");

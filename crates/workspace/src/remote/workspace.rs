@@ -13,13 +13,13 @@ use super::connection::Connection;
 use super::jobs::Jobs;
 use super::{Remote, RemoteError};
 use crate::wire::{Call, Opened, Opening, WorkspaceId};
-use crate::{FileError, LocalOptions, Machine, Place, Workspace};
+use crate::{FileError, Host, LocalOptions, Machine, Workspace};
 
 pub struct RemoteOptions {
-    /// As for a workspace on that machine. The root may begin with `~`, and a relative shadow
+    /// The options on that machine. The root may begin with `~`, and a relative checkpoint
     /// folder lies in the worker's own.
     pub there: LocalOptions,
-    /// For a worktree, whose dev server must not clash with its neighbours'.
+    /// Whether it gets a `$PORT`, so that a worktree's dev server does not clash with another's.
     pub own_port: bool,
     /// Folders that are read on this machine all the same, such as saved outputs and skills.
     pub kept_here: Option<(Arc<dyn Workspace>, Vec<PathBuf>)>,
@@ -44,7 +44,7 @@ pub(super) struct Open {
 }
 
 impl RemoteWorkspace {
-    /// It connects on its first use.
+    /// The workspace connects on its first use.
     pub fn new(remote: Remote, options: RemoteOptions) -> Self {
         let job_list = watch::Sender::default();
         Self {
@@ -107,7 +107,7 @@ impl RemoteWorkspace {
 }
 
 #[async_trait]
-impl Place for RemoteWorkspace {
+impl Host for RemoteWorkspace {
     fn location(&self) -> Option<&str> {
         Some(self.remote.label())
     }

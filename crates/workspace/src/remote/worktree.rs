@@ -14,7 +14,7 @@ use tokio::io::AsyncWriteExt;
 use super::Remote;
 use crate::local::blocking;
 use crate::local::worktrees::{Copies, SetUpStart};
-use crate::wire::{AnyPath, Call, CopiedFile, WorktreeCall, WorktreePlace};
+use crate::wire::{AnyPath, Call, CopiedFile, WorktreeCall, WorktreeLocation};
 use crate::{Authorship, HookStage, Repository, Worktree, WorktreeError, WorktreeReport};
 
 const MAX_COPIED_BYTES: u64 = 200_000_000;
@@ -24,18 +24,18 @@ type Result<T> = std::result::Result<T, WorktreeError>;
 pub struct RemoteWorktree {
     remote: Remote,
     repository: Repository,
-    place: WorktreePlace,
+    place: WorktreeLocation,
 }
 
 impl Repository {
-    /// It need not exist yet. `folder` lies in one of the project's own there.
+    /// The worktree need not exist yet. `folder` lies in the project's worktree folder there.
     pub fn worktree_on(
         &self,
         remote: Remote,
         folder: PathBuf,
         branch: Option<String>,
     ) -> RemoteWorktree {
-        let place = WorktreePlace { folder, prefix: self.prefix().to_owned(), branch };
+        let place = WorktreeLocation { folder, prefix: self.prefix().to_owned(), branch };
         RemoteWorktree { remote, repository: self.clone(), place }
     }
 }
@@ -82,7 +82,7 @@ impl RemoteWorktree {
         }
     }
 
-    /// Moves the branch here after the one there, unless the person has added to it.
+    /// Moves the branch here after the one there, unless the user has added to it.
     async fn follow(&self, commit: &str) -> Result<()> {
         let Some(branch) = &self.place.branch else { return Ok(()) };
         let tip = self.own_tip().await?;

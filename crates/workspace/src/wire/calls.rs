@@ -25,14 +25,14 @@ pub(crate) enum Call {
     Checkpoints(WorkspaceId, CheckpointCall),
     /// The stream becomes a connection to that port on the workspace's loopback, after a result.
     Connect(WorkspaceId, u16),
-    Worktree(WorktreePlace, WorktreeCall),
+    Worktree(WorktreeLocation, WorktreeCall),
 }
 
 pub(crate) type WorkspaceId = u64;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Opening {
-    /// Its root may begin with `~`, and its shadow folder may be relative to the worker's own.
+    /// The root may begin with `~`, and the checkpoint folder may be relative to the worker's own.
     pub options: LocalOptions,
     pub own_port: bool,
     pub variables: BTreeMap<String, String>,
@@ -142,9 +142,9 @@ pub(crate) enum CheckpointCall {
     UpdateProofEdits(ProofEditsUpdate),
 }
 
-/// Its repository lies beside it.
+/// Where a worktree is. Its repository lies beside it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct WorktreePlace {
+pub(crate) struct WorktreeLocation {
     pub folder: PathBuf,
     pub prefix: PathBuf,
     pub branch: Option<String>,

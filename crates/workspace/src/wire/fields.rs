@@ -1,4 +1,4 @@
-//! For `#[serde(with)]`, on the fields that serde cannot send as they are.
+//! Adapters for `#[serde(with)]`, on the fields that serde cannot send as they are.
 
 /// The other side needs only its message.
 pub(crate) mod io_error {

@@ -1,11 +1,11 @@
 //! What Porthole and its worker say to each other.
 //!
-//! A launcher's input and output carry a [`Line`], which outlasts them. Yamux divides that into
+//! A launcher's input and output carry a [`ResumableStream`], which outlasts them. Yamux divides that into
 //! streams, and each stream is one [`Call`]: its answer follows on it, and closing it cancels it.
 
 mod calls;
 pub(crate) mod fields;
-mod line;
+mod resumable;
 mod streams;
 
 use std::io;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 pub(crate) use self::calls::*;
-pub(crate) use self::line::{Line, Parting};
+pub(crate) use self::resumable::{Disconnect, ResumableStream};
 pub(crate) use self::streams::{Opener, Stream, accept_streams};
 
 /// Above the largest file that a tool takes, and the most that a command's output keeps.
@@ -28,10 +28,10 @@ pub(crate) struct Hello {
     pub version: String,
     /// Whoever comes back must know the one that the worker was started with.
     pub key: String,
-    /// How many bytes of the line have arrived.
+    /// How many bytes of the link have arrived.
     pub received: u64,
     /// How long the worker waits for Porthole to come back.
-    pub patience: Duration,
+    pub reconnect_timeout: Duration,
 }
 
 #[derive(Serialize, Deserialize)]

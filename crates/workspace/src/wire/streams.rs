@@ -1,4 +1,4 @@
-//! Many streams on one line, each with flow control of its own.
+//! Many streams on one link, each with flow control of its own.
 
 use std::future::poll_fn;
 use std::task::Poll;
@@ -11,22 +11,22 @@ use yamux::{Config, Connection, Mode};
 pub(crate) type Stream = Compat<yamux::Stream>;
 
 /// Yamux ends the whole connection past this. A page of many modules opens a few hundred.
-const MOST_STREAMS: usize = 4096;
+const MAX_STREAMS: usize = 4096;
 
-fn connection(line: DuplexStream, mode: Mode) -> Connection<Compat<DuplexStream>> {
+fn connection(link: DuplexStream, mode: Mode) -> Connection<Compat<DuplexStream>> {
     let mut config = Config::default();
-    config.set_max_num_streams(MOST_STREAMS);
-    Connection::new(Compat::new(line), config, mode)
+    config.set_max_num_streams(MAX_STREAMS);
+    Connection::new(Compat::new(link), config, mode)
 }
 
 /// Porthole's side, which opens every stream.
 pub(crate) struct Opener(mpsc::UnboundedSender<oneshot::Sender<Stream>>);
 
 impl Opener {
-    /// The streams work while the future is polled. It ends with the line, or with the opener.
-    pub fn new(line: DuplexStream) -> (Self, impl Future<Output = ()>) {
+    /// The streams work while the future is polled. It ends with the link, or with the opener.
+    pub fn new(link: DuplexStream) -> (Self, impl Future<Output = ()>) {
         let (requests, mut queue) = mpsc::unbounded_channel::<oneshot::Sender<Stream>>();
-        let mut connection = connection(line, Mode::Client);
+        let mut connection = connection(link, Mode::Client);
         let mut waiting = None;
         let driving = poll_fn(move |cx| {
             loop {
@@ -53,7 +53,7 @@ impl Opener {
         (Self(requests), driving)
     }
 
-    /// None once the line has ended.
+    /// None once the link has ended.
     pub async fn open(&self) -> Option<Stream> {
         let (asker, stream) = oneshot::channel();
         self.0.send(asker).ok()?;
@@ -61,9 +61,9 @@ impl Opener {
     }
 }
 
-/// The worker's side. Returns when the line has ended.
-pub(crate) async fn accept_streams(line: DuplexStream, mut accept: impl FnMut(Stream)) {
-    let mut connection = connection(line, Mode::Server);
+/// The worker's side. Returns when the link has ended.
+pub(crate) async fn accept_streams(link: DuplexStream, mut accept: impl FnMut(Stream)) {
+    let mut connection = connection(link, Mode::Server);
     while let Some(Ok(stream)) = poll_fn(|cx| connection.poll_next_inbound(cx)).await {
         accept(Compat::new(stream));
     }

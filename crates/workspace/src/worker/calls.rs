@@ -36,7 +36,7 @@ impl Worker {
         Self { folder, last_id: AtomicU64::new(0), open: Mutex::default() }
     }
 
-    /// It fails only where Porthole has stopped listening.
+    /// Answering fails only where Porthole has stopped listening.
     pub async fn answer(self: Arc<Self>, mut stream: Stream) -> io::Result<()> {
         match wire::receive(&mut stream).await? {
             Call::Open(opening) => self.hold_open(opening, stream).await,
@@ -63,7 +63,7 @@ impl Worker {
         let Opening { mut options, own_port, variables } = opening;
         let private = PRIVATE.map(|name| self.folder.join(name)).to_vec();
         options.hidden.extend(private.clone());
-        options.shadow_folder = self.folder.join(options.shadow_folder);
+        options.checkpoint_folder = self.folder.join(options.checkpoint_folder);
         if let (Ok(in_home), Some(home)) = (options.root.strip_prefix("~"), std::env::home_dir()) {
             options.root = home.join(in_home);
         }
@@ -71,7 +71,7 @@ impl Worker {
             Ok(workspace) => workspace,
             Err(error) => return wire::send(&mut stream, &Err::<Opened, _>(error)).await,
         };
-        // It works once a day at most, and a failure costs only room.
+        // Pruning runs once a day at most, and a failure costs only disk space.
         let _ = workspace.prune().await;
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
         let opened = Opened {
@@ -87,7 +87,7 @@ impl Worker {
             lists_made: Mutex::default(),
         });
         self.open.lock().insert(id, Arc::clone(&open));
-        let told = open.tell_jobs(opened, stream).await;
+        let told = open.stream_jobs(opened, stream).await;
         open.workspace.kill_all().await;
         self.open.lock().remove(&id);
         told
@@ -101,7 +101,7 @@ impl Open {
         JobList { number: *made, jobs: self.workspace.jobs().borrow().clone() }
     }
 
-    async fn tell_jobs(&self, opened: Opened, mut stream: Stream) -> io::Result<()> {
+    async fn stream_jobs(&self, opened: Opened, mut stream: Stream) -> io::Result<()> {
         let mut jobs = self.workspace.jobs();
         wire::send(&mut stream, &Ok::<_, FileError>(opened)).await?;
         loop {

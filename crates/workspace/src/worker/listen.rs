@@ -12,9 +12,9 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::calls::Worker;
-use crate::wire::{self, Hello, Line, Parting, Welcome};
+use crate::wire::{self, Disconnect, Hello, ResumableStream, Welcome};
 
-const HELLO_PATIENCE: Duration = Duration::from_secs(45);
+const HELLO_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub(super) async fn run(name: &str, folder: PathBuf) -> io::Result<()> {
     let listener =
@@ -23,7 +23,7 @@ pub(super) async fn run(name: &str, folder: PathBuf) -> io::Result<()> {
     let listener = UnixListener::from_std(listener)?;
     let mut told_to_end = signal(SignalKind::terminate())?;
 
-    let (line, users_end) = Line::new();
+    let (link, users_end) = ResumableStream::new();
     let worker = Arc::new(Worker::new(folder.clone()));
     let mut calls = JoinSet::new();
     let answering = wire::accept_streams(users_end, |stream| {
@@ -32,7 +32,7 @@ pub(super) async fn run(name: &str, folder: PathBuf) -> io::Result<()> {
     });
     let last_socket = tokio::select! {
         biased;
-        socket = keep_up(line, &listener, &folder) => socket,
+        socket = maintain(link, &listener, &folder) => socket,
         () = answering => None,
         _ = told_to_end.recv() => None,
     };
@@ -45,46 +45,55 @@ pub(super) async fn run(name: &str, folder: PathBuf) -> io::Result<()> {
 }
 
 /// Gives the socket on which the goodbye came.
-async fn keep_up(mut line: Line, listener: &UnixListener, folder: &Path) -> Option<UnixStream> {
+async fn maintain(
+    mut link: ResumableStream,
+    listener: &UnixListener,
+    folder: &Path,
+) -> Option<UnixStream> {
     let (mut socket, mut hello) =
-        timeout(HELLO_PATIENCE, next_hello(listener, None)).await.ok()??;
+        timeout(HELLO_TIMEOUT, next_hello(listener, None)).await.ok()??;
     if hello.version != wire::VERSION {
         let _ = wire::send(&mut socket, &Welcome::OtherVersion(wire::VERSION.to_owned())).await;
         return None;
     }
-    let (key, patience) = (hello.key.clone(), hello.patience);
+    let (key, reconnect_timeout) = (hello.key.clone(), hello.reconnect_timeout);
     loop {
         // Porthole may notice a break first, and be back while the old connection still looks well.
         let coming_back = next_hello(listener, Some(&key));
         tokio::pin!(coming_back);
         let back = tokio::select! {
-            parting = carry(&mut line, &mut socket, &hello, folder) => match parting {
-                Parting::Goodbye => return Some(socket),
-                Parting::Broken => None,
+            disconnect = carry(&mut link, &mut socket, &hello, folder) => match disconnect {
+                Disconnect::Goodbye => return Some(socket),
+                Disconnect::Broken => None,
             },
             back = &mut coming_back => Some(back?),
         };
         drop(socket);
         (socket, hello) = match back {
             Some(back) => back,
-            None => timeout(patience, coming_back).await.ok()??,
+            None => timeout(reconnect_timeout, coming_back).await.ok()??,
         };
     }
 }
 
-async fn carry(line: &mut Line, socket: &mut UnixStream, hello: &Hello, folder: &Path) -> Parting {
-    let welcome = Welcome::Ready { received: line.received(), folder: folder.to_owned() };
+async fn carry(
+    link: &mut ResumableStream,
+    socket: &mut UnixStream,
+    hello: &Hello,
+    folder: &Path,
+) -> Disconnect {
+    let welcome = Welcome::Ready { received: link.received(), folder: folder.to_owned() };
     if wire::send(socket, &welcome).await.is_err() {
-        return Parting::Broken;
+        return Disconnect::Broken;
     }
     let (input, output) = socket.split();
-    line.carry(input, output, hello.received).await
+    link.carry(input, output, hello.received).await
 }
 
 async fn next_hello(listener: &UnixListener, key: Option<&str>) -> Option<(UnixStream, Hello)> {
     loop {
         let (mut socket, _) = listener.accept().await.ok()?;
-        if let Ok(Ok(hello)) = timeout(HELLO_PATIENCE, wire::receive::<Hello>(&mut socket)).await
+        if let Ok(Ok(hello)) = timeout(HELLO_TIMEOUT, wire::receive::<Hello>(&mut socket)).await
             && key.is_none_or(|key| key == hello.key)
         {
             return Some((socket, hello));

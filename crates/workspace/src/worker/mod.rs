@@ -49,7 +49,7 @@ pub async fn run_worker(arguments: &[String]) -> Result<(), WorkerError> {
         }
         "resume" => match UnixStream::connect(name).await {
             Ok(socket) => relay(socket).await?,
-            Err(_) => tell_that_it_is_gone(name).await?,
+            Err(_) => report_worker_gone(name).await?,
         },
         "listen" => listen::run(name, folder).await?,
         _ => return Err(WorkerError::Usage),
@@ -82,7 +82,7 @@ async fn relay(socket: UnixStream) -> io::Result<()> {
     tokio::io::copy(&mut from_worker, &mut tokio::io::stdout()).await.map(drop)
 }
 
-async fn tell_that_it_is_gone(name: &str) -> io::Result<()> {
+async fn report_worker_gone(name: &str) -> io::Result<()> {
     // A worker that was killed has left its socket.
     let _ = std::fs::remove_file(name);
     wire::receive::<Hello>(&mut tokio::io::stdin()).await?;

@@ -13,21 +13,21 @@ use tokio::sync::{mpsc, oneshot};
 use crate::wire::{self, PolicyAnswer, PolicyId, PolicyQuery, Stream};
 use crate::{Command, CommandPolicy, NetworkPolicy};
 
-/// Those that wait for their command.
+/// The network policies that wait for their command.
 #[derive(Default)]
 pub(super) struct Policies {
     last_id: AtomicU64,
     lent: Mutex<HashMap<PolicyId, Arc<dyn NetworkPolicy>>>,
 }
 
-struct LentPolicy(mpsc::UnboundedSender<(PolicyQuery, oneshot::Sender<PolicyAnswer>)>);
+struct RemotePolicy(mpsc::UnboundedSender<(PolicyQuery, oneshot::Sender<PolicyAnswer>)>);
 
 impl Policies {
     /// Returns when the policy's command has ended.
     pub async fn borrow(&self, mut stream: Stream) -> io::Result<()> {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
         let (sender, mut queries) = mpsc::unbounded_channel();
-        self.lent.lock().insert(id, Arc::new(LentPolicy(sender)));
+        self.lent.lock().insert(id, Arc::new(RemotePolicy(sender)));
         let waiting = Mutex::new(HashMap::new());
         let told = wire::send(&mut stream, &id).await;
         let (mut from_porthole, mut to_porthole) = tokio::io::split(stream);
@@ -67,7 +67,7 @@ impl Policies {
     }
 }
 
-impl LentPolicy {
+impl RemotePolicy {
     async fn ask(&self, query: PolicyQuery) -> PolicyAnswer {
         let (asker, answer) = oneshot::channel();
         // Where it fails, so does waiting for the answer.
@@ -77,7 +77,7 @@ impl LentPolicy {
 }
 
 #[async_trait]
-impl NetworkPolicy for LentPolicy {
+impl NetworkPolicy for RemotePolicy {
     async fn start_service(&self, port: u16) -> Option<Result<(), String>> {
         self.ask(PolicyQuery::StartService(port)).await
     }

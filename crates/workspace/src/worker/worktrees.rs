@@ -10,7 +10,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::Mutex;
 
 use crate::local::worktrees::Copies;
-use crate::wire::{self, CopiedFile, Stream, WorktreeCall, WorktreePlace};
+use crate::wire::{self, CopiedFile, Stream, WorktreeCall, WorktreeLocation};
 use crate::{LocalWorktree, Repository, Worktree, WorktreeError};
 
 type Result<T> = std::result::Result<T, WorktreeError>;
@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, WorktreeError>;
 static PREPARING: Mutex<()> = Mutex::const_new(());
 
 pub(super) async fn answer(
-    place: WorktreePlace,
+    place: WorktreeLocation,
     call: WorktreeCall,
     mut stream: Stream,
 ) -> io::Result<()> {

@@ -183,7 +183,7 @@ mod tests {
         }
         let workspace = LocalWorkspace::open(LocalOptions {
             root: folder.path().join("app"),
-            shadow_folder: folder.path().join("shadow"),
+            checkpoint_folder: folder.path().join("shadow"),
             hidden: Vec::new(),
             extra_writable: Vec::new(),
             variables: Default::default(),

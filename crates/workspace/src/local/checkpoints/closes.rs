@@ -13,7 +13,7 @@ mod platform {
     use parking_lot::Mutex;
     use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 
-    /// One serves all commands, since a user may have few, and closing one is slow.
+    /// One inotify queue serves all commands, since a user may have few, and closing one is slow.
     static QUEUE: LazyLock<Option<OwnedFd>> =
         LazyLock::new(|| inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok());
     static CLOSES: LazyLock<Mutex<HashMap<i32, u32>>> = LazyLock::new(Mutex::default);
@@ -51,7 +51,7 @@ mod platform {
     impl Drop for CloseWatch {
         fn drop(&mut self) {
             CLOSES.lock().remove(&self.watch);
-            // It fails where the file is gone, and its watch with it.
+            // The removal fails where the file is gone, and its watch with it.
             let _ = inotify::remove_watch(self.queue, self.watch);
         }
     }

@@ -13,8 +13,8 @@ use super::store::Store;
 
 pub(super) const IGNORED: &str = "it is ignored";
 
-/// The rest are counted.
-const MOST_SKIPS_NAMED: usize = 50;
+/// Skipped files beyond this many are only counted.
+const MAX_SKIPS_NAMED: usize = 50;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -27,7 +27,7 @@ enum Known<'a> {
     Absent,
     File(&'a Entry),
     Ignored(Option<Stamp>),
-    /// It lies in a folder that is ignored or cannot be read.
+    /// The path lies in a folder that is ignored or cannot be read.
     Nothing,
 }
 
@@ -101,8 +101,8 @@ impl Report {
 }
 
 pub(super) fn limit_skips(changes: &mut Changes, root: &Path) {
-    if changes.skipped.len() > MOST_SKIPS_NAMED {
-        let more = changes.skipped.split_off(MOST_SKIPS_NAMED).len();
+    if changes.skipped.len() > MAX_SKIPS_NAMED {
+        let more = changes.skipped.split_off(MAX_SKIPS_NAMED).len();
         let reason = format!("{more} more files in it were not kept");
         changes.skipped.push(SkippedFile { path: root.to_owned(), reason });
     }

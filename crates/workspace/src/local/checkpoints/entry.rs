@@ -22,7 +22,7 @@ const LINK_BITS: u32 = 0o120_000;
 pub(super) struct Entry {
     pub(super) stamp: Stamp,
     is_settled: bool,
-    /// Its content's name in the store, or why there is none.
+    /// The content's hash in the store, or why there is none.
     held: OnceLock<Result<Hash, Box<str>>>,
 }
 
@@ -59,7 +59,7 @@ impl Entry {
         self.held.get_or_init(|| self.copy(path, store).map_err(Box::from));
     }
 
-    pub(super) fn pass_over(&self, reason: &str) {
+    pub(super) fn skip(&self, reason: &str) {
         self.held.get_or_init(|| Err(reason.into()));
     }
 

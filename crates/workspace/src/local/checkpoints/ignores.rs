@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::local::read;
 
-/// For projects that have no `.gitignore` yet.
+/// The rules for projects that have no `.gitignore` yet.
 const DEFAULTS: &str = "node_modules/\n__pycache__/\n";
 
 const MAX_FILE_BYTES: u64 = 1_000_000;

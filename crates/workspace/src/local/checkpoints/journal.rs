@@ -14,7 +14,7 @@ use super::store::{Lock, Store, create_private_folder};
 use crate::now;
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Line {
+pub(super) enum JournalEntry {
     Started(Millis),
     /// The command is about to write the file.
     Opened {
@@ -30,7 +30,7 @@ pub(super) enum Line {
 pub(super) struct Journal {
     path: PathBuf,
     started: Millis,
-    /// Made by the first line, since most commands write nothing.
+    /// The file is made by the first line, since most commands write nothing.
     file: Option<Lock>,
 }
 
@@ -40,7 +40,7 @@ impl Journal {
         Self { path: folder_of(store, session).join(name), started: now(), file: None }
     }
 
-    pub fn add(&mut self, line: &Line) {
+    pub fn add(&mut self, line: &JournalEntry) {
         if let Err(error) = self.append(line) {
             tracing::warn!(%error, "a command's write is not in its journal");
         }
@@ -55,14 +55,14 @@ impl Journal {
         }
     }
 
-    fn append(&mut self, line: &Line) -> io::Result<()> {
+    fn append(&mut self, line: &JournalEntry) -> io::Result<()> {
         let Lock(file) = match &self.file {
             Some(file) => file,
             None => {
                 create_private_folder(self.path.parent().unwrap_or(&self.path))?;
                 let file = File::options().create(true).append(true).open(&self.path)?;
                 file.lock()?;
-                write_line(&file, &Line::Started(self.started))?;
+                write_line(&file, &JournalEntry::Started(self.started))?;
                 self.file.insert(Lock(file))
             }
         };
@@ -70,7 +70,7 @@ impl Journal {
     }
 }
 
-fn write_line(mut file: &File, line: &Line) -> io::Result<()> {
+fn write_line(mut file: &File, line: &JournalEntry) -> io::Result<()> {
     file.write_all((serde_json::to_string(line)? + "\n").as_bytes())
 }
 
@@ -94,9 +94,9 @@ fn read(journal: &Path, store: &Store) -> Vec<LateChange> {
     let (mut started, mut open, mut changes) = (0, BTreeMap::new(), Vec::new());
     for (number, line) in text.split(|byte| *byte == b'\n').enumerate() {
         match serde_json::from_slice(line) {
-            Ok(Line::Started(time)) => started = time,
-            Ok(Line::Opened { path, before }) => drop(open.insert(path, (number, before))),
-            Ok(Line::Closed { change, at }) => {
+            Ok(JournalEntry::Started(time)) => started = time,
+            Ok(JournalEntry::Opened { path, before }) => drop(open.insert(path, (number, before))),
+            Ok(JournalEntry::Closed { change, at }) => {
                 open.remove(&change.path);
                 changes.push(LateChange { id: format!("{name}-{number}"), started, at, change });
             }
@@ -147,9 +147,9 @@ pub(super) fn move_paths(store: &Store, from: &Path, to: &Path) -> io::Result<()
 fn moved_line(line: &[u8], from: &Path, to: &Path) -> Option<Vec<u8>> {
     let mut line = serde_json::from_slice(line).ok()?;
     let path = match &mut line {
-        Line::Started(_) => return None,
-        Line::Opened { path, .. } => path,
-        Line::Closed { change, .. } => &mut change.path,
+        JournalEntry::Started(_) => return None,
+        JournalEntry::Opened { path, .. } => path,
+        JournalEntry::Closed { change, .. } => &mut change.path,
     };
     *path = to.join(path.strip_prefix(from).ok()?);
     serde_json::to_vec(&line).ok()

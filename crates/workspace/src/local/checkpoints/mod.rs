@@ -55,13 +55,13 @@ pub(super) struct LocalCheckpoints {
     root: PathBuf,
     store: Store,
     scanner: Mutex<Scanner>,
-    /// Held from the first use on: the scanner counts on all that it has stored.
+    /// The lease is held from the first use on: the scanner counts on all that it has stored.
     lease: Mutex<Option<Lock>>,
     coverage: Coverage,
     recordings: Mutex<HashMap<CheckpointId, Weak<Recording>>>,
 }
 
-struct Noted {
+struct Snapshot {
     project: Project,
     paths: BTreeMap<PathBuf, Option<Entry>>,
     /// None for a file tool, which names all that it writes.
@@ -77,13 +77,13 @@ enum Project {
 impl LocalCheckpoints {
     pub(super) fn new(options: &LocalOptions) -> Self {
         let mut hidden = options.hidden.clone();
-        hidden.push(options.shadow_folder.clone());
+        hidden.push(options.checkpoint_folder.clone());
         let hidden = Hidden::new(&options.root, &hidden).paths().to_vec();
         Self {
             coverage: Coverage::new(options.root.clone(), hidden),
             recordings: Mutex::default(),
             root: options.root.clone(),
-            store: Store::new(&options.shadow_folder),
+            store: Store::new(&options.checkpoint_folder),
             scanner: Mutex::new(Scanner::new(options)),
             lease: Mutex::default(),
         }
@@ -106,7 +106,7 @@ impl LocalCheckpoints {
         &self,
         paths: Vec<PathBuf>,
         recording: Option<Arc<Recording>>,
-    ) -> Result<Noted, CheckpointError> {
+    ) -> Result<Snapshot, CheckpointError> {
         self.take_lease()?;
         let project = match recording.as_ref().map(|_| self.scanner.lock().scan(&self.store)) {
             None => Project::NotAsked,
@@ -120,10 +120,10 @@ impl LocalCheckpoints {
             }
             (path, entry)
         };
-        Ok(Noted { project, paths: paths.into_iter().map(capture).collect(), recording })
+        Ok(Snapshot { project, paths: paths.into_iter().map(capture).collect(), recording })
     }
 
-    fn changes_since(&self, before: &Noted) -> Changes {
+    fn changes_since(&self, before: &Snapshot) -> Changes {
         let mut report = Report::default();
         match &before.project {
             Project::NotAsked => {}
@@ -167,7 +167,7 @@ impl Checkpoints for LocalWorkspace {
     }
 
     async fn changes_since(&self, checkpoint: Checkpoint) -> Result<Changes, CheckpointError> {
-        let before = checkpoint.0.downcast::<Noted>().map_err(|_| CheckpointError::Foreign)?;
+        let before = checkpoint.0.downcast::<Snapshot>().map_err(|_| CheckpointError::Foreign)?;
         let this = Arc::clone(&self.checkpoints);
         Ok(blocking(move || this.changes_since(&before)).await)
     }
@@ -192,7 +192,7 @@ impl Checkpoints for LocalWorkspace {
         let (this, changes) = (Arc::clone(&self.checkpoints), changes.to_vec());
         blocking(move || {
             this.take_lease()?;
-            let _turn = this.store.turn_to_restore().map_err(|error| this.store.unusable(error))?;
+            let _turn = this.store.restore_lock().map_err(|error| this.store.unusable(error))?;
             restore::restore(&this.root, &this.store, changes)
         })
         .await

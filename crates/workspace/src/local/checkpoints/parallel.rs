@@ -2,16 +2,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// Starting a thread costs more than this many items of work do.
-const ITEMS_WORTH_A_THREAD: usize = 16;
-const MOST_THREADS: usize = 8;
+const MIN_ITEMS_PER_THREAD: usize = 16;
+const MAX_THREADS: usize = 8;
 
 /// Does the work on several threads, and gives the results in no particular order.
 pub(super) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if items.len() < 2 * ITEMS_WORTH_A_THREAD {
+    if items.len() < 2 * MIN_ITEMS_PER_THREAD {
         return items.iter().map(work).collect();
     }
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(MOST_THREADS).min(items.len() / ITEMS_WORTH_A_THREAD);
+    let threads = cores.min(MAX_THREADS).min(items.len() / MIN_ITEMS_PER_THREAD);
     let next = AtomicUsize::new(0);
     let take_turns = || {
         let taken = std::iter::from_fn(|| items.get(next.fetch_add(1, Ordering::Relaxed)));

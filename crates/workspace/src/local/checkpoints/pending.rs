@@ -12,7 +12,7 @@ use super::probes::{Caller, is_open_for_writing};
 use super::stamp::Stamp;
 
 /// Where closes cannot be seen, a write this long after the open may be someone else's.
-const PROMPT_WRITE: Duration = Duration::from_secs(1);
+const OWN_WRITE_WINDOW: Duration = Duration::from_secs(1);
 
 pub(super) struct Pending {
     pub before: Option<FileVersion>,
@@ -21,11 +21,11 @@ pub(super) struct Pending {
     last_call: SystemTime,
     callers: Vec<Caller>,
     state: State,
-    /// Present from when the file is first found open until it is closed.
+    /// The watch lasts from when the file is first found open until it is closed.
     watch: Option<CloseWatch>,
     /// The command's calls since the file was last found closed.
     calls: u32,
-    /// As counted at the last look. The kernel reports a close just before it takes effect.
+    /// The closes at the last check. The kernel reports a close just before it takes effect.
     closes: u32,
 }
 
@@ -69,7 +69,7 @@ impl Pending {
         let is_file = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         let is_closed = matches!(self.state, State::Closed(_));
         let is_open = if is_file && !is_closed { is_open_for_writing(path) } else { Ok(false) };
-        // Only now, since the last bytes may have come just before the close.
+        // The status is read only now, since the last bytes may have come just before the close.
         let metadata = path.symlink_metadata().ok();
         let (inode, stamp) =
             (metadata.as_ref().map(Metadata::ino), metadata.as_ref().map(Stamp::of));
@@ -89,7 +89,7 @@ impl Pending {
             }
             (Err(_), Some(_)) => {
                 let modified = metadata.and_then(|metadata| metadata.modified().ok());
-                if modified.is_some_and(|time| time > self.last_call + PROMPT_WRITE) {
+                if modified.is_some_and(|time| time > self.last_call + OWN_WRITE_WINDOW) {
                     self.author = Author::Unknown;
                 }
             }

@@ -55,7 +55,7 @@ pub(super) fn is_open_for_writing(path: &Path) -> io::Result<bool> {
     control(F_SETSIG, libc::SIGURG)?;
     match control(libc::F_SETLEASE, libc::F_RDLCK) {
         Ok(()) => {
-            // It fails only where a writer has broken the lease, which the close then ends.
+            // The unlock fails only where a writer has broken the lease, which the close then ends.
             let _ = control(libc::F_SETLEASE, libc::F_UNLCK);
             Ok(false)
         }

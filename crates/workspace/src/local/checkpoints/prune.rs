@@ -16,7 +16,7 @@ pub(super) fn when_due(store: &Store) -> io::Result<()> {
     if age(&marker).is_some_and(|age| age < DAY) {
         return Ok(());
     }
-    let Some(_sole_use) = store.sole_use()? else { return Ok(()) };
+    let Some(_sole_use) = store.try_exclusive_lock()? else { return Ok(()) };
     prune(store, KEPT_BYTES)?;
     fs::write(marker, "The checkpoints were last pruned when this file was written.\n")
 }
@@ -24,7 +24,7 @@ pub(super) fn when_due(store: &Store) -> io::Result<()> {
 /// Removes every version from the store in `folder`. Gives false, and removes none, while it is in use.
 pub fn clear_checkpoints(folder: &Path) -> io::Result<bool> {
     let store = Store::new(folder);
-    let Some(_sole_use) = store.sole_use()? else { return Ok(false) };
+    let Some(_sole_use) = store.try_exclusive_lock()? else { return Ok(false) };
     prune(&store, 0).map(|()| true)
 }
 

@@ -1,4 +1,4 @@
-//! Applies stored changes to files that the person may have changed since.
+//! Applies stored changes to files that the user may have changed since.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -12,7 +12,7 @@ use porthole_protocol::{Author, Changes, FileChange, FileVersion, SkippedFile};
 
 use super::entry::{Entry, is_link};
 use super::store::Store;
-use crate::local::draft::Draft;
+use crate::local::draft::TempFile;
 use crate::local::{resolve, write};
 use crate::{CheckpointError, FileError, FileWrite};
 
@@ -38,7 +38,7 @@ enum Skip {
 }
 
 impl Skip {
-    fn is_for_lack_of_room(&self) -> bool {
+    fn is_disk_full(&self) -> bool {
         let (Self::Io(error) | Self::File(FileError::Write { source: error, .. })) = self else {
             return false;
         };
@@ -68,7 +68,7 @@ pub(super) fn restore(
         match apply(&change, root, store) {
             Ok(()) => done.files.push(change),
             // A skipped file is given up, while this one can be tried again.
-            Err(why) if why.is_for_lack_of_room() => return Err(CheckpointError::DiskFull),
+            Err(why) if why.is_disk_full() => return Err(CheckpointError::DiskFull),
             Err(why) => skip(change.path, why),
         }
     }
@@ -206,12 +206,12 @@ const OWNER_MAY_WRITE: u32 = 0o200;
 fn put(path: &Path, folder: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     if path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
-        remove_hollow_folder(path)?;
+        remove_empty_tree(path)?;
     }
     let draft = if is_link(mode) {
-        Draft::link_beside(path, Path::new(OsStr::from_bytes(content)))?
+        TempFile::link_beside(path, Path::new(OsStr::from_bytes(content)))?
     } else {
-        Draft::beside(path, 0o600, |mut file| {
+        TempFile::beside(path, 0o600, |mut file| {
             file.write_all(content)?;
             file.set_permissions(Permissions::from_mode(mode))
         })?
@@ -221,11 +221,11 @@ fn put(path: &Path, folder: &Path, content: &[u8], mode: u32) -> io::Result<()> 
 }
 
 /// Fails if there is anything but folders in it.
-fn remove_hollow_folder(folder: &Path) -> io::Result<()> {
+fn remove_empty_tree(folder: &Path) -> io::Result<()> {
     for entry in folder.read_dir()? {
         let entry = entry?;
         if entry.file_type()?.is_dir() {
-            remove_hollow_folder(&entry.path())?;
+            remove_empty_tree(&entry.path())?;
         }
     }
     fs::remove_dir(folder)

@@ -19,16 +19,16 @@ use super::watcher::Watcher;
 use crate::local::LocalOptions;
 use crate::local::resolve::Hidden;
 
-const MOST_ITEMS: usize = 300_000;
+const MAX_ITEMS: usize = 300_000;
 
 /// One scan copies no more than this. The smallest files go first.
-pub(super) const MOST_BYTES: u64 = 1_000_000_000;
+pub(super) const MAX_SCAN_BYTES: u64 = 1_000_000_000;
 
 pub(super) fn too_large() -> String {
-    format!("the project has more than {MOST_ITEMS} files, so what commands change is not kept")
+    format!("the project has more than {MAX_ITEMS} files, so what commands change is not kept")
 }
 
-/// By the folders' absolute paths.
+/// The scanned folders, by their absolute paths.
 pub(super) type Tree = HashMap<PathBuf, Arc<Folder>>;
 
 pub(super) struct Folder {
@@ -60,7 +60,7 @@ pub(super) struct Scanner {
 impl Scanner {
     pub(super) fn new(options: &LocalOptions) -> Self {
         let mut options = options.clone();
-        options.hidden.push(options.shadow_folder.clone());
+        options.hidden.push(options.checkpoint_folder.clone());
         Self { options, ignores: None, watcher: None, last: Some(Arc::default()) }
     }
 
@@ -127,7 +127,7 @@ impl Pass<'_> {
                 level.extend(folder.folders.iter().map(below));
                 tree.insert(path, folder);
             }
-            if items > MOST_ITEMS {
+            if items > MAX_ITEMS {
                 return None;
             }
         }
@@ -226,8 +226,8 @@ impl Pass<'_> {
         let mut bytes = 0;
         for (.., file) in pending.iter().filter(|(.., file)| file.stamp.size <= MAX_FILE_BYTES) {
             bytes += file.stamp.size;
-            if bytes > MOST_BYTES {
-                file.pass_over("the project's files are more than 1 GB together");
+            if bytes > MAX_SCAN_BYTES {
+                file.skip("the project's files are more than 1 GB together");
             }
         }
         parallel::map(&pending, |(folder, name, file)| file.store(&folder.join(name), self.store));

@@ -15,7 +15,7 @@ pub(in crate::local) struct Store {
     pub(super) folder: PathBuf,
 }
 
-/// The system releases it when its process dies.
+/// A file lock, which the system releases when its process dies.
 pub(super) struct Lock(pub(super) File);
 
 impl Drop for Lock {
@@ -69,12 +69,12 @@ impl Store {
     }
 
     /// Gives nothing while a lease is held.
-    pub(super) fn sole_use(&self) -> io::Result<Option<Lock>> {
+    pub(super) fn try_exclusive_lock(&self) -> io::Result<Option<Lock>> {
         let file = self.lock_file("use.lock")?;
         Ok(file.try_lock().is_ok().then(|| Lock(file)))
     }
 
-    pub(super) fn turn_to_restore(&self) -> io::Result<Lock> {
+    pub(super) fn restore_lock(&self) -> io::Result<Lock> {
         let file = self.lock_file("restore.lock")?;
         file.lock()?;
         Ok(Lock(file))

@@ -67,7 +67,7 @@ impl Project {
     }
 
     fn store(&self) -> Store {
-        Store::new(&self.options.shadow_folder)
+        Store::new(&self.options.checkpoint_folder)
     }
 }
 

@@ -11,21 +11,21 @@ use porthole_protocol::{FileChange, FileVersion};
 
 use super::coverage::Coverage;
 use super::entry::{Entry, MAX_FILE_BYTES};
-use super::journal::{Journal, Line};
+use super::journal::{Journal, JournalEntry};
 use super::pending::Pending;
-use super::scan::MOST_BYTES;
+use super::scan::MAX_SCAN_BYTES;
 use super::store::Store;
 use crate::now;
 
 /// Pending files are looked at often just after a write, and less often as they stay open.
-const SHORTEST_TICK: Duration = Duration::from_millis(5);
-const LONGEST_TICK: Duration = Duration::from_millis(200);
+const MIN_TICK: Duration = Duration::from_millis(5);
+const MAX_TICK: Duration = Duration::from_millis(200);
 
 /// So many of the newest files are also looked at before each call.
-const MOST_RECENT: usize = 4;
+const MAX_RECENT_FILES: usize = 4;
 
 /// Later copies of one file wait ever longer, or a loop that appends to it would fill the disk.
-const PROMPT_COPIES: u32 = 8;
+const UNDELAYED_COPIES: u32 = 8;
 
 /// What a held call is about to do. Its paths have no symlink among their folders.
 pub(in crate::local) enum Write {
@@ -44,7 +44,7 @@ pub(super) struct Trace {
     pub changes: Vec<FileChange>,
     /// The files and moved folders that were not copied, such as ignored ones.
     pub uncopied: BTreeSet<PathBuf>,
-    /// It made a call that could not be read, so it may have written other files too.
+    /// The command made a call that could not be read, so it may have written other files too.
     pub has_gaps: bool,
 }
 
@@ -112,13 +112,13 @@ impl Tracker {
             for path in self.pending_paths() {
                 self.stays_pending(&path, None);
             }
-            let pause = (self.last_write.elapsed() / 4).clamp(SHORTEST_TICK, LONGEST_TICK);
+            let pause = (self.last_write.elapsed() / 4).clamp(MIN_TICK, MAX_TICK);
             self.next_tick = Instant::now() + pause;
         }
         (!self.pending.is_empty()).then(|| self.next_tick.saturating_duration_since(Instant::now()))
     }
 
-    /// For when the command has ended.
+    /// Call it when the command has ended.
     pub fn finish(&mut self) {
         for path in self.pending_paths() {
             if self.stays_pending(&path, None) {
@@ -131,7 +131,8 @@ impl Tracker {
     pub(super) fn take_trace(&mut self) -> Trace {
         self.journal.clear();
         for (path, pending) in &self.pending {
-            self.journal.add(&Line::Opened { path: path.clone(), before: pending.before.clone() });
+            self.journal
+                .add(&JournalEntry::Opened { path: path.clone(), before: pending.before.clone() });
         }
         self.trace.take().unwrap_or_default()
     }
@@ -166,20 +167,21 @@ impl Tracker {
                 return self.note_uncopied(path);
             };
             let copies = self.copies.entry(path.to_owned()).or_default();
-            let doublings = copies.checked_sub(PROMPT_COPIES);
+            let doublings = copies.checked_sub(UNDELAYED_COPIES);
             let delay = doublings.map_or(Duration::ZERO, |it| Duration::from_secs(1 << it.min(16)));
             *copies += 1;
-            self.journal.add(&Line::Opened { path: path.to_owned(), before: before.clone() });
+            self.journal
+                .add(&JournalEntry::Opened { path: path.to_owned(), before: before.clone() });
             self.pending.insert(path.to_owned(), Pending::new(before, delay));
         }
         if let Some(pending) = self.pending.get_mut(path) {
             pending.note_call(thread);
         }
         self.recent.retain(|recent| recent != path);
-        self.recent.truncate(MOST_RECENT - 1);
+        self.recent.truncate(MAX_RECENT_FILES - 1);
         self.recent.push_front(path.to_owned());
         self.last_write = Instant::now();
-        self.next_tick = self.last_write + SHORTEST_TICK;
+        self.next_tick = self.last_write + MIN_TICK;
     }
 
     /// Closes the file if the command is done with it.
@@ -199,7 +201,7 @@ impl Tracker {
             before.clone()
         });
         let change = FileChange { path: path.to_owned(), before, after, author };
-        self.journal.add(&Line::Closed { change: change.clone(), at: now() });
+        self.journal.add(&JournalEntry::Closed { change: change.clone(), at: now() });
         self.coverage.note_change(path);
         if let Some(trace) = &mut self.trace {
             trace.changes.push(change);
@@ -209,7 +211,7 @@ impl Tracker {
     /// None where no copy can be kept. The inner option is none for an absent file.
     fn copy(&mut self, path: &Path) -> Option<Option<FileVersion>> {
         let Ok(metadata) = path.symlink_metadata() else { return Some(None) };
-        if metadata.len() > MAX_FILE_BYTES || self.copied_bytes > MOST_BYTES {
+        if metadata.len() > MAX_FILE_BYTES || self.copied_bytes > MAX_SCAN_BYTES {
             return None;
         }
         self.copied_bytes += metadata.len();

@@ -1,11 +1,11 @@
-//! Which changes count as a sandboxed command's, with the person at work beside it.
+//! Which changes count as a sandboxed command's, with the user at work beside it.
 
 use porthole_protocol::{Author, Changes, SessionId};
 
 use crate::local::testing::{Project, eventually};
 use crate::{Checkpoint, CheckpointId, Command, Ending, SandboxLimits, Scope};
 
-/// In a command, this hands over to the person and waits for them.
+/// In a command, this hands over to the user and waits for them.
 const PAUSE: &str = "touch $TMPDIR/paused; until [ -e $TMPDIR/go ]; do sleep 0.02; done";
 
 impl Project {
@@ -92,7 +92,7 @@ async fn a_file_that_stays_open_or_is_written_often_is_one_change() {
     let before = "exec 7>log; echo 1 >&7; for i in $(seq 200); do echo $i >>a; echo $i >>b; done";
     let changes = project.runs_beside(before, "true", "echo 2 >&7").await;
     assert_eq!(project.changed(&changes), ["a", "b", "log"]);
-    assert!(super::stored_checkpoints(&project.options.shadow_folder).len() < 50);
+    assert!(super::stored_checkpoints(&project.options.checkpoint_folder).len() < 50);
     project.take_back(&[&changes]).await;
     assert_eq!(project.shell("ls"), "");
 }
@@ -142,9 +142,24 @@ async fn late_changes_and_empty_folders_follow_a_renamed_project() {
     std::fs::rename(&old, &new).unwrap();
     (project.root, project.options.root) = (new.clone(), new.clone());
     let project = project.reopen();
-    crate::move_checkpoints(&project.options.shadow_folder, &old, &new).unwrap();
+    crate::move_checkpoints(&project.options.checkpoint_folder, &old, &new).unwrap();
     let late = project.workspace.late_changes(&session).await.unwrap();
     let files = late.into_iter().map(|late| late.change).collect();
     project.take_back(&[&Changes { files, skipped: Vec::new() }]).await;
     assert_eq!(project.shell("find ."), ".\n./empty\n");
+}
+
+#[tokio::test]
+async fn a_commands_edit_of_a_proof_is_still_known_after_a_rename() {
+    let mut project = Project::new();
+    let proof = format!("{}/cart.json", porthole_protocol::PROOFS_FOLDER);
+    project.shell(&format!("mkdir -p $(dirname {proof}); echo accepted >{proof}"));
+    project.run(project.command(&format!("echo edited >{proof}"), None)).await;
+
+    let (old, new) = (project.root.clone(), project.root.with_file_name("renamed"));
+    std::fs::rename(&old, &new).unwrap();
+    project.options.root = new.clone();
+    let project = project.reopen();
+    crate::move_checkpoints(&project.options.checkpoint_folder, &old, &new).unwrap();
+    assert!(project.workspace.proof_edits().await.unwrap().contains_key("cart.json"));
 }

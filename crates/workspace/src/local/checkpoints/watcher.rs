@@ -35,8 +35,8 @@ mod platform {
         .union(WatchFlags::MOVE_SELF)
         .union(WatchFlags::DONT_FOLLOW);
 
-    /// After these, paths may no longer mean the folders that are watched under them.
-    const LOST_TRACK: ReadFlags =
+    /// After these events, paths may no longer mean the folders that are watched under them.
+    const RESCAN_EVENTS: ReadFlags =
         ReadFlags::QUEUE_OVERFLOW.union(ReadFlags::MOVE_SELF).union(ReadFlags::UNMOUNT);
 
     pub struct Watcher {
@@ -49,7 +49,7 @@ mod platform {
         pub fn new() -> Option<Self> {
             let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
             let limit = std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
-            // The person's editor and dev server draw on the same allowance.
+            // The user's editor and dev server draw on the same allowance.
             let most_folders = limit.trim().parse::<usize>().ok()? / 8;
             Some(Self { queue, folders: Mutex::default(), most_folders })
         }
@@ -76,7 +76,7 @@ mod platform {
             let mut changed = HashSet::new();
             loop {
                 match events.next() {
-                    Ok(event) if !event.events().intersects(LOST_TRACK) => {
+                    Ok(event) if !event.events().intersects(RESCAN_EVENTS) => {
                         changed.extend(folders.get(&event.wd()).cloned());
                         if event.events().contains(ReadFlags::IGNORED) {
                             folders.remove(&event.wd());

@@ -21,12 +21,12 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::NetworkPolicy;
 
 /// 198.18.0.0/15 is set aside for benchmarks, so no real host has one of these.
-const FIRST_STAND_IN: u32 = Ipv4Addr::new(198, 18, 0, 1).to_bits();
-const MOST_NAMES: usize = 65_000;
+const FIRST_FAKE_ADDRESS: u32 = Ipv4Addr::new(198, 18, 0, 1).to_bits();
+const MAX_NAMES: usize = 65_000;
 const TTL_SECONDS: u32 = 3600;
-const LONGEST_PACKET: usize = 4096;
+const MAX_PACKET: usize = 4096;
 const DNS_PORT: u16 = 53;
-const UPSTREAM_PATIENCE: Duration = Duration::from_secs(5);
+const UPSTREAM_TIMEOUT: Duration = Duration::from_secs(5);
 
 const RESOLV_CONF: &str = "/etc/resolv.conf";
 const HOSTS: &str = "/etc/hosts";
@@ -41,7 +41,7 @@ pub(super) struct Resolver {
 #[derive(Default)]
 struct Zone {
     names: Mutex<IndexSet<String>>,
-    /// Of the running commands, the oldest first.
+    /// The policies of the running commands, the oldest first.
     policies: Mutex<Vec<Weak<dyn NetworkPolicy>>>,
 }
 
@@ -55,7 +55,7 @@ impl Resolver {
     /// The name that an address stands for.
     pub fn name_of(&self, address: IpAddr) -> Option<String> {
         let IpAddr::V4(address) = address.to_canonical() else { return None };
-        let index = address.to_bits().checked_sub(FIRST_STAND_IN)?;
+        let index = address.to_bits().checked_sub(FIRST_FAKE_ADDRESS)?;
         self.zone.names.lock().get_index(index as usize).cloned()
     }
 
@@ -68,7 +68,7 @@ impl Resolver {
 }
 
 async fn serve(socket: Arc<UdpSocket>, zone: Arc<Zone>) {
-    let mut buffer = vec![0; LONGEST_PACKET];
+    let mut buffer = vec![0; MAX_PACKET];
     while let Ok((length, asker)) = socket.recv_from(&mut buffer).await {
         let (query, socket, zone) = (buffer[..length].to_vec(), socket.clone(), zone.clone());
         tokio::spawn(async move {
@@ -117,9 +117,9 @@ impl Zone {
             return Some(Ipv4Addr::LOCALHOST);
         }
         let mut names = self.names.lock();
-        let has_room = names.len() < MOST_NAMES || names.contains(name);
+        let has_room = names.len() < MAX_NAMES || names.contains(name);
         let index = has_room.then(|| names.insert_full(name.to_owned()).0)?;
-        Some(Ipv4Addr::from_bits(FIRST_STAND_IN + u32::try_from(index).ok()?))
+        Some(Ipv4Addr::from_bits(FIRST_FAKE_ADDRESS + u32::try_from(index).ok()?))
     }
 
     async fn ask_upstream(&self, name: &str, query: &[u8]) -> Option<Vec<u8>> {
@@ -135,8 +135,8 @@ impl Zone {
         let socket = UdpSocket::bind(any).await.ok()?;
         socket.connect((server, DNS_PORT)).await.ok()?;
         socket.send(query).await.ok()?;
-        let mut answer = Vec::with_capacity(LONGEST_PACKET);
-        tokio::time::timeout(UPSTREAM_PATIENCE, socket.recv_buf(&mut answer)).await.ok()?.ok()?;
+        let mut answer = Vec::with_capacity(MAX_PACKET);
+        tokio::time::timeout(UPSTREAM_TIMEOUT, socket.recv_buf(&mut answer)).await.ok()?.ok()?;
         Some(answer)
     }
 }

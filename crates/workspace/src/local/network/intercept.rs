@@ -30,7 +30,7 @@ use crate::local::syscalls::{self, Filter, HeldCall, Receiving, Reply, SocketCal
 use crate::network::relay;
 
 /// How long a program that did not mean to block waits to learn whether its connection works.
-const DIAL_PATIENCE: Duration = Duration::from_millis(300);
+const DIAL_TIMEOUT: Duration = Duration::from_millis(300);
 const MYSQL_PORT: u16 = 3306;
 
 /// A command that is about to start.
@@ -79,7 +79,7 @@ impl Attachment {
         Ok(Self { channel, command: Command { id, router, is_job }, tracker })
     }
 
-    /// For when the process has started. Needs the runtime's context.
+    /// Call it once the process has started. It needs the runtime's context.
     pub fn intercept(self) -> io::Result<Interceptor> {
         let (_receiving, calls) =
             syscalls::receive(receive_descriptor(&self.channel)?, self.tracker)?;
@@ -149,12 +149,12 @@ impl Command {
 
         let mut dialing = async move { router.dial(&endpoint, address).await }.boxed();
         let blocks = !rustix::fs::fcntl_getfl(&socket)?.contains(OFlags::NONBLOCK);
-        let patience = if blocks { Duration::MAX } else { DIAL_PATIENCE };
-        if let Ok(dialed) = tokio::time::timeout(patience, &mut dialing).await {
+        let timeout = if blocks { Duration::MAX } else { DIAL_TIMEOUT };
+        if let Ok(dialed) = tokio::time::timeout(timeout, &mut dialing).await {
             dialing = std::future::ready(Ok(dialed?)).boxed();
         }
         let (client, outcome) = network.loopback.splice(socket, address).await?;
-        // It outlives the command, whose last bytes may still be on their way.
+        // The relay outlives the command, whose last bytes may still be on their way.
         tokio::spawn(async move {
             if let Ok(server) = dialing.await {
                 relay(client, server).await;
@@ -178,7 +178,7 @@ impl Command {
         Ok(Reply::Return(blocking(move || rustix::net::connect(&socket, &address)).await))
     }
 
-    /// A test's own server is nobody else's business, and may use a port that the person uses too.
+    /// A test's own server is nobody else's business, and may use a port that the user uses too.
     fn listen(&self, call: &HeldCall) -> Reply {
         let (router, is_public) = (&self.router, self.router.has_network);
         let mirror = router.network.mirror.as_ref().filter(|_| self.is_job || is_public);
@@ -193,7 +193,7 @@ impl Command {
             router.note(&Endpoint::localhost(port), &note);
             return Reply::Return(Err(Errno::ADDRINUSE));
         }
-        // In the command's place, so that the mirror never stands before a port that is not open.
+        // Porthole listens for the command, so that a mirror never leads to a closed port.
         let listening = rustix::net::listen(&socket, call.backlog());
         if listening.is_ok()
             && let Err(error) = mirror.open(address, is_public, self.id)

@@ -26,8 +26,8 @@ use crate::network::{Connector, SocketTables};
 /// How many sockets one trip into the namespace brings.
 const SOCKET_BATCH: usize = 16;
 /// Reading the tables takes about a millisecond, and a test suite connects thousands of times.
-const LISTENER_MEMORY: Duration = Duration::from_millis(200);
-const SPLICE_PATIENCE: Duration = Duration::from_secs(5);
+const LISTENER_CACHE_TIME: Duration = Duration::from_millis(200);
+const SPLICE_TIMEOUT: Duration = Duration::from_secs(5);
 const DNS_PORT: u16 = 53;
 
 pub(super) struct Loopback {
@@ -83,11 +83,11 @@ impl Loopback {
         self.listeners().into_iter().find(|listener| listener.port() == port)
     }
 
-    /// It may name one that has just closed, which then refuses the connection.
+    /// The result may be a listener that has just closed, which then refuses the connection.
     pub fn recent_listener_on(&self, port: u16) -> Option<SocketAddr> {
         let (when, listeners) = self.seen.lock().clone();
         let seen = listeners.into_iter().find(|listener| listener.port() == port);
-        seen.filter(|_| when.elapsed() < LISTENER_MEMORY).or_else(|| self.listener_on(port))
+        seen.filter(|_| when.elapsed() < LISTENER_CACHE_TIME).or_else(|| self.listener_on(port))
     }
 
     pub async fn connect(self: &Arc<Self>, port: u16) -> io::Result<TcpStream> {
@@ -136,7 +136,7 @@ impl Loopback {
         });
         let (outcome, from) = connecting.await?;
         loop {
-            let (stream, peer) = tokio::time::timeout(SPLICE_PATIENCE, exit.accept()).await??;
+            let (stream, peer) = tokio::time::timeout(SPLICE_TIMEOUT, exit.accept()).await??;
             // Any other is a command that found the port by itself.
             if peer.port() == from.port() && peer.ip().to_canonical() == from.ip().to_canonical() {
                 stream.set_nodelay(true)?;

@@ -1,4 +1,4 @@
-//! Opens a project's ports on the real localhost too, for the person's other programs.
+//! Opens a project's ports on the real localhost too, for the user's other programs.
 
 use std::collections::HashMap;
 use std::io;
@@ -45,7 +45,7 @@ impl Mirror {
         Self { ports, _sweeping }
     }
 
-    /// For a socket that listens already. Only a command that has the whole network may be reached
+    /// Mirrors a socket that listens already. Only a command that has the whole network may be reached
     /// from other machines.
     pub fn open(&self, address: SocketAddr, is_public: bool, command: u64) -> io::Result<()> {
         let (port, connector) = (address.port(), &self.ports.connector);

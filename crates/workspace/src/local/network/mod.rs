@@ -3,7 +3,7 @@
 //! The namespace is what confines. A command gets out only where Porthole carries its bytes:
 //! `syscalls` holds each `connect`, and `intercept` has it judged and joins it to a connection of
 //! Porthole's own. `dns` gives names stand-in addresses, so that a held address has a name.
-//! `mirror` lets the person's other programs in.
+//! `mirror` lets the user's other programs in.
 
 mod dns;
 mod http_proxy;
@@ -34,7 +34,7 @@ pub(super) struct PrivateNetwork {
     loopback: Arc<Loopback>,
     resolver: Resolver,
     outbound: Outbound,
-    /// None for a worktree, whose ports are those that the person's own copy of the app uses.
+    /// None for a worktree, whose ports are those that the user's own copy of the app uses.
     mirror: Option<Mirror>,
 }
 

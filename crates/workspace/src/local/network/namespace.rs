@@ -21,7 +21,7 @@ use rustix::net::{
 
 use crate::local::syscalls;
 
-/// These two files keep it alive, with no process in it.
+/// Two open files keep the namespace alive, with no process in it.
 pub(super) struct Namespace {
     /// Root needs none, and would lose its rights to other users' files in one.
     user: Option<File>,
@@ -59,7 +59,7 @@ impl Namespace {
         Ok(Self { user: needs_user.then(|| open("user")).transpose()?, network: open("net")? })
     }
 
-    /// For a child between fork and exec: it neither allocates nor locks.
+    /// This neither allocates nor locks, so it is safe between fork and exec.
     pub fn enter(&self) -> io::Result<()> {
         for namespace in self.user.iter().chain([&self.network]) {
             // SAFETY: the descriptor is open, and no memory is passed.
@@ -95,7 +95,7 @@ impl Namespace {
     }
 }
 
-/// It neither allocates nor locks.
+/// This neither allocates nor locks.
 pub(super) fn send_descriptor(channel: &UnixStream, descriptor: impl AsFd) -> io::Result<()> {
     let descriptors: [BorrowedFd<'_>; 1] = [descriptor.as_fd()];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];

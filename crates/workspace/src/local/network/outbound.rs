@@ -13,7 +13,7 @@ use crate::network::{Dialed, SocketTables, SystemProxy};
 const PROXY_VARIABLES: [&str; 6] =
     ["ALL_PROXY", "all_proxy", "HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"];
 
-/// Each of these would have the person asked about a host that the work does not need.
+/// Without these variables, tools would have the user asked about a host that the work does not need.
 const NO_TELEMETRY: [(&str, &str); 12] = [
     ("ASTRO_TELEMETRY_DISABLED", "1"),
     ("CHECKPOINT_DISABLE", "1"),

@@ -15,13 +15,13 @@ use crate::network::Dialed;
 use crate::{NetworkPolicy, SandboxLimits};
 
 /// A scan of many ports must not flood the output.
-const MOST_NOTES: usize = 20;
+const MAX_NOTES: usize = 20;
 
 pub(super) struct Router {
     pub network: Arc<PrivateNetwork>,
-    /// It may reach every host that no rule denies.
+    /// The command may reach every host that no rule denies.
     pub has_network: bool,
-    /// It resolves names by itself, and nothing is judged.
+    /// The command resolves names by itself, and nothing is judged.
     pub is_unfiltered: bool,
     policy: Option<Arc<dyn NetworkPolicy>>,
     reporter: Reporter,
@@ -70,7 +70,7 @@ impl Router {
             return Ok(Route::Private);
         }
         if let Some(started) = self.start_service(port).await {
-            // Also after a failure, so that the person's copy of the app never answers for it.
+            // This holds after a failure too, so that the user's copy of the app never answers.
             started.unwrap_or_else(|fault| self.note(&endpoint, &fault));
             return Ok(Route::Private);
         }
@@ -81,7 +81,7 @@ impl Router {
         self.permit(&endpoint).await.map(|()| Route::Outside)
     }
 
-    /// For an endpoint that was permitted. `address` is the one that the command gave.
+    /// Dials an endpoint that was permitted. `address` is the one that the command gave.
     pub async fn dial(&self, endpoint: &Endpoint, address: SocketAddr) -> io::Result<TcpStream> {
         let server = if endpoint.is_localhost() || self.is_unfiltered {
             TcpStream::connect(address).await?
@@ -114,7 +114,7 @@ impl Router {
     /// Once for each endpoint, since programs try again.
     pub fn note(&self, endpoint: &Endpoint, text: &str) {
         let mut noted = self.noted.lock();
-        if noted.len() < MOST_NOTES && noted.insert(endpoint.clone()) {
+        if noted.len() < MAX_NOTES && noted.insert(endpoint.clone()) {
             self.reporter.note(text);
         }
     }

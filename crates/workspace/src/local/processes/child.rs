@@ -21,23 +21,23 @@ use crate::local::LocalOptions;
 use crate::local::checkpoints::Recording;
 use crate::local::environment::Environment;
 use crate::local::network::{Attachment, Interceptor, PrivateNetwork};
-use crate::local::sandbox::{Guard, Sandbox, Screen, Wrapper};
+use crate::local::sandbox::{Guard, OutputFilter, Sandbox, Wrapper};
 use crate::{Command, MAX_COMMAND_BYTES, ProcessError};
 
 /// The script and the command travel in variables, where `ps` and `pkill -f` do not see them.
 const SUPERVISOR: [&str; 3] = ["/bin/sh", "-c", "eval \"$PORTHOLE_SUPERVISOR\""];
 
 /// The supervisor needs about a second at most. After this it counts as broken, and is killed.
-const STOP_PATIENCE: Duration = Duration::from_secs(5);
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long the output may stay open after the supervisor is gone.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A pause after each read joins small writes, and keeps a flood from taking a whole core.
 const READ_PAUSE: Duration = Duration::from_millis(2);
 const READ_BYTES: usize = 64 * 1024;
 
-/// A protected path that appears later than this in a job's life may be the person's own work.
+/// A protected path that appears later than this in a job's life may be the user's own work.
 const JOB_GUARD_TIME: Duration = Duration::from_secs(10);
 
 const NO_NETWORK: &str = "\n[It ran with no network, not even localhost: this system cannot judge \
@@ -54,7 +54,7 @@ pub(super) struct Launcher {
     bash: OnceLock<Option<PathBuf>>,
     sandbox: Sandbox,
     network: OnceLock<Option<Arc<PrivateNetwork>>>,
-    /// Its jobs' ports are opened on the real localhost too.
+    /// Whether jobs' ports are opened on the real localhost too.
     mirrors_ports: bool,
 }
 
@@ -115,7 +115,8 @@ impl Launcher {
         let wrapper = wrapper.unwrap_or(Wrapper::None);
 
         let confined_to = limits.as_ref().filter(|_| guard.is_some());
-        let screen = Screen::new(&self.sandbox, &command.line, confined_to, kind == Kind::Job);
+        let filter =
+            OutputFilter::new(&self.sandbox, &command.line, confined_to, kind == Kind::Job);
         let (reader, writer) = io::pipe()?;
         let output = pipe::Receiver::from_owned_fd(reader.into())?;
         let mut supervisor = wrapper.around(&SUPERVISOR);
@@ -149,7 +150,7 @@ impl Launcher {
         let mut process = wrapper.spawn(supervisor)?;
         let _interceptor = attachment.map(Attachment::intercept).transpose()?;
         let lifeline = process.stdin.take();
-        let output = Output { pipe: output, cleaner: Cleaner::new(), screen };
+        let output = Output { pipe: output, cleaner: Cleaner::new(), filter };
         let (is_confined, guard) = (guard.is_some(), guard.unwrap_or_default());
         Ok(Child {
             process,
@@ -187,7 +188,7 @@ pub(super) struct Child {
     guard: Guard,
     kind: Kind,
     pub(super) is_confined: bool,
-    /// It can reach nothing, and nothing can reach it.
+    /// The process can reach nothing, and nothing can reach it.
     pub(super) is_offline: bool,
     notes: mpsc::UnboundedReceiver<String>,
     pub(super) stopwatch: Stopwatch,
@@ -228,7 +229,7 @@ impl Child {
                 sink(&text);
             }
         };
-        if timeout(DRAIN_PATIENCE, drain).await.is_err() {
+        if timeout(DRAIN_TIMEOUT, drain).await.is_err() {
             tracing::warn!("a process that could not be ended still holds a command's output");
         }
         sink(&self.output.finish(code != 0));
@@ -250,7 +251,7 @@ async fn wait(
 ) -> io::Result<i32> {
     if stop.run_until_cancelled(process.wait()).await.is_none() {
         drop(lifeline);
-        if timeout(STOP_PATIENCE, process.wait()).await.is_err()
+        if timeout(STOP_TIMEOUT, process.wait()).await.is_err()
             && let Some(group) = process.id().and_then(|id| Pid::from_raw(id.cast_signed()))
         {
             rustix::process::kill_process_group(group, Signal::KILL)?;
@@ -263,7 +264,7 @@ async fn wait(
 struct Output {
     pipe: pipe::Receiver,
     cleaner: Cleaner,
-    screen: Screen,
+    filter: OutputFilter,
 }
 
 impl Output {
@@ -275,11 +276,11 @@ impl Output {
         let mut bytes = Vec::with_capacity(READ_BYTES);
         match self.pipe.read_buf(&mut bytes).await {
             Ok(0) | Err(_) => None,
-            Ok(_) => Some(self.screen.pass(&self.cleaner.clean(&bytes))),
+            Ok(_) => Some(self.filter.pass(&self.cleaner.clean(&bytes))),
         }
     }
 
     fn finish(&mut self, failed: bool) -> String {
-        self.screen.pass(&self.cleaner.finish()) + &self.screen.finish(failed)
+        self.filter.pass(&self.cleaner.finish()) + &self.filter.finish(failed)
     }
 }

@@ -12,7 +12,7 @@ use crate::{Ending, Finished, MAX_PRINTED_BYTES, Watch};
 const HEAD_BYTES: usize = 16_000_000;
 const TAIL_BYTES: usize = 1_000_000;
 
-/// Live output is for a person's eyes, which cannot use more than this.
+/// Live output is for a user's eyes, which cannot use more than this.
 const LIVE_BYTES: usize = 32_000;
 const LIVE_PERIOD: Duration = Duration::from_millis(100);
 

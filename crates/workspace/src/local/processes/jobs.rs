@@ -13,8 +13,8 @@ use super::child::Child;
 use super::output::Tail;
 use crate::{ProcessError, now};
 
-const MOST_RUNNING: usize = 32;
-const MOST_ENDED: usize = 20;
+const MAX_RUNNING: usize = 32;
+const MAX_ENDED: usize = 20;
 const OUTPUT_BYTES: usize = 500_000;
 
 /// Dropping it ends every job.
@@ -44,9 +44,9 @@ impl Jobs {
         self.list.subscribe()
     }
 
-    pub(super) fn check_room(&self) -> Result<(), ProcessError> {
+    pub(super) fn check_capacity(&self) -> Result<(), ProcessError> {
         match self.list.borrow().iter().filter(|job| is_running(job)).count() {
-            running if running >= MOST_RUNNING => Err(ProcessError::TooManyJobs(running)),
+            running if running >= MAX_RUNNING => Err(ProcessError::TooManyJobs(running)),
             _ => Ok(()),
         }
     }
@@ -71,7 +71,7 @@ impl Jobs {
         table.controls.insert(job.id.clone(), Arc::clone(&control));
         self.list.send_modify(|list| {
             list.push(job.clone());
-            if list.iter().filter(|job| !is_running(job)).count() > MOST_ENDED
+            if list.iter().filter(|job| !is_running(job)).count() > MAX_ENDED
                 && let Some(oldest) = list.iter().position(|job| !is_running(job))
             {
                 table.controls.remove(&list.remove(oldest).id);

@@ -157,7 +157,7 @@ impl Processes for LocalWorkspace {
     }
 
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError> {
-        self.processes.jobs.check_room()?;
+        self.processes.jobs.check_capacity()?;
         let line = command.line.clone();
         let child = self.start(command, Kind::Job).await?;
         Ok(self.processes.jobs.adopt(line, child))

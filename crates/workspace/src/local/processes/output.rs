@@ -8,7 +8,7 @@ use regex::Regex;
 const ESCAPE: char = '\x1b';
 
 /// What is longer than this is no escape sequence, and is not waited for.
-const LONGEST_SEQUENCE: usize = 2048;
+const MAX_SEQUENCE: usize = 2048;
 
 /// Colours and cursor moves, titles and links, and the short sequences.
 static SEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
@@ -53,7 +53,7 @@ impl Cleaner {
 }
 
 fn settled_length(text: &str) -> usize {
-    let from = text.floor_char_boundary(text.len().saturating_sub(LONGEST_SEQUENCE));
+    let from = text.floor_char_boundary(text.len().saturating_sub(MAX_SEQUENCE));
     if text[from..].contains(ESCAPE)
         && let Some(unfinished) = UNFINISHED_SEQUENCE.find_at(text, from)
     {

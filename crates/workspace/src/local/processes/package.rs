@@ -12,7 +12,7 @@ const LOCK_FILES: [(&str, &str); 5] = [
     ("package-lock.json", "npm"),
 ];
 
-/// In a monorepo, a folder above the project names it.
+/// In a monorepo, a folder above the project names the package manager.
 pub(super) fn package_manager(root: &Path) -> &'static str {
     for folder in root.ancestors() {
         let locked = LOCK_FILES.into_iter().find(|(file, _)| folder.join(file).exists());

@@ -10,16 +10,16 @@ use super::child::Launcher;
 use crate::local::sandbox::Wrapper;
 use crate::{Command, ProcessError, Server};
 
-/// As for a job: a protected path that appears later may be the person's own work.
+/// A protected path that appears later than this may be the user's own work.
 const GUARD_TIME: Duration = Duration::from_secs(10);
 
-/// It never waits for the child, whose id therefore cannot pass to another process.
+/// The owner never waits for the child, whose id therefore cannot pass to another process.
 struct Owner(tokio::process::Child);
 
 impl Drop for Owner {
     fn drop(&mut self) {
         if let Some(group) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-            // It fails only where all of them have ended.
+            // The kill fails only where all of the processes have ended.
             let _ = rustix::process::kill_process_group(group, Signal::KILL);
         }
     }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use porthole_protocol::{Job, JobId, JobState};
 use tokio_util::sync::CancellationToken;
 
-use crate::local::testing::{PATIENCE, Project, eventually};
+use crate::local::testing::{Project, TIMEOUT, eventually};
 use crate::{Command, Ending, Finished, ProcessError, SandboxLimits, Watch};
 
 /// Leaves a process behind that has left its session and parent, has no environment or output,
@@ -28,7 +28,7 @@ fn processes_in(folder: &Path) -> usize {
 async fn job_when(project: &Project, id: &JobId, holds: impl Fn(&Job) -> bool) -> Job {
     let find = |jobs: &Vec<Job>| jobs.iter().find(|job| job.id == *id && holds(job)).cloned();
     let mut jobs = project.workspace.jobs();
-    let found = tokio::time::timeout(PATIENCE, jobs.wait_for(|jobs| find(jobs).is_some())).await;
+    let found = tokio::time::timeout(TIMEOUT, jobs.wait_for(|jobs| find(jobs).is_some())).await;
     find(&found.unwrap().unwrap()).unwrap()
 }
 
@@ -69,7 +69,7 @@ async fn output_is_live_and_a_cancelled_command_gets_to_clean_up() {
             live.lock().push_str(text);
             cancel.cancel();
         };
-        let watch = Watch { timeout: PATIENCE, cancel: &cancel, output: &output };
+        let watch = Watch { timeout: TIMEOUT, cancel: &cancel, output: &output };
         let finished = project.workspace.run(project.command(&line, limits), watch).await.unwrap();
         assert_eq!(
             finished,
@@ -128,7 +128,7 @@ async fn everything_ends_when_the_owner_is_killed() {
         let mut project = Project::new();
         std::fs::remove_dir_all(project.root.parent().unwrap()).unwrap();
         project.options.root = root.into();
-        project.options.shadow_folder = project.options.root.join("shadow");
+        project.options.checkpoint_folder = project.options.root.join("shadow");
         project.options.sandbox = std::env::var("OWNED_SANDBOX").unwrap() == "true";
         let project = project.reopen();
         let line = format!("{DAEMONISE}; sleep 600");

@@ -27,7 +27,7 @@ const BASE: [&str; 7] = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/pro
 /// What root needs in order to work on files that others own. None of them undoes a mount.
 const ROOT_KEEPS: [&str; 3] = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER"];
 
-const MOST_NEIGHBOURS: usize = 300;
+const MAX_NEIGHBOURS: usize = 300;
 
 /// Tries it too, since many systems and containers forbid what it needs.
 pub(super) fn find(environment: &Environment) -> Result<PathBuf, String> {
@@ -152,8 +152,8 @@ fn open(path: &Path, layout: &Layout, mounts: &mut BTreeMap<PathBuf, Mount>) {
         return;
     }
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let neighbours: Vec<_> = entries.map(|entry| entry.path()).take(MOST_NEIGHBOURS + 1).collect();
-    if folder.parent().is_none() || neighbours.len() > MOST_NEIGHBOURS {
+    let neighbours: Vec<_> = entries.map(|entry| entry.path()).take(MAX_NEIGHBOURS + 1).collect();
+    if folder.parent().is_none() || neighbours.len() > MAX_NEIGHBOURS {
         mounts.insert(path.to_owned(), Mount::Writable);
         return;
     }

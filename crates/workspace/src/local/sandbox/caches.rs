@@ -42,7 +42,7 @@ const CACHES: [(Option<&str>, Base, &str); 21] = [
     (None, Base::Home, ".nuget/packages"),
 ];
 
-/// Without them, a cargo inside would not take turns with one outside.
+/// Without these lock files, a cargo inside would not take turns with one outside.
 const CARGO_LOCKS: [&str; 2] = [".package-cache", ".package-cache-mutate"];
 
 /// Variables that move a cache.

@@ -1,4 +1,4 @@
-//! Keeps the person's keys and logins from commands, and tells a command that missed one.
+//! Keeps the user's keys and logins from commands, and tells a command that missed one.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,14 +9,14 @@ use porthole_text::{Redacted, Secret};
 
 use super::git_config::GitConfig;
 use super::home::Home;
-use super::layout::{Exposure, Surroundings, real_path};
+use super::layout::{Exposure, SandboxContext, real_path};
 use super::variables::SecretVariables;
 use crate::SandboxLimits;
 use crate::local::LocalOptions;
 use crate::local::environment::Environment;
 
 /// What ssh, git and others print when they find no login, and name no path.
-const SIGNS: [&str; 10] = [
+const MISSING_LOGIN_MESSAGES: [&str; 10] = [
     "Permission denied (publickey",
     "Host key verification failed",
     "could not read Username",
@@ -30,7 +30,7 @@ const SIGNS: [&str; 10] = [
 ];
 const NO_SIGNATURE: &str = "[The commit could not be signed from the sandbox. Do not switch \
     signing off: run it with unsandboxed: true, which asks the user.]\n";
-const MOST_NAMES: usize = 5;
+const MAX_NAMES: usize = 5;
 
 /// A project's own settings may name the variable that holds a registry's token.
 const PROJECT_SETTINGS: [&str; 3] = [".npmrc", ".yarnrc.yml", "bunfig.toml"];
@@ -38,10 +38,10 @@ const PROJECT_SETTINGS: [&str; 3] = [".npmrc", ".yarnrc.yml", "bunfig.toml"];
 /// What one command was confined to.
 pub(super) struct Confinement {
     pub limits: SandboxLimits,
-    pub surroundings: Arc<Surroundings>,
+    pub context: Arc<SandboxContext>,
 }
 
-pub(super) struct Logins {
+pub(super) struct CredentialGuard {
     pub home: Home,
     variables: SecretVariables,
     root: PathBuf,
@@ -49,7 +49,7 @@ pub(super) struct Logins {
     git: Mutex<Option<Arc<GitConfig>>>,
 }
 
-impl Logins {
+impl CredentialGuard {
     pub fn find(options: &LocalOptions, environment: &Environment) -> Self {
         Self {
             home: Home::find(options, environment),
@@ -60,7 +60,7 @@ impl Logins {
         }
     }
 
-    /// It is read again when one of its files has changed.
+    /// The config is read again when one of its files has changed.
     pub fn git_config(&self) -> Arc<GitConfig> {
         let mut kept = self.git.lock();
         let current = kept.take().filter(|config| config.is_current());
@@ -68,7 +68,7 @@ impl Logins {
         Arc::clone(kept.insert(current.unwrap_or_else(read)))
     }
 
-    /// Those that a command may be given, and might print.
+    /// The secrets that a command may be given, and might print.
     pub fn secrets(&self, settings: &[(PathBuf, Redacted)]) -> Vec<Secret> {
         let of_files = settings.iter().flat_map(|(_, redacted)| &redacted.secrets);
         self.variables.secrets().chain(of_files).cloned().collect()
@@ -99,10 +99,10 @@ impl Logins {
         })
     }
 
-    /// For a command whose line or whose last output shows that it looked for something hidden.
+    /// What to tell a command whose line or last output shows that it looked for something hidden.
     pub fn notice(
         &self,
-        Confinement { limits, surroundings }: &Confinement,
+        Confinement { limits, context }: &Confinement,
         line: &str,
         output: &str,
         failed: bool,
@@ -123,16 +123,16 @@ impl Logins {
             hidden.extend(withheld.filter(is_wanted).map(|name| format!("${name}")));
         }
         if failed || output.contains("No such file") || output.contains("ENOENT") {
-            hidden.extend(self.hidden_paths_in(&format!("{line}\n{output}"), limits, surroundings));
+            hidden.extend(self.hidden_paths_in(&format!("{line}\n{output}"), limits, context));
         }
-        if hidden.is_empty() && SIGNS.iter().any(|sign| output.contains(sign)) {
+        if hidden.is_empty() && MISSING_LOGIN_MESSAGES.iter().any(|sign| output.contains(sign)) {
             hidden
                 .push("the user's keys and logins, such as ~/.ssh, ~/.gnupg and ~/.aws".to_owned());
         }
         if hidden.is_empty() {
             return String::new();
         }
-        hidden.truncate(MOST_NAMES);
+        hidden.truncate(MAX_NAMES);
         format!(
             "[The sandbox hid {} from this command. If it needs a path, name it on the line, as in \
              `ls PATH && …`. For a login, run it alone on its line with network: true (for git, ssh, \
@@ -145,7 +145,7 @@ impl Logins {
         &self,
         text: &str,
         limits: &SandboxLimits,
-        surroundings: &Surroundings,
+        context: &SandboxContext,
     ) -> Vec<String> {
         let Some(home) = self.home.folder() else { return Vec::new() };
         let ends_path = |letter: char| letter.is_whitespace() || "'\"`‘’:,;=()[]".contains(letter);
@@ -163,7 +163,7 @@ impl Logins {
             return Vec::new();
         }
         let view = self.home.view(limits, &self.git_config().needed_paths());
-        let layout = surroundings.layout(limits, &[], view);
+        let layout = context.layout(limits, &[], view);
         paths.retain(|path| layout.exposure(path) == Exposure::Private);
         paths.sort_unstable();
         paths.dedup();

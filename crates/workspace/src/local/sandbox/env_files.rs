@@ -25,7 +25,7 @@ impl Finder {
         Self { most_folders, listings: HashMap::new() }
     }
 
-    /// With their links resolved.
+    /// Finds the `.env` files below `root`, with symlinks resolved.
     pub(super) fn find(&mut self, root: &Path) -> Vec<PathBuf> {
         let mut earlier = std::mem::take(&mut self.listings);
         let mut found = Vec::new();
@@ -51,7 +51,7 @@ impl Finder {
     }
 }
 
-/// Those directly in a folder, with their links resolved.
+/// The `.env` files directly in a folder, with symlinks resolved.
 pub(super) fn in_folder(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let named = entries.filter(|entry| is_env_name(&entry.file_name()));

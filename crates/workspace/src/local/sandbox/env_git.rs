@@ -42,7 +42,7 @@ impl GitView {
                 continue;
             }
             let inside = path.strip_prefix(&repository.top).unwrap_or(path);
-            // By its name alone it is still covered after its folder was moved.
+            // Matched by its name alone, a file is still covered after its folder was moved.
             let mut namesakes =
                 layout.env_files.iter().filter(|(it, _)| it.path.file_name() == path.file_name());
             let pattern = match path.file_name() {
@@ -53,7 +53,7 @@ impl GitView {
             };
             let info = repository.common.join("info");
             view.add(info.join("exclude"), &format!("{pattern}\n!{pattern}/"))?;
-            // With the real file in place, git would note it as unchanged for the person too.
+            // With the real file in place, git would note it as unchanged for the user too.
             if *share != Share::Everything {
                 view.add(info.join("attributes"), &format!("{pattern} {ATTRIBUTES}"))?;
                 if path.parent().is_some_and(|folder| layout.is_writable(folder)) {
@@ -80,7 +80,7 @@ impl GitView {
         Ok(())
     }
 
-    /// Git asks no filter about a file whose size is not the one in the index, as when the person
+    /// Git asks no filter about a file whose size is not the one in the index, as when the user
     /// has edited it, and cannot ask about one that it is moving. So the index gets the stand-in's
     /// size and times, and keeps the committed content.
     fn refresh_index(&mut self, top: &Path, file: &Path) {

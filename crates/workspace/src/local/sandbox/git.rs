@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 /// What makes git run programs, or points it at another folder that does.
-const STEERING: [&str; 5] = ["commondir", "config", "config.worktree", "gitdir", "hooks"];
+const CONTROL_FILES: [&str; 5] = ["commondir", "config", "config.worktree", "gitdir", "hooks"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::local) struct Repository {
     /// The top of the working tree.
     pub top: PathBuf,
     pub own: PathBuf,
-    /// For a worktree, the main repository's git folder. Otherwise the same as `own`.
+    /// The main repository's git folder, which differs from `own` only in a worktree.
     pub common: PathBuf,
 }
 
-/// The person's repository, as a worktree with a private one sees it.
+/// The user's repository, as a worktree with a private one sees it.
 pub(in crate::local) struct Source {
     pub common: PathBuf,
     /// The folder by which that repository knows the worktree. The private one lies in it.
@@ -69,7 +69,7 @@ impl Repository {
         folders.map(|folder| folder.join("modules")).collect()
     }
 
-    /// The git folder of the repository that the person works in.
+    /// The git folder of the repository that the user works in.
     fn shared_folder(&self) -> PathBuf {
         self.source().map_or_else(|| self.common.clone(), |source| source.common)
     }
@@ -120,7 +120,7 @@ impl Repository {
             }
         }
         let mut paths: Vec<_> =
-            folders.iter().flat_map(|folder| STEERING.map(|name| folder.join(name))).collect();
+            folders.iter().flat_map(|folder| CONTROL_FILES.map(|name| folder.join(name))).collect();
         paths.extend(Some(self.top.join(".git")).filter(|entry| entry.is_file()));
         paths.extend(self.source().map(|_| self.own.join("objects/info/alternates")));
         let private = registrations(&self.common).filter_map(|it| Some(it.join(it.file_name()?)));

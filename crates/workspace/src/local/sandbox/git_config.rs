@@ -1,4 +1,4 @@
-//! The person's git config: the files that it is made of, and how it signs.
+//! The user's git config: the files that it is made of, and how it signs.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use crate::local::checkpoints::Stamp;
 use crate::local::environment::Environment;
 
-/// These name a file or a folder that git needs.
+/// The config keys that name a file or a folder that git needs.
 const PATH_KEYS: [&str; 7] = [
     "blame.ignorerevsfile",
     "commit.template",
@@ -20,7 +20,7 @@ const PATH_KEYS: [&str; 7] = [
 
 #[derive(Default)]
 pub(super) struct GitConfig {
-    /// With the repository's settings, which whoever made the repository may have written.
+    /// All settings, with the repository's, which whoever made the repository may have written.
     all: HashMap<String, String>,
     /// The user's and the system's settings alone.
     own: HashMap<String, String>,
@@ -31,7 +31,7 @@ pub(super) struct GitConfig {
 }
 
 impl GitConfig {
-    /// It is empty where there is no git. Listing the config runs none of the programs in it.
+    /// The config is empty where there is no git. Listing it runs none of the programs in it.
     pub fn read(root: &Path, environment: &Environment) -> Self {
         let home = environment.path("HOME").unwrap_or_default();
         let mut config = Self { home: home.clone(), ..Self::default() };
@@ -75,7 +75,7 @@ impl GitConfig {
         self.all.get(key).map(String::as_str)
     }
 
-    /// For a setting that names a program to run outside the sandbox.
+    /// Use this for a setting that names a program to run outside the sandbox.
     pub fn get_own(&self, key: &str) -> Option<&str> {
         self.own.get(key).map(String::as_str)
     }

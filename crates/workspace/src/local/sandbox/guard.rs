@@ -1,6 +1,6 @@
 //! Protects the paths that no mount can: those that are links, and those that do not exist yet.
 //!
-//! A mount needs something to cover. Placeholders would show in the person's editor, in `ls` and
+//! A mount needs something to cover. Placeholders would show in the user's editor, in `ls` and
 //! to scaffolders that want an empty folder, and would stay after a crash. So a command can make
 //! such a path, and it is moved out of the project before the command's result is given.
 
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub(in crate::local) struct Guard {
     watched: Vec<(PathBuf, State)>,
     root: PathBuf,
-    /// What is taken out goes here, since the person may have made it meanwhile.
+    /// What is taken out goes here, since the user may have made it meanwhile.
     shelf: PathBuf,
 }
 
@@ -37,7 +37,7 @@ impl State {
             reached.push(name);
             match reached.read_link() {
                 Ok(target) => return Self::Linked { link: reached, target },
-                // It is there, and is no link.
+                // The path exists, and is no symlink.
                 Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
                 Err(_) => return Self::Absent,
             }
@@ -61,7 +61,7 @@ impl Guard {
             if now == before {
                 continue;
             }
-            let outcome = match self.put_back(&path, &before, &now) {
+            let outcome = match self.restore(&path, &before, &now) {
                 Ok(Some(kept)) => {
                     format!("What the command put there is now in {}", kept.display())
                 }
@@ -73,21 +73,21 @@ impl Guard {
         notes
     }
 
-    fn put_back(&self, path: &Path, before: &State, now: &State) -> io::Result<Option<PathBuf>> {
+    fn restore(&self, path: &Path, before: &State, now: &State) -> io::Result<Option<PathBuf>> {
         let intruder = match (before, now) {
             // Never what a link leads to: that may lie outside the sandbox.
             (_, State::Linked { link, .. }) | (State::Linked { link, .. }, _) => link,
             _ => path,
         };
         let kept =
-            intruder.symlink_metadata().is_ok().then(|| self.shelve(intruder)).transpose()?;
+            intruder.symlink_metadata().is_ok().then(|| self.quarantine(intruder)).transpose()?;
         if let State::Linked { link, target } = before {
             std::os::unix::fs::symlink(target, link)?;
         }
         Ok(kept)
     }
 
-    fn shelve(&self, path: &Path) -> io::Result<PathBuf> {
+    fn quarantine(&self, path: &Path) -> io::Result<PathBuf> {
         std::fs::create_dir_all(&self.shelf)?;
         let folder = tempfile::Builder::new().prefix("").tempdir_in(&self.shelf)?.keep();
         // Unlike a rename, `mv` works from one file system to another.

@@ -39,7 +39,7 @@ const NEEDED_ABOVE: &str = ".editorconfig .mise.toml .node-version .nvmrc .pytho
 /// The parts of Porthole's data folder that results point a model to.
 const SHOWN_DATA: &str = "downloads outputs synced";
 
-/// Hidden wherever their links lead, and whatever else lies in them or around them.
+/// These paths are hidden wherever their symlinks lead, and whatever else lies in them or around them.
 const CREDENTIALS: &str = ".aws .azure .claude .codex .docker .fly .gnupg .kube .opencode .pulumi \
     .ssh .git-credentials .android/adbkey .cache/chromium .cache/google-chrome .cache/mozilla \
     .cache/huggingface/stored_tokens .cache/huggingface/token .config/git/credentials \
@@ -60,14 +60,14 @@ const REGISTRY_SETTINGS: &str = ".bundle/config .bunfig.toml .cargo/config.toml 
 /// Variables with these endings say where a toolchain or its certificates are.
 const LOCATING: &str = "_HOME _ROOT _DIR _PREFIX _ENV PATH _CERTS _BUNDLE _CERT_FILE _CONFIG_FILE \
     _USERCONFIG _CONFIG_GLOBAL GOROOT GOBIN";
-/// These hold many programs' files, so one program does not open all of it.
+/// These folders hold many programs' files, so one program does not open all of it.
 const SHARED: &str = ".config .local .local/share .local/state snap";
 
 pub(super) type View = BTreeMap<PathBuf, Exposure>;
 
 #[derive(Default)]
 pub(super) struct Home {
-    /// With its links resolved.
+    /// The home folder, with symlinks resolved.
     folder: Option<PathBuf>,
     root: PathBuf,
     credentials: Vec<PathBuf>,
@@ -97,7 +97,7 @@ impl Home {
         for above in root.ancestors().skip(1).take_while(|it| it.starts_with(&folder)) {
             needed.extend(each(NEEDED_ABOVE).map(|name| above.join(name)));
         }
-        needed.extend(each(SHOWN_DATA).map(|name| options.shadow_folder.with_file_name(name)));
+        needed.extend(each(SHOWN_DATA).map(|name| options.checkpoint_folder.with_file_name(name)));
         needed.extend(home.linked.iter().cloned());
         needed.sort();
         needed.dedup();
@@ -115,7 +115,7 @@ impl Home {
     }
 
     /// What is hidden, and what in that stays visible. The folder is read anew for each command,
-    /// since the person may install something while Porthole runs.
+    /// since the user may install something while Porthole runs.
     pub fn view(&self, limits: &SandboxLimits, also_needed: &[PathBuf]) -> View {
         let Some(folder) = self.folder().filter(|_| limits.credentials != Credentials::All) else {
             return View::new();
@@ -140,7 +140,7 @@ impl Home {
         let holds_project = folder.starts_with(&self.root);
         let is_open = holds_project || limits.readable.iter().any(|it| folder.starts_with(it));
         let mut paths = Vec::new();
-        // Opening the home opens the person's documents, and still not their dot files.
+        // Opening the home opens the user's documents, and still not their dot files.
         if is_open {
             let dotted = unneeded.iter().filter(|it| is_dot_entry(it)).map(|it| real_path(it));
             paths.extend(dotted.filter(|it| it.starts_with(folder) && !it.starts_with(&self.root)));

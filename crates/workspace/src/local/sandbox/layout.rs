@@ -21,10 +21,10 @@ use crate::local::resolve::{follow, resolve};
 pub(super) enum Exposure {
     ReadOnly,
     Writable,
-    /// Writable for this one command, which may also create or delete it.
+    /// The path is writable for this one command, which may also create or delete it.
     Granted,
     Hidden,
-    /// The person's own, in their home. It looks empty, and a grant can open it.
+    /// A path in the user's home. It looks empty, and a grant can open it.
     Private,
     /// A file whose secrets are withheld.
     Secret,
@@ -111,7 +111,7 @@ impl Layout {
 }
 
 /// What is the same for every command in a project.
-pub(super) struct Surroundings {
+pub(super) struct SandboxContext {
     root: PathBuf,
     home: Option<PathBuf>,
     temporary: Vec<PathBuf>,
@@ -124,12 +124,12 @@ pub(super) struct Surroundings {
     sockets: Sockets,
 }
 
-impl Surroundings {
+impl SandboxContext {
     pub(super) fn find(options: &LocalOptions, environment: &Environment) -> Self {
         // The checkpoints hold copies of `.env` files, and of other projects.
-        let hidden = options.hidden.iter().chain([&options.shadow_folder]);
+        let hidden = options.hidden.iter().chain([&options.checkpoint_folder]);
         // A folder that does not exist yet cannot be covered. If this fails, it stays empty.
-        let _ = std::fs::create_dir_all(&options.shadow_folder);
+        let _ = std::fs::create_dir_all(&options.checkpoint_folder);
         let writable = [caches::find(environment), options.extra_writable.clone()].concat();
         let repository = Repository::around(&options.root);
         Self {
@@ -145,7 +145,7 @@ impl Surroundings {
     }
 
     /// The project's place in the repository's other worktrees, which hold the same secrets.
-    pub(super) fn twins(&self) -> Vec<PathBuf> {
+    pub(super) fn sibling_checkouts(&self) -> Vec<PathBuf> {
         let Some(repository) = &self.repository else {
             return Vec::new();
         };
@@ -199,7 +199,7 @@ impl Surroundings {
         layout.set(folders, Exposure::ReadOnly);
     }
 
-    /// A card's commands only read the person's repository and its other checkouts, also where
+    /// A card's commands only read the user's repository and its other checkouts, also where
     /// those lie in a temporary folder.
     fn close_source(&self, layout: &mut Layout) {
         let Some(repository) = &self.repository else { return };
@@ -213,11 +213,11 @@ impl Surroundings {
     }
 
     fn hide_sockets(&self, layout: &mut Layout, credentials: Credentials) {
-        let Sockets { hidden, bystanders, of_the_network, key_agents } = &self.sockets;
+        let Sockets { hidden, unrelated, network, key_agents } = &self.sockets;
         layout.set_resolved(hidden, Exposure::Hidden);
-        let mut needed: Vec<&PathBuf> = bystanders.iter().collect();
+        let mut needed: Vec<&PathBuf> = unrelated.iter().collect();
         if layout.network {
-            needed.extend(of_the_network);
+            needed.extend(network);
         }
         if credentials == Credentials::All {
             needed.extend(key_agents);
@@ -231,7 +231,7 @@ impl Surroundings {
         }
     }
 
-    /// No grant opens Porthole's own secrets, a hidden socket, or the person's git folder to a
+    /// No grant opens Porthole's own secrets, a hidden socket, or the user's git folder to a
     /// card. A project may lie among them.
     fn may_open(&self, path: &Path) -> bool {
         let mut hidden = self.hidden.iter().chain(&self.sockets.hidden);

@@ -25,7 +25,7 @@ const MANIFESTS: [&str; 14] = [
     "setup.py",
     "tsconfig.json",
 ];
-const MOST_PACKAGES: usize = 100;
+const MAX_PACKAGES: usize = 100;
 
 static UPWARD_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\.\./)+[\w@./-]*").expect("it is valid"));
@@ -40,7 +40,7 @@ pub(super) fn packages(root: &Path, home: &Path) -> Vec<PathBuf> {
     };
     let mut found: Vec<PathBuf> = Vec::new();
     let mut unread = vec![root.to_owned()];
-    while let Some(package) = unread.pop().filter(|_| found.len() < MOST_PACKAGES) {
+    while let Some(package) = unread.pop().filter(|_| found.len() < MAX_PACKAGES) {
         let above = package.ancestors().skip(1).map(Path::to_owned);
         let named = named_by(&package).into_iter().chain(installed_links(&package)).chain(above);
         for other in named.filter(|it| is_in_home(it) && !is_dotted(it) && !it.starts_with(root)) {

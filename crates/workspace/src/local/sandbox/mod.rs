@@ -13,8 +13,8 @@ mod guard;
 mod home;
 mod layout;
 mod linked;
+mod output_filter;
 mod reads;
-mod screen;
 mod seatbelt;
 mod secrets;
 mod signing;
@@ -33,13 +33,13 @@ use parking_lot::Mutex;
 use porthole_protocol::Credentials;
 use tokio::process::Command;
 
-use self::credentials::Logins;
+use self::credentials::CredentialGuard;
 pub(super) use self::git::{Repository as GitFolders, registrations};
 use self::git_config::GitConfig;
 pub(super) use self::guard::Guard;
-use self::layout::Surroundings;
+use self::layout::SandboxContext;
+pub(super) use self::output_filter::OutputFilter;
 use self::reads::Reads;
-pub(super) use self::screen::Screen;
 pub(super) use self::secrets::Secrets;
 use self::signing::{Signer, SignerAccess};
 pub(super) use self::wrapper::Wrapper;
@@ -54,10 +54,10 @@ pub(super) struct Sandbox {
     environment: Environment,
     backend: OnceLock<Result<Backend, String>>,
     /// Found before the first command runs, so that no command can steer it.
-    surroundings: OnceLock<Arc<Surroundings>>,
+    context: OnceLock<Arc<SandboxContext>>,
     pub(super) secrets: Arc<Secrets>,
     reads: Arc<Reads>,
-    logins: OnceLock<Arc<Logins>>,
+    logins: OnceLock<Arc<CredentialGuard>>,
     signer: Mutex<Option<Signer>>,
 }
 
@@ -68,13 +68,13 @@ enum Backend {
 
 impl Sandbox {
     pub(super) fn new(options: LocalOptions, environment: Environment) -> Self {
-        let (backend, surroundings) = (OnceLock::new(), OnceLock::new());
+        let (backend, context) = (OnceLock::new(), OnceLock::new());
         let secrets = Arc::new(Secrets::new(options.root.clone()));
         Self {
             options,
             environment,
             backend,
-            surroundings,
+            context,
             secrets,
             reads: Arc::default(),
             logins: OnceLock::new(),
@@ -104,12 +104,12 @@ impl Sandbox {
         network: Option<&PrivateNetwork>,
     ) -> Option<(Wrapper, Guard)> {
         let backend = self.backend().as_ref().ok()?;
-        let surroundings = self.surroundings();
+        let context = self.context();
         let logins = self.logins();
         let git = logins.git_config();
-        let env_files = self.secrets.search(&surroundings.twins(), &logins.home.linked);
+        let env_files = self.secrets.search(&context.sibling_checkouts(), &logins.home.linked);
         let home = logins.home.view(limits, &git.needed_paths());
-        let mut layout = surroundings.layout(limits, &env_files, home);
+        let mut layout = context.layout(limits, &env_files, home);
         let settings = logins.settings();
         self.secrets.learn(&logins.secrets(&settings));
         if limits.credentials == Credentials::None {
@@ -118,7 +118,7 @@ impl Sandbox {
         let guard = Guard::new(
             &layout.protected,
             &self.options.root,
-            self.options.shadow_folder.join("set-aside"),
+            self.options.checkpoint_folder.join("set-aside"),
         );
         let wrapper = match backend {
             Backend::Bubblewrap(program) => {
@@ -126,10 +126,10 @@ impl Sandbox {
                     let warn = |error: &_| tracing::warn!(%error, "commands cannot sign commits");
                     layout.signer = self.signer(&git).inspect_err(warn).ok();
                 }
-                let store = Store::new(&self.options.shadow_folder);
+                let store = Store::new(&self.options.checkpoint_folder);
                 let mut arguments = bubblewrap::arguments(&layout, &store, &self.environment);
                 if let Some(network) = network {
-                    let folder = self.options.shadow_folder.join("network");
+                    let folder = self.options.checkpoint_folder.join("network");
                     arguments.extend(network.bubblewrap_arguments(limits, &folder));
                 } else if !limits.network {
                     arguments.push("--unshare-net".into());
@@ -158,20 +158,21 @@ impl Sandbox {
         let signer = match kept.take().filter(Signer::is_reachable) {
             Some(signer) => signer,
             None => {
-                let private = self.options.shadow_folder.join("signing");
+                let private = self.options.checkpoint_folder.join("signing");
                 Signer::start(&private, &self.options.root, &self.environment)?
             }
         };
         kept.insert(signer).access(git)
     }
 
-    fn surroundings(&self) -> &Arc<Surroundings> {
-        let find = || Arc::new(Surroundings::find(&self.options, &self.environment));
-        self.surroundings.get_or_init(find)
+    fn context(&self) -> &Arc<SandboxContext> {
+        let find = || Arc::new(SandboxContext::find(&self.options, &self.environment));
+        self.context.get_or_init(find)
     }
 
-    fn logins(&self) -> &Arc<Logins> {
-        self.logins.get_or_init(|| Arc::new(Logins::find(&self.options, &self.environment)))
+    fn logins(&self) -> &Arc<CredentialGuard> {
+        self.logins
+            .get_or_init(|| Arc::new(CredentialGuard::find(&self.options, &self.environment)))
     }
 
     fn backend(&self) -> &Result<Backend, String> {

@@ -18,7 +18,7 @@ const FOLDERS_FOR_A_COMMAND: usize = 20_000;
 const FOLDERS_FOR_THE_FIRST_COMMAND: usize = 300_000;
 /// Other steps cost the same in a project of any size.
 const FOLDERS_FOR_A_MASK: usize = 200;
-const LARGEST_FILE: u64 = 1_000_000;
+const MAX_FILE_BYTES: u64 = 1_000_000;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub(in crate::local) struct Secrets {
@@ -38,11 +38,11 @@ struct Known {
 }
 
 pub(super) struct EnvFile {
-    /// With its links resolved.
+    /// The file's path, with symlinks resolved.
     pub path: PathBuf,
     pub redacted: Redacted,
     pub size: usize,
-    /// Absent if the file could change again with the same stamp.
+    /// The stamp is absent if the file could change again with the same stamp.
     stamp: Option<Stamp>,
 }
 
@@ -52,9 +52,9 @@ pub(super) enum Share {
     Nothing,
     Settings,
     Everything,
-    /// The same, for a file that the person or a rule opened by its name. Git takes it as it is.
+    /// All of a file that the user or a rule opened by its name. Git takes it as it is.
     Named,
-    /// It may change the file too.
+    /// The command may change the file too.
     Control,
 }
 
@@ -70,9 +70,13 @@ impl Secrets {
         }
     }
 
-    /// Searches the project, and its `twins` in other worktrees, which hold the same secrets.
+    /// Searches the project, and its `sibling_checkouts` in other worktrees, which hold the same secrets.
     /// The `linked` packages are searched the first time.
-    pub(super) fn search(&self, twins: &[PathBuf], linked: &[PathBuf]) -> Vec<Arc<EnvFile>> {
+    pub(super) fn search(
+        &self,
+        sibling_checkouts: &[PathBuf],
+        linked: &[PathBuf],
+    ) -> Vec<Arc<EnvFile>> {
         let mut found = self.whole_tree.lock().find(&self.root);
         self.first_search.call_once(|| {
             let deep = Some(&self.root).filter(|_| self.whole_tree.lock().was_cut_short());
@@ -83,15 +87,17 @@ impl Secrets {
         let mut folders: Vec<&Path> = folders.chain([Path::new("")]).collect();
         folders.sort();
         folders.dedup();
-        let elsewhere = twins.iter().flat_map(|twin| folders.iter().map(|it| twin.join(it)));
+        let elsewhere =
+            sibling_checkouts.iter().flat_map(|twin| folders.iter().map(|it| twin.join(it)));
         let elsewhere: Vec<_> = elsewhere.flat_map(|it| env_files::in_folder(&it)).collect();
         found.extend(elsewhere);
-        found.extend(twins.iter().chain([&self.root]).flat_map(|root| self.above(root)));
+        found
+            .extend(sibling_checkouts.iter().chain([&self.root]).flat_map(|root| self.above(root)));
         self.refresh(found);
         self.files()
     }
 
-    /// As of the last search.
+    /// The files that the last search found.
     pub(super) fn files(&self) -> Vec<Arc<EnvFile>> {
         self.known.lock().files.values().cloned().collect()
     }
@@ -101,7 +107,7 @@ impl Secrets {
         self.refresh([found, self.above(&self.root)].concat())
     }
 
-    /// For secrets from elsewhere than `.env` files.
+    /// Adds secrets from elsewhere than `.env` files.
     pub(super) fn learn(&self, secrets: &[Secret]) {
         let mut known = self.known.lock();
         if let Some(wider) = known.mask.with(secrets) {
@@ -159,8 +165,8 @@ impl EnvFile {
         let stamp = stamp.is_settled().then_some(stamp);
         let mut bytes = Vec::new();
         // What Porthole cannot read, its commands cannot either.
-        let _ =
-            std::fs::File::open(path).and_then(|it| it.take(LARGEST_FILE).read_to_end(&mut bytes));
+        let _ = std::fs::File::open(path)
+            .and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
         let mut redacted = porthole_text::redact_env(&porthole_text::decode(&bytes).text);
         if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
             redacted.text.insert_str(0, BYTE_ORDER_MARK);

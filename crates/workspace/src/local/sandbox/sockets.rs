@@ -11,26 +11,26 @@ pub(super) const VARIABLES: [&str; 5] =
     ["DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "DOCKER_HOST", "WAYLAND_DISPLAY", "XAUTHORITY"];
 
 /// `/run` has those of Wayland, D-Bus, systemd, Docker and Podman.
-const OF_THE_SYSTEM: [&str; 4] =
+const SYSTEM_SOCKETS: [&str; 4] =
     ["/run", "/var/run/docker.sock", "/tmp/.X11-unix", "/tmp/.ICE-unix"];
 
-const IN_THE_HOME: [&str; 6] =
+const HOME_SOCKETS: [&str; 6] =
     [".Xauthority", ".docker/run", ".docker/desktop", ".colima", ".lima", ".orbstack/run"];
 
 /// Programs and disks that some systems keep under `/run`.
-const BYSTANDERS: [&str; 3] = ["/run/current-system", "/run/opengl-driver", "/run/media"];
+const UNRELATED: [&str; 3] = ["/run/current-system", "/run/opengl-driver", "/run/media"];
 
 /// Name resolution and local databases.
-const OF_THE_NETWORK: [&str; 5] =
+const NETWORK_SOCKETS: [&str; 5] =
     ["/etc/resolv.conf", "/run/systemd/resolve", "/run/nscd", "/run/postgresql", "/run/mysqld"];
 
 pub(super) struct Sockets {
     pub(super) hidden: Vec<PathBuf>,
     /// Lie in a hidden folder, and stay visible.
-    pub(super) bystanders: Vec<PathBuf>,
+    pub(super) unrelated: Vec<PathBuf>,
     /// Visible to a command that has the network.
-    pub(super) of_the_network: Vec<PathBuf>,
-    /// Those of ssh and GPG, which act with the person's keys.
+    pub(super) network: Vec<PathBuf>,
+    /// The agents of ssh and GPG, which act with the user's keys.
     pub(super) key_agents: Vec<PathBuf>,
 }
 
@@ -38,21 +38,21 @@ impl Sockets {
     pub(super) fn find(environment: &Environment) -> Self {
         let user = rustix::process::getuid().as_raw();
         let home = environment.path("HOME");
-        let mut hidden = Vec::from(OF_THE_SYSTEM.map(PathBuf::from));
+        let mut hidden = Vec::from(SYSTEM_SOCKETS.map(PathBuf::from));
         hidden.push(format!("/tmp/tmux-{user}").into());
-        hidden.extend(home.iter().flat_map(|home| IN_THE_HOME.map(|name| home.join(name))));
+        hidden.extend(home.iter().flat_map(|home| HOME_SOCKETS.map(|name| home.join(name))));
         hidden.extend(environment.path("XDG_RUNTIME_DIR").filter(|dir| dir != Path::new("/tmp")));
         hidden.extend(VARIABLES.iter().filter_map(|name| socket_in(environment.text(name)?)));
 
         // Version managers put links under `/run` on the PATH, so these are kept as they are named.
-        let bystanders = BYSTANDERS.map(PathBuf::from).into_iter();
+        let unrelated = UNRELATED.map(PathBuf::from).into_iter();
         let gpg_agent = environment.path("XDG_RUNTIME_DIR").map(|folder| folder.join("gnupg"));
         let key_agents = environment.path("SSH_AUTH_SOCK").into_iter().chain(gpg_agent);
-        let of_the_network = OF_THE_NETWORK.map(PathBuf::from).into_iter();
+        let network = NETWORK_SOCKETS.map(PathBuf::from).into_iter();
         Self {
             hidden: hidden.iter().map(|path| real_path(path)).collect(),
-            bystanders: bystanders.chain(environment.program_folders()).collect(),
-            of_the_network: of_the_network.map(|path| real_path(&path)).collect(),
+            unrelated: unrelated.chain(environment.program_folders()).collect(),
+            network: network.map(|path| real_path(&path)).collect(),
             key_agents: key_agents.map(|path| real_path(&path)).collect(),
         }
     }

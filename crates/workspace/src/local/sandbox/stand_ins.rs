@@ -19,7 +19,7 @@ const SETTLED: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct StandIns {
-    /// From each path to the file that is mounted over it.
+    /// The file that is mounted over each path.
     pub files: BTreeMap<PathBuf, PathBuf>,
     pub variables: Vec<(String, String)>,
 }

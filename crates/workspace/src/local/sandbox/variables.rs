@@ -7,11 +7,11 @@ use crate::SandboxLimits;
 use crate::local::environment::Environment;
 
 /// Package managers read their logins from variables that begin so.
-const OF_REGISTRIES: &str = "ARTIFACTORY_ BUNDLE_ BUN_ CARGO_ CODEARTIFACT_ COMPOSER_ CONDA_ \
+const REGISTRY_VARIABLES: &str = "ARTIFACTORY_ BUNDLE_ BUN_ CARGO_ CODEARTIFACT_ COMPOSER_ CONDA_ \
     COREPACK_ GEM_ GOPROXY GRADLE_ MAVEN_ NEXUS_ NODE_AUTH_ NPM_ NUGET_ ORG_GRADLE_ PDM_ PIP_ \
     PNPM_ POETRY_ UV_ YARN_";
-/// The person's own accounts. Any other secret is taken to be the app's, like one in `.env`.
-const OF_THE_PERSON: &str = "ARM_ AWS_ AZURE_ BW_ CLAUDE_ CLOUDFLARE_ DIGITALOCEAN_ DOCKER_ FLY_ \
+/// The user's own accounts. Any other secret is taken to be the app's, like one in `.env`.
+const ACCOUNT_VARIABLES: &str = "ARM_ AWS_ AZURE_ BW_ CLAUDE_ CLOUDFLARE_ DIGITALOCEAN_ DOCKER_ FLY_ \
     GH_ GITHUB_ GITLAB_ GIT_ HEROKU_ HOMEBREW_ NETLIFY_ OP_ PULUMI_ TF_ TWINE_ VAULT_ VERCEL_";
 
 pub(super) struct SecretVariables(Vec<(String, Vec<Secret>)>);
@@ -31,7 +31,7 @@ impl SecretVariables {
         self.0.iter().map(|(name, _)| name)
     }
 
-    /// Each name, and whether a registry's `settings` refer to it. Those must still find it set.
+    /// Gives each variable's name, and whether it must stay set since `settings` refer to it.
     pub fn withheld(
         &self,
         limits: &SandboxLimits,
@@ -47,10 +47,10 @@ impl SecretVariables {
             let begins = |list: &str| list.split_whitespace().any(|it| capitals.starts_with(it));
             let is_referred_to =
                 ["${", "$", "${env."].iter().any(|it| settings.contains(&format!("{it}{name}")));
-            let is_for_registries = is_referred_to || begins(OF_REGISTRIES);
+            let is_for_registries = is_referred_to || begins(REGISTRY_VARIABLES);
             let is_given = capitals.ends_with("_PROXY")
                 || is_for_registries && limits.credentials == Credentials::Registries
-                || limits.env_files && !begins(OF_REGISTRIES) && !begins(OF_THE_PERSON);
+                || limits.env_files && !begins(REGISTRY_VARIABLES) && !begins(ACCOUNT_VARIABLES);
             if !is_given {
                 withheld.push((name.clone(), is_referred_to));
             }

@@ -61,21 +61,21 @@ fn detach(command: &mut Command) {
     unsafe { command.pre_exec(in_child) };
 }
 
-type Order = (Command, Handle, mpsc::Sender<io::Result<Child>>);
+type SpawnRequest = (Command, Handle, mpsc::Sender<io::Result<Child>>);
 
 /// Bubblewrap dies with the *thread* that started it, and tokio retires its idle threads.
 fn spawn_from_lasting_thread(command: Command) -> io::Result<Child> {
-    static ORDERS: LazyLock<mpsc::Sender<Order>> = LazyLock::new(|| {
-        let (orders, queue) = mpsc::channel();
+    static REQUESTS: LazyLock<mpsc::Sender<SpawnRequest>> = LazyLock::new(|| {
+        let (requests, queue) = mpsc::channel();
         std::thread::spawn(move || serve(queue));
-        orders
+        requests
     });
     let (reply, child) = mpsc::channel();
-    ORDERS.send((command, Handle::current(), reply)).map_err(|_| io::ErrorKind::BrokenPipe)?;
+    REQUESTS.send((command, Handle::current(), reply)).map_err(|_| io::ErrorKind::BrokenPipe)?;
     child.recv().map_err(io::Error::other)?
 }
 
-fn serve(queue: mpsc::Receiver<Order>) {
+fn serve(queue: mpsc::Receiver<SpawnRequest>) {
     #[cfg(target_os = "linux")]
     if let Err(error) = super::sockets::forbid_abstract_sockets() {
         tracing::warn!(%error, "commands with the network can reach abstract sockets");

@@ -17,8 +17,8 @@ pub(super) const WRITING_FLAGS: u32 =
 const SYS_FCHMODAT2: c_long = 452;
 const SYS_RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 
-/// As many as the kernel follows.
-const MOST_LINKS: usize = 40;
+/// The kernel follows this many symlinks.
+const MAX_LINKS: usize = 40;
 
 /// The arguments that name a file, by their positions.
 #[derive(Clone, Copy)]
@@ -31,13 +31,13 @@ pub(super) enum Name {
 
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
-    /// With the position of its flags.
+    /// An open, with the position of its flags.
     Open(Name, usize),
     /// `openat2`, whose flags are in a struct, where BPF cannot read them.
     OpenHow,
-    /// It changes the file that a symlink leads to.
+    /// The call changes the file that a symlink leads to.
     Content(Name),
-    /// It makes or removes the name itself.
+    /// The call makes or removes the name itself.
     Entry(Name),
     Rename(Name, Name),
 }
@@ -167,7 +167,7 @@ fn real_folder(folder: &Path) -> io::Result<PathBuf> {
 
 /// The last link may lead to a file that the call is about to create.
 fn follow_links(mut path: PathBuf, thread: i32) -> io::Result<PathBuf> {
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = path.read_link() else { break };
         path.pop();
         path = resolve_folder(&path.join(target), thread)?;

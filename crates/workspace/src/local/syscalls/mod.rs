@@ -52,7 +52,7 @@ fn dispatch(
             Next::Ended => break,
         };
         if let Some(socket_call) = call.socket_call() {
-            // It fails only where the command has ended.
+            // The send fails only where the command has ended.
             let _ = sockets.send((socket_call, call));
             continue;
         }

@@ -17,14 +17,14 @@ use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags};
 use super::filter::{ARCHITECTURE, Filter};
 
 /// The size of `sockaddr_storage`.
-const LONGEST_ADDRESS: usize = 128;
+const MAX_ADDRESS: usize = 128;
 
 /// `SECCOMP_IOCTL_NOTIF_SET_FLAGS` and `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`, of Linux 6.6.
 const SET_FLAGS: libc::Ioctl = 0x4008_2104;
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 impl Filter {
-    /// For a child between fork and exec: it neither allocates nor locks. Gives the descriptor on
+    /// This neither allocates nor locks, so it is safe between fork and exec. Gives the descriptor on
     /// which the held calls arrive.
     pub fn install(&self) -> io::Result<OwnedFd> {
         ARCHITECTURE.ok_or(Errno::NOSYS)?;
@@ -112,7 +112,7 @@ pub(in crate::local) enum Reply {
     },
 }
 
-/// Its thread waits until it is answered.
+/// A system call whose thread waits until it is answered.
 pub(in crate::local) struct HeldCall {
     listener: Arc<Listener>,
     call: libc::seccomp_notif,
@@ -151,7 +151,7 @@ impl HeldCall {
     /// The `sockaddr` of a `connect`.
     pub fn address(&self) -> io::Result<Vec<u8>> {
         let [_, pointer, length, ..] = self.call.data.args;
-        self.memory(pointer, LONGEST_ADDRESS.min(length as u32 as usize))
+        self.memory(pointer, MAX_ADDRESS.min(length as u32 as usize))
     }
 
     /// Gives fewer bytes where the caller's mapping ends.
@@ -180,7 +180,7 @@ impl HeldCall {
                 }
             }
         }
-        // It fails only where the caller was killed meanwhile.
+        // The reply fails only where the caller was killed meanwhile.
         let _ = self.listener.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
 

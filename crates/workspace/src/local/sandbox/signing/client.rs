@@ -9,7 +9,7 @@ use std::process::Command;
 
 use super::{FALLBACK_VARIABLE, PROGRAM, Request, Response, SOCKET};
 
-/// It runs before `main`, so that no second program has to be installed.
+/// This constructor runs before `main`, so that no second program has to be installed.
 #[allow(unsafe_code)]
 #[ctor::ctor(unsafe)]
 fn run_if_signer() {

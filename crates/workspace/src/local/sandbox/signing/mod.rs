@@ -1,7 +1,7 @@
 //! Signs a sandboxed git's commits and tags outside the sandbox, so that no key has to enter it.
 //!
 //! In the sandbox, git's signing program is the running Porthole under another name. It hands what
-//! is to be signed to a socket, behind which the person's own gpg or ssh-keygen signs it.
+//! is to be signed to a socket, behind which the user's own gpg or ssh-keygen signs it.
 
 #[cfg(target_os = "linux")]
 mod client;
@@ -27,10 +27,10 @@ use crate::local::environment::Environment;
 /// `/dev` is new in each sandbox, so these need no place on the real disk.
 const PROGRAM: &str = "/dev/porthole-sign";
 const SOCKET: &str = "/dev/porthole-sign.socket";
-/// Names the program that git would have run, for all that needs no key of the person's.
+/// Names the program that git would have run, for all that needs no key of the user's.
 const FALLBACK_VARIABLE: &str = "PORTHOLE_SIGNING_PROGRAM";
-const LARGEST_REQUEST: u64 = 16 << 20;
-/// The person may have to type a passphrase, or touch a key.
+const MAX_REQUEST_BYTES: u64 = 16 << 20;
+/// The user may have to type a passphrase, or touch a key.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +83,7 @@ impl Format {
 
 /// What a sandbox needs in order to reach the signer.
 pub(super) struct SignerAccess {
-    /// From a path in the sandbox to the real one.
+    /// Each mount's path in the sandbox, and its real path.
     pub files: [(PathBuf, PathBuf); 2],
     pub git_setting: (&'static str, &'static str),
     pub variable: (&'static str, &'static str),
@@ -102,16 +102,14 @@ impl Signer {
         // A socket's path may be only about 100 bytes long.
         let opened = File::open(&folder)?;
         let listener = UnixListener::bind(format!("/proc/self/fd/{}/socket", opened.as_raw_fd()))?;
-        let keyholder = Keyholder {
+        let server = SigningServer {
             scratch: folder.path().to_owned(),
             root: root.to_owned(),
             environment: environment.clone(),
         };
         let serving = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                if let Ok(Err(error)) =
-                    tokio::time::timeout(TIMEOUT, keyholder.answer(stream)).await
-                {
+                if let Ok(Err(error)) = tokio::time::timeout(TIMEOUT, server.answer(stream)).await {
                     tracing::warn!(%error, "a request for a signature was not answered");
                 }
             }
@@ -139,17 +137,17 @@ impl Signer {
     }
 }
 
-/// The side that has the person's keys.
-struct Keyholder {
+/// The side that has the user's keys.
+struct SigningServer {
     scratch: PathBuf,
     root: PathBuf,
     environment: Environment,
 }
 
-impl Keyholder {
+impl SigningServer {
     async fn answer(&self, mut stream: UnixStream) -> io::Result<()> {
         let mut bytes = Vec::new();
-        (&mut stream).take(LARGEST_REQUEST).read_to_end(&mut bytes).await?;
+        (&mut stream).take(MAX_REQUEST_BYTES).read_to_end(&mut bytes).await?;
         let request = rmp_serde::from_slice(&bytes).map_err(io::Error::other)?;
         let failed = |error| Response { messages: format!("{error}\n"), ..Response::default() };
         let response = self.sign(request).await.unwrap_or_else(failed);

@@ -104,7 +104,7 @@ async fn output_is_masked_across_reads_and_changes_with_or_without_a_sandbox() {
 async fn git_neither_trips_over_them_nor_commits_them() {
     let project = Project::new();
     project.shell(&format!("mkdir 'my app'; {ENV_FILE}; cp .env 'my app/.env'; {REPOSITORY}"));
-    // The person has put a key of their own into a committed file.
+    // The user has put a key of their own into a committed file.
     project.shell("echo KEY=their-own-words | tee -a .env .env.local");
     let script = "echo 2 >a; git status -s; git stash -q; git switch -qc other; git stash pop -q
         git mv 'my app' app; git add -A; git commit -qm two; git add -f .env.local 2>&- || true";

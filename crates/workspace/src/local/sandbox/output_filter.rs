@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use porthole_text::MaskStream;
 
-use super::credentials::{Confinement, Logins};
+use super::credentials::{Confinement, CredentialGuard};
 use super::reads::Watched;
 use super::secrets::{EnvFile, Secrets, Share};
 use super::{Sandbox, stand_ins};
 use crate::local::checkpoints::Store;
 use crate::{SandboxLimits, display_path};
 
-const MOST_NAMES: usize = 6;
+const MAX_NAMES: usize = 6;
 /// Signs of a missing login are looked for this far back from the end.
 const SEARCHED_BYTES: usize = 8000;
 
-pub(in crate::local) struct Screen {
+pub(in crate::local) struct OutputFilter {
     secrets: Arc<Secrets>,
     stream: MaskStream,
     withheld: Vec<Withheld>,
-    logins: Arc<Logins>,
-    /// Absent for a command that is not confined, and so lacks nothing.
+    logins: Arc<CredentialGuard>,
+    /// This is absent for a command that is not confined, and so lacks nothing.
     confinement: Option<Confinement>,
     line: String,
     last_output: String,
@@ -33,14 +33,14 @@ pub(in crate::local) struct Screen {
 struct Withheld {
     file: Arc<EnvFile>,
     shown: String,
-    /// Absent where reads cannot be seen.
+    /// This is absent where reads cannot be seen.
     stand_in: Option<Watched>,
     /// The output had the name of one of its secrets.
     is_mentioned: bool,
 }
 
-impl Screen {
-    /// For a command that is about to start. `limits` are those that it was just confined to.
+impl OutputFilter {
+    /// Call it just before the command starts, with the `limits` that it was confined to.
     pub(in crate::local) fn new(
         sandbox: &Sandbox,
         line: &str,
@@ -64,7 +64,7 @@ impl Screen {
             logins,
             confinement: limits.map(|limits| Confinement {
                 limits: limits.clone(),
-                surroundings: Arc::clone(sandbox.surroundings()),
+                context: Arc::clone(sandbox.context()),
             }),
             line: line.to_owned(),
             last_output: String::new(),
@@ -113,7 +113,7 @@ impl Screen {
 
 impl Withheld {
     fn watch(file: Arc<EnvFile>, sandbox: &Sandbox) -> Self {
-        let store = Store::new(&sandbox.options.shadow_folder);
+        let store = Store::new(&sandbox.options.checkpoint_folder);
         let stand_in = stand_ins::of(&file, Share::Settings, &store).ok();
         Self {
             shown: display_path(&sandbox.options.root, &file.path),
@@ -126,8 +126,8 @@ impl Withheld {
 
 fn describe(Withheld { file, shown, .. }: Withheld) -> String {
     let names = &file.redacted.withheld;
-    let first = names[..names.len().min(MOST_NAMES)].join(", ");
-    match names.len().saturating_sub(MOST_NAMES) {
+    let first = names[..names.len().min(MAX_NAMES)].join(", ");
+    match names.len().saturating_sub(MAX_NAMES) {
         0 => format!("{first} in {shown}"),
         more => format!("{first} and {more} more in {shown}"),
     }

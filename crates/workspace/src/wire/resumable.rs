@@ -1,6 +1,6 @@
 //! A stream of bytes that outlasts the connections that carry it.
 //!
-//! Each side keeps what it sent until the other has confirmed it, and after a break goes on from
+//! Each side keeps what it sent until the other has acknowledged it, and after a break goes on from
 //! the other's count. So nothing is lost, and nothing arrives twice.
 
 use std::io;
@@ -18,11 +18,11 @@ use tokio::time::timeout;
 use super::{receive, send};
 
 const PACKET_BYTES: usize = 32 * 1024;
-const CONFIRM_AFTER_BYTES: u64 = 512 * 1024;
+const ACK_AFTER_BYTES: u64 = 512 * 1024;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// A network that goes away closes nothing, so this much silence counts as a break.
-const SILENCE: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
 enum Packet {
@@ -32,34 +32,34 @@ enum Packet {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Parting {
-    /// One side is done with the line.
+pub(crate) enum Disconnect {
+    /// One side has closed the stream.
     Goodbye,
     Broken,
 }
 
-pub(crate) struct Line {
+pub(crate) struct ResumableStream {
     from_user: ReadHalf<DuplexStream>,
     to_user: WriteHalf<DuplexStream>,
-    unconfirmed: Mutex<Unconfirmed>,
+    unacknowledged: Mutex<Unacknowledged>,
     received: watch::Sender<u64>,
 }
 
 #[derive(Default)]
-struct Unconfirmed {
+struct Unacknowledged {
     /// How many bytes came before these.
     start: u64,
     bytes: BytesMut,
 }
 
-impl Line {
+impl ResumableStream {
     /// Gives its user's end too. That never makes a writer wait, or two sides that both write could
     /// block each other. Yamux bounds what is under way.
     pub fn new() -> (Self, DuplexStream) {
         let (own, users) = tokio::io::duplex(usize::MAX);
         let (from_user, to_user) = tokio::io::split(own);
-        let (unconfirmed, received) = (Mutex::default(), watch::Sender::new(0));
-        (Self { from_user, to_user, unconfirmed, received }, users)
+        let (unacknowledged, received) = (Mutex::default(), watch::Sender::new(0));
+        (Self { from_user, to_user, unacknowledged, received }, users)
     }
 
     pub fn received(&self) -> u64 {
@@ -72,51 +72,51 @@ impl Line {
         mut input: impl AsyncRead + Unpin,
         mut output: impl AsyncWrite + Unpin,
         other_has_received: u64,
-    ) -> Parting {
-        let Self { from_user, to_user, unconfirmed, received } = self;
-        unconfirmed.lock().confirm(other_has_received);
+    ) -> Disconnect {
+        let Self { from_user, to_user, unacknowledged, received } = self;
+        unacknowledged.lock().acknowledge(other_has_received);
         let ended = tokio::select! {
-            ended = take_in(&mut input, to_user, unconfirmed, received) => ended,
-            ended = give_out(&mut output, from_user, unconfirmed, received.subscribe()) => ended,
+            ended = receive_packets(&mut input, to_user, unacknowledged, received) => ended,
+            ended = send_packets(&mut output, from_user, unacknowledged, received.subscribe()) => ended,
         };
-        ended.map_or(Parting::Broken, |()| Parting::Goodbye)
+        ended.map_or(Disconnect::Broken, |()| Disconnect::Goodbye)
     }
 }
 
-impl Unconfirmed {
-    fn confirm(&mut self, count: u64) {
-        let confirmed = count.saturating_sub(self.start).min(self.bytes.len() as u64);
-        self.bytes.advance(confirmed as usize);
-        self.start += confirmed;
+impl Unacknowledged {
+    fn acknowledge(&mut self, count: u64) {
+        let acknowledged = count.saturating_sub(self.start).min(self.bytes.len() as u64);
+        self.bytes.advance(acknowledged as usize);
+        self.start += acknowledged;
     }
 }
 
-async fn take_in(
+async fn receive_packets(
     input: &mut (impl AsyncRead + Unpin),
     to_user: &mut WriteHalf<DuplexStream>,
-    unconfirmed: &Mutex<Unconfirmed>,
+    unacknowledged: &Mutex<Unacknowledged>,
     received: &watch::Sender<u64>,
 ) -> io::Result<()> {
     loop {
-        match timeout(SILENCE, receive(input)).await?? {
+        match timeout(IDLE_TIMEOUT, receive(input)).await?? {
             Packet::Data(bytes) => {
-                // It fails where the user has gone, which `give_out` then tells the other side.
+                // The write fails where the user has gone, which `send_packets` then tells the other side.
                 let _ = to_user.write_all(&bytes).await;
                 received.send_modify(|count| *count += bytes.len() as u64);
             }
-            Packet::Received(count) => unconfirmed.lock().confirm(count),
+            Packet::Received(count) => unacknowledged.lock().acknowledge(count),
             Packet::Goodbye => return Ok(()),
         }
     }
 }
 
-async fn give_out(
+async fn send_packets(
     output: &mut (impl AsyncWrite + Unpin),
     from_user: &mut ReadHalf<DuplexStream>,
-    unconfirmed: &Mutex<Unconfirmed>,
+    unacknowledged: &Mutex<Unacknowledged>,
     mut received: watch::Receiver<u64>,
 ) -> io::Result<()> {
-    let missed = unconfirmed.lock().bytes.to_vec();
+    let missed = unacknowledged.lock().bytes.to_vec();
     for bytes in missed.chunks(PACKET_BYTES) {
         send(output, &Packet::Data(bytes.to_vec())).await?;
     }
@@ -126,7 +126,7 @@ async fn give_out(
     let mut buffer = vec![0; PACKET_BYTES];
     loop {
         let much_arrived = async {
-            let _ = received.wait_for(|count| *count >= told + CONFIRM_AFTER_BYTES).await;
+            let _ = received.wait_for(|count| *count >= told + ACK_AFTER_BYTES).await;
         };
         let fresh = tokio::select! {
             length = from_user.read(&mut buffer) => Some(&buffer[..length?]),
@@ -136,7 +136,7 @@ async fn give_out(
         match fresh {
             Some([]) => return send(output, &Packet::Goodbye).await,
             Some(bytes) => {
-                unconfirmed.lock().bytes.extend_from_slice(bytes);
+                unacknowledged.lock().bytes.extend_from_slice(bytes);
                 send(output, &Packet::Data(bytes.to_vec())).await?;
             }
             None => {
@@ -152,20 +152,25 @@ mod tests {
     use super::*;
 
     /// Passes on `length` bytes in each direction, and then breaks.
-    async fn carry_until_break(one: &mut Line, other: &mut Line, length: u64) {
+    async fn carry_until_break(
+        one: &mut ResumableStream,
+        other: &mut ResumableStream,
+        length: u64,
+    ) {
         let (one_has, other_has) = (one.received(), other.received());
         let [(one_out, other_in), (other_out, one_in)] = [(); 2].map(|()| tokio::io::duplex(999));
-        let partings = tokio::join!(
+        let disconnects = tokio::join!(
             one.carry(one_in.take(length), one_out, other_has),
             other.carry(other_in.take(length), other_out, one_has),
         );
-        assert_eq!(partings, (Parting::Broken, Parting::Broken));
+        assert_eq!(disconnects, (Disconnect::Broken, Disconnect::Broken));
     }
 
     #[tokio::test]
     async fn every_byte_arrives_once_wherever_the_connection_breaks() {
         let sent: Vec<u8> = (0..400_000u32).flat_map(u32::to_be_bytes).collect();
-        let [(mut one, mut ones_user), (mut other, mut others_user)] = [Line::new(), Line::new()];
+        let [(mut one, mut ones_user), (mut other, mut others_user)] =
+            [ResumableStream::new(), ResumableStream::new()];
         ones_user.write_all(&sent).await.unwrap();
         others_user.write_all(&sent).await.unwrap();
 

@@ -7,18 +7,18 @@ use crate::RemoteError;
 
 /// Which machine a workspace is on.
 #[async_trait]
-pub trait Place: Send + Sync {
-    /// Such as "ssh buildbox". None for this machine.
+pub trait Host: Send + Sync {
+    /// The machine's label, such as "ssh buildbox". None for this machine.
     fn location(&self) -> Option<&str>;
 
     /// Connects, where that is needed. Until it has, another machine's root is as it was written.
     async fn machine(&self) -> Result<Machine, RemoteError>;
 }
 
-/// What rules and prompts need to know of it. Paths have their links resolved.
+/// What rules and prompts need to know of a machine. Paths have symlinks resolved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Machine {
-    /// Such as "linux".
+    /// The operating system, such as "linux".
     pub system: String,
     pub home: Option<PathBuf>,
     pub temp_folders: Vec<PathBuf>,
