@@ -47,3 +47,13 @@ fn each_crate_is_in_the_table_and_depends_only_on_lower_layers() {
         }
     }
 }
+
+#[test]
+fn only_the_state_machine_assigns_a_cards_role_or_status() {
+    let assignment = r"(\.role|run\.status|\.run)(, [^=]*\)|\))? = ";
+    let mut grep = Command::new("grep");
+    grep.args(["-rlE", "--include=*.rs", "--exclude=tests.rs", "--exclude-dir=tests", assignment]);
+    grep.args(["board", "card", "changes", "chats", "routines", "store", "turns", "worktrees"]);
+    let found = grep.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../crates")).output();
+    assert_eq!(String::from_utf8(found.unwrap().stdout).unwrap(), "card/src/lifecycle.rs\n");
+}

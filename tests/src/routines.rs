@@ -181,3 +181,21 @@ async fn it_rests_while_its_project_is_closed() {
     assert!(office.wake_at("2026-06-01T09:30").await.is_empty());
     assert_eq!(office.wake_at("2026-06-01T10:00").await.len(), 1);
 }
+
+#[tokio::test]
+async fn its_history_says_that_its_card_failed() {
+    let office = Office::new("0 9 * * *", "2026-06-01T08:30").await;
+    office.desk.shell("git init -qb main");
+    office.save(Some("Nightly"), Routine { as_card: true, ..routine("0 9 * * *") }).await.unwrap();
+    office.wake_at("2026-06-01T09:00").await;
+    let board = Topic::Board { project: office.desk.fixture.project().to_owned() };
+    let mut updates = office.desk.engine.subscribe(board, 0).await.unwrap();
+    let has_failed = |card: &Card| matches!(card.run.status, CardStatus::Failed { .. });
+    while !matches!(next_of(&mut updates).await, Update::Board { update } if update.cards.iter().any(has_failed))
+    {
+    }
+    assert_has(
+        &office.history().await[0].to_string(),
+        "card #1, failed: The project is not committed",
+    );
+}

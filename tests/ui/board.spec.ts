@@ -205,7 +205,7 @@ test("a rehearsal finds a conflict, and the agent is handed it", async ({
     await expect(board.column("Review")).toContainText(title);
   }
   await button(page, "Rehearse").click();
-  await expect(board.side).toContainText("1 of 2 cards failed");
+  await expect(board.side).toContainText("#1 and #2 fail together");
   await expect(board.side).toContainText("name.txt");
 
   await board.drag("Say hot", board.column("Done"));
@@ -284,4 +284,40 @@ test("a card that Porthole closed on goes on afterwards, and its pull request is
   await button(page, "Push and open").click();
   await expect(board.side.getByRole("link", { name: address })).toBeVisible();
   expect(porthole.git("-C", origin, "log", "--all", "--name-only")).toContain("water.txt");
+});
+
+test("a rehearsal names the cards that clash, and evidence says when it is out of date", async ({
+  page,
+  board,
+  model,
+  porthole,
+  openWindow,
+}) => {
+  porthole.write({ "README.md": "Tea\n" });
+  porthole.commitProject();
+  porthole.configure({ gate: "[ ! -f milk ] || [ ! -f lemon ] || ! echo The milk curdles" });
+  const files = { "Add milk": "milk", "Add lemon": "lemon", "Add a cup": "cup" };
+  const scripts = Object.entries(files).map(([title, file]) => [title, [write(file, "1\n")]]);
+  scriptCards(model, Object.fromEntries(scripts));
+  await openWindow();
+  await board.show();
+  const ids = [];
+  for (const title of Object.keys(files)) {
+    const { id } = await board.add({ title });
+    await porthole.request("card.run", { card: id });
+    await expect(board.card(title)).toContainText("Checks pass", SLOW);
+    ids.push(id);
+  }
+  await button(page, "Rehearse").click();
+  await expect(board.side).toContainText("#1 and #2 fail together", SLOW);
+  await expect(board.side).toContainText("The milk curdles");
+  await expect(board.side.getByRole("listitem").filter({ hasText: "#3" })).toContainText("Cleared");
+  await expect(board.card("Add lemon")).toContainText("#1 and #2 fail together");
+  await expectAccessible(page, "a rehearsal with a clash");
+
+  const fields = { choices: { gate: "test -f saucer" } };
+  await porthole.request("card.update", { card: ids.at(-1) ?? "", fields });
+  await expect(board.card("Add a cup")).toContainText("Evidence is out of date");
+  await board.open("Add a cup");
+  await expect(board.side).toContainText("The card’s gate has changed since.");
 });

@@ -8,7 +8,7 @@ use porthole_text::non_blank;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::overview::{Overview, Place, called, card_number, role_called};
+use crate::overview::{BoardPosition, Overview, called, card_number, role_called};
 use crate::requests::boards::Named;
 use crate::{Boards, Result};
 
@@ -40,7 +40,7 @@ pub struct CardEdit {
     pub read_only: Option<Vec<String>>,
 }
 
-/// A change to the board, column or lane that a [`Place`] names.
+/// A change to the board, column or lane that a [`BoardPosition`] names.
 #[derive(Clone, Debug)]
 pub enum LayoutEdit {
     Add { name: String, role: Option<String> },
@@ -129,7 +129,7 @@ impl Overview {
         &self,
         part: LayoutPart,
         edit: LayoutEdit,
-        place: &Place,
+        place: &BoardPosition,
     ) -> Result<LayoutRequest> {
         let board = self.board(place, None)?;
         let column = || named(&board.columns, &place.column);

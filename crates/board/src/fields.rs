@@ -74,7 +74,8 @@ pub(crate) fn add_comment(
         return Err(bad_request("The comment is empty. Write something in it"));
     }
     at_most(MOST_COMMENTS, card.comments.len() + 1, "comments")?;
-    card.comments.push(CardComment { author, text, place, at: porthole_store::now() });
+    let at = porthole_store::now();
+    card.comments.push(CardComment { author, text, place, at, outdated: false });
     Ok(())
 }
 
@@ -110,7 +111,7 @@ fn tidy_choices(choices: TurnOptions) -> Result<TurnOptions> {
     Ok(TurnOptions { gate: gate.transpose()?, ..choices })
 }
 
-/// They are kept relative, since a card works in a copy of the project.
+/// Paths are kept relative, since a card works in a copy of the project.
 fn tidy_paths(paths: &[String], project: &Path) -> Result<Vec<String>> {
     at_most(MOST_PATHS, paths.len(), "paths in each part of its scope")?;
     let relative = |written: &str| {

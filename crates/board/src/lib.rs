@@ -2,7 +2,6 @@
 //!
 //! The wording and the edits by name are public, so that the command line matches the `kanban` tool.
 
-mod dependencies;
 mod edits;
 mod fields;
 mod follow;
@@ -28,7 +27,7 @@ use crate::plan_cards::PlanCards;
 use crate::tool::Kanban;
 
 pub use edits::{CardEdit, LayoutEdit, LayoutPart, LayoutRequest};
-pub use overview::{Overview, Place};
+pub use overview::{BoardPosition, Overview};
 pub use runs::CardRuns;
 pub use tool::Args;
 pub use wording::{describe_board, describe_diff, describe_merge, describe_rehearsal};

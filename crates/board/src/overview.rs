@@ -23,7 +23,7 @@ pub struct Overview {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-pub struct Place {
+pub struct BoardPosition {
     /// Default: the card's own, or the first
     pub board: Option<String>,
     pub column: Option<String>,
@@ -43,7 +43,9 @@ impl Boards {
 
     /// Changes nothing. A project with no board yet is shown with the one that it will get.
     pub(crate) async fn stored_overview(&self, root: &Path) -> Result<Overview> {
-        let cards = self.store.cards(root).await?;
+        let mut cards = self.store.cards(root).await?;
+        let settings = self.board_settings(root).await;
+        cards.iter_mut().for_each(|card| settings.mark_outdated(card));
         let mut boards = self.store.boards(root).await?;
         if boards.is_empty() {
             boards.push(first_board(root));
@@ -52,7 +54,12 @@ impl Boards {
     }
 
     /// Only what lies in the place and holds the query's words, in the order that a board is read.
-    pub async fn narrow(&self, overview: &mut Overview, to: &Place, query: &str) -> Result<()> {
+    pub async fn narrow(
+        &self,
+        overview: &mut Overview,
+        to: &BoardPosition,
+        query: &str,
+    ) -> Result<()> {
         if let Some(name) = non_blank(&to.board) {
             overview.boards = vec![called(&overview.boards, name)?.clone()];
         }
@@ -92,8 +99,8 @@ impl Overview {
         })
     }
 
-    /// The one that is named, or else the card's own, or else the first.
-    pub fn board(&self, place: &Place, card: Option<&Card>) -> Result<&Board> {
+    /// The board that is named, or else the card's own, or else the first.
+    pub fn board(&self, place: &BoardPosition, card: Option<&Card>) -> Result<&Board> {
         match (non_blank(&place.board), card.and_then(|card| self.board_of(card))) {
             (Some(name), _) => called(&self.boards, name),
             (None, own) => own.or(self.boards.first()).ok_or_else(|| bad_request("Add a board")),
@@ -114,14 +121,18 @@ impl Overview {
     }
 
     /// Also gives the role of the column that the card is added to.
-    pub fn adding(&self, place: &Place, fields: CardFields) -> Result<(AddCard, ColumnRole)> {
+    pub fn adding(
+        &self,
+        place: &BoardPosition,
+        fields: CardFields,
+    ) -> Result<(AddCard, ColumnRole)> {
         let (column, lane) = self.destination(place, None)?;
         let project = self.project.clone();
         Ok((AddCard { project, column: Some(column.id.clone()), lane, fields }, column.role))
     }
 
     /// Also gives the role of the column that the card is moved to.
-    pub fn moving(&self, card: &Card, place: &Place) -> Result<(MoveCard, ColumnRole)> {
+    pub fn moving(&self, card: &Card, place: &BoardPosition) -> Result<(MoveCard, ColumnRole)> {
         let (column, lane) = self.destination(place, Some(card))?;
         let before = non_blank(&place.before).map(|number| self.card(number)).transpose()?;
         if let Some(before) = before.filter(|before| before.column != column.id) {
@@ -133,7 +144,11 @@ impl Overview {
     }
 
     /// What the place leaves out stays as the card has it.
-    fn destination(&self, place: &Place, card: Option<&Card>) -> Result<(&Column, Option<LaneId>)> {
+    fn destination(
+        &self,
+        place: &BoardPosition,
+        card: Option<&Card>,
+    ) -> Result<(&Column, Option<LaneId>)> {
         let board = self.board(place, card)?;
         let own = card.and_then(|card| board.column(&card.column));
         let alike = board.first_column(card.map_or(ColumnRole::Backlog, |card| card.role));

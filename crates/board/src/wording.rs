@@ -3,7 +3,7 @@
 use porthole_proofs::describe_proofs;
 use porthole_protocol::{
     Board, Card, CardStatus, CommentAuthor, ErrorCode, Evidence, Failure, FileDiff, MergeResult,
-    Rehearsal,
+    Rehearsal, RehearsalVerdict,
 };
 
 use crate::Result;
@@ -51,6 +51,7 @@ impl Overview {
             ("Workspace", run.workspace.clone().or(card.workspace.clone())),
             ("Worktree", run.worktree.as_ref().map(|path| path.display().to_string())),
             ("Branch", run.branch.clone()),
+            ("Target branch", run.base_branch.clone()),
             ("Session", run.session.as_ref().map(ToString::to_string)),
             ("App", run.url.clone()),
             ("Pull request", run.pull_request.clone()),
@@ -65,16 +66,18 @@ impl Overview {
         let facts = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name}: {}", fact?)));
         let head: Vec<String> = std::iter::once(self.line(card)).chain(facts).collect();
         let evidence = run.evidence.as_ref().map(describe_evidence).unwrap_or_default();
-        let parts = [head.join("\n"), card.body.clone(), evidence, comments(card)];
+        let parts = [head.join("\n"), card.body.clone(), evidence, clashes(card), comments(card)];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
     fn line(&self, card: &Card) -> String {
         let lane = self.lane_of(card).map(|lane| format!("lane {}", lane.name));
         let after = card.after.iter().map(|number| format!("after #{number}"));
+        let is_outdated = card.run.evidence.as_ref().is_some_and(|it| it.outdated.is_some());
         let status = match &card.run.status {
             CardStatus::Idle => None,
             CardStatus::Done if card.run.changed.files == 0 => Some("no changes".to_owned()),
+            CardStatus::Review if is_outdated => Some("evidence out of date".to_owned()),
             status => Some(status.to_string()),
         };
         let status = status.and_then(|status| status.lines().next().map(str::to_owned));
@@ -127,15 +130,30 @@ pub fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
     if rehearsal.cards.is_empty() {
         return "No card is in review.".to_owned();
     }
-    let lines = rehearsal.cards.iter().map(|card| {
-        let outcome = match (card.conflicts.as_slice(), &card.gate) {
-            ([], Some(gate)) => gate.to_string(),
-            ([], None) => "It merges, and has no gate.".to_owned(),
-            (files, _) => format!("It conflicts in {}.", files.join(", ")),
+    let mut lines = Vec::new();
+    if rehearsal.cards.iter().all(|card| card.verdict == RehearsalVerdict::Unchecked) {
+        lines.push("Nothing was checked, since no card has a gate and no proof passes.".to_owned());
+    }
+    for card in &rehearsal.cards {
+        let verdict = match (card.verdict, &card.gate) {
+            (RehearsalVerdict::Cleared, Some(gate)) => format!("Cleared. {gate}"),
+            (RehearsalVerdict::Cleared, None) => {
+                "Cleared by the proofs. It has no gate.".to_owned()
+            }
+            (RehearsalVerdict::Unchecked, _) => "It merges, and has no gate.".to_owned(),
+            (RehearsalVerdict::Clashes, _) => "It clashes.".to_owned(),
         };
-        format!("#{} {}: {outcome}", card.number, card.title)
-    });
-    lines.chain(rehearsal.proofs.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
+        lines.push(format!("#{} {}: {verdict}", card.number, card.title));
+    }
+    let passing = rehearsal.proofs.iter().filter(|proof| proof.passed());
+    lines.extend(passing.map(ToString::to_string));
+    lines.extend(
+        rehearsal.failing_before.iter().map(|name| {
+            format!("The proof {name} does not pass, with these cards or without them.")
+        }),
+    );
+    lines.extend(rehearsal.clashes.iter().map(|clash| format!("\n{clash}")));
+    lines.join("\n")
 }
 
 pub fn describe_diff(files: &[FileDiff]) -> String {
@@ -181,7 +199,8 @@ fn dollars(amount: f64) -> String {
 fn describe_evidence(evidence: &Evidence) -> String {
     let commit = evidence.commit.as_ref().map(|commit| format!(" from commit {commit}"));
     let mut lines = vec![format!("Collected by Porthole{}:", commit.unwrap_or_default())];
-    lines.push(evidence.gate.as_ref().map_or("It has no gate.".to_owned(), ToString::to_string));
+    lines.extend(evidence.outdated.map(|why| format!("This is out of date: {why}.")));
+    lines.push(evidence.gate.as_ref().map_or("No gate was run.".to_owned(), ToString::to_string));
     lines.extend(evidence.proofs.iter().map(ToString::to_string));
     if let Some(page) = &evidence.page {
         let Evidence { console_errors, failed_requests, .. } = evidence;
@@ -199,12 +218,19 @@ fn describe_evidence(evidence: &Evidence) -> String {
     lines.join("\n")
 }
 
+fn clashes(card: &Card) -> String {
+    let open = card.run.clashes.iter().filter(|_| card.run.status != CardStatus::Done);
+    open.map(|clash| format!("In the last rehearsal, {clash}")).collect::<Vec<_>>().join("\n")
+}
+
 fn comments(card: &Card) -> String {
     let lines = card.comments.iter().map(|comment| {
         let author = match comment.author {
             CommentAuthor::Person => "User",
             CommentAuthor::Agent => "Agent",
+            CommentAuthor::Porthole => "Porthole",
         };
+        let author = if comment.outdated { &format!("{author} (outdated)") } else { author };
         let place =
             comment.place.as_ref().map(|place| format!(" on {}:{}", place.path, place.line));
         // Indented, so that a comment's second line cannot pass for another author's comment.

@@ -5,8 +5,8 @@ use porthole_protocol::request::{
     UndoChosen,
 };
 use porthole_protocol::{
-    Author, ChangeKind, Changes, Displaced, ErrorCode, FileChange, FileDiff, FileVersion, Handle,
-    Record, SessionId, SkippedFile, UndoScope, failure,
+    Author, Card, ChangeKind, Changes, Displaced, ErrorCode, FileChange, FileDiff, FileVersion,
+    Handle, Record, SessionId, SkippedFile, UndoScope, failure,
 };
 use porthole_session::{Sessions, Timeline, net_changes};
 use porthole_store::Store;
@@ -62,7 +62,8 @@ impl Handle<SessionChanges> for UndoChosen {
         let _lock = changes.sessions.locks.lock(&self.session).await;
         let (session, workspace) = changes.open_with_workspace(&self.session).await?;
         let chosen = self.chosen.iter().map(|path| workspace.root().join(path)).collect();
-        session.undo(workspace.as_ref(), self.turn, self.scope, &chosen).await
+        let restored = session.undo(workspace.as_ref(), self.turn, self.scope, &chosen).await?;
+        changes.outdate_evidence(&self.session, restored).await
     }
 }
 
@@ -70,7 +71,8 @@ impl Handle<SessionChanges> for Redo {
     async fn handle(self, changes: &SessionChanges) -> Result<Changes> {
         let _lock = changes.sessions.locks.lock(&self.session).await;
         let (session, workspace) = changes.open_with_workspace(&self.session).await?;
-        session.redo(workspace.as_ref()).await
+        let restored = session.redo(workspace.as_ref()).await?;
+        changes.outdate_evidence(&self.session, restored).await
     }
 }
 
@@ -78,7 +80,9 @@ impl Handle<SessionChanges> for RevertFile {
     async fn handle(self, changes: &SessionChanges) -> Result<Changes> {
         let _lock = changes.sessions.locks.lock(&self.session).await;
         let (session, workspace) = changes.open_with_workspace(&self.session).await?;
-        session.revert_file(workspace.as_ref(), &workspace.root().join(self.path)).await
+        let restored =
+            session.revert_file(workspace.as_ref(), &workspace.root().join(self.path)).await?;
+        changes.outdate_evidence(&self.session, restored).await
     }
 }
 
@@ -99,7 +103,8 @@ impl Handle<SessionChanges> for RestoreDisplaced {
         let _lock = changes.sessions.locks.lock(&self.session).await;
         let (session, workspace) = changes.open_with_workspace(&self.session).await?;
         let paths: Vec<_> = self.paths.iter().map(|path| workspace.root().join(path)).collect();
-        session.restore_displaced(workspace.as_ref(), self.seq, &paths).await
+        let restored = session.restore_displaced(workspace.as_ref(), self.seq, &paths).await?;
+        changes.outdate_evidence(&self.session, restored).await
     }
 }
 
@@ -112,6 +117,23 @@ impl SessionChanges {
             return Ok(Vec::new());
         }
         Ok(Undo { session: session.clone(), turn, scope }.handle(self).await?.skipped)
+    }
+
+    /// A card's evidence is not about the files that were restored in its chat. Gives `restored` back.
+    async fn outdate_evidence(&self, session: &SessionId, restored: Changes) -> Result<Changes> {
+        let project = self.store.session(session).await?.project;
+        let card = self.store.card_of_session(&project, session).await?;
+        if let Some(card) = card.filter(|_| !restored.files.is_empty()) {
+            let mark = |card: &mut Card| {
+                if let Some(evidence) = &mut card.run.evidence {
+                    porthole_card::evidence::compare_files(evidence, false);
+                    // Also where it was marked already, so that the board compares the files again.
+                    card.updated = porthole_store::now();
+                }
+            };
+            self.store.update_card(&card.id, mark).await?;
+        }
+        Ok(restored)
     }
 
     async fn workspace_of(&self, session: &SessionId) -> Result<Arc<dyn Workspace>> {

@@ -48,6 +48,8 @@ pub struct RoutineRun {
     pub by_hand: bool,
     pub session: Option<SessionId>,
     pub card: Option<CardNumber>,
+    /// The status of that card now, unless it was deleted.
+    pub card_status: Option<crate::CardStatus>,
     /// Why it did not start.
     pub fault: Option<String>,
     /// How the newest turn of its session ended.
@@ -88,7 +90,10 @@ impl std::fmt::Display for RoutineRun {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.fault, self.card, &self.outcome) {
             (Some(fault), ..) => write!(f, "not started: {fault}"),
-            (_, Some(number), _) => write!(f, "card #{number}"),
+            (_, Some(number), _) => match &self.card_status {
+                Some(status) => write!(f, "card #{number}, {status}"),
+                None => write!(f, "card #{number}, deleted"),
+            },
             (.., None) => f.write_str("started"),
             (.., Some(Outcome::Done)) => f.write_str("done"),
             (.., Some(Outcome::Stopped | Outcome::Interrupted)) => f.write_str("stopped"),

@@ -78,15 +78,19 @@ impl Store {
     pub async fn routine_runs(&self, routine: i64) -> Result<Vec<RoutineRun>> {
         let query = sqlx::query_as(
             "SELECT run, (SELECT event FROM events WHERE session = run ->> '$.session'
-                          ORDER BY seq DESC LIMIT 1)
-             FROM routine_runs WHERE routine = ? ORDER BY id DESC",
+                          ORDER BY seq DESC LIMIT 1),
+                    (SELECT card -> '$.run.status' FROM cards
+                     WHERE project = (SELECT project FROM routines WHERE id = ?1)
+                       AND number = run ->> '$.card')
+             FROM routine_runs WHERE routine = ?1 ORDER BY id DESC",
         );
-        let run = |(run, last): (String, Option<String>)| {
+        let run = |(run, last, status): (String, Option<String>, Option<String>)| {
+            let card_status = status.as_deref().map(decode).transpose()?;
             let outcome = match last.as_deref().map(decode).transpose()? {
                 Some(Event::TurnEnded { outcome }) => Some(outcome),
                 _ => None,
             };
-            Ok(RoutineRun { outcome, ..decode(&run)? })
+            Ok(RoutineRun { outcome, card_status, ..decode(&run)? })
         };
         query.bind(routine).fetch_all(&self.pool).await?.into_iter().map(run).collect()
     }

@@ -12,13 +12,14 @@ type Result<T> = std::result::Result<T, WorktreeError>;
 /// tree that it names is in that repository.
 #[async_trait]
 pub trait Worktree: Send + Sync {
-    /// The project's place in it.
+    /// The project's folder in the worktree.
     fn root(&self) -> PathBuf;
 
     /// None for this machine.
     fn remote(&self) -> Option<&Remote>;
 
-    async fn is_whole(&self) -> Result<bool>;
+    /// Whether its folder, its git registration and its metadata all exist.
+    async fn is_intact(&self) -> Result<bool>;
 
     /// Makes whatever is missing of the worktree and its branch, which then starts at `start`.
     /// Only a new worktree gets the copies. Gives the place to which a folder in the way was moved.
@@ -36,7 +37,7 @@ pub trait Worktree: Send + Sync {
     /// Refuses while it holds work that its branch does not have. The branch stays.
     async fn remove(&self) -> Result<()>;
 
-    /// Removes it with all that it holds, but for work in submodules. That is committed in the
+    /// Removes the worktree with all that it holds, but for work in submodules. That is committed in the
     /// project's checkout of them, or else the folder is moved aside, to the place that this gives.
     async fn discard(&self) -> Result<Option<PathBuf>>;
 
@@ -56,7 +57,7 @@ pub trait Worktree: Send + Sync {
     /// The files of a merge that still have conflict markers.
     async fn unresolved(&self) -> Result<Vec<String>>;
 
-    /// Makes it look as it would to hooks during a `git commit` of the work. The branch in the
+    /// Makes the worktree look as it would to hooks during a `git commit` of the work. The branch in the
     /// repository stays. The message is in `COMMIT_EDITMSG`.
     async fn stage_for_hooks(&self, stage: HookStage) -> Result<()>;
 

@@ -110,7 +110,7 @@ impl ChatWorktree<'_> {
 
     async fn repaired(&self) -> Result<LocalWorktree> {
         let (repository, worktree) = self.locate().await?;
-        if !worktree.is_whole().await? {
+        if !worktree.is_intact().await? {
             self.worktrees.projects.close_worktree(&worktree).await;
             let start = repository.tip(&repository.current_branch().await?).await?;
             ensure_worktree(&self.worktrees.projects, self.project, &repository, &worktree, &start)

@@ -26,7 +26,7 @@ pub async fn ensure_worktree(
     worktree: &dyn Worktree,
     start: &str,
 ) -> Result<Option<PathBuf>> {
-    if worktree.is_whole().await? {
+    if worktree.is_intact().await? {
         return Ok(worktree.ensure(start, Default::default()).await?);
     }
     let mut patterns = ALWAYS_COPIED.map(str::to_owned).to_vec();

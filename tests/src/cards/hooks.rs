@@ -4,7 +4,7 @@ use super::*;
 use crate::desk::*;
 
 impl Desk {
-    fn install_hook(&self, path: &str, script: &str) {
+    pub(super) fn install_hook(&self, path: &str, script: &str) {
         self.fixture.write(path, format!("#!/bin/sh\n{script}\n"));
         self.shell(&format!("chmod +x {path}"));
     }

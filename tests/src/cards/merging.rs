@@ -1,6 +1,4 @@
-use porthole_protocol::request::{
-    DeleteCard, DiscardCardWork, GetCardDiff, Rehearse, ResolveCardConflict,
-};
+use porthole_protocol::request::{DeleteCard, DiscardCardWork, GetCardDiff, ResolveCardConflict};
 
 use super::*;
 use crate::desk::*;
@@ -63,25 +61,6 @@ async fn a_conflict_leaves_both_sides_whole_until_the_agent_resolves_it() {
     assert_has(&desk.last_prompt(), "conflict markers, with your side first: f.txt");
     desk.land(&card).await;
     assert_eq!(desk.shell("cat f.txt; git log --format=%s"), "five\nTwo\nThree\nStart\n");
-}
-
-#[tokio::test]
-async fn a_rehearsal_finds_cards_that_pass_only_alone() {
-    let desk = Desk::with_git([]).await;
-    for (title, script, gate) in [
-        ("Change", "echo two > f.txt", "true"),
-        ("Rely", "touch uses-one", "grep one f.txt"),
-        ("Clash", "echo three > f.txt", "true"),
-    ] {
-        desk.model.push(bash(script));
-        desk.work(title, gated(gate)).await;
-    }
-    let before = desk.shell("git show-ref; git worktree list");
-    let rehearse = Rehearse { project: desk.fixture.project().to_owned(), board: None };
-    let cards = desk.engine.call(rehearse).await.unwrap().cards;
-    let seen: Vec<_> = cards.iter().map(|it| (it.passed(), it.conflicts.len())).collect();
-    assert_eq!(seen, [(true, 0), (false, 0), (false, 1)]);
-    assert_eq!(desk.shell("git show-ref; git worktree list"), before);
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@ mod closing;
 mod databases;
 #[cfg(target_os = "linux")]
 mod elsewhere;
+mod evidence;
 mod faults;
 mod generated;
 mod hooks;
@@ -12,13 +13,17 @@ mod isolation;
 mod merging;
 mod pages;
 mod proofs;
+mod rehearsals;
+mod reruns;
 mod running;
 mod subfolder;
 
 use std::path::Path;
 use std::time::Duration;
 
-use porthole_protocol::request::{AddCard, ListBoards, MergeCard, RunCard};
+use porthole_protocol::request::{
+    AddCard, ListBoards, MergeCard, RunCard, SendCardBack, UpdateCard,
+};
 use porthole_protocol::*;
 
 use crate::desk::Desk;
@@ -87,6 +92,15 @@ impl Desk {
     async fn land(&self, card: &Card) {
         let result = self.merge_card(card).await.unwrap();
         assert!(matches!(result, MergeResult::Merged { .. }), "{result:?}");
+    }
+
+    async fn send_back(&self, card: &Card, text: &str) {
+        let request = SendCardBack { card: card.id.clone(), text: text.into(), lines: Vec::new() };
+        self.engine.call(request).await.unwrap();
+    }
+
+    async fn edit_card(&self, card: &Card, fields: CardFields) {
+        self.engine.call(UpdateCard { card: card.id.clone(), fields }).await.unwrap();
     }
 
     fn last_prompt(&self) -> String {

@@ -158,3 +158,33 @@ async fn its_chat_has_its_own_jobs_which_end_when_another_process_merges_it() {
     other.shutdown().await;
     desk.engine.shutdown().await;
 }
+
+#[tokio::test]
+async fn its_address_goes_with_the_process_that_served_it() {
+    let desk = shop().await;
+    let card = desk.write_card("Look", plain()).await;
+    let process = tokio::runtime::Runtime::new().unwrap();
+    let (home, run) = (Some(desk.fixture.home().to_owned()), RunCard { card: card.id.clone() });
+    let starting = process.spawn(async move {
+        let options = porthole_engine::Options { home, ..Default::default() };
+        let engine = porthole_engine::Engine::start(options).await.unwrap();
+        engine.call(run).await.unwrap();
+    });
+    starting.await.unwrap();
+    desk.card_when(&card, |run| run.status == CardStatus::Review && run.url.is_some()).await;
+    process.shutdown_background();
+    desk.card_when(&card, |run| run.url.is_none()).await;
+}
+
+#[tokio::test]
+async fn a_proof_that_fails_on_the_target_too_is_blamed_on_no_card() {
+    let desk = shop().await;
+    let steps = [json!({ "action": "expect", "role": "heading", "name": "Tea", "visible": true })];
+    let proof = json!({ "url": "http://localhost:5173/", "steps": steps });
+    desk.fixture.write(".porthole/proofs/title.json", proof.to_string());
+    desk.model.push(write("README", "Tea"));
+    desk.work("Explain", gated("true")).await;
+    let rehearsal = desk.rehearse().await;
+    assert_eq!((rehearsal.clashes, rehearsal.failing_before), (vec![], vec!["title".to_owned()]));
+    desk.engine.shutdown().await;
+}

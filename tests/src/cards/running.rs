@@ -184,3 +184,18 @@ async fn a_card_whose_subagent_took_its_steps_is_over_budget() {
     let run = desk.work("One", CardFields { choices, ..CardFields::default() }).await.run;
     assert_eq!((run.status, run.steps), (CardStatus::OverBudget, 2));
 }
+
+#[tokio::test]
+async fn a_card_follows_the_work_that_it_waits_for_when_the_branch_was_switched() {
+    let desk = Desk::with_git([write("a.txt", "a\n")]).await;
+    let first = desk.work("First", plain()).await;
+    let after = || CardFields { after: Some(vec![first.number]), ..gated("test -f a.txt") };
+    let second = desk.work("Second", after()).await;
+    desk.shell("git switch -qc side");
+    desk.land(&first).await;
+    let run = desk.at_rest(&second).await.run;
+    assert_eq!((run.status, run.base_branch.as_deref()), (CardStatus::Review, Some("main")));
+
+    desk.shell("git merge -q main");
+    assert_eq!(desk.work("Third", after()).await.run.base_branch.as_deref(), Some("side"));
+}

@@ -36,6 +36,10 @@ export type Methods = {
   "session.tour": { params: StartTour; reply: SessionSummary };
   "changes.list": { params: ListChanges; reply: Array<FileDiff> };
   "changes.undo": { params: Undo; reply: Changes };
+  "changes.uncertain": { params: ListUncertainChanges; reply: Array<FileDiff> };
+  "changes.undoChosen": { params: UndoChosen; reply: Changes };
+  "changes.displaced": { params: ListDisplaced; reply: Array<Displaced> };
+  "changes.restore": { params: RestoreDisplaced; reply: Changes };
   "changes.redo": { params: Redo; reply: Changes };
   "changes.revert": { params: RevertFile; reply: Changes };
   "board.list": { params: ListBoards; reply: BoardUpdate };
@@ -207,6 +211,11 @@ export type Attachment = { "type": "file", path: string, text: string,
 effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
 /**
+ * Who made a change.
+ */
+export type Author = "chat" | "unknown" | "unrecorded";
+
+/**
  * The hash of a stored file's bytes.
  */
 export type BlobId = string;
@@ -221,7 +230,7 @@ columns: Array<Column>,
  */
 lanes: Array<Lane>,
 /**
- * The names of those over which it spreads the cards that name none.
+ * The names of the workspaces over which it spreads the cards that name none.
  */
 workspaces: Array<string>, };
 
@@ -241,11 +250,11 @@ export type BoardUpdate = {
  */
 whole: boolean,
 /**
- * All of them, in every update.
+ * Every board, in every update.
  */
 boards: Array<Board>,
 /**
- * Those that are new or changed, in the order of their positions.
+ * The cards that are new or changed, in the order of their positions.
  */
 cards: Array<Card>, removed: Array<CardId>,
 /**
@@ -311,7 +320,7 @@ export type CallStatus = "done" | "failed" | "refused" | "interrupted";
  */
 export type Card = { id: CardId, project: string, number: number, board: BoardId, column: ColumnId,
 /**
- * That of its column.
+ * The role of its column. Only `porthole-card` changes it.
  */
 role: ColumnRole, lane: LaneId | null,
 /**
@@ -331,7 +340,7 @@ after: Array<number>,
  */
 choices: TurnOptions, scope: CardScope,
 /**
- * The name of the one to run in. Without it, its board or its project says.
+ * The name of the workspace to run in. Without it, its board or its project says.
  */
 workspace: string | null, comments: Array<CardComment>, run: CardRun, created: number, updated: number, };
 
@@ -339,7 +348,11 @@ export type CardComment = { author: CommentAuthor, text: string,
 /**
  * The line of the diff that it is about.
  */
-place: DiffPlace | null, at: number, };
+place: DiffPlace | null, at: number,
+/**
+ * The work that it was about is discarded, so no agent is given it.
+ */
+outdated: boolean, };
 
 /**
  * What is written on a card. A field that is left out stays as it is.
@@ -373,11 +386,11 @@ worktree: string | null, branch: string | null,
  */
 baseBranch: string | null, baseCommit: string | null,
 /**
- * The newest one that Porthole made on its branch.
+ * The newest commit that Porthole made on its branch.
  */
 commit: string | null, port: number | null,
 /**
- * Of its own dev server, while that runs.
+ * The address of its own dev server, while that runs.
  */
 url: string | null, changed: ChangeCounts, steps: number,
 /**
@@ -389,6 +402,14 @@ todos: [number, number] | null, usage: Usage,
  */
 cost: number | null,
 /**
+ * The part of `steps`, `usage` and `cost` that chats which are now deleted spent.
+ */
+spentEarlier: Spending,
+/**
+ * The names of the proofs that it is held to, whatever becomes of its chat.
+ */
+proofs: Array<string>,
+/**
  * When it last began to work.
  */
 started: number | null,
@@ -396,6 +417,23 @@ started: number | null,
  * What its agent is told when it next gets its turn.
  */
 feedback: Prompt | null,
+/**
+ * The mode, preset and read-only agent that came with a prompt in its chat. They hold until
+ * that prompt is answered.
+ */
+chatChoices: TurnOptions | null,
+/**
+ * The hash of the title, body and scope that its agent was last given.
+ */
+briefHash: string | null,
+/**
+ * What the last rehearsal found. Its agent is told at the next run.
+ */
+clashes: Array<Clash>,
+/**
+ * The check that refused its last merge. Its agent is told at the next run.
+ */
+mergeFailure: string | null,
 /**
  * Its page before any work was done.
  */
@@ -447,30 +485,22 @@ export type Check = {
 name: string, ok: boolean, detail: string, remedy: string | null, };
 
 /**
- * What the pickers or flags say for a turn. The config decides the rest.
- */
-export type TurnOptions = { agent?: string | null, mode?: Mode | null,
-/**
- * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
- */
-loop?: string | null, model?: ModelRef | null,
-/**
- * How hard the model thinks: an effort, or a name from its config.
- */
-variant?: string | null, preset?: Preset | null,
-/**
- * The command that has to pass before the turn is done. An empty one means none.
- */
-gate?: string | null, maxSteps?: number | null,
-/**
- * In US dollars.
- */
-maxCost?: number | null, };
-
-/**
  * A web view knows a chosen file's content and not its path.
  */
 export type ChosenFile = { name: string, base64: string, };
+
+/**
+ * Cards that fail together, and pass when any one of them is left out.
+ */
+export type Clash = { cards: Array<number>, conflicts: Array<string>,
+/**
+ * The gates that failed.
+ */
+gates: Array<GateRun>,
+/**
+ * The proofs that did not pass.
+ */
+proofs: Array<ProofReport>, };
 
 /**
  * Refused while a chat or a card is at work.
@@ -501,7 +531,7 @@ project?: string | null,
  */
 session?: SessionId | null, command: BrowserCommand, };
 
-export type CommentAuthor = "person" | "agent";
+export type CommentAuthor = "person" | "agent" | "porthole";
 
 export type CommentOnCard = { card: CardId, text: string, };
 
@@ -613,6 +643,15 @@ spareBytes: number, };
  */
 export type DismissBlocker = { post: number, };
 
+/**
+ * What one undo or revert took out of the files.
+ */
+export type Displaced = {
+/**
+ * The `seq` of the undo's or the revert's event.
+ */
+seq: number, at: number, paths: Array<string>, };
+
 export type Doctor = { project?: string | null, };
 
 export type Download = { id: string, name: string,
@@ -636,7 +675,7 @@ export type Effect = { "type": "seen", path: string, hash: string, } | { "type":
 /**
  * Its window in tokens.
  */
-context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
+context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "workspace_changed" } | { "type": "settings_changed" } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
 
 /**
  * Turns voice mode on, and is sent again when any of these changes.
@@ -684,19 +723,23 @@ keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, };
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, } | { "type": "late_changes_found", found: Array<LateChange>, } | { "type": "files_restored", changes: Changes, };
 
 export type Evidence = {
 /**
  * None in a folder with no git.
  */
-commit: string | null, gate: GateRun | null, proofs: Array<ProofReport>,
+commit: string | null,
+/**
+ * The card's gate at that time, empty for none. Evidence of 0.1.0 lacks it.
+ */
+configuredGate: string | null, outdated: Outdated | null, gate: GateRun | null, proofs: Array<ProofReport>,
 /**
  * The page that was looked at. Without one, the pictures and the two lists say nothing.
  */
 page: string | null, before: Image | null, after: Image | null, regions: Array<ChangedRegion>,
 /**
- * Those that the page did not have before.
+ * The errors that the page did not have before.
  */
 consoleErrors: Array<string>, failedRequests: Array<string>,
 /**
@@ -704,7 +747,7 @@ consoleErrors: Array<string>, failedRequests: Array<string>,
  */
 notes: Array<string>,
 /**
- * The agent's last words: the one part that is a claim.
+ * The agent's final message: the one part that is a claim.
  */
 summary: string, };
 
@@ -737,7 +780,7 @@ export type Failure = { code: ErrorCode, message: string, };
 /**
  * One file's change, as the checkpoints keep it. An absent version is an absent file.
  */
-export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, };
+export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, author?: Author, };
 
 /**
  * One file's change, ready to show.
@@ -913,6 +956,15 @@ export type Lane = { id: LaneId, name: string, };
 
 export type LaneId = string;
 
+/**
+ * A change that no call's result holds: a job's, or that of a command that a crash cut off.
+ */
+export type LateChange = { id: string,
+/**
+ * When its command started, which tells its turn.
+ */
+started: number, at: number, change: FileChange, };
+
 export type Layer = "built_in" | "user" | "project";
 
 export type LineComment = { place: DiffPlace, text: string, };
@@ -933,6 +985,11 @@ export type ListBoards = { project: string, };
  * All that the session has changed and not taken back.
  */
 export type ListChanges = { session: SessionId, };
+
+/**
+ * The oldest first.
+ */
+export type ListDisplaced = { session: SessionId, };
 
 /**
  * Without a path, lists the home folder.
@@ -964,6 +1021,11 @@ export type ListSessions = { project: string, };
 export type ListSetup = { project: string, kind: SetupKind, };
 
 export type ListShortcuts = { project: string, };
+
+/**
+ * The changes whose author is unknown, among those that this undo would cover.
+ */
+export type ListUncertainChanges = { session: SessionId, turn?: number | null, scope: UndoScope, };
 
 export type ListVoiceDevices = globalThis.Record<symbol, never>;
 
@@ -1036,7 +1098,7 @@ export type MergeCard = { card: CardId,
  */
 overrideGate: boolean, };
 
-export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
+export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "no_changes" } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
 
 /**
  * How much of the project a turn can reach.
@@ -1157,6 +1219,11 @@ export type OpenProject = { path: string, };
 export type OpenPullRequest = { card: CardId, };
 
 export type Outcome = { "type": "done" } | { "type": "stopped" } | { "type": "interrupted" } | { "type": "failed", failure: Failure, };
+
+/**
+ * Why evidence no longer describes its card.
+ */
+export type Outdated = "ran_again" | "files_changed" | "gate_changed" | "conflict";
 
 /**
  * A page as it was just after it had loaded.
@@ -1310,7 +1377,7 @@ export type Prompt = { text: string, attachments: Array<Attachment>, };
 
 export type Proof = { url: string, author: ProofAuthor, steps: Array<ProofStep>, };
 
-export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "expect";
+export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "dialog" | "expect";
 
 export type ProofAuthor = "person" | "agent";
 
@@ -1361,7 +1428,11 @@ selector?: string,
 /**
  * To fill, select or expect. A secret is {env:PROOF_NAME}
  */
-value?: string, key?: string, url?: string,
+value?: string,
+/**
+ * For dialog, which follows the step that opens it. A prompt's text is the value
+ */
+accept?: boolean, key?: string, url?: string,
 /**
  * All of the target's text
  */
@@ -1429,14 +1500,17 @@ words: Array<string>, };
  */
 export type Redo = { session: SessionId, };
 
+export type Rehearsal = { cards: Array<RehearsedCard>, clashes: Array<Clash>,
 /**
- * The cards in review, merged one upon the other in a scratch worktree.
+ * All of the project's proofs, replayed on as many cards as could be merged.
  */
-export type Rehearsal = { cards: Array<RehearsedCard>,
+proofs: Array<ProofReport>,
 /**
- * All of the project's, replayed on the cards together.
+ * The names of the proofs that fail on the target branch too, for which no card is blamed.
  */
-proofs: Array<ProofReport>, };
+failing_before: Array<string>, };
+
+export type RehearsalVerdict = "cleared" | "unchecked" | "clashes";
 
 export type Rehearse = { project: string,
 /**
@@ -1444,13 +1518,13 @@ export type Rehearse = { project: string,
  */
 board?: BoardId | null, };
 
-export type RehearsedCard = { number: number, title: string,
+export type RehearsedCard = { number: number, title: string, verdict: RehearsalVerdict,
 /**
- * The files that kept it from being merged with those before it.
+ * The files in conflict, in the clashes that it is part of.
  */
 conflicts: Array<string>,
 /**
- * Its gate, run on all of the cards together.
+ * The run of its gate: in its first clash, or else with the cleared cards.
  */
 gate: GateRun | null, };
 
@@ -1494,6 +1568,15 @@ export type RestartMcpServer = { project: string, name: string, };
 export type RestartService = { project: string, session?: SessionId | null, name: string, };
 
 /**
+ * Brings back what an undo or a revert displaced, at any later time.
+ */
+export type RestoreDisplaced = { session: SessionId, seq: number,
+/**
+ * Without any, all of its files.
+ */
+paths: Array<string>, };
+
+/**
  * Writes the accepted version over what a command made of its file.
  */
 export type RestoreProof = { project: string, name: string, };
@@ -1532,6 +1615,10 @@ export type RoutineRun = { at: number,
  * Someone started it, and not its schedule.
  */
 byHand: boolean, session: SessionId | null, card: number | null,
+/**
+ * The status of that card now, unless it was deleted.
+ */
+cardStatus: CardStatus | null,
 /**
  * Why it did not start.
  */
@@ -1754,6 +1841,8 @@ path: string,
  */
 line: number | null, };
 
+export type Spending = { steps: number, usage: Usage, cost: number | null, };
+
 /**
  * The words of an utterance, joined by spaces, are its text.
  */
@@ -1873,9 +1962,40 @@ export type TrustProject = { path: string,
 fingerprint?: string | null, };
 
 /**
- * Takes back a turn and those after it; without `turn`, the last one.
+ * What the pickers or flags say for a turn. The config decides the rest.
+ */
+export type TurnOptions = { agent?: string | null, mode?: Mode | null,
+/**
+ * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
+ */
+loop?: string | null, model?: ModelRef | null,
+/**
+ * How hard the model thinks: an effort, or a name from its config.
+ */
+variant?: string | null, preset?: Preset | null,
+/**
+ * The command that has to pass before the turn is done. An empty one means none.
+ */
+gate?: string | null, maxSteps?: number | null,
+/**
+ * In US dollars.
+ */
+maxCost?: number | null, };
+
+/**
+ * Takes back a turn and those after it; without `turn`, the last one. It leaves the
+ * changes whose author is unknown.
  */
 export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope, };
+
+/**
+ * An undo that also takes back the uncertain changes that the person chose.
+ */
+export type UndoChosen = { session: SessionId, turn?: number | null, scope: UndoScope,
+/**
+ * As in their `FileDiff`s.
+ */
+chosen: Array<string>, };
 
 export type UndoScope = "both" | "files" | "conversation";
 

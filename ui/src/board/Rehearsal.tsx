@@ -1,13 +1,14 @@
 import { FlaskConical } from "lucide-react";
+import { Fragment } from "react";
 import { create } from "zustand";
 import { request } from "../api/client";
-import type { Rehearsal, RehearsedCard } from "../api/protocol";
+import type { Rehearsal, RehearsalVerdict, RehearsedCard } from "../api/protocol";
 import { Button, EmptyState, Loading, Notice } from "../components";
 import { toProblem, type Problem } from "../lib/problem";
 import { count } from "../lib/words";
 import { passes, ProofCards } from "../proofs/ProofCard";
 import { ProblemNotice } from "../shell/ProblemNotice";
-import { Check, GateCheck } from "./review/Check";
+import { ClashChecks, describeClash, listCards } from "./Clash";
 import { SidePanel } from "./SidePanel";
 import { allCards } from "./store";
 import { openCard, showSide } from "./view";
@@ -32,29 +33,49 @@ export function rehearse(project: string) {
   );
 }
 
-function Rehearsed({ card: { number, title, conflicts, gate } }: { card: RehearsedCard }) {
+const VERDICTS: Record<RehearsalVerdict, { words: string; tone: string }> = {
+  cleared: { words: "Cleared", tone: "good" },
+  unchecked: { words: "Merges, with no gate", tone: "muted" },
+  clashes: { words: "Clashes", tone: "bad" },
+};
+
+function Rehearsed({ card: { number, title, verdict } }: { card: RehearsedCard }) {
   function open() {
     const card = allCards().find((it) => it.number === number);
     if (card) openCard(card);
   }
+  const { words, tone } = VERDICTS[verdict];
   return (
-    <li className="stack">
-      <button type="button" className="link-button" onClick={open}>
+    <li className="check row">
+      <button type="button" className="link-button grow truncate" onClick={open}>
         <span className="muted">#{number}</span> <strong>{title}</strong>
       </button>
-      <ul className="card checks">
-        {conflicts.length > 0 ? (
-          <Check passed={false} title="Conflicts with the cards before it" lines={conflicts} />
-        ) : (
-          <Check passed title="Merges cleanly" />
-        )}
-        {gate && <GateCheck gate={gate} />}
-      </ul>
+      <span className={`${tone} small`}>{words}</span>
     </li>
   );
 }
 
-function Result({ cards, proofs }: Rehearsal) {
+/** The heading of a rehearsal that found no clash. */
+function NoClash({ cards, proofs }: Pick<Rehearsal, "cards" | "proofs">) {
+  const unchecked = cards.filter(({ verdict }) => verdict === "unchecked");
+  if (unchecked.length === cards.length) {
+    return (
+      <Notice tone="waiting" title="Nothing was checked">
+        The cards merge without a conflict, but none has a gate, and no proof passed.
+      </Notice>
+    );
+  }
+  const passed = proofs.filter(passes).length;
+  return (
+    <Notice title={unchecked.length > 0 ? "No clash was found" : "They work together"}>
+      Nothing was merged. Merge them when you like.
+      {passed > 0 && ` ${count(passed, "proof")} passed.`}
+      {unchecked.length > 0 && ` No gate ran for ${listCards(unchecked.map((it) => it.number))}.`}
+    </Notice>
+  );
+}
+
+function Result({ cards, clashes, proofs, failing_before: failingBefore }: Rehearsal) {
   if (cards.length === 0) {
     return (
       <EmptyState icon={FlaskConical} title="No card is in review">
@@ -62,31 +83,26 @@ function Result({ cards, proofs }: Rehearsal) {
       </EmptyState>
     );
   }
-  const failed = cards.filter(({ conflicts, gate }) => conflicts[0] || gate?.passed === false);
-  const unproved = proofs.filter((proof) => !passes(proof));
   return (
     <>
-      {failed.length + unproved.length === 0 && (
-        <Notice title="They work together">
-          Nothing was merged. Merge them when you like.
-          {proofs.length > 0 && ` ${count(proofs.length, "proof")} passed.`}
+      {clashes.length === 0 && <NoClash cards={cards} proofs={proofs} />}
+      {clashes.map((clash) => (
+        <Fragment key={clash.cards.join()}>
+          <Notice tone="bad" title={describeClash(clash)}>
+            {clash.cards.length === 1
+              ? "Send it back. Its agent gets the target branch and this failure."
+              : "Merge one, then send another back. Its agent gets the merged work and this failure."}
+          </Notice>
+          <ClashChecks clash={clash} />
+        </Fragment>
+      ))}
+      {failingBefore.length > 0 && (
+        <Notice tone="waiting" title={`${count(failingBefore.length, "proof")} did not pass`}>
+          That is so on the target branch too, without these cards.
         </Notice>
       )}
-      {unproved.length > 0 && (
-        <Notice
-          tone="bad"
-          title={`${unproved.length} of ${count(proofs.length, "proof")} did not pass`}
-        >
-          They were replayed on all of these cards together.
-        </Notice>
-      )}
-      <ProofCards reports={unproved} />
-      {failed.length > 0 && (
-        <Notice tone="bad" title={`${failed.length} of ${count(cards.length, "card")} failed`}>
-          Nothing was merged. Merge the others first, then send these back to be fixed.
-        </Notice>
-      )}
-      <ul className="stack roomy">
+      <ProofCards reports={proofs.filter(({ name }) => failingBefore.includes(name))} />
+      <ul className="card checks">
         {cards.map((card) => (
           <Rehearsed key={card.number} card={card} />
         ))}

@@ -1,9 +1,18 @@
-import { CircleAlert, CircleCheck, CircleX, Clock, GitMerge, type LucideIcon } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleX,
+  Clock,
+  GitMerge,
+  History,
+  type LucideIcon,
+} from "lucide-react";
 import type { Card, CardRun } from "../api/protocol";
 import { LineCounts } from "../diff/Diff";
 import { age, useNow } from "../lib/time";
 import { count, dollars } from "../lib/words";
 import { passes } from "../proofs/ProofCard";
+import { describeClash } from "./Clash";
 import { isBusy } from "./status";
 
 interface Line {
@@ -13,16 +22,19 @@ interface Line {
   text: string;
 }
 
-function reviewLine({ evidence }: CardRun): Line {
+function reviewLine({ evidence, clashes: [clash], mergeFailure }: CardRun): Line {
+  if (evidence?.outdated) return { tone: "muted", icon: History, text: "Evidence is out of date" };
+  if (clash) return { tone: "bad", icon: CircleX, text: describeClash(clash) };
   if (evidence?.gate?.passed === false)
     return { tone: "bad", icon: CircleX, text: "The gate fails" };
   const faults = evidence ? evidence.consoleErrors.length + evidence.failedRequests.length : 0;
   if (faults > 0) return { tone: "bad", icon: CircleX, text: count(faults, "new page error") };
   if (evidence?.proofs.some((proof) => !passes(proof)))
     return { tone: "bad", icon: CircleX, text: "A proof does not pass" };
+  if (mergeFailure) return { tone: "bad", icon: CircleX, text: "Its last merge was refused" };
   if (evidence?.gate ?? evidence?.proofs[0])
     return { tone: "good", icon: CircleCheck, text: "Checks pass" };
-  return { tone: "muted", icon: CircleCheck, text: "Finished, with no gate" };
+  return { tone: "muted", icon: CircleCheck, text: "Finished, and no gate ran" };
 }
 
 function lineOf(run: CardRun): Line | undefined {

@@ -1,7 +1,7 @@
 import { Pause, Pencil, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { request } from "../api/client";
-import type { Project, RoutineRun, RoutineSummary } from "../api/protocol";
+import type { CardStatus, Project, RoutineRun, RoutineSummary } from "../api/protocol";
 import { allCards } from "../board/store";
 import { openCard } from "../board/view";
 import { Badge, Button, Confirm, IconButton, Notice, reportError } from "../components";
@@ -12,9 +12,34 @@ import { openSession } from "../sessions/store";
 import { showBoard } from "../shell/layout";
 import { RoutineDialog } from "./RoutineDialog";
 
-function describe({ fault, card, outcome }: RoutineRun): string {
+function describeCard(status: CardStatus | null): string {
+  if (!status) return "was deleted";
+  switch (status.type) {
+    case "failed":
+      return `failed: ${status.message}`;
+    case "over_budget":
+      return "is over budget";
+    case "conflict":
+      return "has a merge conflict";
+    case "idle":
+      return "was stopped";
+    case "review":
+      return "is in review";
+    case "done":
+      return "is done";
+    case "blocked":
+    case "queued":
+      return "is queued";
+    case "waiting":
+      return "is waiting for you";
+    default:
+      return "is running";
+  }
+}
+
+function describe({ fault, card, cardStatus, outcome }: RoutineRun): string {
   if (fault) return `Not started: ${fault}`;
-  if (card) return `Card #${card}`;
+  if (card) return `Card #${card} ${describeCard(cardStatus)}`;
   if (outcome?.type === "failed") return `Failed: ${outcome.failure.message}`;
   if (outcome) return outcome.type === "done" ? "Done" : "Stopped";
   return "Started";
@@ -27,7 +52,7 @@ function Run({ project, run }: { project: string; run: RoutineRun }) {
     showBoard();
     if (card) openCard(card);
   }
-  const wentWrong = run.fault !== null || run.outcome?.type === "failed";
+  const wentWrong = run.fault !== null || (run.outcome ?? run.cardStatus)?.type === "failed";
   return (
     <li className="row">
       <span className="muted">

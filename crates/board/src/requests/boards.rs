@@ -13,12 +13,12 @@ use super::cards::remove_card;
 use crate::{Boards, Result};
 
 const LONGEST_NAME: usize = 60;
-/// Of boards in a project, and of columns and of lanes on a board.
+/// The limit of boards in a project, and of columns and of lanes on a board.
 const MOST_OF_A_KIND: usize = 50;
 
 impl Handle<Boards> for ListBoards {
     async fn handle(self, boards: &Boards) -> Result<BoardUpdate> {
-        Ok(boards.whole_boards(&project_root(&self.project)?).await?.0)
+        boards.whole_boards(&project_root(&self.project)?).await
     }
 }
 

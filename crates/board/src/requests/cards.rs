@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
+use porthole_card::dependencies;
+use porthole_card::lifecycle::{self, Event};
 use porthole_project::{known_name, project_root};
 use porthole_protocol::request::{
     AddCard, CommentOnCard, DeleteCard, MoveCard, SearchCards, UpdateCard,
 };
 use porthole_protocol::{
-    Board, Card, CardFields, CardId, CardStatus, Column, ColumnId, ColumnRole, CommentAuthor,
-    ErrorCode, Failure, Handle, LaneId, bad_request,
+    Board, Card, CardFields, CardId, Column, ColumnId, ColumnRole, CommentAuthor, ErrorCode,
+    Failure, Handle, LaneId, bad_request,
 };
 use porthole_store::BoardWrite;
 
 use super::boards::index_of;
-use crate::dependencies::check_dependencies;
 use crate::fields::{add_comment, apply_fields};
 use crate::{Boards, Result};
 
@@ -24,6 +25,8 @@ impl Handle<Boards> for AddCard {
         let root = project_root(&self.project)?;
         boards.prepare_card_fields(&root, &mut self.fields).await?;
         boards.boards_of(&root).await?;
+        let after = self.fields.after.as_deref().unwrap_or_default();
+        let is_blocked = boards.runs.is_blocked(&root, after).await?;
 
         let mut write = boards.store.write_boards().await?;
         if write.count_cards(&root).await? >= MOST_CARDS {
@@ -36,12 +39,12 @@ impl Handle<Boards> for AddCard {
         let mut card = blank_card(board, column, write.next_number(&root).await?);
         apply_fields(&mut card, self.fields)?;
         check_dependencies(&mut write, &card).await?;
-        check_move(&card, column.role)?;
+        let effects = lifecycle::apply(&mut card, Event::Moved { to: column.role, is_blocked })?;
         card.lane = self.lane;
         write.place(&mut card, column, None).await?;
         write.put_card(&mut card).await?;
         write.commit().await?;
-        if card.role == ColumnRole::Running { boards.act_on_move(card).await } else { Ok(card) }
+        boards.runs.perform(card, effects).await
     }
 }
 
@@ -49,37 +52,42 @@ impl Handle<Boards> for UpdateCard {
     async fn handle(mut self, boards: &Boards) -> Result<Card> {
         let project = boards.store.card(&self.card).await?.project;
         boards.prepare_card_fields(&project, &mut self.fields).await?;
+        let after = self.fields.after.as_deref().unwrap_or_default();
+        let is_blocked = boards.runs.is_blocked(&project, after).await?;
 
         let mut write = boards.store.write_boards().await?;
         let mut card = write.card(&self.card).await?;
         let came_after = card.after.clone();
         apply_fields(&mut card, self.fields)?;
-        let waits_anew = card.after != came_after;
-        if waits_anew {
+        let mut effects = Vec::new();
+        if card.after != came_after {
             check_dependencies(&mut write, &card).await?;
+            effects = lifecycle::apply(&mut card, Event::DependenciesChanged { is_blocked })?;
         }
         write.put_card(&mut card).await?;
         write.commit().await?;
-        let is_in_line = matches!(card.run.status, CardStatus::Blocked | CardStatus::Queued);
-        if waits_anew && is_in_line { boards.act_on_move(card).await } else { Ok(card) }
+        boards.runs.perform(card, effects).await
     }
 }
 
 impl Handle<Boards> for MoveCard {
     async fn handle(self, boards: &Boards) -> Result<Card> {
+        let card = boards.store.card(&self.card).await?;
+        boards.runs.recover_card(&card).await?;
+        let is_blocked = boards.runs.is_blocked(&card.project, &card.after).await?;
+
         let mut write = boards.store.write_boards().await?;
         let mut card = write.card(&self.card).await?;
         let all = write.boards(&card.project).await?;
         let (board, column) = destination(&all, Some(&self.column), self.lane.as_ref())?;
-        check_move(&card, column.role)?;
-
-        let changes_role = card.role != column.role;
-        (card.board, card.lane) = (board.id.clone(), self.lane);
+        let effects = lifecycle::apply(&mut card, Event::Moved { to: column.role, is_blocked })?;
+        card.board = board.id.clone();
+        card.lane = self.lane;
         // A neighbour that has left meanwhile is no reason to refuse: the card then goes last.
         write.place(&mut card, column, self.before.as_ref()).await?;
         write.put_card(&mut card).await?;
         write.commit().await?;
-        if changes_role { boards.act_on_move(card).await } else { Ok(card) }
+        boards.runs.perform(card, effects).await
     }
 }
 
@@ -109,7 +117,11 @@ impl Handle<Boards> for SearchCards {
         let query = self.query.to_lowercase();
         let words: Vec<&str> = query.split_whitespace().collect();
         let cards = boards.store.cards(&project_root(&self.project)?).await?;
-        Ok(cards.into_iter().filter(|card| holds(card, &words)).map(|card| card.id).collect())
+        Ok(cards
+            .into_iter()
+            .filter(|card| has_all_words(card, &words))
+            .map(|card| card.id)
+            .collect())
     }
 }
 
@@ -121,12 +133,6 @@ impl Boards {
         text: &str,
     ) -> Result<Card> {
         self.store.try_update_card(card, |card| add_comment(card, author, text, None)).await
-    }
-
-    /// Gives the card as it is once it was queued or stopped.
-    async fn act_on_move(&self, card: Card) -> Result<Card> {
-        self.runs.moved(&card).await?;
-        Ok(self.store.card(&card.id).await?)
     }
 
     async fn prepare_card_fields(&self, root: &Path, fields: &mut CardFields) -> Result<()> {
@@ -178,22 +184,15 @@ fn destination<'a>(
     Ok((board, column))
 }
 
-/// The review and done columns say what has happened, so nothing is simply put there.
-pub(crate) fn check_move(card: &Card, to: ColumnRole) -> Result<()> {
-    let fault = match (card.role, to) {
-        (from, to) if from == to => return Ok(()),
-        (ColumnRole::Done, _) => "is merged, and stays done. Add a card for further work",
-        (_, ColumnRole::Done) => "is done only once it is merged. Run it, then merge it",
-        _ if card.run.status == CardStatus::Merging => "is being merged. Wait for that to end",
-        (_, ColumnRole::Review) if card.run.evidence.is_none() || card.run.status.is_busy() => {
-            "has no finished work to review. It goes there by itself when its run ends"
-        }
-        _ => return Ok(()),
-    };
-    Err(bad_request(format!("Card #{} {fault}", card.number)))
+async fn check_dependencies(write: &mut BoardWrite<'_>, card: &Card) -> Result<()> {
+    if card.after.is_empty() {
+        return Ok(());
+    }
+    let graph = write.dependencies(&card.project).await?.into_iter().collect();
+    dependencies::check(graph, card.number, &card.after).map_err(bad_request)
 }
 
-/// Until it is placed, it counts as coming from the backlog.
+/// A new card begins in the backlog, and is moved from there.
 fn blank_card(board: &Board, column: &Column, number: u32) -> Card {
     let now = porthole_store::now();
     Card {
@@ -220,7 +219,7 @@ fn blank_card(board: &Board, column: &Column, number: u32) -> Card {
     }
 }
 
-fn holds(card: &Card, words: &[&str]) -> bool {
+fn has_all_words(card: &Card, words: &[&str]) -> bool {
     let comments = card.comments.iter().map(|comment| &comment.text);
     let texts = [&card.title, &card.body].into_iter().chain(&card.labels).chain(comments);
     let texts: Vec<String> = texts.map(|text| text.to_lowercase()).collect();

@@ -1,5 +1,6 @@
 //! Running cards, reviewing them, and merging them.
 
+use porthole_card::lifecycle::Event;
 use porthole_project::{forwarded, guarded_browser_for, project_root};
 use porthole_protocol::request::{
     DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, Rehearse,
@@ -22,7 +23,7 @@ impl Handle<Boards> for RunCard {
 
 impl Handle<Boards> for StopCard {
     async fn handle(self, boards: &Boards) -> Result<Card> {
-        boards.runs.stop(&self.card).await
+        boards.runs.dispatch(&self.card, Event::Stopped).await
     }
 }
 
@@ -30,12 +31,12 @@ impl Handle<Boards> for SendCardBack {
     async fn handle(self, boards: &Boards) -> Result<Card> {
         let general = Some((self.text, None)).filter(|(text, _)| !text.trim().is_empty());
         let on_lines = self.lines.into_iter().map(|line| (line.text, Some(line.place)));
-        let remarks: Vec<_> = general.into_iter().chain(on_lines).collect();
-        if remarks.is_empty() {
+        let comments: Vec<_> = general.into_iter().chain(on_lines).collect();
+        if comments.is_empty() {
             return Err(bad_request("Say what should change, in words or on a line of the diff"));
         }
         let comment = |card: &mut Card| {
-            for (text, place) in remarks {
+            for (text, place) in comments {
                 add_comment(card, CommentAuthor::Person, &text, place)?;
             }
             Ok(())
@@ -46,6 +47,7 @@ impl Handle<Boards> for SendCardBack {
 
 impl Handle<Boards> for GetCardDiff {
     async fn handle(self, boards: &Boards) -> Result<Vec<FileDiff>> {
+        boards.runs.refresh_evidence(&boards.store.card(&self.card).await?).await;
         boards.runs.diff(&self.card).await
     }
 }

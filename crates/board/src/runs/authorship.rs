@@ -13,17 +13,17 @@ use porthole_protocol::{
 use porthole_workspace::Authorship;
 
 use super::CardRuns;
-use super::merge::lists_packages;
-use super::place::Place;
+use super::checkout::CardCheckout;
+use super::target::lists_packages;
 use crate::Result;
 
 /// The card's changes at the start of some stretch of time. They are work, whatever follows.
 pub(crate) struct Before(Vec<FileDiff>);
 
-/// Those that run in a workspace, and those that have ended.
+/// A workspace's jobs, running or ended.
 struct Jobs {
     services: Vec<Job>,
-    /// The agent's, which may write its work at any time.
+    /// The agent's jobs, which may write its work at any time.
     others: Vec<Job>,
 }
 
@@ -35,23 +35,23 @@ struct Calls {
 }
 
 impl CardRuns {
-    pub(crate) async fn work_before(&self, id: &CardId, place: &Place) -> Result<Before> {
-        Ok(Before(self.work_now(id, place).await?))
+    pub(crate) async fn work_before(&self, id: &CardId, checkout: &CardCheckout) -> Result<Before> {
+        Ok(Before(self.work_now(id, checkout).await?))
     }
 
     /// For a stretch in which Porthole only looked at the page or replayed proofs.
     pub(crate) async fn attribute_to_services(
         &self,
         id: &CardId,
-        place: &Place,
+        checkout: &CardCheckout,
         before: Before,
     ) -> Result<()> {
-        let Some(git) = &place.git else { return Ok(()) };
-        let Jobs { services, others } = Jobs::of(&place.site);
+        let Some(git) = &checkout.git else { return Ok(()) };
+        let Jobs { services, others } = Jobs::of(&checkout.project);
         if services.is_empty() || others.iter().any(|job| job.state == JobState::Running) {
             return Ok(());
         }
-        let now = self.work_now(id, place).await?;
+        let now = self.work_now(id, checkout).await?;
         let authorship = Authorship {
             by_services: before.newly_changed(&now, &before.0.iter().collect::<Vec<_>>()),
             has_services: Some(true),
@@ -64,24 +64,24 @@ impl CardRuns {
     pub(crate) async fn attribute_turn(
         &self,
         card: &Card,
-        place: &Place,
+        checkout: &CardCheckout,
         before: Before,
     ) -> Result<()> {
-        let (Some(git), Some(session)) = (&place.git, &card.run.session) else { return Ok(()) };
-        let (site, records) = (&place.site, self.store.records(session, 0).await?);
-        let Jobs { services, others } = Jobs::of(site);
-        let mcp_prefixes = mcp_prefixes(site);
+        let (Some(git), Some(session)) = (&checkout.git, &card.run.session) else { return Ok(()) };
+        let (project, records) = (&checkout.project, self.store.records(session, 0).await?);
+        let Jobs { services, others } = Jobs::of(project);
+        let mcp_prefixes = mcp_prefixes(project);
         // A line such as `npm run generate && vite`, which the agent made up, does more than serve.
         let commands = services.iter().map(|job| job.command.as_str());
         let only_serving = commands.filter(|line| !line.contains([';', '&', '|', '\n', '>']));
         let serving: Vec<&str> = only_serving.collect();
-        let calls = Calls::of(&records, site.workspace.root(), &serving, &mcp_prefixes);
+        let calls = Calls::of(&records, project.workspace.root(), &serving, &mcp_prefixes);
 
         let mut authorship = Authorship::default();
         if !calls.is_complete || !others.is_empty() {
             authorship.has_services = Some(false);
         } else if !services.is_empty() {
-            let now = self.work_now(&card.id, place).await?;
+            let now = self.work_now(&card.id, checkout).await?;
             let is_work = |file: &&FileDiff| calls.paths.contains(&file.path) || before.has(file);
             let work: Vec<&FileDiff> = now.iter().filter(is_work).collect();
             authorship.unclaimed = before.newly_changed(&now, &work);
@@ -89,14 +89,14 @@ impl CardRuns {
             authorship.has_services = Some(true);
         }
         if git.worktree.remote().is_none() {
-            authorship.by_agent = fold_in_logs(&calls.paths, site.workspace.root()).await;
+            authorship.by_agent = fold_in_logs(&calls.paths, project.workspace.root()).await;
         }
         authorship.by_agent.extend(calls.paths);
         Ok(git.worktree.attribute(authorship).await?)
     }
 
-    async fn work_now(&self, id: &CardId, place: &Place) -> Result<Vec<FileDiff>> {
-        match &place.git {
+    async fn work_now(&self, id: &CardId, checkout: &CardCheckout) -> Result<Vec<FileDiff>> {
+        match &checkout.git {
             Some(git) => git.changed_files_now(&self.store.card(id).await?).await,
             None => Ok(Vec::new()),
         }
@@ -104,11 +104,11 @@ impl CardRuns {
 }
 
 impl Jobs {
-    fn of(site: &LoadedProject) -> Self {
-        let supervisor = site.services().supervisor();
+    fn of(project: &LoadedProject) -> Self {
+        let supervisor = project.services().supervisor();
         let is_service = |job: &Job| job.url.is_some() || supervisor.has_started(&job.id);
         let (services, others) =
-            site.workspace.jobs().borrow().iter().cloned().partition(is_service);
+            project.workspace.jobs().borrow().iter().cloned().partition(is_service);
         Self { services, others }
     }
 }
@@ -186,9 +186,9 @@ async fn fold_in_logs(changed: &BTreeSet<String>, root: &Path) -> Vec<String> {
 /// A command that writes nothing of its own.
 #[derive(Clone, Copy)]
 enum Idle<'a> {
-    /// It started one.
+    /// The command started a service.
     Service,
-    /// It only waits, asks a server or shows something. What changes meanwhile, a service wrote.
+    /// The command only waits, asks a server or shows something, so a service wrote any change.
     Bystander(&'a str),
 }
 
@@ -200,7 +200,7 @@ fn idle_command<'a>(result: &'a CallResult, serving: &[&str]) -> Option<Idle<'a>
     porthole_policy::only_looks(command).then_some(Idle::Bystander(command))
 }
 
-/// Its folder and its name with no extension, if it was added or deleted.
+/// The file's folder and its name with no extension, if it was added or deleted.
 fn import_of(file: &FileDiff) -> Option<String> {
     let path = Path::new(&file.path);
     let (folder, stem) = (path.parent()?.file_name()?.to_str()?, path.file_stem()?.to_str()?);

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use porthole_card::evidence::carry_over_checks;
+use porthole_card::lifecycle::Activity;
 use porthole_policy::Bounds;
 use porthole_project::{LoadedProject, Served, capture_page, is_serving};
-use porthole_protocol::{
-    Card, CardStatus, ChangeCounts, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook,
-};
+use porthole_protocol::{Card, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook};
 use porthole_services::Freshness;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::place::Place;
-use super::tally::Tally;
+use super::checkout::CardCheckout;
+use super::freshness::count_changes;
+use super::progress::RunProgress;
 use super::{CardRuns, server};
 use crate::Result;
 
@@ -23,34 +24,36 @@ pub(crate) struct Saved {
 
 impl CardRuns {
     /// Commits the card's files, and notes on the card how much they differ.
-    pub(crate) async fn save(&self, card: &Card, place: &Place) -> Result<Saved> {
-        let saved = match &place.git {
+    pub(crate) async fn save(&self, card: &Card, checkout: &CardCheckout) -> Result<Saved> {
+        let saved = match &checkout.git {
             Some(git) => {
                 let commit = Some(git.worktree.commit(&card.title).await?);
                 Saved { commit, files: git.changed_files(card).await? }
             }
             None => Saved { commit: None, files: self.diff(&card.id).await? },
         };
-        let changed = ChangeCounts {
-            added: saved.files.iter().map(|file| file.added).sum(),
-            removed: saved.files.iter().map(|file| file.removed).sum(),
-            files: saved.files.len() as u32,
+        let note = |card: &mut Card| {
+            card.run.commit.clone_from(&saved.commit);
+            card.run.changed = count_changes(&saved.files);
         };
-        let commit = saved.commit.clone();
-        let note = |card: &mut Card| (card.run.commit, card.run.changed) = (commit, changed);
-        self.store.update_card(&card.id, note).await?;
+        let card = self.store.update_card(&card.id, note).await?;
+        if let (Some(git), Some(commit)) = (&checkout.git, &saved.commit) {
+            self.compare_evidence_with(&card, git, commit).await?;
+        }
         Ok(saved)
     }
 
-    pub(crate) async fn look_before(
+    pub(crate) async fn capture_before(
         &self,
         card: &Card,
-        site: &LoadedProject,
+        project: &LoadedProject,
         stop: &CancellationToken,
     ) -> Result<()> {
-        if site.services().app().await.front().is_some() {
-            self.announce(card, CardStatus::SettingUp, "Looking at the page as it is").await?;
-            let before = look(card, site, Freshness::IfChanged, stop).await.ok().map(|it| it.0);
+        if project.services().app().await.front().is_some() {
+            self.show_activity(&card.id, Activity::SettingUp, "Looking at the page as it is")
+                .await?;
+            let before =
+                capture(card, project, Freshness::IfChanged, stop).await.ok().map(|it| it.0);
             self.store.update_card(&card.id, |card| card.run.before = before).await?;
         }
         Ok(())
@@ -59,66 +62,71 @@ impl CardRuns {
     pub(crate) async fn record_evidence(
         &self,
         card: &Card,
-        place: &Place,
-        tally: &Tally,
+        checkout: &CardCheckout,
+        progress: &RunProgress,
         mut saved: Saved,
         stop: &CancellationToken,
     ) -> Result<()> {
         let mut evidence = Evidence {
-            gate: tally.gate.clone(),
-            proofs: tally.proofs.clone(),
-            summary: tally.final_message.clone(),
+            configured_gate: Some(checkout.project.card_gate().unwrap_or_default()),
+            gate: progress.gate.clone(),
+            proofs: progress.proofs.clone(),
+            summary: progress.final_message.clone(),
             ..Evidence::default()
         };
-        let site = &place.site;
-        if site.services().app().await.front().is_some() || is_serving(site) {
-            self.announce(card, CardStatus::Checking, "Looking at the page").await?;
-            let before = self.work_before(&card.id, place).await?;
+        let project = &checkout.project;
+        if project.services().app().await.front().is_some() || is_serving(project) {
+            self.show_activity(&card.id, Activity::Checking, "Looking at the page").await?;
+            let before = self.work_before(&card.id, checkout).await?;
             // A card that runs in place shares its services with the person's chats.
             let freshness =
-                if place.git.is_some() { Freshness::Certain } else { Freshness::IfChanged };
-            match look(card, site, freshness, stop).await {
+                if checkout.git.is_some() { Freshness::Certain } else { Freshness::IfChanged };
+            match capture(card, project, freshness, stop).await {
                 Ok((after, errors)) => {
                     compare(&mut evidence, card.run.before.as_ref(), after);
                     evidence.notes.extend(errors);
                 }
                 Err(failure) => evidence.notes.push(format!("No screenshots. {failure}")),
             }
-            self.attribute_to_services(&card.id, place, before).await?;
+            self.attribute_to_services(&card.id, checkout, before).await?;
             // Only now may a service have generated what follows from the last edit.
-            saved = self.save(card, place).await?;
+            saved = self.save(card, checkout).await?;
         }
-        evidence.notes.extend(strays(card, &saved.files));
-        evidence.notes.extend(self.repository_notes(place, &saved.files).await?);
+        evidence.notes.extend(out_of_scope_note(card, &saved.files));
+        evidence.notes.extend(self.repository_notes(checkout, &saved.files).await?);
         evidence.commit = saved.commit;
-        // A turn in plan mode runs no check, and those of the same commit still hold.
-        if let Some(earlier) = &card.run.evidence
-            && card.run.chat_choices.is_some()
-            && (earlier.commit.is_some() && earlier.commit == evidence.commit)
-            && (evidence.gate.is_none() && evidence.proofs.is_empty())
-        {
-            evidence.gate.clone_from(&earlier.gate);
-            evidence.proofs.clone_from(&earlier.proofs);
+        let earlier = card.run.evidence.as_ref();
+        if let Some(earlier) = earlier.filter(|_| card.run.chat_choices.is_some()) {
+            carry_over_checks(&mut evidence, earlier);
         }
-        self.store.update_card(&card.id, |card| card.run.evidence = Some(evidence)).await?;
+        let is_new_work =
+            earlier.is_some_and(|it| it.commit.is_none() || it.commit != evidence.commit);
+        let note = |card: &mut Card| {
+            card.run.evidence = Some(evidence);
+            card.run.merge_failure.take_if(|_| is_new_work);
+        };
+        self.store.update_card(&card.id, note).await?;
+        if is_new_work {
+            self.forget_clashes_with(card).await?;
+        }
         Ok(())
     }
 }
 
 /// Also gives what went wrong with the card's services meanwhile.
-async fn look(
+async fn capture(
     card: &Card,
-    site: &LoadedProject,
+    project: &LoadedProject,
     freshness: Freshness,
     stop: &CancellationToken,
 ) -> Result<(PageLook, Vec<String>)> {
     let before = card.run.before.as_ref().map(|look| &look.image);
     let look = async {
-        let Served { url, mut errors } = server::serve_card(card, site, freshness).await?;
+        let Served { url, mut errors } = server::serve_card(card, project, freshness).await?;
         // What was logged until now may be of code that is gone.
-        site.services().new_errors().await;
-        let look = capture_page(site, &url, before).await?;
-        errors.extend(site.services().new_errors().await);
+        project.services().new_errors().await;
+        let look = capture_page(project, &url, before).await?;
+        errors.extend(project.services().new_errors().await);
         Ok((look, errors))
     };
     let stopped = || Err(Failure::new(ErrorCode::Browser, "The card was stopped first"));
@@ -153,12 +161,12 @@ fn without_origin(look: &PageLook, line: &str) -> String {
 }
 
 /// Rules hold the agent's own edits to the scope, but cannot know what a program will write.
-fn strays(card: &Card, files: &[FileDiff]) -> Option<String> {
+fn out_of_scope_note(card: &Card, files: &[FileDiff]) -> Option<String> {
     let bounds = Bounds::new(&card.scope);
     let paths = files.iter().map(|file| file.path.as_str());
     let paths = paths.filter(|path| !path.starts_with(PROOFS_FOLDER));
-    let strays: Vec<&str> = paths.filter(|path| !bounds.allows(Path::new(path))).collect();
-    let list = strays.join(", ");
-    (!strays.is_empty())
+    let outside: Vec<&str> = paths.filter(|path| !bounds.allows(Path::new(path))).collect();
+    let list = outside.join(", ");
+    (!outside.is_empty())
         .then(|| format!("Changed outside its scope: {}", porthole_text::clip(&list, 1000)))
 }

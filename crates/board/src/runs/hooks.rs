@@ -1,34 +1,34 @@
 //! Holds a card's commit to the repository's hooks.
 
 use porthole_project::LoadedProject;
-use porthole_protocol::{Card, CardStatus, ErrorCode, Failure, GateRun};
+use porthole_protocol::{Card, ErrorCode, Failure, GateRun};
 use porthole_workspace::HookRun;
 use porthole_worktrees::{InstallConsent, run_command, set_up};
 
 use super::CardRuns;
-use super::place::Checkout;
+use super::checkout::CardBranch;
 use crate::Result;
 
 impl CardRuns {
-    /// Runs them in the sandbox, on the commit that the worktree is at, and fails if one refuses.
+    /// Runs the hooks in the sandbox, on the commit that the worktree is at, and fails if one refuses.
     /// What they change is left uncommitted. Gives the message as they left it, if any ran.
     pub(crate) async fn run_hooks(
         &self,
         card: &Card,
-        git: &Checkout,
-        site: &LoadedProject,
+        git: &CardBranch,
+        project: &LoadedProject,
         commit: &str,
     ) -> Result<Option<String>> {
         let worktree = git.worktree.as_ref();
         let Some(run) = git.repository.hooks_for(commit, worktree.remote().is_some()).await? else {
             return Ok(None);
         };
-        set_up(worktree, site, InstallConsent::Given, &self.state.closing).await?;
+        set_up(worktree, project, InstallConsent::Given, &self.state.closing).await?;
         let was_set_up = worktree.is_set_up().await?;
         worktree.stage_for_hooks(run.stage.clone()).await?;
         // Like a set-up, hooks leave caches and logs that are no work.
         let start = worktree.begin_set_up().await?;
-        let refusal = self.first_refusal(card, site, &run).await;
+        let refusal = self.first_refusal(card, project, &run).await;
         worktree.end_set_up(start, was_set_up).await?;
         let message = worktree.unstage().await?;
         let Some((name, run)) = refusal? else { return Ok(message) };
@@ -39,13 +39,9 @@ impl CardRuns {
             run.output.trim()
         );
         let advice = if name == "pre-commit" {
-            let tell = |card: &mut Card| {
-                card.run.feedback.get_or_insert_default().text.clone_from(&said);
-            };
-            if card.run.feedback.as_ref().is_none_or(|it| it.text.starts_with("The repository's")) {
-                self.store.update_card(&card.id, tell).await?;
-            }
-            "Run the card again, and its agent is told this"
+            let remember = |card: &mut Card| card.run.merge_failure = Some(said.clone());
+            self.store.update_card(&card.id, remember).await?;
+            "Send the card back, and its agent is told this"
         } else {
             "The message begins with the card's title, so change that and try again"
         };
@@ -55,21 +51,18 @@ impl CardRuns {
     async fn first_refusal(
         &self,
         card: &Card,
-        site: &LoadedProject,
+        project: &LoadedProject,
         run: &HookRun,
     ) -> Result<Option<(&'static str, GateRun)>> {
         for (name, line) in &run.hooks {
-            if card.run.status == CardStatus::Merging {
-                self.announce(card, CardStatus::Merging, &format!("Running the {name} hook"))
-                    .await?;
-            }
+            self.show_step(&card.id, &format!("Running the {name} hook")).await?;
             // A hook has the rights of a gate. The line that starts it is Porthole's own.
-            let mut command = site.accepted_command(name).await?;
+            let mut command = project.accepted_command(name).await?;
             command.line.clone_from(line);
             if let Some(limits) = &mut command.limits {
                 limits.readable.extend(run.readable.iter().cloned());
             }
-            let ended = run_command(site, command, &self.state.closing).await?;
+            let ended = run_command(project, command, &self.state.closing).await?;
             if !ended.passed {
                 return Ok(Some((name, ended)));
             }

@@ -1,33 +1,41 @@
-//! Runs cards: the queue, each card's worktree, its evidence, and its way onto the branch.
+//! Runs cards: the queue, each card's worktree, its evidence, and its merge.
 //!
-//! A card's state is
-//! in the store, and whoever works on it holds a lock that dies with its process. So two processes
-//! can share a board, and a card that was cut off is known as such.
+//! A card's state is in the store, and changes only by an event of [`lifecycle`]. Whoever works on
+//! a card holds a lock that dies with its process. So two processes can share a board, and a card
+//! that was interrupted is known as such.
 
 mod authorship;
-mod claim;
+mod checkout;
+mod checks;
+mod discard;
 mod evidence;
+mod freshness;
 mod hooks;
+mod locks;
 mod merge;
-mod merge_rules;
 mod notes;
-mod place;
+mod progress;
 mod prompt;
+mod pull_request;
 mod queue;
 mod rehearse;
 mod run;
 mod server;
 mod spread;
-mod tally;
+mod target;
+mod trial;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use porthole_card::lifecycle::{self, Activity, Effect, Event};
 use porthole_changes::SessionChanges;
 use porthole_project::Projects;
-use porthole_protocol::{Card, CardId, CardStatus, ErrorCode, Failure, Job, SessionId};
+use porthole_protocol::{
+    Card, CardComment, CardId, CommentAuthor, ErrorCode, Failure, Job, SessionId,
+};
 use porthole_session::Timeline;
 use porthole_store::Store;
 use porthole_turns::Turns;
@@ -53,7 +61,7 @@ pub struct CardRuns {
 struct State {
     /// The process stays up, so it also runs the cards that another has left in the queue.
     is_resident: bool,
-    /// For each project whose queue is tended, the cards that this process was asked to run.
+    /// For each project whose queue is watched, the cards that this process was asked to run.
     queues: Mutex<HashMap<PathBuf, HashSet<CardId>>>,
     /// The jobs that are followed for each card's URL.
     followed_jobs: Mutex<HashMap<CardId, watch::Receiver<Vec<Job>>>>,
@@ -77,7 +85,7 @@ impl CardRuns {
         self.state.tasks.wait().await;
     }
 
-    /// They are shown in place of the stored ones, which still look busy.
+    /// The cards that are shown in place of the stored ones, which still look busy.
     pub fn unstored(&self, project: &Path) -> Vec<Card> {
         self.state
             .unstored
@@ -93,19 +101,72 @@ impl CardRuns {
         Ok(Timeline::new(&self.store.records(session, 0).await?).proofs())
     }
 
-    async fn announce(&self, card: &Card, status: CardStatus, doing: &str) -> Result<Card> {
-        let announce = |card: &mut Card| {
-            card.run.status = status;
-            card.run.doing = Some(doing.to_owned());
+    /// Stores what the event makes of the card, and then carries out its effects.
+    pub(crate) async fn dispatch(&self, id: &CardId, event: Event) -> Result<Card> {
+        let (card, effects) = self.record(id, event, |_| Ok(())).await?;
+        // A routine's history shows the status of its card.
+        self.changes.sessions.feed.notify_change();
+        self.perform(card, effects).await
+    }
+
+    /// Stores the event and `change` in one write. The caller carries out the effects.
+    async fn record(
+        &self,
+        id: &CardId,
+        event: Event,
+        change: impl FnOnce(&mut Card) -> Result<()>,
+    ) -> Result<(Card, Vec<Effect>)> {
+        let mut effects = Vec::new();
+        let update = |card: &mut Card| {
+            effects = lifecycle::apply(card, event)?;
+            change(card)
         };
-        Ok(self.store.update_card(&card.id, announce).await?)
+        let card = self.store.try_update_card(id, update).await?;
+        Ok((card, effects))
+    }
+
+    /// Gives the card as it is afterwards.
+    pub(crate) async fn perform(&self, mut card: Card, effects: Vec<Effect>) -> Result<Card> {
+        for effect in effects {
+            match effect {
+                Effect::Schedule => self.watch_queue(&card.project, Some(&card.id)),
+                Effect::AwaitWorker => card = self.await_worker(&card.id).await?,
+                Effect::UnblockDependents => {
+                    self.update_blocked(&self.store.cards(&card.project).await?).await?;
+                }
+                Effect::RemoveWorktree => self.remove_merged_worktree(&card).await?,
+            }
+        }
+        Ok(card)
+    }
+
+    /// Says what a card's run is doing outside its agent's turn.
+    async fn show_activity(&self, id: &CardId, activity: Activity, doing: &str) -> Result<()> {
+        let describe = |card: &mut Card| {
+            card.run.doing = Some(doing.to_owned());
+            Ok(())
+        };
+        self.record(id, Event::Progressed(activity), describe).await.map(drop)
+    }
+
+    /// Says what a card's merge is doing. A card at rest shows nothing.
+    async fn show_step(&self, id: &CardId, doing: &str) -> Result<()> {
+        let describe = |card: &mut Card| {
+            card.run.doing = card.run.status.is_busy().then(|| doing.to_owned());
+        };
+        self.store.update_card(id, describe).await?;
+        Ok(())
+    }
+
+    /// Adds a comment of Porthole's own, on something that happened to the card.
+    async fn comment(&self, card: &Card, text: String) -> Result<()> {
+        let (author, at) = (CommentAuthor::Porthole, porthole_store::now());
+        let comment = CardComment { author, text, place: None, at, outdated: false };
+        self.store.update_card(&card.id, |card| card.comments.push(comment)).await?;
+        Ok(())
     }
 }
 
 fn refusal(card: &Card, fault: &str) -> Failure {
     Failure::new(ErrorCode::BadRequest, format!("Card #{} {fault}", card.number))
-}
-
-fn failed(cause: impl ToString) -> CardStatus {
-    CardStatus::Failed { message: cause.to_string() }
 }

@@ -7,7 +7,7 @@ use porthole_workspace::{OutsideDatabase, WorktreeReport};
 use porthole_worktrees::has_database;
 
 use super::CardRuns;
-use super::place::Place;
+use super::checkout::CardCheckout;
 use crate::Result;
 
 const LONGEST_LIST: usize = 1000;
@@ -19,14 +19,14 @@ const DATABASE_SERVERS: [&str; 4] = ["mariadbd", "mongod", "mysqld", "postgres"]
 impl CardRuns {
     pub(crate) async fn repository_notes(
         &self,
-        place: &Place,
+        checkout: &CardCheckout,
         changed: &[FileDiff],
     ) -> Result<Vec<String>> {
-        let Some(git) = &place.git else { return Ok(Vec::new()) };
+        let Some(git) = &checkout.git else { return Ok(Vec::new()) };
         let report = git.worktree.report().await?;
-        let mut notes = self.database_notes(place, &report).await?;
+        let mut notes = self.database_notes(checkout, &report).await?;
 
-        let prover = Prover(&place.site);
+        let prover = Prover(&checkout.project);
         let proofs: Vec<String> =
             prover.rewritten(changed).await?.into_iter().map(|(file, _)| file.name).collect();
         let on_branch = format!(
@@ -60,21 +60,25 @@ impl CardRuns {
         Ok(notes)
     }
 
-    async fn database_notes(&self, place: &Place, report: &WorktreeReport) -> Result<Vec<String>> {
+    async fn database_notes(
+        &self,
+        checkout: &CardCheckout,
+        report: &WorktreeReport,
+    ) -> Result<Vec<String>> {
         let mut notes = Vec::from_iter(listing(
             "It has its own copies of your SQLite files",
             &report.databases,
         ));
-        let root = place.site.workspace.root();
-        let database = Database::of(&place.site.settings);
-        let database = database.filter(|_| has_database(&place.site));
+        let root = checkout.project.workspace.root();
+        let database = Database::of(&checkout.project.settings);
+        let database = database.filter(|_| has_database(&checkout.project));
         if let Some(database) = &database {
             notes.push(format!("It has a database of its own, {}.", Database::name(root)));
             if !database.variables.is_empty() {
                 return Ok(notes);
             }
         }
-        let jobs = place.site.workspace.jobs().borrow().clone();
+        let jobs = checkout.project.workspace.jobs().borrow().clone();
         let has_own_server = jobs.iter().any(is_database_server);
         let shared = report.outside_databases.iter().filter(|it| !(it.is_server && has_own_server));
         let shared: Vec<String> = shared.map(describe).collect();

@@ -4,63 +4,62 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
+use porthole_card::budget;
+use porthole_card::lifecycle::{self, Activity, Event, RunOutcome};
+use porthole_card::run::{self, is_superseded, takes_in_target, with_chat_options};
 use porthole_proofs::{Prover, report_on};
-use porthole_protocol::{
-    Attachment, Card, CardId, CardStatus, ColumnRole, ErrorCode, Outcome, SessionId, Spending,
-    TurnOptions,
-};
+use porthole_protocol::{Attachment, Card, CardId, ColumnRole, SessionId, Spending};
 use porthole_store::Lock;
 use porthole_worktrees::{InstallConsent, set_up};
 use tokio_util::sync::CancellationToken;
 
+use super::CardRuns;
 use super::authorship::Before;
-use super::place::Place;
+use super::checkout::CardCheckout;
+use super::progress::RunProgress;
+use super::prompt::{self, Preparation};
 use super::queue::next_change;
-use super::tally::Tally;
-use super::{CardRuns, failed, prompt};
 use crate::Result;
 
 const RETRY: Duration = Duration::from_secs(1);
 
 const CLOSED: &str = "Porthole was closed while this card ran. Run it again to go on";
-const UNWRITTEN: &str = "Its log could not be written. Free some disk space, and run it again";
-const OWN_FAULT: &str = "Porthole had an internal error. Run the card again, and please report \
-                         this with what the log says";
-
-/// Where a run leaves its card.
-struct Ending(ColumnRole, CardStatus);
+const PANICKED: &str = "Porthole had an internal error. Run the card again, and please report \
+                        this with what the log says";
 
 impl CardRuns {
-    pub(crate) async fn run(self, card: Card, _claim: Lock) {
-        let id = card.id.clone();
+    pub(crate) async fn run(self, card: Card, _lock: Lock) {
         let stop = self.state.closing.child_token();
         // A task of its own, since it must not hold the store's connection while the work waits.
-        let watcher = tokio::spawn(self.clone().stop_when_moved(id.clone(), stop.clone()));
-        let worked = AssertUnwindSafe(self.work(card, &stop)).catch_unwind().await;
+        let watcher = tokio::spawn(self.clone().stop_when_changed(card.clone(), stop.clone()));
+        let worked = AssertUnwindSafe(self.work(card.clone(), &stop)).catch_unwind().await;
         watcher.abort();
 
-        let ending = match worked {
-            Ok(Ok(ending @ Ending(ColumnRole::Review, _))) => ending,
-            _ if self.state.closing.is_cancelled() => Ending(ColumnRole::Running, failed(CLOSED)),
-            Ok(Ok(ending)) => ending,
-            Ok(Err(failure)) => Ending(ColumnRole::Running, failed(failure)),
-            Err(_) => Ending(ColumnRole::Running, failed(OWN_FAULT)),
+        let outcome = match worked {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(failure)) => RunOutcome::Failed(failure.to_string()),
+            Err(_) => RunOutcome::Failed(PANICKED.to_owned()),
         };
-        self.conclude(&id, ending).await;
+        let was_edited = self.store.card(&card.id).await.is_ok_and(|it| is_superseded(&card, &it));
+        let outcome = match self.state.closing.is_cancelled() {
+            true if reaches_review(&outcome) => outcome,
+            true => RunOutcome::Failed(CLOSED.to_owned()),
+            // The state machine knows a card that was stopped by its column.
+            false if was_edited || stop.is_cancelled() => RunOutcome::Superseded,
+            false => outcome,
+        };
+        tracing::debug!(?outcome, "the run has ended");
+        self.end_run(&card.id, outcome).await;
     }
 
-    /// On a full disk it tries until there is room, and the board shows why meanwhile.
-    async fn conclude(&self, id: &CardId, Ending(role, status): Ending) {
-        let conclude = |card: &mut Card| {
-            card.run.doing = None;
-            match card.role {
-                ColumnRole::Running => (card.role, card.run.status) = (role, status.clone()),
-                _ => card.run.status = CardStatus::Idle,
-            }
-        };
-        while let Err(error) = self.store.update_card(id, conclude).await {
+    /// On a full disk this tries until there is room, and the board shows why meanwhile.
+    async fn end_run(&self, id: &CardId, outcome: RunOutcome) {
+        while let Err(error) = self.dispatch(id, Event::RunEnded(outcome.clone())).await {
             let Ok(mut card) = self.store.card(id).await else { break };
-            (card.run.status, card.run.doing) = (failed(error), None);
+            let failed = Event::RunEnded(RunOutcome::Failed(error.to_string()));
+            if lifecycle::apply(&mut card, failed).is_err() {
+                break;
+            }
             self.state.unstored.lock().insert(id.clone(), card);
             if self.state.closing.run_until_cancelled(tokio::time::sleep(RETRY)).await.is_none() {
                 break;
@@ -69,89 +68,113 @@ impl CardRuns {
         self.state.unstored.lock().remove(id);
     }
 
-    async fn stop_when_moved(self, id: CardId, stop: CancellationToken) {
+    /// Stops the run when the card leaves Running, or is edited in a way that its agent must follow.
+    async fn stop_when_changed(self, at_start: Card, stop: CancellationToken) {
+        let has_changed =
+            |now: Card| now.role != ColumnRole::Running || is_superseded(&at_start, &now);
         let mut changes = self.store.card_changes();
-        while !self.store.card(&id).await.is_ok_and(|card| card.role != ColumnRole::Running) {
+        while !self.store.card(&at_start.id).await.is_ok_and(has_changed) {
             next_change(&mut changes).await;
         }
         stop.cancel();
     }
 
-    async fn work(&self, mut card: Card, stop: &CancellationToken) -> Result<Ending> {
-        let place = self.settle_in(&mut card).await?;
-        if card.run.session.is_none() {
-            self.confirm_services(&card, &place.site, stop).await?;
-        }
-        let mut set_up_advice = None;
-        if let Some(git) = &place.git {
-            self.announce(&card, CardStatus::SettingUp, "Making its worktree runnable").await?;
-            let (site, consent) = (&place.site, InstallConsent::ByTheRules);
-            set_up_advice = set_up(git.worktree.as_ref(), site, consent, stop).await?;
-        }
-        if card.run.session.is_none() {
-            let before = self.work_before(&card.id, &place).await?;
-            self.look_before(&card, &place.site, stop).await?;
-            self.attribute_to_services(&card.id, &place, before).await?;
-        }
+    async fn work(&self, mut card: Card, stop: &CancellationToken) -> Result<RunOutcome> {
+        let checkout = self.ensure_checkout(&mut card).await?;
+        let preparation = self.prepare(&card, &checkout, stop).await?;
         if stop.is_cancelled() {
-            return Ok(Ending(ColumnRole::Backlog, CardStatus::Idle));
+            return Ok(RunOutcome::Stopped);
         }
-        let before = self.work_before(&card.id, &place).await?;
-        let tally = self.take_turn(&card.id, &place, set_up_advice.as_deref(), stop).await?;
-        self.wind_up(&card.id, &place, &tally, before, stop).await
+        let before = self.work_before(&card.id, &checkout).await?;
+        let progress = self.take_turn(&card.id, &checkout, preparation, stop).await?;
+        self.finish(&card.id, &checkout, &progress, before, stop).await
     }
 
-    /// A card whose budget is used up takes none.
+    async fn prepare(
+        &self,
+        card: &Card,
+        checkout: &CardCheckout,
+        stop: &CancellationToken,
+    ) -> Result<Preparation> {
+        let project = &checkout.project;
+        let is_first_run = card.run.session.is_none();
+        if is_first_run {
+            self.confirm_services(card, project, stop).await?;
+        }
+        let mut preparation = Preparation::default();
+        if let Some(git) = &checkout.git {
+            preparation.has_worktree = true;
+            preparation.conflicts = git.worktree.unresolved().await?;
+            if preparation.conflicts.is_empty()
+                && takes_in_target(card)
+                && let Some(conflicts) = self.merge_target_in(card, git).await?
+            {
+                preparation.has_merged_target = true;
+                preparation.conflicts = conflicts;
+            }
+            self.show_activity(&card.id, Activity::SettingUp, "Setting up its worktree").await?;
+            let consent = InstallConsent::ByTheRules;
+            preparation.set_up_advice =
+                set_up(git.worktree.as_ref(), project, consent, stop).await?;
+        }
+        if is_first_run {
+            let before = self.work_before(&card.id, checkout).await?;
+            self.capture_before(card, project, stop).await?;
+            self.attribute_to_services(&card.id, checkout, before).await?;
+        }
+        preparation.clashing_work = self.clashing_work(card).await?;
+        Ok(preparation)
+    }
+
+    /// A card whose budget is used up takes no turn.
     async fn take_turn(
         &self,
         id: &CardId,
-        place: &Place,
-        set_up_advice: Option<&str>,
+        checkout: &CardCheckout,
+        preparation: Preparation,
         stop: &CancellationToken,
-    ) -> Result<Tally> {
-        let session = self.session_of(&self.store.card(id).await?, place).await?;
+    ) -> Result<RunProgress> {
+        let session = self.session_of(&self.store.card(id).await?, checkout).await?;
         let card = self.store.card(id).await?;
         let records = self.store.records(&session, 0).await?;
-        let mut tally = Tally::before_turn(card.run.spent_earlier, &records);
-        let Some(choices) = what_is_left(&card.choices, &tally) else {
-            return Ok(tally);
+        let mut progress = RunProgress::before_turn(card.run.spent_earlier, &records);
+        let Some(options) = budget::remaining(&card.choices, progress.spent()) else {
+            return Ok(progress);
         };
-        let conflicts = match &place.git {
-            Some(git) => git.worktree.unresolved().await?,
-            None => Vec::new(),
-        };
-        let choices = with_chat_choices(choices, card.run.chat_choices.as_ref());
-        let mut prompt = prompt::next(&card, &records, place, &conflicts, set_up_advice);
-        self.attach_missing_proofs(&card, place, &session, &mut prompt.attachments).await?;
-        let mut turn = self
-            .turns
-            .start_and_follow(&place.site, &session, prompt, &choices, stop.clone())
-            .await?;
+        let options = with_chat_options(options, card.run.chat_choices.as_ref());
+        let mut prompt = prompt::next(&card, &records, preparation);
+        self.attach_missing_proofs(&card, checkout, &session, &mut prompt.attachments).await?;
+        let project = &checkout.project;
+        let mut turn =
+            self.turns.start_and_follow(project, &session, prompt, &options, stop.clone()).await?;
+        let brief_hash = prompt::brief_hash(&card);
         while let Some(records) = turn.next().await {
-            records.iter().for_each(|record| tally.add(&record.event));
+            records.iter().for_each(|record| progress.add(&record.event));
             let show = |now: &mut Card| {
                 now.run.feedback.take_if(|told| Some(&*told) == card.run.feedback.as_ref());
-                tally.show(&mut now.run);
+                now.run.brief_hash = Some(brief_hash.clone());
+                progress.show(&mut now.run);
+                Ok(())
             };
-            // The turn goes on whatever becomes of this, and must keep its claim.
-            let _ = self.store.update_card(id, show).await;
+            // The turn goes on whatever becomes of this write, and must keep its lock.
+            let _ = self.record(id, Event::Progressed(progress.activity), show).await;
         }
-        Ok(tally)
+        Ok(progress)
     }
 
     /// A chat that is new, or was undone, lacks proofs that the card is still held to.
     async fn attach_missing_proofs(
         &self,
         card: &Card,
-        place: &Place,
+        checkout: &CardCheckout,
         session: &SessionId,
         attachments: &mut Vec<Attachment>,
     ) -> Result<()> {
         let of_chat = self.proofs_of(session).await?;
-        let prover = Prover(&place.site);
+        let prover = Prover(&checkout.project);
         for name in card.run.proofs.iter().filter(|name| !of_chat.contains(name)) {
             let is_it = |it: &Attachment| matches!(it, Attachment::Proof { report } if report.name == *name);
-            // One that the person has deleted holds the card no more.
+            // A proof that the person has deleted holds the card no more.
             if !attachments.iter().any(is_it)
                 && let Ok(file) = prover.file(name).await
             {
@@ -162,8 +185,8 @@ impl CardRuns {
         Ok(())
     }
 
-    /// The person may have deleted the one that it had.
-    async fn session_of(&self, card: &Card, place: &Place) -> Result<SessionId> {
+    /// The card's session, or a new one where it has none or the person has deleted it.
+    async fn session_of(&self, card: &Card, checkout: &CardCheckout) -> Result<SessionId> {
         if let Some(session) = &card.run.session
             && self.store.session(session).await.is_ok()
         {
@@ -172,7 +195,7 @@ impl CardRuns {
         let session = SessionId::generate();
         let title = format!("#{} {}", card.number, card.title);
         self.store.create_session(&session, &card.project, &title, false).await?;
-        if place.git.is_some() {
+        if checkout.git.is_some() {
             self.store.mark_card_chat(&session).await?;
         }
         let note = |Card { run, .. }: &mut Card| {
@@ -183,82 +206,32 @@ impl CardRuns {
         Ok(session)
     }
 
-    async fn wind_up(
+    async fn finish(
         &self,
         id: &CardId,
-        place: &Place,
-        tally: &Tally,
+        checkout: &CardCheckout,
+        progress: &RunProgress,
         before: Before,
         stop: &CancellationToken,
-    ) -> Result<Ending> {
+    ) -> Result<RunOutcome> {
         let card = self.store.card(id).await?;
-        let ending = ending_of(&card, tally);
+        let is_over_budget = budget::remaining(&card.choices, progress.spent()).is_none();
+        let outcome = run::outcome(progress.outcome.as_ref(), is_over_budget);
         self.remember_proofs(&card).await?;
-        if ending.0 == ColumnRole::Review {
-            self.store.update_card(id, |card| card.run.chat_choices = None).await?;
-        }
-        // Also what is half done, so that a worktree that gets lost takes nothing with it.
+        // Half-done work is committed too, so that a worktree that gets lost takes nothing with it.
         let saving = async {
-            self.attribute_turn(&card, place, before).await?;
-            self.save(&card, place).await
+            self.attribute_turn(&card, checkout, before).await?;
+            self.save(&card, checkout).await
         };
         let saved = saving.await;
-        if ending.0 == ColumnRole::Review {
-            self.record_evidence(&card, place, tally, saved?, stop).await?;
+        if reaches_review(&outcome) {
+            self.store.update_card(id, |card| card.run.chat_choices = None).await?;
+            self.record_evidence(&card, checkout, progress, saved?, stop).await?;
         }
-        Ok(ending)
+        Ok(outcome)
     }
 }
 
-fn ending_of(card: &Card, tally: &Tally) -> Ending {
-    let is_spent = what_is_left(&card.choices, tally).is_none();
-    match &tally.outcome {
-        Some(Outcome::Done) => Ending(ColumnRole::Review, CardStatus::Review),
-        Some(Outcome::Failed { failure }) if failure.code == ErrorCode::Gate => {
-            Ending(ColumnRole::Review, failed(failure))
-        }
-        Some(Outcome::Stopped) => Ending(ColumnRole::Backlog, CardStatus::Idle),
-        _ if is_spent => Ending(ColumnRole::Running, CardStatus::OverBudget),
-        Some(Outcome::Failed { failure }) => Ending(ColumnRole::Running, failed(failure)),
-        Some(Outcome::Interrupted) | None => Ending(ColumnRole::Running, failed(UNWRITTEN)),
-    }
-}
-
-/// A card's budget is for all of its turns together. None when it is used up.
-fn what_is_left(choices: &TurnOptions, spent: &Tally) -> Option<TurnOptions> {
-    let max_steps = choices.max_steps.map(|most| most.saturating_sub(spent.steps));
-    let max_cost = choices.max_cost.map(|most| most - spent.cost.unwrap_or_default());
-    let is_left = max_steps != Some(0) && max_cost.is_none_or(|cost| cost > 0.0);
-    is_left.then(|| TurnOptions { max_steps, max_cost, ..choices.clone() })
-}
-
-/// A prompt in the card's chat sets how the agent may act. The gate and the budget stay the card's.
-fn with_chat_choices(card: TurnOptions, chat: Option<&TurnOptions>) -> TurnOptions {
-    let Some(chat) = chat else { return card };
-    TurnOptions {
-        mode: chat.mode.or(card.mode),
-        preset: chat.preset.or(card.preset),
-        agent: chat.agent.clone().or(card.agent.clone()),
-        ..card
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use porthole_protocol::Mode;
-
-    use super::*;
-
-    #[test]
-    fn a_chat_sets_the_mode_but_not_the_gate_or_the_budget() {
-        let card =
-            TurnOptions { gate: Some("make".into()), max_steps: Some(3), ..TurnOptions::default() };
-        let chat = TurnOptions {
-            mode: Some(Mode::Plan),
-            gate: Some(String::new()),
-            ..TurnOptions::default()
-        };
-        let expected = TurnOptions { mode: Some(Mode::Plan), ..card.clone() };
-        assert_eq!(with_chat_choices(card, Some(&chat)), expected);
-    }
+fn reaches_review(outcome: &RunOutcome) -> bool {
+    matches!(outcome, RunOutcome::Finished | RunOutcome::ChecksFailed(_))
 }

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use porthole_card::lifecycle::is_in_run;
 use porthole_protocol::{Card, ColumnRole, DEFAULT_WORKSPACE};
 use porthole_workspace::{Remote, Repository, Worktree};
 
-use super::claim::takes_a_place;
 use super::{CardRuns, refusal};
 use crate::Result;
 
 impl CardRuns {
     /// Notes the choice on the card at once, so that cards which start together see each other's.
     pub(crate) async fn choose_workspace(&self, card: &mut Card) -> Result<Option<Remote>> {
-        let _alone = self.take_turn_at("spread", &card.project).await?;
+        let _lock = self.lock("spread", &card.project).await?;
         let name = self.wanted_workspace(card).await?;
         let remote = self.worktrees.remote(&card.project, &name).await?;
         let name = remote.is_some().then_some(name);
@@ -75,5 +75,5 @@ fn load(name: &str, card: &Card, cards: &[Card]) -> (bool, usize, usize) {
         None => name == porthole_protocol::LOCAL_WORKSPACE && it.run.branch.is_some(),
     };
     let there = cards.iter().filter(|it| it.role != ColumnRole::Done && is_there(it));
-    (is_there(card), there.clone().filter(|it| takes_a_place(it)).count(), there.count())
+    (is_there(card), there.clone().filter(|it| is_in_run(&it.run.status)).count(), there.count())
 }

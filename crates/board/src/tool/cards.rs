@@ -1,5 +1,6 @@
 //! The actions that read and write cards.
 
+use porthole_card::lifecycle::{self, Event};
 use porthole_protocol::request::{DeleteCard, UpdateCard};
 use porthole_protocol::{
     Access, Card, CardFields, ColumnRole, CommentAuthor, ErrorCode, Failure, Handle, Label,
@@ -8,11 +9,10 @@ use porthole_protocol::{
 use porthole_tool::Plan;
 
 use super::loosening::{Limits, loosened};
-use super::{Call, Work, card_label, decision, is_decision, plan, runs_a_card};
+use super::{KanbanCall, Work, card_label, decision, is_decision, plan, runs_a_card};
 use crate::Result;
-use crate::requests::cards::check_move;
 
-impl Call<'_> {
+impl KanbanCall<'_> {
     pub(super) fn list(self) -> Plan<Work> {
         let Self { boards, mut overview, args, .. } = self;
         let query = args.query.unwrap_or_default();
@@ -63,7 +63,7 @@ impl Call<'_> {
     pub(super) fn move_card(self) -> Result<Plan<Work>> {
         let card = self.card()?;
         let (request, role) = self.overview.moving(&card, &self.args.place)?;
-        check_move(&card, role)?;
+        lifecycle::check(&card, Event::Moved { to: role, is_blocked: false })?;
         let Self { boards, overview, .. } = self;
         let plan = plan(card_label("Moving card", "Moved card", &card), async move {
             let card = request.handle(&boards).await?;

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::edits::{CardEdit, LayoutEdit, LayoutPart};
-use crate::overview::{Overview, Place};
+use crate::overview::{BoardPosition, Overview};
 use crate::{Boards, Result};
 
 pub(crate) struct Kanban {
@@ -32,7 +32,7 @@ pub struct Args {
     #[serde(flatten)]
     edit: CardEdit,
     #[serde(flatten)]
-    place: Place,
+    place: BoardPosition,
     /// For comment and send_back
     text: Option<String>,
     /// For list: words to look for
@@ -76,11 +76,11 @@ enum Action {
     DeleteLane,
 }
 
-/// It does nothing until it is awaited, and then gives the result's text.
+/// A call's work, which does nothing until it is awaited, and then gives the result's text.
 type Work = BoxFuture<'static, Result<String>>;
 
 /// One call, with the boards as they stood when it was judged.
-struct Call<'a> {
+struct KanbanCall<'a> {
     boards: Boards,
     project: &'a LoadedProject,
     overview: Overview,
@@ -104,7 +104,8 @@ impl Tool for Kanban {
         let overview =
             self.boards.stored_overview(&self.project.root).await.map_err(ToolError::failed)?;
         let first = overview.boards.first().cloned();
-        let call = Call { boards: self.boards.clone(), project: &self.project, overview, args };
+        let call =
+            KanbanCall { boards: self.boards.clone(), project: &self.project, overview, args };
         let mut plan = call.plan().await.map_err(|failure| ToolError::invalid(failure.message))?;
         let (boards, work) = (self.boards.clone(), plan.job);
         plan.job = Box::pin(async move {
@@ -124,7 +125,7 @@ impl Tool for Kanban {
     }
 }
 
-impl Call<'_> {
+impl KanbanCall<'_> {
     async fn plan(self) -> Result<Plan<Work>> {
         use LayoutPart::{Board, Column, Lane};
         let name = self.args.name.clone().or(self.args.edit.title.clone()).unwrap_or_default();

@@ -9,11 +9,11 @@ use porthole_text::non_blank;
 use porthole_tool::Plan;
 use porthole_worktrees::{InstallConsent, needs_set_up};
 
-use super::{Call, Work, card_label, decision, is_decision, plan, runs_a_card};
+use super::{KanbanCall, Work, card_label, decision, is_decision, plan, runs_a_card};
 use crate::wording::{describe_diff, describe_merge, describe_rehearsal};
 use crate::{Boards, Result};
 
-impl Call<'_> {
+impl KanbanCall<'_> {
     pub(super) fn run(self) -> Result<Plan<Work>> {
         self.request(["Starting card", "Started card"], |card| RunCard { card }, status)
             .map(runs_a_card)
@@ -36,7 +36,7 @@ impl Call<'_> {
         self.request(verbs, |card| ResolveCardConflict { card }, status).map(runs_a_card)
     }
 
-    /// It accepts the project's dev command, which only the person may do.
+    /// A preview accepts the project's dev command, which only the person may do.
     pub fn preview(self) -> Result<Plan<Work>> {
         let verbs = ["Starting the app of", "Started the app of"];
         self.request(verbs, |card| PreviewCard { card }, |_, url| Ok(url)).map(is_decision)

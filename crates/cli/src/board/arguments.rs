@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use porthole_engine::board::{CardEdit, Place};
+use porthole_engine::board::{BoardPosition, CardEdit};
 use porthole_protocol::{DiffPlace, LineComment};
 
 use crate::arguments::Format;
@@ -24,7 +24,7 @@ pub enum Board {
     List {
         words: Vec<String>,
         #[command(flatten)]
-        place: PlaceFlags,
+        place: PositionFlags,
         #[command(flatten)]
         format: Format,
     },
@@ -36,7 +36,7 @@ pub enum Board {
         #[command(flatten)]
         fields: Box<FieldFlags>,
         #[command(flatten)]
-        place: PlaceFlags,
+        place: PositionFlags,
     },
     /// Change a card. A list replaces the card's; an empty value, or a budget of 0, clears
     Update {
@@ -59,7 +59,7 @@ pub enum Board {
         #[arg(value_name = "COLUMN", conflicts_with = "column")]
         to: Option<String>,
         #[command(flatten)]
-        place: PlaceFlags,
+        place: PositionFlags,
         /// Put it above this card
         #[arg(long, value_name = "ID")]
         before: Option<String>,
@@ -127,7 +127,7 @@ pub struct Listed {
 }
 
 #[derive(Args)]
-pub struct PlaceFlags {
+pub struct PositionFlags {
     /// The board, where the project has several
     #[arg(long, value_name = "NAME")]
     board: Option<String>,
@@ -237,8 +237,8 @@ pub enum LayoutCommand {
     Delete { name: String },
 }
 
-impl From<PlaceFlags> for Place {
-    fn from(PlaceFlags { board, column, lane }: PlaceFlags) -> Self {
+impl From<PositionFlags> for BoardPosition {
+    fn from(PositionFlags { board, column, lane }: PositionFlags) -> Self {
         Self { board, column, lane, before: None }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use porthole_engine::board::{CardEdit, Place};
+use porthole_engine::board::{BoardPosition, CardEdit};
 use porthole_protocol::request::{PutImage, UpdateCard};
 use porthole_protocol::{Attachment, Card, CardFields, ColumnRole};
 use serde_json::{Value, json};
@@ -21,7 +21,12 @@ const MAX_BODY_BYTES: u64 = 1_000_000;
 const MAX_IMAGE_BYTES: u64 = 20_000_000;
 
 impl Boards<'_> {
-    pub(super) async fn list(mut self, words: &[String], at: Place, format: Format) -> Result<()> {
+    pub(super) async fn list(
+        mut self,
+        words: &[String],
+        at: BoardPosition,
+        format: Format,
+    ) -> Result<()> {
         self.engine.boards.narrow(&mut self.overview, &at, &words.join(" ")).await?;
         if !format.json {
             return say(self.overview.listing());
@@ -39,7 +44,12 @@ impl Boards<'_> {
         }
     }
 
-    pub(super) async fn add(&self, title: String, flags: FieldFlags, place: Place) -> Result<()> {
+    pub(super) async fn add(
+        &self,
+        title: String,
+        flags: FieldFlags,
+        place: BoardPosition,
+    ) -> Result<()> {
         let edit = CardEdit { title: Some(title), ..CardEdit::default() };
         let fields = self.fields(edit, flags, None).await?;
         let (request, role) = self.overview.adding(&place, fields)?;
@@ -66,7 +76,7 @@ impl Boards<'_> {
         self.ask(UpdateCard { card: card.id.clone(), fields }).await
     }
 
-    pub(super) async fn move_card(&self, id: &str, place: Place) -> Result<()> {
+    pub(super) async fn move_card(&self, id: &str, place: BoardPosition) -> Result<()> {
         let card = self.card(id)?;
         let (request, role) = self.overview.moving(card, &place)?;
         let starts = role == ColumnRole::Running && card.role != role;

@@ -1,6 +1,6 @@
 //! Boards, columns and lanes.
 
-use porthole_engine::board::{LayoutEdit, LayoutPart, Place, describe_board};
+use porthole_engine::board::{BoardPosition, LayoutEdit, LayoutPart, describe_board};
 
 use super::Boards;
 use super::arguments::{self, Layout, LayoutCommand};
@@ -18,7 +18,7 @@ impl Boards<'_> {
             Spread { workspaces, board } => (board, LayoutEdit::Spread { workspaces }),
             Delete { name } => (Some(name), LayoutEdit::Delete),
         };
-        let place = Place { board, ..Place::default() };
+        let place = BoardPosition { board, ..BoardPosition::default() };
         Ok(self
             .overview
             .editing(LayoutPart::Board, edit, &place)?
@@ -34,7 +34,7 @@ impl Boards<'_> {
             Move { name, before } => (Some(name), before, LayoutEdit::Move),
             Delete { name } => (Some(name), None, LayoutEdit::Delete),
         };
-        let place = Place { board: layout.board, column: name.clone(), lane: name, before };
+        let place = BoardPosition { board: layout.board, column: name.clone(), lane: name, before };
         Ok(self.overview.editing(part, edit, &place)?.apply(&self.engine.boards).await?)
     }
 }

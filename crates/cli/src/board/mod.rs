@@ -6,7 +6,7 @@ mod layout;
 mod runs;
 
 use porthole_engine::Engine;
-use porthole_engine::board::{CardEdit, LayoutPart, Overview, Place};
+use porthole_engine::board::{BoardPosition, CardEdit, LayoutPart, Overview};
 use porthole_protocol::request::{
     CommentOnCard, DeleteCard, DiscardCardWork, OpenPullRequest, ResolveCardConflict, SendCardBack,
     StopCard,
@@ -38,8 +38,10 @@ pub async fn run(engine: &Engine, command: Board) -> Result<()> {
             boards.update(&id, edit, *fields, detach).await
         }
         Board::Move { id, to, place, before } => {
-            let place = Place::from(place);
-            boards.move_card(&id, Place { column: to.or(place.column), before, ..place }).await
+            let place = BoardPosition::from(place);
+            boards
+                .move_card(&id, BoardPosition { column: to.or(place.column), before, ..place })
+                .await
         }
         Board::Comment { id, text } => {
             boards.ask(CommentOnCard { card: boards.id(&id)?, text }).await

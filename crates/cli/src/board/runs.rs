@@ -2,7 +2,7 @@
 
 use futures::StreamExt;
 use porthole_engine::Route;
-use porthole_engine::board::{Place, describe_diff, describe_merge, describe_rehearsal};
+use porthole_engine::board::{BoardPosition, describe_diff, describe_merge, describe_rehearsal};
 use porthole_protocol::request::{
     GetCardDiff, ListBoards, MergeCard, OpenProject, PreviewCard, Rehearse, RunCard, StopCard,
 };
@@ -124,7 +124,7 @@ impl Boards<'_> {
     }
 
     pub(super) async fn rehearse(&self, board: Option<String>, format: Format) -> Result<()> {
-        let place = Place { board, ..Place::default() };
+        let place = BoardPosition { board, ..BoardPosition::default() };
         let board = place.board.as_ref().map(|_| self.overview.board(&place, None)).transpose()?;
         let (project, board) = (self.overview.project.clone(), board.map(|board| board.id.clone()));
         let rehearsal = self.engine.call(Rehearse { project, board }).await?;

@@ -19,7 +19,7 @@ pub struct Card {
     pub number: CardNumber,
     pub board: BoardId,
     pub column: ColumnId,
-    /// That of its column.
+    /// The role of its column. Only `porthole-card` changes it.
     pub role: ColumnRole,
     pub lane: Option<LaneId>,
     /// Within a column, the lowest is on top.
@@ -34,7 +34,7 @@ pub struct Card {
     /// Its agent, model, gate and budget.
     pub choices: TurnOptions,
     pub scope: CardScope,
-    /// The name of the one to run in. Without it, its board or its project says.
+    /// The name of the workspace to run in. Without it, its board or its project says.
     #[serde(default)]
     pub workspace: Option<String>,
     pub comments: Vec<CardComment>,
@@ -62,6 +62,9 @@ pub struct CardComment {
     /// The line of the diff that it is about.
     pub place: Option<DiffPlace>,
     pub at: Millis,
+    /// The work that it was about is discarded, so no agent is given it.
+    #[serde(default)]
+    pub outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -69,6 +72,7 @@ pub struct CardComment {
 pub enum CommentAuthor {
     Person,
     Agent,
+    Porthole,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -1,6 +1,7 @@
 //! Boards and their cards.
 
 mod card;
+mod rehearsal;
 pub(crate) mod requests;
 mod run;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use card::*;
+pub use rehearsal::*;
 pub use requests::*;
 pub use run::*;
 
@@ -24,7 +26,7 @@ pub struct Board {
     pub columns: Vec<Column>,
     /// From top to bottom, below the cards that are in no lane.
     pub lanes: Vec<Lane>,
-    /// The names of those over which it spreads the cards that name none.
+    /// The names of the workspaces over which it spreads the cards that name none.
     #[serde(default)]
     pub workspaces: Vec<String>,
 }
@@ -59,9 +61,9 @@ pub struct Lane {
 pub struct BoardUpdate {
     /// It holds everything, and replaces what the subscriber had.
     pub whole: bool,
-    /// All of them, in every update.
+    /// Every board, in every update.
     pub boards: Vec<Board>,
-    /// Those that are new or changed, in the order of their positions.
+    /// The cards that are new or changed, in the order of their positions.
     pub cards: Vec<Card>,
     pub removed: Vec<CardId>,
     /// How many cards run at once.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CardNumber, GateRun, Image, Millis, Prompt, SessionId, TurnOptions, Usage};
+use crate::{Clash, GateRun, Image, Millis, Prompt, SessionId, TurnOptions, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -23,10 +23,10 @@ pub struct CardRun {
     /// The branch that it began from, and lands on.
     pub base_branch: Option<String>,
     pub base_commit: Option<String>,
-    /// The newest one that Porthole made on its branch.
+    /// The newest commit that Porthole made on its branch.
     pub commit: Option<String>,
     pub port: Option<u16>,
-    /// Of its own dev server, while that runs.
+    /// The address of its own dev server, while that runs.
     pub url: Option<String>,
     pub changed: ChangeCounts,
     pub steps: u32,
@@ -46,6 +46,12 @@ pub struct CardRun {
     /// The mode, preset and read-only agent that came with a prompt in its chat. They hold until
     /// that prompt is answered.
     pub chat_choices: Option<TurnOptions>,
+    /// The hash of the title, body and scope that its agent was last given.
+    pub brief_hash: Option<String>,
+    /// What the last rehearsal found. Its agent is told at the next run.
+    pub clashes: Vec<Clash>,
+    /// The check that refused its last merge. Its agent is told at the next run.
+    pub merge_failure: Option<String>,
     /// Its page before any work was done.
     pub before: Option<PageLook>,
     pub evidence: Option<Evidence>,
@@ -97,6 +103,9 @@ pub struct ChangeCounts {
 pub struct Evidence {
     /// None in a folder with no git.
     pub commit: Option<String>,
+    /// The card's gate at that time, empty for none. Evidence of 0.1.0 lacks it.
+    pub configured_gate: Option<String>,
+    pub outdated: Option<Outdated>,
     pub gate: Option<GateRun>,
     pub proofs: Vec<crate::ProofReport>,
     /// The page that was looked at. Without one, the pictures and the two lists say nothing.
@@ -104,13 +113,23 @@ pub struct Evidence {
     pub before: Option<Image>,
     pub after: Option<Image>,
     pub regions: Vec<crate::ChangedRegion>,
-    /// Those that the page did not have before.
+    /// The errors that the page did not have before.
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,
     /// What could not be collected, and why.
     pub notes: Vec<String>,
-    /// The agent's last words: the one part that is a claim.
+    /// The agent's final message: the one part that is a claim.
     pub summary: String,
+}
+
+/// Why evidence no longer describes its card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outdated {
+    RanAgain,
+    FilesChanged,
+    GateChanged,
+    Conflict,
 }
 
 /// A page as it was just after it had loaded.
@@ -141,40 +160,10 @@ pub enum MergeResult {
     GateFailed {
         gate: GateRun,
     },
-    /// Those that fail, or could not run.
+    /// The proofs that fail, or could not run.
     Unproved {
         proofs: Vec<crate::ProofReport>,
     },
-}
-
-/// The cards in review, merged one upon the other in a scratch worktree.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Rehearsal {
-    pub cards: Vec<RehearsedCard>,
-    /// All of the project's, replayed on the cards together.
-    pub proofs: Vec<crate::ProofReport>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct RehearsedCard {
-    pub number: CardNumber,
-    pub title: String,
-    /// The files that kept it from being merged with those before it.
-    pub conflicts: Vec<String>,
-    /// Its gate, run on all of the cards together.
-    pub gate: Option<GateRun>,
-}
-
-impl Rehearsal {
-    pub fn passed(&self) -> bool {
-        self.cards.iter().all(RehearsedCard::passed) && self.proofs.iter().all(|it| it.passed())
-    }
-}
-
-impl RehearsedCard {
-    pub fn passed(&self) -> bool {
-        self.conflicts.is_empty() && self.gate.as_ref().is_none_or(|gate| gate.passed)
-    }
 }
 
 impl CardStatus {
@@ -201,6 +190,17 @@ impl fmt::Display for CardStatus {
             Self::Failed { message } => return write!(f, "failed: {message}"),
             Self::OverBudget => "over budget",
             Self::Done => "merged",
+        })
+    }
+}
+
+impl fmt::Display for Outdated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::RanAgain => "the card has run again since",
+            Self::FilesChanged => "the card's files have changed since",
+            Self::GateChanged => "the card's gate has changed since",
+            Self::Conflict => "the card conflicts with its target branch",
         })
     }
 }

@@ -157,7 +157,7 @@ impl BoardWrite<'_> {
         Ok(())
     }
 
-    /// Gives the card a place in a column, above `before` or else last. It is yet to be put.
+    /// Gives the card a position in a column of its role, above `before` or else last. It is yet to be put.
     pub async fn place(
         &mut self,
         card: &mut Card,
@@ -169,7 +169,7 @@ impl BoardWrite<'_> {
             self.spread_out(&column.id).await?;
             gap = self.gap(&column.id, before).await?;
         }
-        (card.column, card.role) = (column.id.clone(), column.role);
+        card.column = column.id.clone();
         card.position = gap.0.midpoint(gap.1);
         Ok(())
     }

@@ -47,7 +47,7 @@ impl RemoteWorktree {
 
     async fn send(&self, commit: &str) -> Result<()> {
         let known: Vec<String> =
-            self.ask(WorktreeCall::Prepare(self.repository.likeness().await?)).await?;
+            self.ask(WorktreeCall::Prepare(self.repository.repo_config().await?)).await?;
         if self.ask(WorktreeCall::HasCommit(commit.to_owned())).await? {
             return Ok(());
         }
@@ -109,8 +109,8 @@ impl Worktree for RemoteWorktree {
         Some(&self.remote)
     }
 
-    async fn is_whole(&self) -> Result<bool> {
-        self.ask(WorktreeCall::IsWhole).await
+    async fn is_intact(&self) -> Result<bool> {
+        self.ask(WorktreeCall::IsIntact).await
     }
 
     async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>> {
@@ -118,7 +118,7 @@ impl Worktree for RemoteWorktree {
         if let (Some(branch), None) = (&self.place.branch, &tip) {
             self.repository.move_branch(branch, start).await?;
         }
-        if self.is_whole().await? {
+        if self.is_intact().await? {
             return Ok(None);
         }
         let start = tip.unwrap_or_else(|| start.to_owned());

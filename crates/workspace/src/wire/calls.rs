@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::fields::any_path;
-use crate::local::worktrees::{Likeness, SetUpStart};
+use crate::local::worktrees::{RepoConfig, SetUpStart};
 use crate::{
     Authorship, Command, FileWrite, Finished, GitChange, GitQuery, Grep, LocalOptions, Machine,
     ProcessError, ProofEditsUpdate, Scope,
@@ -153,7 +153,7 @@ pub(crate) struct WorktreePlace {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum WorktreeCall {
     /// Makes the repository if it is missing. Answered with the commits that it has refs to.
-    Prepare(Likeness),
+    Prepare(RepoConfig),
     HasCommit(String),
     /// A git pack follows on the stream, and the result comes after its end.
     TakePack {
@@ -164,7 +164,7 @@ pub(crate) enum WorktreeCall {
         wanted: String,
         known: Vec<String>,
     },
-    IsWhole,
+    IsIntact,
     Ensure {
         start: String,
         copies: Vec<CopiedFile>,

@@ -24,13 +24,13 @@ pub(super) async fn answer(
     mut stream: Stream,
 ) -> io::Result<()> {
     let top = place.folder.with_file_name("repository");
-    if let WorktreeCall::Prepare(likeness) = &call {
+    if let WorktreeCall::Prepare(repo_config) = &call {
         let _alone = PREPARING.lock().await;
-        return tell(stream, Repository::prepare(&top, likeness).await).await;
+        return tell(stream, Repository::prepare(&top, repo_config).await).await;
     }
     let repository = match (Repository::at(&top, place.prefix.clone()).await, &call) {
         (Ok(Some(repository)), _) => repository,
-        (Ok(None), WorktreeCall::IsWhole) => return tell(stream, Ok(false)).await,
+        (Ok(None), WorktreeCall::IsIntact) => return tell(stream, Ok(false)).await,
         (Ok(None), WorktreeCall::Remove) => return tell(stream, Ok(())).await,
         (Ok(None), WorktreeCall::Discard) => return tell(stream, Ok(None::<PathBuf>)).await,
         (Ok(None), _) => return tell::<()>(stream, Err(WorktreeError::Gone(place.folder))).await,
@@ -50,7 +50,7 @@ pub(super) async fn answer(
             let _ = repository.give_pack(&wanted, &known, &mut stream).await;
             stream.shutdown().await
         }
-        WorktreeCall::IsWhole => tell(stream, worktree.is_whole().await).await,
+        WorktreeCall::IsIntact => tell(stream, worktree.is_intact().await).await,
         WorktreeCall::Ensure { start, copies } => {
             tell(stream, ensure(&worktree, &start, &copies, &top).await).await
         }

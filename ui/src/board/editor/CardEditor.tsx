@@ -10,7 +10,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { ProveButton } from "../../proofs/ProveButton";
 import { ProblemNotice } from "../../shell/ProblemNotice";
 import { SidePanel } from "../SidePanel";
-import { nameOf } from "../status";
+import { isBusy, nameOf } from "../status";
 import { useBoards } from "../store";
 import { closeSide, focusCard, openCard, useView } from "../view";
 import { attachToForm, dropForm, editForm, fieldsOf, formKeyOf, useForm, wordsOf } from "./form";
@@ -175,6 +175,12 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
           <Settings {...props} />
         </div>
         <div className="side-footer stack">
+          {card?.role === "running" && isBusy(card) && (
+            <p className="muted small">
+              The card is running. A change to its task or its limits interrupts its agent, which
+              then resumes with it.
+            </p>
+          )}
           {saving.failure && <ProblemNotice title="Not saved" problem={saving.failure} />}
           <div className="row">
             <Button type="submit" variant="primary" busy={saving.busy} disabled={images.busy}>

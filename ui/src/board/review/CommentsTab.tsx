@@ -1,18 +1,22 @@
 import { request } from "../../api/client";
 import type { Card, CardComment } from "../../api/protocol";
-import { Button } from "../../components";
+import { Badge, Button } from "../../components";
 import { age, useNow } from "../../lib/time";
 import { useAction } from "../../lib/useAction";
 import { Markdown } from "../../markdown/Markdown";
 import { ProblemNotice } from "../../shell/ProblemNotice";
 import { setComment, useUnsent } from "./notes";
 
-function Comment({ comment: { author, text, place, at } }: { comment: CardComment }) {
+const AUTHORS = { person: "You", agent: "The agent", porthole: "Porthole" };
+
+function Comment({ comment }: { comment: CardComment }) {
+  const { author, text, place, at, outdated } = comment;
   const now = useNow();
   return (
     <li>
       <p className="row small muted">
-        <strong>{author === "person" ? "You" : "The agent"}</strong>
+        <strong>{AUTHORS[author]}</strong>
+        {outdated && <Badge>Outdated</Badge>}
         <code className="truncate grow">{place && `${place.path}:${place.line}`}</code>
         {age(at, now)}
       </p>

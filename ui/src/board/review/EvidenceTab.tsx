@@ -1,15 +1,23 @@
 import { ClipboardCheck } from "lucide-react";
-import type { Card, Evidence } from "../../api/protocol";
+import { Fragment } from "react";
+import type { Card, Evidence, Outdated } from "../../api/protocol";
 import { EmptyState, Notice } from "../../components";
 import { count } from "../../lib/words";
 import { Markdown } from "../../markdown/Markdown";
 import { Comparison } from "../../proofs/Comparison";
 import { ProofCards } from "../../proofs/ProofCard";
 import { describeSpent } from "../../transcript/usage";
-import { isBusy } from "../status";
+import { ClashChecks, describeClash } from "../Clash";
 import { Check, GateCheck } from "./Check";
 
 const SHORT_COMMIT = 7;
+
+const WHY_OUTDATED: Record<Outdated, string> = {
+  ran_again: "The card has run again since.",
+  files_changed: "The card’s files have changed since.",
+  gate_changed: "The card’s gate has changed since.",
+  conflict: "The card conflicts with its target branch.",
+};
 
 function PageCheck({ what, found, page }: { what: string; found: string[]; page: string }) {
   const passed = found.length === 0;
@@ -45,10 +53,24 @@ export function EvidenceTab({ card }: { card: Card }) {
   }
   const { before, after, regions, proofs, commit, notes, summary } = evidence;
   const work = { card: card.id };
+  const clashes = card.role === "done" ? [] : card.run.clashes;
   const source = commit ? ` from commit ${commit.slice(0, SHORT_COMMIT)}` : "";
   return (
     <div className="panel-body stack" tabIndex={0}>
-      {isBusy(card) && card.role === "running" && <Notice>This is from its last run.</Notice>}
+      {evidence.outdated && (
+        <Notice tone="waiting" title="This evidence is out of date">
+          {WHY_OUTDATED[evidence.outdated]}
+        </Notice>
+      )}
+      {clashes.map((clash) => (
+        <Fragment key={clash.cards.join()}>
+          <Notice tone="bad" title={describeClash(clash)}>
+            The last rehearsal found this. Send the card back, and its agent is told.
+          </Notice>
+          <ClashChecks clash={clash} />
+        </Fragment>
+      ))}
+      {clashes.length > 0 && <h3 className="side-heading">On its own branch</h3>}
       <Checks evidence={evidence} />
       <ProofCards reports={proofs} work={work} />
       {(before ?? after) && (

@@ -55,7 +55,7 @@ export function FailureNotice({ card }: { card: Card }) {
   if (status.type === "over_budget") return <OverBudget card={card} />;
   if (status.type === "failed") {
     return (
-      <Notice tone="bad" title={card.role === "review" ? "Merge failed" : "Card failed"}>
+      <Notice tone="bad" title={card.role === "review" ? "Not merged" : "Card failed"}>
         {status.message}
       </Notice>
     );

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::git::Git;
-use super::ledger::Ledger;
+use super::metadata::WorktreeMetadata;
 use super::submodules::{NewCommit, key};
 use super::{LocalWorktree, Result, WorktreeError, private};
 use crate::local::git::fields;
@@ -24,16 +24,20 @@ pub(super) struct Change {
 
 impl LocalWorktree {
     pub(super) async fn write_tree(&self) -> Result<String> {
-        let (git, ledger) = self.open()?;
-        if let Some(stage) = &ledger.hook_stage {
+        let (git, metadata) = self.open()?;
+        if let Some(stage) = &metadata.hook_stage {
             return git.call(["rev-parse", &format!("{}^{{tree}}", stage.work)]).line().await;
         }
-        self.share_tree(&git, &ledger).await
+        self.share_tree(&git, &metadata).await
     }
 
     /// The files as a tree that the person's repository has too.
-    pub(super) async fn share_tree(&self, git: &Git, ledger: &Ledger) -> Result<String> {
-        let (tree, _) = self.tree_of(git, Path::new(""), ledger, "Work in progress").await?;
+    pub(super) async fn share_tree(
+        &self,
+        git: &Git,
+        metadata: &WorktreeMetadata,
+    ) -> Result<String> {
+        let (tree, _) = self.tree_of(git, Path::new(""), metadata, "Work in progress").await?;
         self.share(git, &tree).await?;
         Ok(tree)
     }
@@ -44,16 +48,16 @@ impl LocalWorktree {
         &self,
         git: &Git,
         base: &Path,
-        ledger: &Ledger,
+        metadata: &WorktreeMetadata,
         message: &str,
     ) -> Result<(String, Vec<NewCommit>)> {
         let scratch = tempfile::tempdir().map_err(WorktreeError::file(&std::env::temp_dir()))?;
         let index = scratch.path().join("index");
         copy_index(&git.folders.own.join("index"), &index).map_err(WorktreeError::file(&index))?;
 
-        let mut changes = self.changes_in(git, base, ledger).await?;
+        let mut changes = self.changes_in(git, base, metadata).await?;
         let is_submodule = |name: &Path| {
-            ledger.submodules.contains_key(&key(&base.join(name)))
+            metadata.submodules.contains_key(&key(&base.join(name)))
                 && git.folders.top.join(name).is_dir()
         };
         changes.retain(|change| !is_submodule(&change.name));
@@ -65,27 +69,27 @@ impl LocalWorktree {
         add.env("GIT_INDEX_FILE", &index).input(terminated(names)).bytes().await?;
         // The agent may have added them itself.
         let copied =
-            ledger.copied.keys().filter_map(|name| Path::new(name).strip_prefix(base).ok());
+            metadata.copied.keys().filter_map(|name| Path::new(name).strip_prefix(base).ok());
         let copied = terminated(copied.map(|name| name.as_os_str().as_bytes()));
         let remove = git.call(["update-index", "--force-remove", "-z", "--stdin"]);
         remove.env("GIT_INDEX_FILE", &index).input(copied).bytes().await?;
         if base.as_os_str().is_empty() {
-            self.unstage_generated(git, ledger, &index).await?;
+            self.unstage_generated(git, metadata, &index).await?;
         }
-        let made = self.stage_submodules(git, base, ledger, &index, message).await?;
+        let made = self.stage_submodules(git, base, metadata, &index, message).await?;
         Ok((git.call(["write-tree"]).env("GIT_INDEX_FILE", &index).line().await?, made))
     }
 
     pub(super) async fn commit_all(&self, message: &str) -> Result<String> {
         self.leave_hook_stage().await?;
-        let (git, mut ledger) = self.open()?;
+        let (git, mut metadata) = self.open()?;
         let head = self.head(&git).await?;
         let marked = self.marked_files();
         if !marked.is_empty() {
             return Err(WorktreeError::Markers(marked));
         }
-        let (tree, made) = self.tree_of(&git, Path::new(""), &ledger, message).await?;
-        let merged = ledger.merging.take().map(|(commit, _)| commit);
+        let (tree, made) = self.tree_of(&git, Path::new(""), &metadata, message).await?;
+        let merged = metadata.merging.take().map(|(commit, _)| commit);
         let is_same = git.find(&format!("{head}^{{tree}}")).await?.as_ref() == Some(&tree);
         let commit = match &merged {
             Some(merged) => git.commit(&tree, &[&head, merged], message).await?,
@@ -93,42 +97,46 @@ impl LocalWorktree {
             None => git.commit(&tree, &[&head], message).await?,
         };
         self.point_at(&git, &commit).await?;
-        ledger.saved = Some(tree.clone());
-        ledger.write(&self.folder)?;
+        metadata.saved = Some(tree.clone());
+        metadata.write(&self.folder)?;
         git.call(["read-tree", "--reset", &tree]).bytes().await?;
-        self.keep_commits(made, &mut ledger).await?;
-        ledger.write(&self.folder)?;
+        self.keep_commits(made, &mut metadata).await?;
+        metadata.write(&self.folder)?;
         Ok(commit)
     }
 
     pub(super) async fn reset_to(&self, commit: &str) -> Result<()> {
-        let (git, ledger) = self.open()?;
+        let (git, metadata) = self.open()?;
         // The files first. The other way round, a kill would leave what looks like a revert.
-        self.check_out(&git, ledger, commit).await?;
+        self.check_out(&git, metadata, commit).await?;
         self.point_at(&git, commit).await
     }
 
     pub(super) async fn merge_in(&self, ours: &str, theirs: &str) -> Result<Vec<String>> {
-        let (git, mut ledger) = self.open()?;
+        let (git, mut metadata) = self.open()?;
         let (tree, conflicts) = self.repository.merge_trees(ours, theirs).await?;
-        ledger.merging = Some((theirs.to_owned(), conflicts.clone()));
-        self.check_out(&git, ledger, &tree).await?;
-        Ok(self.repository.shown(&conflicts))
+        metadata.merging = Some((theirs.to_owned(), conflicts.clone()));
+        self.check_out(&git, metadata, &tree).await?;
+        Ok(self.repository.relative_to_project(&conflicts))
     }
 
     pub(super) fn marked_files(&self) -> Vec<String> {
-        let merging = Ledger::read(&self.folder).and_then(|ledger| ledger.merging);
+        let merging = WorktreeMetadata::read(&self.folder).and_then(|metadata| metadata.merging);
         let mut files = merging.map(|(_, files)| files).unwrap_or_default();
         files.retain(|name| {
             let text = crate::local::read::whole(&self.folder.join(name), MAX_MARKED_BYTES);
             text.is_ok_and(|text| text.lines().any(|line| line.starts_with(b"<<<<<<< ")))
         });
-        self.repository.shown(&files)
+        self.repository.relative_to_project(&files)
     }
 
     /// What differs from `HEAD`, less what only makes the worktree runnable or a service wrote.
-    pub(super) async fn changes(&self, git: &Git, ledger: &Ledger) -> Result<BTreeSet<Change>> {
-        self.changes_in(git, Path::new(""), ledger).await
+    pub(super) async fn changes(
+        &self,
+        git: &Git,
+        metadata: &WorktreeMetadata,
+    ) -> Result<BTreeSet<Change>> {
+        self.changes_in(git, Path::new(""), metadata).await
     }
 
     /// For the repository at `base`, which the names start from.
@@ -136,13 +144,14 @@ impl LocalWorktree {
         &self,
         git: &Git,
         base: &Path,
-        ledger: &Ledger,
+        metadata: &WorktreeMetadata,
     ) -> Result<BTreeSet<Change>> {
         let mut changes = git.status().await?;
         changes.retain(|change| {
             let name = base.join(&change.name);
-            let is_furniture = change.is_untracked && ledger.is_furniture(&self.folder, &name);
-            !is_furniture && !ledger.is_generated(&self.folder, &name)
+            let is_setup_artifact =
+                change.is_untracked && metadata.is_setup_artifact(&self.folder, &name);
+            !is_setup_artifact && !metadata.is_generated(&self.folder, &name)
         });
         Ok(changes)
     }
@@ -159,7 +168,7 @@ impl LocalWorktree {
         };
         let builds_on_tip = |head| git.call(["merge-base", "--is-ancestor", &tip]).arg(head);
         match head {
-            Some(head) if head == tip || builds_on_tip(head.clone()).holds().await? => Ok(head),
+            Some(head) if head == tip || builds_on_tip(head.clone()).succeeds().await? => Ok(head),
             _ => Err(WorktreeError::OffBranch {
                 folder: self.folder.clone(),
                 branch: branch.clone(),
@@ -185,18 +194,23 @@ impl LocalWorktree {
         Ok(())
     }
 
-    pub(super) async fn check_out(&self, git: &Git, mut ledger: Ledger, tree: &str) -> Result<()> {
-        self.remove_stale_journals(git, &ledger).await?;
+    pub(super) async fn check_out(
+        &self,
+        git: &Git,
+        mut metadata: WorktreeMetadata,
+        tree: &str,
+    ) -> Result<()> {
+        self.remove_stale_journals(git, &metadata).await?;
         git.call(["read-tree", "--reset", "-u", tree]).bytes().await?;
-        ledger.saved = Some(tree.to_owned());
-        self.check_out_submodules(git, Path::new(""), &mut ledger).await?;
+        metadata.saved = Some(tree.to_owned());
+        self.check_out_submodules(git, Path::new(""), &mut metadata).await?;
         // A file that the other side has begun to track is no longer a private copy.
-        if !ledger.copied.is_empty() {
+        if !metadata.copied.is_empty() {
             for name in fields(&git.call(["ls-files", "-z"]).bytes().await?) {
-                ledger.copied.remove(name.to_str_lossy().as_ref());
+                metadata.copied.remove(name.to_str_lossy().as_ref());
             }
         }
-        ledger.write(&self.folder)
+        metadata.write(&self.folder)
     }
 }
 

@@ -90,7 +90,7 @@ impl Repository {
             entries.extend(Entry::parse(
                 &raw,
                 &name,
-                self.shown(std::slice::from_ref(&name)).remove(0),
+                self.relative_to_project(std::slice::from_ref(&name)).remove(0),
             ));
         }
         for (entry, counts) in entries.iter_mut().zip(fields) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::ledger::{Ledger, Stamp, is_installed};
+use super::metadata::{Stamp, WorktreeMetadata, is_installed};
 use super::{Repository, Result, WorktreeError, databases};
 use crate::local::blocking;
 use crate::local::git::fields;
@@ -52,9 +52,9 @@ impl Copies {
         self.0.values_mut().filter(|source| databases::is_sqlite(source))
     }
 
-    /// Gives the ledger of a worktree that has them.
-    pub(super) fn copy_into(&self, worktree: &Path) -> Result<Ledger> {
-        let mut ledger = Ledger::default();
+    /// Gives the metadata of a worktree that has them.
+    pub(super) fn copy_into(&self, worktree: &Path) -> Result<WorktreeMetadata> {
+        let mut metadata = WorktreeMetadata::default();
         for (name, source) in &self.0 {
             let copy = worktree.join(name);
             if is_free(&copy, worktree) {
@@ -62,11 +62,11 @@ impl Copies {
                 made.and_then(|()| std::fs::copy(source, &copy))
                     .map_err(WorktreeError::file(&copy))?;
                 let name = name.to_string_lossy().into_owned();
-                ledger.databases.extend(databases::is_sqlite(&copy).then(|| name.clone()));
-                ledger.copied.insert(name, Stamp::of(&copy));
+                metadata.databases.extend(databases::is_sqlite(&copy).then(|| name.clone()));
+                metadata.copied.insert(name, Stamp::of(&copy));
             }
         }
-        Ok(ledger)
+        Ok(metadata)
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::ledger::is_installed;
+use super::metadata::is_installed;
 use crate::OutsideDatabase;
 use crate::local::checkpoints::marks_generated_folder;
 use crate::local::read;

@@ -39,7 +39,7 @@ pub enum WorktreeError {
         "The checkout in {} is in the way, and was left as it is. Commit or move those changes, \
          and try again. {said}", folder.display()
     )]
-    InTheWay { folder: PathBuf, said: String },
+    DirtyCheckout { folder: PathBuf, said: String },
     #[error("{} was kept, since no commit has its changes to {}", folder.display(), list(files))]
     Unsaved { folder: PathBuf, files: Vec<String> },
     #[error("The worktree {} is gone, or git no longer knows it", .0.display())]
@@ -82,7 +82,7 @@ impl WorktreeError {
     pub(super) fn in_checkout(self, folder: &Path) -> Self {
         match self {
             Self::Failed { said, .. } if said.contains("overwritten") => {
-                Self::InTheWay { folder: folder.to_owned(), said }
+                Self::DirtyCheckout { folder: folder.to_owned(), said }
             }
             other => other,
         }

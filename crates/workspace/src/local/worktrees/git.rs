@@ -27,7 +27,7 @@ const INHERITED: [&str; 8] = [
     "TMPDIR",
 ];
 
-const NO_UPKEEP: [(&str, &str); 2] = [("gc.auto", "0"), ("maintenance.auto", "false")];
+const NO_MAINTENANCE: [(&str, &str); 2] = [("gc.auto", "0"), ("maintenance.auto", "false")];
 
 #[derive(Clone)]
 pub(super) struct Git {
@@ -40,7 +40,7 @@ pub(super) struct Git {
 
 impl Git {
     pub async fn new(folders: GitFolders) -> Result<Self> {
-        let fixed = run::SETTINGS.into_iter().chain(NO_UPKEEP).chain(lfs::OFFLINE);
+        let fixed = run::SETTINGS.into_iter().chain(NO_MAINTENANCE).chain(lfs::OFFLINE);
         let settings = fixed.map(|(key, value)| (key.into(), value)).collect();
         let mut git = Self { folders, settings, lfs_storage: None };
         let keys =
@@ -49,7 +49,7 @@ impl Git {
         // The filters in the person's global config stay.
         let is_the_repositorys = |pair: &&[&[u8]]| matches!(pair[0], b"local" | b"worktree");
         let own = keys.chunks_exact(2).filter(is_the_repositorys);
-        git.settings.extend(own.filter_map(|pair| switched_off(pair[1])));
+        git.settings.extend(own.filter_map(|pair| disabled_setting(pair[1])));
         if keys.contains(&b"lfs.storage".as_slice()) {
             let storage = git.call(["config", "lfs.storage"]).line().await?;
             git.lfs_storage = Some(git.folders.common.join(storage));
@@ -66,7 +66,7 @@ impl Git {
         Self { lfs_storage: Some(self.lfs_folder()), ..self.moved_to(folders) }
     }
 
-    pub fn call<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Call {
+    pub fn call<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> GitCommand {
         let words: Vec<&str> = words.into_iter().collect();
         let mut command = run::command(&self.folders.top, &self.settings);
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
@@ -75,16 +75,18 @@ impl Git {
         if let Some(storage) = &self.lfs_storage {
             command.arg("-c").arg(format!("lfs.storage={}", storage.display()));
         }
-        Call::new("git", command, &words)
+        GitCommand::new("git", command, &words)
     }
 
     /// The hash that a name stands for.
     pub async fn find(&self, name: &str) -> Result<Option<String>> {
-        self.call(["rev-parse", "--quiet", "--verify", "--end-of-options", name]).answer().await
+        self.call(["rev-parse", "--quiet", "--verify", "--end-of-options", name])
+            .optional_line()
+            .await
     }
 
     pub async fn branch(&self) -> Result<Option<String>> {
-        let head = self.call(["symbolic-ref", "--quiet", "HEAD"]).answer().await?;
+        let head = self.call(["symbolic-ref", "--quiet", "HEAD"]).optional_line().await?;
         Ok(head.and_then(|head| head.strip_prefix("refs/heads/").map(str::to_owned)))
     }
 
@@ -93,7 +95,7 @@ impl Git {
     }
 
     /// In the person's name, or in Porthole's where git knows of none.
-    pub async fn commit_call(&self, tree: &str, parents: &[&str], message: &str) -> Call {
+    pub async fn commit_call(&self, tree: &str, parents: &[&str], message: &str) -> GitCommand {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
         let mut commit = self.call(["commit-tree", tree].into_iter().chain(parents));
         for role in ["AUTHOR", "COMMITTER"] {
@@ -108,7 +110,7 @@ impl Git {
 }
 
 /// A filter that is marked as required then fails, so that nothing is committed unfiltered.
-fn switched_off(key: &[u8]) -> Option<Setting> {
+fn disabled_setting(key: &[u8]) -> Option<Setting> {
     if let Some(filter) = lfs::standard_filter(key) {
         return Some((OsStr::from_bytes(key).to_owned(), filter));
     }
@@ -123,14 +125,14 @@ fn switched_off(key: &[u8]) -> Option<Setting> {
 }
 
 /// One run of a program.
-pub(super) struct Call {
+pub(super) struct GitCommand {
     program: &'static str,
     name: String,
     command: Command,
     input: Vec<u8>,
 }
 
-impl Call {
+impl GitCommand {
     pub fn new(program: &'static str, mut command: Command, words: &[&str]) -> Self {
         command.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // A killed git leaves its lock files behind.
@@ -155,7 +157,7 @@ impl Call {
     }
 
     pub async fn bytes(self) -> Result<Vec<u8>> {
-        Ok(self.ending_with(&[0]).await?.stdout)
+        Ok(self.output_with_exit_codes(&[0]).await?.stdout)
     }
 
     pub async fn line(self) -> Result<String> {
@@ -163,18 +165,18 @@ impl Call {
     }
 
     /// For a question to which git says no by exiting with 1.
-    pub async fn answer(self) -> Result<Option<String>> {
-        let output = self.ending_with(&[0, 1]).await?;
+    pub async fn optional_line(self) -> Result<Option<String>> {
+        let output = self.output_with_exit_codes(&[0, 1]).await?;
         Ok(output.status.success().then(|| output.stdout.trim().to_str_lossy().into_owned()))
     }
 
-    pub async fn holds(self) -> Result<bool> {
-        Ok(self.answer().await?.is_some())
+    pub async fn succeeds(self) -> Result<bool> {
+        Ok(self.optional_line().await?.is_some())
     }
 
-    pub async fn ending_with(self, codes: &[i32]) -> Result<Output> {
+    pub async fn output_with_exit_codes(self, codes: &[i32]) -> Result<Output> {
         let Self { program, name, command, input } = self;
-        judged(program, name, codes, output(command, &input).await)
+        check_exit(program, name, codes, output(command, &input).await)
     }
 
     /// For input and output of any size, which are passed on as they come.
@@ -186,7 +188,7 @@ impl Call {
         let Self { program, name, mut command, .. } = self;
         let mut child = match command.spawn() {
             Ok(child) => child,
-            Err(error) => return judged(program, name, &[], Err(error)).map(drop),
+            Err(error) => return check_exit(program, name, &[], Err(error)).map(drop),
         };
         let (stdin, stdout) = (child.stdin.take(), child.stdout.take());
         // A program that stops reading says why as it exits.
@@ -194,11 +196,16 @@ impl Call {
         let drain = async move { tokio::io::copy(&mut stdout?, &mut output).await.ok() };
         let (_, drained, ended) = tokio::join!(feed, drain, child.wait_with_output());
         drained.ok_or(WorktreeError::NotRead)?;
-        judged(program, name, &[0], ended).map(drop)
+        check_exit(program, name, &[0], ended).map(drop)
     }
 }
 
-fn judged(program: &str, name: String, codes: &[i32], ended: io::Result<Output>) -> Result<Output> {
+fn check_exit(
+    program: &str,
+    name: String,
+    codes: &[i32],
+    ended: io::Result<Output>,
+) -> Result<Output> {
     let said = match ended {
         Ok(output) if output.status.code().is_some_and(|code| codes.contains(&code)) => {
             return Ok(output);

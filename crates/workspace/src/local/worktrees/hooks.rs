@@ -13,7 +13,7 @@ use super::commit::terminated;
 use super::hook_files::{
     executables, is_executable, is_manager_file, scripts_run_by, with_hook_settings,
 };
-use super::ledger::{is_installed, replace_file};
+use super::metadata::{is_installed, replace_file};
 use super::{LocalWorktree, Repository, Result, WorktreeError};
 use crate::local::git::fields;
 use crate::local::read;
@@ -99,7 +99,7 @@ impl Repository {
     /// Porthole's own git runs with `core.hooksPath` overridden, so that value is skipped.
     async fn hooks_folder(&self) -> Result<PathBuf> {
         let ask = ["config", "--show-scope", "--type=path", "--get-all", "core.hooksPath"];
-        let values = self.git.call(ask).answer().await?.unwrap_or_default();
+        let values = self.git.call(ask).optional_line().await?.unwrap_or_default();
         let mut values = values.lines().filter_map(|line| line.split_once('\t'));
         Ok(match values.rfind(|(scope, _)| *scope != "command") {
             Some((_, path)) => {
@@ -222,19 +222,19 @@ impl Repository {
 
 impl LocalWorktree {
     pub(super) async fn enter_hook_stage(&self, stage: HookStage) -> Result<()> {
-        let (git, mut ledger) = self.open()?;
+        let (git, mut metadata) = self.open()?;
         let (staged, file) = (stage.staged.clone(), git.folders.own.join(MESSAGE_FILE));
         let message = format!("{}\n", stage.message);
         replace_file(&file, message.as_bytes()).map_err(WorktreeError::file(&file))?;
-        ledger.hook_stage = Some(stage);
-        ledger.write(&self.folder)?;
+        metadata.hook_stage = Some(stage);
+        metadata.write(&self.folder)?;
         git.call(["read-tree", "--reset", "-u", &staged]).bytes().await?;
         self.move_head(&git, &format!("{staged}^")).await
     }
 
     pub(super) async fn leave_hook_stage(&self) -> Result<Option<String>> {
-        let (git, mut ledger) = self.open()?;
-        let Some(HookStage { work, staged, .. }) = ledger.hook_stage.take() else {
+        let (git, mut metadata) = self.open()?;
+        let Some(HookStage { work, staged, .. }) = metadata.hook_stage.take() else {
             return Ok(None);
         };
         let file = git.folders.own.join(MESSAGE_FILE);
@@ -242,7 +242,7 @@ impl LocalWorktree {
 
         let replaced = ["diff-tree", "-r", "--name-only", "-z", &work, &staged];
         let replaced = git.call(replaced).bytes().await?;
-        let (tree, _) = self.tree_of(&git, Path::new(""), &ledger, "Changes by hooks").await?;
+        let (tree, _) = self.tree_of(&git, Path::new(""), &metadata, "Changes by hooks").await?;
         // The index takes the files as they are, so that the checkout removes the person's ones.
         git.call(["read-tree", "--reset", &tree]).bytes().await?;
         let scratch = tempfile::tempdir().map_err(WorktreeError::file(&std::env::temp_dir()))?;
@@ -257,7 +257,7 @@ impl LocalWorktree {
         }
         let tree = call(&["write-tree"]).line().await?;
         self.move_head(&git, &work).await?;
-        self.check_out(&git, ledger, &tree).await?;
+        self.check_out(&git, metadata, &tree).await?;
         Ok(message.map(|bytes| bytes.to_str_lossy().into_owned()))
     }
 }

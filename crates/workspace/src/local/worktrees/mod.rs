@@ -1,4 +1,4 @@
-//! Worktrees, and the git work that brings a branch home.
+//! Worktrees, and the git work that merges their branches.
 //!
 //! Merges are worked out among git's objects, and no file is touched until the result is known. So
 //! a conflict or a kill leaves nothing half done.
@@ -12,9 +12,9 @@ mod generated;
 mod git;
 mod hook_files;
 mod hooks;
-mod land;
-mod ledger;
 mod lfs;
+mod merge;
+mod metadata;
 mod private;
 mod publish;
 mod report;
@@ -34,7 +34,7 @@ pub use self::error::WorktreeError;
 use self::git::Git;
 pub use self::hooks::{HookRun, HookStage};
 pub use self::publish::PullRequest;
-pub(crate) use self::transfer::Likeness;
+pub(crate) use self::transfer::RepoConfig;
 pub use self::worktree::{LocalWorktree, SetUpStart};
 use super::blocking;
 use super::sandbox::GitFolders;
@@ -58,7 +58,7 @@ impl Repository {
         let prefix = project.strip_prefix(&folders.top).unwrap_or(project).to_owned();
         let git = Git::new(folders).await?;
         let is_ignored = !prefix.as_os_str().is_empty()
-            && git.call(["check-ignore", "--quiet", "--"]).arg(&prefix).holds().await?;
+            && git.call(["check-ignore", "--quiet", "--"]).arg(&prefix).succeeds().await?;
         Ok((!is_ignored).then_some(Self { git, prefix }))
     }
 
@@ -84,13 +84,19 @@ impl Repository {
         Ok(self.git.find(&format!("{commit}^{{commit}}")).await?.is_some())
     }
 
+    /// Whether two commits or trees hold the same files. One that is gone is like no other.
+    pub async fn has_same_files(&self, one: &str, other: &str) -> Result<bool> {
+        let one = self.git.find(&format!("{one}^{{tree}}")).await?;
+        Ok(one.is_some() && one == self.git.find(&format!("{other}^{{tree}}")).await?)
+    }
+
     /// The newest commit that both histories have.
-    pub async fn fork_point(&self, one: &str, other: &str) -> Result<String> {
+    pub async fn merge_base(&self, one: &str, other: &str) -> Result<String> {
         self.git.call(["merge-base", one, other]).line().await
     }
 
     pub async fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool> {
-        self.git.call(["merge-base", "--is-ancestor", earlier, later]).holds().await
+        self.git.call(["merge-base", "--is-ancestor", earlier, later]).succeeds().await
     }
 
     pub async fn delete_branch(&self, branch: &str) -> Result<()> {
@@ -102,7 +108,7 @@ impl Repository {
         self.git.commit(tree, &[parent], message).await
     }
 
-    /// It need not exist yet. One without a branch is for scratch work.
+    /// The worktree need not exist yet. Without a branch it is for scratch work.
     pub fn worktree(&self, folder: PathBuf, branch: Option<String>) -> LocalWorktree {
         LocalWorktree { repository: self.clone(), folder, branch }
     }

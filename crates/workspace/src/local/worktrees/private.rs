@@ -13,7 +13,7 @@ use std::{fs, io};
 
 use super::git::Git;
 use super::hook_files::executables;
-use super::ledger::replace_file;
+use super::metadata::replace_file;
 use super::{GitFolders, LocalWorktree, Repository, Result, WorktreeError};
 
 /// Refs that belong to one checkout, and are not copied.
@@ -52,7 +52,7 @@ impl LocalWorktree {
         if private.is_dir() { self.switch_to(&private).ok() } else { Some(linked) }
     }
 
-    /// Makes it if it is missing, and brings its copies up to date. Gives git in it.
+    /// Makes the private repository if it is missing, and updates its copies. Gives git in it.
     pub(super) async fn update_private_repository(&self, mut git: Git) -> Result<Git> {
         if git.folders.source().is_none() {
             git = self.create_private_repository(&git).await?;
@@ -143,6 +143,10 @@ impl LocalWorktree {
                 update_file(&private.join(name), &content)?;
             }
         }
+        // Git LFS reads the alternates itself, and follows only an absolute path.
+        let objects = common.join("objects");
+        let alternates = [ALTERNATES.as_bytes(), objects.as_os_str().as_bytes(), b"\n"].concat();
+        update_file(&private.join("objects/info/alternates"), &alternates)?;
         for hook in executables(&common.join("hooks")) {
             let file = private.join("hooks").join(hook);
             update_file(&file, FORWARDING_HOOK.as_bytes())?;
@@ -199,7 +203,7 @@ impl Repository {
         }
     }
 
-    /// Those of a borrower's `HEAD`, branches and stash whose commits would be gone with it.
+    /// A borrower's refs, among `HEAD`, the branches and the stash, whose commits would be gone with it.
     pub(super) async fn missing_refs(&self, borrower: &Git) -> Result<Vec<String>> {
         let list =
             ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/stash"];
@@ -214,7 +218,7 @@ impl Repository {
     }
 }
 
-/// Each as a line of `packed-refs`.
+/// The refs that checkouts share, each as a line of `packed-refs`.
 async fn shared_refs(git: &Git) -> Result<Vec<String>> {
     let refs = git.call(["for-each-ref", "--format=%(objectname) %(refname)"]).line().await?;
     let is_shared = |line: &&str| !LOCAL_REFS.iter().any(|it| line.contains(&format!(" {it}")));

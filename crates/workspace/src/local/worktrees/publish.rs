@@ -2,7 +2,7 @@
 
 use tokio::process::Command;
 
-use super::git::Call;
+use super::git::GitCommand;
 use super::{Repository, Result, WorktreeError, lfs};
 use crate::local::environment::Environment;
 use crate::local::git::run::configure;
@@ -38,7 +38,7 @@ impl Repository {
             command.current_dir(&self.git.folders.top).env_clear();
             command.envs(environment.for_command(secret_variables)).env("GH_PROMPT_DISABLED", "1");
             configure(&mut command, &settings);
-            Ok::<_, WorktreeError>(Call::new(program, command, words))
+            Ok::<_, WorktreeError>(GitCommand::new(program, command, words))
         };
         let which = ["--head", branch, "--base", target];
         let list = [&["pr", "list", "--json", "url", "--jq", ".[].url"][..], &which].concat();
@@ -46,7 +46,7 @@ impl Repository {
         let open = call("gh", &list)?.line().await?;
 
         let upstream =
-            self.git.call(["config", &format!("branch.{target}.remote")]).answer().await?;
+            self.git.call(["config", &format!("branch.{target}.remote")]).optional_line().await?;
         let remote = upstream.filter(|name| name != ".").unwrap_or_else(|| "origin".to_owned());
         // This is the work of the pre-push hook, and no hook runs.
         if self.git.has_lfs_objects() {

@@ -5,28 +5,28 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::ledger::Ledger;
+use super::metadata::WorktreeMetadata;
 use super::submodules::{is_empty, key};
 use super::{LocalWorktree, Result, databases};
 use crate::local::git::fields;
 use crate::{OutsideDatabase, WorktreeReport};
 
 impl LocalWorktree {
-    pub(super) async fn look_over(&self) -> Result<WorktreeReport> {
-        let (git, ledger) = self.open()?;
-        let shown = |names: Vec<String>| self.repository.shown(&names);
+    pub(super) async fn build_report(&self) -> Result<WorktreeReport> {
+        let (git, metadata) = self.open()?;
+        let shown = |names: Vec<String>| self.repository.relative_to_project(&names);
 
-        let mut left_out = ledger.generated.clone();
+        let mut left_out = metadata.generated.clone();
         for change in git.status().await? {
-            let is_furniture =
-                change.is_untracked && ledger.is_furniture(&self.folder, &change.name);
-            if !is_furniture && ledger.is_generated(&self.folder, &change.name) {
+            let is_setup_artifact =
+                change.is_untracked && metadata.is_setup_artifact(&self.folder, &change.name);
+            if !is_setup_artifact && metadata.is_generated(&self.folder, &change.name) {
                 left_out.insert(key(&change.name));
             }
         }
 
         let (mut missing, mut stranded) = (Vec::new(), Vec::new());
-        for (path, submodule) in self.submodules(&git, &ledger).await? {
+        for (path, submodule) in self.submodules(&git, &metadata).await? {
             let folder = self.folder.join(&path);
             if submodule.is_none() && !folder.join(".git").exists() {
                 if is_empty(&folder) { &mut missing } else { &mut stranded }.push(key(&path));
@@ -39,9 +39,10 @@ impl LocalWorktree {
         Ok(WorktreeReport {
             full_tree,
             left_out: shown(left_out.into_iter().collect()),
-            databases: shown(ledger.databases.iter().cloned().collect()),
-            outside_databases: self.outside_databases(tracked.chain(ledger.copied.keys().cloned())),
-            committed_submodules: shown(self.committed_submodules(&ledger).await?),
+            databases: shown(metadata.databases.iter().cloned().collect()),
+            outside_databases: self
+                .outside_databases(tracked.chain(metadata.copied.keys().cloned())),
+            committed_submodules: shown(self.committed_submodules(&metadata).await?),
             missing_submodules: shown(missing),
             stranded_submodules: shown(stranded),
             lfs_pointers: shown(git.lfs_pointers().await),
@@ -49,9 +50,10 @@ impl LocalWorktree {
     }
 
     async fn full_tree(&self) -> Result<String> {
-        let (git, ledger) = self.open()?;
-        let ledger = Ledger { generated: BTreeSet::new(), has_services: false, ..ledger };
-        self.share_tree(&git, &ledger).await
+        let (git, metadata) = self.open()?;
+        let metadata =
+            WorktreeMetadata { generated: BTreeSet::new(), has_services: false, ..metadata };
+        self.share_tree(&git, &metadata).await
     }
 
     /// By the settings in the project, and in the folders above it.
@@ -64,7 +66,10 @@ impl LocalWorktree {
         let names: BTreeSet<String> = names.filter(applies).collect();
         let found = names.iter().flat_map(|name| databases::outside(&self.folder, name));
         found
-            .map(|it| OutsideDatabase { file: self.repository.shown(&[it.file]).remove(0), ..it })
+            .map(|it| OutsideDatabase {
+                file: self.repository.relative_to_project(&[it.file]).remove(0),
+                ..it
+            })
             .collect()
     }
 }

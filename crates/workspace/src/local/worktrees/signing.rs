@@ -1,4 +1,4 @@
-//! The commit that lands, which is signed where the person's git config says so.
+//! The commit that is merged, which is signed where the person's git config says so.
 
 use super::{Repository, Result, WorktreeError};
 
@@ -23,7 +23,8 @@ const PROGRAM_KEYS: &str = r"^gpg\.(.*\.)?(program|defaultkeycommand)$";
 impl Repository {
     /// Gives `commit` again, with `message` if there is one, and with the person's signature.
     pub async fn finalize(&self, commit: &str, message: Option<&str>) -> Result<String> {
-        let signs = self.git.call(["config", "--type=bool", "commit.gpgSign"]).answer().await?;
+        let signs =
+            self.git.call(["config", "--type=bool", "commit.gpgSign"]).optional_line().await?;
         let signs = signs.as_deref() == Some("true");
         let own_message = self.message_of(commit).await?;
         let message = message.map_or(own_message.as_str(), str::trim);
@@ -52,7 +53,7 @@ impl Repository {
     /// The key by which the repository's own config names a program that signing would run.
     async fn own_signing_program(&self) -> Result<Option<String>> {
         let list = ["config", "--show-scope", "--name-only", "--get-regexp", PROGRAM_KEYS];
-        let keys = self.git.call(list).answer().await?.unwrap_or_default();
+        let keys = self.git.call(list).optional_line().await?.unwrap_or_default();
         let mut keys = keys.lines().filter_map(|line| line.split_once('\t'));
         let own = keys.find(|(scope, _)| matches!(*scope, "local" | "worktree"));
         Ok(own.map(|(_, key)| key.to_owned()))

@@ -112,7 +112,7 @@ impl Repository {
 }
 
 impl Moved {
-    pub async fn take_back(self) {
+    pub async fn restore(self) {
         if let Err(error) = self.git.switch_to(&self.was_at).await {
             tracing::warn!("a submodule stays at the commit of a card that did not land: {error}");
         }

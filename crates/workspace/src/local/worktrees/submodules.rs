@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::git::{Call, Git};
-use super::ledger::{Ledger, Submodule};
+use super::git::{Git, GitCommand};
+use super::metadata::{Submodule, WorktreeMetadata};
 use super::{GitFolders, LocalWorktree, Repository, Result, WorktreeError};
 use crate::local::git::{fields, run};
 
@@ -62,14 +62,14 @@ impl LocalWorktree {
         &self,
         git: &Git,
         base: &Path,
-        ledger: &mut Ledger,
+        metadata: &mut WorktreeMetadata,
     ) -> Result<()> {
         if !git.folders.top.join(".gitmodules").exists() {
             return Ok(());
         }
         for Gitlink { name, commit } in git.gitlinks().await? {
             let path = base.join(&name);
-            let submodule = match self.open_submodule(&path, ledger).await? {
+            let submodule = match self.open_submodule(&path, metadata).await? {
                 Some(submodule) => Some(submodule),
                 None => self.create_submodule(git, &name, &path, &commit).await?,
             };
@@ -80,8 +80,8 @@ impl LocalWorktree {
                 submodule.detach_at(&commit).await?;
                 self.advance_branch(&path, &commit).await?;
                 let git_folder = submodule.folders.own.clone();
-                ledger.submodules.insert(key(&path), Submodule { git_folder, commit });
-                Box::pin(self.check_out_submodules(&submodule, &path, ledger)).await?;
+                metadata.submodules.insert(key(&path), Submodule { git_folder, commit });
+                Box::pin(self.check_out_submodules(&submodule, &path, metadata)).await?;
             }
         }
         Ok(())
@@ -92,24 +92,25 @@ impl LocalWorktree {
         &self,
         git: &Git,
         base: &Path,
-        ledger: &Ledger,
+        metadata: &WorktreeMetadata,
         index: &Path,
         message: &str,
     ) -> Result<Vec<NewCommit>> {
         let mut made = Vec::new();
-        if ledger.submodules.is_empty() {
+        if metadata.submodules.is_empty() {
             return Ok(made);
         }
         for Gitlink { name, .. } in git.gitlinks().await? {
             let path = base.join(&name);
-            let Some(submodule) = self.open_submodule(&path, ledger).await? else { continue };
+            let Some(submodule) = self.open_submodule(&path, metadata).await? else { continue };
             let Some(head) = submodule.find("HEAD").await? else { continue };
-            let (tree, nested) = Box::pin(self.tree_of(&submodule, &path, ledger, message)).await?;
+            let (tree, nested) =
+                Box::pin(self.tree_of(&submodule, &path, metadata, message)).await?;
             let commit = match submodule.find("HEAD^{tree}").await? {
                 Some(same) if same == tree => head,
                 _ => submodule.commit(&tree, &[&head], message).await?,
             };
-            let known = ledger.submodules.get(&key(&path)).map(|it| it.commit.as_str());
+            let known = metadata.submodules.get(&key(&path)).map(|it| it.commit.as_str());
             if let Some(known) = known.filter(|known| *known != commit) {
                 self.hand_over(&submodule, &path, &commit, known).await?;
                 git.set_gitlink(index, &Gitlink { name, commit: commit.clone() }).await?;
@@ -124,7 +125,7 @@ impl LocalWorktree {
     pub(super) async fn keep_commits(
         &self,
         made: Vec<NewCommit>,
-        ledger: &mut Ledger,
+        metadata: &mut WorktreeMetadata,
     ) -> Result<()> {
         for NewCommit { path, commit } in made {
             if let (Some(home), Some(branch)) =
@@ -132,19 +133,22 @@ impl LocalWorktree {
             {
                 home.keep_on_branch(branch, &commit).await?;
             }
-            if let Some(submodule) = self.open_submodule(&path, ledger).await? {
+            if let Some(submodule) = self.open_submodule(&path, metadata).await? {
                 submodule.detach_at(&commit).await?;
                 submodule.call(["read-tree", "--reset", &commit]).bytes().await?;
             }
-            ledger.submodules.entry(key(&path)).and_modify(|it| it.commit = commit);
+            metadata.submodules.entry(key(&path)).and_modify(|it| it.commit = commit);
         }
         Ok(())
     }
 
     /// The submodules in which the project's checkout has this worktree's branch.
-    pub(super) async fn committed_submodules(&self, ledger: &Ledger) -> Result<Vec<String>> {
+    pub(super) async fn committed_submodules(
+        &self,
+        metadata: &WorktreeMetadata,
+    ) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        for (name, Submodule { commit, .. }) in &ledger.submodules {
+        for (name, Submodule { commit, .. }) in &metadata.submodules {
             if let (Some(home), Some(branch)) =
                 (self.repository.submodule(name.as_ref()).await?, &self.branch)
                 && home.find_tip(branch).await?.as_ref() == Some(commit)
@@ -159,13 +163,13 @@ impl LocalWorktree {
     pub(super) async fn submodules(
         &self,
         git: &Git,
-        ledger: &Ledger,
+        metadata: &WorktreeMetadata,
     ) -> Result<Vec<(PathBuf, Option<Git>)>> {
         let (mut all, mut unseen) = (Vec::new(), vec![(PathBuf::new(), git.clone())]);
         while let Some((base, git)) = unseen.pop() {
             for link in git.gitlinks().await? {
                 let path = base.join(link.name);
-                let submodule = self.open_submodule(&path, ledger).await?;
+                let submodule = self.open_submodule(&path, metadata).await?;
                 unseen.extend(submodule.clone().map(|git| (path.clone(), git)));
                 all.push((path, submodule));
             }
@@ -173,19 +177,19 @@ impl LocalWorktree {
         Ok(all)
     }
 
-    /// Those that hold something that would be gone with the worktree. No command may be running,
+    /// The submodules that hold something that would be gone with the worktree. No command may be running,
     /// since git is run in the ones that a command cloned.
     pub(super) async fn unsaved_submodules(
         &self,
         git: &Git,
-        ledger: &Ledger,
+        metadata: &WorktreeMetadata,
     ) -> Result<Vec<String>> {
         let mut unsaved = Vec::new();
-        for (path, submodule) in self.submodules(git, ledger).await? {
+        for (path, submodule) in self.submodules(git, metadata).await? {
             let folder = self.folder.join(&path);
             let is_saved = match submodule {
                 Some(git) => {
-                    self.changes_in(&git, &path, ledger).await?.is_empty()
+                    self.changes_in(&git, &path, metadata).await?.is_empty()
                         && self.is_handed_over(&git, &path).await?
                 }
                 None => is_empty(&folder) || is_untouched_clone(&folder).await.unwrap_or(false),
@@ -196,10 +200,14 @@ impl LocalWorktree {
     }
 
     /// None unless Porthole made it, and it is still where it was made.
-    pub(super) async fn open_submodule(&self, path: &Path, ledger: &Ledger) -> Result<Option<Git>> {
+    pub(super) async fn open_submodule(
+        &self,
+        path: &Path,
+        metadata: &WorktreeMetadata,
+    ) -> Result<Option<Git>> {
         let top = self.folder.join(path);
         let is_there = self.is_real_folder(path) && top.join(".git").is_file();
-        let made = ledger.submodules.get(&key(path));
+        let made = metadata.submodules.get(&key(path));
         let Some(made) = made.filter(|made| is_there && made.git_folder.is_dir()) else {
             return Ok(None);
         };
@@ -238,13 +246,13 @@ impl LocalWorktree {
         command.env_remove("GIT_WORK_TREE");
         let init =
             ["init", "--quiet", "--template=", "--object-format", &format, "--separate-git-dir"];
-        Call::new("git", command, &init).arg(&own).bytes().await?;
+        GitCommand::new("git", command, &init).arg(&own).bytes().await?;
         borrow_objects(&own, &home.git.folders.common).map_err(WorktreeError::file(&own))?;
 
         let folders = GitFolders { top, common: own.clone(), own };
         let git = home.git.borrower(folders);
         let copied = home.git.call(["config", "--local", "-z", "--get-regexp", COPIED_SETTINGS]);
-        let copied = copied.answer().await?.unwrap_or_default();
+        let copied = copied.optional_line().await?.unwrap_or_default();
         for (key, value) in copied.split('\0').filter_map(|entry| entry.split_once('\n')) {
             git.call(["config", "--add", "--", key, value]).bytes().await?;
         }
@@ -301,7 +309,7 @@ fn borrow_objects(git_folder: &Path, lender: &Path) -> std::io::Result<()> {
     fs::write(git_folder.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())
 }
 
-/// For one that a command cloned: whether its remote has all that it holds.
+/// For a submodule that a command cloned: whether its remote has all that it holds.
 async fn is_untouched_clone(folder: &Path) -> Result<bool> {
     let Some(Repository { git, .. }) = Repository::at(folder, PathBuf::new()).await? else {
         return Ok(false);

@@ -1,3 +1,5 @@
+#[cfg(target_os = "linux")]
+mod confined;
 mod nested;
 
 use std::path::PathBuf;
@@ -52,7 +54,7 @@ impl Bench {
         let (work, main) = (self.worktree.commit("Card").await?, self.main().await);
         let rebased = self.repository.rebase(&work, &main, "Card").await?;
         self.worktree.move_to(&rebased).await?;
-        self.repository.land("main", &main, &rebased).await
+        self.repository.fast_forward("main", &main, &rebased).await
     }
 }
 
@@ -100,7 +102,7 @@ async fn nothing_lands_over_unsaved_or_ignored_files() {
         bench.work(&format!("echo theirs > {name}; git add ."));
         bench.project.shell(&format!("echo mine > {name}; {mine}"));
         let error = bench.merge().await.unwrap_err();
-        assert!(matches!(&error, WorktreeError::InTheWay { said, .. } if said.contains(name)));
+        assert!(matches!(&error, WorktreeError::DirtyCheckout { said, .. } if said.contains(name)));
         assert_eq!(
             bench.project.shell(&format!("cat {name}; git log --format=%s")),
             "mine\nStart\n"

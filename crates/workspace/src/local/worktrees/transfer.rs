@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
 
-use super::git::{Call, Git};
+use super::git::{Git, GitCommand};
 use super::{GitFolders, Repository, Result, WorktreeError};
 
 /// What a worker's repository takes over from the person's.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Likeness {
+pub(crate) struct RepoConfig {
     object_format: String,
     /// Who commits, as `user.name` and `user.email`.
     identity: Option<(String, String)>,
@@ -20,18 +20,18 @@ pub(crate) struct Likeness {
 }
 
 impl Repository {
-    pub(crate) async fn likeness(&self) -> Result<Likeness> {
+    pub(crate) async fn repo_config(&self) -> Result<RepoConfig> {
         let author = self.git.call(["var", "GIT_AUTHOR_IDENT"]).line().await.unwrap_or_default();
         let identity = author.split_once('>').and_then(|(person, _)| person.split_once(" <"));
         let shallow = std::fs::read_to_string(self.git.folders.common.join("shallow"));
-        Ok(Likeness {
+        Ok(RepoConfig {
             object_format: self.git.call(["rev-parse", "--show-object-format"]).line().await?,
             identity: identity.map(|(name, email)| (name.to_owned(), email.to_owned())),
             shallow: shallow.unwrap_or_default(),
         })
     }
 
-    /// The one whose top is exactly this folder, such as a worker's. None before it is made.
+    /// The repository whose top is exactly this folder, such as a worker's. None before it is made.
     pub(crate) async fn at(top: &Path, prefix: PathBuf) -> Result<Option<Self>> {
         match GitFolders::around(top).filter(|folders| folders.top == top) {
             Some(folders) => Ok(Some(Self { git: Git::new(folders).await?, prefix })),
@@ -39,28 +39,28 @@ impl Repository {
         }
     }
 
-    /// Makes or mends a worker's, and gives the commits that its refs point at.
-    pub(crate) async fn prepare(top: &Path, like: &Likeness) -> Result<Vec<String>> {
+    /// Makes or repairs a worker's repository, and gives the commits that its refs point at.
+    pub(crate) async fn prepare(top: &Path, config: &RepoConfig) -> Result<Vec<String>> {
         std::fs::create_dir_all(top).map_err(WorktreeError::file(top))?;
-        let format = format!("--object-format={}", like.object_format);
+        let format = format!("--object-format={}", config.object_format);
         let init = ["init", "--quiet", "--template=", "--initial-branch=porthole", &format];
-        Call::new("git", Command::new("git"), &init).arg(top).bytes().await?;
+        GitCommand::new("git", Command::new("git"), &init).arg(top).bytes().await?;
         let made = Self::at(top, PathBuf::new()).await?;
         let Self { git, .. } = made.ok_or_else(|| WorktreeError::Gone(top.to_owned()))?;
-        if let Some((name, email)) = &like.identity {
+        if let Some((name, email)) = &config.identity {
             git.call(["config", "--", "user.name", name]).bytes().await?;
             git.call(["config", "--", "user.email", email]).bytes().await?;
         }
-        if !like.shallow.is_empty() {
+        if !config.shallow.is_empty() {
             let file = git.folders.common.join("shallow");
-            std::fs::write(&file, &like.shallow).map_err(WorktreeError::file(&file))?;
+            std::fs::write(&file, &config.shallow).map_err(WorktreeError::file(&file))?;
         }
         let tips = git.call(["for-each-ref", "--format=%(objectname)"]).line().await?;
         Ok(tips.lines().map(str::to_owned).collect())
     }
 
     pub(crate) async fn has_object(&self, hash: &str) -> Result<bool> {
-        self.git.call(["cat-file", "-e", checked(hash)?]).holds().await
+        self.git.call(["cat-file", "-e", checked(hash)?]).succeeds().await
     }
 
     /// Writes all that `wanted` needs, less what comes with the commits that the other side has.

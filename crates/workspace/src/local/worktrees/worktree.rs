@@ -1,4 +1,4 @@
-//! Making a worktree, mending it, and removing it.
+//! Making a worktree, repairing it, and removing it.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,13 +7,13 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::git::Git;
-use super::ledger::{Ledger, Stamp};
+use super::metadata::{Stamp, WorktreeMetadata};
 use super::{Copies, HookStage, Repository, Result, WorktreeError};
 use crate::local::blocking;
 use crate::{Authorship, Remote, Worktree, WorktreeReport};
 
 /// A git that is alive gives a worktree's index back well within this.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct LocalWorktree {
     pub(super) repository: Repository,
@@ -35,12 +35,12 @@ impl Worktree for LocalWorktree {
         None
     }
 
-    async fn is_whole(&self) -> Result<bool> {
+    async fn is_intact(&self) -> Result<bool> {
         Ok(self.open().is_ok())
     }
 
     async fn ensure(&self, start: &str, copies: Copies) -> Result<Option<PathBuf>> {
-        if self.is_whole().await? {
+        if self.is_intact().await? {
             self.clear_abandoned_lock().await?;
             self.ensure_branch(start).await?;
             return self.update_private_repository(self.open()?.0).await.map(|_| None);
@@ -49,39 +49,40 @@ impl Worktree for LocalWorktree {
     }
 
     async fn is_set_up(&self) -> Result<bool> {
-        Ok(Ledger::read(&self.folder).is_some_and(|ledger| ledger.is_set_up))
+        Ok(WorktreeMetadata::read(&self.folder).is_some_and(|metadata| metadata.is_set_up))
     }
 
     async fn forget_set_up(&self) -> Result<()> {
-        Ledger { is_set_up: false, ..self.open()?.1 }.write(&self.folder)
+        WorktreeMetadata { is_set_up: false, ..self.open()?.1 }.write(&self.folder)
     }
 
     async fn begin_set_up(&self) -> Result<SetUpStart> {
-        let (git, ledger) = self.open()?;
-        let untracked = self.changes(&git, &ledger).await?.into_iter().filter(|it| it.is_untracked);
+        let (git, metadata) = self.open()?;
+        let untracked =
+            self.changes(&git, &metadata).await?.into_iter().filter(|it| it.is_untracked);
         Ok(SetUpStart(untracked.map(|it| it.name.to_string_lossy().into_owned()).collect()))
     }
 
     async fn end_set_up(&self, SetUpStart(before): SetUpStart, succeeded: bool) -> Result<()> {
-        let (git, mut ledger) = self.open()?;
-        for change in self.changes(&git, &Ledger::default()).await? {
+        let (git, mut metadata) = self.open()?;
+        for change in self.changes(&git, &WorktreeMetadata::default()).await? {
             let name = change.name.to_string_lossy().into_owned();
             if change.is_untracked && !before.contains(&name) {
-                ledger.made.insert(name, Stamp::of(&self.folder.join(&change.name)));
+                metadata.made.insert(name, Stamp::of(&self.folder.join(&change.name)));
             }
         }
-        ledger.is_set_up = succeeded;
-        ledger.write(&self.folder)
+        metadata.is_set_up = succeeded;
+        metadata.write(&self.folder)
     }
 
     async fn remove(&self) -> Result<()> {
         if self.folder.exists() {
-            let (git, ledger) = self.open()?;
+            let (git, metadata) = self.open()?;
             self.share_branch(&git, &self.head(&git).await?).await?;
-            let changes = self.changes(&git, &ledger).await?;
-            let mut files = ledger.edited_copies(&self.folder);
+            let changes = self.changes(&git, &metadata).await?;
+            let mut files = metadata.edited_copies(&self.folder);
             files.extend(changes.iter().map(|change| change.name.display().to_string()));
-            files.extend(self.unsaved_submodules(&git, &ledger).await?);
+            files.extend(self.unsaved_submodules(&git, &metadata).await?);
             files.extend(self.repository.missing_refs(&git).await?);
             if !files.is_empty() {
                 return Err(WorktreeError::Unsaved { folder: self.folder.clone(), files });
@@ -92,7 +93,7 @@ impl Worktree for LocalWorktree {
 
     async fn discard(&self) -> Result<Option<PathBuf>> {
         // Git keeps the branch's commits for weeks, but nothing of a submodule's.
-        let may_hold_work = self.branch.is_some() && self.is_whole().await?;
+        let may_hold_work = self.branch.is_some() && self.is_intact().await?;
         let is_unsaved = may_hold_work && !self.save_submodules().await.unwrap_or(false);
         let kept = if is_unsaved { self.move_aside()? } else { None };
         self.delete().await.map(|()| kept)
@@ -127,18 +128,18 @@ impl Worktree for LocalWorktree {
     }
 
     async fn attribute(&self, authorship: Authorship) -> Result<()> {
-        self.note_authors(authorship).await
+        self.record_authorship(authorship).await
     }
 
     async fn report(&self) -> Result<WorktreeReport> {
-        self.look_over().await
+        self.build_report().await
     }
 }
 
 impl LocalWorktree {
     /// Whether one was made there and not removed, whatever has become of it since.
     pub fn was_made(folder: &Path) -> bool {
-        Ledger::path(folder).exists()
+        WorktreeMetadata::path(folder).exists()
     }
 
     /// Gives the place to which a folder in the way was moved.
@@ -155,19 +156,19 @@ impl LocalWorktree {
 
     /// Gives whether the project's checkout now has all the work in them.
     async fn save_submodules(&self) -> Result<bool> {
-        let (git, mut ledger) = self.open()?;
+        let (git, mut metadata) = self.open()?;
         if !self.folder.join(".gitmodules").exists() {
             return Ok(true);
         }
-        let (_, made) = self.tree_of(&git, Path::new(""), &ledger, "Discarded work").await?;
-        self.keep_commits(made, &mut ledger).await?;
-        Ok(self.unsaved_submodules(&git, &ledger).await?.is_empty())
+        let (_, made) = self.tree_of(&git, Path::new(""), &metadata, "Discarded work").await?;
+        self.keep_commits(made, &mut metadata).await?;
+        Ok(self.unsaved_submodules(&git, &metadata).await?.is_empty())
     }
 
     async fn delete(&self) -> Result<()> {
         let folder = self.folder.clone();
         // First, so that what a kill leaves of the folder is not taken for a whole worktree.
-        let _ = std::fs::remove_file(Ledger::path(&folder));
+        let _ = std::fs::remove_file(WorktreeMetadata::path(&folder));
         if folder.exists() {
             let removed = blocking(move || std::fs::remove_dir_all(folder)).await;
             removed.map_err(WorktreeError::file(&self.folder))?;
@@ -191,20 +192,20 @@ impl LocalWorktree {
         let taken_at = || lock.symlink_metadata().and_then(|it| it.modified()).ok();
         let Some(taken) = taken_at() else { return Ok(()) };
         let age = taken.elapsed().unwrap_or_default();
-        tokio::time::sleep(LOCK_PATIENCE.saturating_sub(age)).await;
+        tokio::time::sleep(LOCK_TIMEOUT.saturating_sub(age)).await;
         if taken_at() == Some(taken) {
             std::fs::remove_file(&lock).map_err(WorktreeError::file(&lock))?;
         }
         Ok(())
     }
 
-    pub(super) fn open(&self) -> Result<(Git, Ledger)> {
-        let opened = self.git().zip(Ledger::read(&self.folder));
+    pub(super) fn open(&self) -> Result<(Git, WorktreeMetadata)> {
+        let opened = self.git().zip(WorktreeMetadata::read(&self.folder));
         opened.ok_or_else(|| WorktreeError::Gone(self.folder.clone()))
     }
 
     fn move_aside(&self) -> Result<Option<PathBuf>> {
-        let _ = std::fs::remove_file(Ledger::path(&self.folder));
+        let _ = std::fs::remove_file(WorktreeMetadata::path(&self.folder));
         let mut places = (1..).map(|n| self.folder.with_added_extension(format!("kept-{n}")));
         let place = places.find(|place| !place.exists()).filter(|_| self.folder.exists());
         if let Some(place) = &place {
@@ -238,9 +239,9 @@ impl LocalWorktree {
         let git = self.update_private_repository(git).await?;
         git.call(["read-tree", "--reset", "-u", "HEAD"]).bytes().await?;
         let folder = self.folder.clone();
-        let mut ledger = blocking(move || copies.copy_into(&folder)).await?;
-        ledger.saved = git.find("HEAD^{tree}").await?;
-        self.check_out_submodules(&git, Path::new(""), &mut ledger).await?;
-        ledger.write(&self.folder)
+        let mut metadata = blocking(move || copies.copy_into(&folder)).await?;
+        metadata.saved = git.find("HEAD^{tree}").await?;
+        self.check_out_submodules(&git, Path::new(""), &mut metadata).await?;
+        metadata.write(&self.folder)
     }
 }

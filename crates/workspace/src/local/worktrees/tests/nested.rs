@@ -22,7 +22,7 @@ async fn work_in_a_submodule_shows_as_its_files_and_lands_in_the_persons_checkou
 
     bench.project.shell("echo mine > vendor/theme/colour.txt");
     let start = bench.main().await;
-    assert!(matches!(bench.merge().await, Err(WorktreeError::InTheWay { .. })));
+    assert!(matches!(bench.merge().await, Err(WorktreeError::DirtyCheckout { .. })));
     assert_eq!(bench.main().await, start);
 
     bench.project.shell("git -C vendor/theme checkout -q colour.txt");

@@ -33,7 +33,7 @@ impl Repository {
     pub async fn rebase(&self, work: &str, onto: &str, title: &str) -> Result<String> {
         let (tree, conflicts) = self.merge_trees(work, onto).await?;
         if !conflicts.is_empty() {
-            return Err(WorktreeError::Conflict(self.shown(&conflicts)));
+            return Err(WorktreeError::Conflict(self.relative_to_project(&conflicts)));
         }
         if self.git.find(&format!("{onto}^{{tree}}")).await?.as_ref() == Some(&tree) {
             return Ok(onto.to_owned());
@@ -46,7 +46,7 @@ impl Repository {
 
     /// Moves a branch forward from `from`. Where it is checked out, its files follow, and all that
     /// was not committed there stays as it is.
-    pub async fn land(&self, branch: &str, from: &str, to: &str) -> Result<()> {
+    pub async fn fast_forward(&self, branch: &str, from: &str, to: &str) -> Result<()> {
         let _alone = self.lock_worktree_list().await?;
         self.check_idle(branch).await?;
         let checkout = self.checkout_of(branch).await?;
@@ -67,7 +67,7 @@ impl Repository {
         let landed = landing.await;
         if landed.is_err() {
             for submodule in moved.into_iter().rev() {
-                submodule.take_back().await;
+                submodule.restore().await;
             }
         }
         landed.map_err(|error| error.in_checkout(&checkout.git.folders.top))?;
@@ -110,7 +110,8 @@ impl Repository {
         theirs: &str,
     ) -> Result<(String, Vec<String>)> {
         let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
-        let output = self.git.call(merge).arg(ours).arg(theirs).ending_with(&[0, 1]).await?;
+        let output =
+            self.git.call(merge).arg(ours).arg(theirs).output_with_exit_codes(&[0, 1]).await?;
         let mut names = fields(&output.stdout).map(|field| field.to_str_lossy().into_owned());
         let tree = names.next().ok_or_else(|| WorktreeError::Failed {
             command: "git merge-tree".to_owned(),
@@ -125,7 +126,7 @@ impl Repository {
     }
 
     /// Names from the top of the repository, as they are seen from the project.
-    pub(super) fn shown(&self, names: &[String]) -> Vec<String> {
+    pub(super) fn relative_to_project(&self, names: &[String]) -> Vec<String> {
         let (top, project) = (&self.git.folders.top, self.project());
         names.iter().map(|name| display_path(&project, &top.join(name))).collect()
     }

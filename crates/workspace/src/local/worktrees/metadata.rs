@@ -1,4 +1,4 @@
-//! What Porthole itself put into a worktree. The ledger lies beside it, out of the agent's reach,
+//! What Porthole itself put into a worktree. This metadata lies beside it, out of the agent's reach,
 //! and is first written when the worktree is whole.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +17,7 @@ const INSTALLED: [&str; 3] = ["node_modules", "__pycache__", ".venv"];
 /// Paths are from the top of the worktree.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Ledger {
+pub(super) struct WorktreeMetadata {
     /// Files such as `.env`, which are never committed.
     pub copied: BTreeMap<String, Stamp>,
     /// What the set-up command left. It counts as work once it is changed.
@@ -27,7 +27,7 @@ pub(super) struct Ledger {
     pub merging: Option<(String, Vec<String>)>,
     /// Set while the files are laid out for hooks, so that a kill meanwhile can be recovered from.
     pub hook_stage: Option<HookStage>,
-    /// Those of the copies that are SQLite files. The app changes them, and that is no work.
+    /// The copies that are SQLite files. The app changes them, and that is no work.
     pub databases: BTreeSet<String>,
     /// Files that only services changed. Commits have them as they are in `saved`.
     pub generated: BTreeSet<String>,
@@ -56,7 +56,7 @@ impl Stamp {
     }
 }
 
-impl Ledger {
+impl WorktreeMetadata {
     pub fn path(worktree: &Path) -> PathBuf {
         worktree.with_added_extension("json")
     }
@@ -72,7 +72,7 @@ impl Ledger {
     }
 
     /// Whether an untracked file is there only to make the worktree runnable.
-    pub fn is_furniture(&self, worktree: &Path, name: &Path) -> bool {
+    pub fn is_setup_artifact(&self, worktree: &Path, name: &Path) -> bool {
         let key = name.to_string_lossy();
         let is_as_made = |stamp: &Stamp| *stamp == Stamp::of(&worktree.join(name));
         is_installed(name)

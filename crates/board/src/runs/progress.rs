@@ -1,34 +1,35 @@
 //! What a card's session has come to: a fold over its log, so a kill makes it miss nothing.
 
+use porthole_card::lifecycle::Activity;
 use porthole_protocol::{
-    CardRun, CardStatus, Effect, Event, GateRun, Outcome, ProofReport, Record, Spending, Todo,
-    TodoStatus, Usage,
+    CardRun, Effect, Event, GateRun, Outcome, ProofReport, Record, Spending, Todo, TodoStatus,
+    Usage,
 };
 
 const DOING_BYTES: usize = 200;
 const THINKING: &str = "Thinking";
 
 #[derive(Default)]
-pub(crate) struct Tally {
-    pub steps: u32,
-    pub cost: Option<f64>,
+pub(crate) struct RunProgress {
+    steps: u32,
+    cost: Option<f64>,
     usage: Usage,
     todos: Option<(u32, u32)>,
-    status: CardStatus,
+    pub activity: Activity,
     doing: String,
-    /// These four are of the newest turn.
+    /// These four fields are of the newest turn.
     pub gate: Option<GateRun>,
     pub proofs: Vec<ProofReport>,
     pub final_message: String,
     pub outcome: Option<Outcome>,
 }
 
-impl Tally {
+impl RunProgress {
     pub fn before_turn(earlier: Spending, records: &[Record]) -> Self {
         let Spending { steps, usage, cost } = earlier;
-        let mut tally = Self { steps, usage, cost, ..Self::default() };
-        records.iter().for_each(|record| tally.add(&record.event));
-        Self { outcome: None, ..tally }
+        let mut progress = Self { steps, usage, cost, ..Self::default() };
+        records.iter().for_each(|record| progress.add(&record.event));
+        Self { outcome: None, ..progress }
     }
 
     pub fn add(&mut self, event: &Event) {
@@ -39,20 +40,20 @@ impl Tally {
             Event::TurnStarted { .. } => {
                 (self.gate, self.outcome, self.final_message) = (None, None, String::new());
                 self.proofs.clear();
-                self.is(CardStatus::Working, THINKING);
+                self.set(Activity::Working, THINKING);
             }
             Event::Replied { reply, .. } => {
                 self.steps += 1;
                 self.final_message = reply.text();
             }
             Event::SubagentEnded { steps, .. } => self.steps += steps.unwrap_or_default(),
-            Event::Asked { ask, .. } => self.is(CardStatus::Waiting, &ask.summary()),
-            Event::Answered { .. } => self.is(CardStatus::Working, THINKING),
+            Event::Asked { ask, .. } => self.set(Activity::Waiting, &ask.summary()),
+            Event::Answered { .. } => self.set(Activity::Working, THINKING),
             Event::CallStarted { label, .. } => {
-                self.is(CardStatus::Working, &format!("{} {}", label.doing, label.subject));
+                self.set(Activity::Working, &format!("{} {}", label.doing, label.subject));
             }
             Event::CallFinished { result, .. } => {
-                self.is(CardStatus::Working, THINKING);
+                self.set(Activity::Working, THINKING);
                 for effect in &result.effects {
                     if let Effect::Todos { todos } = effect {
                         self.todos = progress(todos);
@@ -60,32 +61,38 @@ impl Tally {
                 }
             }
             Event::GateStarted { command } => {
-                self.is(CardStatus::Checking, &format!("Running {command}"));
+                self.set(Activity::Checking, &format!("Running {command}"));
             }
             Event::GateFinished { run, .. } => {
                 self.gate = Some(run.as_ref().clone());
                 if !run.passed {
-                    self.is(CardStatus::Working, "Fixing failed checks");
+                    self.set(Activity::Working, "Fixing failed checks");
                 }
             }
-            Event::ProofsStarted { .. } => self.is(CardStatus::Checking, "Replaying its proofs"),
+            Event::ProofsStarted { .. } => self.set(Activity::Checking, "Replaying its proofs"),
             Event::ProofsFinished { reports } => {
                 self.proofs.clone_from(reports);
-                self.is(CardStatus::Working, THINKING);
+                self.set(Activity::Working, THINKING);
             }
             Event::TurnEnded { outcome } => self.outcome = Some(outcome.clone()),
             _ => {}
         }
     }
 
-    pub fn show(&self, run: &mut CardRun) {
-        (run.status, run.doing) = (self.status.clone(), Some(self.doing.clone()));
-        (run.steps, run.usage, run.cost, run.todos) =
-            (self.steps, self.usage, self.cost, self.todos);
+    pub fn spent(&self) -> Spending {
+        Spending { steps: self.steps, usage: self.usage, cost: self.cost }
     }
 
-    fn is(&mut self, status: CardStatus, doing: &str) {
-        self.status = status;
+    pub fn show(&self, run: &mut CardRun) {
+        run.doing = Some(self.doing.clone());
+        run.steps = self.steps;
+        run.usage = self.usage;
+        run.cost = self.cost;
+        run.todos = self.todos;
+    }
+
+    fn set(&mut self, activity: Activity, doing: &str) {
+        self.activity = activity;
         self.doing = porthole_text::clip(doing.trim(), DOING_BYTES).replace('\n', " ");
     }
 

@@ -1,0 +1,11 @@
+//! The rules of a board, as pure functions. The `board` crate gathers the facts and does the work.
+
+pub mod budget;
+pub mod clashes;
+pub mod dependencies;
+pub mod evidence;
+pub mod lifecycle;
+pub mod merge;
+pub mod run;
+#[cfg(test)]
+mod tests;
