@@ -231,7 +231,7 @@ columns: Array<Column>,
  */
 lanes: Array<Lane>,
 /**
- * The names of those over which it spreads the cards that name none.
+ * The names of the workspaces over which it spreads the cards that name none.
  */
 workspaces: Array<string>, };
 
@@ -251,11 +251,11 @@ export type BoardUpdate = {
  */
 whole: boolean,
 /**
- * All of them, in every update.
+ * Every board, in every update.
  */
 boards: Array<Board>,
 /**
- * Those that are new or changed, in the order of their positions.
+ * The cards that are new or changed, in the order of their positions.
  */
 cards: Array<Card>, removed: Array<CardId>,
 /**
@@ -321,7 +321,7 @@ export type CallStatus = "done" | "failed" | "refused" | "interrupted";
  */
 export type Card = { id: CardId, project: string, number: number, board: BoardId, column: ColumnId,
 /**
- * That of its column.
+ * The role of its column. Only `porthole-card` changes it.
  */
 role: ColumnRole, lane: LaneId | null,
 /**
@@ -341,7 +341,7 @@ after: Array<number>,
  */
 choices: TurnOptions, scope: CardScope,
 /**
- * The name of the one to run in. Without it, its board or its project says.
+ * The name of the workspace to run in. Without it, its board or its project says.
  */
 workspace: string | null, comments: Array<CardComment>, run: CardRun, created: number, updated: number, };
 
@@ -349,7 +349,11 @@ export type CardComment = { author: CommentAuthor, text: string,
 /**
  * The line of the diff that it is about.
  */
-place: DiffPlace | null, at: number, };
+place: DiffPlace | null, at: number,
+/**
+ * The work that it was about is discarded, so no agent is given it.
+ */
+outdated: boolean, };
 
 /**
  * What is written on a card. A field that is left out stays as it is.
@@ -383,11 +387,11 @@ worktree: string | null, branch: string | null,
  */
 baseBranch: string | null, baseCommit: string | null,
 /**
- * The newest one that Porthole made on its branch.
+ * The newest commit that Porthole made on its branch.
  */
 commit: string | null, port: number | null,
 /**
- * Of its own dev server, while that runs.
+ * The address of its own dev server, while that runs.
  */
 url: string | null, changed: ChangeCounts, steps: number,
 /**
@@ -419,6 +423,18 @@ feedback: Prompt | null,
  * that prompt is answered.
  */
 chatChoices: TurnOptions | null,
+/**
+ * The hash of the title, body and scope that its agent was last given.
+ */
+briefHash: string | null,
+/**
+ * What the last rehearsal found. Its agent is told at the next run.
+ */
+clashes: Array<Clash>,
+/**
+ * The check that refused its last merge. Its agent is told at the next run.
+ */
+mergeFailure: string | null,
 /**
  * Its page before any work was done.
  */
@@ -475,6 +491,19 @@ name: string, ok: boolean, detail: string, remedy: string | null, };
 export type ChosenFile = { name: string, base64: string, };
 
 /**
+ * Cards that fail together, and pass when any one of them is left out.
+ */
+export type Clash = { cards: Array<number>, conflicts: Array<string>,
+/**
+ * The gates that failed.
+ */
+gates: Array<GateRun>,
+/**
+ * The proofs that did not pass.
+ */
+proofs: Array<ProofReport>, };
+
+/**
  * Refused while a chat or a card is at work.
  */
 export type CleanDisk = { part: DiskPart, };
@@ -503,7 +532,7 @@ project?: string | null,
  */
 session?: SessionId | null, command: BrowserCommand, };
 
-export type CommentAuthor = "person" | "agent";
+export type CommentAuthor = "person" | "agent" | "porthole";
 
 export type CommentOnCard = { card: CardId, text: string, };
 
@@ -701,13 +730,17 @@ export type Evidence = {
 /**
  * None in a folder with no git.
  */
-commit: string | null, gate: GateRun | null, proofs: Array<ProofReport>,
+commit: string | null,
+/**
+ * The card's gate at that time, empty for none. Evidence of 0.1.0 lacks it.
+ */
+configuredGate: string | null, outdated: Outdated | null, gate: GateRun | null, proofs: Array<ProofReport>,
 /**
  * The page that was looked at. Without one, the pictures and the two lists say nothing.
  */
 page: string | null, before: Image | null, after: Image | null, regions: Array<ChangedRegion>,
 /**
- * Those that the page did not have before.
+ * The errors that the page did not have before.
  */
 consoleErrors: Array<string>, failedRequests: Array<string>,
 /**
@@ -715,7 +748,7 @@ consoleErrors: Array<string>, failedRequests: Array<string>,
  */
 notes: Array<string>,
 /**
- * The agent's last words: the one part that is a claim.
+ * The agent's final message: the one part that is a claim.
  */
 summary: string, };
 
@@ -1194,6 +1227,11 @@ export type OpenPullRequest = { card: CardId, };
 export type Outcome = { "type": "done" } | { "type": "stopped" } | { "type": "interrupted" } | { "type": "failed", failure: Failure, };
 
 /**
+ * Why evidence no longer describes its card.
+ */
+export type Outdated = "ran_again" | "files_changed" | "gate_changed" | "conflict";
+
+/**
  * A page as it was just after it had loaded.
  */
 export type PageLook = { url: string, image: Image,
@@ -1472,14 +1510,17 @@ words: Array<string>, };
  */
 export type Redo = { session: SessionId, };
 
+export type Rehearsal = { cards: Array<RehearsedCard>, clashes: Array<Clash>,
 /**
- * The cards in review, merged one upon the other in a scratch worktree.
+ * All of the project's proofs, replayed on as many cards as could be merged.
  */
-export type Rehearsal = { cards: Array<RehearsedCard>,
+proofs: Array<ProofReport>,
 /**
- * All of the project's, replayed on the cards together.
+ * The names of the proofs that fail on the target branch too, for which no card is blamed.
  */
-proofs: Array<ProofReport>, };
+failing_before: Array<string>, };
+
+export type RehearsalVerdict = "cleared" | "unchecked" | "clashes";
 
 export type Rehearse = { project: string,
 /**
@@ -1487,13 +1528,13 @@ export type Rehearse = { project: string,
  */
 board?: BoardId | null, };
 
-export type RehearsedCard = { number: number, title: string,
+export type RehearsedCard = { number: number, title: string, verdict: RehearsalVerdict,
 /**
- * The files that kept it from being merged with those before it.
+ * The files in conflict, in the clashes that it is part of.
  */
 conflicts: Array<string>,
 /**
- * Its gate, run on all of the cards together.
+ * The run of its gate: in its first clash, or else with the cleared cards.
  */
 gate: GateRun | null, };
 
@@ -1584,6 +1625,10 @@ export type RoutineRun = { at: number,
  * Someone started it, and not its schedule.
  */
 byHand: boolean, session: SessionId | null, card: number | null,
+/**
+ * The status of that card now, unless it was deleted.
+ */
+cardStatus: CardStatus | null,
 /**
  * Why it did not start.
  */
