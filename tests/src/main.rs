@@ -4,6 +4,7 @@
 mod approvals;
 mod bad_input;
 mod board;
+mod browser;
 mod calls;
 mod cards;
 mod channels;

@@ -16,9 +16,13 @@ const OUTCOMES = {
 
 function RecordedSteps({ recording, onChange }: StepsProps) {
   const { proof, words } = recording;
+  const isDialog = (index: number) => proof.steps[index]?.action === "dialog";
+  // A dialog's answer goes only with the step that opens it: a proof with no answers accepts all.
   function leaveOut(index: number) {
-    const steps = proof.steps.toSpliced(index, 1);
-    onChange({ proof: { ...proof, steps }, words: words.toSpliced(index, 1) });
+    let count = 1;
+    while (isDialog(index + count)) count += 1;
+    const steps = proof.steps.toSpliced(index, count);
+    onChange({ proof: { ...proof, steps }, words: words.toSpliced(index, count) });
   }
   return (
     <ol className="card divided small" aria-label="Recorded steps">
@@ -26,7 +30,14 @@ function RecordedSteps({ recording, onChange }: StepsProps) {
       {words.map((step, index) => (
         <li key={index} className="row">
           <span className="grow">{step}</span>
-          <IconButton small icon={X} label={`Leave out: ${step}`} onClick={() => leaveOut(index)} />
+          {!isDialog(index) && (
+            <IconButton
+              small
+              icon={X}
+              label={`Leave out: ${step}`}
+              onClick={() => leaveOut(index)}
+            />
+          )}
         </li>
       ))}
     </ol>

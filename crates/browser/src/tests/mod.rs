@@ -7,7 +7,10 @@ mod cards;
 mod life;
 mod origins;
 mod panel;
+mod person;
+mod replays;
 mod rig;
+mod secrets;
 mod site;
 
 #[track_caller]

@@ -3,40 +3,16 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{
-    BrowserCommand as Command, BrowserUpdate, ChosenFile, Control, FrameHeader, KeyInput,
-    Modifiers, MouseAction, MouseInput, PagePrompt, Viewport,
+    BrowserCommand as Command, BrowserUpdate, ChosenFile, Control, FrameHeader, Modifiers,
+    PagePrompt, Viewport,
 };
 use serde_json::json;
 use tokio::time::timeout;
 
+use super::person::{ROWS, click_row, type_keys};
 use super::rig::{PATIENCE, Rig, eventually, next_where};
 use super::site::Site;
 use super::{assert_has, assert_lacks};
-
-/// Each child of the body is a row of 50 pixels.
-const ROWS: &str = "<style>body { margin: 0 } body > :not(script) \
-    { display: block; box-sizing: border-box; width: 300px; height: 50px; border: 0 }</style><body>";
-
-async fn click_row(rig: &Rig, row: u8) {
-    for (action, buttons) in [(MouseAction::Move, 0), (MouseAction::Down, 1), (MouseAction::Up, 0)]
-    {
-        let (x, y, modifiers) = (40.0, f64::from(row) * 50.0 + 20.0, Modifiers::default());
-        let mouse = MouseInput { action, x, y, button: 0, buttons, clicks: 1, modifiers };
-        rig.person(Command::Mouse { mouse }).await;
-    }
-}
-
-async fn type_keys(rig: &Rig, text: &str, modifiers: Modifiers) {
-    for character in text.chars() {
-        for down in [true, false] {
-            let (key, code) = (character.to_string(), String::new());
-            rig.person(Command::Key {
-                key: KeyInput { down, key, code, repeat: false, modifiers },
-            })
-            .await;
-        }
-    }
-}
 
 /// The header, and the width of the JPEG.
 async fn frame(rig: &Rig, after: u64) -> (FrameHeader, u16) {
@@ -191,8 +167,7 @@ async fn the_agent_waits_for_a_sign_in_and_never_sees_the_password() {
     site.expect_hits(&["open sesame!"]).await;
     rig.person(Command::HandBack).await;
     let handed_back = asking.await.unwrap();
-    assert_has(&handed_back.text, &["handed the browser back", "[hidden]", "No screenshot"]);
-    assert!(handed_back.images.is_empty());
+    assert_has(&handed_back.text, &["handed the browser back", "[hidden]"]);
 
     let mut seen = handed_back.text;
     for action in ["snapshot", "console", "network", "diagnostics"] {

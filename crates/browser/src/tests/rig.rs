@@ -11,20 +11,21 @@ use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use porthole_policy::{Policy, Setup, Verdict};
 use porthole_protocol::{
-    Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Todo,
+    Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Proof,
+    ProofRun, Todo,
 };
 use porthole_tool::{
-    Calls, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
+    Calls, DenyRules, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
     PrepareContext, Progress, Registered, Registry, Result, RunContext, SessionState, SubagentTask,
     ToolError, TurnContext, UserPrompter,
 };
-use porthole_workspace::{LocalOptions, LocalWorkspace};
+use porthole_workspace::{LocalOptions, LocalWorkspace, Workspace};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Browser, BrowserTool, Options};
+use crate::{Browser, BrowserTool, Options, Replay};
 
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -39,7 +40,10 @@ pub struct Rig {
 
 #[derive(Default)]
 pub struct Agent {
-    pub denied: Mutex<Vec<String>>,
+    /// The origins that a rule denies.
+    pub denied: Arc<Mutex<Vec<String>>>,
+    /// The origins that need an answer, which is no.
+    pub refused: Mutex<Vec<String>>,
     /// The origins that the gate was asked about.
     pub judged: Mutex<Vec<String>>,
     pub pictures: Mutex<Vec<Vec<u8>>>,
@@ -127,7 +131,26 @@ impl Rig {
         next_where(&mut self.browser.updates(), fitting).await
     }
 
-    fn inspect(&self) -> PrepareContext {
+    /// Waits until the tab in front has loaded a page that the person opens.
+    pub async fn person_opens(&self, url: &str) {
+        self.person(BrowserCommand::Open { url: url.to_owned() }).await;
+        self.state(|state| state.tabs.iter().any(|tab| tab.url == url && !tab.loading)).await;
+    }
+
+    pub async fn replay(&self, proof: Proof) -> ProofRun {
+        let replay = Replay {
+            recorded_at: proof.url.clone(),
+            proof,
+            saved_secrets: HashMap::new(),
+            gate: self.agent.clone(),
+            workspace: self.workspace(),
+            network: None,
+            before: None,
+        };
+        self.browser.replay(replay).await
+    }
+
+    pub fn workspace(&self) -> Arc<dyn Workspace> {
         let workspace = LocalWorkspace::open(LocalOptions {
             root: self.folder.clone(),
             shadow_folder: self.folder.join("shadow"),
@@ -136,7 +159,11 @@ impl Rig {
             variables: Default::default(),
             sandbox: false,
         });
-        let situation = TurnContext {
+        Arc::new(workspace.unwrap())
+    }
+
+    fn inspect(&self) -> PrepareContext {
+        let turn = TurnContext {
             vision: self.vision,
             limits: Limits::FULL,
             gate: None,
@@ -151,7 +178,7 @@ impl Rig {
             progress: agent(),
             calls: agent(),
         };
-        PrepareContext::new(Arc::new(workspace.unwrap()), Arc::new(situation), ports)
+        PrepareContext::new(self.workspace(), Arc::new(turn), ports)
     }
 }
 
@@ -200,7 +227,20 @@ impl PermissionCheck for Agent {
         if self.denied.lock().contains(&origin) {
             return Err(ToolError::Refused(format!("A rule denies {origin}.")));
         }
+        if self.refused.lock().contains(&origin) {
+            return Err(ToolError::Refused(format!("The user refused {origin}.")));
+        }
         Ok(())
+    }
+
+    fn deny_rules(&self) -> DenyRules {
+        let denied = self.denied.clone();
+        Arc::new(move |access| match access {
+            Access::Origin { origin } if denied.lock().contains(origin) => {
+                Some(format!("A rule denies {origin}."))
+            }
+            _ => None,
+        })
     }
 
     fn may_show(&self, _: &Path) -> bool {

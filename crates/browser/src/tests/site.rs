@@ -55,6 +55,11 @@ impl Site {
         self.url(path)
     }
 
+    /// Serves a script, for a path that ends in `.js`.
+    pub fn script(&self, path: &str, code: &str) {
+        self.pages.lock().insert(path.to_owned(), code.to_owned());
+    }
+
     pub fn url(&self, path: &str) -> String {
         format!("{}{path}", self.origin)
     }
@@ -97,6 +102,9 @@ async fn serve(State(site): State<Site>, request: Request) -> Response {
             Html(Body::from_stream(body)).into_response()
         }
         _ => match site.pages.lock().get(path) {
+            Some(code) if path.ends_with(".js") => {
+                ([("content-type", "text/javascript")], code.clone()).into_response()
+            }
             Some(page) => Html(page.clone()).into_response(),
             None => (StatusCode::NOT_FOUND, "No such page").into_response(),
         },

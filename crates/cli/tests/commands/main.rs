@@ -87,6 +87,27 @@ async fn the_answer_goes_to_stdout_and_progress_to_stderr() {
 }
 
 #[tokio::test]
+#[cfg(target_os = "linux")]
+async fn the_profile_of_a_browser_that_is_a_snap_stays_hidden_where_its_folder_is_allowed() {
+    let folder = "snap/chromium/common";
+    let command = format!("cd ~/{folder}; cat */Cookies");
+    let steps = vec![
+        Step::call("bash", json!({ "command": command })),
+        Step::call("read", json!({ "filePath": format!("~/{folder}/porthole/Cookies") })),
+    ];
+    let (model, fixture) = set_up(steps).await;
+    for (name, text) in [("porthole", "signed-in"), ("other", "readable")] {
+        let profile = fixture.home().join("user").join(folder).join(name);
+        std::fs::create_dir_all(&profile).unwrap();
+        std::fs::write(profile.join("Cookies"), text).unwrap();
+    }
+    fixture.config(json!({ "permission": { "external_directory": { "~/snap/*": "allow" } } }));
+    let ran = porthole(&fixture, &["run", "Look around"]).await;
+    let results = model.requests().pop().unwrap().results().concat();
+    assert!(results.contains("readable") && !results.contains("signed-in"), "{results}{}", ran.err);
+}
+
+#[tokio::test]
 async fn a_prompt_on_stdin_gives_events_as_json() {
     let (model, fixture) = set_up(vec![write("a.txt")]).await;
     let mut child = start(&fixture, &["run", "--json"]);
