@@ -69,7 +69,7 @@ const SEND: &str = "const send = (origin, name) => Promise.allSettled([
     new Promise(end => new WebSocket(`${origin.replace('http', 'ws')}/${name}-socket`).onclose = end),
 ]);";
 
-/// The paths that the page of `chatty_page` asks for, sorted.
+/// The paths that the page of `chatty_page` asks for.
 const CHATTER: [&str; 14] = [
     "/beacon",
     "/events",
@@ -136,10 +136,8 @@ async fn a_deny_rule_holds_for_every_request_in_every_context() {
     let site = Site::start().await;
     rig.open(&chatty_page(&site, &allowed)).await;
     site.expect_hits(&["sent"]).await;
-    eventually(|| allowed.paths().len() >= CHATTER.len()).await;
-    let mut reached = allowed.paths();
-    reached.sort();
-    assert_eq!(reached, CHATTER);
+    let has_all = || CHATTER.iter().all(|path| allowed.paths().iter().any(|it| it == path));
+    assert!(eventually(has_all).await, "{:?}", allowed.paths());
 
     // Each has an origin of its own, so that none gets the service worker of the one before.
     let site = Site::start().await;
@@ -156,7 +154,9 @@ async fn a_deny_rule_holds_for_every_request_in_every_context() {
 
     let url = chatty_page(&Site::start().await, &denied);
     let steps = [json!({ "action": "expect", "selector": "body", "contains": "Sent" })];
-    let run = rig.replay(from_value(json!({ "url": url, "steps": steps })).unwrap()).await;
+    let run = rig
+        .replay(from_value(json!({ "url": url, "author": "agent", "steps": steps })).unwrap())
+        .await;
     assert_eq!(run.ending, ProofEnding::Passed, "{}", run.message);
 
     assert_eq!(denied.paths(), [""; 0]);

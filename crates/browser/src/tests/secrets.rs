@@ -56,7 +56,7 @@ async fn drawer_rows(rig: &Rig) -> String {
 
 #[tokio::test]
 async fn a_password_that_is_typed_after_show_password_takes_no_way_out() {
-    let (rig, site) = (Rig { vision: true, ..Rig::new() }, Site::start().await);
+    let rig = Rig { vision: true, ..Rig::new() };
     // One button changes the field's type, and the other puts a new field in its place.
     for (path, show) in
         [("/type", "word.type = `text`"), ("/swap", "word.outerHTML = `<input id=word>`")]
@@ -73,6 +73,7 @@ async fn a_password_that_is_typed_after_show_password_takes_no_way_out() {
                 hit(word)
             }}</script>"
         );
+        let site = Site::start().await;
         let password = format!("{PASSWORD}{path}");
         rig.person_opens(&site.page(path, &page)).await;
         click_row(&rig, 0).await;

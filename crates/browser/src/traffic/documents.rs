@@ -17,7 +17,7 @@ use crate::{Browser, address};
 const REACTION: Duration = Duration::from_secs(3);
 
 pub(super) fn hold(browser: &Browser, paused: Paused) {
-    let page = TabId::new(&paused.frame);
+    let page = TabId::new(&paused.request.frame);
     let is_persons = browser.store.update(|state| {
         let had_input =
             state.real_window || state.last_input.is_some_and(|at| at.elapsed() < REACTION);
@@ -68,12 +68,13 @@ async fn is_permitted(browser: &Browser, paused: &Paused) -> bool {
 }
 
 fn describe_refusal(id: &TabId, paused: &Paused, refusal: &str) -> String {
-    let what = if id.as_str() == paused.frame { "The navigation to" } else { "A frame from" };
+    let what =
+        if id.as_str() == paused.request.frame { "The navigation to" } else { "A frame from" };
     format!("{what} {} was blocked. {refusal}", clip(&paused.request.url, 200))
 }
 
 fn tell_agent(state: &mut State, id: &TabId, paused: &Paused, verdict: &Result<(), String>) {
-    let is_page = id.as_str() == paused.frame;
+    let is_page = id.as_str() == paused.request.frame;
     if let Err(refusal) = verdict {
         state.notify(Notice { text: describe_refusal(id, paused, refusal), failed: is_page });
     }

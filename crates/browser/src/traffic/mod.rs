@@ -33,14 +33,14 @@ struct Outgoing {
     referrer: String,
     /// Its id in a tab's list of requests.
     network_id: Option<String>,
+    /// A shared worker or a service worker gives its target's id, and a WebSocket none.
+    frame: String,
 }
 
 /// A request that Chromium holds until it is told to go on.
 struct Paused {
     root: Session,
     id: String,
-    /// A shared worker or a service worker gives its target's id.
-    frame: String,
     request: Outgoing,
 }
 
@@ -55,10 +55,10 @@ pub(crate) fn on_request_paused(browser: &Browser, root: &Session, params: &Valu
         url: params["request"].text("url").to_owned(),
         referrer: params["request"]["headers"].text("Referer").to_owned(),
         network_id: Some(params.text("networkId").to_owned()),
+        frame: params.text("frameId").to_owned(),
     };
-    let (id, frame) = (params.text("requestId").to_owned(), params.text("frameId").to_owned());
-    let paused = Paused { root: root.clone(), id, frame, request };
-    if browser.host.storage.answers(root, &paused.id, &paused.frame) {
+    let paused = Paused { root: root.clone(), id: params.text("requestId").to_owned(), request };
+    if browser.host.storage.answers(root, &paused.id, &paused.request.frame) {
         return;
     }
     match params.text("resourceType") {
@@ -78,7 +78,9 @@ impl Paused {
 
     fn known_sender(&self, browser: &Browser) -> Option<Sender> {
         browser.contexts().into_iter().find_map(|browser| {
-            let tab = browser.store.read(|it| Some(it.tab_with_frame(&self.frame)?.id.clone()))?;
+            let tab = browser
+                .store
+                .read(|it| Some(it.tab_with_frame(&self.request.frame)?.id.clone()))?;
             Some(Sender { browser, tab: Some(tab) })
         })
     }

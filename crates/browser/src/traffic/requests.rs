@@ -29,7 +29,7 @@ pub(super) fn hold(browser: &Browser, mut paused: Paused) {
 
 async fn find_senders(browser: &Browser, paused: &mut Paused) -> Vec<Sender> {
     let target =
-        paused.root.call("Target.getTargetInfo", json!({ "targetId": paused.frame })).await;
+        paused.root.call("Target.getTargetInfo", json!({ "targetId": paused.request.frame })).await;
     let target = target.unwrap_or_default()["targetInfo"].clone();
     if !target.text("type").ends_with("worker") {
         let sender = paused.await_sender(browser).await;

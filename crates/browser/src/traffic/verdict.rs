@@ -91,6 +91,10 @@ fn verdict(state: &State, tab: Option<&TabState>, request: &Outgoing) -> Verdict
             return Verdict::Ask(tab.judge.clone().unwrap_or_else(|| scripted.judge.clone()));
         }
     }
+    // The inner frames of a document that has gone are no longer known.
+    if tab.is_some_and(|tab| tab.id.as_str() != request.frame) {
+        return Verdict::Allow;
+    }
     match state.leftovers.iter().find(|leftover| leftover.may_have_sent(request)) {
         Some(leftover) => Verdict::AskIfLeftover(judge.or(leftover.judge.upgrade())),
         None => Verdict::Allow,
