@@ -1,9 +1,9 @@
 //! URLs: what people type, what the rules need for one, and why one did not load.
 
-use porthole_protocol::Access;
+use porthole_protocol::{Access, Endpoint};
+use porthole_text::clip;
 use url::{Host, Url};
 
-use crate::clip::clip;
 use crate::{BrowserError, Result};
 
 pub(crate) const BLANK: &str = "about:blank";
@@ -43,8 +43,8 @@ fn with_scheme(typed: &str) -> Option<Url> {
     let plain = Url::parse(&format!("http://{typed}")).ok()?;
     let is_public = match plain.host()? {
         Host::Domain(name) => {
-            let local_endings = [".localhost", ".local", ".test"];
-            name.contains('.') && !local_endings.iter().any(|ending| name.ends_with(ending))
+            let is_private = name.ends_with(".local") || name.ends_with(".test");
+            name.contains('.') && !is_private && !Endpoint::new(name, 0).is_localhost()
         }
         Host::Ipv4(_) | Host::Ipv6(_) => false,
     };
@@ -68,7 +68,7 @@ pub(crate) fn accesses(url: &str) -> Result<Vec<Access>> {
     let Ok(url) = Url::parse(url) else { return Ok(Vec::new()) };
     match url.scheme() {
         "http" | "https" | "blob" => Ok(vec![origin]),
-        // Their content comes from the page that made them, which was judged.
+        // Their content comes from the page that made them, which was checked.
         "about" | "data" => Ok(Vec::new()),
         "file" => {
             let path = url.to_file_path().unwrap_or_else(|()| url.path().into());

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use porthole_protocol::{ChangedRegion, ConsoleLevel, Image, Viewport};
+use porthole_text::clip;
 use porthole_workspace::Workspace;
 use tokio::time::Instant;
 
-use crate::clip::clip;
 use crate::page::Navigation;
 use crate::state::TabState;
-use crate::{Browser, BrowserError, Result, address};
+use crate::{BrowserContext, BrowserError, Result, address};
 
 const MAX_LISTED: usize = 50;
 const MAX_TEXT: usize = 500;
@@ -18,12 +18,12 @@ const MAX_TEXT: usize = 500;
 pub struct Capture {
     pub image: Image,
     pub regions: Vec<ChangedRegion>,
-    /// Exceptions too.
+    /// The errors include uncaught exceptions.
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,
 }
 
-impl Browser {
+impl BrowserContext {
     /// Loads a URL afresh in the tab in front, and leaves it open. The picture always has the
     /// default size, so that it can be compared with one from `before`.
     pub async fn capture(
@@ -32,14 +32,14 @@ impl Browser {
         before: Option<(Vec<u8>, &Arc<dyn Workspace>)>,
     ) -> Result<Capture> {
         let url = address::complete(url)?;
-        let _turn = self.agent_turn.lock().await;
+        let _lock = self.agent_lock.lock().await;
         self.store.until(|state| state.takeover.is_none()).await;
         let viewport = self.store.update(|state| {
             state.agent.last_acted = Some(Instant::now());
             (state.is_capturing, state.last_input) = (true, None);
             state.viewport
         });
-        self.wake();
+        self.restore_windows();
         self.set_viewport(Viewport::default());
         let navigation = || {
             let is_there = self.active_page().is_ok_and(|page| page.url() == url.as_str());
@@ -52,7 +52,7 @@ impl Browser {
         };
         self.store.update(|state| state.is_capturing = false);
         self.set_viewport(viewport);
-        self.rest_later();
+        self.minimize_later();
         capture
     }
 
@@ -64,7 +64,7 @@ impl Browser {
         let since = self.store.read(|state| state.clock);
         self.go(navigation, None).await?;
         let page = self.active_page()?;
-        let photograph = async {
+        let screenshot = async {
             self.settle(since).await?;
             match page.read(TabState::error)? {
                 Some(error) => Err(BrowserError::Invalid(error)),
@@ -72,14 +72,14 @@ impl Browser {
             }
         };
         let jpeg = tokio::select! {
-            jpeg = photograph => jpeg?,
+            jpeg = screenshot => jpeg?,
             never = page.dismiss_dialogs() => match never {},
         };
         let regions = match before {
             Some((before, project)) => self.changed_regions(before, jpeg.clone(), project).await,
             None => Vec::new(),
         };
-        let kept = self.host.options.pictures.keep(jpeg, "image/jpeg").await;
+        let kept = self.browser.options.pictures.keep(jpeg, "image/jpeg").await;
         let image = kept.map_err(|error| BrowserError::Invalid(error.to_string()))?;
 
         let (errors, failures): (Vec<String>, Vec<String>) = page.read(|tab| {
@@ -88,8 +88,12 @@ impl Browser {
             (errors.map(|entry| entry.text.clone()).collect(), failures.collect())
         })?;
         let shown = |lines: Vec<String>| {
-            let hidden = |line: &String| self.host.secrets.hide(line);
-            lines.iter().take(MAX_LISTED).map(|line| clip(&hidden(line), MAX_TEXT)).collect()
+            let hidden = |line: &String| self.browser.secrets.hide(line);
+            lines
+                .iter()
+                .take(MAX_LISTED)
+                .map(|line| clip(&hidden(line), MAX_TEXT).into_owned())
+                .collect()
         };
         Ok(Capture {
             image,

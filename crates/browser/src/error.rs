@@ -1,7 +1,12 @@
 use std::io;
 use std::path::PathBuf;
 
+use porthole_cdp::CdpError;
+use porthole_pick::PickError;
 use porthole_protocol::{ErrorCode, Failure};
+use porthole_text::clip;
+
+const MAX_EXCEPTION: usize = 1000;
 
 pub(crate) type Result<T, E = BrowserError> = std::result::Result<T, E>;
 
@@ -42,7 +47,7 @@ pub enum BrowserError {
     Refused { method: String, message: String },
     #[error("The script threw {0}")]
     Script(String),
-    /// A rule or the person keeps the agent from an origin.
+    /// A rule or the user keeps the agent from an origin.
     #[error("{0}")]
     Forbidden(String),
     #[error("{0}")]
@@ -62,6 +67,27 @@ impl BrowserError {
 impl From<serde_json::Error> for BrowserError {
     fn from(error: serde_json::Error) -> Self {
         Self::Invalid(format!("The page gave an answer that cannot be read ({error}). Reload it."))
+    }
+}
+
+impl From<CdpError> for BrowserError {
+    fn from(error: CdpError) -> Self {
+        match error {
+            CdpError::Gone => Self::Gone,
+            CdpError::Unresponsive => Self::Unresponsive,
+            CdpError::Refused { method, message } => Self::Refused { method, message },
+            CdpError::Script(thrown) => Self::Script(clip(&thrown, MAX_EXCEPTION).into_owned()),
+            CdpError::Malformed(error) => error.into(),
+        }
+    }
+}
+
+impl From<PickError> for BrowserError {
+    fn from(error: PickError) -> Self {
+        match error {
+            PickError::Cdp(error) => error.into(),
+            other => Self::Invalid(other.to_string()),
+        }
     }
 }
 

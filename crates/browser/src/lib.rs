@@ -1,35 +1,34 @@
 //! The shared Chromium, and the tool that drives it.
 //!
-//! `launch` starts the process and `cdp` talks to it. `events` folds what it reports into `state`,
-//! and `page` acts on one tab. Two drivers sit on top: `person` with `updates` and `screencast` for
-//! the panel, and `tool` for the agent, which gets a `judge` for each call. `traffic` holds every
-//! request until the rules allow it. `proof` records what either driver does, and replays it.
+//! A [`Browser`] is the Chromium process, and a [`BrowserContext`] a set of tabs with cookies of
+//! their own. `launch` starts the process. `events` folds what it reports into `state`, and `page`
+//! acts on one tab. Two drivers sit on top: `panel`, with `updates` and `screencast`, for the user,
+//! and `tool` for the agent, which gets a `guard` for each call. `interception` holds every request
+//! until the rules allow it. `proof` records what either driver does, and replays it.
 
 mod address;
 mod browser;
 mod capture;
-mod cdp;
-mod clip;
 mod error;
 mod events;
-mod judge;
+mod guard;
+mod idle;
+mod interception;
 mod launch;
 mod page;
-mod person;
-mod pick;
+mod panel;
+mod picks;
 mod proof;
 mod regions;
-mod rest;
 mod screencast;
 mod state;
 mod storage;
 #[cfg(test)]
 mod tests;
 mod tool;
-mod traffic;
 mod updates;
 
-pub use browser::{Browser, Options};
+pub use browser::{Browser, BrowserContext, Options};
 pub use capture::Capture;
 pub use error::BrowserError;
 pub(crate) use error::Result;

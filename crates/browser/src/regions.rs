@@ -7,17 +7,18 @@ use image::RgbImage;
 use porthole_protocol::{ChangedRegion, PageRect};
 use porthole_workspace::Workspace;
 
-use crate::Browser;
+use crate::BrowserContext;
 
 /// Changes in neighbouring cells of this size are one region, as the letters of a word are.
 const CELL: u32 = 16;
-/// JPEG alone moves a channel by less.
+/// JPEG compression alone changes a colour channel by less than this.
 const NOISE: u8 = 24;
-const MOST_REGIONS: usize = 12;
-/// A few letters that stayed the same. Further apart, equal names mean items of one list.
-const WIDEST_GAP: f64 = 48.0;
+const MAX_REGIONS: usize = 12;
+/// The width of a few letters that stayed the same. Further apart, equal names mean items of one
+/// list.
+const MAX_GAP: f64 = 48.0;
 
-impl Browser {
+impl BrowserContext {
     /// The tab in front must still show `after`.
     pub(crate) async fn changed_regions(
         &self,
@@ -32,7 +33,7 @@ impl Browser {
         let (Ok(Some(areas)), Ok(page)) = (comparing.await, self.active_page()) else {
             return Vec::new();
         };
-        joined(self.host.picker.regions(&page, areas, project).await)
+        joined(self.browser.picker.regions(page.frame_tree(), areas, project).await)
     }
 }
 
@@ -41,7 +42,7 @@ fn joined(mut parts: Vec<ChangedRegion>) -> Vec<ChangedRegion> {
     parts.sort_by(|one, other| one.bounds.x.total_cmp(&other.bounds.x));
     let mut regions: Vec<ChangedRegion> = Vec::new();
     for part in parts {
-        match regions.iter_mut().find(|region| goes_on_with(region, &part)) {
+        match regions.iter_mut().find(|region| is_continued_by(region, &part)) {
             Some(region) => region.bounds = covering(region.bounds, part.bounds),
             None => regions.push(part),
         }
@@ -50,11 +51,11 @@ fn joined(mut parts: Vec<ChangedRegion>) -> Vec<ChangedRegion> {
     regions
 }
 
-fn goes_on_with(region: &ChangedRegion, next: &ChangedRegion) -> bool {
+fn is_continued_by(region: &ChangedRegion, next: &ChangedRegion) -> bool {
     let (left, right) = (region.bounds, next.bounds);
     let is_same_element = region.element == next.element && region.source == next.source;
     let is_same_line = left.y < right.y + right.height && right.y < left.y + left.height;
-    is_same_element && is_same_line && right.x - (left.x + left.width) <= WIDEST_GAP
+    is_same_element && is_same_line && right.x - (left.x + left.width) <= MAX_GAP
 }
 
 fn covering(one: PageRect, other: PageRect) -> PageRect {
@@ -64,7 +65,7 @@ fn covering(one: PageRect, other: PageRect) -> PageRect {
     PageRect { x, y, width: right - x, height: bottom - y }
 }
 
-/// The largest ones.
+/// The largest areas in which two pictures differ.
 fn differences(before: &RgbImage, after: &RgbImage) -> Vec<PageRect> {
     if before.dimensions() != after.dimensions() {
         return Vec::new();
@@ -85,7 +86,7 @@ fn differences(before: &RgbImage, after: &RgbImage) -> Vec<PageRect> {
     }
     let spread = |region: &PageRect| (region.width - 1.0) * (region.height - 1.0);
     regions.sort_by(|one, other| spread(other).total_cmp(&spread(one)));
-    regions.truncate(MOST_REGIONS);
+    regions.truncate(MAX_REGIONS);
     regions
 }
 

@@ -6,15 +6,18 @@ use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
 use parking_lot::Mutex;
+use porthole_cdp::Session;
+use porthole_cdp::domains::page::{
+    ScreencastFrameAckParams, StartScreencastFormat, StartScreencastParams, StopScreencastParams,
+};
 use porthole_protocol::{FrameHeader, Viewport};
-use serde_json::{Value, json};
+use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use crate::Browser;
-use crate::cdp::{Event, Fields, Session};
 use crate::page::{JPEG_QUALITY, Page, decode_picture};
 use crate::state::State;
+use crate::{Browser, BrowserContext};
 
 /// How long the screencast goes on after the last request, which covers the gap between two.
 const LINGER: Duration = Duration::from_millis(500);
@@ -24,12 +27,12 @@ static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
 
 #[derive(Default)]
 pub(crate) struct Screencast {
-    cast: Mutex<Cast>,
-    newest: watch::Sender<Option<Arc<Picture>>>,
+    cast: Mutex<ScreencastState>,
+    newest: watch::Sender<Option<Arc<ScreencastFrame>>>,
 }
 
 #[derive(Default)]
-struct Cast {
+struct ScreencastState {
     source: Option<Source>,
     viewers: usize,
     last_request: Option<Instant>,
@@ -44,13 +47,29 @@ struct Source {
     progress: (u64, bool),
 }
 
-struct Picture {
+struct ScreencastFrame {
     header: FrameHeader,
-    /// Decoded only if a viewer comes for it before the next one.
-    base64: Value,
+    /// The JPEG is decoded only if a viewer comes for it before the next one.
+    base64: String,
 }
 
-/// Counts as watching until it is dropped, also by a request that was cancelled.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct FrameEvent {
+    data: String,
+    metadata: FrameMetadata,
+    session_id: i64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct FrameMetadata {
+    device_width: f64,
+    device_height: f64,
+    page_scale_factor: Option<f64>,
+}
+
+/// A viewer counts as watching until it is dropped, also by a request that was cancelled.
 struct Viewer<'a>(&'a Screencast);
 
 impl Drop for Viewer<'_> {
@@ -66,33 +85,36 @@ impl Screencast {
         self.cast.lock().last_request.is_some()
     }
 
-    fn publish(&self, from: &Session, width: f64, height: f64, base64: Value) {
+    fn publish(&self, from: &Session, width: f64, height: f64, base64: String) {
         let cast = self.cast.lock();
         if cast.source.as_ref().is_some_and(|source| source.session == *from) {
             let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
             let header = FrameHeader { number, width, height };
-            self.newest.send_replace(Some(Arc::new(Picture { header, base64 })));
+            self.newest.send_replace(Some(Arc::new(ScreencastFrame { header, base64 })));
         }
     }
 
-    /// Says whether that was a change.
-    fn switch(&self, cast: &mut Cast, source: Option<Source>) -> bool {
+    /// Moves the screencast to another source, and tells whether that was a change.
+    fn switch(&self, cast: &mut ScreencastState, source: Option<Source>) -> bool {
         if cast.source == source {
             return false;
         }
         if let Some(old) = &cast.source {
-            old.session.send("Page.stopScreencast", json!({}));
+            old.session.send(StopScreencastParams {});
         }
         if let Some(new) = &source {
-            let format = json!({ "format": "jpeg", "quality": JPEG_QUALITY });
-            new.session.send("Page.startScreencast", format);
+            new.session.send(StartScreencastParams {
+                format: Some(StartScreencastFormat::Jpeg),
+                quality: Some(JPEG_QUALITY.into()),
+                ..StartScreencastParams::default()
+            });
         }
         cast.source = source;
         self.newest.send_replace(None);
         true
     }
 
-    /// Says whether it has stopped.
+    /// Tells whether the screencast has stopped.
     fn stop_if_unwatched(&self) -> bool {
         let mut cast = self.cast.lock();
         if cast.viewers > 0 || cast.last_request.is_some_and(|at| at.elapsed() < LINGER) {
@@ -108,16 +130,18 @@ impl Browser {
     /// The newest picture other than number `after`, laid out as [`FrameHeader`] says. It waits
     /// for as long as there is none.
     pub async fn next_frame(&self, after: u64) -> Bytes {
-        let mut cards = self.host.cards.subscribe();
+        let mut context_list = self.context_list.subscribe();
         loop {
-            let shown = self.in_panel();
+            let shown = self.shown_context();
             tokio::select! {
                 frame = shown.own_frame(after) => return frame,
-                _ = cards.changed() => {}
+                _ = context_list.changed() => {}
             }
         }
     }
+}
 
+impl BrowserContext {
     async fn own_frame(&self, after: u64) -> Bytes {
         let _viewer = self.begin_watching();
         let mut newest = self.screencast.newest.subscribe();
@@ -134,24 +158,22 @@ impl Browser {
         }
     }
 
-    pub(crate) fn on_screencast_frame(&self, Event { session, mut params, .. }: Event) {
-        session.send("Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
-        let metadata = &params["metadata"];
+    pub(crate) fn on_screencast_frame(&self, session: &Session, frame: FrameEvent) {
+        session.send(ScreencastFrameAckParams::new(frame.session_id));
+        let FrameMetadata { device_width, device_height, page_scale_factor } = frame.metadata;
         let viewport = self.store.read(State::emulated);
         let view_scale = viewport.map_or(1.0, |it| it.scale);
         // The view has another size for a moment, during a resize or a screenshot of a part.
-        let fits =
-            |side, css: u32| (metadata.number(side) - f64::from(css) * view_scale).abs() < 2.0;
+        let fits = |side: f64, css: u32| (side - f64::from(css) * view_scale).abs() < 2.0;
         if viewport
-            .is_some_and(|it| !fits("deviceWidth", it.width) || !fits("deviceHeight", it.height))
+            .is_some_and(|it| !fits(device_width, it.width) || !fits(device_height, it.height))
         {
             return;
         }
         // A phone shrinks a wide page to fit, which gives it more CSS pixels.
-        let scale = view_scale * metadata["pageScaleFactor"].as_f64().unwrap_or(1.0);
-        let [width, height] =
-            ["deviceWidth", "deviceHeight"].map(|side| (metadata.number(side) / scale).round());
-        self.screencast.publish(&session, width, height, params["data"].take());
+        let scale = view_scale * page_scale_factor.unwrap_or(1.0);
+        let [width, height] = [device_width, device_height].map(|side| (side / scale).round());
+        self.screencast.publish(session, width, height, frame.data);
     }
 
     fn begin_watching(&self) -> Viewer<'_> {
@@ -160,14 +182,14 @@ impl Browser {
         let was_running = cast.last_request.replace(Instant::now()).is_some();
         drop(cast);
         if !was_running {
-            self.wake();
-            let browser = self.downgrade();
+            self.restore_windows();
+            let context = self.downgrade();
             tokio::spawn(async move {
                 loop {
                     sleep(LINGER).await;
-                    let Some(browser) = browser.upgrade() else { return };
-                    if browser.screencast.stop_if_unwatched() {
-                        return browser.rest_if_unused();
+                    let Some(context) = context.upgrade() else { return };
+                    if context.screencast.stop_if_unwatched() {
+                        return context.minimize_if_idle();
                     }
                 }
             });
@@ -179,8 +201,8 @@ impl Browser {
         let source = self.store.read(source_in);
         let switched = self.screencast.switch(&mut self.screencast.cast.lock(), source.clone());
         if switched && let Ok(page) = self.active_page() {
-            let browser = self.clone();
-            tokio::spawn(async move { browser.publish_still(&page).await });
+            let context = self.clone();
+            tokio::spawn(async move { context.publish_still(&page).await });
         }
         source
     }
@@ -189,12 +211,11 @@ impl Browser {
     async fn publish_still(&self, page: &Page) -> Option<()> {
         let mut newest = self.screencast.newest.subscribe();
         // After a resize, the page knows its size once it has been drawn.
-        let size = "porthole.nextFrame().then(() => ({ width: innerWidth, height: innerHeight }))";
-        let size = page.main().evaluate(size).await.ok()?;
+        let size = "porthole.nextFrame().then(() => [innerWidth, innerHeight])";
+        let (width, height) = page.main().evaluate(size).await.ok()?;
         newest.mark_unchanged();
-        let still = page.uncovered_in_base64(None).await.ok()?;
+        let still = page.unredacted_base64(None).await.ok()?;
         if !newest.has_changed().ok()? {
-            let (width, height) = (size.number("width"), size.number("height"));
             self.screencast.publish(page.session(), width, height, still);
         }
         Some(())
@@ -207,9 +228,9 @@ fn source_in(state: &State) -> Option<Source> {
     Some(Source { session: tab.session.clone(), viewport: state.emulated(), progress })
 }
 
-fn encode(picture: Arc<Picture>) -> Option<Bytes> {
+fn encode(picture: Arc<ScreencastFrame>) -> Option<Bytes> {
     let header = serde_json::to_vec(&picture.header).ok()?;
-    let jpeg = decode_picture(picture.base64.as_str()?).ok()?;
+    let jpeg = decode_picture(&picture.base64).ok()?;
     let mut bytes = Vec::with_capacity(4 + header.len() + jpeg.len());
     bytes.put_u32(header.len() as u32);
     bytes.put_slice(&header);

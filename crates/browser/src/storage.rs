@@ -1,4 +1,4 @@
-//! Gives a card's context the person's local storage, an origin at a time, before its first page.
+//! Gives a card's context the user's local storage, an origin at a time, before its first page.
 //!
 //! Chromium opens an origin's storage only to a page of that origin. So a hidden one is opened on
 //! each side, and its request is answered here with an empty document: no server sees it.
@@ -6,11 +6,21 @@
 use std::collections::HashSet;
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use porthole_cdp::domains::browser::BrowserContextId;
+use porthole_cdp::domains::fetch::{FulfillRequestParams, HeaderEntry, RequestId};
+use porthole_cdp::domains::network::{self, SetBypassServiceWorkerParams};
+use porthole_cdp::domains::page::NavigateParams;
+use porthole_cdp::domains::runtime::EvaluateParams;
+use porthole_cdp::domains::target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams};
+use porthole_cdp::{Evaluation, Session};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use url::Url;
 
-use crate::cdp::{Fields, Session};
-use crate::{Browser, Result};
+use crate::address::BLANK;
+use crate::page::CreatedTarget;
+use crate::{BrowserContext, Result};
 
 const READ: &str = "Object.entries(localStorage)";
 
@@ -19,76 +29,87 @@ pub(crate) struct StorageCopier {
     hidden_pages: Mutex<HashSet<String>>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AttachedTarget {
+    session_id: String,
+}
+
 impl StorageCopier {
-    /// Tells whether the paused request was a hidden page's.
-    pub fn answers(&self, root: &Session, request: &str, frame: &str) -> bool {
+    /// Fulfils a paused request if it is a hidden page's, and tells whether it was.
+    pub fn answers(&self, root: &Session, request: &RequestId, frame: &str) -> bool {
         let is_ours = self.hidden_pages.lock().contains(frame);
         if is_ours {
-            let headers = json!([{ "name": "content-type", "value": "text/html" }]);
-            let empty = json!({
-                "requestId": request,
-                "responseCode": 200,
-                "responseHeaders": headers,
-                "body": "",
+            root.send(FulfillRequestParams {
+                response_headers: Some(vec![HeaderEntry::new("content-type", "text/html")]),
+                body: Some(String::new().into()),
+                ..FulfillRequestParams::new(request.clone(), 200)
             });
-            root.send("Fetch.fulfillRequest", empty);
         }
         is_ours
     }
 
-    /// For a page that `browser` is about to load.
-    pub async fn copy_for(&self, browser: &Browser, url: &str) {
+    /// Copies the storage of a page that `context` is about to load.
+    pub async fn copy_for(&self, context: &BrowserContext, url: &str) {
         let origin = Url::parse(url).ok().map(|url| url.origin()).filter(|it| it.is_tuple());
-        let running = browser.store.read(|state| state.running.clone());
-        let (Some(origin), Some(running), true) = (origin, running, browser.inherits()) else {
+        let running = context.store.read(|state| state.running.clone());
+        let (Some(origin), Some(running), true) = (origin, running, context.inherits()) else {
             return;
         };
         let origin = origin.ascii_serialization();
-        let mut inherited = browser.inherited.lock().await;
+        let mut inherited = context.inherited.lock().await;
         if inherited.insert(origin.clone())
-            && let Err(error) = self.copy(&running.root, running.scope(), &origin).await
+            && let Err(error) = self.copy(&running.root, running.context, &origin).await
         {
             tracing::warn!(%error, "a card's browser starts without the person's local storage");
         }
     }
 
-    async fn copy(&self, root: &Session, to: Value, origin: &str) -> Result<()> {
-        let entries = self.evaluate(root, json!({}), origin, READ).await?;
-        if entries.as_array().is_some_and(|entries| !entries.is_empty()) {
-            let write = format!("for (const entry of {entries}) localStorage.setItem(...entry)");
-            self.evaluate(root, to, origin, &write).await?;
+    async fn copy(&self, root: &Session, to: Option<BrowserContextId>, origin: &str) -> Result<()> {
+        let entries: Vec<(String, String)> = self.evaluate(root, None, origin, READ).await?;
+        if entries.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let write =
+            format!("for (const entry of {}) localStorage.setItem(...entry)", json!(entries));
+        self.evaluate(root, to, origin, &write).await
     }
 
-    async fn evaluate(
+    async fn evaluate<T: DeserializeOwned>(
         &self,
         root: &Session,
-        mut context: Value,
+        context: Option<BrowserContextId>,
         origin: &str,
         expression: &str,
-    ) -> Result<Value> {
-        context["url"] = json!(crate::address::BLANK);
-        (context["hidden"], context["background"]) = (json!(true), json!(true));
-        let target = root.call("Target.createTarget", context).await?.text("targetId").to_owned();
-        self.hidden_pages.lock().insert(target.clone());
-        let evaluating = async {
-            let attach = json!({ "targetId": target, "flatten": true });
-            let page =
-                root.sibling(root.call("Target.attachToTarget", attach).await?.text("sessionId"));
-            // A service worker would load the app itself.
-            page.send("Network.enable", json!({}));
-            page.send("Network.setBypassServiceWorker", json!({ "bypass": true }));
-            page.call("Page.navigate", json!({ "url": origin })).await?;
-            page.call(
-                "Runtime.evaluate",
-                json!({ "expression": expression, "returnByValue": true }),
-            )
-            .await
+    ) -> Result<T> {
+        let command = CreateTargetParams {
+            browser_context_id: context,
+            hidden: Some(true),
+            background: Some(true),
+            ..CreateTargetParams::new(BLANK)
         };
-        let evaluated = evaluating.await;
-        let closed = root.call("Target.closeTarget", json!({ "targetId": target })).await;
-        self.hidden_pages.lock().remove(&target);
-        closed.and(evaluated).map(|mut evaluated| evaluated["result"]["value"].take())
+        let CreatedTarget { target_id } = root.call(command).await?;
+        self.hidden_pages.lock().insert(target_id.clone());
+        let evaluated = evaluate_in(root, &target_id, origin, expression).await;
+        let closed = root.execute(CloseTargetParams::new(target_id.clone())).await;
+        self.hidden_pages.lock().remove(&target_id);
+        closed?;
+        Ok(evaluated?.into_result()?.into_value()?)
     }
+}
+
+async fn evaluate_in(
+    root: &Session,
+    target: &str,
+    origin: &str,
+    expression: &str,
+) -> Result<Evaluation> {
+    let command = AttachToTargetParams { target_id: target.to_owned().into(), flatten: Some(true) };
+    let page = root.sibling(&root.call::<AttachedTarget>(command).await?.session_id);
+    // A service worker would load the app itself.
+    page.send(network::EnableParams::default());
+    page.send(SetBypassServiceWorkerParams::new(true));
+    page.execute(NavigateParams::new(origin)).await?;
+    let command = EvaluateParams { return_by_value: Some(true), ..EvaluateParams::new(expression) };
+    Ok(page.call(command).await?)
 }

@@ -11,7 +11,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, sleep_until};
 
-use crate::browser::{Browser, Cards, WeakBrowser};
+use crate::browser::{Browser, ContextList, WeakBrowser};
 use crate::state::{State, Store};
 
 /// A page that floods its console costs the panel one batch in this time.
@@ -19,10 +19,10 @@ const BATCH: Duration = Duration::from_millis(30);
 
 struct Subscriber {
     browser: WeakBrowser,
-    cards: watch::Receiver<Cards>,
+    context_list: watch::Receiver<ContextList>,
     store: Arc<Store>,
     changes: watch::Receiver<()>,
-    passing: broadcast::Receiver<BrowserUpdate>,
+    transient_updates: broadcast::Receiver<BrowserUpdate>,
     next_batch: Instant,
     seen: Seen,
 }
@@ -35,9 +35,9 @@ struct Seen {
 }
 
 impl Browser {
-    /// Begins with the present state, and ends with the browser's last clone.
+    /// The stream begins with the present state, and ends with the browser's last clone.
     pub fn updates(&self) -> BoxStream<'static, BrowserUpdate> {
-        self.shared().store.update(|state| state.has_panel = true);
+        self.shared_context().store.update(|state| state.has_panel = true);
         let (subscriber, present) = Subscriber::begin(self);
         let later = stream::unfold(subscriber, async |mut subscriber| {
             Some((stream::iter(subscriber.next().await?), subscriber))
@@ -48,19 +48,19 @@ impl Browser {
 
 impl Subscriber {
     fn begin(browser: &Browser) -> (Self, Vec<BrowserUpdate>) {
-        let cards = browser.host.cards.subscribe();
-        let shown = browser.in_panel();
+        let context_list = browser.context_list.subscribe();
+        let shown = browser.shown_context();
         let mut subscriber = Self {
             browser: browser.downgrade(),
-            cards,
+            context_list,
             store: shown.store.clone(),
             changes: shown.store.changes(),
-            passing: shown.passing.subscribe(),
+            transient_updates: shown.transient_updates.subscribe(),
             next_batch: Instant::now(),
             seen: Seen::default(),
         };
         let mut present = shown.store.read(|state| subscriber.seen.catch_up(state));
-        present.push(subscriber.cards.borrow().for_panel());
+        present.push(subscriber.context_list.borrow().for_panel());
         (subscriber, present)
     }
 
@@ -71,12 +71,12 @@ impl Subscriber {
         };
         tokio::select! {
             biased;
-            _ = self.cards.changed() => {
+            _ = self.context_list.changed() => {
                 let (afresh, present) = Self::begin(&self.browser.upgrade()?);
                 *self = afresh;
                 Some(present)
             }
-            passing = self.passing.recv() => match passing {
+            transient_updates = self.transient_updates.recv() => match transient_updates {
                 Ok(update) => Some(vec![update]),
                 Err(RecvError::Lagged(_)) => Some(Vec::new()),
                 Err(RecvError::Closed) => None,

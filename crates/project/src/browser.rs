@@ -1,6 +1,6 @@
 //! The browser context that a workspace's pages open in.
 
-use porthole_browser::Browser;
+use porthole_browser::BrowserContext;
 use porthole_protocol::{ErrorCode, Image, PageLook, TurnOptions, failure};
 
 use crate::Result;
@@ -9,23 +9,23 @@ use crate::network::WorkspaceNetwork;
 use crate::rules::rules_for;
 
 /// The shared context for the person's checkout. A card or a worktree has a context of its own.
-pub fn browser_for(project: &LoadedProject) -> Result<Browser> {
+pub fn browser_for(project: &LoadedProject) -> Result<BrowserContext> {
     let browser = match &project.card {
         Some(card) => project.projects.browser_of(card),
         None if project.is_in_worktree() => {
             project.projects.browser_of_worktree(project.workspace.root())
         }
-        None => return Ok(project.projects.browser.clone()),
+        None => return Ok(project.projects.browser.shared_context()),
     };
     let routed = browser.route_to(&project.workspace, WorkspaceNetwork::new(project));
     routed.map(|()| browser).map_err(failure(ErrorCode::Browser))
 }
 
 /// [`browser_for`], held to the project's rules, for a page that no agent's call loads.
-pub async fn guarded_browser_for(project: &LoadedProject) -> Result<Browser> {
+pub async fn guarded_browser_for(project: &LoadedProject) -> Result<BrowserContext> {
     let browser = browser_for(project)?;
     let rules = rules_for(project, &TurnOptions::default(), None).await?;
-    browser.follow(rules.deny_rules("browser"), &*project.workspace.mask().await);
+    browser.apply_rules(rules.deny_rules("browser"), &*project.workspace.mask().await);
     Ok(browser)
 }
 

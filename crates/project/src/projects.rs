@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use porthole_browser::Browser;
+use porthole_browser::{Browser, BrowserContext};
 use porthole_config::{Keys, Settings};
 use porthole_hosts::Ledger;
 use porthole_protocol::{Card, ErrorCode, Failure, Trust, failure};
@@ -103,12 +103,12 @@ impl Projects {
         self.remotes.close().await;
     }
 
-    pub(crate) fn browser_of_worktree(&self, root: &Path) -> Browser {
+    pub(crate) fn browser_of_worktree(&self, root: &Path) -> BrowserContext {
         self.browser.context(&root.to_string_lossy(), "A chat's worktree")
     }
 
     /// To open a page in it, take it from `browser_for`.
-    pub fn browser_of(&self, card: &Card) -> Browser {
+    pub fn browser_of(&self, card: &Card) -> BrowserContext {
         self.browser.context(card.id.as_str(), &format!("#{} {}", card.number, card.title))
     }
 

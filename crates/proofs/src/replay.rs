@@ -41,7 +41,7 @@ async fn try_replay(
         saved_secrets: SavedPasswords::of(project).read(&proof, recorded_at).await,
         proof,
         recorded_at: recorded_at.to_owned(),
-        gate: Arc::new(UnattendedPermissions { rules, agreed }),
+        permissions: Arc::new(UnattendedPermissions { rules, agreed }),
         workspace: Arc::clone(&project.workspace),
         network: project.is_in_worktree().then(|| WorkspaceNetwork::new(project) as _),
         before: picture.map(|picture| (stills.len() - 1, picture)),

@@ -262,7 +262,7 @@ export type BrowserCommand = { "type": "open", url: string, } | { "type": "back"
 /**
  * A card's own tabs, cookies and storage.
  */
-export type BrowserContext = { id: string, title: string, };
+export type BrowserContextInfo = { id: string, title: string, };
 
 /**
  * All that the panel shows around the page's pixels.
@@ -291,7 +291,7 @@ export type BrowserStatus = { "type": "closed" } | { "type": "starting" } | { "t
  * A subscription begins with `state`, then `cleared` and the kept entries for each tab, then
  * `contexts`. It begins again in that way when the contexts change.
  */
-export type BrowserUpdate = { "type": "state", state: BrowserState, } | { "type": "contexts", contexts: Array<BrowserContext>, shown: string | null, } | { "type": "cleared", tab: TabId, } | { "type": "console", tab: TabId, entries: Array<ConsoleEntry>, } | { "type": "network", tab: TabId, entries: Array<NetworkEntry>, } | { "type": "request_detail", tab: TabId, detail: RequestDetail, } | { "type": "highlight", tab: TabId, rect: PageRect, label: string, } | { "type": "cursor", cursor: string, } | { "type": "copied", text: string, } | { "type": "pick", update: PickUpdate, };
+export type BrowserUpdate = { "type": "state", state: BrowserState, } | { "type": "contexts", contexts: Array<BrowserContextInfo>, shown: string | null, } | { "type": "cleared", tab: TabId, } | { "type": "console", tab: TabId, entries: Array<ConsoleEntry>, } | { "type": "network", tab: TabId, entries: Array<NetworkEntry>, } | { "type": "request_detail", tab: TabId, detail: RequestDetail, } | { "type": "highlight", tab: TabId, rect: PageRect, label: string, } | { "type": "cursor", cursor: string, } | { "type": "copied", text: string, } | { "type": "pick", update: PickUpdate, };
 
 /**
  * Names a tool call. Unique within a session, whatever the provider sent.

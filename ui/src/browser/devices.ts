@@ -12,7 +12,7 @@ const SHARPEST_SCALE = 3;
 export interface Device {
   name: string;
   icon: LucideIcon;
-  /** Absent where the page takes the size of the panel. */
+  /** The size is absent where the page takes the panel's. */
   size?: Size;
   mobile: boolean;
 }

@@ -24,7 +24,7 @@ export function fitInto(page: Size, area: Size): Projection {
   return { width: page.width, height: page.height, zoom };
 }
 
-/** For an event whose handler sits on an element that covers the page exactly. */
+/** The page's point for an event whose handler sits on an element that covers it exactly. */
 export function pointOnPage(event: MouseEvent, { zoom }: Projection): Point {
   const corner = event.currentTarget.getBoundingClientRect();
   return { x: (event.clientX - corner.left) / zoom, y: (event.clientY - corner.top) / zoom };

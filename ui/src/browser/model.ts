@@ -1,5 +1,5 @@
 import type {
-  BrowserContext,
+  BrowserContextInfo,
   BrowserState,
   BrowserUpdate,
   ConsoleEntry,
@@ -16,11 +16,11 @@ export interface TabLog {
 }
 
 export interface BrowserModel {
-  /** Absent until the engine has answered. */
+  /** The state is absent until the engine has answered. */
   state?: BrowserState;
   logs: Record<TabId, TabLog>;
   /** The cards that have a browser of their own, and the one that is shown. */
-  cards?: { contexts: BrowserContext[]; shown: string | null };
+  cards?: { contexts: BrowserContextInfo[]; shown: string | null };
 }
 
 const EMPTY_LOG: TabLog = { console: [], network: [] };

@@ -16,7 +16,7 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
   return size;
 }
 
-/** Changes when the window moves to another monitor, or is zoomed. */
+/** The pixel ratio, which changes when the window moves to another monitor, or is zoomed. */
 export function usePixelRatio(): number {
   const [ratio, setRatio] = useState(devicePixelRatio);
   useEffect(() => {

@@ -20,7 +20,7 @@ export function browserShortcut(event: KeyboardEvent): (() => void) | undefined 
   return undefined;
 }
 
-/** These stay within reach while the page has the keyboard. */
+/** These shortcuts stay within reach while the page has the keyboard. */
 export function isWindowShortcut(event: KeyboardEvent): boolean {
   const { palette, pick, stop, write } = SHORTCUTS;
   return [palette, pick, stop, write].some((shortcut) => isShortcut(event.nativeEvent, shortcut));

@@ -2,20 +2,27 @@
 
 use std::time::Duration;
 
+use porthole_cdp::Session;
+use porthole_cdp::domains::browser::{
+    BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+use porthole_cdp::domains::fetch;
+use porthole_cdp::domains::storage::GetCookiesParams;
+use porthole_cdp::domains::target::{CreateBrowserContextParams, DisposeBrowserContextParams};
 use porthole_protocol::BrowserStatus;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::Browser;
-use crate::cdp::{Fields, Session};
-use crate::events::Events;
+use super::{Browser, BrowserContext};
+use crate::events::{Events, auto_attach};
 use crate::launch::{self, Chromium, INCOMING, NO_BYPASS};
-use crate::state::{Notice, Running, SavedTab};
+use crate::state::{Notice, RunningContext, SavedTab};
 use crate::{BrowserError, Result};
 
 /// More crashes than this in so short a time will not end by starting again.
 const MAX_CRASHES: usize = 3;
-const CRASH_MEMORY: Duration = Duration::from_secs(60);
+const CRASH_PERIOD: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Process {
@@ -25,42 +32,35 @@ pub(super) struct Process {
 }
 
 /// What a context takes along from one Chromium to the next.
-struct Saved {
-    browser: Browser,
+struct SavedContext {
+    context: BrowserContext,
     tabs: Vec<SavedTab>,
-    /// A card's are never on disk.
-    cookies: Option<Value>,
+    /// A card's cookies are never on disk.
+    cookies: Option<Cookies>,
+}
+
+/// The cookies stay untyped, so that each goes back with all of its fields.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Cookies {
+    cookies: Vec<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CreatedContext {
+    browser_context_id: BrowserContextId,
 }
 
 impl Browser {
-    /// Ends a card's context for good. For the shared one it ends Chromium, after that has saved
-    /// its cookies, and the next use starts it again.
+    /// Ends Chromium, after it has saved its cookies. The next use starts it again.
     pub async fn close(&self) {
-        let mut process = self.host.process.lock().await;
-        if self.card.is_some() {
-            self.forget();
-            if let Some(running) = self.leave() {
-                let _ = running.root.call("Target.disposeBrowserContext", running.scope()).await;
-            }
-            return;
-        }
-        self.contexts().iter().for_each(|context| drop(context.leave()));
+        let mut process = self.process.lock().await;
+        self.contexts().iter().for_each(|context| drop(context.detach()));
         process.real_window = false;
         if let Some(chromium) = process.chromium.take() {
             chromium.quit().await;
         }
-    }
-
-    /// Closes this context's tabs, and Chromium too if nobody else is using it.
-    pub(crate) async fn close_all_tabs(&self) -> Result<()> {
-        let cards_use_it = self.contexts().iter().any(|it| it.card.is_some() && it.is_running());
-        if self.card.is_none() && !cards_use_it {
-            self.close().await;
-        }
-        while let Ok(page) = self.active_page() {
-            self.close_tab(page.id()).await?;
-        }
-        Ok(())
     }
 
     /// Chromium is headless or not for its whole life, so this starts it again.
@@ -70,8 +70,8 @@ impl Browser {
                 "There is no display for a real window here. Go on in the panel.",
             ));
         }
-        self.in_own_task(async move |browser| {
-            let process = &mut *browser.host.process.lock().await;
+        self.run_detached(async move |browser| {
+            let process = &mut *browser.process.lock().await;
             if process.real_window == open {
                 return Ok(());
             }
@@ -92,29 +92,15 @@ impl Browser {
     /// that is under way.
     pub(crate) async fn recover(&self) {
         let restart = async |browser: Self| {
-            let mut process = browser.host.process.lock().await;
+            let mut process = browser.process.lock().await;
             browser.restart_if_dead(&mut process).await
         };
         // A failure shows in the status, and again at the next use.
-        let _ = self.in_own_task(restart).await;
-    }
-
-    pub(super) async fn start(&self) -> Result<Session> {
-        if !self.is_known() {
-            return Err(BrowserError::invalid(
-                "This card's browser is closed. Run the card again.",
-            ));
-        }
-        self.in_own_task(async |browser| {
-            let mut process = browser.host.process.lock().await;
-            browser.restart_if_dead(&mut process).await?;
-            browser.join(&mut process, None).await
-        })
-        .await
+        let _ = self.run_detached(restart).await;
     }
 
     /// A caller that is cancelled must not leave Chromium half started.
-    async fn in_own_task<T, Work>(&self, work: impl FnOnce(Self) -> Work) -> Result<T>
+    async fn run_detached<T, Work>(&self, work: impl FnOnce(Self) -> Work) -> Result<T>
     where
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
@@ -128,29 +114,30 @@ impl Browser {
         }
         let saved = self.stop(process).await;
         process.real_window = false;
-        process.crashes.retain(|crash| crash.elapsed() < CRASH_MEMORY);
+        process.crashes.retain(|crash| crash.elapsed() < CRASH_PERIOD);
         process.crashes.push(Instant::now());
         if process.crashes.len() > MAX_CRASHES {
             fail(&saved, "The browser keeps crashing. Open a page to try once more.");
             return Ok(());
         }
-        for Saved { browser, .. } in &saved {
+        for SavedContext { context, .. } in &saved {
             let text = "The browser crashed, and was started again with its tabs reloaded.";
-            browser.store.update(|state| state.notify(Notice::plain(text)));
+            context.store.update(|state| state.notify(Notice::plain(text)));
         }
         resume(process, &saved).await
     }
 
-    async fn stop(&self, process: &mut Process) -> Vec<Saved> {
+    async fn stop(&self, process: &mut Process) -> Vec<SavedContext> {
         let mut saved = Vec::new();
-        for browser in self.contexts() {
-            let Some(running) = browser.store.read(|state| state.running.clone()) else { continue };
-            let cookies = running.root.call("Storage.getCookies", running.scope()).await.ok();
-            let tabs = browser.store.update(|state| {
+        for context in self.contexts() {
+            let Some(running) = context.store.read(|state| state.running.clone()) else { continue };
+            let command = GetCookiesParams { browser_context_id: running.context };
+            let cookies = running.root.call(command).await.ok();
+            let tabs = context.store.update(|state| {
                 state.status = BrowserStatus::Starting;
                 state.take_tabs()
             });
-            saved.push(Saved { browser, tabs, cookies });
+            saved.push(SavedContext { context, tabs, cookies });
         }
         if let Some(chromium) = process.chromium.take() {
             chromium.quit().await;
@@ -158,11 +145,62 @@ impl Browser {
         saved
     }
 
+    async fn launch(&self, real_window: bool) -> Result<Chromium> {
+        let events = Events(self.downgrade());
+        let proxy = self.shared_context().proxy()?.setting();
+        let chromium = Chromium::launch(&self.options, real_window, &proxy, events).await?;
+        chromium.root.execute(fetch::EnableParams::default()).await?;
+        chromium.root.execute(auto_attach(&["page"])).await?;
+        Ok(chromium)
+    }
+}
+
+impl BrowserContext {
+    /// Ends a card's or a replay's context for good. Closing the shared one closes the browser.
+    pub async fn close(&self) {
+        if self.is_shared() {
+            return self.browser.close().await;
+        }
+        let _process = self.browser.process.lock().await;
+        self.unregister();
+        if let Some(RunningContext { root, context: Some(id), .. }) = self.detach() {
+            let _ = root.execute(DisposeBrowserContextParams::new(id)).await;
+        }
+    }
+
+    /// Closes this context's tabs, and Chromium too if nobody else is using it.
+    pub(crate) async fn close_all_tabs(&self) -> Result<()> {
+        let others_use_it =
+            self.browser.contexts().iter().any(|it| !it.is_shared() && it.is_running());
+        if self.is_shared() && !others_use_it {
+            self.close().await;
+        }
+        while let Ok(page) = self.active_page() {
+            self.close_tab(page.id()).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn start(&self) -> Result<Session> {
+        if !self.is_registered() {
+            return Err(BrowserError::invalid(
+                "This card's browser is closed. Run the card again.",
+            ));
+        }
+        let context = self.clone();
+        let start = move |browser: Browser| async move {
+            let mut process = browser.process.lock().await;
+            browser.restart_if_dead(&mut process).await?;
+            context.attach(&mut process, None).await
+        };
+        self.browser.run_detached(start).await
+    }
+
     fn is_running(&self) -> bool {
         self.store.read(|state| state.running.is_some())
     }
 
-    fn leave(&self) -> Option<Running> {
+    fn detach(&self) -> Option<RunningContext> {
         self.store.update(|state| {
             let running = state.running.clone();
             state.take_tabs();
@@ -172,8 +210,8 @@ impl Browser {
         })
     }
 
-    /// Gives this context its place in Chromium, which is started if need be.
-    async fn join(&self, process: &mut Process, cookies: Option<Value>) -> Result<Session> {
+    /// Creates this context in Chromium, which is started if need be.
+    async fn attach(&self, process: &mut Process, cookies: Option<Cookies>) -> Result<Session> {
         if let Some(running) = self.store.read(|state| state.running.clone()) {
             return Ok(running.root);
         }
@@ -195,70 +233,66 @@ impl Browser {
         })
     }
 
-    async fn set_up(&self, process: &mut Process, mut cookies: Option<Value>) -> Result<Running> {
+    async fn set_up(
+        &self,
+        process: &mut Process,
+        mut cookies: Option<Cookies>,
+    ) -> Result<RunningContext> {
         let chromium = match process.chromium.take() {
             Some(chromium) => chromium,
-            None => self.launch(process.real_window).await?,
+            None => self.browser.launch(process.real_window).await?,
         };
         let Chromium { root, profile, .. } = process.chromium.insert(chromium);
-        let mut running = Running {
+        let mut running = RunningContext {
             root: root.clone(),
             context: None,
             profile: profile.folder.clone(),
             temporary_profile: profile.is_temporary(),
         };
-        if self.card.is_some() {
-            let settings =
-                json!({ "proxyServer": self.proxy()?.setting(), "proxyBypassList": NO_BYPASS });
-            let created = root.call("Target.createBrowserContext", settings).await?;
+        if !self.is_shared() {
+            let command = CreateBrowserContextParams {
+                proxy_server: Some(self.proxy()?.setting()),
+                proxy_bypass_list: Some(NO_BYPASS.to_owned()),
+                ..CreateBrowserContextParams::default()
+            };
+            let created: CreatedContext = root.call(command).await?;
             self.inherited.lock().await.clear();
-            running.context = Some(created.text("browserContextId").to_owned());
+            running.context = Some(created.browser_context_id);
             if cookies.is_none() && self.inherits() {
-                cookies = Some(root.call("Storage.getCookies", json!({})).await?);
+                cookies = Some(root.call(GetCookiesParams::default()).await?);
             }
         }
-        for cookie in cookies.iter().flat_map(|cookies| cookies.list("cookies")) {
-            // One by one, so that one which Chromium refuses does not take the rest with it.
-            let mut params = running.scope();
-            params["cookies"] = json!([cookie]);
-            root.send("Storage.setCookies", params);
+        for cookie in cookies.unwrap_or_default().cookies {
+            // Cookies are set one by one, so that a refused one does not take the rest with it.
+            let mut params = json!({ "cookies": [cookie] });
+            if let Some(id) = &running.context {
+                params["browserContextId"] = json!(id);
+            }
+            root.send_raw("Storage.setCookies", params);
         }
-        let mut downloads = running.scope();
-        downloads["behavior"] = json!("allowAndName");
-        downloads["downloadPath"] = json!(profile.folder.join(INCOMING).to_string_lossy());
-        downloads["eventsEnabled"] = json!(true);
-        root.call("Browser.setDownloadBehavior", downloads).await?;
+        root.execute(SetDownloadBehaviorParams {
+            behavior: SetDownloadBehaviorBehavior::AllowAndName,
+            browser_context_id: running.context.clone(),
+            download_path: Some(profile.folder.join(INCOMING).to_string_lossy().into_owned()),
+            events_enabled: Some(true),
+        })
+        .await?;
         Ok(running)
-    }
-
-    async fn launch(&self, real_window: bool) -> Result<Chromium> {
-        let events = Events(self.shared().downgrade());
-        let proxy = self.shared().proxy()?.setting();
-        let chromium = Chromium::launch(&self.host.options, real_window, &proxy, events).await?;
-        chromium.root.call("Fetch.enable", json!({})).await?;
-        let pages = json!({
-            "autoAttach": true,
-            "waitForDebuggerOnStart": true,
-            "flatten": true,
-            "filter": [{ "type": "page" }],
-        });
-        chromium.root.call("Target.setAutoAttach", pages).await?;
-        Ok(chromium)
     }
 }
 
-async fn resume(process: &mut Process, saved: &[Saved]) -> Result<()> {
-    for (index, Saved { browser, tabs, cookies }) in saved.iter().enumerate() {
-        let joined = browser.join(process, cookies.clone()).await;
+async fn resume(process: &mut Process, saved: &[SavedContext]) -> Result<()> {
+    for (index, SavedContext { context, tabs, cookies }) in saved.iter().enumerate() {
+        let joined = context.attach(process, cookies.clone()).await;
         let root = joined.inspect_err(|error| fail(&saved[index..], &error.to_string()))?;
-        browser.restore(&root, tabs).await?;
+        context.restore(&root, tabs).await?;
     }
     Ok(())
 }
 
-fn fail(saved: &[Saved], message: &str) {
-    for Saved { browser, .. } in saved {
+fn fail(saved: &[SavedContext], message: &str) {
+    for SavedContext { context, .. } in saved {
         let status = BrowserStatus::Failed { message: message.to_owned() };
-        browser.store.update(|state| state.status = status);
+        context.store.update(|state| state.status = status);
     }
 }

@@ -4,34 +4,34 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Browser;
+use super::BrowserContext;
 use crate::Result;
 use crate::state::{Phase, TabState};
 
 /// How long the requests that an action set off are waited for.
-const TO_REACT: Duration = Duration::from_secs(3);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(3);
 const RECHECK: Duration = Duration::from_millis(50);
 
-impl Browser {
+impl BrowserContext {
     /// Returns when the tab in front has loaded, has the answers to the requests that it sent
     /// after the store's clock read `since`, and has stopped changing.
     pub(crate) async fn settle(&self, since: u64) -> Result<()> {
         let mut deadline = None;
         while let Ok(page) = self.active_page() {
-            page.arrive().await?;
+            page.wait_for_navigation().await?;
             if page.read(|tab| tab.error().is_some() || tab.dialog.is_some()).unwrap_or(false) {
                 break;
             }
-            page.main().calm().await;
+            page.wait_until_stable(&page.main()).await;
 
             let is_in_front = self.active_page().is_ok_and(|it| it.id() == page.id());
             let is_done = |tab: &TabState| !is_reacting(tab, since);
-            let deadline = *deadline.get_or_insert_with(|| Instant::now() + TO_REACT);
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + SETTLE_TIMEOUT);
             if is_in_front && page.read(is_done).unwrap_or(false) {
                 break;
             }
             if Instant::now() > deadline {
-                return page.arrive().await;
+                return page.wait_for_navigation().await;
             }
             // Time alone can end the wait for a body, so this looks again now and then.
             let is_over = |tab: &TabState| is_navigating(tab) || is_done(tab);
@@ -47,6 +47,6 @@ fn is_navigating(tab: &TabState) -> bool {
 
 fn is_reacting(tab: &TabState, since: u64) -> bool {
     is_navigating(tab)
-        || tab.frames.values().any(|frame| frame.loading_since.is_some_and(|at| at > since))
+        || tab.loading_frames.values().any(|began| *began > since)
         || tab.network.requests().any(|request| request.created > since && request.is_awaited())
 }

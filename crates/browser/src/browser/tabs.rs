@@ -4,16 +4,18 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use porthole_cdp::Session;
+use porthole_cdp::domains::runtime::EvaluateParams;
+use porthole_cdp::domains::target::CreateTargetParams;
 use porthole_protocol::{TabId, Viewport};
-use serde_json::json;
+use serde::de::IgnoredAny;
 use url::Url;
 
-use super::Browser;
+use super::BrowserContext;
 use crate::address::BLANK;
-use crate::cdp::{Fields, Session};
-use crate::judge::Judge;
-use crate::page::{Navigation, Page};
-use crate::state::{Running, SavedTab};
+use crate::guard::AccessGuard;
+use crate::page::{CreatedTarget, Navigation, Page, close_target};
+use crate::state::SavedTab;
 use crate::{BrowserError, Result};
 
 const TAB_TIMEOUT: Duration = Duration::from_secs(45);
@@ -21,7 +23,7 @@ const SIDES: RangeInclusive<u32> = 50..=7680;
 /// The longest side of the picture, in device pixels.
 const MAX_PIXELS: f64 = 7680.0;
 
-impl Browser {
+impl BrowserContext {
     pub(crate) fn active_page(&self) -> Result<Page> {
         let page = self.store.read(|state| Some(Page::new(&self.store, state.active_tab()?)));
         page.ok_or(BrowserError::NoPage)
@@ -33,15 +35,19 @@ impl Browser {
     }
 
     /// Begins a navigation in the active tab. A tab that hangs or has crashed is replaced.
-    pub(crate) async fn go(&self, navigation: Navigation, judge: Option<Arc<Judge>>) -> Result<()> {
-        self.recover().await;
+    pub(crate) async fn go(
+        &self,
+        navigation: Navigation,
+        guard: Option<Arc<AccessGuard>>,
+    ) -> Result<()> {
+        self.browser.recover().await;
         let page = match (self.active_page(), &navigation) {
             (Ok(page), _) => page,
-            (Err(_), Navigation::To(url)) => return self.open_tab(Some(url), judge).await,
+            (Err(_), Navigation::To(url)) => return self.open_tab(Some(url), guard).await,
             (Err(error), _) => return Err(error),
         };
-        page.change(|tab, _| tab.judge = judge.clone());
-        if page.make_way().await? {
+        page.change(|tab, _| tab.guard = guard.clone());
+        if page.prepare_to_navigate().await? {
             return page.navigate(&navigation).await;
         }
         let url = match navigation {
@@ -49,21 +55,20 @@ impl Browser {
             Navigation::Reload => Url::parse(&page.url()).ok(),
             Navigation::Back | Navigation::Forward => return Err(BrowserError::Unresponsive),
         };
-        // First, or the new tab might share the process that hangs.
+        // The old tab closes first, or the new one might share the process that hangs.
         let root = self.start().await?;
-        let closing = json!({ "targetId": page.id() });
         self.store.update(|state| state.remove_tab(page.id()));
-        root.call("Target.closeTarget", closing).await?;
-        self.open_tab(url.as_ref(), judge).await
+        root.execute(close_target(page.id())).await?;
+        self.open_tab(url.as_ref(), guard).await
     }
 
     pub(crate) async fn open_tab(
         &self,
         url: Option<&Url>,
-        judge: Option<Arc<Judge>>,
+        guard: Option<Arc<AccessGuard>>,
     ) -> Result<()> {
         let root = self.start().await?;
-        self.add_tab(&root, url, judge).await.map(drop)
+        self.add_tab(&root, url, guard).await.map(drop)
     }
 
     pub(crate) fn switch_tab(&self, id: &TabId) -> Result<()> {
@@ -74,7 +79,7 @@ impl Browser {
 
     pub(crate) async fn close_tab(&self, id: &TabId) -> Result<()> {
         let page = self.page(id)?;
-        self.start().await?.call("Target.closeTarget", json!({ "targetId": id })).await?;
+        self.start().await?.execute(close_target(id)).await?;
         page.within(TAB_TIMEOUT, |_| false).await;
         self.store.update(|state| {
             state.remove_tab(id);
@@ -107,30 +112,31 @@ impl Browser {
         let mut active = None;
         for saved in tabs {
             let url = Url::parse(&saved.url).ok();
-            let page = self.add_tab(root, url.as_ref(), saved.judge.clone()).await?;
+            let page = self.add_tab(root, url.as_ref(), saved.guard.clone()).await?;
             active = active.or(saved.active.then_some(page));
         }
         active.map_or(Ok(()), |page| self.switch_tab(page.id()))
     }
 
-    /// It begins blank, so that its judge is there before its first request.
+    /// A tab begins blank, so that its guard is there before its first request.
     async fn add_tab(
         &self,
         root: &Session,
         url: Option<&Url>,
-        judge: Option<Arc<Judge>>,
+        guard: Option<Arc<AccessGuard>>,
     ) -> Result<Page> {
-        let scope = self.store.read(|state| state.running.as_ref().map(Running::scope));
-        let mut blank = scope.ok_or(BrowserError::Gone)?;
-        blank["url"] = json!(BLANK);
-        let created = root.call_within(TAB_TIMEOUT, "Target.createTarget", blank).await?;
-        let id = TabId::new(created.text("targetId"));
+        let running = self.store.read(|state| state.running.clone()).ok_or(BrowserError::Gone)?;
+        let command = CreateTargetParams {
+            browser_context_id: running.context,
+            ..CreateTargetParams::new(BLANK)
+        };
+        let created: CreatedTarget = root.call_within(TAB_TIMEOUT, command).await?;
+        let id = TabId::new(created.target_id);
         self.store.within(TAB_TIMEOUT, |state| state.tab(&id).is_some()).await;
         let page = self.page(&id)?;
-        page.change(|tab, _| tab.judge = judge);
-        // Its process has started, and is set up, once it answers.
-        let probe = json!({ "expression": "0" });
-        page.session().call_within(TAB_TIMEOUT, "Runtime.evaluate", probe).await?;
+        page.change(|tab, _| tab.guard = guard);
+        // The tab's process has started, and is set up, once it answers.
+        page.session().call_within::<IgnoredAny>(TAB_TIMEOUT, EvaluateParams::new("0")).await?;
         if let Some(url) = url {
             page.navigate(&Navigation::To(url.clone())).await?;
         }

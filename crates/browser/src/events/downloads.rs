@@ -5,26 +5,41 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{Download, DownloadStatus};
-use serde_json::Value;
+use serde::Deserialize;
 
-use crate::browser::Browser;
-use crate::cdp::Fields;
+use crate::browser::BrowserContext;
 use crate::launch::INCOMING;
 use crate::state::{Notice, State};
 
 const MAX_LISTED: usize = 20;
 
-pub(super) fn began(browser: &Browser, params: &Value) {
-    let name = Path::new(params.text("suggestedFilename")).file_name();
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct DownloadWillBegin {
+    guid: String,
+    suggested_filename: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct DownloadProgress {
+    guid: String,
+    received_bytes: f64,
+    total_bytes: f64,
+    state: String,
+}
+
+pub(super) fn began(context: &BrowserContext, event: DownloadWillBegin) {
+    let name = Path::new(&event.suggested_filename).file_name();
     let download = Download {
-        id: params.text("guid").to_owned(),
+        id: event.guid,
         name: name.map_or("download".into(), |name| name.to_string_lossy().into_owned()),
         path: None,
         status: DownloadStatus::Running,
         received_bytes: 0,
         total_bytes: 0,
     };
-    browser.store.update(|state| {
+    context.store.update(|state| {
         let over = state.downloads.iter().position(|old| old.status != DownloadStatus::Running);
         if let Some(oldest) = over.filter(|_| state.downloads.len() >= MAX_LISTED) {
             state.downloads.remove(oldest);
@@ -33,14 +48,14 @@ pub(super) fn began(browser: &Browser, params: &Value) {
     });
 }
 
-pub(super) fn progressed(browser: &Browser, params: &Value) {
-    let id = params.text("guid").to_owned();
-    let arrived = browser.store.update(|state| {
+pub(super) fn progressed(context: &BrowserContext, event: DownloadProgress) {
+    let id = event.guid;
+    let arrived = context.store.update(|state| {
         let download = state.downloads.iter_mut().find(|download| download.id == id)?;
-        download.received_bytes = params.number("receivedBytes") as u64;
-        download.total_bytes = params.number("totalBytes") as u64;
+        download.received_bytes = event.received_bytes as u64;
+        download.total_bytes = event.total_bytes as u64;
         let name = download.name.clone();
-        match params.text("state") {
+        match event.state.as_str() {
             "completed" => Some((state.running.as_ref()?.profile.join(INCOMING).join(&id), name)),
             "canceled" => {
                 conclude(state, &id, Err(io::Error::other("it was interrupted")));
@@ -50,10 +65,10 @@ pub(super) fn progressed(browser: &Browser, params: &Value) {
         }
     });
     if let Some((file, name)) = arrived {
-        let browser = browser.clone();
+        let context = context.clone();
         tokio::task::spawn_blocking(move || {
-            let kept = keep(&file, &browser.host.options.downloads, &name);
-            browser.store.update(|state| conclude(state, &id, kept));
+            let kept = keep(&file, &context.browser.options.downloads, &name);
+            context.store.update(|state| conclude(state, &id, kept));
         });
     }
 }

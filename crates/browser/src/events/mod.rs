@@ -7,99 +7,155 @@ mod network;
 mod prompts;
 mod targets;
 
-pub(crate) use console::describe_value;
+use porthole_cdp::domains::{
+    browser, fetch, input, inspector, log, network as net, page, runtime, target,
+};
+use porthole_cdp::{CdpError, Event, Handler};
+use serde::Deserialize;
 
-use crate::browser::{Browser, WeakBrowser};
-use crate::cdp::{Event, Fields, Handler};
+pub(crate) use targets::{TargetDescription, auto_attach};
+
+use crate::browser::{BrowserContext, WeakBrowser};
+use crate::interception;
 use crate::page::Page;
 use crate::state::State;
-use crate::traffic;
 
-/// Holds the shared context.
+type Handled = Result<(), CdpError>;
+
+/// The handler of all events.
 pub(crate) struct Events(pub WeakBrowser);
 
+/// The fields by which an event on the browser's own session names what it is about.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Subject {
+    target_info: targets::TargetInfo,
+    session_id: String,
+    guid: String,
+    frame_id: String,
+}
+
 impl Handler for Events {
-    fn event(&self, event: Event) {
-        if let Some(shared) = self.0.upgrade() {
-            let context = shared.context_where(|state| concerns(state, &event));
-            on_event(&context.unwrap_or(shared), event);
-        }
+    fn event(&self, event: &Event) -> Handled {
+        let Some(browser) = self.0.upgrade() else { return Ok(()) };
+        let context = if event.session.id().is_empty() {
+            let subject = event.params()?;
+            browser.context_where(|state| has_subject(state, event, &subject))
+        } else {
+            browser.context_where(|state| state.tab_with_session(&event.session).is_some())
+        };
+        on_event(&context, event)
     }
 
     fn closed(&self) {
-        if let Some(shared) = self.0.upgrade() {
-            tokio::spawn(async move { shared.recover().await });
+        if let Some(browser) = self.0.upgrade() {
+            tokio::spawn(async move { browser.recover().await });
         }
     }
 }
 
 /// Whether an event belongs to the context that has this state.
-fn concerns(state: &State, Event { session, method, params, .. }: &Event) -> bool {
-    if !session.id().is_empty() {
-        return state.tab_with_session(session).is_some();
-    }
-    match method.as_str() {
-        "Target.attachedToTarget" => {
-            state.is_context(params["targetInfo"].text("browserContextId"))
+fn has_subject(state: &State, event: &Event, subject: &Subject) -> bool {
+    match event.method.as_str() {
+        target::EventAttachedToTarget::IDENTIFIER => {
+            state.is_context(&subject.target_info.browser_context_id)
         }
-        "Target.detachedFromTarget" => {
-            state.tab_with_session(&session.sibling(params.text("sessionId"))).is_some()
+        target::EventDetachedFromTarget::IDENTIFIER => {
+            state.tab_with_session(&event.session.sibling(&subject.session_id)).is_some()
         }
-        "Browser.downloadProgress" => state.downloads.iter().any(|it| it.id == params.text("guid")),
-        _ => state.tab_with_frame(params.text("frameId")).is_some(),
+        browser::EventDownloadProgress::IDENTIFIER => {
+            state.downloads.iter().any(|download| download.id == subject.guid)
+        }
+        _ => state.tab_with_frame(&subject.frame_id).is_some(),
     }
 }
 
-fn on_event(browser: &Browser, event: Event) {
-    let Event { session, method, params, .. } = &event;
-    match method.as_str() {
-        "Target.attachedToTarget" => targets::attached(browser, session, params),
-        "Target.detachedFromTarget" => targets::detached(browser, session, params),
-        "Fetch.requestPaused" => traffic::on_request_paused(browser, session, params),
-        "Browser.downloadWillBegin" => downloads::began(browser, params),
-        "Browser.downloadProgress" => downloads::progressed(browser, params),
-        "Page.screencastFrame" => browser.on_screencast_frame(event),
+fn on_event(context: &BrowserContext, event: &Event) -> Handled {
+    let session = &event.session;
+    match event.method.as_str() {
+        target::EventAttachedToTarget::IDENTIFIER => {
+            targets::attached(context, session, event.params()?)
+        }
+        target::EventDetachedFromTarget::IDENTIFIER => {
+            targets::detached(context, session, event.params()?)
+        }
+        fetch::EventRequestPaused::IDENTIFIER => {
+            interception::on_request_paused(context, session, event.params()?)
+        }
+        browser::EventDownloadWillBegin::IDENTIFIER => downloads::began(context, event.params()?),
+        browser::EventDownloadProgress::IDENTIFIER => {
+            downloads::progressed(context, event.params()?)
+        }
+        page::EventScreencastFrame::IDENTIFIER => {
+            context.on_screencast_frame(session, event.params()?)
+        }
         _ => {
-            let page = browser.store.read(|state| {
-                state.tab_with_session(session).map(|tab| Page::new(&browser.store, tab))
+            let page = context.store.read(|state| {
+                state.tab_with_session(session).map(|tab| Page::new(&context.store, tab))
             });
             if let Some(page) = page {
-                on_page_event(browser, &page, &event);
+                on_page_event(context, &page, event)?;
             }
         }
     }
+    Ok(())
 }
 
-fn on_page_event(browser: &Browser, page: &Page, event: &Event) {
-    let params = &event.params;
+fn on_page_event(context: &BrowserContext, page: &Page, event: &Event) -> Handled {
+    let session = &event.session;
     match event.method.as_str() {
-        "Runtime.consoleAPICalled" => console::called(browser, page, event),
-        "Runtime.exceptionThrown" => console::thrown(browser, page, params),
-        "Log.entryAdded" => console::logged(browser, page, params),
+        runtime::EventConsoleApiCalled::IDENTIFIER => {
+            console::called(context, page, event.params()?, event.dropped)
+        }
+        runtime::EventExceptionThrown::IDENTIFIER => {
+            console::thrown(context, page, event.params()?)
+        }
+        log::EventEntryAdded::IDENTIFIER => console::logged(context, page, event.params()?),
 
-        "Network.webSocketCreated" => network::socket_created(page, params),
-        "Network.requestWillBeSent" => network::sent(page, event),
-        "Network.responseReceived" => network::answered(page, event),
-        "Network.loadingFinished" => network::finished(page, event),
-        "Network.loadingFailed" => network::failed(page, params),
+        net::EventWebSocketCreated::IDENTIFIER => network::socket_created(page, event.params()?),
+        net::EventRequestWillBeSent::IDENTIFIER => network::sent(page, session, event.params()?),
+        net::EventResponseReceived::IDENTIFIER => network::answered(page, event.params()?),
+        net::EventLoadingFinished::IDENTIFIER => network::finished(page, session, event.params()?),
+        net::EventLoadingFailed::IDENTIFIER => network::failed(page, event.params()?),
 
-        "Page.frameAttached" => navigation::frame_attached(page, event),
-        "Page.frameDetached" => navigation::frame_detached(page, params),
-        "Page.frameRequestedNavigation" => navigation::requested(page, params),
-        "Page.frameStartedLoading" => navigation::started(page, params),
-        "Page.frameNavigated" => navigation::committed(browser, page, event),
-        "Page.navigatedWithinDocument" => navigation::moved_within(page, params),
-        "Page.domContentEventFired" => navigation::parsed(page, event),
-        "Page.frameStoppedLoading" => navigation::stopped(page, params),
-        "Runtime.executionContextCreated" => navigation::world_created(page, event),
-        "Runtime.executionContextsCleared" => navigation::worlds_cleared(page, event),
-        "Inspector.targetCrashed" => targets::crashed(page, &event.session),
+        page::EventFrameAttached::IDENTIFIER => {
+            navigation::frame_attached(page, session, event.params()?)
+        }
+        page::EventFrameDetached::IDENTIFIER => navigation::frame_detached(page, event.params()?),
+        page::EventFrameRequestedNavigation::IDENTIFIER => {
+            navigation::requested(page, event.params()?)
+        }
+        page::EventFrameStartedLoading::IDENTIFIER => navigation::started(page, event.params()?),
+        page::EventFrameNavigated::IDENTIFIER => {
+            navigation::committed(context, page, session, event.params()?)
+        }
+        page::EventNavigatedWithinDocument::IDENTIFIER => {
+            navigation::moved_within(page, event.params()?)
+        }
+        page::EventDomContentEventFired::IDENTIFIER => navigation::parsed(page, session),
+        page::EventFrameStoppedLoading::IDENTIFIER => navigation::stopped(page, event.params()?),
+        runtime::EventExecutionContextCreated::IDENTIFIER => {
+            navigation::world_created(page, session, event.params()?)
+        }
+        runtime::EventExecutionContextsCleared::IDENTIFIER => {
+            page.frame_tree().clear_worlds(session)
+        }
+        inspector::EventTargetCrashed::IDENTIFIER => targets::crashed(page, session),
 
-        "Page.javascriptDialogOpening" => prompts::dialog_opened(page, params),
-        "Page.javascriptDialogClosed" => prompts::dialog_closed(browser, page, params),
-        "Page.fileChooserOpened" => prompts::file_chooser_opened(page, params),
-        "Runtime.bindingCalled" => prompts::reported(browser, page, event),
-        "Input.dragIntercepted" => page.change(|tab, _| tab.drag = Some(params["data"].clone())),
+        page::EventJavascriptDialogOpening::IDENTIFIER => {
+            prompts::dialog_opened(page, event.params()?)
+        }
+        page::EventJavascriptDialogClosed::IDENTIFIER => {
+            prompts::dialog_closed(context, page, event.params()?)
+        }
+        page::EventFileChooserOpened::IDENTIFIER => {
+            prompts::file_chooser_opened(page, event.params()?)
+        }
+        runtime::EventBindingCalled::IDENTIFIER => {
+            prompts::reported(context, page, session, event.params()?)
+        }
+        input::EventDragIntercepted::IDENTIFIER => prompts::drag_intercepted(page, event.params()?),
         _ => {}
     }
+    Ok(())
 }

@@ -1,17 +1,20 @@
 //! Dialogs, choosers, and what our script in the page reports.
 
+use porthole_cdp::domains::dom::BackendNodeId;
+use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
+use porthole_cdp::domains::runtime::ExecutionContextId;
+use porthole_cdp::{Frame, Session, injected};
 use porthole_protocol::{
     BrowserUpdate, DialogKind, PagePrompt, PageRect, ProofAction, ProofStep, SelectOption,
 };
+use porthole_text::clip;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::browser::Browser;
-use crate::cdp::{Event, Fields};
-use crate::clip::clip;
-use crate::page::{Frame, Page, script};
-use crate::state::{Chooser, Entered};
+use crate::browser::BrowserContext;
+use crate::page::Page;
+use crate::state::{Chooser, PasswordInput};
 use crate::{address, mentions_password};
 
 const MAX_MESSAGE: usize = 2000;
@@ -23,20 +26,57 @@ const MAX_TITLE: usize = 200;
 enum Report {
     Title { title: String },
     Cursor { cursor: String },
-    Password(Entered),
+    Password(PasswordInput),
     Step { step: Box<ProofStep> },
     Select { rect: PageRect, options: Vec<SelectOption> },
 }
 
-pub(super) fn dialog_opened(page: &Page, params: &Value) {
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct DialogOpening {
+    r#type: Value,
+    message: String,
+    default_prompt: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct DialogClosed {
+    result: bool,
+    user_input: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct FileChooserOpened {
+    frame_id: String,
+    mode: String,
+    backend_node_id: Option<BackendNodeId>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct BindingCalled {
+    name: String,
+    payload: String,
+    execution_context_id: Option<ExecutionContextId>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct DragIntercepted {
+    data: Value,
+}
+
+pub(super) fn dialog_opened(page: &Page, event: DialogOpening) {
     if page.read(|tab| tab.dismisses_until > Some(Instant::now())).unwrap_or(false) {
-        page.session().send("Page.handleJavaScriptDialog", json!({ "accept": false }));
+        page.session().send(HandleJavaScriptDialogParams::new(false));
         return;
     }
     let dialog = PagePrompt::Dialog {
-        kind: DialogKind::deserialize(&params["type"]).unwrap_or(DialogKind::Alert),
-        message: clip(params.text("message"), MAX_MESSAGE),
-        default_value: clip(params.text("defaultPrompt"), MAX_MESSAGE),
+        kind: DialogKind::deserialize(event.r#type).unwrap_or(DialogKind::Alert),
+        message: clip(&event.message, MAX_MESSAGE).into_owned(),
+        default_value: clip(&event.default_prompt, MAX_MESSAGE).into_owned(),
     };
     page.change(|tab, clock| {
         tab.dialog = Some(dialog);
@@ -44,64 +84,75 @@ pub(super) fn dialog_opened(page: &Page, params: &Value) {
     });
 }
 
-pub(super) fn dialog_closed(browser: &Browser, page: &Page, params: &Value) {
+pub(super) fn dialog_closed(context: &BrowserContext, page: &Page, event: DialogClosed) {
     let Some(PagePrompt::Dialog { kind, message, .. }) = page.take(|tab, _| tab.dialog.take())
     else {
         return;
     };
-    let accept = params["result"] == true;
+    let accept = event.result;
     let mut step = ProofStep { accept: Some(accept), ..ProofStep::of(ProofAction::Dialog) };
     match kind {
         // A replay leaves a page unless it is told to stay.
         DialogKind::BeforeUnload if accept => return,
         DialogKind::Alert => step.accept = Some(true),
         DialogKind::Prompt if accept && mentions_password(&message) => {
-            let value = params.text("userInput").to_owned();
-            note_password(browser, page, Entered { value, ..Entered::default() });
+            let value = event.user_input;
+            note_password(context, page, PasswordInput { value, ..PasswordInput::default() });
             step.set_variable(crate::proof::PASSWORD);
         }
-        DialogKind::Prompt if accept => step.value = Some(params.text("userInput").to_owned()),
+        DialogKind::Prompt if accept => step.value = Some(event.user_input),
         _ => {}
     }
     let url = page.url();
     page.change(|tab, _| tab.recorder.add(step, &url));
 }
 
-fn note_password(browser: &Browser, page: &Page, entered: Entered) {
-    browser.store.update(|state| {
+fn note_password(context: &BrowserContext, page: &Page, entered: PasswordInput) {
+    context.store.update(|state| {
         if state.agent.typing && state.takeover.is_none() {
-            return state.secrets.note_agents(entered.value);
+            return state.secrets.note_agents_password(entered.value);
         }
         let secrets = state.secrets.clone();
         if let Some(tab) = state.tab_mut(page.id()) {
             tab.holds_password = true;
-            secrets.note_persons(&address::origin(tab.url()), entered);
+            secrets.note_users_password(&address::origin(&tab.url()), entered);
         }
     });
 }
 
-pub(super) fn file_chooser_opened(page: &Page, params: &Value) {
-    let Some(backend_node) = params["backendNodeId"].as_i64() else { return };
-    let frame = params.text("frameId").to_owned();
-    let multiple = params.text("mode") == "selectMultiple";
+pub(super) fn drag_intercepted(page: &Page, event: DragIntercepted) {
+    page.change(|tab, _| tab.drag = Some(event.data));
+}
+
+pub(super) fn file_chooser_opened(page: &Page, event: FileChooserOpened) {
+    let Some(backend_node) = event.backend_node_id else { return };
+    let frame = event.frame_id;
+    let multiple = event.mode == "selectMultiple";
     page.change(|tab, _| tab.chooser = Some(Chooser::Files { frame, backend_node, multiple }));
 }
 
-pub(super) fn reported(browser: &Browser, page: &Page, Event { session, params, .. }: &Event) {
-    if params.text("name") != script::BINDING {
+pub(super) fn reported(
+    context: &BrowserContext,
+    page: &Page,
+    session: &Session,
+    event: BindingCalled,
+) {
+    if event.name != injected::BINDING {
         return;
     }
-    let Ok(report) = serde_json::from_str(params.text("payload")) else { return };
+    let Ok(report) = serde_json::from_str(&event.payload) else { return };
     match report {
-        Report::Title { title } => page.change(|tab, _| tab.title = clip(&title, MAX_TITLE)),
-        Report::Cursor { cursor } => browser.emit(BrowserUpdate::Cursor { cursor }),
-        Report::Password(entered) => note_password(browser, page, entered),
+        Report::Title { title } => {
+            page.change(|tab, _| tab.title = clip(&title, MAX_TITLE).into_owned())
+        }
+        Report::Cursor { cursor } => context.emit(BrowserUpdate::Cursor { cursor }),
+        Report::Password(entered) => note_password(context, page, entered),
         Report::Step { step } => {
             let url = page.url();
             page.change(|tab, _| tab.recorder.add(*step, &url));
         }
         Report::Select { rect, options } => {
-            let world = params["executionContextId"].as_i64();
+            let world = event.execution_context_id;
             let is_sender =
                 |frame: &Frame| frame.session == *session && frame.known_world() == world;
             if let Some(frame) = page.frames().into_iter().find(is_sender) {

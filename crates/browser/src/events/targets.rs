@@ -1,104 +1,132 @@
 //! Tabs, pop-ups and frames with a process of their own, as they come and go.
 
+use porthole_cdp::Session;
+use porthole_cdp::domains::browser::{GetWindowForTargetParams, WindowId};
+use porthole_cdp::domains::target::{FilterEntry, SetAutoAttachParams, TargetFilter};
+use porthole_cdp::domains::{input, inspector, log, network, page, runtime};
 use porthole_protocol::TabId;
-use serde_json::{Value, json};
+use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::browser::Browser;
-use crate::cdp::{Fields, Session};
+use crate::browser::BrowserContext;
 use crate::page::{Page, script};
-use crate::state::{FrameState, Phase, State, TabState};
+use crate::state::{Phase, State, TabState};
 
 const MAX_JUST_CLOSED: usize = 50;
 
-/// A new target is paused until it is set up, so that nothing it does goes unseen.
-pub(super) fn attached(browser: &Browser, parent: &Session, params: &Value) {
-    let session = parent.sibling(params.text("sessionId"));
-    let target = &params["targetInfo"];
-    browser.store.update(|state| match target.text("type") {
-        "page" => add_tab(state, &session, target),
-        "iframe" => add_frame(state, parent, &session, target),
+/// The events about a target, and the reply of `Target.getTargetInfo`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TargetDescription {
+    pub target_info: TargetInfo,
+    session_id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct TargetInfo {
+    target_id: String,
+    pub r#type: String,
+    pub url: String,
+    opener_id: String,
+    parent_frame_id: Option<String>,
+    pub browser_context_id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Window {
+    window_id: Option<WindowId>,
+}
+
+/// Attaches to each new target of these types, which then waits until it is set up, so that
+/// nothing it does goes unseen.
+pub(crate) fn auto_attach(types: &[&str]) -> SetAutoAttachParams {
+    let entry = |name: &&str| FilterEntry { r#type: Some((*name).to_owned()), exclude: None };
+    SetAutoAttachParams {
+        auto_attach: true,
+        wait_for_debugger_on_start: true,
+        flatten: Some(true),
+        filter: Some(TargetFilter::new(types.iter().map(entry).collect::<Vec<_>>())),
+    }
+}
+
+pub(super) fn attached(context: &BrowserContext, parent: &Session, event: TargetDescription) {
+    let session = parent.sibling(&event.session_id);
+    let target = event.target_info;
+    context.store.update(|state| match target.r#type.as_str() {
+        "page" => add_tab(state, &session, &target),
+        "iframe" => add_frame(state, parent, &session, &target),
         _ => {}
     });
-    session.send("Runtime.runIfWaitingForDebugger", json!({}));
-    if target.text("type") == "page" {
-        let (store, root) = (browser.store.clone(), parent.clone());
-        let id = TabId::new(target.text("targetId"));
+    session.send(runtime::RunIfWaitingForDebuggerParams {});
+    if target.r#type == "page" {
+        let (store, root) = (context.store.clone(), parent.clone());
+        let id = TabId::new(&target.target_id);
         tokio::spawn(async move {
-            let found = root.call("Browser.getWindowForTarget", json!({ "targetId": id })).await;
-            let window = found.ok().and_then(|found| found["windowId"].as_i64());
-            store.update(|state| state.tab_mut(&id).map(|tab| tab.window = window));
+            let command = GetWindowForTargetParams { target_id: Some(target.target_id.into()) };
+            let Window { window_id } = root.call(command).await.unwrap_or_default();
+            store.update(|state| state.tab_mut(&id).map(|tab| tab.window = window_id));
         });
     }
 }
 
-fn add_tab(state: &mut State, session: &Session, target: &Value) {
-    let id = TabId::new(target.text("targetId"));
+fn add_tab(state: &mut State, session: &Session, target: &TargetInfo) {
+    let id = TabId::new(&target.target_id);
     let mut tab = TabState::new(id.clone(), session.clone(), state.clock);
-    let opener = state.tab(&TabId::new(target.text("openerId")));
+    let opener = state.tab(&TabId::new(&target.opener_id));
     tab.opener = opener.map(|opener| opener.id.clone());
     tab.recorder = opener.map(|opener| opener.recorder.clone()).unwrap_or_default();
     // A link that was opened with a modifier key names no opener.
-    tab.judge = opener.or(state.active_tab()).and_then(|from| from.judge.clone());
-    tab.scripted = opener.or(state.active_tab()).and_then(|from| from.scripted.clone());
+    tab.guard = opener.or(state.active_tab()).and_then(|from| from.guard.clone());
+    tab.evaluated = opener.or(state.active_tab()).and_then(|from| from.evaluated.clone());
     if opener.is_some() {
         tab.phase = Phase::Requested(Instant::now());
     }
     set_up(session, state.real_window);
     if !state.real_window {
-        session.send("Input.setInterceptDrags", json!({ "enabled": true }));
+        session.send(input::SetInterceptDragsParams::new(true));
     }
     state.tabs.push(tab);
     state.activate(Some(id));
 }
 
-fn add_frame(state: &mut State, parent: &Session, session: &Session, target: &Value) {
+fn add_frame(state: &mut State, parent: &Session, session: &Session, target: &TargetInfo) {
     set_up(session, state.real_window);
     let Some(tab) = state.tabs.iter_mut().find(|tab| tab.sessions.contains(parent)) else { return };
     tab.sessions.push(session.clone());
-    let parent_frame = target["parentFrameId"].as_str().unwrap_or(tab.id.as_str()).to_owned();
-    let frame = tab.frames.entry(target.text("targetId").to_owned());
-    let frame = frame.or_insert_with(|| FrameState::new(session.clone(), Some(parent_frame)));
-    frame.session = session.clone();
-    frame.world = None;
-    if !target.text("url").is_empty() {
-        frame.url = target.text("url").to_owned();
+    let parent_frame = target.parent_frame_id.as_deref().unwrap_or(tab.id.as_str());
+    tab.frames.commit(&target.target_id, Some(parent_frame), session);
+    if !target.url.is_empty() {
+        tab.frames.set_url(&target.target_id, &target.url);
     }
 }
 
 fn set_up(session: &Session, real_window: bool) {
-    for domain in ["Page", "Runtime", "Log", "Inspector"] {
-        session.send(&format!("{domain}.enable"), json!({}));
-    }
-    let buffers = json!({
-        "maxTotalBufferSize": 30_000_000,
-        "maxResourceBufferSize": 5_000_000,
-        "maxPostDataSize": 65_536,
+    session.send(page::EnableParams::default());
+    session.send(runtime::EnableParams {});
+    session.send(log::EnableParams {});
+    session.send(inspector::EnableParams {});
+    session.send(network::EnableParams {
+        max_total_buffer_size: Some(30_000_000),
+        max_resource_buffer_size: Some(5_000_000),
+        max_post_data_size: Some(65_536),
+        ..network::EnableParams::default()
     });
-    session.send("Network.enable", buffers);
     script::install(session, !real_window);
-    session.send("Page.setInterceptFileChooserDialog", json!({ "enabled": !real_window }));
-    let frames = json!({
-        "autoAttach": true,
-        "waitForDebuggerOnStart": true,
-        "flatten": true,
-        "filter": [{ "type": "iframe" }, { "type": "worker" }],
-    });
-    session.send("Target.setAutoAttach", frames);
+    session.send(page::SetInterceptFileChooserDialogParams::new(!real_window));
+    session.send(auto_attach(&["iframe", "worker"]));
 }
 
-pub(super) fn detached(browser: &Browser, parent: &Session, params: &Value) {
-    let session = parent.sibling(params.text("sessionId"));
+pub(super) fn detached(context: &BrowserContext, parent: &Session, event: TargetDescription) {
+    let session = parent.sibling(&event.session_id);
     session.abandon();
-    let window_closed = browser.store.update(|state| {
+    let window_closed = context.store.update(|state| {
         let tab = state.tabs.iter_mut().find(|tab| tab.sessions.contains(&session))?;
         if tab.session != session {
             tab.sessions.retain(|other| *other != session);
             // The frame is gone, or is moving back into its parent's process.
-            for frame in tab.frames.values_mut().filter(|frame| frame.session == session) {
-                frame.session = parent.clone();
-                frame.world = None;
-            }
+            tab.frames.move_frames(&session, parent);
             return None;
         }
         let (id, saved) = (tab.id.clone(), tab.save(state.active.as_ref()));
@@ -110,7 +138,7 @@ pub(super) fn detached(browser: &Browser, parent: &Session, params: &Value) {
         Some(state.real_window && state.tabs.is_empty() && state.running.is_some())
     });
     if window_closed == Some(true) {
-        let browser = browser.clone();
+        let browser = context.browser.clone();
         // A failure shows in the browser's status.
         tokio::spawn(async move { browser.set_real_window(false).await });
     }

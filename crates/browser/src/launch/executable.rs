@@ -52,7 +52,7 @@ pub fn snap_profiles(home: &Path) -> Vec<PathBuf> {
     let snaps = fs::read_dir(home.join("snap")).into_iter().flatten().flatten();
     let mut profiles: Vec<PathBuf> = snaps.map(|snap| snap.path().join(IN_SNAP)).collect();
     profiles.retain(|profile| profile.exists());
-    // Its first start comes after the list of what is hidden was made.
+    // A profile that does not exist yet may be made after the list of hidden paths.
     let usual = home.join("snap/chromium").join(IN_SNAP);
     if Path::new("/snap/bin/chromium").exists() && !profiles.contains(&usual) {
         profiles.push(usual);

@@ -1,6 +1,6 @@
 //! Starts and ends the Chromium process.
 //!
-//! It is driven over a pipe. A debugging port would hand the person's sign-ins to every local
+//! Chromium is driven over a pipe. A debugging port would hand the user's sign-ins to every local
 //! process, and Chromium ends when the pipe closes, however its owner died.
 
 mod executable;
@@ -15,7 +15,10 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use command_fds::{CommandFdExt, FdMapping};
-use serde_json::json;
+use porthole_cdp::domains::browser::{CloseParams, GetVersionParams};
+use porthole_cdp::{Handler, Session};
+use porthole_text::clip;
+use serde::de::IgnoredAny;
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
@@ -23,11 +26,9 @@ use tokio::time::timeout;
 pub use executable::{find_executable, snap_profiles};
 use profile::Profile;
 
-use crate::cdp::{self, Handler, Session};
-use crate::clip::clip;
 use crate::{BrowserError, Options, Result};
 
-/// Folders in the profile for downloads under way and for the person's uploads. A confined
+/// Folders in the profile for downloads under way and for the user's uploads. A confined
 /// Chromium can reach no other.
 pub(crate) const INCOMING: &str = "Incoming";
 pub(crate) const OUTGOING: &str = "Outgoing";
@@ -59,10 +60,10 @@ const FLAGS: &[&str] = &[
     // A keyring may prompt, or hang.
     "--password-store=basic",
     "--use-mock-keychain",
-    // Each page comes by a navigation that someone began, and that is judged.
+    // Each page comes by a navigation that someone began, and that is checked.
     "--disable-auto-reload",
     "--disable-back-forward-cache",
-    // Else input is dropped until a new page has painted.
+    // Without this flag, input is dropped until a new page has painted.
     "--allow-pre-commit-input",
     "--disable-smooth-scrolling",
 ];
@@ -114,17 +115,17 @@ impl Chromium {
         let (child, root) = spawn(command, &profile.folder, lock, handler)
             .map_err(|error| failed(error.to_string()))?;
         let mut chromium = Self { root, profile, child };
-        if chromium.root.call_within(START_TIMEOUT, "Browser.getVersion", json!({})).await.is_err()
-        {
+        let version = chromium.root.call_within::<IgnoredAny>(START_TIMEOUT, GetVersionParams {});
+        if version.await.is_err() {
             let _ = chromium.child.kill().await;
-            return Err(failed(last_words(&chromium.profile.folder)));
+            return Err(failed(stderr_tail(&chromium.profile.folder)));
         }
         Ok(chromium)
     }
 
-    /// Lets it save its cookies first.
+    /// Ends Chromium, and lets it save its cookies first.
     pub async fn quit(mut self) {
-        self.root.send("Browser.close", json!({}));
+        self.root.send(CloseParams {});
         if timeout(EXIT_TIMEOUT, self.child.wait()).await.is_err() {
             let _ = self.child.kill().await;
         }
@@ -175,10 +176,10 @@ fn spawn(
     let child = command.stderr(File::create(profile.join(LOG))?).spawn()?;
     let reader = pipe::Receiver::from_owned_fd(our_input.into())?;
     let writer = pipe::Sender::from_owned_fd(our_output.into())?;
-    Ok((child, cdp::connect(reader, writer, handler)))
+    Ok((child, porthole_cdp::connect(reader, writer, handler)))
 }
 
-fn last_words(profile: &Path) -> String {
+fn stderr_tail(profile: &Path) -> String {
     let log = fs::read(profile.join(LOG)).unwrap_or_default();
     match String::from_utf8_lossy(&log).lines().rfind(|line| !line.trim().is_empty()) {
         Some(line) => format!("it said \"{}\"", clip(line, 300)),

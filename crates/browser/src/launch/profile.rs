@@ -10,9 +10,9 @@ use serde_json::json;
 use tempfile::TempDir;
 use tokio::time::{Instant, sleep};
 
-/// Held by the Porthole that uses the profile.
+/// This lock is held by the Porthole that uses the profile.
 const OWNER_LOCK: &str = "porthole.lock";
-/// Inherited by its Chromium, which outlives a killed owner for a moment to save its cookies.
+/// Chromium inherits this lock, and outlives a killed owner for a moment to save its cookies.
 const CHROMIUM_LOCK: &str = "chromium.lock";
 const CHROMIUM_EXIT: Duration = Duration::from_secs(10);
 const TEMPORARY: &str = "temporary-";
@@ -31,7 +31,7 @@ impl Profile {
             remove_abandoned(folder);
             return Ok(acquired);
         }
-        // Inside the usual one, which the sandbox hides from commands.
+        // The temporary profile lies inside the usual one, which the sandbox hides from commands.
         let temporary = TempDir::with_prefix_in(TEMPORARY, folder)?;
         let acquired = Self::lock(temporary.path()).await?;
         let (profile, chromium_lock) = acquired.ok_or(io::ErrorKind::ResourceBusy)?;
@@ -52,7 +52,7 @@ impl Profile {
         else {
             return Ok(None);
         };
-        tidy(folder)?;
+        prepare_folder(folder)?;
         let profile = Self { folder: folder.to_owned(), temporary: None, _owner_lock: owner_lock };
         Ok(Some((profile, chromium_lock)))
     }
@@ -72,23 +72,23 @@ async fn lock_within(path: &Path, time: Duration) -> io::Result<Option<File>> {
 }
 
 /// Clears what a crash leaves behind, and gives a new profile its settings.
-fn tidy(folder: &Path) -> io::Result<()> {
+fn prepare_folder(folder: &Path) -> io::Result<()> {
     for stale in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
         let _ = fs::remove_file(folder.join(stale));
     }
-    // Chromium would open the last run's tabs by itself, with nobody judging them.
+    // Chromium would open the last run's tabs by itself, with nobody checking them.
     let old_tabs = ["Default/Sessions", "Default/Sessions_Encrypted"];
-    for leftover in [super::INCOMING, super::OUTGOING].into_iter().chain(old_tabs) {
-        let _ = fs::remove_dir_all(folder.join(leftover));
+    for stale in [super::INCOMING, super::OUTGOING].into_iter().chain(old_tabs) {
+        let _ = fs::remove_dir_all(folder.join(stale));
     }
     let preferences = folder.join("Default/Preferences");
     if preferences.exists() {
         return Ok(());
     }
     let settings = json!({
-        // Preloading would reach an origin before it was judged.
+        // Preloading would reach an origin before it was checked.
         "net": { "network_prediction_options": 2 },
-        // Else closing the last tab ends each sign-in that has a session cookie.
+        // Without this setting, closing the last tab ends each sign-in that has a session cookie.
         "session": { "restore_on_startup": 1 },
         "alternate_error_pages": { "enabled": false },
         "credentials_enable_service": false,

@@ -1,11 +1,11 @@
 //! The agent's own expressions, in the page's own world.
 
+use porthole_cdp::domains::runtime::EvaluateParams;
+use porthole_cdp::{Element, Evaluation};
+use porthole_text::clip;
 use serde_json::{Value, json};
 
-use super::frame::outcome;
-use super::{Element, Page, script};
-use crate::clip::clip;
-use crate::events::describe_value;
+use super::{Page, script};
 use crate::{BrowserError, Result};
 
 const MAX_RESULT: usize = 200_000;
@@ -25,23 +25,23 @@ impl Page {
     }
 
     async fn evaluate_to_text(&self, expression: &str) -> Result<String> {
-        let params = json!({
-            "expression": expression,
-            "replMode": true,
-            "awaitPromise": true,
-            "userGesture": true,
-        });
-        let result = outcome(self.session.call("Runtime.evaluate", params).await?)?;
-        let text = match result["objectId"].as_str() {
-            None => describe_value(&result),
+        let command = EvaluateParams {
+            repl_mode: Some(true),
+            await_promise: Some(true),
+            user_gesture: Some(true),
+            ..EvaluateParams::new(expression)
+        };
+        let result = self.session.call::<Evaluation>(command).await?.into_result()?;
+        let text = match result.object_id {
+            None => result.describe(),
             Some(object) => {
-                let object = Element { frame: self.main(), object: object.to_owned() };
+                let object = Element { frame: self.main(), object };
                 match object.call(script::serializer(), &[json!(MAX_RESULT + 1)]).await? {
                     Value::String(text) => text,
                     other => other.to_string(),
                 }
             }
         };
-        Ok(clip(&text, MAX_RESULT))
+        Ok(clip(&text, MAX_RESULT).into_owned())
     }
 }

@@ -2,76 +2,90 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use porthole_cdp::Element;
+use porthole_cdp::domains::dom::SetFileInputFilesParams;
+use serde::Deserialize;
+use serde_json::json;
 
-use super::{Element, Page, keys};
-use crate::cdp::Fields;
+use super::{Page, keys};
 use crate::state::Chooser;
 use crate::{BrowserError, Result};
 
-impl Element {
-    /// Such as `button "Save"`.
-    pub async fn describe(&self) -> Result<String> {
-        self.run("describe", &[]).await
-    }
+/// What `readyToFill` and `findOptions` in `forms.js` give.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PreparedField {
+    problem: Option<String>,
+    next: String,
+    indexes: Vec<u32>,
+}
 
-    pub async fn fill(&self, value: &str) -> Result<()> {
-        match self.ready("readyToFill", value).await?.text("next") {
-            "type" => self.frame.page.type_text(value).await,
-            "select" => self.select(value).await,
-            _ => Ok(()),
+/// Names an element, as in `button "Save"`.
+pub(crate) async fn describe(element: &Element) -> Result<String> {
+    Ok(element.run("describe", &[]).await?)
+}
+
+pub(crate) async fn file_input_of(element: &Element) -> Result<Option<Element>> {
+    Ok(element.find("function () { return porthole.fileInputOf(this) }", &[]).await?)
+}
+
+pub(crate) async fn set_files(input: &Element, files: &[PathBuf]) -> Result<()> {
+    let takes_many: bool = input.call("function () { return !!this.multiple }", &[]).await?;
+    if files.len() > 1 && !takes_many {
+        return Err(BrowserError::invalid("That field takes only one file. Give one."));
+    }
+    let files = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+    let command = SetFileInputFilesParams {
+        object_id: Some(input.object.clone()),
+        ..SetFileInputFilesParams::new(files)
+    };
+    Ok(input.frame.session.execute(command).await?)
+}
+
+async fn prepare(field: &Element, function: &str, value: &str) -> Result<PreparedField> {
+    let prepared: PreparedField = field.run(function, &[json!(value)]).await?;
+    match &prepared.problem {
+        Some(problem) => {
+            Err(BrowserError::invalid(format!("{} {problem}.", describe(field).await?)))
         }
-    }
-
-    /// By an option's label or value.
-    pub async fn select(&self, value: &str) -> Result<()> {
-        let found = self.ready("findOptions", value).await?;
-        self.choose(found.list("indexes")).await
-    }
-
-    async fn choose(&self, indexes: &[Value]) -> Result<()> {
-        // On macOS an arrow key opens the list, where elsewhere it chooses.
-        if !cfg!(target_os = "macos") && self.run("readyToChoose", &indexes[..1]).await? {
-            return self.frame.page.press(keys::plain("ArrowDown")).await;
-        }
-        self.run("choose", &[json!(indexes)]).await
-    }
-
-    pub async fn file_input(&self) -> Result<Option<Self>> {
-        self.find("function () { return porthole.fileInputOf(this) }", &[]).await
-    }
-
-    pub async fn set_files(&self, files: &[PathBuf]) -> Result<()> {
-        let takes_many = self.call("function () { return this.multiple }", &[]).await?;
-        if files.len() > 1 && takes_many != true {
-            return Err(BrowserError::invalid("That field takes only one file. Give one."));
-        }
-        let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-        let params = json!({ "objectId": self.object, "files": files });
-        self.frame.session.call("DOM.setFileInputFiles", params).await.map(drop)
-    }
-
-    async fn ready(&self, function: &str, value: &str) -> Result<Value> {
-        let readied: Value = self.run(function, &[json!(value)]).await?;
-        match readied["problem"].as_str() {
-            Some(problem) => {
-                Err(BrowserError::invalid(format!("{} {problem}.", self.describe().await?)))
-            }
-            None => Ok(readied),
-        }
+        None => Ok(prepared),
     }
 }
 
 impl Page {
+    pub async fn fill(&self, field: &Element, value: &str) -> Result<()> {
+        match prepare(field, "readyToFill", value).await?.next.as_str() {
+            "type" => self.type_text(value).await,
+            "select" => self.select(field, value).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Selects an option by its label or value.
+    pub async fn select(&self, select: &Element, value: &str) -> Result<()> {
+        self.choose(select, &prepare(select, "findOptions", value).await?.indexes).await
+    }
+
+    async fn choose(&self, select: &Element, indexes: &[u32]) -> Result<()> {
+        // On macOS an arrow key opens the list, where elsewhere it chooses.
+        if !cfg!(target_os = "macos")
+            && let Some(first) = indexes.first()
+            && select.run("readyToChoose", &[json!(first)]).await?
+        {
+            return self.press(keys::plain("ArrowDown")).await;
+        }
+        Ok(select.run("choose", &[json!(indexes)]).await?)
+    }
+
     /// Chooses from the list that is open, or dismisses it.
     pub async fn answer_select(&self, index: Option<u32>) -> Result<()> {
         let (Some(Chooser::Select { frame, .. }), Some(index)) = (self.take_chooser(), index)
         else {
             return Ok(());
         };
-        let frame = self.frame(&frame).ok_or(BrowserError::Gone)?;
+        let frame = self.frames.get(&frame).ok_or(BrowserError::Gone)?;
         let select = frame.find("porthole.openSelect()").await?.ok_or(BrowserError::Gone)?;
-        select.choose(&[json!(index)]).await
+        self.choose(&select, &[index]).await
     }
 
     /// The input whose file chooser is open. This closes the chooser.
@@ -81,7 +95,7 @@ impl Page {
                 "No file chooser is open. Name a file field, or the button that opens one.",
             ));
         };
-        self.frame(&frame).ok_or(BrowserError::Gone)?.element(backend_node).await
+        Ok(self.frames.get(&frame).ok_or(BrowserError::Gone)?.element(backend_node).await?)
     }
 
     pub fn take_chooser(&self) -> Option<Chooser> {
@@ -91,12 +105,13 @@ impl Page {
     /// The text that is selected in the focused frame. A cut also deletes it.
     pub async fn copy(&self, cut: bool) -> Result<String> {
         for frame in self.frames() {
-            let selected = frame.evaluate("porthole.selectedText()").await.unwrap_or_default();
-            if let Some(text) = selected.as_str().filter(|text| !text.is_empty()) {
+            let selected: String =
+                frame.evaluate("porthole.selectedText()").await.unwrap_or_default();
+            if !selected.is_empty() {
                 if cut {
                     self.press(keys::plain("Delete")).await?;
                 }
-                return Ok(text.to_owned());
+                return Ok(selected);
             }
         }
         Ok(String::new())

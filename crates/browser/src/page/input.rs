@@ -1,5 +1,10 @@
-//! Real input events, the same for the person and for the agent.
+//! Real input events, the same for the user and for the agent.
 
+use porthole_cdp::CdpError;
+use porthole_cdp::domains::input::{
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
+    ImeSetCompositionParams, InsertTextParams, MouseButton,
+};
 use porthole_protocol::{KeyInput, Modifiers, MouseAction, MouseInput};
 use serde_json::{Value, json};
 
@@ -10,27 +15,28 @@ const DRAG_STEPS: u8 = 5;
 
 impl Page {
     pub async fn mouse(&self, input: MouseInput) -> Result<()> {
-        let mut event = self.pointer_event(Point { x: input.x, y: input.y }, input.modifiers);
         if let Some(data) = self.read(|tab| tab.drag.clone())? {
-            event["data"] = data;
-            return self.continue_drag(event, input).await;
+            return self.continue_drag(data, input).await;
         }
         let (kind, button) = match input.action {
-            MouseAction::Down => ("mousePressed", Some(input.button)),
-            MouseAction::Up => ("mouseReleased", Some(input.button)),
-            MouseAction::Move => ("mouseMoved", (input.buttons & 1 == 1).then_some(0)),
+            MouseAction::Down => (DispatchMouseEventType::MousePressed, button_of(input.button)),
+            MouseAction::Up => (DispatchMouseEventType::MouseReleased, button_of(input.button)),
+            MouseAction::Move if input.buttons & 1 == 1 => {
+                (DispatchMouseEventType::MouseMoved, MouseButton::Left)
+            }
+            MouseAction::Move => (DispatchMouseEventType::MouseMoved, MouseButton::None),
         };
-        let names = ["left", "middle", "right", "back", "forward"];
-        event["type"] = json!(kind);
-        event["button"] =
-            json!(button.and_then(|it| names.get(usize::from(it))).unwrap_or(&"none"));
-        event["buttons"] = json!(input.buttons);
-        event["clickCount"] = json!(input.clicks);
-        self.dispatch("dispatchMouseEvent", event).await
+        let event = DispatchMouseEventParams {
+            button: Some(button),
+            buttons: Some(input.buttons.into()),
+            click_count: Some(input.clicks.into()),
+            ..self.mouse_event(kind, Point { x: input.x, y: input.y }, input.modifiers)
+        };
+        self.acknowledged(self.session.execute(event).await)
     }
 
     /// An HTML drag belongs to the operating system, so Chromium hands it to us to carry out.
-    async fn continue_drag(&self, mut event: Value, input: MouseInput) -> Result<()> {
+    async fn continue_drag(&self, data: Value, input: MouseInput) -> Result<()> {
         let ending = match input.action {
             MouseAction::Up => Some("drop"),
             MouseAction::Move if input.buttons != 0 => None,
@@ -39,50 +45,54 @@ impl Page {
         if ending.is_some() {
             self.change(|tab, _| tab.drag = None);
         }
+        let Point { x, y } = self.in_view_pixels(Point { x: input.x, y: input.y });
+        let modifiers = bits(input.modifiers);
         for kind in ["dragEnter", "dragOver"].into_iter().chain(ending) {
-            event["type"] = json!(kind);
-            self.dispatch("dispatchDragEvent", event.clone()).await?;
+            // The data goes back untyped, so that none of its fields is lost.
+            let event =
+                json!({ "type": kind, "x": x, "y": y, "modifiers": modifiers, "data": data });
+            self.acknowledged(self.session.execute_raw("Input.dispatchDragEvent", event).await)?;
         }
         Ok(())
     }
 
     pub async fn wheel(&self, at: Point, by: Point, modifiers: Modifiers) -> Result<()> {
-        let mut event = self.pointer_event(at, modifiers);
-        event["type"] = json!("mouseWheel");
-        event["deltaX"] = json!(by.x);
-        event["deltaY"] = json!(by.y);
-        self.dispatch("dispatchMouseEvent", event).await
+        let event = DispatchMouseEventParams {
+            delta_x: Some(by.x),
+            delta_y: Some(by.y),
+            ..self.mouse_event(DispatchMouseEventType::MouseWheel, at, modifiers)
+        };
+        self.acknowledged(self.session.execute(event).await)
     }
 
     pub async fn key(&self, input: &KeyInput) -> Result<()> {
         let text = keys::text(input).filter(|_| input.down);
         let kind = match (input.down, text) {
-            (true, Some(_)) => "keyDown",
-            (true, None) => "rawKeyDown",
-            (false, _) => "keyUp",
+            (true, Some(_)) => DispatchKeyEventType::KeyDown,
+            (true, None) => DispatchKeyEventType::RawKeyDown,
+            (false, _) => DispatchKeyEventType::KeyUp,
         };
         let command = keys::editing_command(input).filter(|_| input.down);
-        let event = json!({
-            "type": kind,
-            "key": input.key,
-            "code": input.code,
-            "windowsVirtualKeyCode": keys::codes(&input.key).1,
-            "text": text.unwrap_or_default(),
-            "autoRepeat": input.repeat,
-            "modifiers": bits(input.modifiers),
-            "commands": command.as_slice(),
-        });
-        self.dispatch("dispatchKeyEvent", event).await
+        let event = DispatchKeyEventParams {
+            key: Some(input.key.clone()),
+            code: Some(input.code.clone()),
+            windows_virtual_key_code: Some(keys::codes(&input.key).1.into()),
+            text: text.map(str::to_owned),
+            auto_repeat: Some(input.repeat),
+            modifiers: Some(bits(input.modifiers)),
+            commands: command.map(|command| vec![command.to_owned()]),
+            ..DispatchKeyEventParams::new(kind)
+        };
+        self.acknowledged(self.session.execute(event).await)
     }
 
     pub async fn insert_text(&self, text: &str) -> Result<()> {
-        self.dispatch("insertText", json!({ "text": text })).await
+        self.acknowledged(self.session.execute(InsertTextParams::new(text)).await)
     }
 
     pub async fn compose(&self, text: &str) -> Result<()> {
-        let end = text.encode_utf16().count();
-        let composition = json!({ "text": text, "selectionStart": end, "selectionEnd": end });
-        self.dispatch("imeSetComposition", composition).await
+        let end = text.encode_utf16().count() as i64;
+        self.acknowledged(self.session.execute(ImeSetCompositionParams::new(text, end, end)).await)
     }
 
     pub async fn move_to(&self, point: Point) -> Result<()> {
@@ -103,7 +113,7 @@ impl Page {
     pub async fn grab(&self, at: Point) -> Result<()> {
         self.left_button(MouseAction::Down, at, true).await?;
         self.left_button(MouseAction::Move, Point { x: at.x + 6.0, y: at.y + 6.0 }, true).await?;
-        self.main().calm().await;
+        self.wait_until_stable(&self.main()).await;
         Ok(())
     }
 
@@ -114,7 +124,7 @@ impl Page {
             let point =
                 Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
             self.left_button(MouseAction::Move, point, true).await?;
-            self.main().calm().await;
+            self.wait_until_stable(&self.main()).await;
         }
         self.left_button(MouseAction::Up, to, false).await
     }
@@ -145,20 +155,44 @@ impl Page {
         self.mouse(MouseInput { action, x, y, button: 0, buttons, clicks, modifiers }).await
     }
 
-    /// Input is placed in the view's pixels, of which a sharp view has more than the page.
-    fn pointer_event(&self, at: Point, modifiers: Modifiers) -> Value {
+    fn mouse_event(
+        &self,
+        kind: DispatchMouseEventType,
+        at: Point,
+        modifiers: Modifiers,
+    ) -> DispatchMouseEventParams {
+        let Point { x, y } = self.in_view_pixels(at);
+        DispatchMouseEventParams {
+            modifiers: Some(bits(modifiers)),
+            ..DispatchMouseEventParams::new(kind, x, y)
+        }
+    }
+
+    /// Input is placed in the view's pixels, of which a high-density view has more than the page.
+    fn in_view_pixels(&self, at: Point) -> Point {
         let scale = self.store.read(|state| state.emulated().map_or(1.0, |view| view.scale));
-        json!({ "x": at.x * scale, "y": at.y * scale, "modifiers": bits(modifiers) })
+        Point { x: at.x * scale, y: at.y * scale }
     }
 
     /// Input that closes its tab is never acknowledged, and has done its work.
-    async fn dispatch(&self, method: &str, event: Value) -> Result<()> {
-        let dispatched = self.session.call(&format!("Input.{method}"), event).await;
+    fn acknowledged(&self, reply: Result<(), CdpError>) -> Result<()> {
         let closed_the_tab = self.read(|_| ()).is_err() && !self.session.is_closed();
-        if closed_the_tab { Ok(()) } else { dispatched.map(drop) }
+        if closed_the_tab { Ok(()) } else { Ok(reply?) }
     }
 }
 
-fn bits(Modifiers { alt, ctrl, meta, shift }: Modifiers) -> u8 {
-    u8::from(alt) | u8::from(ctrl) << 1 | u8::from(meta) << 2 | u8::from(shift) << 3
+/// The number is that of the DOM's `MouseEvent.button`.
+fn button_of(number: u8) -> MouseButton {
+    match number {
+        0 => MouseButton::Left,
+        1 => MouseButton::Middle,
+        2 => MouseButton::Right,
+        3 => MouseButton::Back,
+        4 => MouseButton::Forward,
+        _ => MouseButton::None,
+    }
+}
+
+fn bits(Modifiers { alt, ctrl, meta, shift }: Modifiers) -> i64 {
+    i64::from(alt) | i64::from(ctrl) << 1 | i64::from(meta) << 2 | i64::from(shift) << 3
 }

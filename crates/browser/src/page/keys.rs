@@ -119,7 +119,7 @@ pub(super) fn codes(key: &str) -> (String, u32) {
     }
 }
 
-/// What pressing it types.
+/// The text that pressing the key types.
 pub(super) fn text(input: &KeyInput) -> Option<&str> {
     let Modifiers { ctrl, alt, meta, .. } = input.modifiers;
     // Control with Alt is AltGr, which types characters.

@@ -1,12 +1,11 @@
 //! A tab, and what can be done to it. It knows nothing of who asks, or of permissions.
 
-mod cover;
 mod evaluate;
 mod forms;
-mod frame;
 mod input;
 mod keys;
 mod navigate;
+mod redact;
 mod requests;
 mod screenshot;
 pub(crate) mod script;
@@ -16,20 +15,21 @@ mod target;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
+use porthole_cdp::domains::target::CloseTargetParams;
+use porthole_cdp::{Frame, FrameTree, Session};
 use porthole_protocol::{PagePrompt, TabId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-pub(crate) use frame::{Element, Frame};
+pub(crate) use forms::{describe, file_input_of, set_files};
 pub(crate) use keys::parse_chord;
 pub(crate) use navigate::Navigation;
 pub(crate) use requests::MAX_BODY;
 pub(crate) use screenshot::{JPEG_QUALITY, decode_picture};
-pub(crate) use snapshot::Budget;
-pub(crate) use target::{Aim, INTO, Needs, Target};
+pub(crate) use snapshot::SnapshotLimits;
+pub(crate) use target::{Actionability, HitTest, PIERCE, Target, hit_test};
 
-use crate::cdp::Session;
-use crate::state::{Secrets, Store, TabState};
+use crate::state::{SecretFilter, Store, TabState};
 use crate::{BrowserError, Result};
 
 #[derive(Clone)]
@@ -37,9 +37,21 @@ pub(crate) struct Page {
     store: Arc<Store>,
     id: TabId,
     session: Session,
+    frames: FrameTree,
 }
 
-/// In CSS pixels.
+/// The reply of `Target.createTarget`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct CreatedTarget {
+    pub target_id: String,
+}
+
+pub(crate) fn close_target(tab: &TabId) -> CloseTargetParams {
+    CloseTargetParams::new(tab.to_string())
+}
+
+/// A point in CSS pixels.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Point {
     pub x: f64,
@@ -48,7 +60,12 @@ pub(crate) struct Point {
 
 impl Page {
     pub fn new(store: &Arc<Store>, tab: &TabState) -> Self {
-        Self { store: store.clone(), id: tab.id.clone(), session: tab.session.clone() }
+        Self {
+            store: store.clone(),
+            id: tab.id.clone(),
+            session: tab.session.clone(),
+            frames: tab.frames.clone(),
+        }
     }
 
     pub fn id(&self) -> &TabId {
@@ -60,15 +77,15 @@ impl Page {
     }
 
     pub fn url(&self) -> String {
-        self.read(|tab| tab.url().to_owned()).unwrap_or_default()
+        self.read(TabState::url).unwrap_or_default()
     }
 
-    fn secrets(&self) -> Arc<Secrets> {
+    fn secrets(&self) -> Arc<SecretFilter> {
         self.store.read(|state| state.secrets.clone())
     }
 
-    pub fn read<T>(&self, look: impl FnOnce(&TabState) -> T) -> Result<T> {
-        self.store.read(|state| state.tab(&self.id).map(look)).ok_or(BrowserError::Gone)
+    pub fn read<T>(&self, read: impl FnOnce(&TabState) -> T) -> Result<T> {
+        self.store.read(|state| state.tab(&self.id).map(read)).ok_or(BrowserError::Gone)
     }
 
     /// Gives the tab and the store's clock to `change`, unless the tab has closed.
@@ -79,7 +96,7 @@ impl Page {
         });
     }
 
-    /// A change that gives something back.
+    /// Like [`Self::change`], for a change that gives something back.
     pub fn take<T>(&self, change: impl FnOnce(&mut TabState, u64) -> Option<T>) -> Option<T> {
         self.store.update(|state| {
             let clock = state.clock;
@@ -92,22 +109,17 @@ impl Page {
         self.store.until(|state| state.tab(&self.id).is_none_or(&holds)).await;
     }
 
+    pub fn frame_tree(&self) -> &FrameTree {
+        &self.frames
+    }
+
     pub fn main(&self) -> Frame {
-        Frame::new(self, self.id.as_str(), &self.session)
+        self.frames.main()
     }
 
-    pub fn frame(&self, id: &str) -> Option<Frame> {
-        self.read(|tab| Some(Frame::new(self, id, &tab.frames.get(id)?.session))).ok()?
-    }
-
-    /// The main frame first.
+    /// Every frame, the main one first.
     pub fn frames(&self) -> Vec<Frame> {
-        let all = |tab: &TabState| {
-            tab.frames.iter().map(|(id, frame)| Frame::new(self, id, &frame.session)).collect()
-        };
-        let mut frames: Vec<Frame> = self.read(all).unwrap_or_default();
-        frames.sort_by_key(|frame| (!frame.is_main(), frame.id.clone()));
-        frames
+        self.frames.all()
     }
 
     /// Dismisses each dialog as it opens, until this is dropped.
@@ -123,13 +135,11 @@ impl Page {
     }
 
     pub async fn answer_dialog(&self, accept: bool, value: Option<String>) -> Result<()> {
-        let mut answer = json!({ "accept": accept });
         let default = self.read(|tab| match &tab.dialog {
             Some(PagePrompt::Dialog { default_value, .. }) => Ok(default_value.clone()),
             _ => Err(BrowserError::invalid("No dialog is open, so there is nothing to answer.")),
         })??;
-        answer["promptText"] = json!(value.unwrap_or(default));
-        self.session.call("Page.handleJavaScriptDialog", answer).await?;
-        Ok(())
+        let prompt_text = Some(value.unwrap_or(default));
+        Ok(self.session.execute(HandleJavaScriptDialogParams { accept, prompt_text }).await?)
     }
 }

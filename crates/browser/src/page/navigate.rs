@@ -1,31 +1,37 @@
-//! Going to a page, and waiting until it has arrived and is calm.
+//! Going to a page, and waiting until it has arrived and is stable.
 
 use std::time::Duration;
 
+use porthole_cdp::domains::page::{
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
+    StopLoadingParams,
+};
+use porthole_cdp::domains::runtime::EvaluateParams;
+use porthole_cdp::{CdpError, Frame};
 use porthole_protocol::Endpoint;
-use serde_json::{Value, json};
+use porthole_text::clip;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
-use super::{Frame, Page};
+use super::Page;
 use crate::address::BLANK;
-use crate::cdp::Fields;
-use crate::clip::clip;
 use crate::state::{Phase, TabState};
 use crate::{BrowserError, Result};
 
 /// How long each phase of a navigation is waited for.
-const TO_BEGIN: Duration = Duration::from_secs(3);
-const TO_ANSWER: Duration = Duration::from_secs(15);
+const BEGIN_TIMEOUT: Duration = Duration::from_secs(3);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(15);
 /// A dev server compiles a page when it is first asked for it.
-const TO_COMPILE: Duration = Duration::from_secs(45);
-const TO_PARSE: Duration = Duration::from_secs(10);
-const TO_LOAD: Duration = Duration::from_secs(4);
+const COMPILE_TIMEOUT: Duration = Duration::from_secs(45);
+const PARSE_TIMEOUT: Duration = Duration::from_secs(10);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(4);
 /// A page that redirects itself more often than this is shown as it is.
 const MAX_PHASES: usize = 20;
 
-const TO_RESPOND: Duration = Duration::from_secs(5);
-const TO_CALM: Duration = Duration::from_secs(2);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
+const STABLE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) enum Navigation {
     To(Url),
@@ -34,45 +40,62 @@ pub(crate) enum Navigation {
     Reload,
 }
 
-/// The news of a request can come after the request itself, so an unknown one gets the longer time.
-fn time_to_answer(url: Option<&str>) -> Duration {
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct History {
+    current_index: i64,
+    entries: Vec<HistoryEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct HistoryEntry {
+    id: i64,
+    url: String,
+}
+
+/// A request's event can come late, so an unknown URL gets the longer timeout.
+fn response_timeout(url: Option<&str>) -> Duration {
     let url = url.and_then(|url| Url::parse(url).ok());
     let host = url.as_ref().and_then(Url::host_str);
     let is_local = host.is_none_or(|host| Endpoint::new(host, 0).is_localhost());
-    if is_local { TO_COMPILE } else { TO_ANSWER }
+    if is_local { COMPILE_TIMEOUT } else { RESPONSE_TIMEOUT }
 }
 
 impl Page {
     /// Begins a navigation, and does not wait for it.
     pub async fn navigate(&self, navigation: &Navigation) -> Result<()> {
-        let (method, params) = match navigation {
-            Navigation::To(url) => ("Page.navigate", json!({ "url": url.as_str() })),
-            Navigation::Reload => ("Page.reload", json!({})),
-            Navigation::Back => ("Page.navigateToHistoryEntry", self.entry_beside(-1).await?),
-            Navigation::Forward => ("Page.navigateToHistoryEntry", self.entry_beside(1).await?),
+        let history_entry = match navigation {
+            Navigation::Back => Some(self.entry_beside(-1).await?),
+            Navigation::Forward => Some(self.entry_beside(1).await?),
+            Navigation::To(_) | Navigation::Reload => None,
         };
         let from = self.url();
         let is_capturing = self.store.read(|state| state.is_capturing);
         self.change(|tab, _| {
             tab.phase = Phase::Requested(Instant::now());
-            tab.is_led_by_person = tab.judge.is_none() && !is_capturing;
+            tab.is_user_initiated = tab.guard.is_none() && !is_capturing;
             tab.recorder.note_navigation(navigation, &from);
         });
-        self.session.send(method, params);
+        match (navigation, history_entry) {
+            (Navigation::To(url), _) => self.session.send(NavigateParams::new(url.as_str())),
+            (_, Some(entry)) => self.session.send(NavigateToHistoryEntryParams::new(entry)),
+            (_, None) => self.session.send(ReloadParams::default()),
+        }
         Ok(())
     }
 
     pub fn stop(&self) {
-        self.session.send("Page.stopLoading", json!({}));
+        self.session.send(StopLoadingParams {});
     }
 
-    /// Clears away what would hold up a navigation, and says whether the page can make one.
-    pub async fn make_way(&self) -> Result<bool> {
+    /// Clears away what would block a navigation, and tells whether the page can make one.
+    pub async fn prepare_to_navigate(&self) -> Result<bool> {
         let (crashed, has_dialog, phase) =
             self.read(|tab| (tab.crashed, tab.dialog.is_some(), tab.phase))?;
         if has_dialog {
             // A page that opens one after another then counts as one that hangs.
-            self.change(|tab, _| tab.dismisses_until = Some(Instant::now() + 2 * TO_RESPOND));
+            self.change(|tab, _| tab.dismisses_until = Some(Instant::now() + 2 * PROBE_TIMEOUT));
             self.answer_dialog(false, None).await?;
         }
         if phase == Phase::Fetching {
@@ -86,24 +109,24 @@ impl Page {
     }
 
     pub async fn responds(&self) -> bool {
-        let probe = json!({ "expression": "0" });
-        let reply = self.session.call_within(TO_RESPOND, "Runtime.evaluate", probe).await;
-        !matches!(reply, Err(BrowserError::Unresponsive | BrowserError::Gone))
+        let probe = EvaluateParams::new("0");
+        let reply = self.session.call_within::<IgnoredAny>(PROBE_TIMEOUT, probe).await;
+        !matches!(reply, Err(CdpError::Unresponsive | CdpError::Gone))
     }
 
     /// Waits for a navigation that is under way. A page that never ends loading is taken as it is.
-    pub async fn arrive(&self) -> Result<()> {
+    pub async fn wait_for_navigation(&self) -> Result<()> {
         for _ in 0..MAX_PHASES {
             let Ok(phase) = self.read(|tab| tab.phase) else { break };
-            let patience = match phase {
+            let limit = match phase {
                 Phase::Idle | Phase::Stalled => break,
-                Phase::Requested(at) => TO_BEGIN.saturating_sub(at.elapsed()),
-                Phase::Fetching => time_to_answer(self.fetched_url().as_deref()),
-                Phase::Parsing => TO_PARSE,
-                Phase::Loading => TO_LOAD,
+                Phase::Requested(at) => BEGIN_TIMEOUT.saturating_sub(at.elapsed()),
+                Phase::Fetching => response_timeout(self.fetched_url().as_deref()),
+                Phase::Parsing => PARSE_TIMEOUT,
+                Phase::Loading => LOAD_TIMEOUT,
             };
-            if !self.within(patience, |tab| tab.phase != phase).await {
-                self.give_up(phase)?;
+            if !self.within(limit, |tab| tab.phase != phase).await {
+                self.stop_waiting(phase)?;
             }
         }
         Ok(())
@@ -114,7 +137,7 @@ impl Page {
         self.store.within(time, |state| state.tab(&self.id).is_none_or(&holds)).await
     }
 
-    fn give_up(&self, phase: Phase) -> Result<()> {
+    fn stop_waiting(&self, phase: Phase) -> Result<()> {
         let next = if matches!(phase, Phase::Parsing | Phase::Loading) {
             Phase::Stalled
         } else {
@@ -125,8 +148,8 @@ impl Page {
             return Ok(());
         }
         let url = self.fetched_url();
-        let seconds = time_to_answer(url.as_deref()).as_secs();
-        let url = url.map_or("The server".to_owned(), |url| clip(&url, 300));
+        let seconds = response_timeout(url.as_deref()).as_secs();
+        let url = url.map_or("The server".to_owned(), |url| clip(&url, 300).into_owned());
         self.stop();
         Err(BrowserError::NoAnswer { url, seconds })
     }
@@ -151,33 +174,31 @@ impl Page {
         });
     }
 
-    async fn history(&self) -> Result<Value> {
-        self.session.call("Page.getNavigationHistory", json!({})).await
+    async fn history(&self) -> Result<History> {
+        Ok(self.session.call(GetNavigationHistoryParams {}).await?)
     }
 
-    async fn entry_beside(&self, step: isize) -> Result<Value> {
+    async fn entry_beside(&self, step: i64) -> Result<i64> {
         let history = self.history().await?;
         let entry = beside(&history, step).ok_or_else(|| {
             let which = if step < 0 { "earlier" } else { "later" };
             BrowserError::invalid(format!("This tab has no {which} page. Open a URL instead."))
         })?;
-        Ok(json!({ "entryId": entry["id"] }))
+        Ok(entry.id)
+    }
+
+    /// Returns when a frame's document has stopped changing, or the tab is leaving its page.
+    pub async fn wait_until_stable(&self, frame: &Frame) {
+        tokio::select! {
+            // A failure means that the document has gone, which the caller sees next.
+            _ = timeout(STABLE_TIMEOUT, frame.evaluate::<()>("porthole.waitUntilStable()")) => {}
+            () = self.until(TabState::is_fetching) => {}
+        }
     }
 }
 
 /// The blank page with which a tab begins is not one to go back to.
-fn beside(history: &Value, step: isize) -> Option<&Value> {
-    let index = (history.number("currentIndex") as usize).checked_add_signed(step)?;
-    history.list("entries").get(index).filter(|entry| index > 0 || entry.text("url") != BLANK)
-}
-
-impl Frame {
-    /// Returns when the document has stopped changing, or is being left.
-    pub async fn calm(&self) {
-        tokio::select! {
-            // A failure means that the document has gone, which the caller sees next.
-            _ = timeout(TO_CALM, self.evaluate("porthole.calm()")) => {}
-            () = self.page.until(TabState::is_fetching) => {}
-        }
-    }
+fn beside(history: &History, step: i64) -> Option<&HistoryEntry> {
+    let index = usize::try_from(history.current_index + step).ok()?;
+    history.entries.get(index).filter(|entry| index > 0 || entry.url != BLANK)
 }

@@ -1,11 +1,15 @@
 //! One frame as text.
 
+use porthole_cdp::domains::dom::BackendNodeId;
+use porthole_cdp::domains::runtime::{
+    EvaluateParams, SerializationOptions, SerializationOptionsSerialization,
+};
+use porthole_cdp::{Element, Frame};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Element, Frame};
+use super::Page;
 use crate::Result;
-use crate::cdp::Fields;
 
 /// Each level of closed shadow roots takes another walk.
 const MAX_CLOSED_DEPTH: usize = 3;
@@ -13,7 +17,7 @@ const MAX_CLOSED_DEPTH: usize = 3;
 /// Where a snapshot is cut.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Budget {
+pub(crate) struct SnapshotLimits {
     pub max_lines: usize,
     pub max_chars: usize,
     pub max_ms: u64,
@@ -26,8 +30,8 @@ pub(crate) struct Snapshot {
     pub frames: Vec<InnerFrame>,
     pub cut: bool,
     last_ref: u64,
-    /// Some of its elements may have a closed shadow root.
-    has_suspects: bool,
+    /// Some elements may have a closed shadow root.
+    has_possible_hosts: bool,
 }
 
 #[derive(Deserialize)]
@@ -38,54 +42,101 @@ pub(crate) struct InnerFrame {
     pub reference: String,
 }
 
-impl Frame {
-    /// The whole document, or the part under `root`.
-    pub async fn snapshot(&self, budget: Budget, root: Option<&Element>) -> Result<Snapshot> {
+/// The argument of `snapshot` in `snapshot.js`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SnapshotOptions {
+    #[serde(flatten)]
+    limits: SnapshotLimits,
+    last_ref: u64,
+}
+
+/// The reply of `Runtime.evaluate` for a list of elements that is serialized deeply.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DeepReply {
+    result: DeepResult,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DeepResult {
+    deep_serialized_value: Deep<Vec<Deep<DeepNode>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Deep<T: Default> {
+    value: T,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DeepNode {
+    backend_node_id: BackendNodeId,
+    shadow_root: Option<Box<Deep<DeepNode>>>,
+}
+
+impl Page {
+    /// Reads a frame's whole document, or the part under `root`.
+    pub async fn snapshot(
+        &self,
+        frame: &Frame,
+        limits: SnapshotLimits,
+        root: Option<&Element>,
+    ) -> Result<Snapshot> {
         for _ in 0..MAX_CLOSED_DEPTH {
-            let snapshot = self.walk(budget, root).await?;
-            if !snapshot.has_suspects || !self.open_closed_roots().await? {
+            let snapshot = self.walk(frame, limits, root).await?;
+            if !snapshot.has_possible_hosts || !open_closed_roots(frame).await? {
                 return Ok(snapshot);
             }
         }
-        self.walk(budget, root).await
+        self.walk(frame, limits, root).await
     }
 
-    /// Says whether it found any.
-    async fn open_closed_roots(&self) -> Result<bool> {
-        let with_roots = json!({ "includeShadowTree": "all", "maxNodeDepth": 0 });
-        let params = json!({
-            "expression": "porthole.takeSuspects()",
-            "contextId": self.world().await?,
-            "serializationOptions": { "serialization": "deep", "additionalParameters": with_roots },
-        });
-        let reply = self.session.call("Runtime.evaluate", params).await?;
-        let hosts = reply["result"]["deepSerializedValue"].list("value");
-        let root_of = |host: &Value| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64();
-        let roots: Vec<i64> = hosts.iter().filter_map(root_of).collect();
-        for root in &roots {
-            self.element(*root).await?.run::<()>("adoptRoot", &[]).await?;
-        }
-        Ok(!roots.is_empty())
-    }
-
-    async fn walk(&self, budget: Budget, root: Option<&Element>) -> Result<Snapshot> {
-        let store = &self.page.store;
-        let mut budget_and_refs = json!(budget);
+    async fn walk(
+        &self,
+        frame: &Frame,
+        limits: SnapshotLimits,
+        root: Option<&Element>,
+    ) -> Result<Snapshot> {
         // If the answer is lost, the refs that the page gave out must still never come again.
-        let reserved = (budget.max_lines + 1) as u64;
-        budget_and_refs["lastRef"] = store.update(|state| {
+        let reserved = (limits.max_lines + 1) as u64;
+        let last_ref = self.store.update(|state| {
             state.agent.last_ref += reserved;
-            json!(state.agent.last_ref - reserved)
+            state.agent.last_ref - reserved
         });
-        let taken: Value = match root {
+        let options = json!(SnapshotOptions { limits, last_ref });
+        let snapshot: Snapshot = match root {
             Some(root) => {
-                let function = "function (budget) { return porthole.snapshot(budget, this) }";
-                root.call(function, &[budget_and_refs]).await?
+                let function = "function (options) { return porthole.snapshot(options, this) }";
+                root.call(function, &[options]).await?
             }
-            None => self.evaluate(&format!("porthole.snapshot({budget_and_refs})")).await?,
+            None => frame.evaluate(&format!("porthole.snapshot({options})")).await?,
         };
-        let snapshot: Snapshot = serde_json::from_value(taken)?;
-        store.update(|state| state.agent.last_ref = snapshot.last_ref);
+        self.store.update(|state| state.agent.last_ref = snapshot.last_ref);
         Ok(snapshot)
     }
+}
+
+/// Hands the injected scripts the closed shadow roots of possible hosts, and tells if there were
+/// any.
+async fn open_closed_roots(frame: &Frame) -> Result<bool> {
+    let options = SerializationOptions {
+        serialization: SerializationOptionsSerialization::Deep,
+        max_depth: None,
+        additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
+    };
+    let command = EvaluateParams {
+        context_id: Some(frame.world().await?),
+        serialization_options: Some(options),
+        ..EvaluateParams::new("porthole.takePossibleHosts()")
+    };
+    let reply: DeepReply = frame.session.call(command).await?;
+    let hosts = reply.result.deep_serialized_value.value;
+    let roots: Vec<_> = hosts.into_iter().filter_map(|host| host.value.shadow_root).collect();
+    for root in &roots {
+        frame.element(root.value.backend_node_id).await?.run::<()>("adoptRoot", &[]).await?;
+    }
+    Ok(!roots.is_empty())
 }

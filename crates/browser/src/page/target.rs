@@ -2,15 +2,17 @@
 
 use std::fmt;
 
+use porthole_cdp::domains::dom::ScrollIntoViewIfNeededParams;
+use porthole_cdp::{Element, Frame};
 use porthole_protocol::PageRect;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Element, Frame, Point};
+use super::{Page, Point};
 use crate::{BrowserError, Result};
 
 /// Steps into a shadow root or a frame.
-pub(crate) const INTO: &str = " >>> ";
+pub(crate) const PIERCE: &str = " >>> ";
 
 pub(crate) enum Target {
     Ref(String),
@@ -19,24 +21,24 @@ pub(crate) enum Target {
 
 /// What an action needs of its target, besides being visible and uncovered.
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct Needs {
+pub(crate) struct Actionability {
     pub enabled: bool,
-    /// The spot has to be its own, and not that of a control in it.
+    /// The point has to hit the target itself, and not a control in it.
     pub itself: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Aim {
-    Free(Spot),
-    /// Such as "is disabled".
+pub(crate) enum HitTest {
+    Free(HitPoint),
+    /// The obstacle is a phrase such as "is disabled".
     Blocked {
         obstacle: String,
     },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Spot {
+pub(crate) struct HitPoint {
     pub point: Point,
     pub rect: PageRect,
 }
@@ -55,8 +57,8 @@ impl Target {
 
     pub async fn find_in(&self, frame: &Frame) -> Result<Option<Element>> {
         match self {
-            Self::Ref(name) => frame.find(&format!("porthole.byRef({})", json!(name))).await,
-            Self::Selector(selector) => match follow(frame, selector).await {
+            Self::Ref(name) => Ok(frame.find(&format!("porthole.byRef({})", json!(name))).await?),
+            Self::Selector(selector) => match query_selector(frame, selector).await {
                 Err(BrowserError::Script(_)) => Err(BrowserError::invalid(format!(
                     "{selector:?} is not a valid selector. Give CSS, text=Words, or a ref."
                 ))),
@@ -73,9 +75,9 @@ impl fmt::Display for Target {
     }
 }
 
-async fn follow(frame: &Frame, selector: &str) -> Result<Option<Element>> {
+async fn query_selector(frame: &Frame, selector: &str) -> Result<Option<Element>> {
     let in_document = |step: &str| format!("porthole.bySelector({})", json!(step));
-    let mut steps = selector.split(INTO);
+    let mut steps = selector.split(PIERCE);
     let mut found = frame.find(&in_document(steps.next().unwrap_or_default())).await?;
     for step in steps {
         let Some(outer) = found else { break };
@@ -90,42 +92,41 @@ async fn follow(frame: &Frame, selector: &str) -> Result<Option<Element>> {
     Ok(found)
 }
 
-impl Frame {
-    /// A frame from another site is not even laid out before it has been in view.
-    async fn reveal(&self) -> Result<()> {
-        let mut frame = self.clone();
-        while let Some(owner) = frame.owner().await? {
-            owner.call("function () { this.scrollIntoViewIfNeeded() }", &[]).await?;
-            frame = owner.frame;
-        }
-        Ok(())
+/// A frame from another site is not even laid out before it has been in view.
+async fn scroll_to_frame(frame: &Frame) -> Result<()> {
+    let mut frame = frame.clone();
+    while let Some(owner) = frame.owner().await? {
+        owner.call::<()>("function () { this.scrollIntoViewIfNeeded() }", &[]).await?;
+        frame = owner.frame;
     }
+    Ok(())
 }
 
-impl Element {
-    /// A spot in the tab's viewport, with each frame on the way checked for what covers it.
-    pub async fn aim(&self, needs: Needs) -> Result<Aim> {
-        let mut aim = self.run("aim", &[json!(needs)]).await?;
-        if matches!(aim, Aim::Blocked { .. }) {
-            self.frame.reveal().await?;
-        }
-        let mut frame = self.frame.clone();
-        while let Aim::Free(spot) = aim
-            && let Some(owner) = frame.owner().await?
-        {
-            aim = owner.run("aimThrough", &[json!(spot)]).await?;
-            frame = owner.frame;
-        }
-        Ok(aim)
+/// Finds a point in the tab's viewport, with each frame on the way checked for what covers it.
+pub(crate) async fn hit_test(element: &Element, needs: Actionability) -> Result<HitTest> {
+    let mut result = element.run("hitTest", &[json!(needs)]).await?;
+    if matches!(result, HitTest::Blocked { .. }) {
+        scroll_to_frame(&element.frame).await?;
     }
+    let mut frame = element.frame.clone();
+    while let HitTest::Free(spot) = result
+        && let Some(owner) = frame.owner().await?
+    {
+        result = owner.run("hitTestThrough", &[json!(spot)]).await?;
+        frame = owner.frame;
+    }
+    Ok(result)
+}
 
-    /// Scrolls it into view, and gives its place in the tab's viewport.
-    pub async fn reveal(&self) -> Result<PageRect> {
-        let node = json!({ "objectId": self.object });
-        self.frame.session.call("DOM.scrollIntoViewIfNeeded", node).await?;
-        self.frame.calm().await;
-        let rect: PageRect = self.run("boundsOf", &[]).await?;
-        let (left, top) = self.frame.offset().await?;
+impl Page {
+    /// Scrolls an element into view, and gives its place in the tab's viewport.
+    pub async fn scroll_into_view(&self, element: &Element) -> Result<PageRect> {
+        let object_id = Some(element.object.clone());
+        let command = ScrollIntoViewIfNeededParams { object_id, ..Default::default() };
+        element.frame.session.execute(command).await?;
+        self.wait_until_stable(&element.frame).await;
+        let rect: PageRect = element.run("boundsOf", &[]).await?;
+        let (left, top) = element.frame.offset().await?;
         Ok(PageRect { x: rect.x + left, y: rect.y + top, ..rect })
     }
 }

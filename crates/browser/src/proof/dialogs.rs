@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 
 use porthole_protocol::{DialogKind, PagePrompt, ProofStep};
+use porthole_text::clip;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::step::PATIENCE;
-use crate::clip::clip;
-use crate::{Browser, BrowserError, Result};
+use super::step::STEP_TIMEOUT;
+use crate::{BrowserContext, BrowserError, Result};
 
 pub(super) struct Dialogs {
     answers: watch::Sender<VecDeque<ProofStep>>,
-    /// For a proof with no dialog step.
+    /// A proof with no dialog step accepts every dialog.
     accepts_all: bool,
 }
 
@@ -28,18 +28,18 @@ impl Dialogs {
     /// Waits until no more than `later` answers are left.
     pub async fn await_answered(&self, later: usize) -> Result<()> {
         let mut answers = self.answers.subscribe();
-        let answered = timeout(PATIENCE, answers.wait_for(|left| left.len() <= later)).await;
+        let answered = timeout(STEP_TIMEOUT, answers.wait_for(|left| left.len() <= later)).await;
         answered.map(drop).map_err(|_| BrowserError::invalid("No dialog opened."))
     }
 
     /// Returns only for a dialog that has no step, which it dismisses.
-    pub async fn answer_all(&self, browser: &Browser) -> BrowserError {
+    pub async fn answer_all(&self, context: &BrowserContext) -> BrowserError {
         loop {
-            browser
+            context
                 .store
                 .until(|state| state.active_tab().is_some_and(|it| it.dialog.is_some()))
                 .await;
-            let Ok(page) = browser.active_page() else { continue };
+            let Ok(page) = context.active_page() else { continue };
             let Ok((Some(PagePrompt::Dialog { kind, message, .. }), opened)) =
                 page.read(|tab| (tab.dialog.clone(), tab.dialog_opened))
             else {

@@ -5,8 +5,8 @@ use porthole_protocol::{Proof, ProofAction, ProofStep};
 use crate::page::Navigation;
 use crate::{Browser, BrowserError, Result, address};
 
-const MOST_STEPS: usize = 150;
-const LONGEST_VALUE: usize = 10_000;
+const MAX_STEPS: usize = 150;
+const MAX_VALUE_LENGTH: usize = 10_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Recorder {
@@ -37,7 +37,7 @@ impl Recorder {
         }
     }
 
-    /// `page` is where it happened, and becomes the start if there is none yet.
+    /// `page` is the URL at which the step happened. It becomes the start if there is none yet.
     pub fn add(&mut self, step: ProofStep, page: &str) {
         if self.proof.url.is_empty() {
             page.clone_into(&mut self.proof.url);
@@ -51,8 +51,8 @@ impl Recorder {
             };
             while steps.pop_if(is_leading_up).is_some() {}
         }
-        let is_long = step.value.as_ref().is_some_and(|value| value.len() > LONGEST_VALUE);
-        self.overflowed |= is_long || steps.len() == MOST_STEPS;
+        let is_long = step.value.as_ref().is_some_and(|value| value.len() > MAX_VALUE_LENGTH);
+        self.overflowed |= is_long || steps.len() == MAX_STEPS;
         steps.extend((!self.overflowed).then_some(step));
     }
 
@@ -64,13 +64,13 @@ impl Recorder {
 }
 
 impl Browser {
-    /// Of the tab that the panel shows.
+    /// The recorded steps of the tab that the panel shows.
     pub fn recording(&self) -> Result<Proof> {
-        let page = self.in_panel().active_page()?;
+        let page = self.shown_context().active_page()?;
         let Recorder { mut proof, overflowed } = page.read(|tab| tab.recorder.clone())?;
         if overflowed {
             return Err(BrowserError::invalid(format!(
-                "A recording holds {MOST_STEPS} steps, each with at most {LONGEST_VALUE} letters. \
+                "A recording holds {MAX_STEPS} steps, each with at most {MAX_VALUE_LENGTH} letters. \
                  Open the page's address again, and take the shortest way to the bug."
             )));
         }

@@ -1,9 +1,10 @@
 //! A step's target has to be the only one of its kind, in all frames together.
 
+use porthole_cdp::{CdpError, Element, Frame};
 use porthole_protocol::ProofStep;
 use serde_json::{Value, json};
 
-use crate::page::{Element, Frame, INTO, Page, Target};
+use crate::page::{PIERCE, Page, Target};
 use crate::{BrowserError, Result};
 
 pub(super) enum Found {
@@ -15,19 +16,19 @@ pub(super) enum Found {
 pub(super) async fn find(page: &Page, step: &ProofStep) -> Result<Found> {
     let (mut count, mut first) = (0, None);
     for list in lists(page, step).await? {
-        count += list.call("function () { return this.length }", &[]).await?.as_u64().unwrap_or(0);
+        count += list.call::<usize>("function () { return this.length }", &[]).await?;
         first = first.or(list.find("function () { return this[0] }", &[]).await?);
     }
     Ok(match first {
         Some(element) if count == 1 => Found::One(element),
-        Some(_) => Found::Several(count as usize),
+        Some(_) => Found::Several(count),
         None => Found::None,
     })
 }
 
 /// Arrays of matches, one for each place that was searched.
 async fn lists(page: &Page, step: &ProofStep) -> Result<Vec<Element>> {
-    let Some((way, last)) = step.selector.as_ref().and_then(|it| it.rsplit_once(INTO)) else {
+    let Some((way, last)) = step.selector.as_ref().and_then(|it| it.rsplit_once(PIERCE)) else {
         let mut lists = Vec::new();
         for frame in page.frames() {
             match search(&frame, &json!(step)).await {
@@ -53,12 +54,13 @@ async fn lists(page: &Page, step: &ProofStep) -> Result<Vec<Element>> {
 
 async fn search(frame: &Frame, target: &Value) -> Result<Option<Element>> {
     match frame.find(&format!("porthole.matching({target})")).await {
-        Err(BrowserError::Script(_)) => Err(BrowserError::invalid("That is no CSS selector.")),
-        found => found,
+        Err(CdpError::Script(_)) => Err(BrowserError::invalid("That is no CSS selector.")),
+        found => Ok(found?),
     }
 }
 
 pub(super) async fn describe_absence(page: &Page, step: &ProofStep) -> Result<String> {
-    let instead = page.main().evaluate(&format!("porthole.insteadOf({})", json!(step))).await?;
-    Ok(format!("Nothing visible on {} matches. {}.", page.url(), instead.as_str().unwrap_or("")))
+    let instead: String =
+        page.main().evaluate(&format!("porthole.insteadOf({})", json!(step))).await?;
+    Ok(format!("Nothing visible on {} matches. {instead}.", page.url()))
 }

@@ -18,15 +18,15 @@ pub fn mentions_password(text: &str) -> bool {
 }
 
 impl Browser {
-    /// Whether the person or the agent has entered it in a password field.
+    /// Whether the user or the agent has entered this value in a password field.
     pub fn is_password(&self, value: &str) -> bool {
-        self.host.secrets.is_password(value)
+        self.secrets.is_password(value)
     }
 
-    /// For the person's proof. A value with a secret in it becomes a variable, which stands for
+    /// Cleans the user's proof. A value with a secret in it becomes a variable, which stands for
     /// that value until Porthole ends.
     pub fn without_secrets(&self, mut proof: Proof) -> Result<Proof> {
-        let (secrets, origin) = (&self.host.secrets, address::origin(&proof.url));
+        let (secrets, origin) = (&self.secrets, address::origin(&proof.url));
         for step in proof.steps.iter_mut().filter(|step| step.variable().is_none()) {
             let Some(value) = step.value.take_if(|value| secrets.hide(value) != *value) else {
                 continue;
@@ -38,6 +38,6 @@ impl Browser {
             step.set_variable(&name);
             secrets.note_typed(&origin, &name, value);
         }
-        self.hide_secrets(proof)
+        Ok(secrets.hide_in(proof)?)
     }
 }

@@ -12,10 +12,10 @@ const MAX_PROBLEMS: usize = 30;
 
 #[derive(Default)]
 pub(crate) struct Console {
-    /// Each with the store's clock at its last change.
+    /// The entries, each with the store's clock at its last change.
     entries: VecDeque<(u64, ConsoleEntry)>,
     pub dropped: usize,
-    /// Errors in this document, the dropped ones too.
+    /// The number of errors in this document, the dropped ones too.
     pub errors: usize,
     problems: Vec<Problem>,
     more_problems: usize,
@@ -29,7 +29,7 @@ pub(crate) struct Problem {
 }
 
 impl Console {
-    /// Whether it became an entry of its own, and not a repeat of the last one.
+    /// Tells whether the entry became one of its own, and not a repeat of the last one.
     pub fn add(&mut self, entry: ConsoleEntry, clock: u64) -> bool {
         self.errors += usize::from(entry.level == ConsoleLevel::Error);
         if let Some((changed, last)) = self.entries.back_mut()
@@ -90,7 +90,7 @@ impl Console {
         }
     }
 
-    /// Those that were kept, and the number of the rest.
+    /// Takes the problems that were kept, and the number of the rest.
     pub fn take_problems(&mut self) -> (Vec<Problem>, usize) {
         (mem::take(&mut self.problems), mem::take(&mut self.more_problems))
     }

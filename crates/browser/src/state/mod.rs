@@ -10,24 +10,25 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use porthole_cdp::Session;
+use porthole_cdp::domains::browser::BrowserContextId;
+use porthole_cdp::domains::page::BringToFrontParams;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
 use porthole_tool::DenyRules;
 use porthole_workspace::Workspace;
-use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 pub(crate) use console::{Console, Problem};
 pub(crate) use network::{Network, Request};
-pub(crate) use secrets::{Entered, Secrets};
-pub(crate) use tab::{Chooser, FrameState, Look, Phase, SavedTab, TabState};
+pub(crate) use secrets::{PasswordInput, SecretFilter};
+pub(crate) use tab::{Chooser, Phase, SavedTab, SeenSnapshot, TabState};
 
-use crate::cdp::Session;
-use crate::traffic::Leftover;
+use crate::interception::UnloadedDocument;
 
 const MAX_NOTICES: usize = 20;
 /// Tabs that closed this shortly before the browser ended went down with it.
-const LAST_MOMENT: Duration = Duration::from_secs(2);
+const CRASH_WINDOW: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Store {
@@ -36,12 +37,12 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(secrets: Arc<Secrets>) -> Self {
+    pub fn new(secrets: Arc<SecretFilter>) -> Self {
         Self { state: Mutex::new(State { secrets, ..State::default() }), ..Self::default() }
     }
 
-    pub fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
-        look(&self.state.lock())
+    pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+        read(&self.state.lock())
     }
 
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -65,17 +66,17 @@ impl Store {
         }
     }
 
-    /// Whether it came to hold in time. The time starts afresh after the person was asked about an
+    /// Whether `holds` came true in time. The time starts afresh after the user was asked about an
     /// origin, since the page cannot go on meanwhile.
     pub async fn within(&self, time: Duration, holds: impl Fn(&State) -> bool) -> bool {
         loop {
             if tokio::time::timeout(time, self.until(&holds)).await.is_ok() {
                 return true;
             }
-            if self.read(|state| state.judging == 0) {
+            if self.read(|state| state.pending_checks == 0) {
                 return false;
             }
-            self.until(|state| state.judging == 0).await;
+            self.until(|state| state.pending_checks == 0).await;
         }
     }
 }
@@ -85,7 +86,7 @@ pub(crate) struct State {
     /// Counts changes. Entries are stamped with it, so that a reader can ask what is new.
     pub clock: u64,
     pub status: BrowserStatus,
-    pub running: Option<Running>,
+    pub running: Option<RunningContext>,
     pub real_window: bool,
     pub viewport: Viewport,
     pub tabs: Vec<TabState>,
@@ -95,43 +96,36 @@ pub(crate) struct State {
     /// Where the sources of console errors are looked for.
     pub project: Option<Weak<dyn Workspace>>,
 
-    pub agent: Agent,
+    pub agent: AgentState,
     pub takeover: Option<Takeover>,
-    /// Requests that wait for a verdict.
-    pub judging: usize,
-    /// Those of the project that last used this context. They hold for the person's pages too.
+    /// The number of requests that wait for a permission check.
+    pub pending_checks: usize,
+    /// The rules of the project that last used this context. They hold for the user's pages too.
     pub deny_rules: Option<DenyRules>,
-    pub leftovers: Vec<Leftover>,
-    /// The person's last click or key in a page.
+    pub unloaded_documents: Vec<UnloadedDocument>,
+    /// The user's last click or key in a page.
     pub last_input: Option<Instant>,
-    /// Porthole loads a page for evidence, which is not the person's going there.
+    /// Porthole loads a page for evidence, which is not the user's going there.
     pub is_capturing: bool,
-    /// The same for all contexts.
-    pub secrets: Arc<Secrets>,
+    /// The filter, which all contexts share.
+    pub secrets: Arc<SecretFilter>,
     /// The pages are hidden, so that they use no processor time while nobody looks.
-    pub resting: bool,
+    pub is_minimized: bool,
     /// A window has subscribed, so there is someone to show screenshots to.
     pub has_panel: bool,
 }
 
 #[derive(Clone)]
-pub(crate) struct Running {
+pub(crate) struct RunningContext {
     pub root: Session,
     /// Chromium's id for a card's context.
-    pub context: Option<String>,
+    pub context: Option<BrowserContextId>,
     pub profile: PathBuf,
     pub temporary_profile: bool,
 }
 
-impl Running {
-    /// The parameters that address a command to this context.
-    pub fn scope(&self) -> Value {
-        self.context.as_ref().map_or(json!({}), |id| json!({ "browserContextId": id }))
-    }
-}
-
 #[derive(Default)]
-pub(crate) struct Agent {
+pub(crate) struct AgentState {
     pub doing: Option<String>,
     /// What now goes into a password field is the agent's own text.
     pub typing: bool,
@@ -151,7 +145,7 @@ pub(crate) struct Takeover {
 #[derive(PartialEq)]
 pub(crate) struct Notice {
     pub text: String,
-    /// It kept the action from doing what was meant.
+    /// Whether the event kept the action from doing what was meant.
     pub failed: bool,
 }
 
@@ -175,23 +169,24 @@ impl State {
     }
 
     pub fn tab_with_frame(&self, frame: &str) -> Option<&TabState> {
-        self.tabs.iter().find(|tab| tab.frames.contains_key(frame))
+        self.tabs.iter().find(|tab| tab.frames.contains(frame))
     }
 
     pub fn tab_with_session(&self, session: &Session) -> Option<&TabState> {
         self.tabs.iter().find(|tab| tab.sessions.contains(session))
     }
 
-    /// Whether Chromium knows it by this id. The shared context has none.
+    /// Whether Chromium knows this context by this id. The shared one has none.
     pub fn is_context(&self, id: &str) -> bool {
-        self.running.as_ref().and_then(|running| running.context.as_deref()) == Some(id)
+        let own = self.running.as_ref().and_then(|running| running.context.as_ref());
+        own.is_some_and(|own| own.inner() == id)
     }
 
     /// A pop-up that closes brings back the tab that opened it.
     pub fn remove_tab(&mut self, id: &TabId) -> Option<TabState> {
         let index = self.tabs.iter().position(|tab| tab.id == *id)?;
         let mut removed = self.tabs.remove(index);
-        self.note_unloaded(removed.scripted.take());
+        self.note_unloaded(removed.evaluated.take());
         if self.active.as_ref() == Some(id) {
             let opener = removed.opener.as_ref().and_then(|opener| self.tab(opener));
             let next = opener.or(self.tabs.get(index)).or(self.tabs.last());
@@ -203,7 +198,7 @@ impl State {
     pub fn activate(&mut self, id: Option<TabId>) {
         self.active = id;
         if let Some(tab) = self.active_tab() {
-            tab.session.send("Page.bringToFront", json!({}));
+            tab.session.send(BringToFrontParams {});
             tab.fit(self.emulated());
         }
     }
@@ -216,11 +211,11 @@ impl State {
     /// Forgets the process, and gives what it takes to open its tabs again.
     pub fn take_tabs(&mut self) -> Vec<SavedTab> {
         let active = self.active.take();
-        let closed = self.just_closed.drain(..).filter(|(at, _)| at.elapsed() < LAST_MOMENT);
+        let closed = self.just_closed.drain(..).filter(|(at, _)| at.elapsed() < CRASH_WINDOW);
         let open = self.tabs.drain(..).map(|tab| tab.save(active.as_ref()));
         let saved = closed.map(|(_, tab)| tab).chain(open).collect();
         self.running = None;
-        self.resting = false;
+        self.is_minimized = false;
         saved
     }
 

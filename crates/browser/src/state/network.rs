@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use porthole_cdp::Session;
 use porthole_protocol::NetworkEntry;
+use porthole_text::clip;
 use tokio::time::Instant;
-
-use crate::cdp::Session;
-use crate::clip::clip;
 
 const MAX_REQUESTS: usize = 1000;
 /// A body that takes longer than this after its headers is a stream, or the page does not read it.
@@ -29,23 +28,23 @@ pub(crate) struct Request {
     pub request_headers: Vec<(String, String)>,
     pub request_body: Option<String>,
     pub response_headers: Vec<(String, String)>,
-    /// In seconds on Chromium's clock.
+    /// When the request was sent, in seconds on Chromium's clock.
     pub sent_at: f64,
     pub answered_at: Option<Instant>,
     pub finished: bool,
-    /// The store's clock when it was sent, and at its last change.
+    /// The store's clock when the request was sent, and at its last change.
     pub created: u64,
     pub changed: u64,
 }
 
 impl Request {
-    /// Whether the page is likely to change when it completes.
+    /// Whether the page is likely to change when this request completes.
     pub fn is_awaited(&self) -> bool {
         let matters = matches!(self.entry.kind.as_str(), "fetch" | "xhr" | "script" | "stylesheet");
         matters && !self.finished && self.answered_at.is_none_or(|at| at.elapsed() < BODY_WAIT)
     }
 
-    /// What went wrong with it, in a line.
+    /// What went wrong with the request, in a line.
     pub fn problem(&self) -> Option<String> {
         let NetworkEntry { method, url, status, failure, .. } = &self.entry;
         // The browser asks for that icon by itself.
@@ -77,7 +76,7 @@ impl Network {
         Some(request)
     }
 
-    /// Keeps the requests that brought the new document, and marks them as news.
+    /// Keeps the requests that brought the new document, and marks them as changed.
     pub fn keep_only(&mut self, loader: &str, clock: u64) {
         self.requests.retain(|request| request.loader == loader);
         for request in &mut self.requests {

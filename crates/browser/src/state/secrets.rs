@@ -1,4 +1,4 @@
-//! The one filter for what leaves the browser. It knows the passwords that the person typed, which
+//! The one filter for what leaves the browser. It knows the passwords that the user typed, which
 //! are kept in memory only, and the secrets of the projects' `.env` files.
 
 use std::collections::{HashMap, HashSet};
@@ -14,42 +14,42 @@ use crate::proof::PASSWORD;
 
 const HIDDEN: &str = "[hidden]";
 /// A page that logs each keystroke shows a password's beginnings. From this length they are kept.
-const TELLING_DRAFT: usize = 6;
+const MIN_DRAFT_LENGTH: usize = 6;
 /// A page's own scripts can make input events, so the list has to end somewhere.
 const MAX_KEPT: usize = 2000;
-const LONGEST_PASSWORD: usize = 1000;
+const MAX_PASSWORD_LENGTH: usize = 1000;
 
 /// What a password field holds after a keystroke.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Entered {
+pub(crate) struct PasswordInput {
     pub value: String,
-    /// The name under which a form sends it.
+    /// The name under which a form sends the value.
     pub field: String,
-    /// The page has it as a word of its own, such as the user's name.
+    /// The page shows the value as a word of its own, such as the user's name.
     pub is_in_text: bool,
     /// The value before this keystroke was only on its way to this one.
     pub continues: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct Secrets(Mutex<Known>);
+pub(crate) struct SecretFilter(Mutex<Known>);
 
 #[derive(Default)]
 struct Known {
     passwords: Vec<Secret>,
     /// The last password is one that the last keystroke added.
     has_draft: bool,
-    /// Made when it is next needed, and not for each keystroke.
+    /// The mask is made when it is next needed, and not for each keystroke.
     password_mask: Option<Arc<Mask>>,
     files: Arc<Mask>,
-    /// By origin and variable, what a proof that was just recorded can sign in with.
+    /// The values that a proof which was just recorded can sign in with, by origin and variable.
     typed: HashMap<(String, String), String>,
-    /// The agent knows these, so they are only kept out of its proofs.
+    /// The agent knows the passwords that it typed, so they are only kept out of its proofs.
     agents: HashSet<String>,
 }
 
-impl Secrets {
+impl SecretFilter {
     pub fn learn(&self, files: &Mask) {
         let mut known = self.0.lock();
         if let Some(wider) = known.files.with(files.secrets()) {
@@ -57,14 +57,14 @@ impl Secrets {
         }
     }
 
-    pub fn note_persons(&self, origin: &str, entered: Entered) {
-        let Entered { value, field, is_in_text, continues } = entered;
-        if value.len() > LONGEST_PASSWORD {
+    pub fn note_users_password(&self, origin: &str, entered: PasswordInput) {
+        let PasswordInput { value, field, is_in_text, continues } = entered;
+        if value.len() > MAX_PASSWORD_LENGTH {
             return;
         }
         let mut known = self.0.lock();
         if continues && known.has_draft && !value.is_empty() {
-            known.passwords.pop_if(|draft| !is_telling(&draft.value));
+            known.passwords.pop_if(|draft| !is_distinctive(&draft.value));
         }
         known.has_draft = known.add(password(&field, &value, is_in_text));
         drop(known);
@@ -73,14 +73,15 @@ impl Secrets {
         }
     }
 
-    pub fn note_agents(&self, value: String) {
+    pub fn note_agents_password(&self, value: String) {
         let mut known = self.0.lock();
-        if !value.is_empty() && value.len() <= LONGEST_PASSWORD && known.agents.len() < MAX_KEPT {
+        if !value.is_empty() && value.len() <= MAX_PASSWORD_LENGTH && known.agents.len() < MAX_KEPT
+        {
             known.agents.insert(value);
         }
     }
 
-    /// For one that a replay is about to enter.
+    /// Adds a password that a replay is about to enter.
     pub fn remember(&self, value: &str, is_in_text: bool) {
         let mut known = self.0.lock();
         known.add(password("", value, is_in_text));
@@ -95,7 +96,7 @@ impl Secrets {
         self.0.lock().typed.get(&(origin.to_owned(), variable.to_owned())).cloned()
     }
 
-    /// Whether anyone has entered it in a password field.
+    /// Whether anyone has entered this value in a password field.
     pub fn is_password(&self, value: &str) -> bool {
         let known = self.0.lock();
         known.agents.contains(value) || known.passwords.iter().any(|it| it.value == value)
@@ -121,12 +122,12 @@ impl Secrets {
         passwords.apply_to_all(value)
     }
 
-    /// Where they stand in a text.
+    /// Where passwords and secrets stand in a text.
     pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
         self.masks().iter().flat_map(|mask| mask.ranges(text)).collect()
     }
 
-    /// That of the files comes first, since a password may be a part of one of their secrets.
+    /// The files' mask comes first, since a password may be a part of one of their secrets.
     fn masks(&self) -> [Arc<Mask>; 2] {
         let Known { passwords, password_mask, files, .. } = &mut *self.0.lock();
         let make = || Arc::new(Mask::with_label(passwords.clone(), HIDDEN));
@@ -135,7 +136,7 @@ impl Secrets {
 }
 
 impl Known {
-    /// Tells whether it is new. One that the page has shown since it was typed stays as secret.
+    /// Tells whether the password is new. A known one stays secret, even if the page now shows it.
     fn add(&mut self, password: Secret) -> bool {
         self.password_mask = None;
         if password.value.is_empty() || self.passwords.iter().any(|it| it.value == password.value) {
@@ -154,19 +155,22 @@ fn password(field: &str, value: &str, is_in_text: bool) -> Secret {
 }
 
 /// The start of a password can be an ordinary word, which has to stay readable.
-fn is_telling(draft: &str) -> bool {
-    draft.len() >= TELLING_DRAFT && !draft.trim().chars().all(char::is_alphabetic)
+fn is_distinctive(draft: &str) -> bool {
+    draft.len() >= MIN_DRAFT_LENGTH && !draft.trim().chars().all(char::is_alphabetic)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn typed(password: &str, is_in_text: bool) -> Secrets {
-        let secrets = Secrets::default();
+    fn typed(password: &str, is_in_text: bool) -> SecretFilter {
+        let secrets = SecretFilter::default();
         for end in 1..=password.len() {
             let (value, field) = (password[..end].to_owned(), "pw".to_owned());
-            secrets.note_persons("", Entered { value, field, is_in_text, continues: end > 1 });
+            secrets.note_users_password(
+                "",
+                PasswordInput { value, field, is_in_text, continues: end > 1 },
+            );
         }
         secrets
     }

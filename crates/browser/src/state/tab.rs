@@ -1,6 +1,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use porthole_cdp::domains::browser::WindowId;
+use porthole_cdp::domains::dom::BackendNodeId;
+use porthole_cdp::domains::emulation::SetDeviceMetricsOverrideParams;
+use porthole_cdp::{FrameTree, Session};
 use porthole_protocol::{PagePrompt, Tab, TabId, Viewport};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -8,22 +12,23 @@ use tokio::time::Instant;
 
 use super::{Console, Network};
 use crate::address::{self, BLANK};
-use crate::cdp::Session;
-use crate::judge::Judge;
+use crate::guard::AccessGuard;
+use crate::interception::EvaluatedDocument;
 use crate::proof::Recorder;
-use crate::traffic::Scripted;
 
 pub(crate) struct TabState {
-    /// Also the id of its target and of its main frame.
+    /// The tab's id is also that of its target and of its main frame.
     pub id: TabId,
     pub session: Session,
-    /// Its own, and those of its frames in other processes.
+    /// The tab's own session, and those of its frames in other processes.
     pub sessions: Vec<Session>,
     pub opener: Option<TabId>,
-    pub window: Option<i64>,
-    /// Held while a screenshot is taken.
-    pub camera: Arc<Mutex<()>>,
-    pub frames: HashMap<String, FrameState>,
+    pub window: Option<WindowId>,
+    /// This lock is held while a screenshot is taken.
+    pub screenshot_lock: Arc<Mutex<()>>,
+    pub frames: FrameTree,
+    /// The inner frames that are loading, each with the store's clock when it began.
+    pub loading_frames: HashMap<String, u64>,
 
     pub title: String,
     pub phase: Phase,
@@ -49,54 +54,44 @@ pub(crate) struct TabState {
     pub drag: Option<Value>,
     pub console: Console,
     pub network: Network,
-    /// The origins that its document has opened WebSockets to, and whether each was let through.
+    /// The origins that the document has opened WebSockets to, and whether each was let through.
     pub sockets: HashMap<String, bool>,
 
-    pub judge: Option<Arc<Judge>>,
-    pub scripted: Option<Scripted>,
-    /// The navigation that is under way is the person's own.
-    pub is_led_by_person: bool,
+    pub guard: Option<Arc<AccessGuard>>,
+    pub evaluated: Option<EvaluatedDocument>,
+    /// The navigation that is under way is the user's own.
+    pub is_user_initiated: bool,
     /// Whether the agent may read this document's frames, by origin.
     pub frame_verdicts: HashMap<String, bool>,
-    /// The person typed a password into this document, whose scripts may still hold it.
+    /// The user typed a password into this document, whose scripts may still hold it.
     pub holds_password: bool,
-    pub last_look: Option<Look>,
+    pub last_snapshot: Option<SeenSnapshot>,
     pub recorder: Recorder,
-}
-
-pub(crate) struct FrameState {
-    pub session: Session,
-    pub parent: Option<String>,
-    pub url: String,
-    /// The execution context of our isolated world.
-    pub world: Option<i64>,
-    /// The store's clock when it began to load, while it does.
-    pub loading_since: Option<u64>,
 }
 
 /// How far the main frame's navigation has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Phase {
     Idle,
-    /// Asked for, which does not always lead to one.
+    /// A navigation was asked for, which does not always lead to one.
     Requested(Instant),
-    /// Waiting for the server. Chromium holds back commands to the page meanwhile.
+    /// The tab waits for the server. Chromium holds back commands to the page meanwhile.
     Fetching,
     Parsing,
-    /// Parsed, and waiting for its images and frames.
+    /// The document is parsed, and waits for its images and frames.
     Loading,
-    /// Still loading, and no longer waited for.
+    /// The document is still loading, and is no longer waited for.
     Stalled,
 }
 
 /// A native control that waits for a choice.
 pub(crate) enum Chooser {
     Select { frame: String, prompt: PagePrompt },
-    Files { frame: String, backend_node: i64, multiple: bool },
+    Files { frame: String, backend_node: BackendNodeId, multiple: bool },
 }
 
 /// The page as the agent last saw it.
-pub(crate) struct Look {
+pub(crate) struct SeenSnapshot {
     pub url: String,
     pub lines: Vec<String>,
 }
@@ -104,25 +99,20 @@ pub(crate) struct Look {
 pub(crate) struct SavedTab {
     pub url: String,
     pub active: bool,
-    pub judge: Option<Arc<Judge>>,
-}
-
-impl FrameState {
-    pub fn new(session: Session, parent: Option<String>) -> Self {
-        Self { session, parent, url: BLANK.to_owned(), world: None, loading_since: None }
-    }
+    pub guard: Option<Arc<AccessGuard>>,
 }
 
 impl TabState {
     pub fn new(id: TabId, session: Session, clock: u64) -> Self {
         Self {
-            frames: HashMap::from([(id.to_string(), FrameState::new(session.clone(), None))]),
+            frames: FrameTree::new(id.as_str(), &session),
+            loading_frames: HashMap::new(),
             sessions: vec![session.clone()],
             id,
             session,
             opener: None,
             window: None,
-            camera: Arc::default(),
+            screenshot_lock: Arc::default(),
             title: String::new(),
             phase: Phase::Idle,
             can_go_back: false,
@@ -140,18 +130,18 @@ impl TabState {
             console: Console::default(),
             network: Network::default(),
             sockets: HashMap::new(),
-            judge: None,
-            scripted: None,
-            is_led_by_person: false,
+            guard: None,
+            evaluated: None,
+            is_user_initiated: false,
             frame_verdicts: HashMap::new(),
             holds_password: false,
-            last_look: None,
+            last_snapshot: None,
             recorder: Recorder::default(),
         }
     }
 
-    pub fn url(&self) -> &str {
-        self.frames.get(self.id.as_str()).map_or(BLANK, |main| &main.url)
+    pub fn url(&self) -> String {
+        self.frames.main().url()
     }
 
     pub fn is_empty_popup(&self) -> bool {
@@ -171,15 +161,15 @@ impl TabState {
         if self.crashed {
             return Some("The page crashed. Reload it.".to_owned());
         }
-        self.unreachable.then(|| address::explain_failure(self.url(), &self.failure))
+        self.unreachable.then(|| address::explain_failure(&self.url(), &self.failure))
     }
 
     /// Drops all that belonged to the document before.
     pub fn begin_document(&mut self, loader: &str, clock: u64) {
-        self.frames.retain(|_, frame| frame.parent.is_none());
+        self.loading_frames.clear();
         self.document = clock;
         loader.clone_into(&mut self.loader);
-        self.is_led_by_person = false;
+        self.is_user_initiated = false;
         self.sockets.clear();
         self.phase = Phase::Parsing;
         self.title.clear();
@@ -188,31 +178,29 @@ impl TabState {
         self.chooser = None;
         self.drag = None;
         self.console.clear();
-        if self.judge.is_none() {
-            // They came from a page that the agent may have no right to read.
+        if self.guard.is_none() {
+            // The problems came from a page that the agent may have no right to read.
             self.console.take_problems();
         }
         self.network.keep_only(loader, clock);
         self.frame_verdicts.clear();
         self.holds_password = false;
-        self.last_look = None;
+        self.last_snapshot = None;
     }
 
     pub fn fit(&self, viewport: Option<Viewport>) {
         let Some(Viewport { width, height, scale, mobile }) = viewport else { return };
         // A screencast has one pixel for each of the view's, whatever the device scale factor.
         // So the view is made larger, and the page is scaled to fill it.
-        let metrics = json!({
-            "width": width,
-            "height": height,
-            "mobile": mobile,
-            "deviceScaleFactor": scale,
-            "scale": scale,
-            "dontSetVisibleSize": true,
+        self.session.send(SetDeviceMetricsOverrideParams {
+            scale: Some(scale),
+            dont_set_visible_size: Some(true),
+            ..SetDeviceMetricsOverrideParams::new(width, height, scale, mobile)
         });
-        self.session.send("Emulation.setDeviceMetricsOverride", metrics);
         let [width, height] = [width, height].map(|side| (f64::from(side) * scale) as u32);
-        self.session.send("Emulation.setVisibleSize", json!({ "width": width, "height": height }));
+        // The protocol has deprecated this command, so it has no type. Nothing else sizes the view.
+        let size = json!({ "width": width, "height": height });
+        self.session.send_raw("Emulation.setVisibleSize", size);
     }
 
     pub fn prompt(&self) -> Option<PagePrompt> {
@@ -223,14 +211,14 @@ impl TabState {
     }
 
     pub fn save(&self, active: Option<&TabId>) -> SavedTab {
-        let url = self.url().to_owned();
-        SavedTab { url, active: active == Some(&self.id), judge: self.judge.clone() }
+        let url = self.url();
+        SavedTab { url, active: active == Some(&self.id), guard: self.guard.clone() }
     }
 
     pub fn for_panel(&self) -> Tab {
         Tab {
             id: self.id.clone(),
-            url: self.url().to_owned(),
+            url: self.url(),
             title: self.title.clone(),
             loading: !matches!(self.phase, Phase::Idle | Phase::Requested(_)),
             can_go_back: self.can_go_back,

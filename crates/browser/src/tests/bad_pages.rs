@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 use std::process::Stdio;
 
+use porthole_cdp::domains::runtime::EvaluateParams;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
@@ -22,8 +23,8 @@ async fn a_page_that_hangs_is_reported_and_can_be_left() {
     assert_has(&rig.just("reload").await, &["Spin"]);
 
     // One that begins to hang between two calls.
-    let spin = json!({ "expression": "hit('spinning'); for (;;);" });
-    rig.browser.active_page().unwrap().session().send("Runtime.evaluate", spin);
+    let spin = EvaluateParams::new("hit('spinning'); for (;;);");
+    rig.context.active_page().unwrap().session().send(spin);
     site.expect_hits(&["spinning"]).await;
     assert_has(&rig.open(&site.page("/calm", "Calm")).await, &["Calm"]);
     rig.browser.close().await;

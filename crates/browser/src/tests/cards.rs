@@ -29,11 +29,11 @@ async fn a_card_inherits_sign_ins_and_keeps_its_own_to_itself() {
     assert_has(&one.failure(json!({ "action": "open", "url": hop })).await, &["was blocked"]);
     assert_eq!(denied.paths(), [""; 0]);
 
-    rig.person(BrowserCommand::Show { context: Some("one".into()) }).await;
+    rig.user(BrowserCommand::Show { context: Some("one".into()) }).await;
     assert_eq!(rig.state(|_| true).await.tabs[0].url, who);
     rig.browser.next_frame(0).await;
     let mut updates = rig.browser.updates();
-    one.browser.close().await;
+    one.context.close().await;
     let without_it = |update| match update {
         BrowserUpdate::Contexts { contexts, shown: None } => Some(contexts),
         _ => None,
@@ -49,7 +49,7 @@ async fn a_card_inherits_sign_ins_and_keeps_its_own_to_itself() {
 }
 
 #[tokio::test]
-async fn a_card_starts_with_the_persons_local_storage_and_keeps_its_own() {
+async fn a_card_starts_with_the_users_local_storage_and_keeps_its_own() {
     let (rig, site) = (Rig::new(), Site::start().await);
     let who = site.page("/who", "<script>hit(localStorage.token)</script>");
     rig.open(&site.page("/in", "<script>localStorage.token = 'ada'</script>")).await;

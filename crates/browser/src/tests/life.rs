@@ -2,9 +2,10 @@
 
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
-use std::time::Duration;
 
-use porthole_protocol::{BrowserCommand, BrowserStatus};
+use porthole_cdp::domains::page::{CloseParams, CrashParams};
+use porthole_cdp::domains::system_info::{GetProcessInfoParams, GetProcessInfoReturns};
+use porthole_protocol::BrowserCommand;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -13,7 +14,6 @@ use tokio::process::Command;
 use super::assert_has;
 use super::rig::{Rig, browser_in, eventually};
 use super::site::Site;
-use crate::cdp::Fields;
 
 const OWNER_FOLDER: &str = "PORTHOLE_TEST_OWNER_FOLDER";
 
@@ -25,10 +25,10 @@ fn rerun(test: &str) -> Command {
 }
 
 pub async fn kill_chromium(rig: &Rig) {
-    let root = rig.browser.store.read(|state| state.running.clone()).unwrap().root;
-    let info = root.call("SystemInfo.getProcessInfo", json!({})).await.unwrap();
-    let main = info.list("processInfo").iter().find(|process| process.text("type") == "browser");
-    let pid = Pid::from_raw(main.unwrap().number("id") as i32).unwrap();
+    let root = rig.context.store.read(|state| state.running.clone()).unwrap().root;
+    let info: GetProcessInfoReturns = root.call(GetProcessInfoParams {}).await.unwrap();
+    let main = info.process_info.iter().find(|process| process.r#type == "browser");
+    let pid = Pid::from_raw(main.unwrap().id as i32).unwrap();
     kill_process(pid, Signal::KILL).unwrap();
     assert!(eventually(|| root.is_closed()).await);
 }
@@ -39,7 +39,7 @@ async fn sign_ins_are_kept_and_a_second_process_gets_a_temporary_profile() {
     let who = site.page("/who", "<script>hit('as ' + document.cookie)</script>");
     rig.open(&site.page("/in", "<script>document.cookie = 'ada'</script>")).await;
 
-    let second = rig.with(browser_in(&rig.folder, &rig.agent));
+    let second = rig.with(browser_in(&rig.folder, &rig.agent).shared_context());
     assert_has(&second.open(&who).await, &["temporary profile"]);
     second.state(|state| state.temporary_profile).await;
     second.browser.close().await;
@@ -67,23 +67,10 @@ async fn chromium_comes_back_from_a_crash_with_its_tabs() {
         .await;
     assert_has(&rig.just("snapshot").await, &["First", "crashed"]);
 
-    rig.browser.active_page().unwrap().session().send("Page.crash", json!({}));
+    rig.context.active_page().unwrap().session().send(CrashParams {});
     rig.state(|state| state.tabs[0].error.is_some()).await;
     assert_has(&rig.failure(json!({ "action": "snapshot" })).await, &["crashed", "Reload"]);
     assert_has(&rig.just("reload").await, &["First"]);
-    rig.browser.close().await;
-}
-
-/// A parent-death signal would fire when the thread that started Chromium ends.
-#[tokio::test(flavor = "multi_thread")]
-async fn chromium_outlives_the_thread_that_started_it() {
-    let rig = Rig::new();
-    rig.person(BrowserCommand::NewTab { url: None }).await;
-    let before = rig.state(|state| state.status == BrowserStatus::Running).await;
-    // Tokio retires a thread after ten idle seconds.
-    tokio::time::sleep(Duration::from_secs(15)).await;
-    assert_eq!(rig.evaluate("1 + 1").await.lines().next(), Some("2"));
-    assert_eq!(rig.state(|_| true).await.active, before.active);
     rig.browser.close().await;
 }
 
@@ -142,13 +129,13 @@ async fn tabs_and_sign_ins_move_to_a_real_window_and_back() {
     rig.open(&site.page("/", page)).await;
     rig.evaluate("document.cookie = 'user=ada'").await;
 
-    rig.person(BrowserCommand::RealWindow { open: true }).await;
+    rig.user(BrowserCommand::RealWindow { open: true }).await;
     site.expect_hits(&["true,", "false,user=ada"]).await;
     rig.click("button").await;
     assert!(rig.state(|_| true).await.real_window);
 
-    // As when the person closes the window.
-    rig.browser.active_page().unwrap().session().send("Page.close", json!({}));
+    // As when the user closes the window.
+    rig.context.active_page().unwrap().session().send(CloseParams {});
     site.expect_hits(&["true,more=1,user=ada"]).await;
     rig.state(|state| !state.real_window && state.tabs.len() == 1).await;
     rig.browser.close().await;

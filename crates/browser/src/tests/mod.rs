@@ -7,11 +7,11 @@ mod cards;
 mod life;
 mod origins;
 mod panel;
-mod person;
 mod replays;
 mod rig;
 mod secrets;
 mod site;
+mod user;
 
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {

@@ -5,9 +5,9 @@ use std::fs;
 use porthole_protocol::{BrowserCommand, ProofEnding};
 use serde_json::{from_value, json};
 
-use super::person::click_row;
 use super::rig::{Rig, eventually};
 use super::site::Site;
+use super::user::click_row;
 use super::{assert_has, assert_lacks};
 
 #[tokio::test]
@@ -35,16 +35,16 @@ async fn no_navigation_reaches_a_denied_origin() {
     assert!(eventually(|| rig.agent.judged.lock().contains(&denied.origin)).await);
     assert_eq!(denied.paths(), [""; 0]);
 
-    rig.person(BrowserCommand::Open { url: away.clone() }).await;
+    rig.user(BrowserCommand::Open { url: away.clone() }).await;
     rig.state(|state| state.tabs.iter().any(|tab| tab.url == away && !tab.loading)).await;
     for action in ["snapshot", "screenshot", "console", "network", "reload"] {
         assert_has(&rig.failure(json!({ "action": action })).await, &["A rule denies"]);
     }
 
-    // Nor is a frame read that the person loaded.
+    // Nor is a frame read that the user loaded.
     rig.agent.denied.lock().clear();
     rig.agent.refused.lock().push(denied.origin.clone());
-    rig.person(BrowserCommand::Open { url: site.url("/") }).await;
+    rig.user(BrowserCommand::Open { url: site.url("/") }).await;
     rig.state(|state| state.tabs.iter().all(|tab| tab.url != away && !tab.loading)).await;
     let told = rig.call(json!({ "action": "snapshot" })).await.unwrap().text;
     assert_has(&told, &["no permission for"]);
@@ -145,7 +145,7 @@ async fn a_deny_rule_holds_for_every_request_in_every_context() {
     assert_has(&told, &["was blocked", "A rule denies"]);
 
     let site = Site::start().await;
-    rig.person_opens(&chatty_page(&site, &denied)).await;
+    rig.user_opens(&chatty_page(&site, &denied)).await;
     site.expect_hits(&["sent"]).await;
 
     let site = Site::start().await;
@@ -183,7 +183,7 @@ async fn what_a_script_of_the_agents_sends_is_judged_by_its_origin() {
     let worker = format!("new Worker(URL.createObjectURL(new Blob([{code}])))");
     rig.evaluate(&format!("await new Promise(end => {worker}.onmessage = () => end())")).await;
 
-    // The person's click does not make a script that waited for it the page's own.
+    // The user's click does not make a script that waited for it the page's own.
     rig.evaluate(&format!(
         "setTimeout(() => send('{away}', 'timer').then(() => hit('timer')), 1000);
         onclick = () => send('{away}', 'click').then(() => hit('click'));

@@ -1,4 +1,4 @@
-//! What the person sees and does.
+//! What the user sees and does.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -9,14 +9,14 @@ use porthole_protocol::{
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::person::{ROWS, click_row, type_keys};
-use super::rig::{PATIENCE, Rig, eventually, next_where};
+use super::rig::{Rig, TIMEOUT, eventually, next_where};
 use super::site::Site;
+use super::user::{ROWS, click_row, type_keys};
 use super::{assert_has, assert_lacks};
 
 /// The header, and the width of the JPEG.
 async fn frame(rig: &Rig, after: u64) -> (FrameHeader, u16) {
-    let bytes = timeout(PATIENCE, rig.browser.next_frame(after)).await.unwrap();
+    let bytes = timeout(TIMEOUT, rig.browser.next_frame(after)).await.unwrap();
     let (length, rest) = bytes.split_first_chunk().unwrap();
     let (header, jpeg) = rest.split_at(u32::from_be_bytes(*length) as usize);
     let start_of_frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
@@ -28,7 +28,7 @@ async fn frame(rig: &Rig, after: u64) -> (FrameHeader, u16) {
 async fn frames_are_sharp_and_come_only_while_someone_watches() {
     let (rig, site, other) = (Rig::new(), Site::start().await, Site::elsewhere().await);
     let viewport = Viewport { width: 600, height: 400, scale: 2.0, mobile: false };
-    rig.person(Command::Resize { viewport }).await;
+    rig.user(Command::Resize { viewport }).await;
     let inner =
         other.page("/", "<body onclick='hit([event.clientX, event.clientY])' style='height:90px'>");
     let page = format!(
@@ -36,7 +36,7 @@ async fn frames_are_sharp_and_come_only_while_someone_watches() {
         <iframe src={inner}></iframe>
         <script>document.onvisibilitychange = () => hit(document.visibilityState)</script>"
     );
-    rig.person(Command::Open { url: site.page("/", &page) }).await;
+    rig.user(Command::Open { url: site.page("/", &page) }).await;
     rig.state(|state| state.tabs.iter().any(|tab| tab.title == "Test" && !tab.loading)).await;
 
     let (still, width) = frame(&rig, 0).await;
@@ -55,7 +55,7 @@ async fn frames_are_sharp_and_come_only_while_someone_watches() {
 
     watching.abort();
     site.expect_hits(&["hidden"]).await;
-    assert!(!rig.browser.screencast.is_running());
+    assert!(!rig.context.screencast.is_running());
     assert_eq!(frame(&rig, 0).await.1, 1200);
     site.expect_hits(&["visible"]).await;
 
@@ -70,7 +70,7 @@ async fn frames_are_sharp_and_come_only_while_someone_watches() {
 
     // A phone shrinks a page that is not made for it, and clicks are mapped by the header.
     let viewport = Viewport { width: 490, mobile: true, ..viewport };
-    rig.person(Command::Resize { viewport }).await;
+    rig.user(Command::Resize { viewport }).await;
     let mut header = frame(&rig, 0).await.0;
     while header.width != 980.0 {
         header = frame(&rig, header.number).await.0;
@@ -81,7 +81,7 @@ async fn frames_are_sharp_and_come_only_while_someone_watches() {
 }
 
 #[tokio::test]
-async fn the_person_operates_what_a_screencast_does_not_show() {
+async fn the_user_operates_what_a_screencast_does_not_show() {
     let (rig, site) = (Rig::new(), Site::start().await);
     let page = format!(
         "{ROWS}<input onfocus='addEventListener(`compositionend`, () => hit(value), {{ once: true }})'>
@@ -92,16 +92,16 @@ async fn the_person_operates_what_a_screencast_does_not_show() {
     );
     site.page("/next", "<script>document.title = 'Next'</script>");
     let mut updates = rig.browser.updates();
-    rig.person(Command::Open { url: site.page("/", &page) }).await;
+    rig.user(Command::Open { url: site.page("/", &page) }).await;
     rig.state(|state| state.tabs.iter().any(|tab| tab.title == "Test" && !tab.loading)).await;
 
     click_row(&rig, 0).await;
     type_keys(&rig, "a b", Modifiers::default()).await;
-    rig.person(Command::Compose { text: "にほ".into() }).await;
-    rig.person(Command::InsertText { text: "日本".into() }).await;
+    rig.user(Command::Compose { text: "にほ".into() }).await;
+    rig.user(Command::InsertText { text: "日本".into() }).await;
     site.expect_hits(&["a b日本"]).await;
     type_keys(&rig, "a", Modifiers { meta: true, ..Modifiers::default() }).await;
-    rig.person(Command::Copy { cut: false }).await;
+    rig.user(Command::Copy { cut: false }).await;
     let copied =
         |update| if let BrowserUpdate::Copied { text } = update { Some(text) } else { None };
     assert_eq!(next_where(&mut updates, copied).await, "a b日本");
@@ -113,18 +113,18 @@ async fn the_person_operates_what_a_screencast_does_not_show() {
         panic!("no list was shown");
     };
     assert_eq!((rect.y, options[1].group.as_deref()), (50.0, Some("Big")));
-    rig.person(Command::AnswerSelect { index: Some(1) }).await;
+    rig.user(Command::AnswerSelect { index: Some(1) }).await;
     site.expect_hits(&["L"]).await;
 
     click_row(&rig, 2).await;
     rig.state(|state| state.prompt == Some(PagePrompt::Files { multiple: false })).await;
     let file = ChosenFile { name: "../a.txt".into(), base64: BASE64_STANDARD.encode(" text") };
-    rig.person(Command::AnswerFiles { files: vec![file] }).await;
+    rig.user(Command::AnswerFiles { files: vec![file] }).await;
     site.expect_hits(&["a.txt text"]).await;
 
     click_row(&rig, 3).await;
     rig.state(|state| matches!(state.prompt, Some(PagePrompt::Dialog { .. }))).await;
-    rig.person(Command::AnswerDialog { accept: true, value: None }).await;
+    rig.user(Command::AnswerDialog { accept: true, value: None }).await;
     site.expect_hits(&["true"]).await;
     let logged = |update| match update {
         BrowserUpdate::Console { mut entries, .. } => entries.pop(),
@@ -134,7 +134,7 @@ async fn the_person_operates_what_a_screencast_does_not_show() {
 
     click_row(&rig, 4).await;
     rig.state(|state| state.tabs[0].title == "Next" && state.tabs[0].can_go_back).await;
-    rig.person(Command::Back).await;
+    rig.user(Command::Back).await;
     rig.state(|state| state.tabs[0].can_go_forward && !state.tabs[0].can_go_back).await;
     assert_eq!(*rig.agent.judged.lock(), [""; 0]);
     rig.browser.close().await;
@@ -165,7 +165,7 @@ async fn the_agent_waits_for_a_sign_in_and_never_sees_the_password() {
     type_keys(&rig, "open sesame!", Modifiers::default()).await;
     click_row(&rig, 1).await;
     site.expect_hits(&["open sesame!"]).await;
-    rig.person(Command::HandBack).await;
+    rig.user(Command::HandBack).await;
     let handed_back = asking.await.unwrap();
     assert_has(&handed_back.text, &["handed the browser back", "[hidden]"]);
 
@@ -179,12 +179,12 @@ async fn the_agent_waits_for_a_sign_in_and_never_sees_the_password() {
     let spell = json!({ "action": "evaluate", "expression": "[...secret.value]" });
     assert_has(&rig.failure(spell).await, &["typed a password"]);
 
-    rig.person(Command::TakeOver).await;
+    rig.user(Command::TakeOver).await;
     let agent = rig.clone();
     let reloading = tokio::spawn(async move { agent.just("reload").await });
     rig.state(|state| state.control == Control::Person { reason: None, agent_waiting: true }).await;
     assert_eq!(site.paths().iter().filter(|path| *path == "/").count(), 1);
-    rig.person(Command::HandBack).await;
+    rig.user(Command::HandBack).await;
     assert_has(&reloading.await.unwrap(), &["handed it back"]);
     assert_eq!(rig.evaluate("secret.value.length").await, "0");
     rig.browser.close().await;

@@ -25,13 +25,15 @@ use tempfile::TempDir;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Browser, BrowserTool, Options, Replay};
+use crate::{Browser, BrowserContext, BrowserTool, Options, Replay};
 
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub struct Rig {
     pub browser: Browser,
+    /// The context that the agent works in.
+    pub context: BrowserContext,
     pub folder: PathBuf,
     pub agent: Arc<Agent>,
     pub vision: bool,
@@ -44,7 +46,7 @@ pub struct Agent {
     pub denied: Arc<Mutex<Vec<String>>>,
     /// The origins that need an answer, which is no.
     pub refused: Mutex<Vec<String>>,
-    /// The origins that the gate was asked about.
+    /// The origins that the rules were asked about.
     pub judged: Mutex<Vec<String>>,
     pub pictures: Mutex<Vec<Vec<u8>>>,
 }
@@ -55,16 +57,23 @@ impl Rig {
         let folder = scratch.path().canonicalize().unwrap();
         let agent = Arc::<Agent>::default();
         let browser = browser_in(&folder, &agent);
-        Self { browser, folder, agent, vision: false, _scratch: Arc::new(scratch) }
+        Self {
+            context: browser.shared_context(),
+            browser,
+            folder,
+            agent,
+            vision: false,
+            _scratch: Arc::new(scratch),
+        }
     }
 
-    pub fn with(&self, browser: Browser) -> Self {
-        Self { browser, ..self.clone() }
+    pub fn with(&self, context: BrowserContext) -> Self {
+        Self { browser: context.browser.clone(), context, ..self.clone() }
     }
 
     pub async fn call(&self, arguments: Value) -> Result<Output> {
         let mut registry = Registry::default();
-        registry.add(BrowserTool::new(self.browser.clone()));
+        registry.add(BrowserTool::new(self.context.clone()));
         let cx = self.inspect();
         let plan = registry.find("browser").unwrap().prepare(arguments, &cx).await?;
         for access in plan.accesses {
@@ -118,7 +127,7 @@ impl Rig {
         self.tell(json!({ "action": "wait", "text": text, "timeout": 60_000 })).await
     }
 
-    pub async fn person(&self, command: BrowserCommand) {
+    pub async fn user(&self, command: BrowserCommand) {
         self.browser.command(command, None).await.unwrap();
     }
 
@@ -131,9 +140,9 @@ impl Rig {
         next_where(&mut self.browser.updates(), fitting).await
     }
 
-    /// Waits until the tab in front has loaded a page that the person opens.
-    pub async fn person_opens(&self, url: &str) {
-        self.person(BrowserCommand::Open { url: url.to_owned() }).await;
+    /// Waits until the tab in front has loaded a page that the user opens.
+    pub async fn user_opens(&self, url: &str) {
+        self.user(BrowserCommand::Open { url: url.to_owned() }).await;
         self.state(|state| state.tabs.iter().any(|tab| tab.url == url && !tab.loading)).await;
     }
 
@@ -142,7 +151,7 @@ impl Rig {
             recorded_at: proof.url.clone(),
             proof,
             saved_secrets: HashMap::new(),
-            gate: self.agent.clone(),
+            permissions: self.agent.clone(),
             workspace: self.workspace(),
             network: None,
             before: None,
@@ -196,7 +205,7 @@ pub async fn next_where<T>(
     pick: impl Fn(BrowserUpdate) -> Option<T>,
 ) -> T {
     loop {
-        let update = timeout(PATIENCE, updates.next()).await.expect("no such update came");
+        let update = timeout(TIMEOUT, updates.next()).await.expect("no such update came");
         if let Some(found) = pick(update.unwrap()) {
             return found;
         }
@@ -205,7 +214,7 @@ pub async fn next_where<T>(
 
 /// Whether it came to hold.
 pub async fn eventually(holds: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds() && Instant::now() < deadline {
         sleep(Duration::from_millis(20)).await;
     }
@@ -248,7 +257,7 @@ impl PermissionCheck for Agent {
     }
 }
 
-/// The person answers only through the panel.
+/// The user answers only through the panel.
 #[async_trait]
 impl UserPrompter for Agent {
     async fn ask(&self, _: Ask) -> Result<Answer> {

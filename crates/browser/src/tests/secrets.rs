@@ -8,9 +8,9 @@ use porthole_protocol::{
 };
 use serde_json::{from_value, json};
 
-use super::person::{ROWS, click_row, type_keys};
 use super::rig::{Rig, next_where};
 use super::site::Site;
+use super::user::{ROWS, click_row, type_keys};
 use super::{assert_has, assert_lacks};
 
 const PASSWORD: &str = "open&sesame 42";
@@ -20,7 +20,7 @@ async fn pick_row(rig: &Rig, row: u8) -> Pick {
     let mut updates = rig.browser.updates();
     let hover = PickCommand::Hover { x: 40.0, y: f64::from(row) * 50.0 + 20.0 };
     for command in [hover, PickCommand::Take { ticket: String::new() }] {
-        rig.person(Command::Pick { command }).await;
+        rig.user(Command::Pick { command }).await;
     }
     let taken = |update| match update {
         BrowserUpdate::Pick { update: PickUpdate::Taken { pick, .. } } => Some(*pick),
@@ -75,7 +75,7 @@ async fn a_password_that_is_typed_after_show_password_takes_no_way_out() {
         );
         let site = Site::start().await;
         let password = format!("{PASSWORD}{path}");
-        rig.person_opens(&site.page(path, &page)).await;
+        rig.user_opens(&site.page(path, &page)).await;
         click_row(&rig, 0).await;
         click_row(&rig, 1).await;
         type_keys(&rig, &password, Modifiers::default()).await;
@@ -120,7 +120,7 @@ async fn a_password_stays_hidden_on_the_page_that_a_get_form_leads_to() {
         "{ROWS}<input type=password name=word form=form><button form=form>Sign in</button>
         <form id=form action=/in></form>"
     );
-    rig.person_opens(&site.page("/", &form)).await;
+    rig.user_opens(&site.page("/", &form)).await;
     click_row(&rig, 0).await;
     type_keys(&rig, PASSWORD, Modifiers::default()).await;
     click_row(&rig, 1).await;
@@ -150,7 +150,7 @@ async fn a_secret_of_an_env_file_is_covered_in_pictures_and_named_in_a_recording
     assert_has(&rig.just("snapshot").await, &["[secret:PAY_KEY]"]);
 
     click_row(&rig, 0).await;
-    rig.person(Command::InsertText { text: KEY.to_owned() }).await;
+    rig.user(Command::InsertText { text: KEY.to_owned() }).await;
     rig.just("snapshot").await;
     let proof = rig.browser.recording().unwrap();
     assert_eq!(proof.steps.last().and_then(ProofStep::variable), Some("PROOF_SECRET_1"));

@@ -4,47 +4,49 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use porthole_protocol::{KeyInput, TabId, Viewport};
+use porthole_text::clip;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::args::{Act, Until};
 use super::call::Call;
-use super::locate::{POLL, Reached, TO_OPERATE, TO_POINT_AT};
+use super::locate::{FOR_HOVER, FOR_INPUT, Located, POLL};
 use super::report::Report;
-use crate::clip::clip;
-use crate::page::{Aim, Navigation, Page, Point, Target};
+use crate::page::{HitTest, Navigation, Page, Point, Target, file_input_of, hit_test, set_files};
 use crate::state::Chooser;
 use crate::{BrowserError, Result, address};
 
-/// Of a file that has to come from another machine.
-const LARGEST_UPLOAD: u64 = 100_000_000;
+/// The size limit for a file that has to come from another machine.
+const MAX_UPLOAD: u64 = 100_000_000;
 const CHOOSER_WAIT: Duration = Duration::from_secs(5);
 
 impl Call<'_> {
     pub async fn act(&self, act: Act) -> Result<String> {
-        let judge = Some(self.judge.clone());
+        let guard = Some(self.guard.clone());
         match act {
             Act::Go(navigation) => self.go(navigation).await?,
             Act::Click(target) => {
-                let aimed = self.aim_at(&target, TO_OPERATE).await?;
-                aimed.page.move_and_click(aimed.point).await?;
+                let located = self.wait_until_actionable(&target, FOR_INPUT).await?;
+                located.page.move_and_click(located.point).await?;
             }
-            Act::Hover(target) => drop(self.reach(&target, TO_POINT_AT).await?),
+            Act::Hover(target) => drop(self.hover(&target, FOR_HOVER).await?),
             Act::Fill(target, value) => {
-                let Reached { page, element, point } = self.aim_at(&target, TO_OPERATE).await?;
-                self.browser.store.update(|state| state.agent.typing = true);
+                let Located { page, element, point } =
+                    self.wait_until_actionable(&target, FOR_INPUT).await?;
+                self.context.store.update(|state| state.agent.typing = true);
                 // Waiting for the move would cost a frame.
-                tokio::try_join!(biased; page.move_to(point), element.fill(&value))?;
+                tokio::try_join!(biased; page.move_to(point), page.fill(&element, &value))?;
             }
             Act::Select(target, value) => {
-                self.reach(&target, TO_OPERATE).await?.element.select(&value).await?;
+                let Located { page, element, .. } = self.hover(&target, FOR_INPUT).await?;
+                page.select(&element, &value).await?;
             }
             Act::Press(target, key) => self.press(target, key).await?,
             Act::Scroll(target, way) => return self.scroll(target, way).await,
             Act::Drag(source, destination) => self.drag(&source, &destination).await?,
             Act::Upload(target, files) => self.upload(target, &files).await?,
             Act::Dialog { accept, value } => {
-                self.browser.store.update(|state| state.agent.typing = true);
+                self.context.store.update(|state| state.agent.typing = true);
                 self.permitted_page().await?.answer_dialog(accept, value).await?;
                 return Ok(
                     if accept { "Accepted the dialog." } else { "Dismissed the dialog." }.into()
@@ -52,16 +54,16 @@ impl Call<'_> {
             }
             Act::Wait { until, time } => return self.wait(&until, time).await,
             Act::NewTab(url) => {
-                self.browser.open_tab(Some(&url), judge).await?;
+                self.context.open_tab(Some(&url), guard).await?;
                 return Ok("Opened a new tab.".to_owned());
             }
             Act::SwitchTab(number) => {
-                self.browser.switch_tab(&self.tab_numbered(number)?)?;
+                self.context.switch_tab(&self.tab_numbered(number)?)?;
                 return Ok(format!("Switched to tab {number}."));
             }
             Act::Resize { width, height } => {
-                let now = self.browser.store.read(|state| state.viewport);
-                self.browser.resize(Viewport { width, height, mobile: false, ..now })?;
+                let now = self.context.store.read(|state| state.viewport);
+                self.context.resize(Viewport { width, height, mobile: false, ..now })?;
                 return Ok(format!("Resized the viewport to {width}×{height}."));
             }
             Act::Evaluate(expression) => return self.evaluate(&expression).await,
@@ -70,11 +72,12 @@ impl Call<'_> {
     }
 
     async fn go(&self, navigation: Navigation) -> Result<()> {
-        if let Ok(page) = self.browser.active_page() {
-            // They belong to the page that is being left, which the agent may have no right to.
+        if let Ok(page) = self.context.active_page() {
+            // The problems belong to the page that is being left, which the agent may have no right
+            // to.
             page.take(|tab, _| Some(tab.console.take_problems()));
         }
-        self.browser.go(navigation, Some(self.judge.clone())).await
+        self.context.go(navigation, Some(self.guard.clone())).await
     }
 
     async fn press(&self, target: Option<Target>, key: KeyInput) -> Result<()> {
@@ -82,25 +85,25 @@ impl Call<'_> {
         let page = match target {
             Some(target) => {
                 let (page, element) = self.find(&target).await?;
-                element.call("function () { this.focus() }", &[]).await?;
+                element.focus().await?;
                 page
             }
             None => self.page().await?,
         };
         *self.label.lock() = label;
-        self.browser.store.update(|state| state.agent.typing = true);
+        self.context.store.update(|state| state.agent.typing = true);
         page.press(key).await
     }
 
     async fn drag(&self, source: &Target, destination: &Target) -> Result<()> {
         let (_, onto) = self.find(destination).await?;
-        let from = self.reach(source, TO_OPERATE).await?;
+        let from = self.hover(source, FOR_INPUT).await?;
         from.page.grab(from.point).await?;
-        let to = match onto.aim(TO_POINT_AT).await? {
-            Aim::Free(spot) => spot.point,
+        let to = match hit_test(&onto, FOR_HOVER).await? {
+            HitTest::Free(spot) => spot.point,
             // What is being dragged often covers the way.
-            Aim::Blocked { .. } => {
-                let rect = onto.reveal().await?;
+            HitTest::Blocked { .. } => {
+                let rect = from.page.scroll_into_view(&onto).await?;
                 Point { x: rect.x + rect.width / 2.0, y: rect.y + rect.height / 2.0 }
             }
         };
@@ -114,9 +117,9 @@ impl Call<'_> {
         }
         let mut input = None;
         if let Some(target) = target {
-            input = self.find(&target).await?.1.file_input().await?;
+            input = file_input_of(&self.find(&target).await?.1).await?;
             if input.is_none() {
-                let button = self.reach(&target, TO_OPERATE).await?;
+                let button = self.hover(&target, FOR_INPUT).await?;
                 button.page.take_chooser();
                 button.page.click(button.point).await?;
                 let has_chooser =
@@ -130,20 +133,20 @@ impl Call<'_> {
             None => page.take_file_input().await?,
         };
         page.take_chooser();
-        self.judge.permit(&input.frame.url()).await?;
-        input.set_files(&files_here).await
+        self.guard.permit(&input.frame.url()).await?;
+        set_files(&input, &files_here).await
     }
 
     /// Chromium reads the file by itself, and only when the page sends it.
     async fn on_this_machine(&self, file: &Path) -> Result<PathBuf> {
         let workspace = self.cx.workspace();
         if workspace.location().is_none() {
-            return self.judge.refuse_hidden(file).await.map(|()| file.to_owned());
+            return self.guard.refuse_hidden(file).await.map(|()| file.to_owned());
         }
         let refused = |cause: String| BrowserError::Forbidden(format!("No upload: {cause}"));
-        let bytes = workspace.read(file, LARGEST_UPLOAD).await;
+        let bytes = workspace.read(file, MAX_UPLOAD).await;
         let bytes = bytes.map_err(|error| refused(error.to_string()))?;
-        let uploads = self.browser.host.options.downloads.join("uploads");
+        let uploads = self.context.browser.options.downloads.join("uploads");
         let folder = uploads.join(&porthole_text::content_hash(&bytes)[..16]);
         let copy = folder.join(file.file_name().unwrap_or_default());
         let writing = async {
@@ -185,14 +188,14 @@ impl Call<'_> {
                 Until::Text(text) => {
                     let expression = format!("porthole.showsText({})", json!(text));
                     for frame in self.readable_frames(page).await {
-                        if frame.evaluate(&expression).await? == true {
+                        if frame.evaluate(&expression).await? {
                             return Ok(true);
                         }
                     }
                     Ok(false)
                 }
                 Until::Visible(target) => match self.find_now(page, target).await? {
-                    Some(element) => element.run("isVisible", &[]).await,
+                    Some(element) => Ok(element.run("isVisible", &[]).await?),
                     None => Ok(false),
                 },
                 Until::TimeIsUp => Ok(false),
@@ -208,8 +211,8 @@ impl Call<'_> {
     async fn evaluate(&self, expression: &str) -> Result<String> {
         let page = self.page().await?;
         let origin = address::origin(&page.url());
-        let could_reach_password = self.browser.store.read(|state| {
-            state.tabs.iter().any(|tab| tab.holds_password && address::origin(tab.url()) == origin)
+        let could_reach_password = self.context.store.read(|state| {
+            state.tabs.iter().any(|tab| tab.holds_password && address::origin(&tab.url()) == origin)
         });
         if could_reach_password {
             return Err(BrowserError::Forbidden(
@@ -218,23 +221,23 @@ impl Call<'_> {
                     .to_owned(),
             ));
         }
-        self.browser.store.update(|state| state.note_script(&origin, &self.judge));
+        self.context.store.update(|state| state.note_script(&origin, &self.guard));
         let result = page.evaluate(expression).await?;
         Ok(if result.is_empty() { "\"\"".to_owned() } else { result })
     }
 
     pub async fn close(&self, tab: Option<usize>) -> Result<Report> {
         let Some(number) = tab else {
-            self.browser.close_all_tabs().await?;
+            self.context.close_all_tabs().await?;
             return Ok(Report::new("Closed the browser. Sign-ins are kept."));
         };
-        self.browser.close_tab(&self.tab_numbered(number)?).await?;
+        self.context.close_tab(&self.tab_numbered(number)?).await?;
         Ok(Report::new(format!("Closed tab {number}.\n{}", self.list_tabs())))
     }
 
     fn tab_numbered(&self, number: usize) -> Result<TabId> {
         let id = self
-            .browser
+            .context
             .store
             .read(|state| state.tabs.get(number.checked_sub(1)?).map(|tab| tab.id.clone()));
         id.ok_or_else(|| {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use porthole_protocol::{KeyInput, Label};
+use porthole_text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::clip::clip;
 use crate::page::{Navigation, Target, parse_chord};
 use crate::{BrowserError, Result, address};
 
@@ -70,18 +70,18 @@ enum Name {
 }
 
 pub(super) enum Action {
-    /// May change the page, so its result tells what changed.
+    /// An action that may change the page, so its result tells what changed.
     Act(Act),
-    /// Only looks.
-    Look(Look),
-    /// Waits for the person.
+    /// An action that only reads.
+    Query(Query),
+    /// The next two actions wait for the user.
     AskPick {
         reason: String,
     },
     AskTakeOver {
         reason: String,
     },
-    /// A tab by its number, or else the browser.
+    /// Closes a tab by its number, or else the browser.
     Close {
         tab: Option<usize>,
     },
@@ -111,7 +111,7 @@ pub(super) enum Until {
     TimeIsUp,
 }
 
-pub(super) enum Look {
+pub(super) enum Query {
     Snapshot(Option<Target>),
     Screenshot(Option<Target>),
     Tabs,
@@ -134,18 +134,18 @@ impl Args {
     pub(super) fn action(&self, uploads: Vec<PathBuf>) -> Result<Action> {
         let target = self.target()?;
         let reason = |usual: &str| given(&self.text).unwrap_or(usual).to_owned();
-        let look = match self.action {
-            Name::Snapshot => Look::Snapshot(target),
-            Name::Screenshot => Look::Screenshot(target),
-            Name::Tabs if self.tab.is_none() && given(&self.url).is_none() => Look::Tabs,
-            Name::Console => Look::Console,
+        let query = match self.action {
+            Name::Snapshot => Query::Snapshot(target),
+            Name::Screenshot => Query::Screenshot(target),
+            Name::Tabs if self.tab.is_none() && given(&self.url).is_none() => Query::Tabs,
+            Name::Console => Query::Console,
             Name::Network => {
                 let filter = [&self.value, &self.url, &self.text].into_iter().find_map(given);
-                Look::Network { filter: filter.map(str::to_owned) }
+                Query::Network { filter: filter.map(str::to_owned) }
             }
-            Name::Diagnostics => Look::Diagnostics,
+            Name::Diagnostics => Query::Diagnostics,
             Name::Pick => match target {
-                Some(target) => Look::Pick(target),
+                Some(target) => Query::Pick(target),
                 None => return Ok(Action::AskPick { reason: reason("Point at what you mean.") }),
             },
             Name::TakeOver => {
@@ -154,7 +154,7 @@ impl Args {
             Name::Close => return Ok(Action::Close { tab: self.tab }),
             _ => return self.act(target, uploads).map(Action::Act),
         };
-        Ok(Action::Look(look))
+        Ok(Action::Query(query))
     }
 
     fn act(&self, target: Option<Target>, uploads: Vec<PathBuf>) -> Result<Act> {

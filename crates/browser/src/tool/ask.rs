@@ -1,4 +1,4 @@
-//! The two things that the agent asks of the person: to point, and to take over.
+//! The two things that the agent asks of the user: to point, and to take over.
 
 use porthole_protocol::{Answer, Ask, View};
 
@@ -8,9 +8,9 @@ use crate::state::{Store, Takeover};
 use crate::{BrowserError, Result};
 
 /// Ends the take-over that the agent asked for, also when the call is cancelled.
-struct Asked<'a>(&'a Store);
+struct TakeoverGuard<'a>(&'a Store);
 
-impl Drop for Asked<'_> {
+impl Drop for TakeoverGuard<'_> {
     fn drop(&mut self) {
         self.0.update(|state| state.takeover = None);
     }
@@ -18,7 +18,7 @@ impl Drop for Asked<'_> {
 
 impl Call<'_> {
     pub async fn ask_for_pick(&self, reason: String) -> Result<Report> {
-        self.browser.active_page()?;
+        self.context.active_page()?;
         let Answer::Picks { picks } = self.ask(Ask::Pick { reason }).await? else {
             return Err(BrowserError::invalid("The user picked nothing. Ask in words instead."));
         };
@@ -30,13 +30,13 @@ impl Call<'_> {
     }
 
     pub async fn ask_to_take_over(&self, reason: String) -> Result<Report> {
-        self.browser.active_page()?;
-        let store = &self.browser.store;
+        self.context.active_page()?;
+        let store = &self.context.store;
         store.update(|state| {
             state.takeover = Some(Takeover { reason: Some(reason.clone()) });
             state.agent.waiting = true;
         });
-        let asked = Asked(store);
+        let asked = TakeoverGuard(store);
         tokio::select! {
             answer = self.ask(Ask::TakeOver { reason }) => drop(answer?),
             () = store.until(|state| state.takeover.is_none()) => {}
@@ -44,16 +44,16 @@ impl Call<'_> {
         drop(asked);
 
         let mut report = Report::new("The user has handed the browser back.");
-        self.browser.wake();
-        if let Ok(page) = self.browser.active_page() {
-            page.arrive().await?;
+        self.context.restore_windows();
+        if let Ok(page) = self.context.active_page() {
+            page.wait_for_navigation().await?;
         }
         self.observe(&mut report, true).await?;
         Ok(report)
     }
 
     async fn ask(&self, ask: Ask) -> Result<Answer> {
-        self.browser.show(self.browser.id());
+        self.context.show_in_panel();
         let answer = self.cx.ports().prompter.ask(ask).await;
         answer.map_err(|refusal| BrowserError::Forbidden(refusal.to_string()))
     }

@@ -3,82 +3,84 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use porthole_cdp::Frame;
+use porthole_cdp::domains::runtime::TerminateExecutionParams;
 use porthole_protocol::{Access, Label};
 use porthole_tool::{Output, RunContext};
-use serde_json::json;
 use tokio::time::Instant;
 
 use super::args::{Act, Action};
 use super::report::{Report, describe_dialog};
-use crate::judge::Judge;
-use crate::page::{Frame, Page};
+use crate::guard::AccessGuard;
+use crate::page::Page;
 use crate::state::{Notice, TabState};
-use crate::{Browser, BrowserError, Result};
+use crate::{BrowserContext, BrowserError, Result};
 
 pub(super) struct Call<'a> {
-    pub browser: &'a Browser,
+    pub context: &'a BrowserContext,
     pub cx: &'a RunContext,
-    pub judge: Arc<Judge>,
+    pub guard: Arc<AccessGuard>,
     pub label: Mutex<Label>,
     /// Where the action's target lay.
     pub frame: Mutex<Option<Frame>>,
 }
 
 /// Shows the panel that the agent is at work, until it is dropped.
-struct AtWork<'a>(&'a Browser);
+struct ActivityGuard<'a>(&'a BrowserContext);
 
-impl Drop for AtWork<'_> {
+impl Drop for ActivityGuard<'_> {
     fn drop(&mut self) {
         self.0.store.update(|state| {
             state.agent.doing = None;
             state.agent.typing = false;
             state.agent.waiting = false;
             state.agent.last_acted = Some(Instant::now());
-            // There the person's input does not pass through us, and cannot lift the judge.
+            // In a real window the user's input does not pass through us, and cannot lift the
+            // guard.
             if state.real_window {
-                state.tabs.iter_mut().for_each(|tab| tab.judge = None);
+                state.tabs.iter_mut().for_each(|tab| tab.guard = None);
             }
         });
-        self.0.rest_later();
+        self.0.minimize_later();
     }
 }
 
 impl<'a> Call<'a> {
     pub fn new(
-        browser: &'a Browser,
+        context: &'a BrowserContext,
         cx: &'a RunContext,
         label: Label,
         granted: Vec<Access>,
     ) -> Self {
-        let judge = Arc::new(Judge::new(cx, granted));
-        Self { browser, cx, judge, label: label.into(), frame: Mutex::default() }
+        let guard = Arc::new(AccessGuard::new(cx, granted));
+        Self { context, cx, guard, label: label.into(), frame: Mutex::default() }
     }
 
     pub async fn run(&self, action: Action) -> Result<Output> {
-        let _turn = self.browser.agent_turn.lock().await;
-        let _at_work = AtWork(self.browser);
-        self.browser.follow(self.judge.deny_rules(), &*self.cx.workspace().mask().await);
+        let _lock = self.context.agent_lock.lock().await;
+        let _activity = ActivityGuard(self.context);
+        self.context.apply_rules(self.guard.deny_rules(), &*self.cx.workspace().mask().await);
         if !matches!(action, Action::AskPick { .. } | Action::AskTakeOver { .. }) {
             self.begin().await;
         }
-        self.browser.recover().await;
+        self.context.browser.recover().await;
         let report = match action {
             Action::Act(act) => self.act_and_observe(act).await,
-            Action::Look(look) => self.look(look).await,
+            Action::Query(query) => self.query(query).await,
             Action::AskPick { reason } => self.ask_for_pick(reason).await,
             Action::AskTakeOver { reason } => self.ask_to_take_over(reason).await,
             Action::Close { tab } => self.close(tab).await,
         };
-        if let (Err(BrowserError::Unresponsive), Ok(page)) = (&report, self.browser.active_page()) {
-            // Else an endless loop would burn a core until someone came back to this tab.
-            page.session().send("Runtime.terminateExecution", json!({}));
+        if let (Err(BrowserError::Unresponsive), Ok(page)) = (&report, self.context.active_page()) {
+            // An endless loop would otherwise burn a core until someone came back to this tab.
+            page.session().send(TerminateExecutionParams {});
         }
         Ok(self.finish(report?).await)
     }
 
-    /// Waits for as long as the person has the browser.
+    /// Waits for as long as the user has the browser.
     async fn begin(&self) {
-        let store = &self.browser.store;
+        let store = &self.context.store;
         if store.read(|state| state.takeover.is_some()) {
             self.cx.ports().progress.output("Waiting for you to hand the browser back.\n");
             store.update(|state| state.agent.waiting = true);
@@ -92,21 +94,22 @@ impl<'a> Call<'a> {
             state.agent.doing = Some(doing);
             state.project = Some(Arc::downgrade(self.cx.workspace()));
         });
-        self.browser.wake();
+        self.context.restore_windows();
     }
 
     async fn act_and_observe(&self, act: Act) -> Result<Report> {
-        let store = &self.browser.store;
+        let store = &self.context.store;
         let since = store.read(|state| state.clock);
-        let tells_no_change = !matches!(act, Act::Evaluate(_) | Act::Wait { .. } | Act::Scroll(..));
+        let reports_no_change =
+            !matches!(act, Act::Evaluate(_) | Act::Wait { .. } | Act::Scroll(..));
         let mut said = None;
         let acting = async {
             said = Some(self.act(act).await?);
             let frame = self.frame.lock().take().filter(|frame| !frame.is_main());
-            if let Some(frame) = frame {
-                frame.calm().await;
+            if let (Some(frame), Ok(page)) = (frame, self.context.active_page()) {
+                page.wait_until_stable(&frame).await;
             }
-            self.browser.settle(since).await
+            self.context.settle(since).await
         };
         tokio::select! {
             biased;
@@ -120,14 +123,14 @@ impl<'a> Call<'a> {
             }
         }
         let mut report = Report::new(said.unwrap_or_else(|| self.what_was_done()));
-        self.observe(&mut report, tells_no_change).await?;
+        self.observe(&mut report, reports_no_change).await?;
         Ok(report)
     }
 
     /// A dialog holds up the page, and with it whatever was sent to the page.
     pub async fn new_dialog(&self, since: u64) {
         let is_new = |tab: &TabState| tab.dialog.is_some() && tab.dialog_opened > since;
-        self.browser.store.until(|state| state.active_tab().is_some_and(is_new)).await;
+        self.context.store.until(|state| state.active_tab().is_some_and(is_new)).await;
     }
 
     pub fn what_was_done(&self) -> String {
@@ -137,21 +140,21 @@ impl<'a> Call<'a> {
 
     /// The tab in front, once the agent may work on it. It may be showing an error or a dialog.
     pub async fn permitted_page(&self) -> Result<Page> {
-        let page = self.browser.active_page()?;
-        self.judge.permit(&page.url()).await?;
-        page.change(|tab, _| tab.judge = Some(self.judge.clone()));
+        let page = self.context.active_page()?;
+        self.guard.permit(&page.url()).await?;
+        page.change(|tab, _| tab.guard = Some(self.guard.clone()));
         Ok(page)
     }
 
     /// The tab in front, with a document that takes input and scripts.
     pub async fn page(&self) -> Result<Page> {
-        let page = self.browser.active_page()?;
+        let page = self.context.active_page()?;
         if page.read(|tab| tab.dialog.is_none())? {
-            page.arrive().await?;
+            page.wait_for_navigation().await?;
         }
         let page = self.permitted_page().await?;
         match page.read(|tab| tab.dialog.as_ref().map(describe_dialog).or(tab.error()))? {
-            Some(hindrance) => Err(BrowserError::Invalid(hindrance)),
+            Some(obstacle) => Err(BrowserError::Invalid(obstacle)),
             None => Ok(page),
         }
     }

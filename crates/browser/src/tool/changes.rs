@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::clip::clip;
+use porthole_text::clip;
 
 const MAX_ADDED: usize = 4000;
 const MAX_REMOVED: usize = 600;
@@ -46,7 +46,7 @@ pub(super) fn describe(before: &[String], after: &[String]) -> Option<String> {
 fn in_context(added: &[&str], page: &[String]) -> Vec<String> {
     let mut line_before: HashMap<&str, Option<&str>> = HashMap::new();
     for pair in page.windows(2) {
-        // Of a line that stands twice, it is not known which one is new.
+        // If a line stands twice, it is not known which one is new.
         line_before.entry(&pair[1]).and_modify(|it| *it = None).or_insert(Some(&pair[0]));
     }
     let is_added: HashSet<&str> = added.iter().copied().collect();
@@ -70,7 +70,7 @@ pub(super) fn first_lines(lines: &[impl AsRef<str>], bytes: usize) -> String {
             kept.push("(There is more. A snapshot shows the whole page.)".to_owned());
             break;
         }
-        kept.push(line);
+        kept.push(line.into_owned());
     }
     kept.join("\n")
 }
@@ -90,7 +90,7 @@ fn only_in<'a>(lines: &'a [String], other: &[String]) -> Vec<&'a str> {
     lines.iter().map(String::as_str).filter(|line| !has_match(line)).collect()
 }
 
-/// With its brackets, and the space before them.
+/// A line's ref, with its brackets and the space before them.
 fn ref_in(line: &str) -> Option<&str> {
     let from_ref = &line[line.find(" [ref=e")?..];
     Some(&from_ref[..=from_ref.find(']')?])

@@ -1,11 +1,11 @@
 //! The tabs, the console, the requests and a page's health, as text.
 
 use porthole_protocol::{ConsoleEntry, ConsoleLevel, NetworkEntry, RequestDetail};
+use porthole_text::clip;
 use serde::Deserialize;
 
 use super::call::Call;
 use super::report::{describe_entry, heading, served_place};
-use crate::clip::clip;
 use crate::state::{Request, TabState};
 use crate::{Result, address};
 
@@ -27,13 +27,13 @@ struct Audit {
 }
 
 impl Call<'_> {
-    /// Of a tab that the person drives, only the origin is told.
+    /// Lists the tabs. For a tab that the user drives, only the origin is given.
     pub fn list_tabs(&self) -> String {
-        self.browser.store.read(|state| {
+        self.context.store.read(|state| {
             let line = |(index, tab): (usize, &TabState)| {
-                let shown = match tab.judge {
-                    Some(_) => format!("{:?} {}", tab.title, clip(tab.url(), 200)),
-                    None => address::origin(tab.url()),
+                let shown = match tab.guard {
+                    Some(_) => format!("{:?} {}", tab.title, clip(&tab.url(), 200)),
+                    None => address::origin(&tab.url()),
                 };
                 let mark = if state.active.as_ref() == Some(&tab.id) { " (in front)" } else { "" };
                 format!("{}. {shown}{mark}", index + 1)
@@ -103,7 +103,7 @@ impl Call<'_> {
 
     pub async fn diagnostics(&self) -> Result<String> {
         let page = self.page().await?;
-        let audit: Audit = serde_json::from_value(page.main().evaluate("porthole.audit()").await?)?;
+        let audit: Audit = page.main().evaluate("porthole.audit()").await?;
         let load = match audit.load_ms {
             0.0 => "It has not finished loading".to_owned(),
             ms => format!("It loaded in {ms:.0} ms"),

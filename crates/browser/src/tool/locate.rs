@@ -2,22 +2,23 @@
 
 use std::time::Duration;
 
+use porthole_cdp::{Element, Frame};
 use porthole_protocol::BrowserUpdate;
 use tokio::time::{Instant, sleep};
 
 use super::call::Call;
-use crate::page::{Aim, Element, Frame, Needs, Page, Point, Target};
+use crate::page::{Actionability, HitTest, Page, Point, Target, describe, hit_test};
 use crate::{BrowserError, Result, address};
 
 const TARGET_WAIT: Duration = Duration::from_secs(5);
 /// Nothing announces that an element was uncovered, so it is looked at again this often.
 pub(super) const POLL: Duration = Duration::from_millis(50);
 
-pub(super) const TO_OPERATE: Needs = Needs { enabled: true, itself: false };
-pub(super) const TO_POINT_AT: Needs = Needs { enabled: false, itself: false };
+pub(super) const FOR_INPUT: Actionability = Actionability { enabled: true, itself: false };
+pub(super) const FOR_HOVER: Actionability = Actionability { enabled: false, itself: false };
 
 /// A target, and the point at which the mouse gets to it.
-pub(super) struct Reached {
+pub(super) struct Located {
     pub page: Page,
     pub element: Element,
     pub point: Point,
@@ -32,29 +33,33 @@ impl Call<'_> {
     }
 
     /// Moves the mouse to the target, once that is visible and uncovered.
-    pub async fn reach(&self, target: &Target, needs: Needs) -> Result<Reached> {
-        let reached = self.aim_at(target, needs).await?;
-        if reached.element.frame.is_main() {
-            reached.page.move_to(reached.point).await?;
+    pub async fn hover(&self, target: &Target, needs: Actionability) -> Result<Located> {
+        let located = self.wait_until_actionable(target, needs).await?;
+        if located.element.frame.is_main() {
+            located.page.move_to(located.point).await?;
         }
-        Ok(reached)
+        Ok(located)
     }
 
     /// Waits until the target is visible and uncovered. In a frame, the mouse is moved there too.
-    pub async fn aim_at(&self, target: &Target, needs: Needs) -> Result<Reached> {
+    pub async fn wait_until_actionable(
+        &self,
+        target: &Target,
+        needs: Actionability,
+    ) -> Result<Located> {
         let deadline = Instant::now() + TARGET_WAIT;
         loop {
             let (page, element) = self.find_by(target, deadline).await?;
             let label = self.name_after(&element).await?;
-            let obstacle = match element.aim(needs).await? {
-                Aim::Blocked { obstacle } => obstacle,
-                Aim::Free(spot) => {
+            let obstacle = match hit_test(&element, needs).await? {
+                HitTest::Blocked { obstacle } => obstacle,
+                HitTest::Free(spot) => {
                     if element.frame.is_main()
-                        || gets_the_mouse(&page, &element, spot.point).await?
+                        || receives_mouse(&page, &element, spot.point).await?
                     {
                         let (tab, rect) = (page.id().clone(), spot.rect);
-                        self.browser.emit(BrowserUpdate::Highlight { tab, rect, label });
-                        return Ok(Reached { page, element, point: spot.point });
+                        self.context.emit(BrowserUpdate::Highlight { tab, rect, label });
+                        return Ok(Located { page, element, point: spot.point });
                     }
                     "does not get the mouse".to_owned()
                 }
@@ -74,7 +79,7 @@ impl Call<'_> {
         loop {
             let page = self.page().await?;
             if let Some(element) = self.find_now(&page, target).await? {
-                self.judge.permit(&element.frame.url()).await?;
+                self.guard.permit(&element.frame.url()).await?;
                 return Ok((page, element));
             }
             match target {
@@ -121,19 +126,19 @@ impl Call<'_> {
     pub async fn may_read(&self, page: &Page, frame: &Frame) -> bool {
         let url = frame.url();
         if frame.is_main() || url.starts_with("file:") {
-            return self.judge.permit(&url).await.is_ok();
+            return self.guard.permit(&url).await.is_ok();
         }
         let origin = address::origin(&url);
         if let Ok(Some(verdict)) = page.read(|tab| tab.frame_verdicts.get(&origin).copied()) {
             return verdict;
         }
-        let verdict = self.judge.permit(&url).await.is_ok();
+        let verdict = self.guard.permit(&url).await.is_ok();
         page.take(|tab, _| tab.frame_verdicts.insert(origin, verdict));
         verdict
     }
 
     async fn name_after(&self, element: &Element) -> Result<String> {
-        let name = element.describe().await?;
+        let name = describe(element).await?;
         self.label.lock().subject = name.clone();
         *self.frame.lock() = Some(element.frame.clone());
         Ok(name)
@@ -141,7 +146,7 @@ impl Call<'_> {
 }
 
 /// Input finds its way into a frame only after that was drawn in its place.
-async fn gets_the_mouse(page: &Page, element: &Element, at: Point) -> Result<bool> {
+async fn receives_mouse(page: &Page, element: &Element, at: Point) -> Result<bool> {
     page.move_to(at).await?;
-    element.run("isHovered", &[]).await
+    Ok(element.run("isHovered", &[]).await?)
 }

@@ -7,7 +7,7 @@ mod call;
 mod changes;
 mod inspect;
 mod locate;
-mod look;
+mod query;
 mod report;
 mod scroll;
 
@@ -18,8 +18,8 @@ use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool
 use porthole_workspace::FileKind;
 
 use crate::page::Navigation;
-use crate::{Browser, BrowserError, address};
-use args::{Act, Action, Args, Look};
+use crate::{BrowserContext, BrowserError, address};
+use args::{Act, Action, Args, Query};
 use call::Call;
 
 const DESCRIPTION: &str = "Drive the browser that the user watches. Target an element by a \
@@ -31,7 +31,7 @@ element's source line and CSS; with no target the user points. take_over: ask th
 sign in or the like. close: tab, or all.";
 
 pub struct BrowserTool {
-    browser: Browser,
+    context: BrowserContext,
 }
 
 pub struct Job {
@@ -41,37 +41,37 @@ pub struct Job {
 }
 
 impl Job {
-    /// Whether it asks a server for a page, as against working on the one that is open.
+    /// Whether the job asks a server for a page, as against working on the one that is open.
     pub fn loads_a_page(&self) -> bool {
         matches!(self.action, Action::Act(Act::Go(_) | Act::NewTab(_)))
     }
 }
 
 impl BrowserTool {
-    pub fn new(browser: Browser) -> Self {
-        Self { browser }
+    pub fn new(context: BrowserContext) -> Self {
+        Self { context }
     }
 
-    /// The page that an action goes to or works on. What it meets later is judged then.
+    /// The page that an action goes to or works on. What it meets later is checked then.
     fn url_for(&self, action: &Action) -> Option<String> {
         match action {
             Action::Act(Act::Go(Navigation::To(url)) | Act::NewTab(url)) => Some(url.to_string()),
             Action::Act(Act::Go(Navigation::Back | Navigation::Forward) | Act::SwitchTab(_))
-            | Action::Look(Look::Tabs)
+            | Action::Query(Query::Tabs)
             | Action::AskPick { .. }
             | Action::AskTakeOver { .. }
             | Action::Close { .. } => None,
-            _ => self.browser.active_page().ok().map(|page| page.url()),
+            _ => self.context.active_page().ok().map(|page| page.url()),
         }
     }
 
     /// An error can quote the page, so passwords are hidden in it too.
     fn explain(&self, error: BrowserError) -> ToolError {
-        let message = self.browser.host.secrets.hide(&error.to_string());
+        let message = self.context.browser.secrets.hide(&error.to_string());
         match error {
             BrowserError::Forbidden(_) => ToolError::Refused(message),
             BrowserError::Invalid(_) | BrowserError::Script(_) => ToolError::Invalid(message),
-            _ => ToolError::invalid(message),
+            _ => ToolError::Failed(message.into()),
         }
     }
 }
@@ -101,12 +101,12 @@ impl Tool for BrowserTool {
     }
 
     async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
-        let call = Call::new(&self.browser, cx, job.label, job.granted);
+        let call = Call::new(&self.context, cx, job.label, job.granted);
         let output = tokio::select! {
             output = call.run(job.action) => output.map_err(|error| self.explain(error))?,
             () = cx.cancelled().cancelled() => return Err(ToolError::Cancelled),
         };
-        let text = self.browser.host.secrets.hide(&output.text);
+        let text = self.context.browser.secrets.hide(&output.text);
         Ok(Output { text, ..output })
     }
 }

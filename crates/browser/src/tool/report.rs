@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use porthole_protocol::{DialogKind, Image, Note, PagePrompt, StackFrame, Tone, View};
+use porthole_text::clip;
 use porthole_tool::Output;
 use tokio::time::{Instant, timeout_at};
 
 use super::call::Call;
 use super::changes;
-use super::look::{PageText, WATCHED};
-use crate::clip::clip;
+use super::query::{DIFF_SNAPSHOT, PageText};
 use crate::page::Page;
 use crate::state::{Chooser, Problem, TabState};
 use crate::{BrowserError, Result, address};
@@ -21,7 +21,7 @@ const MAX_NEW_PAGE: usize = 5000;
 const MAX_PROBLEMS: usize = 1900;
 const MAX_PROBLEM: usize = 500;
 /// How long the source lines of a result's errors are looked for.
-const TO_TRACE: Duration = Duration::from_secs(2);
+const SOURCE_TIMEOUT: Duration = Duration::from_secs(2);
 /// A page may go elsewhere just as it is being read.
 const READ_ATTEMPTS: usize = 3;
 
@@ -45,12 +45,15 @@ impl Report {
 
 impl Call<'_> {
     /// Adds how the tab in front now differs from what the agent last saw.
-    pub async fn observe(&self, report: &mut Report, tells_no_change: bool) -> Result<()> {
-        let since = self.browser.store.read(|state| state.clock);
+    pub async fn observe(&self, report: &mut Report, reports_no_change: bool) -> Result<()> {
+        let since = self.context.store.read(|state| state.clock);
         for _ in 0..READ_ATTEMPTS {
             let Some(page) = self.page_to_observe(report).await? else { return Ok(()) };
             let reading = async {
-                tokio::join!(self.read_page(&page, WATCHED, None), self.picture_if_wanted(&page))
+                tokio::join!(
+                    self.read_page(&page, DIFF_SNAPSHOT, None),
+                    self.picture_if_wanted(&page)
+                )
             };
             let (text, picture) = tokio::select! {
                 read = reading => read,
@@ -58,9 +61,11 @@ impl Call<'_> {
                 () = page.until(TabState::is_fetching) => (Err(BrowserError::Gone), None),
             };
             match text {
-                Err(BrowserError::Refused { .. } | BrowserError::Gone) => page.arrive().await?,
+                Err(BrowserError::Refused { .. } | BrowserError::Gone) => {
+                    page.wait_for_navigation().await?
+                }
                 text => {
-                    self.tell_changes(&page, text?, report, tells_no_change)?;
+                    self.report_changes(&page, text?, report, reports_no_change)?;
                     if let Some(image) = picture {
                         self.attach(&page, report, image).await;
                     }
@@ -72,7 +77,7 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// None where there is nothing to read, which the report then explains.
+    /// Gives no page where there is nothing to read, which the report then explains.
     async fn page_to_observe(&self, report: &mut Report) -> Result<Option<Page>> {
         let page = match self.permitted_page().await {
             Ok(page) => page,
@@ -81,7 +86,7 @@ impl Call<'_> {
                 return Ok(None);
             }
             Err(refusal) => {
-                let origin = address::origin(&self.browser.active_page()?.url());
+                let origin = address::origin(&self.context.active_page()?.url());
                 report.say(format!("The tab shows {origin}, which you may not read. {refusal}"));
                 return Ok(None);
             }
@@ -98,14 +103,14 @@ impl Call<'_> {
         Ok(Some(page))
     }
 
-    fn tell_changes(
+    fn report_changes(
         &self,
         page: &Page,
         PageText { mut lines, cut, .. }: PageText,
         report: &mut Report,
-        tells_no_change: bool,
+        reports_no_change: bool,
     ) -> Result<()> {
-        lines.truncate(WATCHED.max_lines);
+        lines.truncate(DIFF_SNAPSHOT.max_lines);
         let before = self.remember(page, lines.clone());
         if before.as_ref().is_none_or(|before| before.url != page.url()) {
             report.say(page.read(heading)?);
@@ -113,12 +118,12 @@ impl Call<'_> {
         match before.map(|before| changes::describe(&before.lines, &lines)) {
             None => {
                 report.say(changes::first_lines(&lines, MAX_NEW_PAGE));
-                if self.browser.store.read(|state| state.tabs.len() > 1) {
+                if self.context.store.read(|state| state.tabs.len() > 1) {
                     report.say(self.list_tabs());
                 }
             }
             Some(Some(changes)) => report.say(changes),
-            Some(None) if !tells_no_change => {}
+            Some(None) if !reports_no_change => {}
             Some(None) if cut => report.say("Nothing changed in the first part of this long page."),
             Some(None) => report.say("The page's text and controls are as before."),
         }
@@ -133,10 +138,10 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// With a text model and no window, nobody would ever see it.
+    /// With a text model and no window, nobody would ever see the picture.
     async fn picture_if_wanted(&self, page: &Page) -> Option<Image> {
         if !self.cx.turn_context().vision
-            && !self.browser.shared().store.read(|state| state.has_panel)
+            && !self.context.browser.shared_context().store.read(|state| state.has_panel)
         {
             return None;
         }
@@ -148,7 +153,7 @@ impl Call<'_> {
         kept.map_err(|error| BrowserError::Invalid(error.to_string()))
     }
 
-    /// Shows a picture to the person, and to the model if nothing in it is closed to the model.
+    /// Shows a picture to the user, and to the model if nothing in it is closed to the model.
     pub async fn attach(&self, page: &Page, report: &mut Report, image: Image) {
         report.view = Some(View::Image { image: image.clone() });
         if !self.cx.turn_context().vision {
@@ -162,15 +167,15 @@ impl Call<'_> {
 
     /// Adds what happened on the side since the last result.
     pub async fn finish(&self, mut report: Report) -> Output {
-        let store = &self.browser.store;
+        let store = &self.context.store;
         for notice in store.update(|state| mem::take(&mut state.agent.notices)) {
             report.failed |= notice.failed;
             report.say(notice.text);
         }
         let is_ours =
-            |tab: &TabState| tab.judge.as_ref().is_some_and(|it| Arc::ptr_eq(it, &self.judge));
+            |tab: &TabState| tab.guard.as_ref().is_some_and(|it| Arc::ptr_eq(it, &self.guard));
         let page =
-            self.browser.active_page().ok().filter(|page| page.read(is_ours).unwrap_or(false));
+            self.context.active_page().ok().filter(|page| page.read(is_ours).unwrap_or(false));
         let mut note = None;
         if let Some(page) = page {
             if page.read(TabState::is_stalled).unwrap_or(false) {
@@ -189,7 +194,7 @@ impl Call<'_> {
             }
         }
         let mut label = self.label.lock().clone();
-        label.subject = self.browser.host.secrets.hide(&label.subject);
+        label.subject = self.context.browser.secrets.hide(&label.subject);
         let Report { mut paragraphs, images, view, failed } = report;
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         let text = paragraphs.join("\n");
@@ -197,11 +202,11 @@ impl Call<'_> {
     }
 
     async fn describe_problems(&self, page: &Page, problems: &[Problem], count: usize) -> String {
-        let deadline = Instant::now() + TO_TRACE;
+        let deadline = Instant::now() + SOURCE_TIMEOUT;
         let mut text = "New errors:".to_owned();
         let mut told = 0;
         for Problem { text: what, stack, count } in problems {
-            let source = timeout_at(deadline, self.browser.source_of(page, stack)).await;
+            let source = timeout_at(deadline, self.context.source_of(page, stack)).await;
             let place = source.ok().flatten().map(|it| it.to_string()).or(served_place(stack));
             let line = describe_entry(&clip(what, MAX_PROBLEM), place, *count);
             if text.len() + line.len() > MAX_PROBLEMS {
@@ -228,7 +233,7 @@ pub(super) fn served_place(stack: &[StackFrame]) -> Option<String> {
 }
 
 pub(super) fn heading(tab: &TabState) -> String {
-    format!("Page {:?} at {}", tab.title, clip(tab.url(), 500))
+    format!("Page {:?} at {}", tab.title, clip(&tab.url(), 500))
 }
 
 pub(super) fn describe_dialog(dialog: &PagePrompt) -> String {

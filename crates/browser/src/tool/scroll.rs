@@ -1,10 +1,11 @@
 //! Scrolls with the wheel, as a user would.
 
+use porthole_cdp::Element;
 use porthole_protocol::Modifiers;
 use serde::Deserialize;
 
 use super::call::Call;
-use crate::page::{Element, Point, Target};
+use crate::page::{Point, Target};
 use crate::{BrowserError, Result};
 
 /// A step leaves a little of what was in view.
@@ -29,7 +30,7 @@ impl Call<'_> {
             None => page.main().find("porthole.scrollerOf(null)").await?,
             Some(target) => {
                 let (_, element) = self.find(&target).await?;
-                element.reveal().await?;
+                page.scroll_into_view(&element).await?;
                 let pane = "function (always) { const pane = porthole.scrollerOf(this); \
                             return always || pane === this ? pane : null }";
                 element.find(pane, &[way.is_some().into()]).await?
@@ -47,7 +48,7 @@ impl Call<'_> {
         let goal = (before.top + by.y).min(before.end).max(0.0);
         let mut after = before;
         for _ in 0..FRAMES_TO_MOVE {
-            scroller.frame.calm().await;
+            page.wait_until_stable(&scroller.frame).await;
             after = state_of(&scroller).await?;
             if (after.top - goal).abs() < 1.0 {
                 break;
@@ -58,7 +59,7 @@ impl Call<'_> {
 }
 
 async fn state_of(scroller: &Element) -> Result<Scroller> {
-    scroller.run("scrollState", &[]).await
+    Ok(scroller.run("scrollState", &[]).await?)
 }
 
 fn distance(way: &str, scroller: &Scroller) -> Result<Point> {

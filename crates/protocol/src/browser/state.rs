@@ -53,7 +53,7 @@ pub struct Tab {
 
 /// A card's own tabs, cookies and storage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct BrowserContext {
+pub struct BrowserContextInfo {
     pub id: String,
     pub title: String,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{BrowserContext, BrowserState, Millis, PageRect, PickUpdate, SourcePlace, TabId};
+use crate::{BrowserContextInfo, BrowserState, Millis, PageRect, PickUpdate, SourcePlace, TabId};
 
 /// A subscription begins with `state`, then `cleared` and the kept entries for each tab, then
 /// `contexts`. It begins again in that way when the contexts change.
@@ -15,7 +15,7 @@ pub enum BrowserUpdate {
     },
     /// The cards that have a context, and which of them the panel shows.
     Contexts {
-        contexts: Vec<BrowserContext>,
+        contexts: Vec<BrowserContextInfo>,
         shown: Option<String>,
     },
     /// The tab has a new document: its console and its requests start afresh.

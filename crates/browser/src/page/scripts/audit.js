@@ -1,8 +1,14 @@
 // @ts-check
-// How the page loaded, and the accessibility problems that can be told without a person.
+// How the page loaded, and the accessibility problems that can be told without a user.
 
-import { isVisible, rootsUnder, shorten, squeeze, tagOf } from "./dom.js";
-import { controlRole, nameOf, statedName } from "./roles.js";
+import {
+  isVisible,
+  rootsUnder,
+  shorten,
+  squeeze,
+  tagOf,
+} from "../../../../cdp/src/injected/dom.js";
+import { controlRole, nameOf, statedName } from "../../../../cdp/src/injected/roles.js";
 
 const MAX_ELEMENTS = 10_000;
 const MAX_EXAMPLES = 3;
@@ -63,7 +69,7 @@ function* problemsOf(element) {
 }
 
 /**
- * By WCAG level AA. Only plain, opaque colours are judged.
+ * Contrast is rated by WCAG level AA, and only for plain, opaque colours.
  * @param {Element} element
  */
 function hasLowContrast(element) {

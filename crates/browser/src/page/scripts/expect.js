@@ -1,16 +1,16 @@
 // @ts-check
 // Finds the targets of a proof's steps, and holds them against what it expects.
 
-import { isVisible, rootsUnder, shorten, squeeze } from "./dom.js";
-import { isPassword } from "./passwords.js";
-import { controlRole, nameOf } from "./roles.js";
-import { shadowOf } from "./shadows.js";
+import { isVisible, rootsUnder, shorten, squeeze } from "../../../../cdp/src/injected/dom.js";
+import { isPassword } from "../../../../cdp/src/injected/passwords.js";
+import { controlRole, nameOf } from "../../../../cdp/src/injected/roles.js";
+import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 
 /** @typedef {{ role?: string, name?: string, selector?: string }} StepTarget */
 /** @typedef {{ text?: string, contains?: string, value?: string, style?: Record<string, string> }} Expected */
 
 const MAX_QUOTED = 200;
-const MOST_NAMED = 12;
+const MAX_NAMED = 12;
 
 /** @type {Record<string, string>} */
 const ROLES_BY_TAG = {
@@ -32,7 +32,7 @@ function anyRoleOf(element) {
 }
 
 /**
- * All that are visible, also in shadow roots.
+ * The visible elements that match, also in shadow roots.
  * @param {StepTarget} target
  * @param {Element} [host] Look only in this element's shadow root.
  */
@@ -50,7 +50,7 @@ export function matching({ role, name, selector }, host) {
  * @param {StepTarget} target
  */
 export function insteadOf({ role }) {
-  const others = role ? matching({ role }).slice(0, MOST_NAMED) : [];
+  const others = role ? matching({ role }).slice(0, MAX_NAMED) : [];
   const names = others.map((other) => `${role} ${JSON.stringify(nameOf(other))}`);
   if (names.length > 0) return `It has ${names.join(", ")}`;
   return `It says ${quoted(shownBy(document.body ?? document.documentElement))}`;

@@ -2,10 +2,10 @@
 // Readies fields for input. The input itself comes from outside, as real events, wherever a
 // keyboard can give it.
 
-import { squeeze } from "./dom.js";
-import { isPassword } from "./passwords.js";
-import { choicesOf, FORMATTED_INPUTS } from "./roles.js";
-import { shadowOf } from "./shadows.js";
+import { squeeze } from "../../../../cdp/src/injected/dom.js";
+import { isPassword } from "../../../../cdp/src/injected/passwords.js";
+import { choicesOf, FORMATTED_INPUTS } from "../../../../cdp/src/injected/roles.js";
+import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 
 /** @typedef {{ next: "done" | "type" | "select" | "key" } | { problem: string }} Readied */
 

@@ -1,17 +1,17 @@
 // @ts-check
 // Scrolling, and telling when the page has stopped changing.
 
-import { ancestry, nextFrame } from "./dom.js";
+import { ancestry, nextFrame } from "../../../../cdp/src/injected/dom.js";
 
 /** A page that never stops changing is not waited for longer. */
-const MAX_RESTLESS_MS = 300;
+const MAX_UNSTABLE_MS = 300;
 
 /** Resolves after the first frame in which the document did not change. */
-export async function calm() {
+export async function waitUntilStable() {
   let changed;
   const observer = new MutationObserver(() => (changed = true));
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  const deadline = performance.now() + MAX_RESTLESS_MS;
+  const deadline = performance.now() + MAX_UNSTABLE_MS;
   do {
     changed = false;
     await nextFrame();

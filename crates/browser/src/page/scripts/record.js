@@ -1,12 +1,12 @@
 // @ts-check
 // Turns real input into the steps of a proof.
 
-import { isVisible, squeeze } from "./dom.js";
+import { isVisible, squeeze } from "../../../../cdp/src/injected/dom.js";
 import { matching } from "./expect.js";
-import { isPassword } from "./passwords.js";
-import { controlRole, isEditor, nameOf } from "./roles.js";
-import { selectorOf } from "./selectors.js";
-import { report } from "./watch.js";
+import { isPassword } from "../../../../cdp/src/injected/passwords.js";
+import { controlRole, isEditor, nameOf } from "../../../../cdp/src/injected/roles.js";
+import { selectorOf } from "../../../../cdp/src/injected/selectors.js";
+import { report } from "../../../../cdp/src/injected/report.js";
 
 const NOT_FILLED = "[type=checkbox], [type=radio], [type=file]";
 
@@ -20,7 +20,7 @@ export function record() {
 }
 
 /**
- * By role and name where those fit no other, since they outlast a change of layout.
+ * Names an element by role and name where those fit no other, since they outlast a new layout.
  * @param {Element} element
  */
 function targetOf(element) {

@@ -1,8 +1,8 @@
 // @ts-check
 // How the agent names an element: by a ref from a snapshot, or by a selector.
 
-import { isVisible, rootsUnder, squeeze } from "./dom.js";
-import { shadowOf } from "./shadows.js";
+import { isVisible, rootsUnder, squeeze } from "../../../../cdp/src/injected/dom.js";
+import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 
 /** @type {WeakMap<Element, string>} */
 const refByElement = new WeakMap();

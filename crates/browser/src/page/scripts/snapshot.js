@@ -1,12 +1,28 @@
 // @ts-check
 // The page as text: a line for each block of text and for each control.
 
-import { childrenOf, isNeverDrawn, isVisible, labelsOf, shorten, squeeze, textOf } from "./dom.js";
+import {
+  childrenOf,
+  isNeverDrawn,
+  isVisible,
+  labelsOf,
+  shorten,
+  squeeze,
+  textOf,
+} from "../../../../cdp/src/injected/dom.js";
 import { refFor } from "./refs.js";
-import { controlRole, isField, MAX_NAME, nameOf, statedName, stateOf, valueOf } from "./roles.js";
-import { hasSuspects, suspect } from "./shadows.js";
+import {
+  controlRole,
+  isField,
+  MAX_NAME,
+  nameOf,
+  statedName,
+  stateOf,
+  valueOf,
+} from "../../../../cdp/src/injected/roles.js";
+import { hasPossibleHosts, notePossibleHost } from "../../../../cdp/src/injected/shadows.js";
 
-/** @typedef {{ lastRef: number, maxLines: number, maxChars: number, maxMs: number }} Budget */
+/** @typedef {{ lastRef: number, maxLines: number, maxChars: number, maxMs: number }} SnapshotLimits */
 /** @typedef {{ shown: boolean, muted: boolean, keepsLines: boolean, pointer: boolean }} Inherited */
 
 const MAX_DEPTH = 400;
@@ -66,11 +82,11 @@ class Walk {
   depth = 0;
   cut = false;
 
-  /** @param {Budget} budget */
-  constructor(budget) {
-    this.budget = budget;
-    this.refs = { last: budget.lastRef };
-    this.deadline = performance.now() + budget.maxMs;
+  /** @param {SnapshotLimits} limits */
+  constructor(limits) {
+    this.limits = limits;
+    this.refs = { last: limits.lastRef };
+    this.deadline = performance.now() + limits.maxMs;
   }
 
   /**
@@ -92,8 +108,8 @@ class Walk {
   isOverBudget() {
     const { lines, chars, text } = this.out;
     return (
-      lines.length >= this.budget.maxLines ||
-      chars + text.length > this.budget.maxChars ||
+      lines.length >= this.limits.maxLines ||
+      chars + text.length > this.limits.maxChars ||
       performance.now() > this.deadline
     );
   }
@@ -104,8 +120,8 @@ class Walk {
    */
   text(whole, { shown, muted, keepsLines }) {
     if (!shown || muted) return;
-    const text = shorten(whole, this.budget.maxChars);
-    const [first = "", ...rest] = keepsLines ? text.split("\n", this.budget.maxLines) : [text];
+    const text = shorten(whole, this.limits.maxChars);
+    const [first = "", ...rest] = keepsLines ? text.split("\n", this.limits.maxLines) : [text];
     this.out.text += first;
     for (const line of rest) {
       this.out.endText();
@@ -125,7 +141,7 @@ class Walk {
     if (!shown && isOperatedFromElsewhere(element)) return this.line(element, controlRole(element));
     if (display === "none" || style.contentVisibility === "hidden") return;
 
-    suspect(element);
+    notePossibleHost(element);
     const pointer = style.cursor === "pointer";
     const keepsLines = /^(pre|break-spaces)/.test(style.whiteSpace);
     const inner = { shown, muted: outer.muted, keepsLines, pointer };
@@ -273,13 +289,19 @@ function likeness(element, gainsPointer) {
 }
 
 /**
- * @param {Budget} budget
+ * @param {SnapshotLimits} limits
  * @param {Element | null} root
  */
-export function snapshot(budget, root = document.body ?? document.documentElement) {
-  const walk = new Walk(budget);
+export function snapshot(limits, root = document.body ?? document.documentElement) {
+  const walk = new Walk(limits);
   if (root) walk.element(root, { shown: true, keepsLines: false, pointer: false, muted: false });
   walk.out.endText();
   const { out, frames, refs, cut } = walk;
-  return { lines: out.lines, frames, lastRef: refs.last, cut, hasSuspects: hasSuspects() };
+  return {
+    lines: out.lines,
+    frames,
+    lastRef: refs.last,
+    cut,
+    hasPossibleHosts: hasPossibleHosts(),
+  };
 }

@@ -1,16 +1,12 @@
 // @ts-check
 // Reports what the page's pixels do not show. The page's own scripts cannot see or call any of it.
 
-import { boundsOf } from "./aim.js";
-import { watchPasswords } from "./passwords.js";
+import { boundsOf } from "../../../../cdp/src/injected/dom.js";
+import { watchPasswords } from "../../../../cdp/src/injected/passwords.js";
+import { report } from "../../../../cdp/src/injected/report.js";
 
 /** @type {HTMLSelectElement | null} */
 let lastSelect = null;
-
-/** @param {object} message */
-export function report(message) {
-  Reflect.get(globalThis, "portholeReport")(JSON.stringify(message));
-}
 
 /** @param {boolean} inPanel The page is shown as a screencast, and not in a window of its own. */
 export function watch(inPanel) {

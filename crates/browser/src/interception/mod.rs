@@ -1,0 +1,130 @@
+//! Holds every request of every tab, frame and worker until it is checked.
+//!
+//! A deny rule holds for all of them. Beyond that, the agent needs permission for each document
+//! that it loads, and for each new origin that its own scripts send to. Only where the user goes
+//! on purpose is not checked.
+
+mod documents;
+mod evaluated;
+mod requests;
+mod sockets;
+mod verdict;
+
+use std::time::Duration;
+
+use porthole_cdp::Session;
+use porthole_cdp::domains::fetch::{ContinueRequestParams, FailRequestParams, RequestId};
+use porthole_cdp::domains::network::ErrorReason;
+use porthole_protocol::TabId;
+use serde::Deserialize;
+use tokio::time::{Instant, sleep};
+
+pub(crate) use evaluated::{EvaluatedDocument, UnloadedDocument};
+pub(crate) use sockets::WebSocketGuard;
+
+use crate::{Browser, BrowserContext};
+
+/// A request can overtake the event that names its initiator, which comes from the page's process.
+const EVENT_DELAY: Duration = Duration::from_millis(500);
+
+/// A request that is about to be sent.
+#[derive(Clone, Default)]
+struct OutgoingRequest {
+    url: String,
+    /// The address of the page or worker that sends it, or empty. No script can forge its origin.
+    referrer: String,
+    /// The request's id in a tab's list of requests.
+    network_id: Option<String>,
+    /// A shared worker or a service worker gives its target's id, and a WebSocket none.
+    frame: String,
+}
+
+/// A request that Chromium holds until it is told to go on.
+struct PausedRequest {
+    root: Session,
+    id: RequestId,
+    request: OutgoingRequest,
+}
+
+struct Initiator {
+    context: BrowserContext,
+    /// There is no tab for a worker that serves several, or once the tab has closed.
+    tab: Option<TabId>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct RequestPaused {
+    request_id: RequestId,
+    request: RequestData,
+    frame_id: String,
+    resource_type: String,
+    network_id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RequestData {
+    url: String,
+    headers: RequestHeaders,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct RequestHeaders {
+    referer: String,
+}
+
+pub(crate) fn on_request_paused(context: &BrowserContext, root: &Session, event: RequestPaused) {
+    let request = OutgoingRequest {
+        url: event.request.url,
+        referrer: event.request.headers.referer,
+        network_id: Some(event.network_id),
+        frame: event.frame_id,
+    };
+    let paused = PausedRequest { root: root.clone(), id: event.request_id, request };
+    if context.browser.storage.answers(root, &paused.id, &paused.request.frame) {
+        return;
+    }
+    match event.resource_type.as_str() {
+        "Document" => documents::hold(context, paused),
+        _ => requests::hold(&context.browser, paused),
+    }
+}
+
+impl PausedRequest {
+    fn resume(&self) {
+        self.root.send(ContinueRequestParams::new(self.id.clone()));
+    }
+
+    fn fail(&self, reason: ErrorReason) {
+        self.root.send(FailRequestParams::new(self.id.clone(), reason));
+    }
+
+    fn known_initiator(&self, browser: &Browser) -> Option<Initiator> {
+        browser.contexts().into_iter().find_map(|context| {
+            let tab = context
+                .store
+                .read(|it| Some(it.tab_with_frame(&self.request.frame)?.id.clone()))?;
+            Some(Initiator { context, tab: Some(tab) })
+        })
+    }
+
+    async fn await_initiator(&self, browser: &Browser) -> Option<Initiator> {
+        let deadline = Instant::now() + EVENT_DELAY;
+        loop {
+            let initiator = self.known_initiator(browser);
+            if initiator.is_some() || Instant::now() > deadline {
+                return initiator;
+            }
+            sleep(Duration::from_millis(5)).await;
+        }
+    }
+}
+
+impl Initiator {
+    /// A request with no known initiator has to pass in every context.
+    fn in_every_context(browser: &Browser) -> Vec<Self> {
+        browser.contexts().into_iter().map(|context| Self { context, tab: None }).collect()
+    }
+}

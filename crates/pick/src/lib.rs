@@ -1,0 +1,164 @@
+//! Pick: from a spot on the page to the element there, and on to the lines that wrote and style it.
+
+mod css;
+mod describe;
+mod error;
+mod inspector;
+mod scripts;
+mod selection;
+mod source;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use porthole_cdp::{Element, FrameTree};
+use porthole_protocol::{
+    ChangedRegion, PageRect, Pick, PickCommand, PickTarget, PickUpdate, SourcePlace, StackFrame,
+};
+use porthole_workspace::Workspace;
+use tokio::sync::Mutex;
+
+use self::inspector::Inspector;
+use self::selection::Selection;
+use self::source::{ResolverCache, SourceResolver};
+pub use error::PickError;
+use error::Result;
+
+/// How long source maps are reused, since an edit can replace them at any time. A pick that is
+/// taken always reads them afresh.
+const HOVER_CACHE_AGE: Duration = Duration::from_secs(10);
+const CONSOLE_CACHE_AGE: Duration = Duration::from_secs(1);
+
+/// A picker's picks have no picture: the owner of the tab adds that.
+pub struct Picker {
+    inspector: Inspector,
+    selection: Mutex<Selection>,
+    hover_resolvers: ResolverCache,
+    console_resolvers: ResolverCache,
+}
+
+impl Default for Picker {
+    fn default() -> Self {
+        let inspector = Inspector::default();
+        Self {
+            selection: Mutex::default(),
+            hover_resolvers: ResolverCache::new(HOVER_CACHE_AGE, inspector.clone()),
+            console_resolvers: ResolverCache::new(CONSOLE_CACHE_AGE, inspector.clone()),
+            inspector,
+        }
+    }
+}
+
+impl Picker {
+    pub async fn command(
+        &self,
+        frames: &FrameTree,
+        project: Option<&Arc<dyn Workspace>>,
+        command: PickCommand,
+    ) -> Result<Option<PickUpdate>> {
+        let mut selection = self.selection.lock().await;
+        let taken = |ticket, pick| Ok(Some(PickUpdate::Taken { ticket, pick: Box::new(pick) }));
+        match command {
+            PickCommand::Leave => {
+                selection.point_at(None);
+                return Ok(None);
+            }
+            PickCommand::Take { ticket } => {
+                let element = selection.element().ok_or(PickError::NothingHighlighted)?;
+                return taken(ticket, self.describe(element, project).await?);
+            }
+            PickCommand::TakeRegion { ticket, bounds } => {
+                return taken(ticket, self.describe_region(frames, bounds, project).await?);
+            }
+            PickCommand::Hover { x, y } => {
+                // If the search fails, a click must not take what was highlighted before.
+                selection.point_at(None);
+                selection.point_at(selection::element_at(frames, x, y).await?);
+            }
+            // Someone who picks with the keyboard alone begins at the top.
+            _ if selection.element().is_none() => {
+                selection.point_at(Some(selection::body_of(&frames.main()).await?));
+            }
+            PickCommand::Parent => selection.parent().await?,
+            PickCommand::Child => selection.child().await?,
+            PickCommand::NextSibling => selection.sibling(1).await?,
+            PickCommand::PreviousSibling => selection.sibling(-1).await?,
+        }
+        let target = match selection.element() {
+            Some(element) => self.highlight(element, project).await?,
+            None => None,
+        };
+        Ok(Some(PickUpdate::Highlighted { target }))
+    }
+
+    pub async fn describe(
+        &self,
+        element: &Element,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Result<Pick> {
+        let resolver = SourceResolver::open(&element.frame, project, self.inspector.clone()).await;
+        let mut pick = describe::pick(element, resolver.as_ref()).await?;
+        pick.rules = css::winning_rules(element, &self.inspector, resolver.as_ref()).await?;
+        Ok(pick)
+    }
+
+    /// Names each area after the element in its middle.
+    pub async fn regions(
+        &self,
+        frames: &FrameTree,
+        areas: Vec<PageRect>,
+        project: &Arc<dyn Workspace>,
+    ) -> Vec<ChangedRegion> {
+        let resolver = ResolverCache::new(HOVER_CACHE_AGE, self.inspector.clone());
+        let mut regions = Vec::new();
+        for bounds in areas {
+            let (x, y) = (bounds.x + bounds.width / 2.0, bounds.y + bounds.height / 2.0);
+            let mut target = None;
+            if let Ok(Some(element)) = selection::element_at(frames, x, y).await {
+                let resolver = resolver.of(&element.frame, Some(project)).await;
+                target = describe::target(&element, resolver.as_deref()).await.ok().flatten();
+            }
+            let (element, source) = target.map(|it| (it.element, it.source)).unwrap_or_default();
+            regions.push(ChangedRegion { bounds, element, source });
+        }
+        regions
+    }
+
+    /// The innermost call of a stack that lies in the project.
+    pub async fn source_of(
+        &self,
+        frames: &FrameTree,
+        project: Option<&Arc<dyn Workspace>>,
+        stack: &[StackFrame],
+    ) -> Option<SourcePlace> {
+        self.console_resolvers.of(&frames.main(), project).await?.of_stack(stack).await
+    }
+
+    async fn highlight(
+        &self,
+        element: &Element,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Result<Option<PickTarget>> {
+        let resolver = self.hover_resolvers.of(&element.frame, project).await;
+        describe::target(element, resolver.as_deref()).await
+    }
+
+    async fn describe_region(
+        &self,
+        frames: &FrameTree,
+        bounds: PageRect,
+        project: Option<&Arc<dyn Workspace>>,
+    ) -> Result<Pick> {
+        let (around, inside) = selection::elements_of_region(frames, bounds).await?;
+        let resolver = SourceResolver::open(&around.frame, project, self.inspector.clone()).await;
+        let mut targets = Vec::new();
+        for element in &inside {
+            targets.extend(describe::target(element, resolver.as_ref()).await?);
+        }
+        Ok(Pick {
+            bounds,
+            region: Some(targets),
+            ..describe::pick(&around, resolver.as_ref()).await?
+        })
+    }
+}

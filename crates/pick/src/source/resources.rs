@@ -1,0 +1,221 @@
+//! What a frame was served: its scripts, its sheets, and their source maps.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use porthole_cdp::Frame;
+use porthole_cdp::domains::io::{self, StreamHandle};
+use porthole_cdp::domains::network::{LoadNetworkResourceOptions, LoadNetworkResourceParams};
+use porthole_cdp::domains::page::{FrameId, GetResourceContentParams};
+use serde::Deserialize;
+use sourcemap::{DecodedMap, SourceMap};
+use tokio::sync::{Mutex, OnceCell};
+use url::Url;
+
+use super::project::name_in;
+use crate::inspector::{Inspector, ParsedScript};
+
+const MAX_DOWNLOAD: usize = 32_000_000;
+
+pub struct PageResources {
+    frame: Frame,
+    pub url: Url,
+    inspector: Inspector,
+    scripts: OnceCell<HashMap<String, ParsedScript>>,
+    maps: Mutex<HashMap<String, Option<Arc<LoadedMap>>>>,
+}
+
+/// A cached resource, or one chunk of a stream.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Content {
+    #[serde(alias = "data")]
+    content: String,
+    base64_encoded: bool,
+    eof: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LoadedResource {
+    resource: Resource,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Resource {
+    stream: Option<StreamHandle>,
+}
+
+pub struct LoadedMap {
+    map: SourceMap,
+    base: Url,
+}
+
+/// A line of a source, with the whole of that source as the page knows it.
+pub struct OriginalPosition {
+    pub name: String,
+    pub text: Option<String>,
+    pub line: u32,
+}
+
+impl PageResources {
+    pub fn new(frame: Frame, url: Url, inspector: Inspector) -> Self {
+        Self { frame, url, inspector, scripts: OnceCell::new(), maps: Mutex::default() }
+    }
+
+    /// Follows a position in a script, counted from 1. A script without a map is its own source.
+    pub async fn original(&self, url: &str, line: u32, column: u32) -> Option<OriginalPosition> {
+        let script = self.scripts().await.get(url);
+        if let Some(script) = script.filter(|script| !script.map_url.is_empty()) {
+            let map = self.script_map(url, script).await?;
+            return map.original(line.checked_sub(1)?, column.checked_sub(1)?);
+        }
+        let name = page_name(&self.own(url)?)?;
+        let text = match self.cached(url).await {
+            Some(text) => text,
+            None if url == self.url.as_str() => return None,
+            None => self.text(url).await.filter(|text| script.is_some_and(|it| it.fits(text)))?,
+        };
+        Some(OriginalPosition { name, text: Some(text), line })
+    }
+
+    /// The frame's HTML. Chromium keeps none that a dev server marked `no-cache`.
+    pub async fn document(&self) -> Option<String> {
+        match self.cached(self.url.as_str()).await {
+            Some(html) => Some(html),
+            None => self.text(self.url.as_str()).await,
+        }
+    }
+
+    /// A resource as the frame got it.
+    async fn cached(&self, url: &str) -> Option<String> {
+        let command = GetResourceContentParams::new(FrameId::new(&self.frame.id), url);
+        let content: Content = self.frame.session.call(command).await.ok()?;
+        Some(String::from_utf8_lossy(&content.bytes()?).into_owned())
+    }
+
+    /// A resource as the server has it now.
+    async fn text(&self, url: &str) -> Option<String> {
+        let bytes = self.download(url).await?;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    /// Reads the map that a script or a sheet at `owner` names.
+    pub async fn map(&self, owner: &str, map_url: &str) -> Option<LoadedMap> {
+        let owner = Url::parse(owner).ok().filter(|url| !url.cannot_be_a_base());
+        let owner = owner.unwrap_or_else(|| self.url.clone());
+        let (bytes, base) = match map_url.strip_prefix("data:") {
+            Some(data) => (BASE64_STANDARD.decode(data.split_once("base64,")?.1).ok()?, owner),
+            None => {
+                let url = owner.join(map_url).ok()?;
+                (self.download(url.as_str()).await?, url)
+            }
+        };
+        let decode = move || match sourcemap::decode_slice(&bytes).ok()? {
+            DecodedMap::Regular(map) => Some(map),
+            DecodedMap::Index(index) => index.flatten().ok(),
+            DecodedMap::Hermes(_) => None,
+        };
+        Some(LoadedMap { map: tokio::task::spawn_blocking(decode).await.ok()??, base })
+    }
+
+    /// The scripts by URL. Of several with one URL, the newest counts.
+    async fn scripts(&self) -> &HashMap<String, ParsedScript> {
+        let list = async || {
+            let scripts = self.inspector.scripts(&self.frame).await.unwrap_or_default();
+            scripts.into_iter().map(|script| (script.url.clone(), script)).collect()
+        };
+        self.scripts.get_or_init(list).await
+    }
+
+    async fn script_map(&self, url: &str, script: &ParsedScript) -> Option<Arc<LoadedMap>> {
+        let is_inline = script.map_url.starts_with("data:");
+        let is_shared = script.map_url.starts_with("http");
+        let key = if is_shared { &script.map_url } else { url };
+        let mut maps = self.maps.lock().await;
+        if let Some(known) = maps.get(key) {
+            return known.clone();
+        }
+        let is_usable = is_inline || !self.was_rebuilt(url, script).await;
+        let map = if is_usable { self.map(url, &script.map_url).await.map(Arc::new) } else { None };
+        maps.insert(key.to_owned(), map.clone());
+        map
+    }
+
+    /// After a rebuild, the map on the server no longer fits the script in the page.
+    async fn was_rebuilt(&self, url: &str, script: &ParsedScript) -> bool {
+        self.text(url).await.is_some_and(|text| !script.fits(&text))
+    }
+
+    fn own(&self, url: &str) -> Option<Url> {
+        let url = Url::parse(url).ok()?;
+        let both_are_files = url.scheme() == "file" && self.url.scheme() == "file";
+        (both_are_files || url.origin() == self.url.origin()).then_some(url)
+    }
+
+    /// No rule is asked about this request, so it goes only to the frame's own origin.
+    async fn download(&self, url: &str) -> Option<Vec<u8>> {
+        let session = &self.frame.session;
+        let options = LoadNetworkResourceOptions { disable_cache: true, include_credentials: true };
+        let frame_id = Some(FrameId::new(&self.frame.id));
+        let command = LoadNetworkResourceParams { frame_id, url: self.own(url)?.into(), options };
+        let stream = session.call::<LoadedResource>(command).await.ok()?.resource.stream?;
+        let read = async {
+            let mut bytes = Vec::new();
+            while bytes.len() <= MAX_DOWNLOAD {
+                let chunk: Content =
+                    session.call(io::ReadParams::new(stream.clone())).await.ok()?;
+                bytes.extend(chunk.bytes()?);
+                if chunk.eof {
+                    return Some(bytes);
+                }
+            }
+            None
+        };
+        let bytes = read.await;
+        session.execute(io::CloseParams::new(stream)).await.ok()?;
+        bytes
+    }
+}
+
+impl ParsedScript {
+    fn fits(&self, text: &str) -> bool {
+        text.encode_utf16().count() as u64 == self.length
+    }
+}
+
+impl LoadedMap {
+    /// Follows a position that is counted from 0.
+    pub fn original(&self, line: u32, column: u32) -> Option<OriginalPosition> {
+        // A lookup falls back on earlier lines, which would give the place of some other code.
+        let token = self.map.lookup_token(line, column).filter(|t| t.get_dst_line() == line)?;
+        Some(OriginalPosition {
+            name: name_in(&self.base.join(token.get_source()?).ok()?)?,
+            text: self.map.get_source_contents(token.get_src_id()).map(str::to_owned),
+            line: token.get_src_line().checked_add(1)?,
+        })
+    }
+}
+
+/// The file that a static server answers a URL with.
+pub fn page_name(url: &Url) -> Option<String> {
+    let name = name_in(url)?;
+    let last = name.rsplit('/').next().unwrap_or_default();
+    Some(match last {
+        "" => format!("{name}index.html"),
+        _ if !last.contains('.') => format!("{name}.html"),
+        _ => name,
+    })
+}
+
+impl Content {
+    fn bytes(&self) -> Option<Vec<u8>> {
+        if self.base64_encoded {
+            return BASE64_STANDARD.decode(&self.content).ok();
+        }
+        Some(self.content.clone().into_bytes())
+    }
+}
