@@ -7,8 +7,11 @@ mod cards;
 mod life;
 mod origins;
 mod panel;
+mod replays;
 mod rig;
+mod secrets;
 mod site;
+mod user;
 
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {

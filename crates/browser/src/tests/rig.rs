@@ -11,26 +11,29 @@ use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use porthole_policy::{Policy, Setup, Verdict};
 use porthole_protocol::{
-    Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Todo,
+    Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Proof,
+    ProofRun, Todo,
 };
 use porthole_tool::{
-    Calls, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
+    Calls, DenyRules, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
     PrepareContext, Progress, Registered, Registry, Result, RunContext, SessionState, SubagentTask,
     ToolError, TurnContext, UserPrompter,
 };
-use porthole_workspace::{LocalOptions, LocalWorkspace};
+use porthole_workspace::{LocalOptions, LocalWorkspace, Workspace};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Browser, BrowserTool, Options};
+use crate::{Browser, BrowserContext, BrowserTool, Options, Replay};
 
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub struct Rig {
     pub browser: Browser,
+    /// The context that the agent works in.
+    pub context: BrowserContext,
     pub folder: PathBuf,
     pub agent: Arc<Agent>,
     pub vision: bool,
@@ -39,8 +42,11 @@ pub struct Rig {
 
 #[derive(Default)]
 pub struct Agent {
-    pub denied: Mutex<Vec<String>>,
-    /// The origins that the gate was asked about.
+    /// The origins that a rule denies.
+    pub denied: Arc<Mutex<Vec<String>>>,
+    /// The origins that need an answer, which is no.
+    pub refused: Mutex<Vec<String>>,
+    /// The origins that the rules were asked about.
     pub judged: Mutex<Vec<String>>,
     pub pictures: Mutex<Vec<Vec<u8>>>,
 }
@@ -51,16 +57,23 @@ impl Rig {
         let folder = scratch.path().canonicalize().unwrap();
         let agent = Arc::<Agent>::default();
         let browser = browser_in(&folder, &agent);
-        Self { browser, folder, agent, vision: false, _scratch: Arc::new(scratch) }
+        Self {
+            context: browser.shared_context(),
+            browser,
+            folder,
+            agent,
+            vision: false,
+            _scratch: Arc::new(scratch),
+        }
     }
 
-    pub fn with(&self, browser: Browser) -> Self {
-        Self { browser, ..self.clone() }
+    pub fn with(&self, context: BrowserContext) -> Self {
+        Self { browser: context.browser.clone(), context, ..self.clone() }
     }
 
     pub async fn call(&self, arguments: Value) -> Result<Output> {
         let mut registry = Registry::default();
-        registry.add(BrowserTool::new(self.browser.clone()));
+        registry.add(BrowserTool::new(self.context.clone()));
         let cx = self.inspect();
         let plan = registry.find("browser").unwrap().prepare(arguments, &cx).await?;
         for access in plan.accesses {
@@ -114,7 +127,7 @@ impl Rig {
         self.tell(json!({ "action": "wait", "text": text, "timeout": 60_000 })).await
     }
 
-    pub async fn person(&self, command: BrowserCommand) {
+    pub async fn user(&self, command: BrowserCommand) {
         self.browser.command(command, None).await.unwrap();
     }
 
@@ -127,7 +140,26 @@ impl Rig {
         next_where(&mut self.browser.updates(), fitting).await
     }
 
-    fn inspect(&self) -> PrepareContext {
+    /// Waits until the tab in front has loaded a page that the user opens.
+    pub async fn user_opens(&self, url: &str) {
+        self.user(BrowserCommand::Open { url: url.to_owned() }).await;
+        self.state(|state| state.tabs.iter().any(|tab| tab.url == url && !tab.loading)).await;
+    }
+
+    pub async fn replay(&self, proof: Proof) -> ProofRun {
+        let replay = Replay {
+            recorded_at: proof.url.clone(),
+            proof,
+            saved_secrets: HashMap::new(),
+            permissions: self.agent.clone(),
+            workspace: self.workspace(),
+            network: None,
+            before: None,
+        };
+        self.browser.replay(replay).await
+    }
+
+    pub fn workspace(&self) -> Arc<dyn Workspace> {
         let workspace = LocalWorkspace::open(LocalOptions {
             root: self.folder.clone(),
             checkpoint_folder: self.folder.join("shadow"),
@@ -136,7 +168,11 @@ impl Rig {
             variables: Default::default(),
             sandbox: false,
         });
-        let situation = TurnContext {
+        Arc::new(workspace.unwrap())
+    }
+
+    fn inspect(&self) -> PrepareContext {
+        let turn = TurnContext {
             vision: self.vision,
             limits: Limits::FULL,
             gate: None,
@@ -151,7 +187,7 @@ impl Rig {
             progress: agent(),
             calls: agent(),
         };
-        PrepareContext::new(Arc::new(workspace.unwrap()), Arc::new(situation), ports)
+        PrepareContext::new(self.workspace(), Arc::new(turn), ports)
     }
 }
 
@@ -169,7 +205,7 @@ pub async fn next_where<T>(
     pick: impl Fn(BrowserUpdate) -> Option<T>,
 ) -> T {
     loop {
-        let update = timeout(PATIENCE, updates.next()).await.expect("no such update came");
+        let update = timeout(TIMEOUT, updates.next()).await.expect("no such update came");
         if let Some(found) = pick(update.unwrap()) {
             return found;
         }
@@ -178,7 +214,7 @@ pub async fn next_where<T>(
 
 /// Whether it came to hold.
 pub async fn eventually(holds: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds() && Instant::now() < deadline {
         sleep(Duration::from_millis(20)).await;
     }
@@ -200,7 +236,20 @@ impl PermissionCheck for Agent {
         if self.denied.lock().contains(&origin) {
             return Err(ToolError::Refused(format!("A rule denies {origin}.")));
         }
+        if self.refused.lock().contains(&origin) {
+            return Err(ToolError::Refused(format!("The user refused {origin}.")));
+        }
         Ok(())
+    }
+
+    fn deny_rules(&self) -> DenyRules {
+        let denied = self.denied.clone();
+        Arc::new(move |access| match access {
+            Access::Origin { origin } if denied.lock().contains(origin) => {
+                Some(format!("A rule denies {origin}."))
+            }
+            _ => None,
+        })
     }
 
     fn may_show(&self, _: &Path) -> bool {
@@ -208,7 +257,7 @@ impl PermissionCheck for Agent {
     }
 }
 
-/// The person answers only through the panel.
+/// The user answers only through the panel.
 #[async_trait]
 impl UserPrompter for Agent {
     async fn ask(&self, _: Ask) -> Result<Answer> {
