@@ -1,77 +1,97 @@
-//! Keeps the server's copies of files as they are on disk, and gathers its errors in them.
+//! Keeps the server's copies of files in step with the disk, and collects their diagnostics.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use gen_lsp_types::{
+    Diagnostic, DidChangeTextDocumentNotification, DidChangeTextDocumentParams,
+    DidCloseTextDocumentNotification, DidCloseTextDocumentParams, DidOpenTextDocumentNotification,
+    DidOpenTextDocumentParams, DidSaveTextDocumentNotification, DidSaveTextDocumentParams,
+    TextDocumentContentChangeWholeDocument, TextDocumentItem, VersionedTextDocumentIdentifier,
+};
 use porthole_text::Document;
 use porthole_tool::PrepareContext;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::client::{Client, Heard};
-use crate::places::uri_of;
+use crate::client::{Client, ServerState};
+use crate::positions::{document_id, uri_of};
 
 pub const MAX_FILE_BYTES: u64 = 4_000_000;
-/// Some servers report errors of syntax first, and those of types a moment later.
-const SECOND_REPORT: Duration = Duration::from_millis(400);
+/// Some servers report syntax errors first, and type errors a moment later.
+const SECOND_REPORT_TIMEOUT: Duration = Duration::from_millis(400);
 
 pub struct OpenDocument {
-    version: u32,
+    version: i32,
     text: String,
 }
 
-/// As the server counts it: no byte order mark, and one kind of line end.
+/// A file's text as the server counts it: no byte order mark, and one kind of line ending.
 pub async fn text_of(path: &Path, cx: &PrepareContext) -> Option<String> {
     Some(Document::new(&cx.read_if_shown(path, MAX_FILE_BYTES).await?).text().to_owned())
 }
 
 impl Client {
-    /// Commands and the person change files too, so all that are open are read again.
-    pub async fn refresh(&self, cx: &PrepareContext) {
+    /// Commands and the user change files too, so every open document is read again.
+    pub async fn sync_open_documents(&self, cx: &PrepareContext) {
         let open: Vec<PathBuf> = self.documents.lock().keys().cloned().collect();
         for path in open {
             match text_of(&path, cx).await {
-                Some(text) => self.show(&path, &text),
-                None => {
-                    self.documents.lock().remove(&path);
-                    let document = json!({ "uri": uri_of(&path) });
-                    self.notify("textDocument/didClose", json!({ "textDocument": document }));
-                }
+                Some(text) => self.sync_document(&path, &text),
+                None => self.close_document(&path),
             }
         }
     }
 
-    pub fn show(&self, path: &Path, text: &str) {
+    /// Opens the document, or sends its text if that has changed.
+    pub fn sync_document(&self, path: &Path, text: &str) {
         let mut documents = self.documents.lock();
         let known = documents.get(path);
         if known.is_some_and(|known| known.text == text) {
             return;
         }
-        let (uri, version) = (uri_of(path), known.map_or(1, |known| known.version + 1));
-        self.heard().send_modify(|heard| drop(heard.diagnostics.remove(path)));
-        if version == 1 {
-            let language = self.language.name_for(path);
-            let document =
-                json!({ "uri": uri, "version": 1, "languageId": language, "text": text });
-            self.notify("textDocument/didOpen", json!({ "textDocument": document }));
-        } else {
-            let document = json!({ "uri": uri, "version": version });
-            let change = json!({ "textDocument": document, "contentChanges": [{ "text": text }] });
-            self.notify("textDocument/didChange", change);
-            self.notify("textDocument/didSave", json!({ "textDocument": { "uri": uri } }));
+        let version = known.map_or(1, |known| known.version + 1);
+        self.state().send_modify(|state| drop(state.diagnostics.remove(path)));
+        match known {
+            None => self.send_opened(path, version, text.to_owned()),
+            Some(_) => self.send_changed(path, version, text.to_owned()),
         }
         documents.insert(path.to_owned(), OpenDocument { version, text: text.to_owned() });
     }
 
-    /// Gives none where the server has said nothing of the file within `patience`.
-    pub async fn diagnostics(&self, path: &Path, patience: Duration) -> Option<Vec<Value>> {
-        let mut heard = self.heard().subscribe();
-        if !heard.borrow().diagnostics.contains_key(path) {
-            let has_spoken =
-                |heard: &Heard| heard.diagnostics.contains_key(path) || heard.has_ended;
-            drop(timeout(patience, heard.wait_for(has_spoken)).await.ok()?);
-            let _ = timeout(SECOND_REPORT, heard.changed()).await;
+    fn send_opened(&self, path: &Path, version: i32, text: String) {
+        let language_id = self.language.id_for(path).unwrap_or_default().into();
+        let text_document = TextDocumentItem { uri: uri_of(path), language_id, version, text };
+        self.notify::<DidOpenTextDocumentNotification>(DidOpenTextDocumentParams { text_document });
+    }
+
+    fn send_changed(&self, path: &Path, version: i32, text: String) {
+        let text_document_identifier = document_id(path);
+        self.notify::<DidChangeTextDocumentNotification>(DidChangeTextDocumentParams {
+            text_document: VersionedTextDocumentIdentifier { version, text_document_identifier },
+            content_changes: vec![TextDocumentContentChangeWholeDocument { text }.into()],
+        });
+        self.notify::<DidSaveTextDocumentNotification>(DidSaveTextDocumentParams {
+            text_document: document_id(path),
+            text: None,
+        });
+    }
+
+    fn close_document(&self, path: &Path) {
+        self.documents.lock().remove(path);
+        self.notify::<DidCloseTextDocumentNotification>(DidCloseTextDocumentParams {
+            text_document: document_id(path),
+        });
+    }
+
+    /// Returns `None` if the server publishes nothing for the file within `limit`.
+    pub async fn diagnostics(&self, path: &Path, limit: Duration) -> Option<Vec<Diagnostic>> {
+        let mut state = self.state().subscribe();
+        if !state.borrow().diagnostics.contains_key(path) {
+            let has_reported =
+                |state: &ServerState| state.diagnostics.contains_key(path) || state.has_ended;
+            drop(timeout(limit, state.wait_for(has_reported)).await.ok()?);
+            let _ = timeout(SECOND_REPORT_TIMEOUT, state.changed()).await;
         }
-        heard.borrow().diagnostics.get(path).cloned()
+        state.borrow().diagnostics.get(path).cloned()
     }
 }

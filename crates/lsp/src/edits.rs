@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use gen_lsp_types::{DocumentChange, Edit, TextEdit, Uri, WorkspaceEdit};
 use porthole_protocol::FileDiff;
 use porthole_text::{Document, Splice, content_hash, diff, normalize};
 use porthole_tool::{PrepareContext, Result};
 use porthole_workspace::FileWrite;
-use serde_json::Value;
 
 use crate::documents::MAX_FILE_BYTES;
 use crate::error::LspError;
-use crate::places::{offset_of, path_of};
-use crate::queries::listed;
+use crate::positions::{offset_of, path_of};
 
 #[derive(Default)]
 pub struct Edits {
@@ -21,13 +20,13 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// `moved` is a file that moves too, and its new place.
+    /// `moved` is the old and the new path of a file that also moves.
     pub async fn of(
-        edit: &Value,
+        edit: Option<WorkspaceEdit>,
         moved: Option<(&Path, &Path)>,
         cx: &PrepareContext,
     ) -> Result<Self> {
-        let mut by_file = by_file(edit)?;
+        let mut by_file = by_file(edit.unwrap_or_default())?;
         if let Some((from, _)) = moved {
             by_file.entry(from.to_owned()).or_default();
         }
@@ -62,28 +61,38 @@ impl Edits {
     }
 }
 
-fn by_file(edit: &Value) -> Result<BTreeMap<PathBuf, Vec<&Value>>, LspError> {
-    let plain = edit["changes"].as_object().into_iter().flatten();
-    let plain = plain.map(|(uri, edits)| (path_of(&uri.as_str().into()), edits));
-    let versioned = listed(&edit["documentChanges"]);
-    let versioned = versioned.map(|it| (path_of(&it["textDocument"]["uri"]), &it["edits"]));
-    let mut by_file: BTreeMap<PathBuf, Vec<&Value>> = BTreeMap::new();
-    for (path, edits) in plain.chain(versioned) {
-        let path =
-            path.ok_or_else(|| LspError::BadEdit("it moves, makes or deletes files".into()))?;
-        by_file.entry(path).or_default().extend(listed(edits));
+fn by_file(edit: WorkspaceEdit) -> Result<BTreeMap<PathBuf, Vec<TextEdit>>, LspError> {
+    let mut by_uri: Vec<(Uri, Vec<TextEdit>)> = edit.changes.into_iter().flatten().collect();
+    for change in edit.document_changes.into_iter().flatten() {
+        let DocumentChange::TextDocumentEdit(change) = change else {
+            return Err(LspError::BadEdit("it moves, makes or deletes files".into()));
+        };
+        let edits = change.edits.into_iter().map(text_edit).collect::<Result<_, _>>()?;
+        by_uri.push((change.text_document.text_document_identifier.uri, edits));
+    }
+    let mut by_file: BTreeMap<PathBuf, Vec<TextEdit>> = BTreeMap::new();
+    for (uri, edits) in by_uri {
+        let path = path_of(&uri).ok_or_else(|| LspError::BadEdit(format!("{uri} is no file")))?;
+        by_file.entry(path).or_default().extend(edits);
     }
     Ok(by_file)
 }
 
-fn apply(bytes: &[u8], changes: &[&Value]) -> Result<Vec<u8>, LspError> {
+fn text_edit(edit: Edit) -> Result<TextEdit, LspError> {
+    match edit {
+        Edit::TextEdit(edit) => Ok(edit),
+        Edit::AnnotatedTextEdit(annotated) => Ok(annotated.text_edit),
+        Edit::SnippetTextEdit(_) => Err(LspError::BadEdit("it inserts a snippet".into())),
+    }
+}
+
+fn apply(bytes: &[u8], edits: &[TextEdit]) -> Result<Vec<u8>, LspError> {
     let document = Document::new(bytes);
-    let splice = |change: &&Value| {
-        let [start, end] =
-            ["start", "end"].map(|it| offset_of(document.text(), &change["range"][it]));
-        let text = normalize(change["newText"].as_str().unwrap_or_default()).into_owned();
-        Splice { range: start..end.max(start), text }
+    let splice = |edit: &TextEdit| {
+        let start = offset_of(document.text(), edit.range.start);
+        let end = offset_of(document.text(), edit.range.end);
+        Splice { range: start..end.max(start), text: normalize(&edit.new_text).into_owned() }
     };
-    let spliced = document.splice(changes.iter().map(splice).collect());
+    let spliced = document.splice(edits.iter().map(splice).collect());
     spliced.map_err(|error| LspError::BadEdit(error.to_string()))
 }

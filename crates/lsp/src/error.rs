@@ -6,8 +6,10 @@ pub enum LspError {
     UnknownLanguage(String),
     #[error("{0} is not installed. Ask the user to put it on the PATH, or use grep and edit.")]
     NotInstalled(&'static str),
-    #[error("{program} has ended, and starts again at the next call.{last_words}")]
-    Ended { program: &'static str, last_words: String },
+    #[error("{program} has ended, and starts again at the next call.{stderr_tail}")]
+    Ended { program: &'static str, stderr_tail: String },
+    #[error("{program} sent a response that is not valid LSP ({source}). Use grep and edit.")]
+    BadResponse { program: &'static str, source: serde_json::Error },
     #[error("{0} did not answer in time. It may still be reading the project: try again.")]
     TooSlow(&'static str),
     #[error("{program} refused: {message}")]

@@ -6,22 +6,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use gen_lsp_types::{Diagnostic, DiagnosticSeverity};
 use parking_lot::Mutex;
 use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
-use serde_json::Value;
 
 use crate::documents::text_of;
 use crate::queries::describe_diagnostic;
 use crate::servers::Pool;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const DIAGNOSTICS_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_FILES: usize = 2;
 const MAX_ERRORS: usize = 10;
 
 pub struct NewErrors {
     pool: Arc<Pool>,
     /// Each file's errors just before it is edited.
-    before: Mutex<HashMap<PathBuf, Vec<Value>>>,
+    before: Mutex<HashMap<PathBuf, Vec<Diagnostic>>>,
 }
 
 impl NewErrors {
@@ -29,12 +29,12 @@ impl NewErrors {
         Self { pool, before: Mutex::default() }
     }
 
-    async fn errors_in(&self, path: &Path, cx: &PrepareContext) -> Option<Vec<Value>> {
+    async fn errors_in(&self, path: &Path, cx: &PrepareContext) -> Option<Vec<Diagnostic>> {
         let client = self.pool.running(cx.root(), path)?;
-        client.refresh(cx).await;
-        client.show(path, &text_of(path, cx).await?);
-        let mut found = client.diagnostics(path, PATIENCE).await?;
-        found.retain(|diagnostic| diagnostic["severity"] == 1);
+        client.sync_open_documents(cx).await;
+        client.sync_document(path, &text_of(path, cx).await?);
+        let mut found = client.diagnostics(path, DIAGNOSTICS_TIMEOUT).await?;
+        found.retain(|diagnostic| diagnostic.severity == Some(DiagnosticSeverity::Error));
         Some(found)
     }
 }
@@ -54,9 +54,9 @@ impl ToolHook for NewErrors {
                 self.before.lock().insert(path.clone(), errors);
                 continue;
             }
-            // An edit moves lines, so an error is known by its words.
+            // An edit moves lines, so an error is identified by its message.
             let old = self.before.lock().remove(path).unwrap_or_default();
-            errors.retain(|error| old.iter().all(|old| old["message"] != error["message"]));
+            errors.retain(|error| old.iter().all(|old| old.message != error.message));
             let file = cx.display(path);
             lines.extend(errors.iter().take(MAX_ERRORS).map(|it| describe_diagnostic(&file, it)));
         }

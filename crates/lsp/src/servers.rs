@@ -1,4 +1,4 @@
-//! Which server knows which files, and those that run.
+//! Which server handles which files, and the pool of running servers.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::error::LspError;
 pub struct Language {
     pub program: &'static str,
     flags: &'static str,
-    /// Each file extension, with the protocol's name for its language.
+    /// Each file extension, with its LSP language id.
     files: &'static [(&'static str, &'static str)],
 }
 
@@ -45,16 +45,16 @@ const LANGUAGES: [Language; 5] = [
 ];
 
 impl Language {
-    pub fn name_for(&self, path: &Path) -> Option<&'static str> {
+    pub fn id_for(&self, path: &Path) -> Option<&'static str> {
         let extension = path.extension()?;
         self.files.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|it| it.1)
     }
 
     fn of(path: &Path) -> Option<&'static Self> {
-        LANGUAGES.iter().find(|language| language.name_for(path).is_some())
+        LANGUAGES.iter().find(|language| language.id_for(path).is_some())
     }
 
-    /// The project's own comes first.
+    /// Prefers the project's own copy of the server to one on the PATH.
     async fn command(&self, launcher: &dyn Launcher) -> Result<String> {
         for name in [&format!("node_modules/.bin/{}", self.program), self.program] {
             if launcher.has_program(name).await? {
@@ -65,7 +65,7 @@ impl Language {
     }
 }
 
-/// Starts a server as the project's rules and sandbox have it.
+/// Starts a server under the project's rules, in its sandbox.
 #[async_trait]
 pub trait Launcher: Send + Sync {
     async fn is_sandboxed(&self) -> bool;
@@ -83,13 +83,13 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn close(&self, is_meant: impl Fn(&Path) -> bool) {
-        self.running.lock().retain(|(root, _), _| !is_meant(root));
+    pub fn close(&self, should_close: impl Fn(&Path) -> bool) {
+        self.running.lock().retain(|(root, _), _| !should_close(root));
     }
 
     pub(crate) fn running(&self, root: &Path, file: &Path) -> Option<Arc<Client>> {
         let key = (root.to_owned(), Language::of(file)?.program);
-        self.running.lock().get(&key).filter(|client| !client.heard().borrow().has_ended).cloned()
+        self.running.lock().get(&key).filter(|client| !client.state().borrow().has_ended).cloned()
     }
 
     pub(crate) async fn client(

@@ -1,18 +1,22 @@
 use std::sync::Arc;
 
+use gen_lsp_types::{
+    CodeActionContext, CodeActionKind, CodeActionParams, CodeActionRequest, CodeActionResponse,
+    FileRename, Position, Range, RenameFilesParams, RenameParams, RenameRequest,
+    WillRenameFilesRequest,
+};
 use porthole_protocol::{Access, Label, View};
 use porthole_text::Document;
 use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::documents::MAX_FILE_BYTES;
 use crate::edits::Edits;
 use crate::error::LspError;
-use crate::places::{position_at, uri_of};
-use crate::queries::{Query, listed};
+use crate::positions::{document_id, position_at, uri_of};
+use crate::queries::Query;
 use crate::servers::{Launcher, Pool};
 
 pub struct Lsp {
@@ -49,7 +53,7 @@ enum Action {
 }
 
 pub enum Job {
-    Tell(String),
+    Report(String),
     Write(Vec<FileWrite>),
 }
 
@@ -73,16 +77,18 @@ impl Tool for Lsp {
         let bytes = cx.read(&path, MAX_FILE_BYTES).await?;
         let text = Document::new(&bytes).text().to_owned();
         let client = self.pool.client(&path, self.launcher.as_ref(), cx).await?;
-        client.refresh(cx).await;
-        client.show(&path, &text);
+        client.sync_open_documents(cx).await;
+        client.sync_document(&path, &text);
         client.wait_until_idle().await;
 
         let query = Query { client: &client, path: &path, text: &text, cx };
         let subject = args.symbol.clone().unwrap_or(file);
         let edits = match answer(&query, &args).await? {
             Answer::Edits(edits) if !edits.writes.is_empty() => edits,
-            Answer::Edits(_) => return Ok(telling("There is nothing to change.".into(), subject)),
-            Answer::Words(words) => return Ok(telling(words, subject)),
+            Answer::Edits(_) => {
+                return Ok(report_plan("There is nothing to change.".into(), subject));
+            }
+            Answer::Text(text) => return Ok(report_plan(text, subject)),
         };
         let accesses =
             edits.writes.iter().map(|it| Access::Write { path: it.path.clone() }).collect();
@@ -93,7 +99,7 @@ impl Tool for Lsp {
 
     async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         match job {
-            Job::Tell(words) => Ok(Output::text(words)),
+            Job::Report(text) => Ok(Output::text(text)),
             Job::Write(writes) => {
                 let files: Vec<String> =
                     writes.iter().map(|write| cx.display(&write.path)).collect();
@@ -105,26 +111,26 @@ impl Tool for Lsp {
 }
 
 enum Answer {
-    Words(String),
+    Text(String),
     Edits(Edits),
 }
 
-fn telling(words: String, subject: String) -> Plan<Job> {
-    let words = if words.trim().is_empty() { "There are none.".to_owned() } else { words };
-    Plan::new(Job::Tell(words), Label::new("Looking up", "Looked up", subject))
+fn report_plan(text: String, subject: String) -> Plan<Job> {
+    let text = if text.trim().is_empty() { "There are none.".to_owned() } else { text };
+    Plan::new(Job::Report(text), Label::new("Looking up", "Looked up", subject))
 }
 
 async fn answer(query: &Query<'_>, args: &Args) -> Result<Answer> {
     let position = || query.locate(args.symbol.as_deref(), args.line, args.column);
     let new_name = || args.new_name.as_deref().ok_or(LspError::Missing("newName"));
-    Ok(Answer::Words(match args.action {
-        Action::Definition => query.definition(&position().await?).await?,
-        Action::References => query.references(&position().await?).await?,
-        Action::Hover => query.hover(&position().await?).await?,
-        Action::Impact => query.impact(&position().await?).await?,
+    Ok(Answer::Text(match args.action {
+        Action::Definition => query.definition(position().await?).await?,
+        Action::References => query.references(position().await?).await?,
+        Action::Hover => query.hover(position().await?).await?,
+        Action::Impact => query.impact(position().await?).await?,
         Action::Context => {
             let at = position().await?;
-            [query.definition(&at).await?, query.hover(&at).await?, query.impact(&at).await?]
+            [query.definition(at).await?, query.hover(at).await?, query.impact(at).await?]
                 .join("\n\n")
         }
         Action::Diagnostics => query.diagnostics().await?,
@@ -133,14 +139,20 @@ async fn answer(query: &Query<'_>, args: &Args) -> Result<Answer> {
             None => query.outline().await?,
         },
         Action::Rename => {
-            let params = json!({ "position": position().await?, "newName": new_name()? });
-            return Edits::of(&query.ask("rename", params).await?, None, query.cx)
-                .await
-                .map(Answer::Edits);
+            return rename(query, position().await?, new_name()?).await.map(Answer::Edits);
         }
         Action::MoveFile => return move_file(query, new_name()?).await.map(Answer::Edits),
         Action::OrganizeImports => return organize_imports(query).await.map(Answer::Edits),
     }))
+}
+
+async fn rename(query: &Query<'_>, position: Position, new_name: &str) -> Result<Edits> {
+    let params = RenameParams {
+        text_document_position_params: query.at(position),
+        new_name: new_name.to_owned(),
+        work_done_progress_params: Default::default(),
+    };
+    Edits::of(query.client.request::<RenameRequest>(params).await?, None, query.cx).await
 }
 
 async fn move_file(query: &Query<'_>, to: &str) -> Result<Edits> {
@@ -148,16 +160,24 @@ async fn move_file(query: &Query<'_>, to: &str) -> Result<Edits> {
     if query.cx.stat(&to).await?.is_some() {
         return Err(LspError::Missing("a newName at which there is no file yet").into());
     }
-    let files = json!({ "files": [{ "oldUri": uri_of(query.path), "newUri": uri_of(&to) }] });
-    let edit = query.client.request("workspace/willRenameFiles", files).await?;
-    Edits::of(&edit, Some((query.path, &to)), query.cx).await
+    let files = vec![FileRename { old_uri: uri_of(query.path), new_uri: uri_of(&to) }];
+    let edit = query.client.request::<WillRenameFilesRequest>(RenameFilesParams { files }).await?;
+    Edits::of(edit, Some((query.path, &to)), query.cx).await
 }
 
 async fn organize_imports(query: &Query<'_>) -> Result<Edits> {
-    let [start, end] = [0, query.text.len()].map(|offset| position_at(query.text, offset));
-    let context = json!({ "diagnostics": [], "only": ["source.organizeImports"] });
-    let params = json!({ "range": { "start": start, "end": end }, "context": context });
-    let actions = query.ask("codeAction", params).await?;
-    let edit = listed(&actions).find_map(|action| action.get("edit"));
-    Edits::of(edit.unwrap_or(&Value::Null), None, query.cx).await
+    let only = Some(vec![CodeActionKind::SourceOrganizeImports]);
+    let params = CodeActionParams {
+        text_document: document_id(query.path),
+        range: Range { start: Position::default(), end: position_at(query.text, query.text.len()) },
+        context: CodeActionContext { only, ..Default::default() },
+        work_done_progress_params: Default::default(),
+        partial_result_params: Default::default(),
+    };
+    let actions = query.client.request::<CodeActionRequest>(params).await?;
+    let edit = actions.into_iter().flatten().find_map(|action| match action {
+        CodeActionResponse::CodeAction(action) => action.edit,
+        CodeActionResponse::Command(_) => None,
+    });
+    Edits::of(edit, None, query.cx).await
 }

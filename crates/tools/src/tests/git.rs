@@ -78,7 +78,10 @@ async fn no_program_from_the_repositorys_config_runs() {
         project.text("git_context", ask(action, "café *", "")).await;
     }
     project.shell("test ! -e ../program.ran && cmp .git/index ../index");
-    project.shell("git diff || test -e ../program.ran");
+
+    // The control: plain git does run the program, whether or not its diff then succeeds.
+    project.shell("git diff || true");
+    project.shell("test -e ../program.ran");
 }
 
 #[tokio::test]
