@@ -27,11 +27,9 @@ struct Args {
 
 impl Tool for EveryShape {
     type Args = Args;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        Spec { name: "every_shape", key: "every_shape", description: "", deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new("every_shape", "");
 
     async fn prepare(&self, _: Args, _: &PrepareContext) -> Result<Plan<()>> {
         unreachable!("its arguments are only parsed")

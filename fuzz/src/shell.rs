@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use porthole_policy::{Policy, Setup};
+use porthole_policy::{Policy, PolicyConfig};
 use porthole_protocol::{Access, Action, Layer, Rule, RuleSource};
 
 const ROOT: &str = "/home/user/shop";
@@ -13,12 +13,12 @@ static POLICY: LazyLock<Policy> = LazyLock::new(|| {
         RuleSource { layer: Layer::User, file: None, line: None, agent: None, tighten_only: false };
     let rule = Rule { key: "bash".into(), pattern: "touch *".into(), action: Action::Deny, source };
     let home = Some("/home/user".into());
-    Policy::new(Setup {
+    Policy::new(PolicyConfig {
         root: ROOT.into(),
         home,
         rules: vec![rule],
         sandboxed: true,
-        ..Setup::default()
+        ..PolicyConfig::default()
     })
 });
 

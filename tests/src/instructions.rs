@@ -1,6 +1,6 @@
 //! Skills, commands, conventions and the instructions of subfolders.
 
-use porthole_protocol::request::ListShortcuts;
+use porthole_protocol::request::ListPromptCompletions;
 use porthole_testkit::Step;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ async fn commands_and_subagents_are_suggested_and_expanded() {
     desk.fixture.write(".claude/commands/review.md", "Review $1 for $2.");
     desk.fixture.config(json!({ "agent": { "general": { "hidden": true } } }));
     let project = desk.fixture.project().to_owned();
-    let shortcuts = desk.engine.call(ListShortcuts { project }).await.unwrap();
+    let shortcuts = desk.engine.call(ListPromptCompletions { project }).await.unwrap();
     assert_eq!(shortcuts.commands[0].name, "review");
     assert_eq!(shortcuts.subagents.iter().map(|it| &it.name).collect::<Vec<_>>(), ["explore"]);
 

@@ -1,8 +1,10 @@
-//! Writes the pages in `docs/reference`, and fails when they no longer match the code.
+//! Writes the pages in `docs/reference` and the tables that follow from the tools' specs, and fails
+//! when they no longer match the code.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use porthole_engine::built_in_tools;
 use porthole_protocol::Mode;
 use serde_json::{Value, json};
 
@@ -26,11 +28,20 @@ Every key of `porthole.json`. [Config](../config.md) says where the files are an
 
 fn assert_current(page: &str, text: &str) {
     let text = format!("<!-- Generated. To refresh it: {REFRESH} -->\n\n{text}");
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference").join(page);
+    assert_file_current(&format!("docs/reference/{page}"), &text);
+}
+
+fn assert_source_current(path: &str, code: &str) {
+    let header = format!("// Generated from the tools' specs. To refresh it:\n// {REFRESH}");
+    assert_file_current(path, &format!("{header}\n\n{code}"));
+}
+
+fn assert_file_current(path: &str, text: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
     if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(&file, &text).unwrap();
+        std::fs::write(&file, text).unwrap();
     }
-    assert!(std::fs::read_to_string(file).unwrap() == text, "{page} is stale. Run: {REFRESH}");
+    assert!(std::fs::read_to_string(file).unwrap() == text, "{path} is stale. Run: {REFRESH}");
 }
 
 /// A row for each field of a JSON Schema, at any depth.
@@ -132,9 +143,45 @@ async fn the_tool_reference_is_what_a_model_is_told() {
 
     let mut page = TOOLS_PREFACE.to_owned();
     for (name, tool) in tools {
+        let is_listed = built_in_tools().iter().any(|spec| spec.name == name);
+        assert!(is_listed, "{name} is offered, but is missing from its crate's SPECS");
         let deferred = if at_hand.contains(&name) { "" } else { "*Deferred.* " };
         page += &format!("\n## {name}\n\n{deferred}{}\n", plain(&tool["description"]));
         page += &table(&tool["parameters"]);
     }
     assert_current("tools.md", &page);
+}
+
+#[test]
+fn the_config_knows_each_tools_key_and_its_names_in_claude_code() {
+    let mut code = "/// Each tool's name, its permission key, and its names in Claude Code.\n\
+                    pub const TOOLS: &[(&str, &str, &[&str])] = &[\n"
+        .to_owned();
+    for tool in built_in_tools() {
+        if tool.key != tool.name || !tool.claude_code_names.is_empty() {
+            code +=
+                &format!("    ({:?}, {:?}, &{:?}),\n", tool.name, tool.key, tool.claude_code_names);
+        }
+    }
+    assert_source_current("crates/config/src/tool_names/generated.rs", &(code + "];\n"));
+}
+
+#[test]
+fn the_window_knows_each_tools_kind() {
+    let (mut kinds, mut rows) = (BTreeSet::new(), String::new());
+    for tool in built_in_tools() {
+        let kind = format!("{:?}", tool.kind).to_lowercase();
+        // The window takes every tool that it does not know for one of this kind.
+        if kind != "other" {
+            rows += &format!("  [\"{}\", \"{kind}\"],\n", tool.name);
+        }
+        kinds.insert(format!("\n  | \"{kind}\""));
+    }
+    let kinds: String = kinds.into_iter().collect();
+    let code = format!(
+        "export type ToolKind ={kinds};\n\n\
+         const KINDS = new Map<string, ToolKind>([\n{rows}]);\n\n\
+         export function kindOf(tool: string): ToolKind {{\n  return KINDS.get(tool) ?? \"other\";\n}}\n"
+    );
+    assert_source_current("ui/src/api/toolKinds.ts", &code);
 }

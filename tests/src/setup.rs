@@ -1,6 +1,6 @@
 //! The agent and the settings pages change agents, skills, loops and the config.
 
-use porthole_protocol::request::{ChangeSetup, ListSetup};
+use porthole_protocol::request::{ChangeConfig, ListConfigEntries};
 use porthole_protocol::*;
 use porthole_testkit::Step;
 use serde_json::{Value, json};
@@ -12,11 +12,11 @@ const CONFIG: &str =
 
 async fn change(
     desk: &Desk,
-    (action, kind, name): (SetupAction, SetupKind, &str),
+    (action, kind, name): (ConfigAction, ConfigEntryKind, &str),
     value: Value,
 ) -> Result<FileDiff, Failure> {
-    let change = SetupChange { kind, name: name.to_owned(), action, value };
-    desk.engine.call(ChangeSetup { project: desk.fixture.project().to_owned(), change }).await
+    let change = ConfigChange { kind, name: name.to_owned(), action, value };
+    desk.engine.call(ChangeConfig { project: desk.fixture.project().to_owned(), change }).await
 }
 
 #[tokio::test]
@@ -60,22 +60,26 @@ async fn an_update_changes_only_what_it_names() {
     let path = ".porthole/agent/taster.md";
     desk.fixture
         .write(path, "---\n# Warm on purpose\ntemperature: 0.9\ncolor: teal\n---\nTaste it.\n");
-    let taster = |action| (action, SetupKind::Agent, "taster");
-    change(&desk, taster(SetupAction::Update), json!({ "color": "red" })).await.unwrap();
+    let taster = |action| (action, ConfigEntryKind::Agent, "taster");
+    change(&desk, taster(ConfigAction::Update), json!({ "color": "red" })).await.unwrap();
     assert_has(&desk.fixture.read(path), "# Warm on purpose\ntemperature: 0.9\n");
 
     let project = desk.fixture.project().to_owned();
-    let agents = desk.engine.call(ListSetup { project, kind: SetupKind::Agent }).await.unwrap();
+    let agents = desk
+        .engine
+        .call(ListConfigEntries { project, kind: ConfigEntryKind::Agent })
+        .await
+        .unwrap();
     let value = &agents.iter().find(|agent| agent.name == "taster").unwrap().value;
     assert_eq!([&value["color"], &value["prompt"]], ["red", "Taste it."]);
-    change(&desk, taster(SetupAction::Delete), Value::Null).await.unwrap();
+    change(&desk, taster(ConfigAction::Delete), Value::Null).await.unwrap();
     assert!(!desk.fixture.has(path));
 }
 
 #[tokio::test]
 async fn a_bad_change_names_its_cause_and_writes_nothing() {
-    use SetupAction::*;
-    use SetupKind::*;
+    use ConfigAction::*;
+    use ConfigEntryKind::*;
     let desk = Desk::new([]).await;
     desk.fixture.write("porthole.json", CONFIG);
     desk.fixture.write(".porthole/agent/taster.md", "Taste it.");

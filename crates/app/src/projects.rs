@@ -8,7 +8,7 @@ use porthole_protocol::request::{
     ReadSource, TrustProject,
 };
 use porthole_protocol::{
-    AgentSummary, ErrorCode, FolderListing, Handle, Preset, Project, RecentProject, Shortcut,
+    AgentSummary, ErrorCode, FolderListing, Handle, NamedItem, Preset, Project, RecentProject,
     Trust, bad_request, failure,
 };
 use porthole_services::Step;
@@ -174,8 +174,8 @@ fn selectable_agent(agent: &Agent) -> Option<AgentSummary> {
     (!agent.hidden && agent.mode != AgentMode::Subagent).then_some(summary)
 }
 
-fn listed_loop((name, found): (&String, &Loop)) -> Shortcut {
-    Shortcut { name: name.clone(), description: found.description.clone() }
+fn listed_loop((name, found): (&String, &Loop)) -> NamedItem {
+    NamedItem { name: name.clone(), description: found.description.clone() }
 }
 
 fn list_folders(path: PathBuf) -> Result<FolderListing> {

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use porthole_changes::SessionChanges;
 use porthole_config::MANAGE_AGENT;
 use porthole_project::Projects;
-use porthole_protocol::{Failure, Mode};
+use porthole_protocol::Failure;
 use porthole_store::Store;
 use porthole_tool::Registry;
 use porthole_turns::{ToolProvider, ToolScope, Turns};
@@ -31,6 +31,7 @@ pub use edits::{CardEdit, LayoutEdit, LayoutPart, LayoutRequest};
 pub use overview::{Overview, Place};
 pub use runs::CardRuns;
 pub use tool::Args;
+pub use tool::SPECS;
 pub use wording::{describe_board, describe_diff, describe_merge, describe_rehearsal};
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -55,9 +56,7 @@ impl ToolProvider for Boards {
     fn add_tools(&self, scope: &ToolScope<'_>, tools: &mut Registry) {
         let deferred = scope.agent.name != MANAGE_AGENT;
         tools.add(Kanban { boards: self.clone(), project: scope.project.clone(), deferred });
-        if scope.mode == Mode::Plan {
-            let cards = PlanCards { boards: self.clone(), project: scope.project.root.clone() };
-            tools.add(porthole_tools::PlanExit(Arc::new(cards)));
-        }
+        let cards = PlanCards { boards: self.clone(), project: scope.project.root.clone() };
+        tools.add(porthole_tools::PlanExit(Arc::new(cards)));
     }
 }

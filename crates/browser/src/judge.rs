@@ -4,8 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use porthole_protocol::Access;
-use porthole_tool::{DenyRules, PermissionCheck, RunContext};
-use porthole_workspace::{FileError, Workspace};
+use porthole_tool::{DenyRules, PermissionCheck, ProjectFiles, RunContext};
 use tokio::sync::Mutex;
 
 use crate::{BrowserError, Result, address};
@@ -13,19 +12,19 @@ use crate::{BrowserError, Result, address};
 /// One call's gate, and what it has answered so far. Nobody is asked the same thing twice.
 pub(crate) struct Judge {
     gate: Arc<dyn PermissionCheck>,
-    workspace: Arc<dyn Workspace>,
+    project: ProjectFiles,
     verdicts: Mutex<Vec<(Access, Result<(), String>)>>,
 }
 
 impl Judge {
     pub fn new(cx: &RunContext, granted: Vec<Access>) -> Self {
         let verdicts = granted.into_iter().map(|access| (access, Ok(()))).collect();
-        let (gate, workspace) = (cx.ports().permissions.clone(), cx.workspace().clone());
-        Self { gate, workspace, verdicts: Mutex::new(verdicts) }
+        let (gate, project) = (cx.ports().permissions.clone(), cx.workspace().project_files());
+        Self { gate, project, verdicts: Mutex::new(verdicts) }
     }
 
-    pub fn with(gate: Arc<dyn PermissionCheck>, workspace: Arc<dyn Workspace>) -> Self {
-        Self { gate, workspace, verdicts: Mutex::default() }
+    pub fn with(gate: Arc<dyn PermissionCheck>, project: ProjectFiles) -> Self {
+        Self { gate, project, verdicts: Mutex::default() }
     }
 
     pub fn deny_rules(&self) -> DenyRules {
@@ -35,7 +34,7 @@ impl Judge {
     pub async fn permit(&self, url: &str) -> Result<()> {
         for access in address::accesses(url)? {
             if let Access::Read { path, .. } = &access {
-                if let Some(location) = self.workspace.location() {
+                if let Some(location) = self.project.location() {
                     return Err(BrowserError::Forbidden(format!(
                         "The files are on {location}, and the browser is not. Serve them from a job"
                     )));
@@ -49,10 +48,8 @@ impl Judge {
 
     /// Chromium reads files by itself, so the workspace cannot keep Porthole's own secrets from it.
     pub async fn refuse_hidden(&self, path: &Path) -> Result<()> {
-        match self.workspace.read(path, 0).await {
-            Err(hidden @ FileError::Hidden(_)) => Err(BrowserError::Forbidden(hidden.to_string())),
-            _ => Ok(()),
-        }
+        let checked = self.project.check_not_hidden(path).await;
+        checked.map_err(|hidden| BrowserError::Forbidden(hidden.to_string()))
     }
 
     async fn verdict(&self, access: Access) -> Result<(), String> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{BrowserCommand, BrowserUpdate, ChosenFile, MouseAction, PickCommand};
+use porthole_tool::ProjectFiles;
 use porthole_workspace::Workspace;
 use tempfile::TempDir;
 use tokio::fs;
@@ -27,7 +28,8 @@ impl Browser {
         command: BrowserCommand,
         project: Option<&Arc<dyn Workspace>>,
     ) -> Result<()> {
-        self.in_panel().obey(command, project).await
+        let project = project.cloned().map(ProjectFiles::new);
+        self.in_panel().obey(command, project.as_ref()).await
     }
 
     /// The page that a command would load in the shared context. None for a card's.
@@ -42,11 +44,7 @@ impl Browser {
         }
     }
 
-    async fn obey(
-        &self,
-        command: BrowserCommand,
-        project: Option<&Arc<dyn Workspace>>,
-    ) -> Result<()> {
+    async fn obey(&self, command: BrowserCommand, project: Option<&ProjectFiles>) -> Result<()> {
         use BrowserCommand as Command;
 
         // A card's sources are in its own folder, which its agent's calls have named.
@@ -54,7 +52,7 @@ impl Browser {
         let project = own.as_ref().or(project);
 
         if let Some(project) = project {
-            self.store.update(|state| state.project = Some(Arc::downgrade(project)));
+            self.store.update(|state| state.project = Some(project.downgrade()));
         }
         let is_only_bookkeeping =
             matches!(command, Command::Resize { .. } | Command::HandBack | Command::Show { .. });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 use porthole_protocol::{ChangedRegion, PageRect};
+use porthole_tool::ProjectFiles;
 use porthole_workspace::Workspace;
 
 use crate::Browser;
@@ -32,7 +33,9 @@ impl Browser {
         let (Ok(Some(areas)), Ok(page)) = (comparing.await, self.active_page()) else {
             return Vec::new();
         };
-        joined(self.host.picker.regions(&page, areas, project).await)
+        joined(
+            self.host.picker.regions(&page, areas, &ProjectFiles::new(Arc::clone(project))).await,
+        )
     }
 }
 

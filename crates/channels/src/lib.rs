@@ -16,6 +16,8 @@ use porthole_store::Store;
 use porthole_text::one_line;
 use porthole_workspace::real_path;
 
+pub use tools::SPECS;
+
 type Result<T> = std::result::Result<T, Failure>;
 
 const SHOWN_POSTS: u32 = 500;

@@ -1,15 +1,19 @@
 use std::path::PathBuf;
 
 use porthole_config::Perk;
-use porthole_protocol::{Access, InsightKind, Label, Post, PostAuthor, PostId, View};
+use porthole_protocol::{InsightKind, Label, Post, PostAuthor, PostId, View};
 use porthole_tool::{
-    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
+    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+    ToolRisk,
 };
 use porthole_turns::{ToolProvider, ToolScope};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Channels, channel_name, draft};
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[Insight::SPEC, Channel::SPEC];
 
 const READ_POSTS: u32 = 50;
 
@@ -39,11 +43,11 @@ impl Poster {
         Ok(Post { author: Some(self.author.clone()), ..post.map_err(ToolError::failed)? })
     }
 
-    fn plan<Job>(key: &str, post: Post, job: impl FnOnce(Post) -> Job) -> Plan<Job> {
+    fn plan<Job>(spec: Spec<'_>, post: Post, job: impl FnOnce(Post) -> Job) -> Plan<Job> {
         let what = post.kind.map_or("message", InsightKind::name);
         let (doing, done) = (format!("Posting a {what} in"), format!("Posted a {what} in"));
         let label = Label::new(&doing, &done, format!("#{}", post.channel));
-        let access = Access::Named { key: key.to_owned(), subject: post.channel.clone() };
+        let access = spec.access(&post.channel);
         let preview = View::Code { language: "markdown".to_owned(), code: post.text.clone() };
         Plan::new(job(post), label).needs(access).preview(preview)
     }
@@ -71,17 +75,23 @@ struct InsightArgs {
 
 impl Tool for Insight {
     type Args = InsightArgs;
-    type Job = Post;
+    type Prepared = Post;
+
+    const SPEC: Spec<'static> = Spec::new(
+        "insight",
+        "Post what the user should know to the project's feed, in a few lines. \
+         A blocker reaches their inbox.",
+    )
+    .kind(ToolKind::Channel)
+    .risk(ToolRisk::Internal);
 
     fn spec(&self) -> Spec<'_> {
-        let description = "Post what the user should know to the project's feed, in a few lines. \
-                           A blocker reaches their inbox.";
-        Spec { name: "insight", key: "insight", description, deferred: self.deferred }
+        Spec { deferred: self.deferred, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: InsightArgs, _: &PrepareContext) -> Result<Plan<Post>> {
         let post = self.poster.draft(args.channel.as_deref(), &args.text)?;
-        Ok(Poster::plan("insight", Post { kind: Some(args.kind), ..post }, |post| post))
+        Ok(Poster::plan(Self::SPEC, Post { kind: Some(args.kind), ..post }, |post| post))
     }
 
     async fn run(&self, post: Post, _: &RunContext) -> Result<Output> {
@@ -117,25 +127,28 @@ enum ChannelJob {
 
 impl Tool for Channel {
     type Args = ChannelArgs;
-    type Job = ChannelJob;
+    type Prepared = ChannelJob;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Read the newest posts of the user and of other agents in the project's \
-                           channels, or send one.";
-        Spec { name: "channel", key: "channel", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "channel",
+        "Read the newest posts of the user and of other agents in the project's \
+         channels, or send one.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Channel)
+    .risk(ToolRisk::Internal);
 
     async fn prepare(&self, args: ChannelArgs, _: &PrepareContext) -> Result<Plan<ChannelJob>> {
         if let Action::Send = args.action {
             let post = self.0.draft(args.channel.as_deref(), &args.text.unwrap_or_default())?;
             let post = Post { reply_to: args.reply_to, ..post };
-            return Ok(Poster::plan("channel", post, ChannelJob::Send));
+            return Ok(Poster::plan(Self::SPEC, post, ChannelJob::Send));
         }
         let channel = args.channel.as_deref().map(channel_name).transpose();
         let channel = channel.map_err(ToolError::failed)?;
         let subject = channel.clone().unwrap_or_default();
         let label = Label::new("Reading the channels", "Read the channels", &subject);
-        let access = Access::Named { key: "channel".to_owned(), subject };
+        let access = Self::SPEC.access(subject);
         Ok(Plan::new(ChannelJob::Read(channel), label).needs(access))
     }
 

@@ -3,25 +3,25 @@
 use porthole_config::{Definition, Settings};
 use porthole_mcp::Servers;
 use porthole_project::mcp_servers;
-use porthole_protocol::request::ListShortcuts;
-use porthole_protocol::{Attachment, Handle, Shortcut, Shortcuts};
+use porthole_protocol::request::ListPromptCompletions;
+use porthole_protocol::{Attachment, Handle, NamedItem, PromptCompletions};
 use porthole_turns::subagents;
 
 use crate::{Chats, Result};
 
-impl Handle<Chats> for ListShortcuts {
-    async fn handle(self, chats: &Chats) -> Result<Shortcuts> {
+impl Handle<Chats> for ListPromptCompletions {
+    async fn handle(self, chats: &Chats) -> Result<PromptCompletions> {
         let project = chats.projects.load(&self.project).await?;
         let (servers, settings) = (mcp_servers(&project), project.settings);
         servers.0.iter().for_each(porthole_mcp::Server::start);
         let prompts = servers.0.iter().flat_map(|server| server.prompts());
-        let listed = |command: &Definition| Shortcut {
+        let listed = |command: &Definition| NamedItem {
             name: command.name.clone(),
             description: command.description.clone(),
         };
         let mut subagents = subagents(&settings);
         subagents.retain(|it| settings.agent(&it.name).is_some_and(|agent| !agent.hidden));
-        Ok(Shortcuts {
+        Ok(PromptCompletions {
             commands: commands(&settings).map(listed).chain(prompts).collect(),
             subagents,
         })
@@ -43,7 +43,7 @@ pub(crate) async fn expand_mcp_prompt(text: &str, servers: &Servers) -> Result<O
 /// A word that names neither stays as it is: it may be a path or an address.
 pub(crate) fn expand(text: &str, settings: &Settings) -> Vec<Attachment> {
     let mut attachments = Vec::from_iter(expand_command(text, settings));
-    for Shortcut { name, .. } in subagents(settings) {
+    for NamedItem { name, .. } in subagents(settings) {
         let name = format!("@{name}");
         let mut words = text.split_whitespace().map(|word| word.trim_end_matches([',', ':', '.']));
         if words.any(|word| word.eq_ignore_ascii_case(&name)) {

@@ -1,4 +1,4 @@
-//! From the pixels of a screenshot to the mouse's own units.
+//! Maps the pixels of a screenshot to mouse coordinates.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -22,7 +22,7 @@ pub struct Area {
 /// A picture, and the part of the desktop that it shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
-    /// In the mouse's units. A monitor left of the main one, or above it, starts below zero.
+    /// The area in mouse coordinates, which are negative left of or above the main monitor.
     pub area: Area,
     pub width: u32,
     pub height: u32,
@@ -39,7 +39,7 @@ impl Area {
 }
 
 impl Frame {
-    /// For a capture of `area` that has this many pixels, once it is scaled for a model.
+    /// The frame for a capture of `area` with this many pixels, once it is scaled for a model.
     pub fn fitted(area: Area, (width, height): (u32, u32)) -> Self {
         let (long, short) = (f64::from(width.max(height)), f64::from(width.min(height)));
         let scale = (MAX_LONG_SIDE / long).min(MAX_SHORT_SIDE / short).min(1.0);

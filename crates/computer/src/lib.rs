@@ -1,10 +1,10 @@
-//! Eyes and hands on the desktop.
+//! Desktop screenshots, and control of the mouse and the keyboard.
 
 mod error;
 mod frame;
-mod hands;
-mod hold;
+mod input;
 mod keys;
+mod lease;
 mod screen;
 mod tools;
 
@@ -15,14 +15,18 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porthole_protocol::{DesktopHold, SessionId};
+use porthole_tool::{Spec, Tool};
 use tokio::sync::watch;
 
 pub use error::DesktopError;
 use frame::Frame;
-pub use hold::Driver;
-use hold::Hold;
-pub use screen::{picture_for_person, sources};
+pub use lease::Driver;
+use lease::Lease;
+pub use screen::{capture_png, sources};
 pub use tools::{ComputerTool, ScreenshotTool};
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[ScreenshotTool::SPEC, ComputerTool::SPEC];
 
 type Result<T> = std::result::Result<T, DesktopError>;
 
@@ -32,7 +36,7 @@ pub struct Desktop {
     /// Locked while an agent has the mouse, so that every Porthole process can tell.
     lock_file: Arc<PathBuf>,
     holder: Arc<watch::Sender<Option<DesktopHold>>>,
-    hold: Arc<tokio::sync::Mutex<Option<Hold>>>,
+    lease: Arc<tokio::sync::Mutex<Option<Lease>>>,
     /// What each session's last screenshot showed.
     frames: Arc<Mutex<HashMap<SessionId, Frame>>>,
 }
@@ -42,7 +46,7 @@ impl Desktop {
         Self {
             lock_file: Arc::new(lock_file),
             holder: Arc::new(watch::Sender::new(None)),
-            hold: Arc::default(),
+            lease: Arc::default(),
             frames: Arc::default(),
         }
     }
@@ -51,7 +55,7 @@ impl Desktop {
         self.holder.subscribe()
     }
 
-    /// An agent of this process or of another has the mouse, so a click may not be the person's.
+    /// An agent of this process or of another has the mouse, so a click may not be the user's.
     pub fn is_driven(&self) -> bool {
         File::open(self.lock_file.as_ref()).is_ok_and(|file| {
             matches!(file.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock))
@@ -59,7 +63,8 @@ impl Desktop {
     }
 }
 
-async fn blocking<T: Send + 'static>(
+/// Talks to the display off the async threads. A panic in the library becomes an error.
+async fn catch_blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let done = tokio::task::spawn_blocking(work).await;

@@ -7,7 +7,7 @@ use porthole_protocol::{ScreenSource, ScreenSources};
 use xcap::{Monitor, Window};
 
 use crate::frame::{Area, Frame};
-use crate::{DesktopError, Result, blocking};
+use crate::{DesktopError, Result, catch_blocking};
 
 pub enum Subject {
     Source(ScreenSource),
@@ -15,7 +15,7 @@ pub enum Subject {
     Around(Option<Area>),
 }
 
-pub struct Shot {
+pub struct Screenshot {
     pub png: Vec<u8>,
     pub frame: Frame,
     /// Such as "monitor 1 of 2".
@@ -29,21 +29,25 @@ struct Capture {
 }
 
 pub async fn sources() -> Result<ScreenSources> {
-    blocking(|| {
+    catch_blocking(|| {
         let monitors = monitors()?.len();
         Ok(ScreenSources { monitors, windows: titles(&windows()) })
     })
     .await
 }
 
-/// A PNG at its full size.
-pub async fn picture_for_person(source: ScreenSource) -> Result<Vec<u8>> {
-    blocking(move || png(&capture(&Subject::Source(source))?.image)).await
+/// Captures a full-size PNG.
+pub async fn capture_png(source: ScreenSource) -> Result<Vec<u8>> {
+    catch_blocking(move || png(&capture(&Subject::Source(source))?.image)).await
 }
 
 /// `region` is in the pixels of `last`, or without one in those of the subject's own picture.
-pub async fn shoot(subject: Subject, region: Option<Area>, last: Option<Frame>) -> Result<Shot> {
-    blocking(move || {
+pub async fn take_screenshot(
+    subject: Subject,
+    region: Option<Area>,
+    last: Option<Frame>,
+) -> Result<Screenshot> {
+    catch_blocking(move || {
         let capture = match (region, last) {
             (Some(region), Some(last)) => {
                 let part = last.part(region)?;
@@ -61,7 +65,7 @@ pub async fn shoot(subject: Subject, region: Option<Area>, last: Option<Frame>) 
         if image.dimensions() != (frame.width, frame.height) {
             image = imageops::thumbnail(&image, frame.width, frame.height);
         }
-        Ok(Shot { png: png(&image)?, frame, name })
+        Ok(Screenshot { png: png(&image)?, frame, name })
     })
     .await
 }
@@ -125,7 +129,7 @@ fn capture_window(wanted: &str) -> Result<Capture> {
     Ok(Capture { image, area, name: format!("the window {:?}", title_of(window)) })
 }
 
-/// The main one first.
+/// The monitors, the main one first.
 fn monitors() -> Result<Vec<Monitor>> {
     check_display()?;
     let mut monitors = Monitor::all().map_err(not_captured)?;
@@ -133,7 +137,7 @@ fn monitors() -> Result<Vec<Monitor>> {
     Ok(monitors)
 }
 
-/// Without a window manager there is no list of them.
+/// The open windows. Without a window manager the list is empty.
 fn windows() -> Vec<Window> {
     let mut windows = Window::all().unwrap_or_default();
     windows.retain(|window| !window.is_minimized() && !title_of(window).is_empty());

@@ -3,10 +3,10 @@ use porthole_protocol::{Action, Layer, ModelRef, Rule, RuleSource};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Rights;
+use crate::Permissions;
 
 pub const DEFAULT_AGENT: &str = "build";
-/// It is always in plan mode.
+/// This agent is always in plan mode.
 pub const PLAN_AGENT: &str = "plan";
 pub const MANAGE_AGENT: &str = "manage";
 
@@ -61,7 +61,7 @@ pub struct AgentConfig {
     #[schemars(range(min = 0))]
     pub top_p: Option<f64>,
     #[serde(flatten)]
-    pub rights: Rights,
+    pub rights: Permissions,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,7 +77,7 @@ pub struct Agent {
     pub steps: Option<u32>,
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
-    /// It changes nothing but its plans, whatever the rules say.
+    /// The agent changes nothing but its plans, whatever the rules say.
     pub read_only: bool,
 }
 

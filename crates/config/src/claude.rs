@@ -5,7 +5,7 @@ use std::path::Path;
 use porthole_protocol::{Action, Layer, Rule, RuleSource};
 
 use crate::node::Node;
-use crate::{ConfigError, file};
+use crate::{ConfigError, file, tool_names};
 
 /// `folder` is a `.claude` folder.
 pub(crate) fn deny_rules(folder: &Path, layer: Layer, warnings: &mut Vec<String>) -> Vec<Rule> {
@@ -25,7 +25,7 @@ fn rules_in(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Rule>, ConfigError> {
     let Some(text) = file::read_lines(path, warnings)? else { return Ok(Vec::new()) };
-    let root = Node::parse(&text).map_err(|mistake| mistake.in_file(path))?;
+    let root = Node::parse(&text).map_err(|diagnostic| diagnostic.in_file(path))?;
     // A path with one leading slash starts at the project, or beside the user's own settings.
     let anchor = match path.parent().filter(|_| layer == Layer::User) {
         Some(folder) => folder.display().to_string(),
@@ -89,15 +89,7 @@ fn key_of_whole_tool(tool: &str) -> String {
         let (server, tool) = name.split_once("__").unwrap_or((name, "*"));
         return format!("{server}_{tool}");
     }
-    let key = match tool {
-        "agent" => "task",
-        "askuserquestion" => "question",
-        "ls" => "list",
-        "multiedit" => "edit",
-        "notebookedit" => "notebook_edit",
-        same => same,
-    };
-    key.to_owned()
+    tool_names::from_claude_code(tool).next().unwrap_or(tool).to_owned()
 }
 
 /// As in `.gitignore`, a bare name holds at any depth, and a folder stands for all that is in it.

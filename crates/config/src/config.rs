@@ -25,7 +25,7 @@ pub struct Config {
     /// Where models come from, by a name of your choosing.
     pub provider: IndexMap<String, ProviderConfig>,
     #[serde(flatten)]
-    pub rights: Rights,
+    pub permissions: Permissions,
     /// Changes to the built-in agents, and agents of your own.
     pub agent: IndexMap<String, AgentConfig>,
     /// The agent that new chats use.
@@ -76,10 +76,10 @@ pub struct Config {
     pub other: OtherSections,
 }
 
-// These two are ordered, and each entry's file and line matter, so `Settings` reads them from the
-// files. They stand here for the schema.
+// `permission` and `tools` are ordered, and each entry's file and line matter, so `Settings` reads
+// them from the files. They are here only for the schema.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-pub struct Rights {
+pub struct Permissions {
     /// What is allowed, asked about or denied. The last rule that matches wins.
     #[serde(default)]
     #[schemars(schema_with = "crate::schema::permission")]

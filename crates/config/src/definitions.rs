@@ -8,12 +8,12 @@ use indexmap::IndexMap;
 use crate::node::Node;
 use crate::{ConfigError, file, markdown};
 
-/// Weakest first.
+/// These folders are read in order, and a later one takes precedence.
 const PROJECT_FOLDERS: [&str; 4] = [".claude", ".opencode", ".tfcode", ".porthole"];
 const INSTRUCTION_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
-const MOST_DEPTH: usize = 3;
+const MAX_DEPTH: usize = 3;
 /// Instructions go into every request.
-const MOST_INSTRUCTION_BYTES: usize = 64 * 1024;
+const MAX_INSTRUCTION_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
@@ -85,7 +85,7 @@ fn definition_files(base: &Path) -> Vec<Found> {
         (Role::Convention, "convention"),
     ] {
         for folder in [folder.to_owned(), format!("{folder}s")] {
-            let mut files = markdown_files(&base.join(folder), MOST_DEPTH);
+            let mut files = markdown_files(&base.join(folder), MAX_DEPTH);
             files.retain(|path| match role {
                 Role::Skill => is_named(path, "SKILL.md"),
                 _ => !is_named(path, "README.md"),
@@ -108,7 +108,7 @@ fn markdown_files(folder: &Path, depth: usize) -> Vec<PathBuf> {
     files
 }
 
-/// Sorted, and without hidden files such as editors' backups and macOS's `._name`.
+/// A folder's entries, sorted, without hidden files such as editor backups and macOS's `._name`.
 pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
@@ -121,7 +121,8 @@ fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
-/// A later one replaces an earlier of the same name. A broken one is a warning: it sets no rule.
+/// A later definition replaces an earlier one of the same name. A broken one is only a warning,
+/// since it sets no rule.
 pub(crate) fn definitions(
     found: &[Found],
     role: Role,
@@ -143,7 +144,8 @@ fn definition(
 ) -> Result<Option<Definition>, ConfigError> {
     let path = found.path.clone();
     let Some(text) = file::read_lines(&path, warnings)? else { return Ok(None) };
-    let (mut settings, body) = markdown::parse(&text).map_err(|mistake| mistake.in_file(&path))?;
+    let (mut settings, body) =
+        markdown::parse(&text).map_err(|diagnostic| diagnostic.in_file(&path))?;
     let description = settings.take("description");
     let description =
         description.as_ref().and_then(Node::as_str).unwrap_or_default().trim().to_owned();
@@ -158,8 +160,8 @@ pub(crate) fn instructions(found: &[Found], warnings: &mut Vec<String>) -> Vec<I
             None
         });
         let mut text = text.unwrap_or_default().trim().to_owned();
-        if text.len() > MOST_INSTRUCTION_BYTES {
-            text.truncate(text.floor_char_boundary(MOST_INSTRUCTION_BYTES));
+        if text.len() > MAX_INSTRUCTION_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_INSTRUCTION_BYTES));
             let message = "The model gets only its first 64 KB. Move the details to other files.";
             warnings.push(ConfigError::of_file(path, message).to_string());
         }

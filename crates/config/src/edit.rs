@@ -7,9 +7,9 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRoo
 use porthole_protocol::Action;
 use serde_json::{Map, Value};
 
-use crate::conform::same_name;
-use crate::node::syntax_mistake;
+use crate::node::syntax_error;
 use crate::rules::canonical_key;
+use crate::validate::same_name;
 use crate::{ConfigError, file};
 
 /// What a file that does not exist yet starts as.
@@ -80,7 +80,7 @@ pub(crate) fn has(path: &Path, keys: &[&str]) -> Result<bool, ConfigError> {
     Ok(found.is_some())
 }
 
-/// Its byte order mark, if it has one, and its text.
+/// The file's byte order mark, if it has one, and its text.
 pub(crate) fn editable_text(path: &Path) -> Result<Option<(&'static str, String)>, ConfigError> {
     let Some(text) = file::read(path)? else { return Ok(None) };
     if text.damaged {
@@ -98,7 +98,7 @@ fn change(path: &Path, apply: impl FnOnce(&CstObject)) -> Result<(), ConfigError
 fn changed(path: &Path, apply: impl FnOnce(&CstObject)) -> Result<String, ConfigError> {
     let (mark, text) = editable_text(path)?.unwrap_or_else(|| ("", EMPTY.to_owned()));
     let root = CstRootNode::parse(&text, &ParseOptions::default())
-        .map_err(|error| syntax_mistake(&error).in_file(path))?;
+        .map_err(|error| syntax_error(&error).in_file(path))?;
     let not_an_object =
         || ConfigError::of_file(path, "It must hold one object. Put { } around it.");
     apply(&root.object_value_or_create().ok_or_else(not_an_object)?);

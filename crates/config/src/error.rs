@@ -27,12 +27,12 @@ impl fmt::Display for ConfigError {
 
 /// An error or a warning, from code that knows the line but not the file.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct Diagnostic {
     pub line: u32,
     pub message: String,
 }
 
-impl Mistake {
+impl Diagnostic {
     pub fn new(line: u32, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::ConfigError;
 
-const MOST_BYTES: u64 = 1024 * 1024;
+const MAX_BYTES: u64 = 1024 * 1024;
 
 pub struct Text {
     pub content: String,
@@ -17,7 +17,7 @@ pub struct Text {
     pub damaged: bool,
 }
 
-/// `None` where there is no such file.
+/// Returns `None` if the file does not exist.
 pub fn read(path: &Path) -> Result<Option<Text>, ConfigError> {
     let unreadable = |error: io::Error| {
         ConfigError::of_file(path, format!("It cannot be read: {error}. Check its permissions."))
@@ -35,8 +35,8 @@ pub fn read(path: &Path) -> Result<Option<Text>, ConfigError> {
     }
     let mut bytes = Vec::new();
     let opened = File::open(path).map_err(unreadable)?;
-    opened.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MOST_BYTES {
+    opened.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MAX_BYTES {
         return Err(ConfigError::of_file(path, "It is larger than 1 MB. Make it smaller."));
     }
     let (content, _, damaged) = encoding_rs::UTF_8.decode(&bytes);

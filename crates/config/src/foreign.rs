@@ -9,7 +9,8 @@ use crate::{ConfigError, placeholder, rules};
 
 const FOLDERS: [&str; 3] = [".claude", ".opencode", ".tfcode"];
 
-/// `opencode.json` and `tfcode.json` are not: they stand in for our config, with all of its rules.
+/// `opencode.json` and `tfcode.json` do not count as foreign: they replace our config, with all of
+/// its rules.
 pub(crate) fn is_foreign(file: &Path, project: &Path) -> bool {
     file == project.join(".mcp.json") || FOLDERS.iter().any(|it| file.starts_with(project.join(it)))
 }
@@ -21,12 +22,12 @@ pub(crate) fn checked(source: Source) -> Result<Source, ConfigError> {
         placeholder::remove_all(&mut trial.root);
     }
     let outcome = trial.validate().and_then(|()| rules::rules(&trial));
-    outcome.map_err(|mistake| mistake.in_file(&source.file))?;
+    outcome.map_err(|diagnostic| diagnostic.in_file(&source.file))?;
     Ok(source)
 }
 
 /// A bad file may have been meant to restrict an agent that exists without it, such as `build`.
-pub(crate) fn rules_in_place_of(agent_file: &Path) -> [Rule; 2] {
+pub(crate) fn fallback_rules(agent_file: &Path) -> [Rule; 2] {
     let source = RuleSource {
         layer: Layer::Project,
         file: Some(agent_file.to_owned()),

@@ -19,7 +19,7 @@ pub struct KanbanConfig {
 /// Gives each card a database of its own on a server. $PORTHOLE_DATABASE is a name for it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct DatabaseConfig {
-    /// The command that makes it, before the set-up. It runs as `dev` does.
+    /// The command that makes it, before the setup. It runs as `dev` does.
     pub create: String,
     /// The command that drops it, before the card's worktree is removed.
     pub drop: Option<String>,

@@ -1,4 +1,4 @@
-//! Providers' keys: in the system's keyring, or else in a file that only the user can read.
+//! Providers' API keys: in the system keyring, or else in a file that only the user can read.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,9 +15,9 @@ use crate::{ConfigError, Dirs, file};
 
 const SERVICE: &str = "porthole";
 /// A keyring whose daemon is gone never answers.
-const PATIENCE: Duration = Duration::from_secs(3);
-/// One that is locked waits for the user's password.
-const PATIENCE_FOR_UNLOCKING: Duration = Duration::from_secs(30);
+const KEYRING_TIMEOUT: Duration = Duration::from_secs(3);
+/// A locked keyring waits for the user's password.
+const UNLOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The file also notes which keys the keyring holds, so that it is asked for no others.
 #[derive(Deserialize, Serialize)]
@@ -27,7 +27,7 @@ enum Saved {
     Key(String),
 }
 
-/// Its calls block.
+/// The store of API keys. Its methods block.
 #[derive(Clone, Debug)]
 pub struct Keys {
     file: PathBuf,
@@ -44,7 +44,7 @@ impl Keys {
         match saved.remove(provider)? {
             Saved::Key(key) => Some((key, KeySource::File)),
             Saved::Keyring => {
-                let key = self.in_keyring(provider, PATIENCE_FOR_UNLOCKING, Entry::get_password)?;
+                let key = self.in_keyring(provider, UNLOCK_TIMEOUT, Entry::get_password)?;
                 Some((key, KeySource::Keyring))
             }
         }
@@ -55,7 +55,8 @@ impl Keys {
         let mut saved = self.saved()?;
         let key = key.trim().to_owned();
         let copy = key.clone();
-        let stored = self.in_keyring(provider, PATIENCE, move |entry| entry.set_password(&copy));
+        let stored =
+            self.in_keyring(provider, KEYRING_TIMEOUT, move |entry| entry.set_password(&copy));
         let (place, source) = match stored {
             Some(()) => (Saved::Keyring, KeySource::Keyring),
             None => (Saved::Key(key), KeySource::File),
@@ -83,7 +84,7 @@ impl Keys {
         match saved.remove(provider) {
             None => return Ok(()),
             Some(Saved::Keyring) => {
-                self.in_keyring(provider, PATIENCE, Entry::delete_credential);
+                self.in_keyring(provider, KEYRING_TIMEOUT, Entry::delete_credential);
             }
             Some(Saved::Key(_)) => {}
         }
@@ -98,7 +99,7 @@ impl Keys {
         self.file.with_file_name("servers.json")
     }
 
-    /// On a thread of its own, which is left behind if the keyring does not answer in time.
+    /// Runs `work` on its own thread, which is abandoned if the keyring does not answer in time.
     fn in_keyring<T: Send + 'static>(
         &self,
         provider: &str,

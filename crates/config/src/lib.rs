@@ -1,14 +1,15 @@
 //! Layered settings, agent definitions, and where Porthole keeps its files.
 //!
 //! Every file becomes a tree that knows its line numbers (`node`). Other tools' spellings are
-//! turned into ours (`respell`), the tree is checked against the schema (`conform`), and what a
+//! turned into ours (`dialects`), the tree is checked against the schema (`validate`), and what a
 //! project may not set yet is held back (`trust`). Only then are the layers merged (`load`).
 
 mod agent;
 mod claude;
 mod config;
-mod conform;
+mod context;
 mod definitions;
+mod dialects;
 mod dirs;
 pub mod edit;
 mod error;
@@ -27,20 +28,23 @@ mod outer;
 mod placeholder;
 mod plugins;
 mod provider;
-mod respell;
 mod rules;
 mod schema;
 mod services;
 mod settings;
 mod source;
-mod steering;
+mod tool_names;
 mod toothfairy;
 mod trust;
+mod validate;
 mod voice;
 mod workspace;
 
 pub use agent::{Agent, AgentConfig, AgentMode, DEFAULT_AGENT, MANAGE_AGENT, PLAN_AGENT, Perk};
-pub use config::{BrowserConfig, ComputerConfig, Config, OtherSections, Rights, SandboxConfig};
+pub use config::{
+    BrowserConfig, ComputerConfig, Config, OtherSections, Permissions, SandboxConfig,
+};
+pub use context::{CompactionConfig, ModelSwapConfig, OtherModelConfig, StreamRuleConfig};
 pub use definitions::{Definition, Instruction};
 pub use dirs::{Dirs, NoHome};
 pub use error::ConfigError;
@@ -49,7 +53,7 @@ pub use kanban::{DatabaseConfig, KanbanConfig};
 pub use keys::Keys;
 pub use load::load;
 pub use loops::{Loop, LoopError, LoopsConfig};
-pub use manage::{Manager, Proposal, SetupError, markdown_file};
+pub use manage::{ConfigChangeError, Manager, Proposal, markdown_file};
 pub use mcp::McpConfig;
 pub use plugins::PluginFile;
 pub use provider::{
@@ -58,7 +62,6 @@ pub use provider::{
 pub use schema::schema;
 pub use services::ServiceConfig;
 pub use settings::Settings;
-pub use steering::{CompactionConfig, ModelSwapConfig, OtherModelConfig, StreamRuleConfig};
 pub use toothfairy::{ImageConfig, ToothFairyConfig};
 pub use voice::{VoiceConfig, VoiceEndpoint, WhisperSize};
 pub use workspace::{WorkspaceConfig, WorkspaceKind};

@@ -8,20 +8,20 @@ use serde_json::{Value, json};
 
 use crate::agent::{DEFAULT_AGENT, all_agents, built_in_rules};
 use crate::definitions::{self, Found, Role};
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 use crate::node::{Node, merge};
 use crate::placeholder::{self, Expansion};
 use crate::plugins::{self, PluginFile};
 use crate::rules::{self, Switch};
 use crate::settings::Merged;
 use crate::source::Source;
-use crate::trust::{Baseline, Request, suspect_link};
+use crate::trust::{Baseline, TrustRequest, suspect_link};
 use crate::{
     Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, claude, dirs, file, foreign,
     loops, outer,
 };
 
-/// Weakest first.
+/// These files are read in order, and a later one takes precedence.
 const PROJECT_FILES: [&str; 5] =
     [".mcp.json", "opencode.json", "opencode.jsonc", "tfcode.json", "porthole.json"];
 
@@ -34,7 +34,7 @@ pub fn load(
     load_with(dirs, project, trusted_fingerprint, None)
 }
 
-/// As if the proposal for a config or an agent's file were carried out.
+/// Loads the settings as if the proposed change to a config or an agent's file had been made.
 pub(crate) fn load_with(
     dirs: &Dirs,
     project: Option<&Path>,
@@ -45,7 +45,7 @@ pub(crate) fn load_with(
     let mut found =
         [&dirs.synced(), &dirs.config_folder].map(|it| definitions::of_user(it)).concat();
     for source in layers.sources(&found, std::slice::from_ref(&dirs.config_file), None)? {
-        layers.add(source, Standing::User)?;
+        layers.add(source, TrustLevel::User)?;
     }
     if let Some(folder) = &dirs.claude_folder {
         layers.add_claude_rules(folder, Layer::User);
@@ -66,7 +66,7 @@ pub(crate) fn load_with(
 }
 
 #[derive(Clone, Copy)]
-enum Standing<'a> {
+enum TrustLevel<'a> {
     User,
     Trusted(&'a Baseline),
     Untrusted(&'a Baseline),
@@ -139,7 +139,7 @@ impl<'a> Layers<'a> {
                 Err(error) => {
                     self.warnings.push(format!("{error} Until then the file is left out."));
                     self.rules
-                        .extend(agent.into_iter().flat_map(|_| foreign::rules_in_place_of(path)));
+                        .extend(agent.into_iter().flat_map(|_| foreign::fallback_rules(path)));
                 }
             }
         }
@@ -203,7 +203,7 @@ impl<'a> Layers<'a> {
             own_plugins.extend(plugins::under(&folder.join(".porthole"), &mut self.warnings));
         }
 
-        let mut request = Request::new(root);
+        let mut request = TrustRequest::new(root);
         for source in &sources {
             list(source.clone(), &baseline, &mut request).map_err(|it| it.in_file(&source.file))?;
         }
@@ -217,20 +217,20 @@ impl<'a> Layers<'a> {
         own_plugins.iter().for_each(|plugin| request.add_plugin(plugin));
 
         let trust = request.answer(trusted_fingerprint);
-        let mut standing = Standing::Trusted(&baseline);
+        let mut trust_level = TrustLevel::Trusted(&baseline);
         if !matches!(trust, Trust::Trusted { .. }) {
-            standing = Standing::Untrusted(&baseline);
+            trust_level = TrustLevel::Untrusted(&baseline);
             own_plugins.clear();
             found.retain(|found| !links.contains(&found.path));
             sources.retain(|source| !links.contains(&source.file));
         }
-        sources.into_iter().try_for_each(|source| self.add(source, standing))?;
+        sources.into_iter().try_for_each(|source| self.add(source, trust_level))?;
         all_found.extend(found);
         self.plugins.extend(own_plugins);
         Ok(trust)
     }
 
-    /// With the agent that is being proposed for that folder.
+    /// The definitions in a folder, including an agent that is being proposed for it.
     fn definitions_in(&self, folder: &Path) -> Vec<Found> {
         let mut found = definitions::of_project(folder);
         let new_file = self.proposal.filter(|proposal| proposal.before.is_none());
@@ -240,34 +240,39 @@ impl<'a> Layers<'a> {
         found
     }
 
-    fn add(&mut self, mut source: Source, standing: Standing<'_>) -> Result<(), ConfigError> {
-        self.try_add(&mut source, standing).map_err(|mistake| mistake.in_file(&source.file))
+    fn add(&mut self, mut source: Source, trust_level: TrustLevel<'_>) -> Result<(), ConfigError> {
+        self.try_add(&mut source, trust_level)
+            .map_err(|diagnostic| diagnostic.in_file(&source.file))
     }
 
-    fn try_add(&mut self, source: &mut Source, standing: Standing<'_>) -> Result<(), Mistake> {
-        match standing {
+    fn try_add(
+        &mut self,
+        source: &mut Source,
+        trust_level: TrustLevel<'_>,
+    ) -> Result<(), Diagnostic> {
+        match trust_level {
             _ if !source.has_placeholders => {}
-            Standing::Untrusted(_) => {
+            TrustLevel::Untrusted(_) => {
                 placeholder::remove_all(&mut source.root);
             }
-            Standing::User | Standing::Trusted(_) => self.expand(source)?,
+            TrustLevel::User | TrustLevel::Trusted(_) => self.expand(source)?,
         }
         source.validate()?;
         let mut rules = rules::rules(source)?;
         let mut switches = rules::switches(&source.root);
         source.report(rules.iter().filter_map(rules::misspelling), &mut self.warnings);
-        match standing {
-            Standing::User => {}
-            Standing::Trusted(baseline) => {
+        match trust_level {
+            TrustLevel::User => {}
+            TrustLevel::Trusted(baseline) => {
                 // The user saw only the rules that loosen. No other may do so unseen.
                 for rule in &mut rules {
                     rule.source.tighten_only = !baseline.is_loosened_by(rule);
                 }
             }
-            Standing::Untrusted(baseline) => {
+            TrustLevel::Untrusted(baseline) => {
                 rules.iter_mut().for_each(|rule| rule.source.tighten_only = true);
                 switches.retain(|switch| !baseline.is_overridden_by(switch));
-                let held = baseline.hold_back(&mut source.root);
+                let held = baseline.remove_untrusted(&mut source.root);
                 let is_elsewhere = |it: &Node| !it.all("type").any(|kind| kind.is("local"));
                 self.workspace_waits_for_trust |=
                     held.iter().any(|(key, section)| key == "workspace" && is_elsewhere(section));
@@ -286,7 +291,7 @@ impl<'a> Layers<'a> {
         }
         self.rules.extend(rules);
         self.switches.extend(switches);
-        // Half of one place's settings and half of another's would lead nowhere.
+        // Half of one workspace's settings and half of another's would lead nowhere.
         if source.root.all("workspace").any(|section| section.all("type").next().is_some()) {
             self.merged["workspace"] = json!({});
         }
@@ -312,7 +317,7 @@ impl<'a> Layers<'a> {
         }
     }
 
-    fn expand(&mut self, source: &mut Source) -> Result<(), Mistake> {
+    fn expand(&mut self, source: &mut Source) -> Result<(), Diagnostic> {
         let folder = source.file.parent().unwrap_or(&source.file);
         let expansion = Expansion::of(&mut source.root, folder)?;
         self.own_config.extend(expansion.files);
@@ -402,8 +407,12 @@ impl<'a> Layers<'a> {
 }
 
 /// Adds to the request all that one file would need trust for, with its placeholders as written.
-fn list(mut source: Source, baseline: &Baseline, request: &mut Request<'_>) -> Result<(), Mistake> {
-    let mut settings = baseline.hold_back(&mut source.root);
+fn list(
+    mut source: Source,
+    baseline: &Baseline,
+    request: &mut TrustRequest<'_>,
+) -> Result<(), Diagnostic> {
+    let mut settings = baseline.remove_untrusted(&mut source.root);
     if source.has_placeholders {
         settings.extend(placeholder::remove_all(&mut source.root));
     }

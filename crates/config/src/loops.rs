@@ -10,7 +10,7 @@ use crate::Settings;
 pub(crate) const SETTINGS: [&str; 5] =
     ["auto", "compaction_model", "compaction_threshold", "max_step_repeats", "max_transitions"];
 pub(crate) const BUILT_IN: &str = "fix-bug";
-const MOST_STEPS: usize = 50;
+const MAX_STEPS: usize = 50;
 
 /// Workflows of several steps, each under a name of your choosing.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -57,7 +57,7 @@ pub struct Loop {
 pub enum LoopError {
     #[error("There is no loop {name:?}. Choose one of: {known}")]
     Unknown { name: String, known: String },
-    #[error("The loop {0} needs 1 to {MOST_STEPS} steps")]
+    #[error("The loop {0} needs 1 to {MAX_STEPS} steps")]
     StepCount(String),
     #[error("Each step of the loop {0} needs a prompt, and a name of its own")]
     BadStep(String),
@@ -87,7 +87,7 @@ pub(crate) fn fix_bug() -> Loop {
 }
 
 impl Settings {
-    /// With its name as the config spells it.
+    /// Finds a loop, and returns it with its name as the config spells it.
     pub fn runnable_loop(&self, wanted: &str) -> Result<(&str, &Loop), LoopError> {
         let all = &self.config.loops.named;
         let Some((name, found)) = all.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))
@@ -99,7 +99,7 @@ impl Settings {
         Ok((name, found))
     }
 
-    /// A warning for each. It is refused only when someone starts it.
+    /// A warning for each broken loop. Such a loop is refused only when someone starts it.
     pub(crate) fn broken_loops(&self) -> Vec<String> {
         let warning = |(name, found): (&String, &Loop)| {
             let error = self.check_steps(name, &found.steps).err()?;
@@ -109,7 +109,7 @@ impl Settings {
     }
 
     pub(crate) fn check_steps(&self, name: &str, steps: &[LoopStep]) -> Result<(), LoopError> {
-        if !(1..=MOST_STEPS).contains(&steps.len()) {
+        if !(1..=MAX_STEPS).contains(&steps.len()) {
             return Err(LoopError::StepCount(name.to_owned()));
         }
         for (index, step) in steps.iter().enumerate() {

@@ -6,11 +6,12 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use crate::conform::same_name;
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 use crate::node::{Kind, Node, line_number};
+use crate::validate::same_name;
 
-/// What ends a description that is not indented. Every setting that can restrict is among them.
+/// The keys that end an unindented description. Every setting that can restrict an agent is among
+/// them.
 const SETTINGS: &[&str] = &[
     "allowed-tools",
     "argument-hint",
@@ -35,7 +36,7 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// The settings, and the text after them.
-pub fn parse(text: &str) -> Result<(Node, String), Mistake> {
+pub fn parse(text: &str) -> Result<(Node, String), Diagnostic> {
     let is_fence = |line: &&str| line.trim() == "---";
     let lines: Vec<&str> = text.lines().collect();
     let first = first_line(&lines);
@@ -44,7 +45,7 @@ pub fn parse(text: &str) -> Result<(Node, String), Mistake> {
     }
     let Some(length) = lines[first + 1..].iter().position(is_fence) else {
         let message = "The settings that start here never end. Put a line of --- after them.";
-        return Err(Mistake::new(line_number(first + 1), message));
+        return Err(Diagnostic::new(line_number(first + 1), message));
     };
     let (settings, rest) = lines[first + 1..].split_at(length);
     // The blank lines keep the line numbers true.
@@ -52,14 +53,14 @@ pub fn parse(text: &str) -> Result<(Node, String), Mistake> {
     let repaired: Vec<String> = settings.iter().map(|line| repair(line)).collect();
     let settings = yaml(&(padding.clone() + &settings.join("\n")))
         .or_else(|_| yaml(&(padding.clone() + &repaired.join("\n"))))
-        .or_else(|mistake| {
+        .or_else(|diagnostic| {
             let folded = with_folded_description(settings);
-            yaml(&(padding + &folded.join("\n"))).map_err(|_| mistake)
+            yaml(&(padding + &folded.join("\n"))).map_err(|_| diagnostic)
         })?;
     Ok((settings, rest[1..].join("\n").trim().to_owned()))
 }
 
-/// The first that is neither blank nor part of an HTML comment, such as a licence.
+/// The index of the first line that is neither blank nor in an HTML comment, such as a licence.
 pub(crate) fn first_line(lines: &[&str]) -> usize {
     let mut in_comment = false;
     let is_content = |line: &&str| {
@@ -109,7 +110,7 @@ fn repair(line: &str) -> String {
     }
 }
 
-fn yaml(text: &str) -> Result<Node, Mistake> {
+fn yaml(text: &str) -> Result<Node, Diagnostic> {
     if text.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
         return Ok(Node::map(1, Vec::new()));
     }
@@ -120,11 +121,11 @@ fn yaml(text: &str) -> Result<Node, Mistake> {
              has a colon or starts with a symbol.",
             error.without_snippet(),
         );
-        Mistake::new(line, message)
+        Diagnostic::new(line, message)
     })?;
     match node.kind {
         Kind::Map(_) => Ok(node),
-        _ => Err(Mistake::new(node.line, "Write each setting as `name: value`, one a line.")),
+        _ => Err(Diagnostic::new(node.line, "Write each setting as `name: value`, one a line.")),
     }
 }
 

@@ -5,9 +5,9 @@ use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -37,21 +37,25 @@ impl Node {
     }
 
     /// JSON with comments and trailing commas. A file with no value in it sets nothing.
-    pub fn parse(text: &str) -> Result<Self, Mistake> {
+    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
         let parsed =
             jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
         let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        match parsed.map_err(|error| syntax_mistake(&error))?.value {
+        match parsed.map_err(|error| syntax_error(&error))?.value {
             Some(value) => Self::from_ast(value, &line_ends, 0),
             None => Ok(Self::map(1, Vec::new())),
         }
     }
 
-    fn from_ast(value: ast::Value<'_>, line_ends: &[usize], depth: usize) -> Result<Self, Mistake> {
+    fn from_ast(
+        value: ast::Value<'_>,
+        line_ends: &[usize],
+        depth: usize,
+    ) -> Result<Self, Diagnostic> {
         let line = line_number(line_ends.partition_point(|end| *end < value.start()) + 1);
-        if depth > MOST_DEPTH {
-            let message = format!("It is nested more than {MOST_DEPTH} levels deep. Flatten it.");
-            return Err(Mistake::new(line, message));
+        if depth > MAX_DEPTH {
+            let message = format!("It is nested more than {MAX_DEPTH} levels deep. Flatten it.");
+            return Err(Diagnostic::new(line, message));
         }
         let child = |value| Self::from_ast(value, line_ends, depth + 1);
         let kind = match value {
@@ -62,7 +66,7 @@ impl Node {
                 let entries = object.properties.into_iter();
                 let entries =
                     entries.map(|entry| Ok((entry.name.into_string(), child(entry.value)?)));
-                Kind::Map(entries.collect::<Result<_, Mistake>>()?)
+                Kind::Map(entries.collect::<Result<_, Diagnostic>>()?)
             }
             scalar => Kind::Scalar(scalar.into()),
         };
@@ -80,7 +84,7 @@ impl Node {
         matches!(&self.kind, Kind::Scalar(value) if *value == expected.into())
     }
 
-    /// Empty for anything but a map.
+    /// A map's entries. Any other node has none.
     pub fn entries(&self) -> &[(String, Self)] {
         match &self.kind {
             Kind::Map(entries) => entries,
@@ -88,7 +92,7 @@ impl Node {
         }
     }
 
-    /// Empty for anything but a list.
+    /// A list's items. Any other node has none.
     pub fn items(&self) -> &[Self] {
         match &self.kind {
             Kind::List(items) => items,
@@ -166,14 +170,14 @@ pub fn merge(weaker: &mut Value, stronger: Value) {
     }
 }
 
-pub fn syntax_mistake(error: &ParseError) -> Mistake {
+pub fn syntax_error(error: &ParseError) -> Diagnostic {
     let message = format!(
         "This is not valid JSON ({}, at column {}). Look there, and just before it, for a missing \
          or extra quote, colon or bracket.",
         error.kind().to_string().to_lowercase(),
         error.column_display(),
     );
-    Mistake::new(line_number(error.line_display()), message)
+    Diagnostic::new(line_number(error.line_display()), message)
 }
 
 pub fn line_number(line: impl TryInto<u32>) -> u32 {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::source::Source;
 
-/// What says how agents behave. Other sections, such as `dev` and `gate`, hold commands and paths
-/// that work only in their own folder.
+/// The sections that say how agents behave. Others, such as `dev` and `gate`, hold commands and
+/// paths that work only in their own folder.
 const INHERITED_SECTIONS: &[&str] = &[
     "agent",
     "approval",
@@ -22,7 +22,7 @@ const INHERITED_SECTIONS: &[&str] = &[
     "variant",
 ];
 
-/// From the top of the repository down to the project's parent.
+/// The folders from the top of the repository down to the project's parent.
 pub(crate) fn folders(project: &Path) -> Vec<PathBuf> {
     let Some(top) = project.ancestors().find(|folder| folder.join(".git").exists()) else {
         return Vec::new();

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::TF_CODE_ONLY;
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 use crate::node::{Kind, Node};
 use crate::{dirs, file};
 
 /// No one setting grows beyond this, however many files it takes in.
-const MOST_BYTES: usize = 2 * 1024 * 1024;
+const MAX_BYTES: usize = 2 * 1024 * 1024;
 
 enum Placeholder<'a> {
     Variable(&'a str),
@@ -65,11 +65,11 @@ pub struct Expansion<'a> {
     folder: &'a Path,
     pub files: Vec<PathBuf>,
     pub secret_variables: Vec<String>,
-    pub warnings: Vec<Mistake>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Expansion<'a> {
-    pub fn of(root: &mut Node, folder: &'a Path) -> Result<Self, Mistake> {
+    pub fn of(root: &mut Node, folder: &'a Path) -> Result<Self, Diagnostic> {
         let mut expansion =
             Self { folder, files: Vec::new(), secret_variables: Vec::new(), warnings: Vec::new() };
         for (key, section) in root.entries_mut() {
@@ -80,7 +80,7 @@ impl<'a> Expansion<'a> {
         Ok(expansion)
     }
 
-    fn node(&mut self, node: &mut Node, secret: bool) -> Result<(), Mistake> {
+    fn node(&mut self, node: &mut Node, secret: bool) -> Result<(), Diagnostic> {
         let line = node.line;
         match &mut node.kind {
             Kind::Scalar(value) => {
@@ -104,7 +104,7 @@ impl<'a> Expansion<'a> {
         Ok(())
     }
 
-    fn text(&mut self, mut rest: &str, line: u32, secret: bool) -> Result<String, Mistake> {
+    fn text(&mut self, mut rest: &str, line: u32, secret: bool) -> Result<String, Diagnostic> {
         let mut text = String::new();
         while let Some((before, placeholder, after)) = split(rest) {
             text += before;
@@ -112,8 +112,8 @@ impl<'a> Expansion<'a> {
                 Placeholder::Variable(name) => self.variable(name, line, secret),
                 Placeholder::File(path) => self.file(path, line)?,
             };
-            if text.len() > MOST_BYTES {
-                return Err(Mistake::new(line, "This grows to more than 2 MB. Take in less."));
+            if text.len() > MAX_BYTES {
+                return Err(Diagnostic::new(line, "This grows to more than 2 MB. Take in less."));
             }
             rest = after;
         }
@@ -126,17 +126,17 @@ impl<'a> Expansion<'a> {
         }
         std::env::var(name).unwrap_or_else(|_| {
             let message = format!("The variable {name} is not set. Set it before Porthole starts.");
-            self.warnings.push(Mistake::new(line, message));
+            self.warnings.push(Diagnostic::new(line, message));
             String::new()
         })
     }
 
-    fn file(&mut self, written: &str, line: u32) -> Result<String, Mistake> {
+    fn file(&mut self, written: &str, line: u32) -> Result<String, Diagnostic> {
         let path = dirs::absolute(Path::new(written), self.folder);
         let missing =
             || format!("{} does not exist. Create it, or correct the path.", path.display());
-        let text = file::read(&path).map_err(|error| Mistake::new(line, error.to_string()))?;
-        let text = text.ok_or_else(|| Mistake::new(line, missing()))?;
+        let text = file::read(&path).map_err(|error| Diagnostic::new(line, error.to_string()))?;
+        let text = text.ok_or_else(|| Diagnostic::new(line, missing()))?;
         self.files.push(path);
         Ok(text.content.trim().to_owned())
     }

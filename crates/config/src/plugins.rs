@@ -1,4 +1,4 @@
-//! Finds plugins' files. What is in them is the script crate's business.
+//! Finds plugin files. The script crate interprets them.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use crate::file;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PluginFile {
     pub path: PathBuf,
-    /// As it was when it was trusted.
+    /// The source as it was when the user trusted it.
     pub source: String,
 }
 

@@ -33,7 +33,7 @@ pub struct ProviderOptions {
     pub headers: IndexMap<String, String>,
 }
 
-/// Leaves out the key and the headers, which must reach no log.
+/// Leaves out the API key and the headers, which must reach no log.
 impl fmt::Debug for ProviderOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ProviderOptions").field("base_url", &self.base_url).finish_non_exhaustive()
@@ -108,7 +108,7 @@ pub struct Cost {
 }
 
 impl ProviderConfig {
-    /// By its name here, or by the server's.
+    /// Finds a model by its name in the config, or by the server's name for it.
     pub fn model(&self, name: &str) -> Option<&ModelConfig> {
         let by_id = || self.models.values().find(|model| model.id.as_deref() == Some(name));
         self.models.get(name).or_else(by_id)

@@ -2,7 +2,7 @@
 
 use porthole_protocol::{Action, Rule, RuleSource};
 
-use crate::error::{Mistake, did_you_mean};
+use crate::error::{Diagnostic, did_you_mean};
 use crate::node::{Kind, Node};
 use crate::source::Source;
 
@@ -54,7 +54,7 @@ pub fn switches(root: &Node) -> Vec<Switch> {
     switches
 }
 
-pub fn rules(source: &Source) -> Result<Vec<Rule>, Mistake> {
+pub fn rules(source: &Source) -> Result<Vec<Rule>, Diagnostic> {
     let mut rules = Vec::new();
     for (agent, holder) in holders(&source.root) {
         // The settings page writes to the object, which must therefore outrank the list.
@@ -80,14 +80,14 @@ pub fn rules(source: &Source) -> Result<Vec<Rule>, Mistake> {
     Ok(rules)
 }
 
-pub fn misspelling(rule: &Rule) -> Option<Mistake> {
+pub fn misspelling(rule: &Rule) -> Option<Diagnostic> {
     let key = rule.key.to_ascii_lowercase();
     if key.contains(['*', '?']) || COMMON_KEYS.contains(&key.as_str()) {
         return None;
     }
     let hint = did_you_mean(&key, COMMON_KEYS.iter().copied());
     let message = format!("No built-in tool has the permission `{}`.{hint}", rule.key);
-    (!hint.is_empty()).then(|| Mistake::new(rule.source.line.unwrap_or(1), message))
+    (!hint.is_empty()).then(|| Diagnostic::new(rule.source.line.unwrap_or(1), message))
 }
 
 struct Written<'a> {
@@ -96,7 +96,7 @@ struct Written<'a> {
     action: &'a Node,
 }
 
-fn written_rules(section: &Node) -> Result<Vec<Written<'_>>, Mistake> {
+fn written_rules(section: &Node) -> Result<Vec<Written<'_>>, Diagnostic> {
     let entries = match &section.kind {
         Kind::Scalar(_) => return Ok(vec![Written { key: "*", pattern: "*", action: section }]),
         Kind::List(items) => return items.iter().map(listed_rule).collect(),
@@ -122,7 +122,7 @@ fn written_rules(section: &Node) -> Result<Vec<Written<'_>>, Mistake> {
 }
 
 /// opencode 2's `{ "action": "shell", "resource": "git *", "effect": "allow" }`.
-fn listed_rule(item: &Node) -> Result<Written<'_>, Mistake> {
+fn listed_rule(item: &Node) -> Result<Written<'_>, Diagnostic> {
     let field = |name| item.all(name).next_back();
     let pattern = field("resource").map_or(Some("*"), Node::as_str);
     let is_known =
@@ -131,7 +131,7 @@ fn listed_rule(item: &Node) -> Result<Written<'_>, Mistake> {
         (Some(key), Some(pattern), Some(action)) if item.entries().iter().all(is_known) => {
             Ok(Written { key, pattern, action })
         }
-        _ => Err(Mistake::new(
+        _ => Err(Diagnostic::new(
             item.line,
             "This permission rule is not understood. In a list, write each as { \"action\": \
              \"bash\", \"resource\": \"git push *\", \"effect\": \"deny\" }.",
@@ -139,7 +139,7 @@ fn listed_rule(item: &Node) -> Result<Written<'_>, Mistake> {
     }
 }
 
-fn parse_action(node: &Node) -> Result<Action, Mistake> {
+fn parse_action(node: &Node) -> Result<Action, Diagnostic> {
     let written = node.as_str().unwrap_or_default().trim();
     [Action::Allow, Action::Ask, Action::Deny]
         .into_iter()
@@ -150,8 +150,8 @@ fn parse_action(node: &Node) -> Result<Action, Mistake> {
         })
 }
 
-fn not_understood(line: u32, cause: &str) -> Mistake {
+fn not_understood(line: u32, cause: &str) -> Diagnostic {
     let remedy = "Write \"allow\", \"ask\" or \"deny\", or an object from patterns to those, such \
                   as \"bash\": { \"git push *\": \"deny\" }.";
-    Mistake::new(line, format!("{cause}. {remedy}"))
+    Diagnostic::new(line, format!("{cause}. {remedy}"))
 }

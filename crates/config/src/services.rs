@@ -31,7 +31,7 @@ pub struct ServiceConfig {
 }
 
 impl ServiceConfig {
-    /// Its `cwd` in one spelling, in which the project's own folder is "".
+    /// The service's `cwd`, normalised so that the project's root is "".
     pub fn folder(&self) -> String {
         let parts = Path::new(&self.cwd).components().filter(|part| *part != Component::CurDir);
         parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
@@ -54,13 +54,13 @@ impl Config {
     pub(crate) fn broken_service(&self) -> Option<(String, String)> {
         let all = self.all_services();
         all.iter().find_map(|(name, service)| {
-            let fault = fault_of(name, service, &all)?;
+            let fault = problem_with(name, service, &all)?;
             Some((name.clone(), format!("The service `{name}` {fault}.")))
         })
     }
 }
 
-fn fault_of(
+fn problem_with(
     name: &str,
     service: &ServiceConfig,
     all: &IndexMap<String, ServiceConfig>,

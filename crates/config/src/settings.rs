@@ -12,21 +12,21 @@ use crate::{Agent, Config, Definition, Instruction, Perk};
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub config: Config,
-    /// Never empty.
+    /// There is always at least one agent.
     pub agents: Vec<Agent>,
     pub skills: Vec<Definition>,
     pub commands: Vec<Definition>,
     pub conventions: Vec<Definition>,
-    /// The user's, then those of a project that is trusted.
+    /// The user's plugins, then those of a trusted project.
     pub plugins: Vec<crate::PluginFile>,
-    /// The user's, then the project's.
+    /// The user's instructions, then the project's.
     pub instructions: Vec<Instruction>,
     pub trust: Trust,
     /// The project names a workspace, which `config` lacks until the project is trusted.
     pub workspace_waits_for_trust: bool,
-    /// Each names its file.
+    /// Each warning names its file.
     pub warnings: Vec<String>,
-    /// The variables that keys were taken from, which no command may inherit.
+    /// The environment variables that API keys came from, which no command may inherit.
     pub secret_variables: Vec<String>,
     /// What decides these settings besides a project's usual files, and so must be protected.
     pub own_config: Vec<PathBuf>,
@@ -34,15 +34,16 @@ pub struct Settings {
     pub outer_folders: Vec<PathBuf>,
     pub(crate) default_agent: usize,
     pub(crate) rules: Vec<Rule>,
-    /// They come after all others, since in Claude Code nothing overrides a deny.
+    /// Claude Code's deny rules. They come after all others, since in Claude Code nothing overrides
+    /// a deny.
     pub(crate) claude_rules: Vec<Rule>,
     pub(crate) switches: Vec<Switch>,
     pub(crate) merged: Merged,
-    /// By section and name, the strongest file that speaks of an agent or a loop.
+    /// The highest-precedence file that mentions each agent or loop, by section and name.
     pub(crate) origins: HashMap<(&'static str, String), PathBuf>,
 }
 
-/// What `config` was read from. It holds keys, so it is never printed.
+/// The merged JSON that `config` was read from. It holds API keys, so it is never printed.
 #[derive(Clone)]
 pub(crate) struct Merged(pub Value);
 
@@ -76,7 +77,7 @@ impl Settings {
         &self.agents[self.default_agent]
     }
 
-    /// Weakest first: the user's, the project's, the agent's.
+    /// The rules, lowest precedence first: the user's, the project's, the agent's.
     pub fn rules_for(&self, agent: &Agent) -> Vec<Rule> {
         let own = general_then_own(&self.rules, agent, |rule| &rule.source.agent);
         own.chain(&self.claude_rules).cloned().collect()

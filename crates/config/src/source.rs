@@ -6,11 +6,11 @@ use porthole_protocol::Layer;
 use serde_path_to_error::Segment;
 
 use crate::config::TF_CODE_ONLY;
-use crate::conform::conform;
 use crate::definitions::Found;
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 use crate::node::Node;
-use crate::{Config, ConfigError, markdown, respell};
+use crate::validate::validate;
+use crate::{Config, ConfigError, dialects, markdown};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -25,9 +25,9 @@ type Loaded = Result<Source, ConfigError>;
 
 impl Source {
     pub fn config(path: &Path, text: &str, layer: Layer, warnings: &mut Vec<String>) -> Loaded {
-        let mut root = Node::parse(text).map_err(|mistake| mistake.in_file(path))?;
+        let mut root = Node::parse(text).map_err(|diagnostic| diagnostic.in_file(path))?;
         if path.ends_with(".mcp.json") {
-            root = respell::mcp_file(root);
+            root = dialects::mcp_file(root);
         }
         let source = Self { file: path.to_owned(), layer, root, has_placeholders: true };
         source.tidied(Vec::new(), warnings)
@@ -36,9 +36,10 @@ impl Source {
     /// An agent's Markdown file says what an entry under `agent` would.
     pub fn agent(found: &Found, text: &str, layer: Layer, warnings: &mut Vec<String>) -> Loaded {
         let path = &found.path;
-        let (mut agent, prompt) = markdown::parse(text).map_err(|mistake| mistake.in_file(path))?;
+        let (mut agent, prompt) =
+            markdown::parse(text).map_err(|diagnostic| diagnostic.in_file(path))?;
         let mut mistakes = Vec::new();
-        respell::model_nickname(&mut agent, &mut mistakes);
+        dialects::model_nickname(&mut agent, &mut mistakes);
         if !prompt.is_empty() {
             agent.set("prompt", Node::scalar(agent.line, prompt));
         }
@@ -50,28 +51,34 @@ impl Source {
         Self { file: path.clone(), layer, root, has_placeholders: false }.tidied(mistakes, warnings)
     }
 
-    fn tidied(mut self, mut mistakes: Vec<Mistake>, warnings: &mut Vec<String>) -> Loaded {
-        respell::config(&mut self.root);
-        conform(&mut self.root, &mut mistakes).map_err(|mistake| mistake.in_file(&self.file))?;
+    fn tidied(mut self, mut mistakes: Vec<Diagnostic>, warnings: &mut Vec<String>) -> Loaded {
+        dialects::config(&mut self.root);
+        validate(&mut self.root, &mut mistakes)
+            .map_err(|diagnostic| diagnostic.in_file(&self.file))?;
         for (key, node) in self.root.entries() {
             if TF_CODE_ONLY.contains(&key.as_str()) {
                 let message =
                     format!("`{key}` belongs to TF Code. It is kept, and does nothing here.");
-                mistakes.push(Mistake::new(node.line, message));
+                mistakes.push(Diagnostic::new(node.line, message));
             }
         }
         self.report(mistakes, warnings);
         Ok(self)
     }
 
-    pub fn report(&self, mistakes: impl IntoIterator<Item = Mistake>, warnings: &mut Vec<String>) {
-        warnings
-            .extend(mistakes.into_iter().map(|mistake| mistake.in_file(&self.file).to_string()));
+    pub fn report(
+        &self,
+        mistakes: impl IntoIterator<Item = Diagnostic>,
+        warnings: &mut Vec<String>,
+    ) {
+        warnings.extend(
+            mistakes.into_iter().map(|diagnostic| diagnostic.in_file(&self.file).to_string()),
+        );
     }
 
-    /// The last check, for once the placeholders are filled in or taken out.
-    pub fn validate(&mut self) -> Result<(), Mistake> {
-        conform(&mut self.root, &mut Vec::new())?;
+    /// The last check, after the placeholders are filled in or removed.
+    pub fn validate(&mut self) -> Result<(), Diagnostic> {
+        validate(&mut self.root, &mut Vec::new())?;
         let Err(error) = serde_path_to_error::deserialize::<_, Config>(self.root.to_json()) else {
             return Ok(());
         };
@@ -81,6 +88,6 @@ impl Source {
                 node = node.all(key).next_back().unwrap_or(node);
             }
         }
-        Err(Mistake::new(node.line, format!("{}.", error.inner())))
+        Err(Diagnostic::new(node.line, format!("{}.", error.inner())))
     }
 }

@@ -13,6 +13,7 @@ use crate::config::TF_CODE_ONLY;
 use crate::node::{Kind, Node};
 use crate::rules::Switch;
 use crate::source::Source;
+use crate::tool_names::permission_key;
 use crate::{Config, placeholder};
 
 /// Sections that only instruct. Any that is not known to be harmless needs trust.
@@ -51,12 +52,12 @@ impl Baseline {
     }
 
     /// Takes out what needs trust, apart from rules and switches, and gives each with its path.
-    pub fn hold_back(&self, root: &mut Node) -> Vec<(String, Node)> {
+    pub fn remove_untrusted(&self, root: &mut Node) -> Vec<(String, Node)> {
         let mut held = Vec::new();
         root.retain(|key, section| {
             if key == "agent" {
                 for (name, agent) in section.entries_mut() {
-                    self.hold_back_of_agent(name, agent, &mut held);
+                    self.remove_untrusted_of_agent(name, agent, &mut held);
                 }
             } else if self.needs_trust(key, section) {
                 held.push((key.to_owned(), section.clone()));
@@ -67,7 +68,12 @@ impl Baseline {
         held
     }
 
-    fn hold_back_of_agent(&self, name: &str, agent: &mut Node, held: &mut Vec<(String, Node)>) {
+    fn remove_untrusted_of_agent(
+        &self,
+        name: &str,
+        agent: &mut Node,
+        held: &mut Vec<(String, Node)>,
+    ) {
         agent.retain(|key, node| {
             // Taking an agent away, or bringing one back, can put a freer one in the user's hands.
             let needs_trust = key == "disable" || (key == "model" && self.names_a_provider(node));
@@ -110,10 +116,7 @@ impl Baseline {
 /// Whether two names, either of which may be a wildcard, could mean the same tool.
 fn overlap(one: &str, other: &str) -> bool {
     // A rule under a tool's own name outranks one under its permission's, if it comes later.
-    let permission = |name: &str| match name.to_ascii_lowercase().as_str() {
-        "write" | "apply_patch" | "edit_lines" | "notebook_edit" => "edit".to_owned(),
-        name => name.to_owned(),
-    };
+    let permission = |name: &str| permission_key(&name.to_ascii_lowercase()).to_owned();
     let is_wildcard = |name: &str| name.contains(['*', '?']);
     match (is_wildcard(one), is_wildcard(other)) {
         (false, false) => permission(one) == permission(other),
@@ -123,13 +126,13 @@ fn overlap(one: &str, other: &str) -> bool {
 }
 
 /// The settings of a project that wait for trust.
-pub struct Request<'a> {
+pub struct TrustRequest<'a> {
     root: &'a Path,
     lines: Vec<String>,
     hasher: blake3::Hasher,
 }
 
-impl<'a> Request<'a> {
+impl<'a> TrustRequest<'a> {
     pub fn new(root: &'a Path) -> Self {
         Self { root, lines: Vec::new(), hasher: blake3::Hasher::new() }
     }
@@ -173,7 +176,8 @@ impl<'a> Request<'a> {
 
     fn add(&mut self, file: &Path, path: &str, mut value: Value) {
         let file = file.strip_prefix(self.root).unwrap_or(file).display();
-        // Escaped, so that a name cannot move a terminal's cursor or pass for a second line.
+        // The label is escaped, so that a name cannot move a terminal's cursor or pass for a second
+        // line.
         let label = format!("{file}: {path}").escape_debug().to_string();
         self.hasher.update(format!("{label} = {value}\n").as_bytes());
         mask_keys(&mut value);

@@ -72,7 +72,7 @@ impl Default for VoiceEndpoint {
     }
 }
 
-/// Leaves out the key, which must reach no log.
+/// Leaves out the API key, which must reach no log.
 impl fmt::Debug for VoiceEndpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("VoiceEndpoint").field("base_url", &self.base_url).finish_non_exhaustive()

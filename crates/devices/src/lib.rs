@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use porthole_project::Projects;
 use porthole_protocol::Failure;
-use porthole_tool::Registry;
+use porthole_tool::{Registry, Spec};
 use porthole_turns::{ToolProvider, ToolScope};
 pub use voice::check_sound;
 
@@ -32,6 +32,17 @@ impl Devices {
             projects,
         }
     }
+}
+
+/// The specs of the tools that this build has.
+pub fn tool_specs() -> Vec<Spec<'static>> {
+    let features: &[&[Spec<'static>]] = &[
+        #[cfg(feature = "desktop")]
+        porthole_computer::SPECS,
+        #[cfg(feature = "voice")]
+        porthole_voice::SPECS,
+    ];
+    features.concat()
 }
 
 impl ToolProvider for Devices {

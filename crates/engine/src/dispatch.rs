@@ -10,17 +10,17 @@ use porthole_devices::Devices;
 use porthole_models::Models;
 use porthole_proofs::Proofs;
 use porthole_protocol::request::{
-    AcceptProof, ActOnVoice, AddBoard, AddCard, AddProof, AnswerAsk, ChangeSetup, CleanDisk,
+    AcceptProof, ActOnVoice, AddBoard, AddCard, AddProof, AnswerAsk, ChangeConfig, CleanDisk,
     CloseProject, CommandBrowser, CommentOnCard, ConnectProvider, CopyExample, DeleteBoard,
     DeleteCard, DeleteProof, DeleteRoutine, DeleteSession, DiscardCardWork, DisconnectProvider,
     DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof, FindFiles, ForgetAnswer,
     GetAppInfo, GetBlob, GetCardDiff, GetJobOutput, GetOfflineModels, GetPage, GetProject,
-    GetRecording, GetRecords, KillJob, ListBoards, ListChanges, ListDisplaced, ListFolders,
-    ListProjects, ListProofs, ListProviders, ListRoutines, ListRules, ListScreenSources,
-    ListSessions, ListSetup, ListShortcuts, ListUncertainChanges, ListVoiceDevices, LocateSession,
-    MeasureDisk, MergeCard, MoveCard, OpenInEditor, OpenProject, OpenPullRequest, PausePull,
-    PreviewCard, PreviewSchedule, PullModel, PutImage, ReadProof, ReadSource, Redo, Rehearse,
-    RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
+    GetRecording, GetRecords, KillJob, ListBoards, ListChanges, ListConfigEntries, ListDisplaced,
+    ListFolders, ListProjects, ListPromptCompletions, ListProofs, ListProviders, ListRoutines,
+    ListRules, ListScreenSources, ListSessions, ListUncertainChanges, ListVoiceDevices,
+    LocateSession, MeasureDisk, MergeCard, MoveCard, OpenInEditor, OpenProject, OpenPullRequest,
+    PausePull, PreviewCard, PreviewSchedule, PullModel, PutImage, ReadProof, ReadSource, Redo,
+    Rehearse, RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
     RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine, SaveRoutine, Say,
     SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetRule, StartDevServer,
     StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset, Transcribe,
@@ -72,7 +72,7 @@ routes! {
     ],
     channels: Channels => [DismissBlocker, ReplyToPost, SendPost],
     chats: Chats => [
-        DeleteSession, ExportSession, ForkSession, ListShortcuts, LocateSession, SaveSession,
+        DeleteSession, ExportSession, ForkSession, ListPromptCompletions, LocateSession, SaveSession,
         SearchSessions, SendPrompt,
     ],
     devices: Devices => [
@@ -89,8 +89,8 @@ routes! {
         GetPage, GetRecords, ListSessions, RenameSession, StopTurn, TightenPreset,
     ],
     settings: SettingsEditor => [
-        AddMcpServer, ChangeSetup, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
-        ListMcpServers, ListProviders, ListRules, ListSetup, RemoveMcpServer, RestartMcpServer,
+        AddMcpServer, ChangeConfig, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
+        ListMcpServers, ListProviders, ListRules, ListConfigEntries, RemoveMcpServer, RestartMcpServer,
         SetDefaults, SetRule, SignInToMcpServer,
     ],
 }

@@ -19,6 +19,7 @@ use porthole_routines::Routines;
 use porthole_session::Sessions;
 use porthole_settings::SettingsEditor;
 use porthole_store::Store;
+use porthole_tool::Spec;
 use porthole_turns::{ToolProviders, Turns};
 use porthole_worktrees::Worktrees;
 
@@ -104,7 +105,7 @@ impl Engine {
         let settings = SettingsEditor {
             projects: projects.clone(),
             models: models.clone(),
-            tools: turns.built_in.clone(),
+            tools: built_in_tools().into(),
         };
         let chats = Chats {
             store: store.clone(),
@@ -176,4 +177,17 @@ impl Engine {
         self.models.shut_down().await;
         self.sessions.store.close().await;
     }
+}
+
+/// The spec of every built-in tool, whether or not a given turn is offered it.
+pub fn built_in_tools() -> Vec<Spec<'static>> {
+    [
+        &porthole_turns::tool_specs(),
+        porthole_board::SPECS,
+        porthole_channels::SPECS,
+        porthole_routines::SPECS,
+        porthole_settings::SPECS,
+        &porthole_devices::tool_specs(),
+    ]
+    .concat()
 }

@@ -8,8 +8,8 @@ use porthole_workspace::{FileKind, Workspace};
 use regex::Regex;
 
 /// The search goes level by level, so a larger tree loses only its deepest folders.
-const MOST_FOLDERS: usize = 64;
-const MOST_BYTES: u64 = 256 * 1024;
+const MAX_FOLDERS: usize = 64;
+const MAX_BYTES: u64 = 256 * 1024;
 
 /// Below the first level, only these and the folders in the first three are searched.
 const CONTAINERS: [&str; 3] = ["apps", "packages", "services"];
@@ -22,7 +22,8 @@ static SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^({names})\.(jsonc?|ya?ml|toml|ini|properties)$")).expect("it is valid")
 });
 
-/// In a folder named `config`, as Rails and node-config have it. Production is no part of the work.
+/// Settings files in a folder named `config`, as Rails and node-config have them. Production's are
+/// left out.
 static IN_CONFIG_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let names = "database|cable|redis|mongoid|storage|default|development|local|test";
     Regex::new(&format!(r"^({names})\.(json5?|ya?ml|toml)$")).expect("it is valid")
@@ -32,12 +33,12 @@ static IN_CONFIG_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) enum Kind {
     Env,
     Settings,
-    /// A package manager's.
+    /// A package manager's settings.
     Packages,
 }
 
 pub(crate) struct File {
-    /// From the project's root.
+    /// The path relative to the project's root.
     pub name: String,
     pub kind: Kind,
     pub text: String,
@@ -52,7 +53,7 @@ pub(crate) async fn read_all(workspace: &dyn Workspace) -> Vec<File> {
 }
 
 pub(crate) async fn read_text(workspace: &dyn Workspace, path: &Path) -> Option<String> {
-    let bytes = workspace.read(path, MOST_BYTES).await.ok()?;
+    let bytes = workspace.read(path, MAX_BYTES).await.ok()?;
     Some(porthole_text::decode(&bytes).text.into_owned())
 }
 
@@ -60,7 +61,7 @@ async fn find(workspace: &dyn Workspace) -> Vec<(PathBuf, Kind)> {
     let (mut found, mut searched) = (Vec::new(), 0);
     let mut level = vec![workspace.root().to_owned()];
     while !level.is_empty() {
-        level.truncate(MOST_FOLDERS - searched);
+        level.truncate(MAX_FOLDERS - searched);
         searched += level.len();
         let listings = join_all(level.iter().map(|folder| workspace.list(folder))).await;
         for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
@@ -87,12 +88,12 @@ fn is_searched(name: &str, may_be_an_app: bool) -> bool {
 }
 
 fn kind_of(folder: &str, name: &str) -> Option<Kind> {
-    let is_env = name.starts_with(".env.") || name.ends_with(".env");
-    // An example is a doc, and production's hosts are none for an agent to reach unasked.
+    // An example file is documentation, and an agent must not reach production's hosts without
+    // asking.
     let is_unused = ["example", "sample", "template", "dist", "prod", "production", "staging"]
         .iter()
         .any(|word| name.split('.').any(|part| part == *word));
-    if is_env {
+    if porthole_protocol::has_env_file_name(name) {
         (!is_unused).then_some(Kind::Env)
     } else if crate::registries::is_package_file(folder, name) {
         Some(Kind::Packages)

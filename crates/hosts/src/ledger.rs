@@ -1,7 +1,7 @@
 //! Who wrote each host into a project's settings.
 //!
 //! The settings are read whenever the set of those who can write them changes. What is new since
-//! the last reading is the person's only if no agent could have written it.
+//! the last reading is the user's only if no agent could have written it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -16,7 +16,7 @@ use crate::files::{self, File, Kind};
 use crate::mentions::{self, Mention};
 use crate::registries;
 
-/// Who can write in the project's folder, besides the person.
+/// Who can write in the project's folder, besides the user.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Writer {
@@ -27,7 +27,7 @@ pub enum Writer {
     Agent,
 }
 
-/// Keeps a file for each project.
+/// Records who wrote each host, in one file for each project.
 pub struct Ledger {
     folder: PathBuf,
     reading: Mutex<()>,
@@ -42,9 +42,11 @@ struct Entries {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct FileEntry {
     is_for_installs: bool,
-    /// It was there at a time when only the person could write.
-    is_persons: bool,
-    persons: BTreeSet<Mention>,
+    /// The file existed at a time when only the user could write.
+    #[serde(rename = "is_persons")]
+    is_users: bool,
+    #[serde(rename = "persons")]
+    by_user: BTreeSet<Mention>,
     others: BTreeSet<Mention>,
 }
 
@@ -54,12 +56,12 @@ impl Ledger {
         Self { folder, reading: Mutex::default() }
     }
 
-    /// For just before a writer starts, or just after it has ended.
+    /// Call this just before a writer starts, or just after it has ended.
     pub async fn set_writer(&self, project: &Path, workspace: &dyn Workspace, writer: Writer) {
         self.review(project, workspace, |_| writer).await;
     }
 
-    /// As [`Self::set_writer`], where the others go on.
+    /// Like [`Self::set_writer`], but the other writers continue.
     pub async fn add_writer(&self, project: &Path, workspace: &dyn Workspace, writer: Writer) {
         self.review(project, workspace, |before| before.max(writer)).await;
     }
@@ -71,12 +73,12 @@ impl Ledger {
         endpoint: &Endpoint,
         installs: bool,
     ) -> bool {
-        if installs && registries::of_the_user_include(endpoint, workspace).await {
+        if installs && registries::is_global_registry(endpoint, workspace).await {
             return true;
         }
         let entries = self.review(project, workspace, |before| before).await;
         let files = entries.files.values().filter(|file| installs || !file.is_for_installs);
-        files.flat_map(|file| &file.persons).any(|mention| mention.covers(endpoint))
+        files.flat_map(|file| &file.by_user).any(|mention| mention.covers(endpoint))
     }
 
     async fn review(
@@ -95,7 +97,7 @@ impl Ledger {
         }
         // A file that is away for a while, as on another branch, is the same when it comes back.
         for (name, entry) in &before.files {
-            let away = || FileEntry { is_persons: false, ..entry.clone() };
+            let away = || FileEntry { is_users: false, ..entry.clone() };
             if before.writer != Writer::Nobody {
                 after.files.entry(name.clone()).or_insert_with(away);
             }
@@ -112,12 +114,10 @@ impl Ledger {
 impl Entries {
     fn attribute(&self, file: &File) -> FileEntry {
         let earlier = self.files.get(&file.name).cloned().unwrap_or_default();
-        let is_by_person = match self.writer {
+        let is_by_user = match self.writer {
             Writer::Nobody => true,
             // A job can rename a subfolder, and make the file in it anew.
-            Writer::Jobs => {
-                file.kind == Kind::Env && earlier.is_persons && !file.name.contains('/')
-            }
+            Writer::Jobs => file.kind == Kind::Env && earlier.is_users && !file.name.contains('/'),
             Writer::Agent => false,
         };
         let found = match file.kind {
@@ -126,19 +126,19 @@ impl Entries {
         };
         // An agent's host stays its own, also when it moves to another file.
         let is_others = |it: &Mention| self.files.values().any(|file| file.others.contains(it));
-        let (persons, others) = found.into_iter().partition(|mention| {
-            earlier.persons.contains(mention) || (is_by_person && !is_others(mention))
+        let (by_user, others) = found.into_iter().partition(|mention| {
+            earlier.by_user.contains(mention) || (is_by_user && !is_others(mention))
         });
         FileEntry {
             is_for_installs: file.kind == Kind::Packages,
-            is_persons: earlier.is_persons || self.writer == Writer::Nobody,
-            persons,
+            is_users: earlier.is_users || self.writer == Writer::Nobody,
+            by_user,
             others,
         }
     }
 }
 
-/// Of a damaged file, nothing is taken for the person's.
+/// Nothing in a damaged file is attributed to the user.
 async fn load(path: &Path) -> Entries {
     let damaged = || Entries { writer: Writer::Agent, files: BTreeMap::new() };
     match tokio::fs::read(path).await {

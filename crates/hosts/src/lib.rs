@@ -1,7 +1,7 @@
-//! The hosts that the person's own settings name, which commands reach unasked.
+//! The hosts that the user's own settings name, which commands reach without asking.
 //!
 //! `files` finds the settings, `mentions` and `registries` read hosts out of them, and `ledger`
-//! keeps what the person wrote apart from what an agent did.
+//! keeps what the user wrote apart from what an agent did.
 
 mod files;
 mod ledger;

@@ -18,8 +18,8 @@ const USUAL_PORTS: [(&str, &[u16]); 9] = [
     ("sqlserver mssql", &[1433]),
 ];
 
-/// Their values are for people to read, or for a browser to be let in.
-const NO_DESTINATIONS: [&str; 6] =
+/// Settings whose values are for people to read, or name the origins that a server lets in.
+const NON_DESTINATION_KEYS: [&str; 6] =
     ["$schema", "cors", "origin", "allowed_hosts", "homepage", "image"];
 
 fn pattern(text: &str) -> Regex {
@@ -41,14 +41,14 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{(\w+)(?::?-([^
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Mention {
-    /// With a dot in front, it is any host below that domain.
+    /// A leading dot means any host below that domain.
     pub host: String,
-    /// None for any.
+    /// `None` matches any port.
     pub port: Option<u16>,
 }
 
 impl Mention {
-    /// Localhost is never named whole.
+    /// Localhost counts only together with a port.
     fn new(host: &str, port: Option<u16>) -> Option<Self> {
         let endpoint = Endpoint::new(host, 0);
         (port.is_some() || !endpoint.is_localhost()).then_some(Self { host: endpoint.host, port })
@@ -61,7 +61,7 @@ impl Mention {
 }
 
 struct Setting {
-    /// In lower case.
+    /// The name in lower case.
     name: String,
     value: String,
 }
@@ -73,7 +73,7 @@ pub(crate) fn in_settings(text: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for line in &lines {
         let name = setting(line).map(|setting| setting.name).unwrap_or_default();
-        if NO_DESTINATIONS.iter().any(|word| name.contains(word)) {
+        if NON_DESTINATION_KEYS.iter().any(|word| name.contains(word)) {
             continue;
         }
         mentions.extend(in_urls(line));
@@ -84,7 +84,7 @@ pub(crate) fn in_settings(text: &str) -> Vec<Mention> {
     mentions
 }
 
-/// Without comments.
+/// The lines of `text`, without comments.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
         let is_comment =
@@ -102,7 +102,7 @@ pub(crate) fn in_urls(line: &str) -> Vec<Mention> {
     for url in URL.captures_iter(line).filter(|url| !["$", "{", "<"].contains(&&url[4])) {
         let (scheme, host) = (url[1].to_ascii_lowercase(), &url[2]);
         if scheme.ends_with("+srv") {
-            // Its servers are named at run time, and have to lie in the same domain.
+            // An SRV record's servers are named at run time, and have to lie in the same domain.
             let domain = host.find('.').map(|dot| &host[dot..]).filter(|it| it[1..].contains('.'));
             mentions.extend(domain.and_then(|domain| Mention::new(domain, None)));
         } else if let Some(port) = url.get(3) {
@@ -114,7 +114,8 @@ pub(crate) fn in_urls(line: &str) -> Vec<Mention> {
     mentions
 }
 
-/// Such as `DB_HOST=localhost`, whose port is in `DB_PORT` or follows from the kind of database.
+/// Reads a setting such as `DB_HOST=localhost`, whose port is in `DB_PORT` or follows from the kind
+/// of database.
 fn in_setting(setting: &Setting, all: &[Setting]) -> Vec<Mention> {
     let Setting { name, value } = setting;
     let values_of = |names: &[String]| -> Vec<&str> {
@@ -148,7 +149,7 @@ fn on_ports(host: &str, ports: Vec<u16>) -> Vec<Mention> {
     ports.into_iter().filter_map(|port| Mention::new(host, port)).collect()
 }
 
-/// For a scheme, a driver or a prefix, such as `postgresql+psycopg` or `redis_`.
+/// The default ports for a scheme, a driver or a prefix, such as `postgresql+psycopg` or `redis_`.
 fn usual_ports(kind: &str) -> Vec<u16> {
     let words: Vec<&str> = kind.split(|letter: char| !letter.is_ascii_alphanumeric()).collect();
     let is_meant = |names: &str| names.split(' ').any(|name| words.contains(&name));

@@ -1,4 +1,4 @@
-//! The package registries: the public ones, and those that the person's settings name.
+//! The package registries: the public ones, and those that the user's settings name.
 
 use std::sync::LazyLock;
 
@@ -18,10 +18,10 @@ const PUBLIC: &str = "registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com n
     sum.golang.org rubygems.org index.rubygems.org packagist.org repo.packagist.org \
     repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org";
 
-const IN_A_PROJECT: &str =
+const PROJECT_FILES: &str =
     ".npmrc .yarnrc .yarnrc.yml bunfig.toml uv.toml pip.conf pyproject.toml pipfile gemfile";
 
-const OF_THE_USER: &str = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip/pip.conf \
+const USER_FILES: &str = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip/pip.conf \
     .pip/pip.conf /etc/pip.conf .config/uv/uv.toml .cargo/config.toml .config/go/env .gemrc \
     .bundle/config .m2/settings.xml .config/composer/config.json";
 
@@ -32,7 +32,7 @@ static NAMES_A_REGISTRY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn is_package_file(folder: &str, name: &str) -> bool {
-    IN_A_PROJECT.split(' ').any(|known| known == name)
+    PROJECT_FILES.split(' ').any(|known| known == name)
         || (name.starts_with("requirements") && name.ends_with(".txt"))
         || (folder, name) == (".cargo", "config.toml")
 }
@@ -46,14 +46,15 @@ pub(crate) fn in_package_file(text: &str) -> Vec<Mention> {
     lines(text).filter(is_registry).flat_map(in_urls).collect()
 }
 
-/// Those that hold for every project. No sandboxed command can change these settings.
-pub(crate) async fn of_the_user_include(endpoint: &Endpoint, workspace: &dyn Workspace) -> bool {
+/// Whether `endpoint` is a public registry, or one that the user's global settings name. No
+/// sandboxed command can change those.
+pub(crate) async fn is_global_registry(endpoint: &Endpoint, workspace: &dyn Workspace) -> bool {
     if endpoint.port == HTTPS_PORT && PUBLIC.split(' ').any(|host| host == endpoint.host) {
         return true;
     }
     let home = workspace.machine().await.ok().and_then(|machine| machine.home);
     let paths: Vec<_> =
-        home.iter().flat_map(|home| OF_THE_USER.split(' ').map(|it| home.join(it))).collect();
+        home.iter().flat_map(|home| USER_FILES.split(' ').map(|it| home.join(it))).collect();
     let files = join_all(paths.iter().map(|path| read_text(workspace, path))).await;
     let variables =
         std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));

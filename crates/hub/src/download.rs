@@ -12,18 +12,18 @@ use tokio::time::timeout;
 use crate::{HubError, Progress, disk_error};
 
 const MAX_REDIRECTS: usize = 5;
-const MAX_SILENCE: Duration = Duration::from_secs(60);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const SHA256_DIGITS: usize = 64;
 
 /// A file on the hub.
-pub struct Remote {
+pub struct RemoteFile {
     url: String,
     pub commit: String,
     /// For a large file, its SHA-256.
     pub etag: String,
 }
 
-impl Remote {
+impl RemoteFile {
     pub async fn describe(url: &str) -> Result<Self, HubError> {
         // The hub names a large file in its redirect to the storage, which then has its own tag.
         let names_file = |response: &Response| response.headers().contains_key("x-linked-etag");
@@ -73,7 +73,7 @@ impl Remote {
             }
         }
         let total = received + response.content_length().unwrap_or(0);
-        while let Some(chunk) = patiently(&self.url, response.chunk()).await? {
+        while let Some(chunk) = with_idle_timeout(&self.url, response.chunk()).await? {
             file.write_all(&chunk).await.map_err(&disk)?;
             file.flush().await.map_err(&disk)?;
             received += chunk.len() as u64;
@@ -98,7 +98,7 @@ async fn request(
         if offset > 0 {
             request = request.header(RANGE, format!("bytes={offset}-"));
         }
-        let response = patiently(first_url, request.send()).await?;
+        let response = with_idle_timeout(first_url, request.send()).await?;
         let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
         match (response.status().as_u16(), location) {
             (300..=399, Some(next)) if !is_enough(&response) => {
@@ -112,11 +112,11 @@ async fn request(
     Err(failed(&"it redirects without end"))
 }
 
-async fn patiently<T>(
+async fn with_idle_timeout<T>(
     url: &str,
     step: impl Future<Output = reqwest::Result<T>>,
 ) -> Result<T, HubError> {
-    let outcome = timeout(MAX_SILENCE, step).await;
+    let outcome = timeout(IDLE_TIMEOUT, step).await;
     outcome
         .map_err(|_| network_error(url, "the server went silent"))?
         .map_err(|error| network_error(url, &porthole_llm::root_cause(&error)))

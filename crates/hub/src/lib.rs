@@ -10,7 +10,7 @@ use std::env;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use download::Remote;
+use download::RemoteFile;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HubError {
@@ -27,7 +27,7 @@ pub enum HubError {
     Disk { folder: PathBuf, source: io::Error },
 }
 
-/// Gets the bytes that are there so far, and the file's size.
+/// A callback that gets the bytes received so far, and the file's size.
 pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ impl Hub {
         if let Some(path) = self.cached(repository, file) {
             return Ok(path);
         }
-        let remote = Remote::describe(&url).await?;
+        let remote = RemoteFile::describe(&url).await?;
         let folder = self.folder_of(repository);
         let blob = folder.join("blobs").join(&remote.etag);
         remote.download(&blob, progress).await?;
@@ -88,8 +88,8 @@ impl Hub {
     }
 }
 
-/// Enters a downloaded blob in its commit's snapshot.
-fn link(folder: &Path, remote: &Remote, file: &str) -> io::Result<PathBuf> {
+/// Links a downloaded blob into its commit's snapshot.
+fn link(folder: &Path, remote: &RemoteFile, file: &str) -> io::Result<PathBuf> {
     let path = folder.join("snapshots").join(&remote.commit).join(file);
     std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
     let blob = format!("{}blobs/{}", "../".repeat(file.split('/').count() + 1), remote.etag);

@@ -26,12 +26,7 @@ pub(crate) fn base_url(endpoint: &Endpoint) -> Result<Url, Problem> {
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    url.host_str().is_some_and(porthole_protocol::is_loopback_host)
 }
 
 fn is_nearby(url: &Url) -> bool {
@@ -43,7 +38,8 @@ fn is_nearby(url: &Url) -> bool {
         }
 }
 
-/// On this machine or its network, and so likely slow and with a small window.
+/// Whether the server is on this machine or its network, and so likely slow and with a small
+/// context window.
 pub(crate) fn is_local(endpoint: &Endpoint) -> bool {
     endpoint.known().is_some_and(|known| known.local)
         || base_url(endpoint).is_ok_and(|url| is_nearby(&url))

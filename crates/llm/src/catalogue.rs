@@ -7,7 +7,7 @@ use porthole_protocol::Price;
 pub(crate) enum Thinking {
     Unasked,
     Adaptive,
-    /// Adaptive, and each thought is valid only after the very prompt that led to it.
+    /// Adaptive thinking, where each thought is valid only after the exact prompt that led to it.
     Bound,
 }
 
@@ -73,8 +73,8 @@ const ENTRIES: &[Entry] = &[
     text_only(entry("groq", "openai/gpt-oss-120b", 131_072, [0.33, 0.71, 0.165, 0.33])),
 ];
 
-/// For models newer than the catalogue: how their names begin, and the smallest window in the
-/// family. All of them see images.
+/// Name prefixes of models newer than the catalogue, with the smallest context window in the
+/// family. All of them accept images.
 const FAMILIES: &[(&str, u32)] = &[
     ("claude-", 200_000),
     ("gemini-", 1_048_576),

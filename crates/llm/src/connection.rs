@@ -10,18 +10,18 @@ use reqwest::header::SERVER;
 use tokio::sync::OnceCell;
 
 use crate::discovery::llama_cpp_drops_tools;
+use crate::error_response::ErrorResponse;
 use crate::http::Server;
 use crate::quirks::Quirks;
-use crate::refusal::Refusal;
-use crate::retry::Patience;
-use crate::sse::{Event, Events, LARGEST_HELD, LARGEST_HELD_MB};
-use crate::wire::{self, Draft, Flow, Outgoing};
-use crate::{ChatRequest, Model, ModelError, Peek, Problem};
+use crate::retry::Timeouts;
+use crate::sse::{Event, Events, MAX_HELD, MAX_HELD_MB};
+use crate::wire::{self, Draft, Flow, OutgoingRequest};
+use crate::{ChatRequest, Model, ModelError, OnProgress, Problem};
 
 pub(crate) struct Connection {
     server: Server,
     info: ModelInfo,
-    patience: Patience,
+    timeouts: Timeouts,
     /// The provider's known quirks, and those learned from its refusals.
     quirks: Mutex<Quirks>,
     drops_tools: OnceCell<bool>,
@@ -49,12 +49,12 @@ impl Model for Connection {
                 }
                 Err(problem) => problem,
             };
-            let wait = match self.concede(request, quirks, &outgoing, &problem) {
+            let wait = match self.apply_workaround(request, quirks, &outgoing, &problem) {
                 Some(conceded) => {
                     (quirks, outgoing) = conceded;
                     Some(Duration::ZERO)
                 }
-                None => self.patience.wait(&problem, retries),
+                None => self.timeouts.wait(&problem, retries),
             };
             let Some(wait) = wait else { return Err(self.server.error(problem)) };
             retries += 1;
@@ -68,12 +68,12 @@ impl Model for Connection {
 }
 
 impl Connection {
-    pub fn new(server: Server, info: ModelInfo, patience: Patience) -> Self {
+    pub fn new(server: Server, info: ModelInfo, timeouts: Timeouts) -> Self {
         let quirks = server.endpoint.known().map_or(Quirks::USUAL, |known| known.quirks);
-        Self { server, info, patience, quirks: Mutex::new(quirks), drops_tools: OnceCell::new() }
+        Self { server, info, timeouts, quirks: Mutex::new(quirks), drops_tools: OnceCell::new() }
     }
 
-    fn encode(&self, request: &ChatRequest<'_>, quirks: Quirks) -> Outgoing {
+    fn encode(&self, request: &ChatRequest<'_>, quirks: Quirks) -> OutgoingRequest {
         let mut outgoing = wire::encode(self.server.endpoint.protocol, request, &self.info, quirks);
         if let Some(workspace) = &self.server.endpoint.workspace {
             outgoing.body["workspaceid"] = workspace.id.as_str().into();
@@ -82,32 +82,32 @@ impl Connection {
     }
 
     /// The request without what the server objected to, if it held any such thing.
-    fn concede(
+    fn apply_workaround(
         &self,
         request: &ChatRequest<'_>,
         quirks: Quirks,
-        sent: &Outgoing,
+        sent: &OutgoingRequest,
         problem: &Problem,
-    ) -> Option<(Quirks, Outgoing)> {
+    ) -> Option<(Quirks, OutgoingRequest)> {
         let Problem::Refused { said } = problem else { return None };
         let mut candidates =
-            quirks.concessions(said).map(|quirks| (quirks, self.encode(request, quirks)));
+            quirks.workarounds(said).map(|quirks| (quirks, self.encode(request, quirks)));
         candidates.find(|(_, outgoing)| outgoing != sent)
     }
 
     async fn attempt(
         &self,
         request: &ChatRequest<'_>,
-        outgoing: &Outgoing,
+        outgoing: &OutgoingRequest,
         watch: &(dyn Fn(Live) + Send + Sync),
     ) -> Result<Reply, Problem> {
         let mut post = self.server.post(outgoing.path, &outgoing.body);
         if let Some((name, value)) = outgoing.header {
             post = post.header(name, value);
         }
-        let silence = self.patience.silence;
-        let response = tokio::time::timeout(silence, self.server.send(post)).await;
-        let response = response.map_err(|_| Problem::Stalled(silence))??;
+        let idle_timeout = self.timeouts.idle_timeout;
+        let response = tokio::time::timeout(idle_timeout, self.server.send(post)).await;
+        let response = response.map_err(|_| Problem::Stalled(idle_timeout))??;
         if !request.tools.is_empty() && self.drops_tools(&response).await {
             return Err(Problem::NoTools { said: "its chat template cannot show tools".into() });
         }
@@ -126,15 +126,16 @@ impl Connection {
         &self,
         response: Response,
         draft: &mut Draft<'_>,
-        peek: Option<Peek<'_>>,
+        peek: Option<OnProgress<'_>>,
     ) -> Result<(), Problem> {
         let mut decoder = wire::decoder(self.server.endpoint.protocol);
         let mut events = Events::new(&self.server, response);
         let (mut understood, mut foreign) = (false, false);
         loop {
             let finished = draft.ending.is_some();
-            let silence = if finished { self.patience.afterword } else { self.patience.silence };
-            let event = match events.next(silence).await {
+            let idle_timeout =
+                if finished { self.timeouts.usage_timeout } else { self.timeouts.idle_timeout };
+            let event = match events.next(idle_timeout).await {
                 Ok(Some(Event::Json(event))) => event,
                 Ok(Some(Event::Done)) => break,
                 // Only the usage can be missing by now.
@@ -150,12 +151,13 @@ impl Connection {
                 Flow::Unknown => foreign = true,
                 Flow::Done => break,
                 Flow::Error => {
-                    let refusal = Refusal { status: None, body: &event.to_string(), wait: None };
+                    let refusal =
+                        ErrorResponse { status: None, body: &event.to_string(), wait: None };
                     return Err(refusal.problem(&self.server.endpoint));
                 }
             }
-            if draft.size() > LARGEST_HELD {
-                return Err(Problem::TooLong(LARGEST_HELD_MB));
+            if draft.size() > MAX_HELD {
+                return Err(Problem::TooLong(MAX_HELD_MB));
             }
             if let Some(peek) = peek {
                 peek(draft.parts());

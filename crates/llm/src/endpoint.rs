@@ -4,7 +4,7 @@ use porthole_protocol::WireProtocol;
 
 use crate::providers::{KNOWN_PROVIDERS, KnownProvider};
 
-/// Where a provider's models are, and how to be let in.
+/// A provider's URL, and how to authenticate there.
 #[derive(Clone, PartialEq)]
 pub struct Endpoint {
     /// The `provider` of `provider/model`. A known provider's id brings its quirks.
@@ -13,29 +13,29 @@ pub struct Endpoint {
     pub protocol: WireProtocol,
     pub base_url: String,
     pub key: Option<String>,
-    /// Sent with every request, in place of our own of the same name.
+    /// These headers go with every request, and replace ours of the same name.
     pub headers: Vec<(String, String)>,
-    /// For ToothFairyAI.
+    /// Set only for ToothFairyAI.
     pub workspace: Option<ServiceWorkspace>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ServiceWorkspace {
-    /// Every request names it.
+    /// Every request names this id.
     pub id: String,
     /// The list of models lies on another host than the chat.
     pub models_url: String,
 }
 
 /// Shorter values are placeholders, and hiding them would only garble a message.
-const SHORTEST_SECRET: usize = 4;
+const MIN_SECRET: usize = 4;
 
 impl Endpoint {
     pub(crate) fn known(&self) -> Option<&'static KnownProvider> {
         KNOWN_PROVIDERS.iter().find(|known| known.id == self.id)
     }
 
-    /// A key that was pasted or read from a file often has a line end on it.
+    /// A key that was pasted or read from a file often has a line ending on it.
     pub(crate) fn clean_key(&self) -> Option<&str> {
         self.key.as_deref().map(str::trim).filter(|key| !key.is_empty())
     }
@@ -46,7 +46,7 @@ impl Endpoint {
             self.headers.iter().filter_map(|(_, value)| value.split_whitespace().last());
         let secrets = self.clean_key().into_iter().chain(header_values);
         secrets
-            .filter(|secret| secret.len() >= SHORTEST_SECRET)
+            .filter(|secret| secret.len() >= MIN_SECRET)
             .fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
     }
 }

@@ -11,7 +11,7 @@ pub struct ModelError {
     pub problem: Problem,
 }
 
-/// What went wrong, worded to follow the provider's name. `said` is the server's own account.
+/// What went wrong, worded to follow the provider's name. `said` is the server's own message.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
     #[error("has an address that cannot be used ({0})")]

@@ -11,13 +11,13 @@ use serde_json::Value;
 use url::{Position, Url};
 
 use crate::address::{base_url, is_local, is_loopback};
-use crate::refusal::{Refusal, is_html, quote};
+use crate::error_response::{ErrorResponse, is_html, quote};
 use crate::{Endpoint, ModelError, Problem, retry};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-const LARGEST_ERROR: usize = 64 * 1024;
+const MAX_ERROR: usize = 64 * 1024;
 /// OpenRouter's list of models, the longest, is a few megabytes.
-const LARGEST_JSON: usize = 32 * 1024 * 1024;
+const MAX_JSON: usize = 32 * 1024 * 1024;
 
 pub(crate) struct Server {
     pub endpoint: Endpoint,
@@ -75,14 +75,15 @@ impl Server {
             let place = String::from_utf8_lossy(place.as_bytes());
             return Err(Problem::Moved(quote(&place, &self.endpoint)));
         }
-        let wait = retry::asked_wait(response.headers());
-        let body = read_text(response, LARGEST_ERROR).await.unwrap_or_default();
-        Err(Refusal { status: Some(status.as_u16()), body: &body, wait }.problem(&self.endpoint))
+        let wait = retry::retry_after(response.headers());
+        let body = read_text(response, MAX_ERROR).await.unwrap_or_default();
+        Err(ErrorResponse { status: Some(status.as_u16()), body: &body, wait }
+            .problem(&self.endpoint))
     }
 
     pub async fn json(&self, request: RequestBuilder, limit: Duration) -> Result<Value, Problem> {
         let response = self.send(request.timeout(limit)).await?;
-        let body = read_text(response, LARGEST_JSON).await;
+        let body = read_text(response, MAX_JSON).await;
         self.parse(&body.map_err(|error| self.transport_problem(&error))?)
     }
 
@@ -153,7 +154,7 @@ fn headers(endpoint: &Endpoint) -> Result<HeaderMap, Problem> {
 
 /// A client that trusts what the system trusts, and follows no redirects.
 pub fn client_for(base: &Url) -> Result<Client, Problem> {
-    // Shared, so that the trust store is read once and connections outlive a turn.
+    // The client is shared, so that the trust store is read once and connections outlive a turn.
     static REMOTE: OnceLock<Result<Client, Problem>> = OnceLock::new();
 
     let build = || client_builder(base).build().map_err(|it| Problem::Untrusted(root_cause(&it)));

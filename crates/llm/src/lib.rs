@@ -9,10 +9,10 @@ mod connection;
 mod discovery;
 mod endpoint;
 mod error;
+mod error_response;
 mod http;
 mod providers;
 mod quirks;
-mod refusal;
 mod retry;
 mod sse;
 #[cfg(test)]
@@ -32,7 +32,7 @@ pub use error::{ModelError, Problem};
 use http::Server;
 pub use http::{client_builder, client_for, root_cause};
 pub use providers::{KNOWN_PROVIDERS, KnownProvider};
-use retry::Patience;
+use retry::Timeouts;
 
 #[async_trait]
 pub trait Model: Send + Sync {
@@ -59,22 +59,22 @@ pub struct ChatRequest<'a> {
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub reasoning: Reasoning,
-    pub peek: Option<Peek<'a>>,
+    pub peek: Option<OnProgress<'a>>,
 }
 
-/// Is shown the reply so far each time it has grown. The stream may still break off.
-pub type Peek<'a> = &'a (dyn Fn(&[Part]) + Send + Sync);
+/// A callback that gets the reply so far each time it grows. The stream may still break off.
+pub type OnProgress<'a> = &'a (dyn Fn(&[Part]) + Send + Sync);
 
 /// How hard the model is asked to think. By default that is left to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reasoning {
     pub effort: Option<Effort>,
-    /// In tokens, for the models that take a budget in place of an effort.
+    /// The thinking budget in tokens, for models that take a budget and no effort.
     pub budget: Option<u32>,
 }
 
 impl<'a> ChatRequest<'a> {
-    /// A question on the side, such as for a title: text alone, with no tools.
+    /// A side request, such as for a title: text only, with no tools.
     pub fn plain(system: &'a str, messages: &'a [Message]) -> Self {
         static NO_IMAGES: LazyLock<HashMap<BlobId, Arc<[u8]>>> = LazyLock::new(HashMap::new);
         Self {
@@ -94,6 +94,6 @@ impl<'a> ChatRequest<'a> {
 /// and what it has learned of its server.
 pub fn connect(endpoint: Endpoint, info: ModelInfo) -> Result<Arc<dyn Model>, ModelError> {
     let server = Server::new(&endpoint)?;
-    let patience = if server.local { Patience::LOCAL } else { Patience::HOSTED };
-    Ok(Arc::new(Connection::new(server, info, patience)))
+    let timeouts = if server.local { Timeouts::LOCAL } else { Timeouts::HOSTED };
+    Ok(Arc::new(Connection::new(server, info, timeouts)))
 }

@@ -11,11 +11,11 @@ pub struct KnownProvider {
     pub name: &'static str,
     pub protocol: WireProtocol,
     pub base_url: &'static str,
-    /// Environment variables that may hold its key, the preferred one first.
+    /// Environment variables that may hold the API key, the preferred one first.
     pub key_variables: &'static [&'static str],
-    /// It runs on the person's own machine, and needs no key unless it was given one.
+    /// The provider runs on the user's machine, and needs no API key unless it was given one.
     pub local: bool,
-    /// A path that wants the key, where the list of models is open to all.
+    /// A path that requires the API key, for providers whose list of models is public.
     pub(crate) key_check: Option<&'static str>,
     pub(crate) quirks: Quirks,
 }

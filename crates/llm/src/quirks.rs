@@ -4,43 +4,43 @@
 pub(crate) struct Quirks {
     /// Where `openai-chat` requests go.
     pub chat_path: &'static str,
-    /// Wants the key in `x-api-key`, and not as a bearer token.
+    /// The server wants the API key in `x-api-key`, and not as a bearer token.
     pub bare_key: bool,
     /// What `openai-chat` calls the limit on a reply's length.
     pub limit_field: &'static str,
-    /// Takes `stream_options`, without which most servers report no usage.
+    /// The server accepts `stream_options`, without which most servers report no usage.
     pub asks_usage: bool,
-    /// Takes `temperature` and `top_p`.
+    /// The server accepts `temperature` and `top_p`.
     pub sampling: bool,
-    /// Can be asked to show its reasoning.
+    /// The server can be asked to show its reasoning.
     pub asks_reasoning: bool,
-    /// Takes a reasoning effort.
+    /// The server accepts a reasoning effort.
     pub takes_effort: bool,
-    /// Takes efforts below low and above high.
+    /// The server accepts efforts below low and above high.
     pub rare_efforts: bool,
-    /// Takes its own reasoning back in later requests.
+    /// The server accepts its own reasoning back in later requests.
     pub returns_reasoning: bool,
-    /// Wants `reasoning_content` beside every call, even one that another model made.
+    /// The server wants `reasoning_content` beside every call, even one that another model made.
     pub reasoned_calls: bool,
-    /// Wants a thought signature on the first call of every step.
+    /// The server wants a thought signature on the first call of every step.
     pub signed_calls: bool,
-    /// Wants call ids of exactly nine letters and digits.
+    /// The server wants call ids of exactly nine letters and digits.
     pub short_ids: bool,
-    /// Refuses a user's message straight after a tool's.
+    /// The server refuses a user message straight after a tool message.
     pub strict_turns: bool,
-    /// Takes only the OpenAPI subset of JSON Schema.
+    /// The server accepts only the OpenAPI subset of JSON Schema.
     pub plain_schemas: bool,
-    /// Routes by `prompt_cache_key`.
+    /// The server routes by `prompt_cache_key`.
     pub cache_key: bool,
-    /// How the names begin of models that cache a prompt only when asked.
+    /// Name prefixes of the models that cache a prompt only when asked.
     pub cache_on_request: &'static [&'static str],
     pub most_images: usize,
 }
 
-/// Words of a refusal, and the change that may satisfy the server that said them.
-type Concession = (&'static [&'static str], fn(&mut Quirks));
+/// Phrases in a server's error, and the change to the request that may satisfy that server.
+type Workaround = (&'static [&'static str], fn(&mut Quirks));
 
-const CONCESSIONS: &[Concession] = &[
+const WORKAROUNDS: &[Workaround] = &[
     (&["stream_options"], |quirks| quirks.asks_usage = false),
     (&["max_completion_tokens"], |quirks| quirks.limit_field = "max_completion_tokens"),
     (&["temperature", "top_p"], |quirks| quirks.sampling = false),
@@ -81,23 +81,23 @@ impl Quirks {
         most_images: 20,
     };
 
-    /// What to try after a server refused a request with these words. A gateway hides which
-    /// provider stands behind it, so its quirks can only be learned this way. No concession is
-    /// ever taken back, so trying them comes to an end.
-    pub fn concessions(self, said: &str) -> impl Iterator<Item = Self> {
+    /// The quirks to try after a server rejected a request with this message. A gateway hides which
+    /// provider is behind it, so its quirks can only be learned this way. No workaround is ever
+    /// undone, so the search ends.
+    pub fn workarounds(self, said: &str) -> impl Iterator<Item = Self> {
         let said = said.to_lowercase();
-        let fitting = CONCESSIONS
+        let fitting = WORKAROUNDS
             .iter()
             .filter(move |(phrases, _)| phrases.iter().any(|phrase| said.contains(phrase)));
-        fitting.map(move |(_, concede)| {
+        fitting.map(move |(_, apply_workaround)| {
             let mut quirks = self;
-            concede(&mut quirks);
+            apply_workaround(&mut quirks);
             quirks
         })
     }
 
-    /// Keeps the concessions that worked. Not those on images: the fault may lie with one image,
-    /// and the next should be seen.
+    /// Keeps the workarounds that helped, except those for images: the fault may lie with one
+    /// image, and the next should still be sent.
     pub fn learn(&mut self, worked: Self) {
         *self = Self { most_images: self.most_images, ..worked };
     }

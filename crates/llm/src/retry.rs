@@ -9,27 +9,27 @@ use reqwest::header::HeaderMap;
 
 use crate::Problem;
 
-/// Told to wait longer than this, a person would rather know and choose.
-const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
+/// If a server asks for a longer wait than this, the user is told and can choose.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Patience {
+pub(crate) struct Timeouts {
     /// A server that sends nothing for this long has stalled.
-    pub silence: Duration,
+    pub idle_timeout: Duration,
     /// How long the usage may trail a reply that has finished.
-    pub afterword: Duration,
-    /// Doubles with each retry.
+    pub usage_timeout: Duration,
+    /// The wait before the first retry. It doubles with each retry.
     pub first_wait: Duration,
 }
 
-impl Patience {
+impl Timeouts {
     pub const HOSTED: Self = Self {
-        silence: Duration::from_secs(180),
-        afterword: Duration::from_secs(3),
+        idle_timeout: Duration::from_secs(180),
+        usage_timeout: Duration::from_secs(3),
         first_wait: Duration::from_millis(500),
     };
     /// On a CPU, reading a long prompt takes minutes.
-    pub const LOCAL: Self = Self { silence: Duration::from_secs(600), ..Self::HOSTED };
+    pub const LOCAL: Self = Self { idle_timeout: Duration::from_secs(600), ..Self::HOSTED };
 
     /// The wait before one more try, or nothing when it is time to give up.
     pub fn wait(&self, problem: &Problem, retries: u32) -> Option<Duration> {
@@ -44,20 +44,20 @@ impl Patience {
             return None;
         }
         match asked {
-            Some(asked) => (asked <= LONGEST_ASKED_WAIT).then_some(asked),
+            Some(asked) => (asked <= MAX_RETRY_AFTER).then_some(asked),
             None => Some((self.first_wait * 2u32.pow(retries)).mul_f64(jitter())),
         }
     }
 }
 
-/// From 0.75 to 1, so that sessions that failed together do not come back together.
+/// A factor from 0.75 to 1, so that sessions that failed together do not retry together.
 fn jitter() -> f64 {
     let [random, ..] = RandomState::new().hash_one(()).to_le_bytes();
     0.75 + f64::from(random) / 1024.0
 }
 
 /// `Retry-After` as seconds or as a date, or OpenAI's finer `retry-after-ms`.
-pub(crate) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
     let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
     if let Some(wait) = header("retry-after-ms").and_then(seconds) {

@@ -19,11 +19,12 @@ use crate::Problem;
 use crate::http::Server;
 
 /// Some 200 bytes wrap each token, so the longest real replies come to a quarter of this.
-const LARGEST_MB: usize = 128;
-const LARGEST: usize = LARGEST_MB << 20;
-/// For what is held in memory: a reply's content, or one event. The longest real ones have 1 MB.
-pub(crate) const LARGEST_HELD_MB: usize = 8;
-pub(crate) const LARGEST_HELD: usize = LARGEST_HELD_MB << 20;
+const MAX_MB: usize = 128;
+const LARGEST: usize = MAX_MB << 20;
+/// The limit on what is held in memory: a reply's content, or one event. The longest real ones have
+/// 1 MB.
+pub(crate) const MAX_HELD_MB: usize = 8;
+pub(crate) const MAX_HELD: usize = MAX_HELD_MB << 20;
 
 pub(crate) enum Event {
     Json(Value),
@@ -45,30 +46,30 @@ pub(crate) struct Events<'a> {
 impl<'a> Events<'a> {
     pub fn new(server: &'a Server, response: Response) -> Self {
         let bytes = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
-        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), LARGEST_HELD);
+        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_HELD);
         let lines = FramedRead::new(bytes, codec).map(|line| match line {
             Ok(line) => Ok(String::from_utf8_lossy(&line).into_owned()),
             Err(AnyDelimiterCodecError::Io(_)) => Err(Problem::Cut),
             Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
-                Err(Problem::TooLong(LARGEST_HELD_MB))
+                Err(Problem::TooLong(MAX_HELD_MB))
             }
         });
         let (data, stray) = Default::default();
         Self { server, lines: lines.boxed(), size: 0, data, stray, streaming: false }
     }
 
-    pub async fn next(&mut self, silence: Duration) -> Result<Option<Event>, Problem> {
+    pub async fn next(&mut self, idle_timeout: Duration) -> Result<Option<Event>, Problem> {
         loop {
-            let line = tokio::time::timeout(silence, self.lines.try_next()).await;
-            let Some(line) = line.map_err(|_| Problem::Stalled(silence))?? else {
+            let line = tokio::time::timeout(idle_timeout, self.lines.try_next()).await;
+            let Some(line) = line.map_err(|_| Problem::Stalled(idle_timeout))?? else {
                 return self.rest();
             };
             self.size += line.len() + 1;
             if self.size > LARGEST {
-                return Err(Problem::TooLong(LARGEST_MB));
+                return Err(Problem::TooLong(MAX_MB));
             }
-            if self.data.len() + self.stray.len() > LARGEST_HELD {
-                return Err(Problem::TooLong(LARGEST_HELD_MB));
+            if self.data.len() + self.stray.len() > MAX_HELD {
+                return Err(Problem::TooLong(MAX_HELD_MB));
             }
             if let Some(event) = self.take_line(line.trim_start_matches('\u{feff}').trim())? {
                 return Ok(Some(event));

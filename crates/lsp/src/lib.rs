@@ -12,6 +12,11 @@ mod servers;
 mod tool;
 mod wire;
 
+use porthole_tool::{Spec, Tool};
+
 pub use new_errors::NewErrors;
 pub use servers::{Launcher, Pool};
 pub use tool::Lsp;
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[Lsp::SPEC];

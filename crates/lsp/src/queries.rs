@@ -7,8 +7,8 @@ use std::time::Duration;
 use gen_lsp_types::{
     Contents, Definition, DefinitionParams, DefinitionRequest, DefinitionResponse, Diagnostic,
     DiagnosticSeverity, DocumentSymbol, DocumentSymbolParams, DocumentSymbolRequest,
-    DocumentSymbolResponse, HoverParams, HoverRequest, Location, MarkedString, Message, Position,
-    Range, ReferenceContext, ReferenceParams, ReferencesRequest, TextDocumentPositionParams,
+    DocumentSymbolResponse, HoverParams, HoverRequest, Location, Message, Position, Range,
+    ReferenceContext, ReferenceParams, ReferencesRequest, TextDocumentPositionParams,
     WorkspaceSymbolLocation, WorkspaceSymbolParams, WorkspaceSymbolRequest,
     WorkspaceSymbolResponse,
 };
@@ -88,18 +88,8 @@ impl Query<'_> {
             text_document_position_params: self.at(position),
             work_done_progress_params: Default::default(),
         };
-        let text_of = |part| match part {
-            MarkedString::String(text) => text,
-            MarkedString::MarkedStringWithLanguage(code) => code.value,
-        };
-        Ok(match self.client.request::<HoverRequest>(params).await?.map(|hover| hover.contents) {
-            None => String::new(),
-            Some(Contents::MarkupContent(markup)) => markup.value,
-            Some(Contents::MarkedString(part)) => text_of(part),
-            Some(Contents::MarkedStringList(parts)) => {
-                parts.into_iter().map(text_of).collect::<Vec<_>>().join("\n")
-            }
-        })
+        let hover = self.client.request::<HoverRequest>(params).await?;
+        Ok(hover.map(|hover| hover_text(hover.contents)).unwrap_or_default())
     }
 
     pub async fn definition(&self, position: Position) -> Result<String> {
@@ -226,6 +216,22 @@ pub fn describe_diagnostic(file: &str, diagnostic: &Diagnostic) -> String {
     };
     let message = porthole_text::clip(message, 500);
     format!("{file}:{}: {severity}: {message}\n", line_of(diagnostic.range))
+}
+
+#[expect(deprecated, reason = "servers still send marked strings")]
+fn hover_text(contents: Contents) -> String {
+    use gen_lsp_types::MarkedString;
+    let text_of = |part| match part {
+        MarkedString::String(text) => text,
+        MarkedString::MarkedStringWithLanguage(code) => code.value,
+    };
+    match contents {
+        Contents::MarkupContent(markup) => markup.value,
+        Contents::MarkedString(part) => text_of(part),
+        Contents::MarkedStringList(parts) => {
+            parts.into_iter().map(text_of).collect::<Vec<_>>().join("\n")
+        }
+    }
 }
 
 fn lines_by_file(locations: Vec<Location>) -> LinesByFile {

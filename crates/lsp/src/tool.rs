@@ -7,7 +7,9 @@ use gen_lsp_types::{
 };
 use porthole_protocol::{Access, Label, View};
 use porthole_text::Document;
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolRisk,
+};
 use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -52,28 +54,42 @@ enum Action {
     OrganizeImports,
 }
 
-pub enum Job {
+pub enum Operation {
     Report(String),
     Write(Vec<FileWrite>),
 }
 
 impl Tool for Lsp {
     type Args = Args;
-    type Job = Job;
+    type Prepared = Operation;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Ask a language server: a symbol's definition, references, type (hover), \
-            the files that a change would touch (impact), or all of these (context); a file's \
-            symbols or errors (diagnostics). It can rename a symbol or move a file with all that \
-            refers to it, and organize imports.";
-        Spec { name: "lsp", key: "lsp", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "lsp",
+        "Ask a language server: a symbol's definition, references, type (hover), \
+         the files that a change would touch (impact), or all of these (context); a file's \
+         symbols or errors (diagnostics). It can rename a symbol or move a file with all that \
+         refers to it, and organize imports.",
+    )
+    .risk(ToolRisk::Reading)
+    .category(Category::Write)
+    .action_aliases(&[
+        ("symbol_search", "symbols"),
+        ("find_references", "references"),
+        ("go_to_definition", "definition"),
+        ("type_at", "hover"),
+        ("symbol_context", "context"),
+        ("rename_symbol", "rename"),
+        ("impact", "impact"),
+        ("diagnostics", "diagnostics"),
+        ("move_file", "move_file"),
+        ("organize_imports", "organize_imports"),
+    ]);
 
     /// Only the server's answer tells which files an edit writes, so the asking is done here.
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Operation>> {
         let path = cx.resolve(&args.file_path).await?;
         let file = cx.display(&path);
-        cx.require(Access::Named { key: "lsp".to_owned(), subject: file.clone() }).await?;
+        cx.require(Self::SPEC.access(&file)).await?;
         let bytes = cx.read(&path, MAX_FILE_BYTES).await?;
         let text = Document::new(&bytes).text().to_owned();
         let client = self.pool.client(&path, self.launcher.as_ref(), cx).await?;
@@ -92,15 +108,17 @@ impl Tool for Lsp {
         };
         let accesses =
             edits.writes.iter().map(|it| Access::Write { path: it.path.clone() }).collect();
-        let plan =
-            Plan::new(Job::Write(edits.writes), Label::new("Refactoring", "Refactored", subject));
+        let plan = Plan::new(
+            Operation::Write(edits.writes),
+            Label::new("Refactoring", "Refactored", subject),
+        );
         Ok(Plan { accesses, ..plan.preview(View::Diff { files: edits.diffs }) })
     }
 
-    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
-        match job {
-            Job::Report(text) => Ok(Output::text(text)),
-            Job::Write(writes) => {
+    async fn run(&self, operation: Operation, cx: &RunContext) -> Result<Output> {
+        match operation {
+            Operation::Report(text) => Ok(Output::text(text)),
+            Operation::Write(writes) => {
                 let files: Vec<String> =
                     writes.iter().map(|write| cx.display(&write.path)).collect();
                 cx.workspace().write(writes).await?;
@@ -115,9 +133,9 @@ enum Answer {
     Edits(Edits),
 }
 
-fn report_plan(text: String, subject: String) -> Plan<Job> {
+fn report_plan(text: String, subject: String) -> Plan<Operation> {
     let text = if text.trim().is_empty() { "There are none.".to_owned() } else { text };
-    Plan::new(Job::Report(text), Label::new("Looking up", "Looked up", subject))
+    Plan::new(Operation::Report(text), Label::new("Looking up", "Looked up", subject))
 }
 
 async fn answer(query: &Query<'_>, args: &Args) -> Result<Answer> {

@@ -19,11 +19,11 @@ use url::Url;
 
 use crate::oauth;
 use crate::repair::{RepairingClient, repaired_lines};
-use crate::server::Launch;
+use crate::server::LaunchConfig;
 
 pub(crate) struct Connection {
     pub service: RunningService<RoleClient, Client>,
-    /// A local server's process, which ends with it.
+    /// A local server's process, which ends with the connection.
     pub process: Option<Box<dyn Any + Send + Sync>>,
 }
 
@@ -49,8 +49,8 @@ pub(crate) fn failed(cause: impl ToString) -> McpState {
     McpState::Failed { message: cause.to_string() }
 }
 
-/// Its error is the state that the server is left in.
-pub(crate) async fn open(launch: &Launch, client: Client) -> Result<Connection, McpState> {
+/// Connects. The error is the state that the server is left in.
+pub(crate) async fn open(launch: &LaunchConfig, client: Client) -> Result<Connection, McpState> {
     match &launch.config.url {
         _ if !launch.config.command.is_empty() => over_stdio(launch, client).await,
         Some(url) => over_http(launch, url, client).await,
@@ -58,23 +58,23 @@ pub(crate) async fn open(launch: &Launch, client: Client) -> Result<Connection, 
     }
 }
 
-async fn over_stdio(launch: &Launch, client: Client) -> Result<Connection, McpState> {
-    let Launch { config, place, log } = launch;
+async fn over_stdio(launch: &LaunchConfig, client: Client) -> Result<Connection, McpState> {
+    let LaunchConfig { config, context, log } = launch;
     let command = Command {
         line: shell_words::join(&config.command),
-        workdir: place.workspace.root().to_owned(),
+        workdir: context.workspace.root().to_owned(),
         limits: None,
-        secret_variables: place.secret_variables.clone(),
+        secret_variables: context.secret_variables.clone(),
     };
     let variables = config.environment.clone().into_iter().collect();
-    let server = place.workspace.start_server(command, variables).await.map_err(failed)?;
+    let server = context.workspace.start_server(command, variables).await.map_err(failed)?;
     let logging = tokio::spawn(log.clone().follow(server.errors));
     // Unboxed, the compiler cannot prove that this future is `Send`.
     let serving = serve_client(client, (repaired_lines(server.output), server.input)).boxed();
     match serving.await {
         Ok(service) => Ok(Connection { service, process: Some(server.owner) }),
         Err(_) => {
-            // Its last words say why, and are all there once it is gone.
+            // The server's stderr says why it failed, and is complete once the process has ended.
             drop(server.owner);
             let _ = logging.await;
             Err(failed("it ended, or did not speak MCP. Check its command."))
@@ -82,13 +82,17 @@ async fn over_stdio(launch: &Launch, client: Client) -> Result<Connection, McpSt
     }
 }
 
-async fn over_http(launch: &Launch, url: &str, client: Client) -> Result<Connection, McpState> {
+async fn over_http(
+    launch: &LaunchConfig,
+    url: &str,
+    client: Client,
+) -> Result<Connection, McpState> {
     let address =
         Url::parse(url).map_err(|error| failed(format!("its url is not valid: {error}.")))?;
     let http = RepairingClient(porthole_llm::client_for(&address).map_err(failed)?);
     let settings =
         StreamableHttpClientTransportConfig::with_uri(url).custom_headers(headers(launch)?);
-    let service = match oauth::signed_in(&address, &launch.place).await {
+    let service = match oauth::signed_in(&address, &launch.context).await {
         Some(manager) => {
             let http = AuthClient::new(http, manager);
             serve_client(client, StreamableHttpClientTransport::with_client(http, settings)).await
@@ -104,7 +108,7 @@ async fn over_http(launch: &Launch, url: &str, client: Client) -> Result<Connect
     Ok(Connection { service: service.map_err(explain)?, process: None })
 }
 
-fn headers(launch: &Launch) -> Result<HashMap<HeaderName, HeaderValue>, McpState> {
+fn headers(launch: &LaunchConfig) -> Result<HashMap<HeaderName, HeaderValue>, McpState> {
     let parse = |(name, value): (&String, &String)| match (name.parse(), value.parse()) {
         (Ok(name), Ok(value)) => Ok((name, value)),
         _ => Err(failed(format!(

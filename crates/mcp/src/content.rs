@@ -6,7 +6,7 @@ use porthole_protocol::{Image, View};
 use porthole_tool::{Output, Result, RunContext};
 use serde_json::Value;
 
-/// Those that every provider takes.
+/// The image types that every provider accepts.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MAX_IMAGE_BYTES: usize = 3_700_000;
 const MAX_IMAGES: usize = 6;

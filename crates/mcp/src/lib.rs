@@ -26,11 +26,11 @@ pub use server::Server;
 pub use tools::full_name;
 
 /// A search goes on without the servers that take longer than this to start.
-const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What a project's servers need of it.
+/// What a project's MCP servers need from the project.
 #[derive(Clone)]
-pub struct Surroundings {
+pub struct ServerContext {
     pub workspace: Arc<dyn Workspace>,
     pub secret_variables: Vec<String>,
     pub keys: Arc<Keys>,
@@ -43,13 +43,17 @@ pub struct Surroundings {
 pub struct Pool(Mutex<HashMap<PathBuf, Servers>>);
 
 impl Pool {
-    /// Keeps those whose config is as it was, and ends the others. It starts none.
-    pub fn servers(&self, place: &Surroundings, configs: &IndexMap<String, McpConfig>) -> Servers {
+    /// Keeps the servers whose config is unchanged, and ends the others. It starts none.
+    pub fn servers(
+        &self,
+        context: &ServerContext,
+        configs: &IndexMap<String, McpConfig>,
+    ) -> Servers {
         let mut all = self.0.lock();
-        let known = all.entry(place.workspace.root().to_owned()).or_default();
+        let known = all.entry(context.workspace.root().to_owned()).or_default();
         let keep_or_make = |(name, config): (&String, &McpConfig)| {
             let kept = known.0.iter().find(|it| it.name == *name && it.config == *config);
-            kept.cloned().unwrap_or_else(|| Server::new(name, config, place))
+            kept.cloned().unwrap_or_else(|| Server::new(name, config, context))
         };
         *known = Servers(configs.iter().map(keep_or_make).collect());
         known.clone()
@@ -90,7 +94,7 @@ impl ToolSource for Servers {
     async fn wait_for(&self, tool: Option<&str>) -> Option<String> {
         let Some(tool) = tool else {
             let all = futures::future::join_all(self.started().map(|server| server.settled()));
-            let _ = tokio::time::timeout(SEARCH_PATIENCE, all).await;
+            let _ = tokio::time::timeout(SEARCH_TIMEOUT, all).await;
             return None;
         };
         let owners = self.0.iter().filter(|it| tool.starts_with(&tools::full_name(&it.name, "")));

@@ -1,5 +1,5 @@
-//! Repairs the text of a server's messages. The client library drops one that it cannot parse
-//! without a word, and the call would wait for its answer until it timed out.
+//! Repairs the text of a server's messages. The client library silently drops a message that it
+//! cannot parse, and the call would wait until it timed out.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor};

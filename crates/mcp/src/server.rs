@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use porthole_config::McpConfig;
-use porthole_protocol::{McpServer, McpState, Shortcut};
+use porthole_protocol::{McpServer, McpState, NamedItem};
 use porthole_tool::Registered;
 use porthole_workspace::ServerLog;
 use rmcp::model::Prompt;
@@ -15,7 +15,7 @@ use tokio::sync::{Notify, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::connection::{self, Client, Connection, failed};
-use crate::{McpError, Surroundings, content, tools};
+use crate::{McpError, ServerContext, content, tools};
 
 /// `npx` may have to download the server first.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
@@ -23,7 +23,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Server {
     pub name: String,
     pub(crate) config: McpConfig,
-    pub(crate) place: Surroundings,
+    pub(crate) context: ServerContext,
     log: ServerLog,
     state: watch::Sender<McpState>,
     live: Mutex<Live>,
@@ -35,24 +35,24 @@ struct Live {
     run: Option<DropGuard>,
     process: Option<Box<dyn std::any::Any + Send + Sync>>,
     peer: Option<Peer<RoleClient>>,
-    /// Kept when the server dies, so that a call to one starts it again.
+    /// The tools are kept when the server dies, so that a call to one restarts it.
     tools: Vec<Arc<Registered>>,
     prompts: Vec<Prompt>,
 }
 
 /// What a connection needs. It does not keep its server alive.
-pub(crate) struct Launch {
+pub(crate) struct LaunchConfig {
     pub config: McpConfig,
-    pub place: Surroundings,
+    pub context: ServerContext,
     pub log: ServerLog,
 }
 
 impl Server {
-    pub(crate) fn new(name: &str, config: &McpConfig, place: &Surroundings) -> Arc<Self> {
+    pub(crate) fn new(name: &str, config: &McpConfig, context: &ServerContext) -> Arc<Self> {
         Arc::new(Self {
             name: name.to_owned(),
             config: config.clone(),
-            place: place.clone(),
+            context: context.clone(),
             log: ServerLog::default(),
             state: watch::Sender::new(McpState::Off),
             live: Mutex::default(),
@@ -73,8 +73,8 @@ impl Server {
         let stop = CancellationToken::new();
         self.live.lock().run = Some(stop.clone().drop_guard());
         self.state.send_replace(McpState::Starting);
-        let (config, place, log) = (self.config.clone(), self.place.clone(), self.log.clone());
-        let running = run(Arc::downgrade(self), Launch { config, place, log });
+        let (config, context, log) = (self.config.clone(), self.context.clone(), self.log.clone());
+        let running = run(Arc::downgrade(self), LaunchConfig { config, context, log });
         tokio::spawn(stop.run_until_cancelled_owned(running));
     }
 
@@ -95,16 +95,16 @@ impl Server {
         }
     }
 
-    /// Each is named `server:prompt`.
-    pub fn prompts(&self) -> Vec<Shortcut> {
-        let listed = |prompt: &Prompt| Shortcut {
+    /// The server's prompts, each named `server:prompt`.
+    pub fn prompts(&self) -> Vec<NamedItem> {
+        let listed = |prompt: &Prompt| NamedItem {
             name: format!("{}:{}", self.name, prompt.name),
             description: prompt.description.clone().unwrap_or_default(),
         };
         self.live.lock().prompts.iter().map(listed).collect()
     }
 
-    /// The words are its arguments, in their order. The last takes all that are left.
+    /// Renders a prompt. `words` are its arguments in order, and the last argument takes the rest.
     pub async fn prompt(self: &Arc<Self>, name: &str, words: &[&str]) -> Result<String, McpError> {
         let peer = self.peer().await?;
         let known = self.live.lock().prompts.iter().find(|prompt| prompt.name == name).cloned();
@@ -132,7 +132,7 @@ impl Server {
         let _ = self.state.subscribe().wait_for(|state| *state != McpState::Starting).await;
     }
 
-    /// Waits for one that is starting, and starts one that has died.
+    /// Waits for a server that is starting, and restarts one that has died.
     pub(crate) async fn peer(self: &Arc<Self>) -> Result<Peer<RoleClient>, McpError> {
         let is_alive = self.live.lock().peer.as_ref().is_some_and(|it| !it.is_transport_closed());
         if !is_alive && self.state() != McpState::Starting {
@@ -193,7 +193,7 @@ impl Server {
     }
 }
 
-async fn run(server: Weak<Server>, launch: Launch) {
+async fn run(server: Weak<Server>, launch: LaunchConfig) {
     let Err(ending) = follow(&server, &launch).await;
     if let Some(server) = server.upgrade() {
         server.end(ending);
@@ -203,7 +203,7 @@ async fn run(server: Weak<Server>, launch: Launch) {
 /// Connects, and keeps the lists current until the connection ends.
 async fn follow(
     server: &Weak<Server>,
-    launch: &Launch,
+    launch: &LaunchConfig,
 ) -> Result<std::convert::Infallible, McpState> {
     let patience = launch.config.timeout.map_or(START_TIMEOUT, Duration::from_millis);
     let too_slow = |_| failed(format!("it did not answer in {patience:?}. Raise its timeout."));

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use porthole_protocol::{Access, Label, View};
+use porthole_protocol::{Label, View};
 use porthole_tool::{
     Output, Plan, PrepareContext, Registered, Result, RunContext, Spec, Tool, ToolError,
 };
@@ -14,14 +14,14 @@ use crate::{McpError, Server, content};
 const CALL_TIMEOUT: Duration = Duration::from_secs(300);
 /// The longest name that providers take.
 const MAX_NAME: usize = 64;
-const MAX_DESCRIPTION_LETTERS: usize = 2000;
+const MAX_DESCRIPTION_CHARS: usize = 2000;
 
 struct McpTool {
     server: Weak<Server>,
     name: String,
     description: String,
     parameters: Value,
-    /// The server's own name for it. None for the tool that reads its resources.
+    /// The server's own name for the tool. `None` for the tool that reads resources.
     remote: Option<String>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) fn of(
         if tools.iter().any(|tool| tool.name == name) {
             name = format!("{}_{}", &name[..name.len().min(MAX_NAME - 6)], tools.len());
         }
-        let description = description.chars().take(MAX_DESCRIPTION_LETTERS).collect();
+        let description = description.chars().take(MAX_DESCRIPTION_CHARS).collect();
         tools.push(McpTool {
             server: Arc::downgrade(server),
             name,
@@ -68,28 +68,36 @@ pub fn full_name(server: &str, tool: &str) -> String {
 
 impl Tool for McpTool {
     type Args = Map<String, Value>;
-    type Job = Map<String, Value>;
+    type Prepared = Map<String, Value>;
 
     const TAKES_ARGUMENTS_AS_GIVEN: bool = true;
 
+    /// The server supplies the name and the description.
+    const SPEC: Spec<'static> = Spec::new("", "");
+
     fn spec(&self) -> Spec<'_> {
-        Spec { name: &self.name, key: &self.name, description: &self.description, deferred: true }
+        Spec { name: &self.name, key: &self.name, description: &self.description, ..Self::SPEC }
     }
 
     fn parameters(&self) -> Value {
         self.parameters.clone()
     }
 
-    /// A server's own word that a tool only reads is not taken, so each asks and none overlaps.
-    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<Self::Job>> {
+    /// A server's claim that a tool is read-only is not trusted, so every call asks and none runs
+    /// in parallel.
+    async fn prepare(
+        &self,
+        arguments: Self::Args,
+        _: &PrepareContext,
+    ) -> Result<Plan<Self::Prepared>> {
         let line = |(name, value): (&String, &Value)| format!("{name}: {value:#}\n");
         let code = arguments.iter().map(line).collect();
-        let access = Access::Named { key: self.name.clone(), subject: "*".to_owned() };
+        let access = self.spec().access("*");
         let plan = Plan::new(arguments, Label::new("Calling", "Called", &self.name));
         Ok(plan.needs(access).opaque().preview(View::Code { language: "yaml".to_owned(), code }))
     }
 
-    async fn run(&self, arguments: Self::Job, cx: &RunContext) -> Result<Output> {
+    async fn run(&self, arguments: Self::Prepared, cx: &RunContext) -> Result<Output> {
         let server = self.server.upgrade().ok_or_else(|| McpError::Unknown(self.name.clone()))?;
         let calling = cx.cancelled().run_until_cancelled(self.call(&server, arguments));
         content::output_of(&calling.await.ok_or(ToolError::Cancelled)??, cx).await

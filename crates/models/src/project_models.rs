@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use porthole_config::Config;
 use porthole_llm::{ChatRequest, Model, Reasoning};
 use porthole_protocol::{Content, Message, ModelInfo, ModelRef, Reply};
-use porthole_tool::{Consult, ToolError};
+use porthole_tool::{ModelClient, ToolError};
 
 use crate::Result;
 use crate::providers::Models;
@@ -33,7 +33,7 @@ impl ProjectModels {
 }
 
 #[async_trait]
-impl Consult for ProjectModels {
+impl ModelClient for ProjectModels {
     async fn describe(&self, id: &ModelRef) -> porthole_tool::Result<ModelInfo> {
         Ok(self.connect(id).await.map_err(ToolError::failed)?.model.info().clone())
     }

@@ -11,7 +11,7 @@ use porthole_protocol::{ErrorCode, Failure, Handle, ModelRef, Synced, failure};
 use porthole_script::TfTooling;
 use porthole_tool::{Registry, ToolError};
 use porthole_web::toothfairy::{Function, FunctionTool, ToothFairy, plain_name};
-use porthole_web::{FindPainter, ImageGeneration, Painter};
+use porthole_web::{FindImageProvider, ImageGeneration, ImageProvider};
 use porthole_workspace::blocking;
 use serde_json::{Map, Value, json};
 
@@ -86,17 +86,17 @@ struct ConfiguredImageModel {
 }
 
 #[async_trait]
-impl FindPainter for ConfiguredImageModel {
-    async fn find(&self) -> porthole_tool::Result<Painter> {
+impl FindImageProvider for ConfiguredImageModel {
+    async fn find(&self) -> porthole_tool::Result<ImageProvider> {
         let Self { models, config, model: ModelRef { provider, model } } = self;
         let model = model.clone();
         if provider == ToothFairyConfig::PROVIDER {
             let workspace = models.toothfairy(config).await.map_err(ToolError::failed)?;
-            return Ok(Painter::ToothFairy { workspace, model });
+            return Ok(ImageProvider::ToothFairy { workspace, model });
         }
         let endpoint =
             models.connection(config, provider).await.map_err(ToolError::failed)?.endpoint;
-        Ok(Painter::OpenAi { base_url: endpoint.base_url, key: endpoint.key, model })
+        Ok(ImageProvider::OpenAi { base_url: endpoint.base_url, key: endpoint.key, model })
     }
 }
 

@@ -2,33 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::Action;
+use porthole_protocol::{Action, is_env_file};
 
-use crate::Policy;
-use crate::pattern::{Subject, literally};
-use crate::places::{Place, is_env_file};
+use crate::path_class::PathClass;
+use crate::pattern::{Subject, escape_pattern};
 use crate::preset::Risk;
 use crate::rules::{Query, Scope};
 use crate::shell::Usage;
+use crate::{EDIT_KEY, Policy};
 
 impl Policy {
     /// Whether a search that was granted may show this file.
     pub fn may_show(&self, path: &Path) -> bool {
-        match self.setup.place_of(path) {
-            Place::Open => return true,
-            Place::Private => return false,
-            Place::Project | Place::Temp | Place::Outside => {}
+        match self.config.classify(path) {
+            PathClass::Open => return true,
+            PathClass::Private => return false,
+            PathClass::Project | PathClass::Temp | PathClass::Outside => {}
         }
         let subject = self.path_subject(path, &[]);
         let shut = |key| {
             let query = Query { key, tool: None, subject: &subject, scope: Scope::All };
-            let ruling = self.rules.decide(query, Action::Allow);
+            let matched = self.rules.decide(query, Action::Allow);
             // An ask for every path was answered when the search was granted.
-            let singled_out = ruling.rule.is_some_and(|rule| rule.pattern != "*");
-            ruling.action == Action::Deny
-                || (ruling.action == Action::Ask && singled_out && !self.remembers(query))
+            let singled_out = matched.rule.is_some_and(|rule| rule.pattern != "*");
+            matched.action == Action::Deny
+                || (matched.action == Action::Ask && singled_out && !self.remembers(query))
         };
-        let outside = !path.starts_with(&self.setup.root);
+        let outside = !path.starts_with(&self.config.root);
         if shut("read") || (outside && shut("external_directory")) {
             return false;
         }
@@ -38,7 +38,7 @@ impl Policy {
     pub(crate) fn opens_env_file(&self, path: &Path) -> bool {
         let subject = self.path_subject(path, &[]);
         let query = Query { key: "read", tool: None, subject: &subject, scope: Scope::NamingEnv };
-        let preset = Risk::EnvFile.under(self.setup.preset);
+        let preset = Risk::EnvFile.under(self.config.preset);
         let any_rule = self.rules.decide(Query { scope: Scope::All, ..query }, preset);
         match self.rules.decide(query, preset).action {
             _ if any_rule.action == Action::Deny => false,
@@ -49,9 +49,9 @@ impl Policy {
     }
 
     pub(crate) fn lets_env_files_change(&self) -> bool {
-        let subject = self.path_subject(&self.setup.root.join(".env"), &[]);
-        let query = Query { key: "edit", tool: None, subject: &subject, scope: Scope::NamingEnv };
-        self.rules.decide(query, Risk::EnvFile.under(self.setup.preset)).action == Action::Allow
+        let subject = self.path_subject(&self.config.root.join(".env"), &[]);
+        let query = Query { key: EDIT_KEY, tool: None, subject: &subject, scope: Scope::NamingEnv };
+        self.rules.decide(query, Risk::EnvFile.under(self.config.preset)).action == Action::Allow
     }
 
     fn remembers(&self, query: Query<'_>) -> bool {
@@ -74,18 +74,18 @@ impl Policy {
         let is_folder = matches!(usage, Usage::Enter | Usage::List | Usage::Search);
         let folder = if is_folder { Some(path) } else { path.parent() };
         let too_wide = |folder: &Path| {
-            folder == self.setup.root
+            folder == self.config.root
                 || folder.parent().is_none()
-                || self.setup.home.as_ref().is_some_and(|home| home.starts_with(folder))
+                || self.config.home.as_ref().is_some_and(|home| home.starts_with(folder))
         };
         match folder {
-            Some(folder) if !too_wide(folder) => literally(&self.display(folder)) + "/*",
-            _ => literally(&self.display(path)),
+            Some(folder) if !too_wide(folder) => escape_pattern(&self.display(folder)) + "/*",
+            _ => escape_pattern(&self.display(path)),
         }
     }
 
     fn display(&self, path: &Path) -> String {
-        match path.strip_prefix(&self.setup.root) {
+        match path.strip_prefix(&self.config.root) {
             Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
             Ok(inside) => inside.display().to_string(),
             Err(_) => path.display().to_string(),

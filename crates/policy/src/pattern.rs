@@ -5,7 +5,7 @@ use std::path::Path;
 
 use wildmatch::WildMatch;
 
-use crate::places::normalize;
+use crate::path_class::normalize;
 
 /// In a shape, text that is known only when the command runs, such as a variable's value.
 pub const ANY_TEXT: char = '\0';
@@ -18,7 +18,7 @@ pub struct Subject {
     /// Any rule may match these. The first is the one that is shown.
     pub spellings: Vec<String>,
     /// Only ask and deny rules match these, such as `rm x` for `/tmp/rm x`.
-    pub disguises: Vec<String>,
+    pub restrictive_spellings: Vec<String>,
     /// Spellings with unknown parts, which an ask or deny rule might turn out to match.
     pub shapes: Vec<String>,
     /// Set for a path, which absolute patterns are matched against.
@@ -73,7 +73,7 @@ impl Pattern {
         }
     }
 
-    /// For a rule from a folder above the project.
+    /// Compiles the pattern of a rule from a folder above the project.
     pub fn relative_to(pattern: &str, folder: &Path, home: Option<&Path>) -> Self {
         let base = Some(folder.join("").display().to_string());
         Self { base, ..Self::new(pattern, folder, home) }
@@ -84,9 +84,9 @@ impl Pattern {
         any_match(forms, &subject.spellings)
     }
 
-    pub fn sees_through(&self, subject: &Subject) -> bool {
+    pub fn matches_restrictive_spelling(&self, subject: &Subject) -> bool {
         let (forms, subject) = self.facing(subject);
-        any_match(forms, &subject.disguises)
+        any_match(forms, &subject.restrictive_spellings)
     }
 
     pub fn might_match(&self, subject: &Subject) -> bool {
@@ -108,7 +108,7 @@ impl Pattern {
 }
 
 /// A pattern for this text and, as nearly as patterns allow, nothing else.
-pub fn literally(text: &str) -> String {
+pub fn escape_pattern(text: &str) -> String {
     text.replace('*', "?")
 }
 

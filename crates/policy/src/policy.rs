@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 use porthole_protocol::{Access, CardScope, Explanation, Preset, Remembered, Rule};
 use wildmatch::WildMatch;
 
-use crate::hearing::Hearing;
-use crate::rules::{Answers, Rules};
+use crate::evaluation::Evaluation;
+use crate::rules::{Rules, SavedAnswers};
 use crate::shell::{self, Script};
-use crate::{Bounds, Verdict};
+use crate::{Caller, EditScope, Verdict};
 
-/// All that decisions depend on. Paths are absolute, with their links resolved.
+/// All that decisions depend on. Paths are absolute, with their symlinks resolved.
 #[derive(Clone, Debug, Default)]
-pub struct Setup {
+pub struct PolicyConfig {
     pub root: PathBuf,
     /// Where the project's settings are read from. `root` may be its place in a worktree.
     pub project: PathBuf,
     pub home: Option<PathBuf>,
     pub preset: Preset,
-    /// Weakest first.
+    /// The rules, lowest precedence first.
     pub rules: Vec<Rule>,
     pub remembered: Vec<Remembered>,
     /// Wildcards over tool names, each with whether those tools are on. The last match wins.
@@ -27,11 +27,11 @@ pub struct Setup {
     pub own_config: Vec<PathBuf>,
     /// Porthole's data, keys and browser profile: never read or changed.
     pub private: Vec<PathBuf>,
-    /// Saved long outputs: read unasked, even inside `private`.
+    /// Saved long outputs: read without asking, even inside `private`.
     pub open_folders: Vec<PathBuf>,
     /// Where a sandboxed command keeps scratch files.
     pub temp_folders: Vec<PathBuf>,
-    /// Commands that the person set: they run unasked, with the secrets of `.env` files.
+    /// Commands that the user set: they run without asking, with the secrets of `.env` files.
     pub accepted_commands: Vec<String>,
     /// The agent changes nothing but its plans.
     pub read_only: bool,
@@ -41,22 +41,22 @@ pub struct Setup {
 
 #[derive(Clone, Debug)]
 pub struct Policy {
-    pub(crate) setup: Setup,
+    pub(crate) config: PolicyConfig,
     pub(crate) rules: Rules,
-    pub(crate) answers: Answers,
+    pub(crate) answers: SavedAnswers,
     pub(crate) protected: Vec<PathBuf>,
-    pub(crate) bounds: Bounds,
+    pub(crate) edit_scope: EditScope,
 }
 
 impl Policy {
-    pub fn new(mut setup: Setup) -> Self {
-        let remembered = std::mem::take(&mut setup.remembered);
+    pub fn new(mut config: PolicyConfig) -> Self {
+        let remembered = std::mem::take(&mut config.remembered);
         let mut policy = Self {
-            rules: Rules::new(&setup),
-            answers: Answers::default(),
-            protected: setup.protected_paths(),
-            bounds: Bounds::new(&setup.scope),
-            setup,
+            rules: Rules::new(&config),
+            answers: SavedAnswers::default(),
+            protected: config.protected_paths(),
+            edit_scope: EditScope::new(&config.scope),
+            config,
         };
         for answer in remembered {
             policy.remember(answer);
@@ -65,12 +65,12 @@ impl Policy {
     }
 
     pub fn remember(&mut self, answer: Remembered) {
-        self.answers.add(answer, &self.setup.root, self.setup.home.as_deref());
+        self.answers.add(answer, &self.config.root, self.config.home.as_deref());
     }
 
-    /// Takes the stricter of this preset and its own.
+    /// Switches to `preset` if that is stricter.
     pub fn tighten(&mut self, preset: Preset) {
-        self.setup.preset = self.setup.preset.min(preset);
+        self.config.preset = self.config.preset.min(preset);
     }
 
     /// A tool that is not offered must also be refused when it is called anyway.
@@ -78,7 +78,7 @@ impl Policy {
         self.is_switched_on(tool) && !self.rules.deny_outright(key, tool)
     }
 
-    /// The paths whose links the caller must follow, and hand to [`Self::judge`].
+    /// The paths whose symlinks the caller must follow, and hand to [`Self::judge`].
     pub fn paths_to_resolve(&self, accesses: &[Access]) -> Vec<PathBuf> {
         let mut paths = BTreeSet::new();
         for access in accesses {
@@ -90,32 +90,32 @@ impl Policy {
         paths.into_iter().collect()
     }
 
-    pub fn judge(
+    pub fn judge<'a>(
         &self,
-        tool: &str,
+        caller: impl Into<Caller<'a>>,
         accesses: &[Access],
         resolved: &HashMap<PathBuf, PathBuf>,
     ) -> Verdict {
-        Hearing::hold(self, tool, accesses, resolved).verdict()
+        Evaluation::new(self, caller.into(), accesses, resolved).verdict()
     }
 
-    pub fn explain(
+    pub fn explain<'a>(
         &self,
-        tool: &str,
+        caller: impl Into<Caller<'a>>,
         accesses: &[Access],
         resolved: &HashMap<PathBuf, PathBuf>,
     ) -> Explanation {
-        Hearing::hold(self, tool, accesses, resolved).explanation()
+        Evaluation::new(self, caller.into(), accesses, resolved).explanation()
     }
 
     pub(crate) fn is_switched_on(&self, tool: &str) -> bool {
-        let mut switches = self.setup.disabled_tools.iter().rev();
+        let mut switches = self.config.disabled_tools.iter().rev();
         switches
             .find(|(name, _)| WildMatch::new_case_insensitive(name).matches(tool))
             .is_none_or(|(_, on)| *on)
     }
 
     pub(crate) fn analyze(&self, command: &str, workdir: &Path) -> Script {
-        shell::analyze(command, workdir, self.setup.home.as_deref())
+        shell::analyze(command, workdir, self.config.home.as_deref())
     }
 }

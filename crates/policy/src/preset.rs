@@ -1,42 +1,12 @@
-//! What each preset says where no rule speaks.
+//! What each preset decides where no rule matches.
 
 use porthole_protocol::{Action, Preset};
 
-/// Keys of tools that touch only Porthole's own notes, or whose calls, writes and commands are
-/// judged one by one.
-const NOTE_KEYS: &[&str] = &[
-    "agent",
-    "batch",
-    "channel",
-    "escalate",
-    "insight",
-    "job",
-    "kanban",
-    "loop",
-    "model_swap",
-    "plan",
-    "proof",
-    "plugin_recommend",
-    "pull_conventions",
-    "question",
-    "recall",
-    "reviewer",
-    "routine",
-    "script",
-    "skill",
-    "task",
-    "tfcode_config",
-    "think",
-    "todoread",
-    "todowrite",
-    "tool_search",
-    "voice_update",
-    "worktree",
-];
+use crate::ToolRisk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
-    Notes,
+    InternalTool,
     Reading,
     ReadOnlyCommand,
     Editing,
@@ -51,7 +21,7 @@ pub enum Risk {
     DestructiveCommand,
     UnclearCommand,
     OtherOrigin,
-    OutsideTool,
+    ExternalTool,
     RunningCard,
     OutsideProject,
     EnvFile,
@@ -60,20 +30,18 @@ pub enum Risk {
     Repeating,
 }
 
-impl Risk {
-    /// For an access that has only a name.
-    pub fn of_key(key: &str) -> Self {
-        match key {
-            "screenshot" | "computer" => Self::Desktop,
-            "doom_loop" => Self::Repeating,
-            "browser" => Self::LocalBrowsing,
-            "read" | "grep" | "glob" | "list" | "lsp" | "git_context" => Self::Reading,
-            "external_directory" => Self::OutsideProject,
-            _ if NOTE_KEYS.contains(&key) => Self::Notes,
-            _ => Self::OutsideTool,
+impl From<ToolRisk> for Risk {
+    fn from(risk: ToolRisk) -> Self {
+        match risk {
+            ToolRisk::Internal => Self::InternalTool,
+            ToolRisk::Reading => Self::Reading,
+            ToolRisk::External => Self::ExternalTool,
+            ToolRisk::Desktop => Self::Desktop,
         }
     }
+}
 
+impl Risk {
     pub fn under(self, preset: Preset) -> Action {
         match self.allowed_from() {
             Some(strictest) if preset >= strictest => Action::Allow,
@@ -81,10 +49,10 @@ impl Risk {
         }
     }
 
-    /// The strictest preset that allows it unasked.
+    /// The strictest preset that allows this risk without asking.
     fn allowed_from(self) -> Option<Preset> {
         match self {
-            Self::Notes => Some(Preset::Ask),
+            Self::InternalTool => Some(Preset::Ask),
             Self::Reading | Self::ReadOnlyCommand => Some(Preset::AutoRead),
             Self::Editing
             | Self::LocalBrowsing
@@ -98,7 +66,7 @@ impl Risk {
             | Self::DestructiveCommand
             | Self::UnclearCommand
             | Self::OtherOrigin
-            | Self::OutsideTool
+            | Self::ExternalTool
             | Self::RunningCard
             | Self::OutsideProject
             | Self::Secrets
@@ -114,7 +82,7 @@ impl Risk {
 
     fn description(self) -> &'static str {
         match self {
-            Self::Notes => "tools that touch only Porthole's own notes",
+            Self::InternalTool => "tools that touch only Porthole's own notes",
             Self::Reading => "reading",
             Self::ReadOnlyCommand => "read-only commands",
             Self::Editing => "edits",
@@ -129,7 +97,7 @@ impl Risk {
             Self::DestructiveCommand => "commands that delete folders or discard work",
             Self::UnclearCommand => "commands that cannot be judged part by part",
             Self::OtherOrigin => "sites that are not on this computer",
-            Self::OutsideTool => "tools that reach beyond the project",
+            Self::ExternalTool => "tools that reach beyond the project",
             Self::RunningCard => "setting a card's agent to work",
             Self::OutsideProject => "paths outside the project",
             Self::EnvFile => ".env files, which often hold secrets",

@@ -5,20 +5,20 @@ use std::path::Path;
 use porthole_protocol::{Action, Remembered, Rule};
 use wildmatch::WildMatch;
 
-use crate::Setup;
+use crate::PolicyConfig;
 use crate::pattern::{Pattern, Subject};
 
-/// Which rules and remembered answers have a say.
+/// Which rules and remembered answers apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     All,
-    /// Not the catch-all `*`.
+    /// Every pattern except the catch-all `*`.
     Specific,
     /// Only patterns with one of the shell's operators in them.
     Compound,
     /// Only patterns that spell out `.env`.
     NamingEnv,
-    /// All but those, since `.env` files are hidden from what is being judged.
+    /// Every pattern that does not spell out `.env`, since those files are hidden from the command.
     BesidesEnv,
     /// Only rules that spell out the key, which `"*": "allow"` does not.
     OwnKey,
@@ -46,27 +46,28 @@ pub struct Query<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ruling<'a> {
+pub struct RuleMatch<'a> {
     /// What the last match says, or the preset where there is none.
     pub action: Action,
     pub rule: Option<&'a Rule>,
     /// A later ask or deny rule that might match, depending on what is not known yet.
-    pub suspect: Option<&'a Rule>,
+    pub possible_match: Option<&'a Rule>,
     /// An allow rule that would decide if its project were trusted.
-    pub held_back: Option<&'a Rule>,
+    pub untrusted_allow: Option<&'a Rule>,
 }
 
-impl Ruling<'_> {
+impl RuleMatch<'_> {
     pub fn reason(&self, of_preset: impl FnOnce() -> String) -> String {
-        let reason = self.rule.map_or_else(of_preset, |rule| format!("{} matches.", cite(rule)));
-        match self.held_back {
-            Some(rule) => format!("{reason} {} waits for the user's trust.", cite(rule)),
+        let reason =
+            self.rule.map_or_else(of_preset, |rule| format!("{} matches.", describe_rule(rule)));
+        match self.untrusted_allow {
+            Some(rule) => format!("{reason} {} waits for the user's trust.", describe_rule(rule)),
             None => reason,
         }
     }
 
     fn strictness(&self) -> (Action, Option<Action>) {
-        (self.action, self.suspect.map(|rule| rule.action))
+        (self.action, self.possible_match.map(|rule| rule.action))
     }
 }
 
@@ -87,21 +88,21 @@ impl Compiled {
 pub struct Rules(Vec<Compiled>);
 
 impl Rules {
-    pub fn new(setup: &Setup) -> Self {
-        let home = setup.home.as_deref();
+    pub fn new(config: &PolicyConfig) -> Self {
+        let home = config.home.as_deref();
         let compile = |rule: &Rule| Compiled {
             rule: rule.clone(),
             key: WildMatch::new_case_insensitive(&rule.key),
-            pattern: match setup.outer_folder_of(&rule.source) {
+            pattern: match config.outer_folder_of(&rule.source) {
                 Some(folder) => Pattern::relative_to(&rule.pattern, folder, home),
-                None => Pattern::new(&rule.pattern, &setup.root, home),
+                None => Pattern::new(&rule.pattern, &config.root, home),
             },
         };
-        Self(setup.rules.iter().map(compile).collect())
+        Self(config.rules.iter().map(compile).collect())
     }
 
     /// An untrusted project's rules count only where the result is stricter than without them.
-    pub fn decide(&self, query: Query<'_>, preset: Action) -> Ruling<'_> {
+    pub fn decide(&self, query: Query<'_>, preset: Action) -> RuleMatch<'_> {
         let trusted = last_match(self.trusted(), query, preset);
         if self.0.iter().all(|entry| !entry.rule.source.tighten_only) {
             return trusted;
@@ -111,13 +112,13 @@ impl Rules {
             return all;
         }
         let is_held_back = |rule: &&Rule| rule.source.tighten_only && rule.action == Action::Allow;
-        Ruling { held_back: all.rule.filter(is_held_back), ..trusted }
+        RuleMatch { untrusted_allow: all.rule.filter(is_held_back), ..trusted }
     }
 
     /// Whether an ask or deny rule matches, or might.
     pub fn restrict(&self, query: Query<'_>) -> bool {
-        let ruling = self.decide(query, Action::Allow);
-        ruling.action != Action::Allow || ruling.suspect.is_some()
+        let matched = self.decide(query, Action::Allow);
+        matched.action != Action::Allow || matched.possible_match.is_some()
     }
 
     /// Whether no subject at all could get past the rules for this tool.
@@ -154,8 +155,8 @@ fn last_match<'a>(
     rules: impl DoubleEndedIterator<Item = &'a Compiled>,
     query: Query<'_>,
     preset: Action,
-) -> Ruling<'a> {
-    let mut suspect: Option<&Rule> = None;
+) -> RuleMatch<'a> {
+    let mut possible_match: Option<&Rule> = None;
     for entry in rules.rev() {
         let Compiled { rule, pattern, .. } = entry;
         if !entry.covers(query.key, query.tool) || !query.scope.includes(&rule.pattern) {
@@ -165,15 +166,23 @@ fn last_match<'a>(
             continue;
         }
         let tightens = rule.action != Action::Allow;
-        if pattern.matches(query.subject) || (tightens && pattern.sees_through(query.subject)) {
-            return Ruling { action: rule.action, rule: Some(rule), suspect, held_back: None };
+        if pattern.matches(query.subject)
+            || (tightens && pattern.matches_restrictive_spelling(query.subject))
+        {
+            return RuleMatch {
+                action: rule.action,
+                rule: Some(rule),
+                possible_match,
+                untrusted_allow: None,
+            };
         }
-        let stricter = suspect.is_none_or(|suspect| rule.action > suspect.action);
+        let stricter =
+            possible_match.is_none_or(|possible_match| rule.action > possible_match.action);
         if tightens && stricter && pattern.might_match(query.subject) {
-            suspect = Some(rule);
+            possible_match = Some(rule);
         }
     }
-    Ruling { action: preset, rule: None, suspect, held_back: None }
+    RuleMatch { action: preset, rule: None, possible_match, untrusted_allow: None }
 }
 
 fn ends_in_denial<'a>(
@@ -189,9 +198,9 @@ fn ends_in_denial<'a>(
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Answers(Vec<(Remembered, Pattern)>);
+pub struct SavedAnswers(Vec<(Remembered, Pattern)>);
 
-impl Answers {
+impl SavedAnswers {
     pub fn add(&mut self, answer: Remembered, root: &Path, home: Option<&Path>) {
         if self.0.iter().all(|(known, _)| *known != answer) {
             let pattern = Pattern::new(&answer.pattern, root, home);
@@ -216,8 +225,9 @@ impl Answers {
     }
 }
 
-/// Such as: The rule `"bash": {"git push *": "deny"}` in /app/porthole.json, line 4,
-pub fn cite(rule: &Rule) -> String {
+/// Names a rule and its source: The rule `"bash": {"git push *": "deny"}` in /app/porthole.json,
+/// line 4,
+pub fn describe_rule(rule: &Rule) -> String {
     let Rule { key, pattern, action, source } = rule;
     let written = match pattern.as_str() {
         "*" => format!("`\"{key}\": \"{action}\"`"),

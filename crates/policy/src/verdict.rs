@@ -2,7 +2,7 @@ use porthole_protocol::{Finding, Remembered};
 
 use crate::Grant;
 
-const LONGEST_QUOTE: usize = 200;
+const MAX_QUOTE: usize = 200;
 
 #[derive(Debug)]
 pub enum Verdict {
@@ -12,7 +12,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Where two policies both have a say: the stricter answer, and only what both would grant.
+    /// Combines the verdicts of two policies: the stricter answer, and only what both would grant.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Deny(refusal), _) | (_, Self::Deny(refusal)) => Self::Deny(refusal),
@@ -29,10 +29,10 @@ impl Verdict {
     }
 }
 
-/// A call that runs only if the person says so.
+/// A call that runs only if the user says so.
 #[derive(Debug)]
 pub struct Question {
-    /// Why it asks, in words for the person and the model alike.
+    /// Why the call needs approval, in words for the user and the model.
     pub reason: String,
     /// What "Always" would save. Empty where the answer is never remembered.
     pub always: Vec<Remembered>,
@@ -40,7 +40,7 @@ pub struct Question {
 }
 
 impl Question {
-    /// Call it only with the person's yes.
+    /// Gives the grant. Call this only after the user has approved.
     pub fn approve(self) -> Grant {
         self.grant
     }
@@ -64,7 +64,7 @@ pub struct Refusal(pub(crate) Box<Finding>);
 
 /// A subject can be a whole script, and a message should stay a message.
 pub(crate) fn quote(subject: &str) -> String {
-    match subject.char_indices().nth(LONGEST_QUOTE) {
+    match subject.char_indices().nth(MAX_QUOTE) {
         Some((end, _)) => format!("`{}…`", &subject[..end]),
         None => format!("`{subject}`"),
     }

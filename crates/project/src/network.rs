@@ -49,7 +49,7 @@ impl ProjectNetwork for WorkspaceNetwork {
     async fn lists(&self, endpoint: &Endpoint, installs: bool) -> bool {
         let Some(primary) = self.primary.upgrade() else { return false };
         self.hosts.lists(&self.project, primary.as_ref(), endpoint, installs).await
-            || (endpoint.is_localhost() && self.services.is_the_persons_copy(endpoint.port).await)
+            || (endpoint.is_localhost() && self.services.is_users_copy(endpoint.port).await)
     }
 
     async fn answers(&self) -> Vec<Remembered> {

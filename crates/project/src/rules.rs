@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use porthole_policy::{Policy, Setup};
+use porthole_policy::{Policy, PolicyConfig};
 use porthole_protocol::{Mode, TurnOptions};
 use porthole_toolrun::Rules;
 use porthole_workspace::real_path;
@@ -44,7 +44,7 @@ pub async fn rules_for(
     let above_root = workspace.root().ancestors().skip(1).take(settings.outer_folders.len());
     let outer_folders = settings.outer_folders.iter().map(PathBuf::as_path).chain(above_root);
     own_config.extend(outer_folders.flat_map(porthole_policy::settings_in));
-    let policy = Policy::new(Setup {
+    let policy = Policy::new(PolicyConfig {
         root: workspace.root().to_owned(),
         project: project.root.clone(),
         home: machine.home,

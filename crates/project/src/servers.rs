@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use porthole_mcp::{Servers, Surroundings};
+use porthole_mcp::{ServerContext, Servers};
 use porthole_models::secret_variables;
 use porthole_tool::ToolError;
 use porthole_workspace::Server;
@@ -32,7 +32,7 @@ pub fn mcp_servers(project: &LoadedProject) -> Servers {
     projects.servers.close(|folder| !folder.exists() && !elsewhere.iter().any(|it| it == folder));
     // They are given keys, which stay on this machine.
     let is_here = project.workspace.location().is_none();
-    let place = Surroundings {
+    let place = ServerContext {
         workspace: Arc::clone(if is_here { &project.workspace } else { &project.local }),
         secret_variables: secret_variables(&project.settings),
         keys: Arc::clone(&projects.keys),

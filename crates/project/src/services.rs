@@ -6,8 +6,8 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use porthole_hosts::Writer;
 use porthole_models::secret_variables;
-use porthole_protocol::{Card, Remembered, SET_UP_KEY, TurnOptions};
-use porthole_services::{Host, Permission, Services};
+use porthole_protocol::{Card, Remembered, SETUP_KEY, TurnOptions};
+use porthole_services::{CommandAuthorizer, Permission, Services};
 use porthole_workspace::Workspace;
 
 use crate::Result;
@@ -45,10 +45,10 @@ impl ServicesOnDemand {
         Some(started.map_err(|error| error.to_string()))
     }
 
-    /// As [`Services::is_the_persons_copy`].
-    pub async fn is_the_persons_copy(&self, port: u16) -> bool {
+    /// As [`Services::is_users_copy`].
+    pub async fn is_users_copy(&self, port: u16) -> bool {
         match self.services_for_port(port).await {
-            Some(services) => services.is_the_persons_copy(port).await,
+            Some(services) => services.is_users_copy(port).await,
             None => false,
         }
     }
@@ -73,7 +73,7 @@ pub fn services_under(project: &LoadedProject, options: TurnOptions) -> Services
 }
 
 #[async_trait]
-impl Host for ProjectRules {
+impl CommandAuthorizer for ProjectRules {
     async fn permission(&self, line: &str) -> Result<Permission> {
         // The person may have said yes since the project was loaded, also in another chat.
         let consent = self.project.projects.store.consent(&self.project.root).await?;
@@ -88,7 +88,7 @@ impl Host for ProjectRules {
                 .await;
         }
         let services = project.accepted_services();
-        if services.iter().chain(project.remembered_under(SET_UP_KEY)).any(|it| it == line) {
+        if services.iter().chain(project.remembered_under(SETUP_KEY)).any(|it| it == line) {
             return Ok(Permission::Confirmed(accepted));
         }
         let rules = rules_for(&project, &self.options, None).await?;

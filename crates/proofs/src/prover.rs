@@ -95,7 +95,7 @@ impl Prover<'_> {
         let services = self.0.services();
         let app = services.app().await;
         let is_up =
-            services.is_served_by_the_person(port).await || self.0.workspace.listens_on(port).await;
+            services.is_served_by_user(port).await || self.0.workspace.listens_on(port).await;
         match services.at_port(&app, port) {
             None if is_up => {
                 services.refresh().await;

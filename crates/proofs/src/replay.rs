@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use porthole_browser::Replay;
-use porthole_policy::Verdict;
+use porthole_policy::{PROOF_KEY, Verdict};
 use porthole_project::{LoadedProject, WorkspaceNetwork, rules_for, stored_picture};
 use porthole_protocol::{Access, Proof, ProofAuthor, ProofRun, TurnOptions};
 use porthole_tool::{DenyRules, PermissionCheck, ToolError};
@@ -65,7 +65,7 @@ struct UnattendedPermissions {
 impl PermissionCheck for UnattendedPermissions {
     async fn require(&self, access: Access) -> porthole_tool::Result<()> {
         let is_agreed = self.agreed.as_ref().is_none_or(|agreed| agreed.contains(&access));
-        match self.rules.judge("proof", &[access]).await {
+        match self.rules.judge(PROOF_KEY, &[access]).await {
             Verdict::Deny(refusal) => Err(ToolError::Refused(refusal.to_string())),
             Verdict::Ask(_) if !is_agreed => Err(ToolError::Refused(
                 "That needs the user's consent. Name the address in a step with the action open."
@@ -76,7 +76,7 @@ impl PermissionCheck for UnattendedPermissions {
     }
 
     fn deny_rules(&self) -> DenyRules {
-        self.rules.deny_rules("proof")
+        self.rules.deny_rules(PROOF_KEY)
     }
 
     fn may_show(&self, _: &Path) -> bool {

@@ -130,7 +130,7 @@ impl Handle<Proofs> for ExportProof {
     }
 }
 
-pub(crate) async fn write(
+async fn write(
     workspace: &dyn Workspace,
     file: &ProofFile,
     old: Option<&[u8]>,

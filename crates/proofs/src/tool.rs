@@ -1,10 +1,17 @@
 //! The `proof` tool.
 
+use std::path::{Path, PathBuf};
+
+use porthole_policy::PROOF_KEY;
 use porthole_project::LoadedProject;
 use porthole_protocol::{
     Access, Effect, Label, Proof, ProofAuthor, ProofEnding, ProofReport, ProofStep, Tone, View,
 };
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_text::content_hash;
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind, ToolRisk,
+};
+use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,8 +19,6 @@ use crate::files::ProofFile;
 use crate::passwords::{SavedPasswords, name_passwords};
 use crate::prover::{Prover, describe_proofs, report_on};
 use crate::replay::origins;
-
-const KEY: &str = "proof";
 
 pub struct ProofTool(pub LoadedProject);
 
@@ -36,44 +41,41 @@ enum Action {
 }
 
 pub enum Job {
-    Save { file: ProofFile, old: Option<Vec<u8>>, proof: Proof },
+    Save { file: ProofFile, path: PathBuf, old: Option<Vec<u8>>, proof: Proof },
     Run(Vec<String>),
     List,
 }
 
 impl Tool for ProofTool {
     type Args = Args;
-    type Job = Job;
+    type Prepared = Job;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "A proof is browser steps that end in an expect, replayed with no model. \
-            Save one before you fix a bug in a page, and see it fail. Your work is done only when it passes.";
-        Spec { name: "proof", key: KEY, description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(PROOF_KEY, "A proof is browser steps that end in an expect, replayed with no model. \
+         Save one before you fix a bug in a page, and see it fail. Your work is done only when it passes.").kind(ToolKind::Proof).risk(ToolRisk::Internal).not_for_subagents().exercises_app();
 
-    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         let name = args.name.unwrap_or_default();
         let plan = match args.action {
             Action::List => Plan::new(Job::List, Label::new("Listing", "Listed", "the proofs")),
             Action::Run => self.plan_run(&name).await?,
             Action::Save => {
                 let (url, steps) = (args.url.unwrap_or_default(), args.steps.unwrap_or_default());
-                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }).await?
+                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }, cx).await?
             }
         };
-        Ok(plan.needs(Access::Named { key: KEY.to_owned(), subject: name }))
+        Ok(plan.needs(Self::SPEC.access(name)))
     }
 
     async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
         match job {
             Job::List => self.list().await.map_err(ToolError::failed),
             Job::Run(names) => self.replay(&names, cx).await,
-            Job::Save { file, old, proof } => {
+            Job::Save { file, path, old, proof } => {
                 let names = std::slice::from_ref(&file.name);
-                let first = self.save(&file, old.as_deref(), &proof).await?;
+                let first = self.save(&file, &path, old.as_deref(), &proof, cx).await?;
                 let mut output = self.replay(names, cx).await;
                 // Only the page knows that a field with a plain name takes a password.
-                if self.save(&file, Some(first.as_bytes()), &proof).await? != first {
+                if self.save(&file, &path, Some(first.as_bytes()), &proof, cx).await? != first {
                     output = self.replay(names, cx).await;
                 }
                 let output = output?;
@@ -84,21 +86,34 @@ impl Tool for ProofTool {
 }
 
 impl ProofTool {
-    /// Gives the file's text.
-    async fn save(&self, file: &ProofFile, old: Option<&[u8]>, proof: &Proof) -> Result<String> {
+    /// Writes the proof to `path`, which is the file's with its symlinks resolved. Returns its text.
+    async fn save(
+        &self,
+        file: &ProofFile,
+        path: &Path,
+        old: Option<&[u8]>,
+        proof: &Proof,
+        cx: &RunContext,
+    ) -> Result<String> {
         let (named, passwords) = name_passwords(&file.name, proof, &self.0.projects.browser);
         SavedPasswords::of(&self.0)
             .write(&passwords, &proof.url)
             .await
             .map_err(ToolError::failed)?;
         let text = file.text_for(&named).map_err(ToolError::failed)?;
-        let content = Some(text.clone().into_bytes());
-        let writing = crate::requests::write(self.0.workspace.as_ref(), file, old, content);
-        writing.await.map_err(ToolError::failed)?;
+        let write = FileWrite {
+            path: path.to_owned(),
+            content: Some(text.clone().into_bytes()),
+            expected: old.map(content_hash),
+            moved_from: None,
+        };
+        cx.workspace().write(vec![write]).await?;
+        // Otherwise the write would be taken for the edit of a command that runs meanwhile.
+        file.accept().await.map_err(ToolError::failed)?;
         Ok(text)
     }
 
-    async fn plan_save(&self, name: &str, proof: Proof) -> Result<Plan<Job>> {
+    async fn plan_save(&self, name: &str, proof: Proof, cx: &PrepareContext) -> Result<Plan<Job>> {
         if let Ok(existing) = Prover(&self.0).file(name).await
             && !existing.read().await.is_ok_and(|it| it.author == ProofAuthor::Agent)
         {
@@ -116,10 +131,12 @@ impl ProofTool {
         let (named, _) = name_passwords(&file.name, &proof, &self.0.projects.browser);
         let text = file.text_for(&named).map_err(|error| ToolError::invalid(error.to_string()))?;
         let label = Label::new("Saving the proof", "Saved the proof", &file.name);
-        let write = Access::Write { path: file.path.clone() };
+        let path = cx.resolve(&file.path.to_string_lossy()).await?;
+        let write = Access::Write { path: path.clone() };
         let preview = View::Code { language: "json".to_owned(), code: text };
         let origins = origins(&proof);
-        let plan = Plan::new(Job::Save { file, old, proof }, label).needs(write).preview(preview);
+        let plan =
+            Plan::new(Job::Save { file, path, old, proof }, label).needs(write).preview(preview);
         Ok(origins.into_iter().fold(plan, Plan::needs))
     }
 

@@ -39,7 +39,7 @@ pub struct Approval {
     pub label: Label,
     /// Exactly what will happen.
     pub preview: Option<View>,
-    /// Why it asks.
+    /// Why the call needs approval.
     pub reason: String,
     /// What "Always" would save. Empty where the answer is never remembered.
     pub always: Vec<Remembered>,
@@ -91,7 +91,7 @@ pub enum Answer {
     /// Accepts a plan as it now reads.
     Plan {
         text: String,
-        /// Its steps go to the board, and not to this session.
+        /// The plan's steps go to the board, and not to this session.
         as_cards: bool,
     },
 }
@@ -111,9 +111,10 @@ pub struct InboxItem {
 }
 
 impl Approval {
-    /// It confirms a project's services, so any yes saves what "Always" would.
+    /// Whether the ask confirms a project's services, so that any approval saves what "Always"
+    /// would.
     pub fn is_always_kept(&self) -> bool {
-        let keys = [crate::SERVICE_KEY, crate::SET_UP_KEY];
+        let keys = [crate::SERVICE_KEY, crate::SETUP_KEY];
         !self.always.is_empty() && self.always.iter().all(|it| keys.contains(&it.key.as_str()))
     }
 }

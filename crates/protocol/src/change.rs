@@ -10,7 +10,7 @@ use crate::{Millis, Seq};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct FileDiff {
-    /// Relative to the project, or absolute outside it.
+    /// The path relative to the project, or an absolute one outside it.
     pub path: String,
     pub kind: ChangeKind,
     pub added: u32,
@@ -43,7 +43,7 @@ pub struct DiffLine {
     pub text: String,
 }
 
-/// As in a unified diff.
+/// Prints the line as in a unified diff.
 impl fmt::Display for DiffLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = match (self.old, self.new) {
@@ -74,7 +74,7 @@ pub enum Author {
     Chat,
     /// The file changed while a call ran, and anyone may have written it.
     Unknown,
-    /// In a log of 0.1.0, and in what an undo did.
+    /// The author in a log of 0.1.0, and of what an undo did.
     #[default]
     Unrecorded,
 }
@@ -89,7 +89,7 @@ impl Author {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct LateChange {
     pub id: String,
-    /// When its command started, which tells its turn.
+    /// When the change's command started, which identifies its turn.
     pub started: Millis,
     pub at: Millis,
     pub change: FileChange,

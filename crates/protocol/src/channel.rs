@@ -1,4 +1,4 @@
-//! A project's feed, where agents post and the person replies.
+//! A project's feed, where agents post and the user replies.
 
 use std::path::PathBuf;
 
@@ -9,10 +9,10 @@ use ts_rs::TS;
 use crate::request::parameters;
 use crate::{Millis, SessionId};
 
-/// It counts from 1 over all projects.
+/// Ids count from 1 over all projects.
 pub type PostId = i64;
 
-/// It is stored as JSON, so it changes only in ways that keep old posts readable.
+/// A post is stored as JSON, so this changes only in ways that keep old posts readable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Post {
@@ -21,11 +21,11 @@ pub struct Post {
     pub channel: String,
     /// None for a plain message.
     pub kind: Option<InsightKind>,
-    /// None for the person.
+    /// None for the user.
     pub author: Option<PostAuthor>,
     pub text: String,
     pub reply_to: Option<PostId>,
-    /// A blocker that the person has neither answered nor dismissed. It is in the inbox.
+    /// A blocker that the user has neither answered nor dismissed. It is in the inbox.
     pub open: bool,
     pub at: Millis,
 }

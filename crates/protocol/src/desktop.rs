@@ -9,14 +9,14 @@ use crate::request::parameters;
 #[serde(rename_all = "camelCase")]
 pub struct DesktopHold {
     pub session: SessionId,
-    /// Stops it from any program, as moving the mouse does.
+    /// The key that stops the agent from any program, as moving the mouse does.
     pub stop_key: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ScreenSource {
-    /// From 1, the main one.
+    /// Monitors count from 1, the main one.
     Monitor {
         number: usize,
     },
@@ -28,14 +28,14 @@ pub enum ScreenSource {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ScreenSources {
     pub monitors: usize,
-    /// Their titles.
+    /// The windows' titles.
     pub windows: Vec<String>,
 }
 
 parameters! {
     pub struct ListScreenSources {}
 
-    /// For the person to attach.
+    /// Takes a screenshot for the user to attach.
     pub struct TakeScreenshot {
         pub source: ScreenSource,
     }

@@ -26,7 +26,7 @@ pub struct DiskUse {
     pub part: DiskPart,
     pub folder: PathBuf,
     pub bytes: u64,
-    /// How much of it a clean-up would delete.
+    /// How many of the bytes a clean-up would delete.
     pub spare_bytes: u64,
 }
 

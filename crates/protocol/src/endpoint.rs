@@ -8,7 +8,8 @@ const LOCALHOST: &str = "localhost";
 /// The host and port that a connection goes to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Endpoint {
-    /// In lower case, with no brackets and no final dot. Every loopback address is `localhost`.
+    /// The host in lower case, with no brackets and no final dot. Every loopback address is
+    /// `localhost`.
     pub host: String,
     pub port: u16,
 }
@@ -33,6 +34,11 @@ impl Endpoint {
     pub fn is_localhost(&self) -> bool {
         self.host == LOCALHOST
     }
+}
+
+/// Whether a URL's host, a name or an address in any spelling, is this machine's loopback.
+pub fn is_loopback_host(host: &str) -> bool {
+    Endpoint::new(host, 0).is_localhost()
 }
 
 /// Connecting to the unspecified address reaches the loopback too.

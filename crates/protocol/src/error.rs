@@ -11,7 +11,7 @@ pub enum ErrorCode {
     FolderGone,
     Config,
     NoModel,
-    /// The provider refused the key.
+    /// The provider refused the API key.
     Auth,
     /// The provider's server did not answer.
     Unreachable,

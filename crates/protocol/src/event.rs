@@ -30,14 +30,14 @@ pub enum Event {
         preset: Preset,
         /// The model's window in tokens.
         context: u32,
-        /// The variant that the person chose, if any.
+        /// The variant that the user chose, if any.
         #[serde(default)]
         #[ts(optional = nullable)]
         variant: Option<String>,
         #[serde(default)]
         mode: Mode,
     },
-    /// The person typed during a turn.
+    /// The user typed during a turn.
     PromptQueued {
         prompt: Prompt,
     },
@@ -64,8 +64,10 @@ pub enum Event {
     /// A summary takes the place of all before the newest `kept` replies.
     Compacted {
         kept: u32,
-        /// The room for the person's messages and loaded instructions, which stay word for word.
-        keepsake_bytes: u32,
+        /// The byte budget for the user's messages and loaded instructions, which are kept word for
+        /// word.
+        #[serde(rename = "keepsakeBytes")]
+        pinned_bytes: u32,
         summary: String,
         before: u32,
         after: u32,
@@ -139,18 +141,18 @@ pub enum Event {
     TurnEnded {
         outcome: Outcome,
     },
-    /// Takes back `turn` and all later turns. `changes` is what that did to files.
+    /// Undoes `turn` and all later turns. `changes` is what that did to files.
     Undone {
         turn: Seq,
         scope: UndoScope,
         changes: Changes,
     },
-    /// Takes back the `Undone` event whose `seq` is `undo`.
+    /// Reverses the `Undone` event whose `seq` is `undo`.
     Redone {
         undo: Seq,
         changes: Changes,
     },
-    /// The person took back the session's changes to one file.
+    /// The user reverted the session's changes to one file.
     FileReverted {
         path: PathBuf,
         changes: Changes,
@@ -159,14 +161,14 @@ pub enum Event {
     LateChangesFound {
         found: Vec<crate::LateChange>,
     },
-    /// The person brought back what an undo or a revert had displaced. It is theirs from here on.
+    /// The user brought back what an undo or a revert had displaced. It is theirs from here on.
     FilesRestored {
         changes: Changes,
     },
 }
 
 impl Event {
-    /// The tokens and US dollars of the requests to models that it tells of.
+    /// The tokens and US dollars of the model requests that the event records.
     pub fn spending(&self) -> Option<(Usage, Option<f64>)> {
         match self {
             Self::Replied { reply, cost } => Some((reply.usage, *cost)),
@@ -212,7 +214,7 @@ pub enum CallStatus {
     Done,
     Failed,
     Refused,
-    /// Stopped by the person, or cut off by a crash.
+    /// Stopped by the user, or cut off by a crash.
     Interrupted,
 }
 
@@ -239,7 +241,7 @@ pub enum Effect {
     /// Another model takes over: for the rest of the turn, or with `lasting` of the session.
     Switched {
         model: ModelRef,
-        /// Its window in tokens.
+        /// The model's context window in tokens.
         context: u32,
         lasting: bool,
     },

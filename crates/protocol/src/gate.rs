@@ -12,9 +12,9 @@ pub struct GateRun {
     /// Such as "exit 1" or "timed out".
     pub ending: String,
     pub duration_ms: u64,
-    /// What could be understood of its errors.
+    /// The errors that could be parsed from the output.
     pub problems: Vec<GateProblem>,
-    /// The start and the end of what it printed.
+    /// The start and the end of the output.
     pub output: String,
 }
 

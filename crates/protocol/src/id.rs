@@ -33,7 +33,7 @@ text_id!(
     CallId
 );
 text_id!(
-    /// Names something that waits for the person's answer.
+    /// Names something that waits for the user's answer.
     AskId
 );
 text_id!(

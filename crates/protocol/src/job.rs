@@ -12,7 +12,7 @@ pub struct Job {
     pub started: Millis,
     pub state: JobState,
     pub network: bool,
-    /// The first loopback URL that it printed.
+    /// The first loopback URL that the job printed.
     pub url: Option<String>,
 }
 

@@ -10,7 +10,7 @@ pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
         .or_else(|_| serde_json::from_slice(&without_lone_surrogates(json.to_vec())))
 }
 
-/// Each becomes U+FFFD.
+/// Replaces each lone surrogate with U+FFFD.
 pub fn without_lone_surrogates(mut json: Vec<u8>) -> Vec<u8> {
     let length = REPLACEMENT.len();
     let mut at = 0;

@@ -1,4 +1,4 @@
-//! The words that all of Porthole shares: ids, messages, events, requests and error codes.
+//! The types that all of Porthole shares: ids, messages, events, requests and error codes.
 //!
 //! The UI's types are generated from these. Whatever an [`Event`] holds is stored, so it changes
 //! only in ways that keep old logs readable.
@@ -9,9 +9,11 @@ mod board;
 mod browser;
 mod change;
 mod channel;
+mod config_entry;
 mod desktop;
 mod disk;
 mod endpoint;
+mod env_file;
 mod error;
 mod event;
 mod gate;
@@ -32,7 +34,6 @@ mod routine;
 mod rule;
 mod service;
 mod session;
-mod setup;
 mod todo;
 #[cfg(test)]
 mod typescript;
@@ -47,9 +48,11 @@ pub use board::*;
 pub use browser::*;
 pub use change::*;
 pub use channel::{InsightKind, Post, PostAuthor, PostId};
+pub use config_entry::{ConfigAction, ConfigChange, ConfigEntry, ConfigEntryKind, Synced};
 pub use desktop::{DesktopHold, ScreenSource, ScreenSources};
 pub use disk::{DiskPart, DiskUse};
 pub use endpoint::*;
+pub use env_file::{has_env_file_name, is_env_file};
 pub use error::*;
 pub use event::*;
 pub use gate::*;
@@ -72,7 +75,6 @@ pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};
 pub use rule::*;
 pub use service::*;
 pub use session::*;
-pub use setup::{SetupAction, SetupChange, SetupEntry, SetupKind, Synced};
 pub use todo::*;
 pub use update::*;
 pub use view::*;

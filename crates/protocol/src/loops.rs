@@ -32,7 +32,7 @@ pub struct LoopStep {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct LoopRun {
     pub name: String,
-    /// What the person asked for, which a reviewer is told.
+    /// What the user asked for, which a reviewer is told.
     pub task: String,
     pub steps: Vec<LoopStep>,
     pub current: usize,
@@ -46,9 +46,9 @@ pub struct LoopRun {
 pub enum LoopStatus {
     Running,
     Done,
-    /// The agent or the person ended it before its last step.
+    /// The agent or the user ended the loop before its last step.
     Left,
-    /// It went past a limit, which ends its turn too.
+    /// The loop went past a limit, which ends its turn too.
     Exhausted {
         message: String,
     },
@@ -61,7 +61,7 @@ impl LoopRun {
         Self { name, task, steps, current: 0, visits, status: LoopStatus::Running }
     }
 
-    /// None once it is over.
+    /// The current step. `None` once the loop is over.
     pub fn step(&self) -> Option<&LoopStep> {
         self.steps.get(self.current).filter(|_| self.status == LoopStatus::Running)
     }

@@ -8,11 +8,11 @@ use ts_rs::TS;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct McpServer {
     pub name: String,
-    /// Its program, or its origin. What follows those can hold a key.
+    /// The server's program, or its origin. What follows those can hold an API key.
     pub target: String,
     pub state: McpState,
     pub tools: Vec<String>,
-    /// The end of what it printed on standard error.
+    /// The end of the server's stderr.
     pub log: String,
 }
 
@@ -26,13 +26,13 @@ pub enum McpState {
     Failed { message: String },
 }
 
-/// Starts those that have not been started.
+/// Lists the servers, and starts those that have not been started.
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct ListMcpServers {
     pub project: PathBuf,
 }
 
-/// Writes it to the user's config.
+/// Adds a server to the user's config.
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct AddMcpServer {
     pub name: String,
@@ -40,7 +40,7 @@ pub struct AddMcpServer {
     pub target: String,
 }
 
-/// Takes it out of the user's config.
+/// Removes a server from the user's config.
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct RemoveMcpServer {
     pub name: String,
@@ -52,7 +52,7 @@ pub struct RestartMcpServer {
     pub name: String,
 }
 
-/// Gives the URL at which the person signs in. The server connects once they have.
+/// Gives the URL at which the user signs in. The server connects once they have.
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct SignInToMcpServer {
     pub project: PathBuf,

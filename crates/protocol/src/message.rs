@@ -56,8 +56,9 @@ pub enum Part {
         text: String,
         /// A signature or encrypted state, in the protocol's own shape. Like the text, it goes
         /// back only to the model that wrote it.
+        #[serde(rename = "seal")]
         #[ts(type = "unknown")]
-        seal: Option<serde_json::Value>,
+        signature: Option<serde_json::Value>,
     },
     Call {
         call: ToolCall,
@@ -69,7 +70,7 @@ pub enum Part {
 pub struct ToolCall {
     pub id: CallId,
     pub name: String,
-    /// As the model wrote them, valid JSON or not.
+    /// The arguments as the model wrote them, valid JSON or not.
     pub arguments: String,
     /// The provider's `extra_content`, which goes back only to the model that wrote it.
     #[ts(type = "unknown")]
@@ -82,7 +83,7 @@ pub enum Finish {
     Complete,
     /// The token limit cut the reply short.
     Length,
-    /// The person stopped the turn while the reply was streaming.
+    /// The user stopped the turn while the reply was streaming.
     Stopped,
 }
 

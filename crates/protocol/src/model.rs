@@ -71,7 +71,7 @@ pub struct ModelInfo {
     pub output: u32,
     pub vision: bool,
     pub price: Option<Price>,
-    /// Those that the config names. Every [`Effort`] is one too.
+    /// The variants that the config names. Every [`Effort`] is one too.
     pub variants: Vec<String>,
 }
 
@@ -171,7 +171,7 @@ pub enum KeySource {
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum ProviderState {
     Ready,
-    /// It needs a key, or is a local server that is not running.
+    /// The provider needs an API key, or is a local server that is not running.
     NotSetUp,
     Failed {
         message: String,

@@ -8,7 +8,7 @@ use crate::request::parameters;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct OfflineModels {
-    /// The best that fits this machine's memory, if any does.
+    /// The best model that fits this machine's memory, if any does.
     pub suggested: Option<OfflineModel>,
     /// Why none can be run here, with the remedy.
     pub obstacle: Option<String>,

@@ -20,25 +20,25 @@ pub struct Project {
     pub path: PathBuf,
     pub name: String,
     pub branch: Option<String>,
-    /// Where its chats work, such as "ssh buildbox". None for this machine.
+    /// Where the project's chats work, such as "ssh buildbox". `None` for this machine.
     pub location: Option<String>,
-    /// Those that its cards can name. Empty where there is only this machine.
+    /// The workspaces that the project's cards can name. Empty if there is only this machine.
     pub workspaces: Vec<crate::NamedWorkspace>,
     pub trust: Trust,
     pub agents: Vec<AgentSummary>,
-    pub loops: Vec<Shortcut>,
+    pub loops: Vec<NamedItem>,
     /// What a new chat starts with.
     pub agent: String,
     pub model: Option<ModelRef>,
     pub preset: Preset,
     pub services: Vec<crate::Service>,
-    /// The commands that are run before its services, where what they make is missing.
+    /// The setup commands that run before the services, if their output is missing.
     pub setup: Vec<String>,
     /// The configured gate.
     pub gate: Option<String>,
     /// A gate that the project's own files suggest.
     pub suggested_gate: Option<String>,
-    /// A mistake in a config file. No turn starts until it is mended.
+    /// An error in a config file. No turn starts until it is fixed.
     pub broken: Option<Failure>,
     pub warnings: Vec<String>,
 }
@@ -52,13 +52,13 @@ pub struct AgentSummary {
 
 /// What can follow a `/` or an `@` in a prompt, besides a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Shortcuts {
-    pub commands: Vec<Shortcut>,
-    pub subagents: Vec<Shortcut>,
+pub struct PromptCompletions {
+    pub commands: Vec<NamedItem>,
+    pub subagents: Vec<NamedItem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Shortcut {
+pub struct NamedItem {
     pub name: String,
     pub description: String,
 }
@@ -71,7 +71,7 @@ pub enum Trust {
     Trusted {
         settings: Vec<String>,
     },
-    /// These settings, one readable line each, are held back until the person trusts them.
+    /// These settings, one readable line each, are held back until the user trusts them.
     Untrusted {
         settings: Vec<String>,
         fingerprint: String,

@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use crate::{ConsoleEntry, Effect, Image, Pick};
 
-/// What the person sends.
+/// What the user sends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Prompt {
@@ -36,7 +36,7 @@ pub enum Attachment {
     Console {
         entry: ConsoleEntry,
     },
-    /// It joins the gate of the chat or the card.
+    /// The proof joins the gate of the chat or the card.
     Proof {
         report: Box<crate::ProofReport>,
     },

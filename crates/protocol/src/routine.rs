@@ -8,7 +8,7 @@ use ts_rs::TS;
 use crate::request::parameters;
 use crate::{CardNumber, Millis, Outcome, SessionId, TurnOptions};
 
-/// It is stored as JSON, so it changes only in ways that keep old routines readable.
+/// A routine is stored as JSON, so this changes only in ways that keep old routines readable.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Routine {
@@ -17,7 +17,7 @@ pub struct Routine {
     /// Five cron fields, in the user's time zone.
     pub schedule: String,
     pub prompt: String,
-    /// Its agent, model, loop and budget.
+    /// The routine's agent, model, loop and budget.
     pub choices: TurnOptions,
     /// Each run is a new card, with a worktree and a review. Otherwise it is a new chat.
     pub as_card: bool,
@@ -44,11 +44,11 @@ pub struct Timetable {
 #[serde(rename_all = "camelCase", default)]
 pub struct RoutineRun {
     pub at: Millis,
-    /// Someone started it, and not its schedule.
+    /// The user started the run, and not the schedule.
     pub by_hand: bool,
     pub session: Option<SessionId>,
     pub card: Option<CardNumber>,
-    /// Why it did not start.
+    /// Why the run did not start.
     pub fault: Option<String>,
     /// How the newest turn of its session ended.
     pub outcome: Option<Outcome>,
@@ -66,7 +66,7 @@ parameters! {
 
     pub struct SaveRoutine {
         pub project: PathBuf,
-        /// The name of the one to change. Without it, the routine has to be a new one.
+        /// The name of the routine to change. Without it, the routine has to be new.
         pub replaces: Option<String>,
         pub routine: Routine,
     }
@@ -83,7 +83,7 @@ parameters! {
     }
 }
 
-/// What became of it, in a few words.
+/// Prints the run's outcome in a few words.
 impl std::fmt::Display for RoutineRun {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.fault, self.card, &self.outcome) {

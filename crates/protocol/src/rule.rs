@@ -81,9 +81,9 @@ pub struct RuleSource {
     /// Absent for the rules of a built-in agent.
     pub file: Option<PathBuf>,
     pub line: Option<u32>,
-    /// The agent that it holds for, if not for all.
+    /// The agent that the rule applies to, if not to all.
     pub agent: Option<String>,
-    /// It comes from a project that is not trusted, so it counts only where it is stricter.
+    /// The rule comes from an untrusted project, so it counts only where it is stricter.
     pub tighten_only: bool,
 }
 
@@ -102,7 +102,7 @@ pub struct Remembered {
     pub pattern: String,
 }
 
-/// Something that a tool call needs. Paths are absolute, with their links resolved.
+/// Something that a tool call needs. Paths are absolute, with their symlinks resolved.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Access {
     /// `key` is the permission of the tool that reads: `read`, `grep`, `glob` or `list`.
@@ -119,10 +119,12 @@ pub enum Access {
         network: bool,
         unsandboxed: bool,
     },
+    /// Lists, reads or stops background jobs. Each job was judged when it started.
+    Jobs,
     /// A running command connects to something outside its workspace.
     Host {
         endpoint: crate::Endpoint,
-        standing: HostStanding,
+        standing: HostTrust,
     },
     /// The browser goes to an origin, such as `http://localhost:5173`.
     Origin {
@@ -135,11 +137,11 @@ pub enum Access {
     },
 }
 
-/// What speaks for a host before any rule is read.
+/// What is known in a host's favour before any rule is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HostStanding {
+pub enum HostTrust {
     New,
-    /// The person's own settings name it.
+    /// The user's own settings name the host.
     Listed,
     /// The command was allowed the whole network.
     Granted,
@@ -148,24 +150,26 @@ pub enum HostStanding {
 /// The key of the access by which a command line asks for the secrets of the `.env` files.
 pub const SECRETS: &str = "secrets";
 
-/// Which of the person's own keys and logins a command gets.
+/// Which of the user's own keys and logins a command gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Credentials {
     #[default]
     None,
-    /// Those of package registries.
+    /// Only the credentials of package registries.
     Registries,
     All,
 }
 
 /// The terms on which a command gets the `.env` files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EnvTerms {
-    /// Wildcards over the names of files that a rule keeps from it, plain settings and all.
+pub struct EnvFileAccess {
+    /// Wildcards over the names of files that a rule hides from the command, including their plain
+    /// settings.
     pub closed: Vec<String>,
-    /// It may change the files whose secrets it gets.
+    /// The command may change the files whose secrets it gets.
     pub writable: bool,
-    /// It runs a program that may load them, so a secret that it lacks is worth a word.
+    /// The command runs a program that may load the files, so a withheld secret is worth
+    /// mentioning.
     pub may_load: bool,
 }
 

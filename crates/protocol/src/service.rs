@@ -5,17 +5,17 @@ use crate::JobId;
 
 /// The keys under which a project's confirmed commands are remembered.
 pub const SERVICE_KEY: &str = "dev";
-pub const SET_UP_KEY: &str = "setup";
+pub const SETUP_KEY: &str = "setup";
 
 /// A server or a worker of the project's app, from the config or detected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Service {
     pub name: String,
-    /// As it is run from the project's root.
+    /// The command as it is run from the project's root.
     pub command: String,
     pub port: Option<u16>,
-    /// It has the app's front page.
+    /// The service has the app's front page.
     pub is_front: bool,
 }
 
@@ -24,9 +24,9 @@ pub struct Service {
 pub struct ServiceStatus {
     pub name: String,
     pub state: ServiceState,
-    /// Its newest job, which has its log.
+    /// The service's newest job, which has its log.
     pub job: Option<JobId>,
-    /// Every job that ran it.
+    /// Every job that ran the service.
     pub runs: Vec<JobId>,
 }
 

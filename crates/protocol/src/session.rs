@@ -14,7 +14,7 @@ pub struct SessionSummary {
     pub created: Millis,
     pub updated: Millis,
     pub activity: Activity,
-    /// Its replies are played from a file, and it takes no prompts after that.
+    /// The session's replies are played from a file, and it takes no prompts after that.
     pub tour: bool,
 }
 
@@ -23,7 +23,7 @@ pub struct SessionSummary {
 pub enum Activity {
     Idle,
     Working,
-    /// Waiting for the person.
+    /// Waiting for the user.
     Waiting,
 }
 
@@ -31,9 +31,9 @@ pub enum Activity {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
-    /// None of it.
+    /// The turn has no tools for the project.
     Chat,
-    /// It reads, and writes only plans.
+    /// The turn reads, and writes only plans.
     Plan,
     #[default]
     Edit,

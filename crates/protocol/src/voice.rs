@@ -18,7 +18,7 @@ pub struct VoiceDevices {
     pub speakers: Vec<String>,
 }
 
-/// What the person does in voice mode. Each returns at once.
+/// What the user does in voice mode. Each returns at once.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum VoiceAction {
@@ -44,7 +44,7 @@ pub struct VoiceState {
     /// The microphone is open. Hands-free, it is deaf while Porthole speaks.
     pub listening: bool,
     pub hands_free: bool,
-    /// The person has finished, and a `heard` is on its way.
+    /// The user has finished, and a `heard` is on its way.
     pub transcribing: bool,
     pub speaking: bool,
 }
@@ -52,7 +52,7 @@ pub struct VoiceState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct VoiceDownload {
     pub model: String,
-    /// In bytes.
+    /// The bytes received so far.
     pub received: u64,
     pub total: u64,
 }
@@ -75,7 +75,7 @@ pub enum VoiceUpdate {
     Heard {
         words: Vec<SpokenWord>,
     },
-    /// In place of a `heard`: the person said "stop", and the turn is being stopped.
+    /// In place of a `heard`: the user said "stop", and the turn is being stopped.
     HeardStop,
     /// The microphone, the speaker or a model failed. What was heard before is still delivered.
     Failed {
@@ -86,8 +86,8 @@ pub enum VoiceUpdate {
 /// The words of an utterance, joined by spaces, are its text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct SpokenWord {
-    /// With its punctuation.
+    /// The word with its punctuation.
     pub text: String,
-    /// When it began, on the wall clock, so that a pick can be placed among the words.
+    /// When the word began, on the wall clock, so that a pick can be placed among the words.
     pub at: Millis,
 }

@@ -11,7 +11,7 @@ pub const LOCAL_WORKSPACE: &str = "local";
 /// What a card calls the workspace that the project's chats work in.
 pub const DEFAULT_WORKSPACE: &str = "default";
 
-/// One that a card can name.
+/// A workspace that a card can name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct NamedWorkspace {
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Link {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum LinkState {
-    /// Nothing has needed it yet.
+    /// Nothing has needed the connection yet.
     #[default]
     Idle,
     Connecting,
@@ -42,7 +42,7 @@ pub enum LinkState {
 }
 
 parameters! {
-    /// Where its next turn runs. None for this machine.
+    /// Where the session's next turn runs. `None` for this machine.
     pub struct LocateSession {
         pub session: SessionId,
     }

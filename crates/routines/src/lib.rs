@@ -28,6 +28,7 @@ const MAX_PROMPT_BYTES: usize = 100_000;
 const MOST_ROUTINES: usize = 100;
 
 pub use schedule::Clock;
+pub use tool::SPECS;
 
 type Result<T> = std::result::Result<T, Failure>;
 

@@ -7,13 +7,16 @@ use porthole_project::LoadedProject;
 use porthole_protocol::request::{DeleteRoutine, ListRoutines, RunRoutine, SaveRoutine};
 use porthole_protocol::{Access, Handle, Label, Routine, RoutineSummary, View};
 use porthole_tool::{
-    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
+    Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError, ToolRisk,
 };
 use porthole_turns::{ToolProvider, ToolScope};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Routines;
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[RoutineTool::SPEC];
 
 const SHOWN_RUNS: usize = 3;
 
@@ -67,17 +70,19 @@ impl ToolProvider for Routines {
 
 impl Tool for RoutineTool {
     type Args = Args;
-    type Job = Option<Change>;
+    type Prepared = Option<Change>;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "The project's routines: prompts that run on a schedule while Porthole \
-                           is open. Each call gives the list as it then is.";
-        Spec { name: "routine", key: "routine", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "routine",
+        "The project's routines: prompts that run on a schedule while Porthole \
+         is open. Each call gives the list as it then is.",
+    )
+    .always_loaded()
+    .risk(ToolRisk::Internal);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Option<Change>>> {
         let (action, name) = (args.action, args.name.clone().unwrap_or_default());
-        let named = Access::Named { key: "routine".to_owned(), subject: name.clone() };
+        let named = Self::SPEC.access(&name);
         let (verb, label) = label(action, &name);
         if action == Action::List {
             return Ok(Plan::new(None, label).needs(named));

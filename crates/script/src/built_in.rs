@@ -1,7 +1,7 @@
 //! The plugins that come with Porthole, and the tool that tells the model of them.
 
 use porthole_protocol::Label;
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolRisk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ pub const BUILT_IN: [BuiltIn; 3] = [
     },
 ];
 
-/// Holds the names of those that are switched on.
+/// Holds the names of the built-in plugins that are enabled.
 pub struct Recommend(pub Vec<&'static str>);
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,12 +37,13 @@ pub struct Args {}
 
 impl Tool for Recommend {
     type Args = Args;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "List Porthole's built-in plugins, to recommend one that would help.";
-        Spec { name: "plugin_recommend", key: "plugin_recommend", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "plugin_recommend",
+        "List Porthole's built-in plugins, to recommend one that would help.",
+    )
+    .risk(ToolRisk::Internal);
 
     async fn prepare(&self, _: Args, _: &PrepareContext) -> Result<Plan<()>> {
         Ok(Plan::new((), Label::new("Listing plugins", "Listed plugins", "")).overlapping())

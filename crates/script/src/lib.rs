@@ -4,13 +4,17 @@
 //! each such call goes through the pipeline.
 
 mod built_in;
-mod category;
 mod plugin;
 mod sandbox;
 mod tf_tooling;
 mod tool;
 
+use porthole_tool::{Spec, Tool};
+
 pub use built_in::{BUILT_IN, BuiltIn, Recommend};
 pub use plugin::{Plugin, PluginError};
 pub use tf_tooling::TfTooling;
 pub use tool::Script;
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[Script::SPEC, Recommend::SPEC, TfTooling::SPEC];

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use porthole_protocol::{Access, Label};
+use porthole_protocol::Label;
 use porthole_tool::{
-    Calls, HookOutput, Output, Phase, Plan, PrepareContext, Result, RunContext, Spec, Tool,
-    ToolError, ToolEvent, ToolHook,
+    Calls, Category, HookOutput, Output, Phase, Plan, PrepareContext, Result, RunContext, Spec,
+    Tool, ToolError, ToolEvent, ToolHook, ToolRisk,
 };
 use rquickjs::function::This;
 use rquickjs::{Ctx, Function, Object};
@@ -15,11 +15,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
-use crate::category::Category;
 use crate::sandbox::{Sandbox, ScriptError, default_export};
-use crate::tool::{output_of, sandbox};
+use crate::tool::{Script, output_of, sandbox};
 
-/// These two hold up every turn and every call, so they get less than a script does.
+/// Loading delays every turn and listening delays every call, so both get less time than a script.
 const LOADING_LIMIT: Duration = Duration::from_secs(3);
 const LISTENING_LIMIT: Duration = Duration::from_secs(5);
 
@@ -27,14 +26,14 @@ const DESCRIBE: &str = "(plugin = {}) => ({ ...plugin, isTool: typeof plugin.run
     events: Object.keys(plugin.on ?? {}) })";
 
 #[derive(Debug, thiserror::Error)]
-#[error("The plugin {file} is left out. {fault}")]
+#[error("The plugin {file} is left out. {cause}")]
 pub struct PluginError {
     file: String,
-    fault: Fault,
+    cause: LoadError,
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum LoadError {
     #[error(transparent)]
     Script(#[from] ScriptError),
     #[error("Its default export cannot be used: {0}")]
@@ -80,7 +79,7 @@ impl Plugin {
     pub async fn load(file: String, source: String) -> Result<Self, PluginError> {
         match declaration(file.clone(), source.clone()).await {
             Ok(declared) => Ok(Self(Arc::new(Loaded { file, source, declared }))),
-            Err(fault) => Err(PluginError { file, fault }),
+            Err(cause) => Err(PluginError { file, cause }),
         }
     }
 
@@ -108,7 +107,7 @@ impl Plugin {
     }
 }
 
-async fn declaration(file: String, source: String) -> Result<Declaration, Fault> {
+async fn declaration(file: String, source: String) -> Result<Declaration, LoadError> {
     let (category, cancel) = (Category::Readonly, CancellationToken::new());
     let sandbox = Sandbox { calls: None, category, time_limit: LOADING_LIMIT, cancel };
     let described = sandbox.run(move |ctx| {
@@ -119,21 +118,24 @@ async fn declaration(file: String, source: String) -> Result<Declaration, Fault>
     let declared: Declaration = serde_json::from_value(json)?;
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
     if !(1..=64).contains(&declared.name.len()) || !declared.name.chars().all(is_plain) {
-        return Err(Fault::Name);
+        return Err(LoadError::Name);
     }
     if !declared.is_tool && declared.events.is_empty() {
-        return Err(Fault::Idle);
+        return Err(LoadError::Idle);
     }
     Ok(declared)
 }
 
 impl Tool for Plugin {
     type Args = Map<String, Value>;
-    type Job = Value;
+    type Prepared = Value;
+
+    /// The plugin supplies the name and the description.
+    const SPEC: Spec<'static> = Spec::new("", "").risk(ToolRisk::Internal);
 
     fn spec(&self) -> Spec<'_> {
         let Declaration { name, description, .. } = &self.0.declared;
-        Spec { name, key: name, description, deferred: true }
+        Spec { name, key: name, description, ..Self::SPEC }
     }
 
     /// A whole JSON Schema, or only its `properties`.
@@ -154,8 +156,8 @@ impl Tool for Plugin {
                 format!("The argument {missing:?} is missing. The arguments are: {schema}");
             return Err(ToolError::invalid(message));
         }
-        // It is a script with a name. What it does is judged call by call.
-        let access = Access::Named { key: "script".to_owned(), subject: self.name().to_owned() };
+        // A plugin is a script with a name. What it does is judged call by call.
+        let access = Script::SPEC.access(self.name());
         let label = Label::new("Running the plugin", "Ran the plugin", self.name());
         Ok(Plan::new(arguments.into(), label).needs(access))
     }
@@ -186,7 +188,7 @@ impl ToolHook for Plugin {
         let ToolEvent { tool, arguments, text, .. } = event;
         let written: Vec<String> = event.written.iter().map(|path| cx.display(path)).collect();
         let event =
-            json!({ "tool": tool, "arguments": arguments, "written": written, "text": text });
+            json!({ "tool": tool.name, "arguments": arguments, "written": written, "text": text });
 
         let (calls, cancel) = (Some(Arc::clone(calls)), CancellationToken::new());
         let category = self.0.declared.category;

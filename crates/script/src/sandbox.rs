@@ -5,14 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use porthole_tool::{Calls, InnerCall, ToolError};
+use porthole_tool::{Calls, Category, InnerCall, ToolError};
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Exception, Function, Module, Runtime};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::category::Category;
-
-/// Time spent waiting for a tool, or for the person's approval of it, does not count.
+/// Time spent waiting for a tool, or for the user's approval of it, does not count.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MAX_CALLS: u32 = 50;
 const MAX_MEMORY: usize = 64 << 20;
@@ -43,7 +41,7 @@ impl From<ScriptError> for ToolError {
 }
 
 pub struct Sandbox {
-    /// Without them, it can call nothing.
+    /// With `None`, the code can call no tool.
     pub calls: Option<Arc<dyn Calls>>,
     pub category: Category,
     pub time_limit: Duration,
@@ -51,13 +49,13 @@ pub struct Sandbox {
 }
 
 pub struct Finished {
-    /// What it gave to `console`.
+    /// What the code printed with `console`.
     pub printed: String,
     pub value: Result<String, ScriptError>,
 }
 
 /// What the running code and its limits share.
-struct Host {
+struct Execution {
     sandbox: Sandbox,
     runtime: Handle,
     deadline: Cell<Instant>,
@@ -77,8 +75,8 @@ impl Sandbox {
         let on_thread = move || {
             let deadline = Cell::new(Instant::now() + sandbox.time_limit);
             let (calls_made, printed) = Default::default();
-            let host = Rc::new(Host { sandbox, runtime, deadline, calls_made, printed });
-            Finished { value: host.evaluate(code), printed: host.printed.take() }
+            let execution = Rc::new(Execution { sandbox, runtime, deadline, calls_made, printed });
+            Finished { value: execution.evaluate(code), printed: execution.printed.take() }
         };
         tokio::task::spawn_blocking(on_thread).await.unwrap_or_else(|panic| Finished {
             printed: String::new(),
@@ -87,7 +85,7 @@ impl Sandbox {
     }
 }
 
-impl Host {
+impl Execution {
     fn evaluate<Code>(self: &Rc<Self>, code: Code) -> Result<String, ScriptError>
     where
         Code: for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<rquickjs::Value<'js>>,
@@ -95,8 +93,8 @@ impl Host {
         let runtime = Runtime::new().map_err(|_| ScriptError::OutOfMemory)?;
         runtime.set_memory_limit(MAX_MEMORY);
         runtime.set_max_stack_size(MAX_STACK);
-        let host = Rc::clone(self);
-        runtime.set_interrupt_handler(Some(Box::new(move || host.reason_to_stop().is_some())));
+        let execution = Rc::clone(self);
+        runtime.set_interrupt_handler(Some(Box::new(move || execution.reason_to_stop().is_some())));
         let context = Context::full(&runtime).map_err(|_| ScriptError::OutOfMemory)?;
         context.with(|ctx| {
             let value = self.install(&ctx).and_then(|()| as_text(&ctx, code(&ctx)?));
@@ -115,12 +113,12 @@ impl Host {
     }
 
     fn install(self: &Rc<Self>, ctx: &Ctx<'_>) -> rquickjs::Result<()> {
-        let host = Rc::clone(self);
+        let execution = Rc::clone(self);
         let call_tool = move |ctx: Ctx<'_>, tool: String, json: String| {
-            host.call_tool(tool, &json).map_err(|why| Exception::throw_message(&ctx, &why))
+            execution.call_tool(tool, &json).map_err(|why| Exception::throw_message(&ctx, &why))
         };
-        let host = Rc::clone(self);
-        let print = move |line: String| host.print(&line);
+        let execution = Rc::clone(self);
+        let print = move |line: String| execution.print(&line);
         let install: Function =
             default_export(ctx, "prelude.js", include_str!("prelude.js"))?.get()?;
         install.call((Function::new(ctx.clone(), call_tool)?, Function::new(ctx.clone(), print)?))
@@ -129,7 +127,7 @@ impl Host {
     fn call_tool(&self, tool: String, json: &str) -> Result<String, String> {
         let Sandbox { calls, category, cancel, .. } = &self.sandbox;
         let calls = calls.as_ref().ok_or("A plugin cannot call tools while it is being loaded")?;
-        category.check(&tool)?;
+        check_category(*category, &tool, calls.as_ref())?;
         if self.calls_made.replace(self.calls_made.get() + 1) >= MAX_CALLS {
             return Err(format!("A script may make {MAX_CALLS} calls. Do the rest in another"));
         }
@@ -192,6 +190,20 @@ fn explain(caught: &CaughtError<'_>) -> ScriptError {
             ScriptError::Threw(lines.join("\n"))
         }
     }
+}
+
+fn check_category(category: Category, wanted: &str, calls: &dyn Calls) -> Result<(), String> {
+    if category == Category::System {
+        return Ok(());
+    }
+    let tools = calls.tools();
+    let specs = tools.iter().map(|tool| tool.spec());
+    let allowed: Vec<&str> =
+        specs.filter(|spec| category.includes(spec.category)).map(|spec| spec.name).collect();
+    if allowed.contains(&wanted) {
+        return Ok(());
+    }
+    Err(format!("This plugin's category lets it call only {}, not {wanted}", allowed.join(", ")))
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! `tf_tooling`: the script sandbox, with a ToothFairyAI workspace's tools and no others.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
 use rquickjs::Function;
 
-use crate::category::Category;
 use crate::sandbox::default_export;
 use crate::tool::{Args, evaluate, output_of, sandbox};
 
@@ -13,14 +12,14 @@ pub struct TfTooling(pub String);
 
 impl Tool for TfTooling {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Run JavaScript that calls the ToothFairyAI workspace's tools: \
-            `tf.list()` describes them, and `await tf.tools.NAME(args)` gives a result or throws. \
-            You get its return value or last expression.";
-        Spec { name: "tf_tooling", key: "tf_tooling", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "tf_tooling",
+        "Run JavaScript that calls the ToothFairyAI workspace's tools: \
+         `tf.list()` describes them, and `await tf.tools.NAME(args)` gives a result or throws. \
+         You get its return value or last expression.",
+    );
 
     async fn prepare(&self, Args { code }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let preview = View::Code { language: "javascript".to_owned(), code: code.clone() };

@@ -1,13 +1,14 @@
 //! `script`: several steps of work in one call, whose in-between results cost no tokens.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind, ToolRisk,
+};
 use rquickjs::context::EvalOptions;
 use rquickjs::{Ctx, Object, Promise, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::category::Category;
 use crate::sandbox::{Finished, Sandbox, ScriptError, TIME_LIMIT};
 
 pub struct Script;
@@ -19,14 +20,16 @@ pub struct Args {
 
 impl Tool for Script {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Run JavaScript that calls tools: `await tools.read({filePath})` gives \
-            the result's text, or throws. You get its return value or last expression. It has no \
-            files, network or imports of its own. At most 60 s, 50 calls and 64 MB.";
-        Spec { name: "script", key: "script", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "script",
+        "Run JavaScript that calls tools: `await tools.read({filePath})` gives \
+         the result's text, or throws. You get its return value or last expression. It has no \
+         files, network or imports of its own. At most 60 s, 50 calls and 64 MB.",
+    )
+    .kind(ToolKind::Script)
+    .risk(ToolRisk::Internal);
 
     async fn prepare(&self, Args { code }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let preview = View::Code { language: "javascript".to_owned(), code: code.clone() };

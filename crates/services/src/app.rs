@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use porthole_config::Config;
-use porthole_protocol::{Remembered, SERVICE_KEY, SET_UP_KEY};
+use porthole_protocol::{Remembered, SERVICE_KEY, SETUP_KEY};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct App {
     pub services: Vec<Service>,
-    /// In the order in which they run.
+    /// The setup steps, in the order in which they run.
     pub setup: Vec<Step>,
     /// A script of the root that starts all of the services, such as `pnpm run dev`.
     pub(crate) root_script: Option<String>,
@@ -19,10 +19,10 @@ pub struct App {
 pub struct Service {
     pub name: String,
     pub command: String,
-    /// From the project's root, which is "".
+    /// The folder relative to the project's root, which is "".
     pub cwd: String,
     pub port: Option<u16>,
-    /// The config names the port. One that was detected gives way to what the server prints.
+    /// The config names the port. A detected port gives way to what the server prints.
     pub(crate) is_port_declared: bool,
     /// What goes between the command and a port, for a server that ignores `$PORT`.
     pub(crate) port_flag: Option<String>,
@@ -37,27 +37,27 @@ pub struct Service {
 /// The later a role, the better its claim to the app's front page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
-    /// It need not listen, like a queue's worker or a compiler.
+    /// The service need not listen on a port, like a queue worker or a compiler.
     #[default]
     Worker,
-    /// It serves what another's pages need, such as their scripts and styles.
+    /// The service serves what another's pages need, such as their scripts and styles.
     Support,
     Backend,
     Frontend,
 }
 
-/// How a service comes by a change to its files.
+/// How a service picks up a change to its files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Reload {
     #[default]
     Never,
-    /// It restarts itself a moment later.
+    /// The service restarts itself a moment later.
     Watcher,
-    /// It answers from the files as they are, or runs none of them.
+    /// The service answers from the files as they are, or runs none of them.
     NotNeeded,
 }
 
-/// One command of the set-up.
+/// One command of the setup.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub command: String,
@@ -67,17 +67,18 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum StepKind {
-    /// It has been run where one of these paths exists. With none, it is cheap to run again.
+    /// The install has been run if one of these paths exists. With no paths, it is cheap to run
+    /// again.
     Install { leaves: Vec<PathBuf> },
-    /// It follows an install in a fresh checkout. A database server is shared with the cards, so
-    /// they leave it alone.
+    /// A migration follows an install in a fresh checkout. Cards share a database server, so they
+    /// skip it.
     Migrate { is_shared: bool },
 }
 
 impl App {
     /// The service whose address is the app's own.
     pub fn front(&self) -> Option<&Service> {
-        // Of equals, `max_by_key` takes the last.
+        // Among equals, `max_by_key` takes the last.
         self.services.iter().rev().max_by_key(|service| service.role)
     }
 
@@ -85,18 +86,18 @@ impl App {
         self.services.iter().find(|service| service.name == name)
     }
 
-    pub fn started_by(&self, typed: &Typed) -> Option<&Service> {
+    pub fn started_by(&self, typed: &TypedCommand) -> Option<&Service> {
         let own = self.services.iter().find(|service| typed.is(&service.line()));
         let starts_all = self.root_script.as_deref().is_some_and(|script| typed.is(script));
         let alike = || self.services.iter().find(|service| typed.is_short_for(&service.line()));
         own.or_else(|| self.front().filter(|_| starts_all)).or_else(alike)
     }
 
-    pub fn step_of(&self, typed: &Typed) -> Option<&Step> {
+    pub fn step_of(&self, typed: &TypedCommand) -> Option<&Step> {
         self.setup.iter().find(|step| typed.is(&step.line()))
     }
 
-    /// As the window shows them.
+    /// The services as the window shows them.
     pub fn listed(&self) -> Vec<porthole_protocol::Service> {
         let listed = |service: &Service| porthole_protocol::Service {
             name: service.name.clone(),
@@ -107,10 +108,10 @@ impl App {
         self.services.iter().map(listed).collect()
     }
 
-    /// What the person's yes to the app saves.
+    /// The answers that are saved when the user confirms the app's commands.
     pub fn answers(&self) -> Vec<Remembered> {
         let answer = |key: &str, pattern| Remembered { key: key.to_owned(), pattern };
-        let steps = self.setup.iter().map(|step| answer(SET_UP_KEY, step.line()));
+        let steps = self.setup.iter().map(|step| answer(SETUP_KEY, step.line()));
         steps.chain(self.services.iter().map(|it| answer(SERVICE_KEY, it.line()))).collect()
     }
 
@@ -128,8 +129,8 @@ impl App {
         lines.join("\n")
     }
 
-    /// What the system prompt says of it.
-    pub fn briefing(&self) -> Option<String> {
+    /// What the system prompt says about the app.
+    pub fn prompt_section(&self) -> Option<String> {
         let listed = |service: &Service| format!("{}: `{}`", service.title(), service.line());
         let mut text = match self.services.as_slice() {
             [] => return None,
@@ -153,7 +154,7 @@ impl App {
 }
 
 impl Service {
-    /// Its command as it is run from the project's root.
+    /// The service's command as it is run from the project's root.
     pub fn line(&self) -> String {
         line_in(&self.cwd, &self.command)
     }
@@ -167,7 +168,7 @@ impl Service {
 }
 
 impl Step {
-    /// Its command as it is run from the project's root.
+    /// The step's command as it is run from the project's root.
     pub fn line(&self) -> String {
         line_in(&self.cwd, &self.command)
     }
@@ -191,14 +192,14 @@ fn line_in(cwd: &str, command: &str) -> String {
 }
 
 /// A command as a model typed it, less what models add to start a server.
-pub struct Typed {
-    /// From the project's root.
+pub struct TypedCommand {
+    /// The folder relative to the project's root.
     folder: PathBuf,
     words: Vec<String>,
     is_a_server: bool,
 }
 
-impl Typed {
+impl TypedCommand {
     pub fn new(line: &str, workdir: &Path, root: &Path) -> Self {
         let (mut line, mut folder) = (line.trim(), workdir.to_owned());
         while let Some((moved, rest)) = line.strip_prefix("cd ").and_then(|it| it.split_once("&&"))
@@ -222,7 +223,8 @@ impl Typed {
         self.folder == other.folder && self.words == other.words
     }
 
-    /// Whether it starts the same known server with no other arguments, however Python is reached.
+    /// Whether this line starts the same known server with no other arguments, however Python is
+    /// invoked.
     fn is_short_for(&self, line_from_root: &str) -> bool {
         let service = Self::from_root(line_from_root);
         let (typed, full) = (self.after_launcher(), service.after_launcher());

@@ -26,7 +26,7 @@ pub enum ServiceError {
     #[error("The service {name} was not started, since it comes after {after}. {cause}")]
     Blocked { name: String, after: String, cause: Box<Self> },
     #[error("The set-up command `{command}` failed ({ending}). {last}")]
-    SetUp { command: String, ending: String, last: String },
+    SetupRunner { command: String, ending: String, last: String },
     /// A rule denies the command, or the workspace cannot run it.
     #[error("{0}")]
     CannotRun(String),

@@ -1,4 +1,4 @@
-//! Brings one service up, and tells when it is ready.
+//! Starts one service, and waits until it is ready.
 
 use std::time::Duration;
 
@@ -10,32 +10,32 @@ use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use crate::app::{Reload, Role};
-use crate::setup::SetUp;
-use crate::site::Site;
+use crate::context::ServiceContext;
+use crate::setup::SetupRunner;
 use crate::supervisor::{Phase, Slot};
 use crate::{App, Freshness, Permission, Result, Service, ServiceError};
 use crate::{localhost, logs, loopback_port};
 
 /// A server is given up when it has printed nothing for this long, or has taken longer than
-/// `LONGEST_START` in all. It is left running, and counts as ready once it is.
-const SILENCE: Duration = Duration::from_secs(45);
-/// For one that was given up before, and may never listen.
-const SILENCE_AGAIN: Duration = Duration::from_secs(10);
-const LONGEST_START: Duration = Duration::from_secs(180);
+/// `MAX_START` in all. It is left running, and counts as ready once it is.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(45);
+/// The shorter limit for a server that timed out before, and may never listen.
+const RETRY_IDLE_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_START: Duration = Duration::from_secs(180);
 /// A server that watches its files stays alive after an error, and waits for the fix.
-const SILENCE_AFTER_ERROR: Duration = Duration::from_secs(5);
+const ERROR_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a worker has to last to count as started.
 const WORKER_START: Duration = Duration::from_secs(1);
 /// Django looks at its files once a second, and nodemon waits as long.
 const WATCHER_LAG: Duration = Duration::from_millis(1500);
 /// A server prints its address a moment after it listens. That has the host and the path to use.
-const TO_ANNOUNCE: Duration = Duration::from_millis(300);
+const ANNOUNCE_TIMEOUT: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(50);
-const TO_ANSWER: Duration = Duration::from_secs(20);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// One request to start some of an app's services.
 pub(crate) struct Launch {
-    pub site: Site,
+    pub context: ServiceContext,
     pub app: App,
     /// A failure since then answers this request too, so that a crash is not run once per caller.
     pub began: Instant,
@@ -45,33 +45,34 @@ pub(crate) struct Launch {
 /// Where a job that was just started may come to listen.
 struct Ports {
     expected: Vec<u16>,
-    /// Without a private network, another program's answer there would pass for the service's.
+    /// A port that another program has. Without a private network, its answers would pass for the
+    /// service's.
     taken: Option<u16>,
 }
 
 impl Launch {
-    pub fn new(site: Site, app: App) -> Self {
-        Self { site, app, began: Instant::now(), notes: parking_lot::Mutex::default() }
+    pub fn new(context: ServiceContext, app: App) -> Self {
+        Self { context, app, began: Instant::now(), notes: parking_lot::Mutex::default() }
     }
 
-    /// Stops a service that may not run its files as they are now. Tells whether it has to be
-    /// brought up again.
+    /// Stops a service that may be running outdated files. Returns whether it has to be started
+    /// again.
     pub async fn stop_if_stale(&self, service: &Service, freshness: Freshness) -> bool {
-        let supervisor = &self.site.supervisor;
-        // One that is being started is fresh.
+        let supervisor = &self.context.supervisor;
+        // A service that is being started is up to date.
         let Ok(_lock) = supervisor.slot(service).lock.try_lock_owned() else { return false };
         let slot = supervisor.slot(service);
-        let job = slot.running_job(&self.site.jobs());
+        let job = slot.running_job(&self.context.jobs());
         let is_well = job.is_some() && matches!(slot.phase, Phase::Ready { .. });
         let was_stopped = self.job(slot.job.as_ref()).is_none_or(|it| it.state == JobState::Killed);
         let has_other_settings =
-            !was_stopped && slot.env_files != self.site.env_files(service).await;
+            !was_stopped && slot.env_files != self.context.env_files(service).await;
         let is_redefined = has_other_settings || slot.service.line() != service.line();
         if was_stopped || (is_well && service.reload == Reload::NotNeeded && !is_redefined) {
             return false;
         }
         if freshness == Freshness::IfChanged && !is_redefined {
-            let files = self.site.fingerprint(service, &self.app.services).await;
+            let files = self.context.fingerprint(service, &self.app.services).await;
             if slot.files.is_some() && files == slot.files {
                 return false;
             }
@@ -93,22 +94,22 @@ impl Launch {
     }
 
     pub async fn stop_job(&self, service: &Service) {
-        if let Some(job) = self.site.supervisor.slot(service).job {
-            // It fails only for a job that is gone.
-            let _ = self.site.workspace.kill_job(&job).await;
+        if let Some(job) = self.context.supervisor.slot(service).job {
+            // Killing fails only for a job that is already gone.
+            let _ = self.context.workspace.kill_job(&job).await;
         }
-        self.site.supervisor.update(service, |slot| slot.phase = Phase::Idle);
+        self.context.supervisor.update(service, |slot| slot.phase = Phase::Idle);
     }
 
-    /// Starts those that it comes after, and then itself. No lock is held while another service
-    /// is waited for.
-    pub fn bring_up<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
+    /// Starts the service's dependencies, and then the service. No lock is held while waiting for
+    /// another service.
+    pub fn ensure_running<'a>(&'a self, service: &'a Service) -> BoxFuture<'a, Result<()>> {
         async move {
-            let supervisor = &self.site.supervisor;
-            let earlier = self.bring_up_earlier(service).await;
+            let supervisor = &self.context.supervisor;
+            let earlier = self.start_dependencies(service).await;
             let _lock = supervisor.slot(service).lock.lock_owned().await;
             let slot = supervisor.slot(service);
-            let outcome = match (&slot.phase, slot.running_job(&self.site.jobs())) {
+            let outcome = match (&slot.phase, slot.running_job(&self.context.jobs())) {
                 (Phase::Failed { error, at }, _) if *at >= self.began => return Err(error.clone()),
                 (_, Some(job)) => self.check_again(service, &slot, &job).await,
                 (_, None) => match earlier {
@@ -121,18 +122,17 @@ impl Launch {
                 Err(ServiceError::Unconfirmed(_) | ServiceError::Stopped(_)) => Phase::Idle,
                 Err(error) => Phase::Failed { error: error.clone(), at: Instant::now() },
             };
-            let was_given_up = matches!(outcome, Err(ServiceError::NotReady { .. }));
-            supervisor
-                .update(service, |slot| (slot.phase, slot.was_given_up) = (phase, was_given_up));
+            let timed_out = matches!(outcome, Err(ServiceError::NotReady { .. }));
+            supervisor.update(service, |slot| (slot.phase, slot.timed_out) = (phase, timed_out));
             outcome.map(drop)
         }
         .boxed()
     }
 
-    async fn bring_up_earlier(&self, service: &Service) -> Result<()> {
+    async fn start_dependencies(&self, service: &Service) -> Result<()> {
         for earlier in service.after.iter().filter_map(|name| self.app.service(name)) {
-            // Such as a build, which is run again only when its files change.
-            let slot = self.site.supervisor.slot(earlier);
+            // A one-off task, such as a build, is run again only when its files change.
+            let slot = self.context.supervisor.slot(earlier);
             let state = self.job(slot.job.as_ref()).map(|job| job.state);
             if matches!(
                 (slot.phase, state),
@@ -140,7 +140,7 @@ impl Launch {
             ) {
                 continue;
             }
-            self.bring_up(earlier).await.map_err(|cause| ServiceError::Blocked {
+            self.ensure_running(earlier).await.map_err(|cause| ServiceError::Blocked {
                 name: service.name.clone(),
                 after: earlier.name.clone(),
                 cause: Box::new(cause),
@@ -149,7 +149,7 @@ impl Launch {
         Ok(())
     }
 
-    /// Its job runs, but it may be reloading, or have been too slow.
+    /// Checks a service whose job runs, but which may be reloading or may have been too slow.
     async fn check_again(&self, service: &Service, slot: &Slot, job: &Job) -> Result<Phase> {
         if let Phase::Ready { url } = &slot.phase {
             let port = slot.port.filter(|_| url.is_some());
@@ -158,59 +158,62 @@ impl Launch {
             }
         }
         let ports = Ports { expected: slot.port.into_iter().collect(), taken: None };
-        self.wait_until_ready(service, &job.id, &ports, SILENCE_AFTER_ERROR).await
+        self.wait_until_ready(service, &job.id, &ports, ERROR_IDLE_TIMEOUT).await
     }
 
     async fn start(&self, service: &Service, slot: &Slot) -> Result<Phase> {
-        let Site { workspace, supervisor, host, .. } = &self.site;
-        if let Some(url) = self.site.external(service).await {
+        let ServiceContext { workspace, supervisor, authorizer, .. } = &self.context;
+        if let Some(url) = self.context.external(service).await {
             supervisor.update(service, |slot| slot.job = None);
             return Ok(Phase::External { url });
         }
-        let mut command = match host.permission(&service.line()).await? {
+        let mut command = match authorizer.permission(&service.line()).await? {
             Permission::Confirmed(command) | Permission::ByRules(command) => command,
             Permission::Missing(_) => return Err(ServiceError::Unconfirmed(service.line())),
         };
         self.set_up(service).await?;
 
-        let must_move = self.site.must_move().await;
-        let port = self.port_for(service, slot, must_move).await;
+        let needs_other_port = self.context.needs_other_port().await;
+        let port = self.port_for(service, slot, needs_other_port).await;
         if let Some(port) = port {
-            if let Some(flag) = service.port_flag.as_ref().filter(|_| must_move) {
+            if let Some(flag) = service.port_flag.as_ref().filter(|_| needs_other_port) {
                 command.line += &format!("{flag}{port}");
             }
             command.line = format!("export PORT={port}; {}", command.line);
         }
-        self.site.adapt(&mut command, !service.is_denied_secrets);
+        self.context.adapt(&mut command, !service.is_denied_secrets);
         let taken = self.first_listening(service.port.as_slice()).await;
         let expected = port.into_iter().chain(service.port).filter(|it| Some(*it) != taken);
         let ports = Ports { expected: expected.collect(), taken };
 
         supervisor.update(service, |slot| (slot.phase, slot.files) = (Phase::Starting, Some(0)));
-        let env_files = self.site.env_files(service).await;
+        let env_files = self.context.env_files(service).await;
         let job = workspace.start_job(command).await?;
         supervisor.update(service, |slot| {
             slot.env_files = env_files;
             slot.runs.push(job.id.clone());
             (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
         });
-        let silence = if slot.was_given_up { SILENCE_AGAIN } else { SILENCE };
+        let silence = if slot.timed_out { RETRY_IDLE_TIMEOUT } else { IDLE_TIMEOUT };
         let outcome = self.wait_until_ready(service, &job.id, &ports, silence).await;
-        // Only now, since many servers write files as they start. An edit meanwhile has left none.
-        let files = self.site.fingerprint(service, &self.app.services).await;
+        // The fingerprint is taken only now, since many servers write files as they start. An edit
+        // in the meantime has cleared it.
+        let files = self.context.fingerprint(service, &self.app.services).await;
         supervisor.update(service, |slot| slot.files = slot.files.and(files));
         outcome
     }
 
-    /// A failed install holds up the services in its folder. A failed migration is only told.
+    /// Runs the missing setup steps. A failed install blocks the services in its folder, while a
+    /// failed migration is only reported.
     async fn set_up(&self, service: &Service) -> Result<()> {
-        let supervisor = &self.site.supervisor;
+        let supervisor = &self.context.supervisor;
         supervisor.update(service, |slot| slot.phase = Phase::SettingUp);
         let stop = supervisor.stop_token();
-        let set_up = SetUp { site: &self.site, app: &self.app, stop: &stop, output: &|_| {} };
+        let set_up =
+            SetupRunner { context: &self.context, app: &self.app, stop: &stop, output: &|_| {} };
         for (step, error) in set_up.run_missing(self.began).await {
             // What the config names may not need what was detected.
-            let is_needed = step.cwd == service.cwd && self.site.declared.is_empty();
+            let is_needed = step.cwd == service.cwd && self.context.declared.is_empty();
             if is_needed && !step.migrates() {
                 return Err(error);
             }
@@ -220,13 +223,18 @@ impl Launch {
     }
 
     /// What `$PORT` is set to. A service keeps its own port wherever it can.
-    async fn port_for(&self, service: &Service, slot: &Slot, must_move: bool) -> Option<u16> {
-        if service.port.is_some() && !must_move {
+    async fn port_for(
+        &self,
+        service: &Service,
+        slot: &Slot,
+        needs_other_port: bool,
+    ) -> Option<u16> {
+        if service.port.is_some() && !needs_other_port {
             return service.port;
         }
         let is_front = self.app.front().is_some_and(|front| front.name == service.name);
-        let of_workspace = self.site.workspace.own_port().await.filter(|_| is_front);
-        let needs_one = self.site.is_worktree() || service.command.contains("PORT");
+        let of_workspace = self.context.workspace.own_port().await.filter(|_| is_front);
+        let needs_one = self.context.is_worktree() || service.command.contains("PORT");
         of_workspace.or_else(|| slot.port.or_else(localhost::free_port).filter(|_| needs_one))
     }
 
@@ -244,36 +252,37 @@ impl Launch {
         loop {
             // The state is read first, so that the log of a job that has ended is whole.
             let job = self.job(Some(id)).ok_or_else(|| ServiceError::Stopped(name.clone()))?;
-            let output = self.site.workspace.job_output(id, next).await?;
+            let output = self.context.workspace.job_output(id, next).await?;
             if !output.text.is_empty() {
                 let has_error = logs::errors(&output.text).is_some();
-                patience = if has_error { SILENCE_AFTER_ERROR } else { silence };
+                patience = if has_error { ERROR_IDLE_TIMEOUT } else { silence };
                 (printed_at, next) = (Instant::now(), output.next);
                 log += &output.text;
             }
             let missing = match job.state {
                 JobState::Killed => return Err(ServiceError::Stopped(name)),
-                // Such as a build that the others come after.
+                // A one-off task, such as a build that other services depend on, is ready when it
+                // has succeeded.
                 JobState::Exited { code: 0 } if service.role == Role::Worker => {
                     return Ok(Phase::Ready { url: None });
                 }
                 JobState::Exited { code } => {
-                    self.site.supervisor.mark_read(&job, next);
+                    self.context.supervisor.mark_read(&job, next);
                     let exited = ServiceError::Exited { name, code, last: logs::quoted(&log) };
                     return Err(port_taken(service, &log).unwrap_or(exited));
                 }
                 JobState::Running => match self.probe(service, &job, ports, &log, began).await {
                     Ok(Phase::Ready { url: Some(_) }) if job.url.is_none() && !has_paused => {
                         has_paused = true;
-                        sleep(TO_ANNOUNCE).await;
+                        sleep(ANNOUNCE_TIMEOUT).await;
                         continue;
                     }
                     Ok(phase) => return Ok(phase),
                     Err(missing) => missing,
                 },
             };
-            if printed_at.elapsed() > patience || began.elapsed() > LONGEST_START {
-                self.site.supervisor.mark_read(&job, next);
+            if printed_at.elapsed() > patience || began.elapsed() > MAX_START {
+                self.context.supervisor.mark_read(&job, next);
                 let silent = ServiceError::NotReady { name, missing, last: logs::quoted(&log) };
                 return Err(port_taken(service, &log).unwrap_or(silent));
             }
@@ -281,7 +290,7 @@ impl Launch {
         }
     }
 
-    /// The error says what is still missing.
+    /// Checks once whether the service is ready. The error says what is still missing.
     async fn probe(
         &self,
         service: &Service,
@@ -308,17 +317,18 @@ impl Launch {
             };
         };
         if let (Some(path), Some(port)) = (path, port) {
-            match timeout(TO_ANSWER, self.status_of(port, &path)).await.ok().flatten() {
+            match timeout(RESPONSE_TIMEOUT, self.status_of(port, &path)).await.ok().flatten() {
                 Some(..400) => {}
                 Some(status) => return Err(format!("answers {path} with status {status}")),
                 None => return Err(format!("does not answer {path}")),
             }
         }
-        self.site.supervisor.update(service, |slot| slot.port = port);
+        self.context.supervisor.update(service, |slot| slot.port = port);
         Ok(Phase::Ready { url: Some(url) })
     }
 
-    /// The port that it listens on in its workspace, and the URL at which the browser reaches it.
+    /// The port that the service listens on in its workspace, and the URL at which the browser
+    /// reaches it.
     async fn address(
         &self,
         service: &Service,
@@ -327,12 +337,12 @@ impl Launch {
     ) -> Option<(Option<u16>, String)> {
         let expected = self.first_listening(&ports.expected).await;
         // What a chat's job on another machine printed has been turned into an address on this one.
-        if self.site.is_forwarded() && job.url.is_some() && !service.is_port_declared {
+        if self.context.is_forwarded() && job.url.is_some() && !service.is_port_declared {
             return job.url.clone().map(|url| (expected, url));
         }
         let printed = job.url.as_deref().and_then(loopback_port);
         if let Some(port) = expected {
-            let usual = self.site.url_of(port).await?;
+            let usual = self.context.url_of(port).await?;
             let url = job.url.clone().filter(|_| printed == loopback_port(&usual));
             return Some((expected, url.unwrap_or(usual)));
         }
@@ -347,7 +357,7 @@ impl Launch {
 
     async fn first_listening(&self, ports: &[u16]) -> Option<u16> {
         for port in ports {
-            if self.site.workspace.listens_on(*port).await {
+            if self.context.workspace.listens_on(*port).await {
                 return Some(*port);
             }
         }
@@ -356,7 +366,7 @@ impl Launch {
 
     /// The stream may lead into another namespace or machine, which no HTTP client of ours takes.
     async fn status_of(&self, port: u16, path: &str) -> Option<u16> {
-        let mut stream = self.site.workspace.connect(port).await.ok()?;
+        let mut stream = self.context.workspace.connect(port).await.ok()?;
         let request =
             format!("GET {path} HTTP/1.1\r\nHost: localhost:{port}\r\nConnection: close\r\n\r\n");
         stream.write_all(request.as_bytes()).await.ok()?;
@@ -369,7 +379,7 @@ impl Launch {
     }
 
     fn job(&self, id: Option<&JobId>) -> Option<Job> {
-        self.site.jobs().into_iter().find(|job| Some(&job.id) == id)
+        self.context.jobs().into_iter().find(|job| Some(&job.id) == id)
     }
 
     fn note(&self, note: String) {

@@ -1,21 +1,18 @@
-//! This machine's own loopback, where the person's servers are.
+//! This machine's own loopback, where the user's servers are.
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use url::{Host, Url};
+use porthole_protocol::is_loopback_host;
+use url::Url;
 
-const TO_CONNECT: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The port of an address on the loopback.
 pub fn loopback_port(url: &str) -> Option<u16> {
     let url = Url::parse(url).ok()?;
-    let is_loopback = match url.host()? {
-        Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
-        Host::Ipv4(address) => address.is_loopback() || address.is_unspecified(),
-        Host::Ipv6(address) => address.is_loopback(),
-    };
+    let is_loopback = is_loopback_host(url.host_str()?);
     url.port_or_known_default().filter(|_| is_loopback)
 }
 
@@ -25,22 +22,22 @@ pub(crate) fn free_port() -> Option<u16> {
 
 pub(crate) async fn listens_on(port: u16) -> bool {
     let connecting = tokio::net::TcpStream::connect(("localhost", port));
-    matches!(tokio::time::timeout(TO_CONNECT, connecting).await, Ok(Ok(_)))
+    matches!(tokio::time::timeout(CONNECT_TIMEOUT, connecting).await, Ok(Ok(_)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
     ThisProject,
-    /// Ports such as 3000 are everyone's default.
+    /// Another project's program. Ports such as 3000 are everyone's default.
     Other,
-    /// As a container's proxy is, or any other user's program.
+    /// A program that cannot be inspected, such as a container's proxy or another user's.
     Unknown,
 }
 
 /// Whose program listens on a port.
 pub(crate) async fn owner(port: u16, root: &Path) -> Owner {
     let owners = tokio::task::spawn_blocking(move || owners(port)).await.unwrap_or_default();
-    // What Porthole itself listens on is another project's job.
+    // A port that Porthole itself listens on belongs to another project's job.
     let is_here = |(id, folder): &(u32, PathBuf)| {
         let is_above = root.starts_with(folder) && folder.join(".git").exists();
         *id != std::process::id() && (folder.starts_with(root) || is_above)

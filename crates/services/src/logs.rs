@@ -5,7 +5,7 @@ const LAST_BYTES: usize = 2000;
 const ERROR_LINES: usize = 30;
 const ERROR_BYTES: usize = 3000;
 
-/// Without the frames of libraries, after which the cause would be out of sight.
+/// The last lines of a log, without library frames, which would push the cause out of sight.
 pub fn last_lines(output: &str) -> String {
     let lines: Vec<&str> = output.trim().lines().filter(|line| !line.trim().is_empty()).collect();
     let lines = without_library_frames(&lines);

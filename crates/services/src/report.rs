@@ -5,7 +5,7 @@ use crate::{Service, ServiceError};
 /// How a start went.
 #[derive(Default)]
 pub struct Report {
-    /// Of those that were tried, by name.
+    /// The error of each service that failed to start, by name.
     pub errors: IndexMap<String, ServiceError>,
     /// What else happened, such as a restart.
     pub notes: Vec<String>,
@@ -16,7 +16,7 @@ impl Report {
         matches!(self.errors.get(&service.name), Some(ServiceError::Unconfirmed(_)))
     }
 
-    /// Its notes and errors, for a person or a model.
+    /// The notes and the errors, for the user or a model.
     pub fn lines(&self) -> Vec<String> {
         let is_told_by_another = |error: &&ServiceError| {
             let caused = |it: &ServiceError| matches!(it, ServiceError::Blocked { cause, .. } if **cause == **error);

@@ -14,10 +14,10 @@ use porthole_workspace::{Command, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::Reload;
+use crate::context::ServiceContext;
 use crate::launch::Launch;
 use crate::localhost::Owner;
-use crate::setup::SetUp;
-use crate::site::Site;
+use crate::setup::SetupRunner;
 use crate::supervisor::{Phase, Slot};
 use crate::{
     App, Report, Result, Service, ServiceError, Step, Supervisor, detect, localhost, question,
@@ -30,25 +30,25 @@ const WAIT_FOR_ANOTHER_START: Duration = Duration::from_secs(10);
 /// A client tries each of localhost's addresses, and a page tries again. Not each is a new start.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
-/// How often an open question looks whether it was answered in another chat or card.
-const LOOK_AGAIN: Duration = Duration::from_secs(1);
+/// How often an open question checks whether it was answered in another chat or card.
+const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Knows the rules, and what the person has agreed to.
+/// Judges the commands of services by the rules, and by what the user has approved.
 #[async_trait]
-pub trait Host: Send + Sync {
+pub trait CommandAuthorizer: Send + Sync {
     /// Fails where a rule denies the line.
     async fn permission(&self, line: &str) -> std::result::Result<Permission, Failure>;
 
-    /// Keeps the person's yes for the project.
+    /// Saves the user's approval for the project.
     async fn remember(&self, answers: &[Remembered]) -> std::result::Result<(), Failure>;
 }
 
 pub enum Permission {
-    /// The person set or confirmed it.
+    /// The user set or confirmed the command.
     Confirmed(Command),
-    /// The rules allow it as they would any command, so perhaps without the secrets.
+    /// The rules allow the command as they would any other, so perhaps without the secrets.
     ByRules(Command),
-    /// The person has to be asked. It holds the command that a yes would run.
+    /// The user has to be asked. This is the command that an approval would run.
     Missing(Command),
 }
 
@@ -56,46 +56,55 @@ pub enum Permission {
 pub enum Freshness {
     /// A service that does not reload by itself is restarted if its files changed.
     IfChanged,
-    /// Any that could hold old code is restarted, for a result that is kept as evidence.
+    /// Every service that could hold old code is restarted, for a result that is kept as evidence.
     Certain,
 }
 
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
-    /// None is started, but those that run are kept fresh.
+    /// No service is started, but the running ones are kept up to date.
     Running,
-    /// The others start with it, since a page needs its API.
+    /// One service. The others start with it, since a page needs its API.
     Service(&'a Service),
     All,
 }
 
 /// The services of one workspace. It is cheap to clone, and safe to use from many tasks at once.
 #[derive(Clone)]
-pub struct Services(Site);
+pub struct Services(ServiceContext);
 
 impl Services {
-    /// `workspace` is `home`, where the project's chats work, or a worktree of it.
+    /// `workspace` is `primary`, where the project's chats work, or a worktree of it.
     pub fn new(
         workspace: Arc<dyn Workspace>,
-        home: Arc<dyn Workspace>,
+        primary: Arc<dyn Workspace>,
         supervisor: Arc<Supervisor>,
         config: &Config,
-        host: Arc<dyn Host>,
+        authorizer: Arc<dyn CommandAuthorizer>,
     ) -> Self {
         let detects_setup = match config.kanban.setup.as_deref().map(str::trim) {
             None => true,
             Some("") => false,
-            Some(_) => Arc::ptr_eq(&workspace, &home),
+            Some(_) => Arc::ptr_eq(&workspace, &primary),
         };
         let declared = Arc::new(config.all_services());
-        let has_own_database = config.kanban.database.is_some() || Arc::ptr_eq(&workspace, &home);
-        Self(Site { workspace, home, supervisor, host, declared, has_own_database, detects_setup })
+        let has_own_database =
+            config.kanban.database.is_some() || Arc::ptr_eq(&workspace, &primary);
+        Self(ServiceContext {
+            workspace,
+            primary,
+            supervisor,
+            authorizer,
+            declared,
+            has_own_database,
+            detects_setup,
+        })
     }
 
-    /// As the config and the workspace's files say now.
+    /// The app as the config and the workspace's files describe it now.
     pub async fn app(&self) -> App {
-        let Site { workspace, home, declared, .. } = &self.0;
-        let mut app = detect::app(workspace.as_ref(), home.as_ref(), declared).await;
+        let ServiceContext { workspace, primary, declared, .. } = &self.0;
+        let mut app = detect::app(workspace.as_ref(), primary.as_ref(), declared).await;
         app.setup.retain(|_| self.0.detects_setup);
         *self.0.supervisor.ports.lock() =
             Some(app.services.iter().filter_map(|it| it.port).collect());
@@ -116,7 +125,7 @@ impl Services {
         self.0.supervisor.slot(service).status(&service.name, &self.0.jobs())
     }
 
-    /// Where the browser reaches it, while it is up.
+    /// The URL at which the browser reaches the service, while it is up.
     pub fn url(&self, service: &Service) -> Option<String> {
         match self.status(service).state {
             ServiceState::Running { url } => url,
@@ -126,14 +135,14 @@ impl Services {
     }
 
     /// Whether a connection to this port would reach a program outside of the workspace's jobs.
-    pub async fn is_served_by_the_person(&self, port: u16) -> bool {
-        self.0.is_the_persons_place() && localhost::listens_on(port).await
+    pub async fn is_served_by_user(&self, port: u16) -> bool {
+        self.0.is_users_checkout() && localhost::listens_on(port).await
     }
 
-    /// Whether the person's own copy of a service has this port, in a chat. A port that was only
+    /// Whether the user's own copy of a service has this port, in a chat. A port that was only
     /// detected is not enough, since the agent can edit the files that it comes from.
-    pub async fn is_the_persons_copy(&self, port: u16) -> bool {
-        if !self.0.is_the_persons_place() {
+    pub async fn is_users_copy(&self, port: u16) -> bool {
+        if !self.0.is_users_checkout() {
             return false;
         }
         match self.app().await.services.iter().find(|service| service.port == Some(port)) {
@@ -143,7 +152,7 @@ impl Services {
         }
     }
 
-    /// Whether starting `wanted`, or without one the set-up, needs a yes that was not given yet.
+    /// Whether starting `wanted`, or else the setup, needs an approval that was not given yet.
     pub async fn needs_question(&self, app: &App, wanted: Option<&Service>) -> bool {
         let is_up = async |service: &Service| {
             self.0.supervisor.slot(service).running_job(&self.0.jobs()).is_some()
@@ -152,7 +161,8 @@ impl Services {
         if let Some(wanted) = wanted
             && is_up(wanted).await
         {
-            // Its page may still need the others, but a no for those is not asked about again.
+            // The service's page may still need the others, but a refusal of those is not asked
+            // about again.
             let mut all_are_up = true;
             for service in &app.services {
                 all_are_up &= is_up(service).await;
@@ -162,7 +172,7 @@ impl Services {
             }
         }
         let stop = CancellationToken::new();
-        let set_up = SetUp { site: &self.0, app, stop: &stop, output: &|_| {} };
+        let set_up = SetupRunner { context: &self.0, app, stop: &stop, output: &|_| {} };
         let steps = match wanted {
             Some(_) => set_up.missing().await,
             None => app.setup.iter().collect(),
@@ -170,21 +180,21 @@ impl Services {
         let services = app.services.iter().filter(|_| wanted.is_some());
         let lines = steps.into_iter().map(|step| (step.line(), false));
         for (line, needs_secrets) in lines.chain(services.map(|it| (it.line(), true))) {
-            match self.0.host.permission(&line).await {
+            match self.0.authorizer.permission(&line).await {
                 Ok(Permission::Missing(_)) => return true,
                 Ok(Permission::ByRules(command)) if needs_secrets && app.has_env_files => {
                     if command.limits.is_some_and(|limits| !limits.env_files) {
                         return true;
                     }
                 }
-                // A denial is told when the command is to run.
+                // A denial is reported when the command is to run.
                 Ok(_) | Err(_) => {}
             }
         }
         false
     }
 
-    /// Puts the question through `ask`, if one is needed, and keeps a yes. The inner error is the no.
+    /// Asks through `ask` if that is needed, and saves an approval. The inner error is the refusal.
     pub async fn ask<No, Answering>(
         &self,
         app: &App,
@@ -199,7 +209,7 @@ impl Services {
         }
         let answered_elsewhere = async {
             while self.needs_question(app, wanted).await {
-                tokio::time::sleep(LOOK_AGAIN).await;
+                tokio::time::sleep(RECHECK_INTERVAL).await;
             }
         };
         let approval = Box::new(question::about(app, self.0.workspace.sandbox().await.is_ok()));
@@ -217,31 +227,32 @@ impl Services {
         self.confirm(app).await.map(Ok)
     }
 
-    /// Keeps the person's yes to all of the app's commands.
+    /// Saves the user's approval of all of the app's commands.
     pub async fn confirm(&self, app: &App) -> Result<()> {
         let mut answers = Vec::new();
         for answer in app.answers() {
-            let permission = self.0.host.permission(&answer.pattern).await;
+            let permission = self.0.authorizer.permission(&answer.pattern).await;
             if !matches!(permission, Ok(Permission::Confirmed(_))) {
                 answers.push(answer);
             }
         }
-        Ok(self.0.host.remember(&answers).await?)
+        Ok(self.0.authorizer.remember(&answers).await?)
     }
 
-    /// Returns when each is ready or has failed. The start goes on if the caller is dropped.
+    /// Returns when each service is ready or has failed. The start continues if the caller is
+    /// dropped.
     pub async fn start(&self, app: &App, wanted: Wanted<'_>, freshness: Freshness) -> Report {
         let launch = Arc::new(Launch::new(self.0.clone(), app.clone()));
-        // One that never listens must not hold up every command that follows an edit.
+        // A service that never listens must not delay every command that follows an edit.
         let is_left = |service| {
-            matches!(wanted, Wanted::Running) && self.0.supervisor.slot(service).was_given_up
+            matches!(wanted, Wanted::Running) && self.0.supervisor.slot(service).timed_out
         };
         let stale = app.services.iter().map(|service| {
             let (launch, is_left) = (&launch, is_left(service));
             async move { !is_left && launch.stop_if_stale(service, freshness).await }
         });
         let stale = join_all(stale).await;
-        // While the wanted one is up, one that was stopped or has failed is left so.
+        // While the wanted service is up, one that was stopped or has failed is left alone.
         let starts_all = match wanted {
             Wanted::Running => false,
             Wanted::Service(service) => self.url(service).is_none(),
@@ -266,7 +277,7 @@ impl Services {
         Report { errors, notes: launch.notes.lock().clone() }
     }
 
-    /// Restarts those that run old code. It costs nothing where none has been started.
+    /// Restarts the services that run old code. This costs nothing if none has been started.
     pub async fn refresh(&self) -> Report {
         let jobs = self.0.jobs();
         let may_be_stale = |slot: &Slot| match slot.running_job(&jobs) {
@@ -281,19 +292,20 @@ impl Services {
         self.start(&self.app().await, Wanted::Running, Freshness::IfChanged).await
     }
 
-    /// For a connection to a port of the workspace's loopback on which nothing listens.
+    /// Starts the service for a connection to a loopback port on which nothing listens.
     ///
-    /// None where no service has the port, or in a chat, where it is the person's own server's or
-    /// the service is not confirmed. The person's server never answers for a worktree's.
-    /// Otherwise the service listens by now, or the error says why not.
+    /// Returns `None` if no service has the port, or, in a chat, if the user's own server has it or
+    /// the service is not confirmed. The user's server never answers for a worktree's. Otherwise
+    /// the service listens by now, or the error says why not.
     pub async fn start_for_port(&self, port: u16) -> Option<Result<()>> {
         if !self.0.supervisor.may_have_port(port) {
             return None;
         }
         let app = self.app().await;
         let service = self.at_port(&app, port)?;
-        // Also where the port is another project's, since its address is what was asked for.
-        if self.is_served_by_the_person(port).await {
+        // This holds even if the port is another project's, since its address is what was asked
+        // for.
+        if self.is_served_by_user(port).await {
             return None;
         }
         if let Phase::Failed { error, at } = self.0.supervisor.slot(service).phase
@@ -326,10 +338,10 @@ impl Services {
         launch.stop_job(service).await;
         // Whoever waited for the old job has let go by then.
         drop(self.0.supervisor.slot(service).lock.lock_owned().await);
-        spawn_start(&Arc::new(Launch::new(launch.site, launch.app)), service).await
+        spawn_start(&Arc::new(Launch::new(launch.context, launch.app)), service).await
     }
 
-    /// Runs the whole set-up of a new worktree, and gives the migrations that failed. With
+    /// Runs the whole setup of a new worktree, and gives the migrations that failed. With
     /// `is_agreed`, an install needs no other consent.
     pub async fn set_up(
         &self,
@@ -337,10 +349,11 @@ impl Services {
         is_agreed: bool,
         stop: &CancellationToken,
     ) -> Result<Vec<ServiceError>> {
-        SetUp { site: &self.0, app, stop, output: &|_| {} }.run_all(is_agreed).await
+        SetupRunner { context: &self.0, app, stop, output: &|_| {} }.run_all(is_agreed).await
     }
 
-    /// Where the step was missing, the rest of the set-up follows. Gives what failed of that.
+    /// Runs one step. If it was missing, the rest of the setup follows, and its failures are
+    /// returned.
     pub async fn run_step(
         &self,
         app: &App,
@@ -348,7 +361,7 @@ impl Services {
         stop: &CancellationToken,
         output: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<(GateRun, Vec<ServiceError>)> {
-        SetUp { site: &self.0, app, stop, output }.run_one(step).await
+        SetupRunner { context: &self.0, app, stop, output }.run_one(step).await
     }
 
     /// Notes files that were edited. A fingerprint misses those that git ignores.
@@ -383,15 +396,17 @@ impl Services {
     }
 }
 
-/// In a task of its own, so that a caller who stops waiting leaves no service half started.
+/// Starts in a separate task, so that a caller who stops waiting leaves no service half started.
 fn spawn_start(
     launch: &Arc<Launch>,
     service: &Service,
 ) -> impl Future<Output = Result<()>> + use<> {
     let (launch, service) = (Arc::clone(launch), service.clone());
     let stopped = ServiceError::Stopped(service.name.clone());
-    let stop = launch.site.supervisor.stop_token();
+    let stop = launch.context.supervisor.stop_token();
     let task =
-        tokio::spawn(async move { stop.run_until_cancelled(launch.bring_up(&service)).await });
+        tokio::spawn(
+            async move { stop.run_until_cancelled(launch.ensure_running(&service)).await },
+        );
     async move { task.await.ok().flatten().unwrap_or(Err(stopped)) }
 }

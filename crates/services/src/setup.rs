@@ -8,46 +8,46 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::StepKind;
-use crate::site::Site;
+use crate::context::ServiceContext;
 use crate::{App, Permission, Result, ServiceError, Step, logs};
 
 /// How each step that was begun in a workspace went, by its line.
 #[derive(Default)]
-pub(crate) struct SetUpHistory(HashMap<String, Attempt>);
+pub(crate) struct SetupHistory(HashMap<String, Attempt>);
 
 enum Attempt {
-    /// It was cut off, so what it left proves nothing.
+    /// The step was cut off, so what it left behind proves nothing.
     Begun,
     Failed(ServiceError, Instant),
     Done,
 }
 
-pub(crate) struct SetUp<'a> {
-    pub site: &'a Site,
+pub(crate) struct SetupRunner<'a> {
+    pub context: &'a ServiceContext,
     pub app: &'a App,
     pub stop: &'a CancellationToken,
     pub output: &'a (dyn Fn(&str) + Send + Sync),
 }
 
-impl SetUp<'_> {
+impl SetupRunner<'_> {
     /// The installs that have not been run here.
     pub async fn missing(&self) -> Vec<&Step> {
-        // Set-up that is under way was confirmed, and whoever needs it waits for it.
-        let Ok(history) = self.site.supervisor.set_up.try_lock() else { return Vec::new() };
+        // A setup that is under way was confirmed, and whoever needs it waits for it.
+        let Ok(history) = self.context.supervisor.set_up.try_lock() else { return Vec::new() };
         self.missing_after(&history).await
     }
 
     /// Runs what is missing and confirmed. An attempt that failed after `since` is not made again.
     /// Gives the steps that failed.
     pub async fn run_missing(&self, since: Instant) -> Vec<(Step, ServiceError)> {
-        let mut history = self.site.supervisor.set_up.lock().await;
+        let mut history = self.context.supervisor.set_up.lock().await;
         self.finish(&mut history, since, false).await
     }
 
     /// `is_fresh` says that packages were installed for the first time just before.
     async fn finish(
         &self,
-        history: &mut SetUpHistory,
+        history: &mut SetupHistory,
         since: Instant,
         mut is_fresh: bool,
     ) -> Vec<(Step, ServiceError)> {
@@ -69,25 +69,26 @@ impl SetUp<'_> {
         failures
     }
 
-    /// A step that leaves no trace is also run in a checkout that the person has long used.
+    /// A step that leaves no trace is also run in a checkout that the user has long used.
     fn shows_freshness(&self, step: &Step) -> bool {
         let leaves_a_trace =
             matches!(&step.kind, StepKind::Install { leaves } if !leaves.is_empty());
-        leaves_a_trace || self.site.is_worktree()
+        leaves_a_trace || self.context.is_worktree()
     }
 
     /// Runs every install, whatever it has left before. Gives the migrations that failed.
     pub async fn run_all(&self, is_agreed: bool) -> Result<Vec<ServiceError>> {
-        let mut history = self.site.supervisor.set_up.lock().await;
+        let mut history = self.context.supervisor.set_up.lock().await;
         for step in self.app.setup.iter().filter(|step| !step.migrates()) {
             check(self.run(step, is_agreed, &mut history).await?)?;
         }
         Ok(self.migrate(&mut history).await.into_iter().map(|(_, error)| error).collect())
     }
 
-    /// Where the step was missing, the rest of the set-up follows. Gives what failed of that.
+    /// Runs one step. If it was missing, the rest of the setup follows, and its failures are
+    /// returned.
     pub async fn run_one(&self, step: &Step) -> Result<(GateRun, Vec<ServiceError>)> {
-        let mut history = self.site.supervisor.set_up.lock().await;
+        let mut history = self.context.supervisor.set_up.lock().await;
         let was_missing = self.missing_after(&history).await.contains(&step);
         let run = self.run(step, false, &mut history).await?;
         if !(was_missing && run.passed) {
@@ -97,8 +98,8 @@ impl SetUp<'_> {
         Ok((run, failures.into_iter().map(|(_, error)| error).collect()))
     }
 
-    async fn missing_after(&self, history: &SetUpHistory) -> Vec<&Step> {
-        let workspace = &self.site.workspace;
+    async fn missing_after(&self, history: &SetupHistory) -> Vec<&Step> {
+        let workspace = &self.context.workspace;
         let mut missing = Vec::new();
         for step in &self.app.setup {
             let StepKind::Install { leaves } = &step.kind else { continue };
@@ -117,11 +118,11 @@ impl SetUp<'_> {
         missing
     }
 
-    async fn migrate(&self, history: &mut SetUpHistory) -> Vec<(Step, ServiceError)> {
+    async fn migrate(&self, history: &mut SetupHistory) -> Vec<(Step, ServiceError)> {
         let mut failures = Vec::new();
         for step in &self.app.setup {
             let StepKind::Migrate { is_shared } = step.kind else { continue };
-            if is_shared && !self.site.has_own_database {
+            if is_shared && !self.context.has_own_database {
                 continue;
             }
             match self.run(step, false, history).await.and_then(check) {
@@ -136,18 +137,19 @@ impl SetUp<'_> {
         &self,
         step: &Step,
         is_agreed: bool,
-        history: &mut SetUpHistory,
+        history: &mut SetupHistory,
     ) -> Result<GateRun> {
         let line = step.line();
-        let mut command = match self.site.host.permission(&line).await? {
+        let mut command = match self.context.authorizer.permission(&line).await? {
             Permission::Confirmed(command) | Permission::ByRules(command) => command,
             Permission::Missing(command) if is_agreed => command,
             Permission::Missing(_) => return Err(ServiceError::Unconfirmed(line)),
         };
         // An install runs the scripts of strangers' packages.
-        self.site.adapt(&mut command, step.migrates());
+        self.context.adapt(&mut command, step.migrates());
         history.0.insert(line.clone(), Attempt::Begun);
-        let run = run_gate(self.site.workspace.as_ref(), command, self.stop, self.output).await?;
+        let run =
+            run_gate(self.context.workspace.as_ref(), command, self.stop, self.output).await?;
         let run = GateRun { command: line.clone(), ..run };
         let attempt = match check(run.clone()) {
             Ok(()) => Attempt::Done,
@@ -163,5 +165,5 @@ fn check(run: GateRun) -> Result<()> {
         return Ok(());
     }
     let last = logs::quoted(&run.output);
-    Err(ServiceError::SetUp { command: run.command, ending: run.ending, last })
+    Err(ServiceError::SetupRunner { command: run.command, ending: run.ending, last })
 }

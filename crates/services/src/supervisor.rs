@@ -12,17 +12,17 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::setup::SetUpHistory;
+use crate::setup::SetupHistory;
 use crate::{Service, ServiceError, logs};
 
-/// It lives as long as its workspace is open.
+/// Tracks a workspace's services for as long as the workspace is open.
 #[derive(Default)]
 pub struct Supervisor {
     slots: watch::Sender<IndexMap<String, Slot>>,
-    pub(crate) set_up: tokio::sync::Mutex<SetUpHistory>,
-    /// How far each job's log was read for errors. None once its end was told.
+    pub(crate) set_up: tokio::sync::Mutex<SetupHistory>,
+    /// How far each job's log was read for errors. `None` once its end was reported.
     read: Mutex<HashMap<JobId, Option<u64>>>,
-    /// The question about the app got a no, or nobody was there.
+    /// The user refused the app's commands, or nobody was there to ask.
     pub(crate) was_refused: AtomicBool,
     stop: Mutex<CancellationToken>,
     /// The services' ports, as they were when the app was last read.
@@ -35,18 +35,19 @@ pub(crate) struct Slot {
     pub lock: Arc<tokio::sync::Mutex<()>>,
     pub phase: Phase,
     pub job: Option<JobId>,
-    /// As they were when it was last started.
+    /// The `.env` files as they were when the service was last started.
     pub env_files: Vec<porthole_workspace::Entry>,
-    /// Every job that ran it.
+    /// Every job that ran the service.
     pub runs: Vec<JobId>,
     /// The service as it was defined when it was last started.
     pub service: Service,
-    /// Its `$PORT`, or the port that it turned out to listen on.
+    /// The service's `$PORT`, or the port that it turned out to listen on.
     pub port: Option<u16>,
-    /// The fingerprint of the files that it runs. None where they are known to have changed.
+    /// The fingerprint of the files that the service runs. `None` if they are known to have
+    /// changed.
     pub files: Option<u64>,
-    /// At its last start it ran, and did not become ready.
-    pub was_given_up: bool,
+    /// At its last start the service ran, but did not become ready.
+    pub timed_out: bool,
 }
 
 #[derive(Clone, Default)]
@@ -81,8 +82,8 @@ impl Supervisor {
         async move { slots.changed().await.unwrap_or_default() }
     }
 
-    /// False where the port is known to be no service's. It reads nothing, so it can be asked
-    /// for every connection, such as those to a database.
+    /// False if the port is known to belong to no service. This does no I/O, so it can be called
+    /// for every connection.
     pub fn may_have_port(&self, port: u16) -> bool {
         self.ports.lock().as_ref().is_none_or(|ports| ports.contains(&port))
             || self.slots.borrow().values().any(|slot| slot.port == Some(port))
@@ -93,7 +94,7 @@ impl Supervisor {
         self.slots.borrow().values().any(|slot| slot.runs.contains(job))
     }
 
-    /// Of the services that were ever asked for.
+    /// The status of every service that was ever requested.
     pub fn statuses(&self, jobs: &[Job]) -> Vec<ServiceStatus> {
         self.slots.borrow().iter().map(|(name, slot)| slot.status(name, jobs)).collect()
     }
@@ -117,7 +118,7 @@ impl Supervisor {
         for job in jobs.iter().filter(|job| job.state != JobState::Killed) {
             let slot = self.slots().into_iter().find(|slot| slot.job.as_ref() == Some(&job.id));
             let name = match slot {
-                // Whoever waits for it is told.
+                // Whoever waits for the service is told.
                 Some(Slot { phase: Phase::Starting, .. }) => continue,
                 Some(slot) => format!("The service {} (job {})", slot.service.name, job.id),
                 None if job.url.is_some() && !self.has_started(&job.id) => {

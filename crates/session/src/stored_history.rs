@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use porthole_protocol::SessionId;
 use porthole_store::Store;
-use porthole_tool::{History, Passage, Result, ToolError};
+use porthole_tool::{History, HistoryEntry, Result, ToolError};
 
 use crate::history::passages;
 
@@ -13,7 +13,7 @@ pub struct StoredHistory {
 
 #[async_trait]
 impl History for StoredHistory {
-    async fn passages(&self) -> Result<Vec<Passage>> {
+    async fn passages(&self) -> Result<Vec<HistoryEntry>> {
         let records = self.store.records(&self.session, 0).await.map_err(ToolError::failed)?;
         Ok(passages(&records))
     }

@@ -1,14 +1,18 @@
 //! What the tools `agent`, `skill_manage`, `loop` and `config` take.
 
-use porthole_protocol::{LoopStep, SetupKind};
-use porthole_tool::Spec;
+use porthole_protocol::{ConfigEntryKind, LoopStep};
+use porthole_tool::{Spec, ToolRisk};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] =
+    &[AgentFields::SPEC, SkillFields::SPEC, LoopFields::SPEC, ConfigArgs::SPEC];
+
 pub trait Arguments: DeserializeOwned + JsonSchema + Send + Sync + 'static {
-    const KIND: SetupKind;
+    const KIND: ConfigEntryKind;
     const SPEC: Spec<'static>;
 
     /// The action, the name that it is about, and the fields that were given.
@@ -44,12 +48,12 @@ pub struct EntryArgs<Fields> {
 }
 
 pub trait Fields: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {
-    const KIND: SetupKind;
+    const KIND: ConfigEntryKind;
     const SPEC: Spec<'static>;
 }
 
 impl<F: Fields> Arguments for EntryArgs<F> {
-    const KIND: SetupKind = F::KIND;
+    const KIND: ConfigEntryKind = F::KIND;
     const SPEC: Spec<'static> = F::SPEC;
 
     fn parts(self) -> (Action, Option<String>, Value) {
@@ -86,13 +90,12 @@ pub struct AgentFields {
 }
 
 impl Fields for AgentFields {
-    const KIND: SetupKind = SetupKind::Agent;
-    const SPEC: Spec<'static> = Spec {
-        name: "agent",
-        key: "agent",
-        description: "Manage the project's agents. An update changes only the fields that you give.",
-        deferred: true,
-    };
+    const KIND: ConfigEntryKind = ConfigEntryKind::Agent;
+    const SPEC: Spec<'static> = Spec::new(
+        "agent",
+        "Manage the project's agents. An update changes only the fields that you give.",
+    )
+    .risk(ToolRisk::Internal);
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -104,13 +107,13 @@ pub struct SkillFields {
 }
 
 impl Fields for SkillFields {
-    const KIND: SetupKind = SetupKind::Skill;
-    const SPEC: Spec<'static> = Spec {
-        name: "skill_manage",
-        key: "skill",
-        description: "Manage the project's skills. A new one can be loaded from your next reply on.",
-        deferred: true,
-    };
+    const KIND: ConfigEntryKind = ConfigEntryKind::Skill;
+    const SPEC: Spec<'static> = Spec::new(
+        "skill_manage",
+        "Manage the project's skills. A new one can be loaded from your next reply on.",
+    )
+    .key("skill")
+    .risk(ToolRisk::Internal);
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -121,13 +124,12 @@ pub struct LoopFields {
 }
 
 impl Fields for LoopFields {
-    const KIND: SetupKind = SetupKind::Loop;
-    const SPEC: Spec<'static> = Spec {
-        name: "loop",
-        key: "loop",
-        description: "Manage the project's loops: workflows of several steps, which the user starts.",
-        deferred: true,
-    };
+    const KIND: ConfigEntryKind = ConfigEntryKind::Loop;
+    const SPEC: Spec<'static> = Spec::new(
+        "loop",
+        "Manage the project's loops: workflows of several steps, which the user starts.",
+    )
+    .risk(ToolRisk::Internal);
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -149,14 +151,15 @@ enum ConfigAction {
 }
 
 impl Arguments for ConfigArgs {
-    const KIND: SetupKind = SetupKind::Section;
-    const SPEC: Spec<'static> = Spec {
-        name: "config",
-        key: "tfcode_config",
-        description: "Porthole's settings for this project. describe lists the sections, or gives \
-                      one's schema. The user is asked about every change.",
-        deferred: true,
-    };
+    const KIND: ConfigEntryKind = ConfigEntryKind::Section;
+    const SPEC: Spec<'static> = Spec::new(
+        "config",
+        "Porthole's settings for this project. describe lists the sections, or gives \
+         one's schema. The user is asked about every change.",
+    )
+    .key("tfcode_config")
+    .risk(ToolRisk::Internal)
+    .aliases(&["tfcode_config"]);
 
     fn parts(self) -> (Action, Option<String>, Value) {
         let action = match self.action {

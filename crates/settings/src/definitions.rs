@@ -2,24 +2,24 @@
 
 use std::path::Path;
 
-use porthole_config::{Manager, Proposal, SetupError};
+use porthole_config::{ConfigChangeError, Manager, Proposal};
 use porthole_project::LoadedProject;
-use porthole_protocol::request::{ChangeSetup, ListSetup};
+use porthole_protocol::request::{ChangeConfig, ListConfigEntries};
 use porthole_protocol::{
-    ErrorCode, FileDiff, Handle, SetupChange, SetupEntry, Trust, bad_request, failure,
+    ConfigChange, ConfigEntry, ErrorCode, FileDiff, Handle, Trust, bad_request, failure,
 };
 use porthole_workspace::{FileWrite, blocking, display_path};
 
 use crate::{Result, SettingsEditor};
 
-impl Handle<SettingsEditor> for ListSetup {
-    async fn handle(self, editor: &SettingsEditor) -> Result<Vec<SetupEntry>> {
+impl Handle<SettingsEditor> for ListConfigEntries {
+    async fn handle(self, editor: &SettingsEditor) -> Result<Vec<ConfigEntry>> {
         let project = editor.projects.load(&self.project).await?;
         editor.manage(&project, move |manager| manager.entries(self.kind)).await
     }
 }
 
-impl Handle<SettingsEditor> for ChangeSetup {
+impl Handle<SettingsEditor> for ChangeConfig {
     async fn handle(self, editor: &SettingsEditor) -> Result<FileDiff> {
         let project = editor.projects.load(&self.project).await?;
         let proposal = editor.propose(&project, self.change).await?;
@@ -33,7 +33,7 @@ impl SettingsEditor {
     pub(crate) async fn manage<T: Send + 'static>(
         &self,
         project: &LoadedProject,
-        work: impl FnOnce(Manager<'_>) -> std::result::Result<T, SetupError> + Send + 'static,
+        work: impl FnOnce(Manager<'_>) -> std::result::Result<T, ConfigChangeError> + Send + 'static,
     ) -> Result<T> {
         let (dirs, LoadedProject { root, settings, .. }) =
             (self.projects.folders.dirs.clone(), project.clone());
@@ -44,7 +44,7 @@ impl SettingsEditor {
     pub(crate) async fn propose(
         &self,
         project: &LoadedProject,
-        change: SetupChange,
+        change: ConfigChange,
     ) -> Result<Proposal> {
         let proposal = self.manage(project, move |manager| manager.propose(&change)).await?;
         let path = project.local.resolve(&proposal.path).await;

@@ -13,8 +13,10 @@ use porthole_config::edit;
 use porthole_models::Models;
 use porthole_project::Projects;
 use porthole_protocol::{ErrorCode, Failure, failure};
-use porthole_tool::Registry;
+use porthole_tool::Spec;
 use serde_json::Value;
+
+pub use arguments::SPECS;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -23,7 +25,7 @@ pub struct SettingsEditor {
     pub projects: Arc<Projects>,
     pub models: Models,
     /// The built-in tools, whose permission keys a rule is explained by.
-    pub tools: Registry,
+    pub tools: Arc<[Spec<'static>]>,
 }
 
 impl SettingsEditor {

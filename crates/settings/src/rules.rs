@@ -1,12 +1,13 @@
 use std::path::Path;
 
 use porthole_config::edit;
-use porthole_policy::NETWORK_KEY;
+use porthole_policy::{Caller, NETWORK_KEY};
 use porthole_project::{LoadedProject, WorkspaceNetwork, project_root, rules_for};
 use porthole_protocol::request::{Explain, ForgetAnswer, ListRules, SetRule};
 use porthole_protocol::{
-    Access, Endpoint, ErrorCode, Explanation, Handle, HostStanding, RuleBook, failure,
+    Access, Endpoint, ErrorCode, Explanation, Handle, HostTrust, RuleBook, failure,
 };
+use porthole_tool::Spec;
 use porthole_toolrun::ProjectNetwork;
 
 use crate::{Result, SettingsEditor};
@@ -28,12 +29,9 @@ impl Handle<SettingsEditor> for Explain {
     async fn handle(self, editor: &SettingsEditor) -> Result<Explanation> {
         let project = editor.projects.load(&self.project).await?;
         let rules = rules_for(&project, &self.choices, None).await?;
-        let tool = editor.tools.find(&self.key);
-        let tool = tool.as_ref().map(|tool| tool.spec());
-        let (name, key) =
-            tool.map_or((self.key.as_str(), self.key.as_str()), |spec| (spec.name, spec.key));
-        let access = access_under(key, self.subject, &project).await?;
-        Ok(rules.explain(name, &[access]).await)
+        let caller = caller_for(&self.key, &editor.tools);
+        let access = access_under(caller.key, self.subject, &project).await?;
+        Ok(rules.explain(caller, &[access]).await)
     }
 }
 
@@ -49,6 +47,18 @@ impl Handle<SettingsEditor> for ForgetAnswer {
     async fn handle(self, editor: &SettingsEditor) -> Result<()> {
         Ok(editor.projects.store.forget(&project_root(&self.project)?, &self.remembered).await?)
     }
+}
+
+/// `written` is a tool's name, a permission key or an alias, in that order of preference.
+fn caller_for<'a>(written: &'a str, tools: &[Spec<'a>]) -> Caller<'a> {
+    if let Some(tool) = tools.iter().find(|tool| tool.name == written) {
+        return Caller::from(*tool);
+    }
+    if let Some(tool) = tools.iter().find(|tool| tool.key == written) {
+        return Caller { name: written, ..Caller::from(*tool) };
+    }
+    let aliased = tools.iter().find(|tool| tool.answers_to(written));
+    aliased.map_or(Caller::from(written), |tool| Caller::from(*tool))
 }
 
 /// What a call would need that acts on `subject` under this permission.
@@ -80,7 +90,7 @@ async fn access_under(key: &str, subject: String, project: &LoadedProject) -> Re
             let port = url.port_or_known_default().unwrap_or_default();
             let endpoint = Endpoint::new(url.host_str().unwrap_or_default(), port);
             let is_listed = WorkspaceNetwork::new(project).lists(&endpoint, false).await;
-            let standing = if is_listed { HostStanding::Listed } else { HostStanding::New };
+            let standing = if is_listed { HostTrust::Listed } else { HostTrust::New };
             Access::Host { endpoint, standing }
         }
         _ => Access::Named { key: key.to_owned(), subject },

@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use porthole_config::{Manager, Proposal, SetupError};
+use porthole_config::{ConfigChangeError, Manager, Proposal};
 use porthole_project::LoadedProject;
-use porthole_protocol::{Access, Effect, Label, SetupAction, SetupChange, SetupKind, View};
+use porthole_protocol::{Access, ConfigAction, ConfigChange, ConfigEntryKind, Effect, Label, View};
 use porthole_tool::{
     Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError,
 };
@@ -44,24 +44,22 @@ impl<A> SettingsTool<A> {
 
 impl<A: Arguments> Tool for SettingsTool<A> {
     type Args = A;
-    type Job = Job;
+    type Prepared = Job;
 
-    fn spec(&self) -> Spec<'_> {
-        A::SPEC
-    }
+    const SPEC: Spec<'static> = A::SPEC;
 
     async fn prepare(&self, args: A, cx: &PrepareContext) -> Result<Plan<Job>> {
         let (action, name, value) = args.parts();
         let name = name.unwrap_or_default();
         let label = label(A::KIND, action, &name);
-        let access = Access::Named { key: A::SPEC.key.to_owned(), subject: name.clone() };
+        let access = Self::SPEC.access(&name);
         // An earlier call of this reply may have changed the settings.
         let project = self.editor.projects.load(&self.project).await.map_err(ToolError::failed)?;
         let action = match action {
-            Action::Create => SetupAction::Create,
+            Action::Create => ConfigAction::Create,
             Action::Update if value.is_null() => return Err(ToolError::invalid("Give a value.")),
-            Action::Update => SetupAction::Update,
-            Action::Delete => SetupAction::Delete,
+            Action::Update => ConfigAction::Update,
+            Action::Delete => ConfigAction::Delete,
             Action::List | Action::Describe | Action::Read => {
                 let told =
                     self.editor.manage(&project, move |it| tell(&it, A::KIND, action, &name));
@@ -73,7 +71,7 @@ impl<A: Arguments> Tool for SettingsTool<A> {
             let why = "The set-up is the project's own, and cannot be changed from a worktree.";
             return Err(ToolError::invalid(why));
         }
-        let change = SetupChange { kind: A::KIND, name, action, value };
+        let change = ConfigChange { kind: A::KIND, name, action, value };
         let proposal = self.editor.propose(&project, change).await.map_err(ToolError::failed)?;
         let preview = View::Diff { files: vec![diff_of(&project.root, &proposal)] };
         let write = Access::Write { path: proposal.path.clone() };
@@ -99,20 +97,20 @@ impl<A: Arguments> Tool for SettingsTool<A> {
 
 fn tell(
     manager: &Manager<'_>,
-    kind: SetupKind,
+    kind: ConfigEntryKind,
     action: Action,
     name: &str,
-) -> std::result::Result<String, SetupError> {
+) -> std::result::Result<String, ConfigChangeError> {
     if action == Action::List {
         let lines = manager.entries(kind)?.into_iter().map(|entry| match kind {
-            SetupKind::Section => format!("{}: {}", entry.name, entry.description),
+            ConfigEntryKind::Section => format!("{}: {}", entry.name, entry.description),
             _ => format!("{} ({}): {}", entry.name, entry.source, entry.description),
         });
         let lines: Vec<String> = lines.collect();
         return Ok(if lines.is_empty() { "There are none.".to_owned() } else { lines.join("\n") });
     }
     let entry = manager.find(kind, name)?;
-    if kind != SetupKind::Section {
+    if kind != ConfigEntryKind::Section {
         return Ok(format!("{} ({}):\n{:#}", entry.name, entry.source, entry.value));
     }
     let value = match manager.in_effect(&entry.name) {
@@ -130,8 +128,8 @@ fn tell(
     })
 }
 
-fn label(kind: SetupKind, action: Action, name: &str) -> Label {
-    let kind = if kind == SetupKind::Section { "setting" } else { kind.name() };
+fn label(kind: ConfigEntryKind, action: Action, name: &str) -> Label {
+    let kind = if kind == ConfigEntryKind::Section { "setting" } else { kind.name() };
     let (doing, done) = match action {
         Action::List => return Label::new("Listing", "Listed", format!("the {kind}s")),
         Action::Describe | Action::Read => ("Reading", "Read"),

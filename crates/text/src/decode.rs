@@ -9,7 +9,7 @@ pub const SNIFFED_BYTES: usize = 8192;
 const BYTES_PER_STRAY: usize = 50;
 
 pub struct Decoded<'a> {
-    /// Without the byte order mark.
+    /// The text without its byte order mark.
     pub text: Cow<'a, str>,
     pub encoding: &'static Encoding,
     /// Some bytes are not of that encoding, and stand as U+FFFD in the text.
@@ -22,8 +22,8 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     Decoded { text, encoding, malformed }
 }
 
-/// Takes a NUL near the start as the sign, as git does, but after decoding, so UTF-16 is text.
-/// So is a source file with a stray NUL among what is otherwise readable.
+/// Treats a NUL near the start as the sign, as git does, but after decoding, so UTF-16 is text. So
+/// is a readable source file with a stray NUL.
 pub fn is_binary(bytes: &[u8]) -> bool {
     let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
     if start.find_byte(0).is_none() {

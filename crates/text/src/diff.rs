@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 1000;
 const CONTEXT_LINES: usize = 3;
 
 /// After this long a comparison settles for a correct result that is not the shortest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// One file's change, bounded in size. An absent side is an absent file.
 pub fn diff(path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> FileDiff {
@@ -74,7 +74,7 @@ fn line_indexes(op: &DiffOp) -> Vec<(Option<usize>, Option<usize>)> {
 }
 
 pub(crate) fn compare<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + DIFF_TIMEOUT;
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
 }
 

@@ -15,7 +15,7 @@ pub struct Document<'a> {
     malformed: bool,
     text: String,
     line_starts: Vec<usize>,
-    /// As they are in the bytes. The last line may have none.
+    /// Each line's ending as it is in the bytes. The last line may have none.
     line_ends: Vec<&'static str>,
 }
 
@@ -29,7 +29,7 @@ pub struct LineSplice {
 impl<'a> Document<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let decoded = decode(bytes);
-        // A lone CR ends a line only in a file that has no other kind of line end.
+        // A lone CR ends a line only in a file that has no other kind of line ending.
         let (separator, kinds): (char, &[&'static str]) =
             if decoded.text.contains('\n') { ('\n', &["\r\n", "\n"]) } else { ('\r', &["\r"]) };
         let mut text = String::with_capacity(decoded.text.len());
@@ -53,7 +53,7 @@ impl<'a> Document<'a> {
         &self.text
     }
 
-    /// It has no byte order mark to say otherwise, and still is not UTF-8.
+    /// Whether the file has no byte order mark, and is not UTF-8 either.
     pub fn has_unknown_encoding(&self) -> bool {
         self.malformed && self.encoding == UTF_8
     }
@@ -79,7 +79,7 @@ impl<'a> Document<'a> {
         self.line_starts.get(index).copied().unwrap_or(self.text.len())
     }
 
-    /// The file with all of its text replaced, in its own encoding and with its own line ends.
+    /// The file with all of its text replaced, in its own encoding and with its own line endings.
     pub fn rewrite(&self, text: &str) -> Result<Vec<u8>, EditError> {
         if self.bytes.is_empty() {
             return Ok(text.into());
@@ -116,7 +116,7 @@ impl<'a> Document<'a> {
         Ok(result)
     }
 
-    /// The file with these lines replaced. Whether it ends in a line end stays as it is, unless
+    /// The file with these lines replaced. Whether it ends in a line ending stays as it is, unless
     /// `ends_line` says.
     pub fn splice_lines(
         &self,
@@ -182,7 +182,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Brings a model's text into the form of a document's: no byte order mark, and `\n` line ends.
+/// Brings a model's text into the form of a document's: no byte order mark, and `\n` line endings.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if text.contains("\r\n") { text.replace("\r\n", "\n").into() } else { text.into() }

@@ -16,7 +16,7 @@ pub enum EditError {
         listed(.lines)
     )]
     Ambiguous {
-        /// Where the first few places start, from 1.
+        /// The line numbers of the first few matches, counted from 1.
         lines: Vec<usize>,
     },
     #[error(

@@ -15,9 +15,9 @@ const SAMPLED_LINES: usize = 500;
 /// The splices that turn `old`, which was found at line `at`, into `new`. Lines that are in both
 /// are left alone, and the others get the file's indentation.
 ///
-/// Gives `None` where the file nests the lines otherwise than `old` does: in Python or YAML they
+/// Returns `None` where the file nests the lines otherwise than `old` does: in Python or YAML they
 /// then mean something else.
-pub(crate) fn carry_over(
+pub(crate) fn reindented_splices(
     document: &Document,
     at: usize,
     old: &[&str],
@@ -64,7 +64,7 @@ fn reindent(
     Some(translated.collect())
 }
 
-/// From each of the model's indentations, in columns, to the file's.
+/// Maps each of the model's indentations, in columns, to the file's.
 type Levels<'a> = BTreeMap<usize, &'a str>;
 
 fn levels<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Option<Levels<'a>> {

@@ -17,7 +17,7 @@ pub fn one_line(what: &str, text: &str, longest: usize) -> Result<String, Failur
     bounded_text(what, &words.join(" "), longest)
 }
 
-/// The text with plain line ends. One of more than `longest` characters is refused.
+/// The text with plain line endings. One of more than `longest` characters is refused.
 pub fn bounded_text(what: &str, text: &str, longest: usize) -> Result<String, Failure> {
     let text = text.trim_end().replace("\r\n", "\n");
     if text.chars().nth(longest).is_some() {

@@ -6,7 +6,6 @@
 mod decode;
 mod diff;
 mod document;
-mod ends;
 mod env;
 mod error;
 mod indent;
@@ -19,14 +18,14 @@ mod replace;
 mod splice;
 #[cfg(test)]
 mod tests;
+mod truncate;
 
 pub use decode::{Decoded, SNIFFED_BYTES, content_hash, decode, is_binary};
 pub use diff::{diff, merge, merge_intact};
 pub use document::{Document, LineSplice, normalize};
-pub use ends::{Ends, clip, ends};
 pub use env::{
-    EnvVariable, Mask, MaskStream, Originals, Redacted, Secret, mask_labels, parse_env, redact_env,
-    redact_logins, variable_secrets,
+    EnvVariable, Mask, MaskStream, Originals, Redacted, Secret, mask_labels, parse_env,
+    redact_credentials, redact_env, variable_secrets,
 };
 pub use error::EditError;
 pub use input::{bounded_text, non_blank, one_line};
@@ -35,3 +34,4 @@ pub use plan::{PlanStep, plan_steps};
 pub use problems::find_problems;
 pub use replace::{Replaced, replace};
 pub use splice::Splice;
+pub use truncate::{Ends, clip, ends};

@@ -1,4 +1,4 @@
-//! Finding lines in a document: as they are, by their look, or the nearest thing to them.
+//! Finds lines in a document: exactly, ignoring spacing, or the nearest match.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -7,16 +7,16 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Document, EditError, clip};
 
-/// How many places an "ambiguous" error names.
-pub(crate) const NAMED_PLACES: usize = 8;
+/// How many matches an "ambiguous" error names.
+pub(crate) const MAX_NAMED_MATCHES: usize = 8;
 
 const NEAREST_SEARCHED_LINES: usize = 100_000;
 const NEAREST_SHOWN_LINES: usize = 30;
 const NEAREST_LINE_BYTES: usize = 400;
 /// The share of the wanted text that a place must have to be worth showing.
-const NEAREST_LIKENESS: f64 = 0.1;
+const MIN_SIMILARITY: f64 = 0.1;
 
-/// What of a line is compared.
+/// Maps a line to the form in which it is compared.
 type Key = fn(&str) -> Cow<'_, str>;
 
 /// A document's lines, joined so that a run of them is found by one substring search.
@@ -32,8 +32,8 @@ impl LineIndex {
         Self::new(document.lines(), |line| line.into())
     }
 
-    /// Blind to what a reader cannot see or retype: the space around a line, and how its accents,
-    /// spaces and quotes are encoded.
+    /// An index that ignores what a reader cannot see or retype: the space around a line, and how
+    /// its accents, spaces and quotes are encoded.
     pub fn loose(document: &Document) -> Self {
         Self::new(document.lines(), look)
     }
@@ -87,7 +87,8 @@ pub(crate) fn occurrences(text: &str, wanted: Cow<str>) -> impl Iterator<Item = 
 }
 
 pub(crate) fn ambiguous(indexes: impl IntoIterator<Item = usize>) -> EditError {
-    let mut lines: Vec<usize> = indexes.into_iter().take(NAMED_PLACES).map(|i| i + 1).collect();
+    let mut lines: Vec<usize> =
+        indexes.into_iter().take(MAX_NAMED_MATCHES).map(|i| i + 1).collect();
     lines.dedup();
     EditError::Ambiguous { lines }
 }
@@ -108,14 +109,15 @@ fn nearest(document: &Document, wanted: &[&str]) -> Option<usize> {
     let mut sums = vec![0.0];
     for (index, line) in document.lines().take(NEAREST_SEARCHED_LINES).enumerate() {
         let shared = trigrams(line).filter(|piece| known.contains(piece)).count().min(known.len());
-        // Weighed by its share of the line, or a long line would be near to everything.
+        // The score is weighted by its share of the line, or a long line would be near to
+        // everything.
         let score = (shared * shared) as f64 / trigrams(line).len().max(1) as f64;
         sums.push(sums[index] + score);
     }
     let height = wanted.len().min(sums.len() - 1);
     let scores = sums.windows(height + 1).map(|run| run[height] - run[0]);
     let (start, best) = scores.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (best > known.len() as f64 * NEAREST_LIKENESS).then_some(start)
+    (best > known.len() as f64 * MIN_SIMILARITY).then_some(start)
 }
 
 fn trigrams(line: &str) -> std::slice::Windows<'_, u8> {

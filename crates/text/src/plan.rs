@@ -8,9 +8,9 @@ const MAX_TITLE_BYTES: usize = 160;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlanStep {
-    /// Its first paragraph, as plain text.
+    /// The step's first paragraph, as plain text.
     pub title: String,
-    /// All of it, as it was written.
+    /// The whole step, as it was written.
     pub source: String,
 }
 

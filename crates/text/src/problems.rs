@@ -6,59 +6,59 @@ use porthole_protocol::GateProblem;
 use regex::{Captures, Regex};
 
 const MAX_PROBLEMS: usize = 40;
-const MAX_MESSAGE_LETTERS: usize = 400;
+const MAX_MESSAGE_CHARS: usize = 400;
 /// No tool prints an error on a longer line, and bundles of code would only slow the search.
 const MAX_LINE_BYTES: usize = 4000;
 
-/// What a line tells. Many tools spread one error over several lines.
+/// What a line of output holds. Many tools spread one error over several lines.
 #[derive(Clone, Copy)]
-enum Tells {
+enum LineKind {
     Everything,
     /// The message of an error whose place follows.
     Message,
-    /// The same, on the first of several such lines.
+    /// Like `Message`, but only the first of several such lines counts.
     FirstMessage,
     /// The place of the message before it.
-    Place,
+    Location,
     /// The file of the errors that follow.
     File,
     /// An error in the file that was named before.
     LineAndMessage,
     /// The place of an error whose message follows.
-    PlaceFirst,
+    LocationFirst,
     /// What follows is no error.
     Warning,
 }
 
-/// The first that matches counts.
-const PATTERNS: &[(Tells, &str)] = &[
+/// The first pattern that matches a line decides.
+const PATTERNS: &[(LineKind, &str)] = &[
     // tsc
-    (Tells::Everything, r"^(?<file>\S.*?)\((?<line>\d+),\d+\): error (?<message>.+)"),
-    (Tells::Everything, r"^(?<file>\S.*?):(?<line>\d+):\d+ - error (?<message>.+)"),
+    (LineKind::Everything, r"^(?<file>\S.*?)\((?<line>\d+),\d+\): error (?<message>.+)"),
+    (LineKind::Everything, r"^(?<file>\S.*?):(?<line>\d+):\d+ - error (?<message>.+)"),
     // rustc, and a failed Rust test
-    (Tells::Warning, r"^warning\b"),
-    (Tells::Message, r"^error(?:\[\w+\])?: (?<message>.+)"),
-    (Tells::Place, r"^\s*--> (?<file>.+?):(?<line>\d+):\d+$"),
-    (Tells::PlaceFirst, r"^thread .* panicked at (?<file>.+?):(?<line>\d+):\d+:$"),
+    (LineKind::Warning, r"^warning\b"),
+    (LineKind::Message, r"^error(?:\[\w+\])?: (?<message>.+)"),
+    (LineKind::Location, r"^\s*--> (?<file>.+?):(?<line>\d+):\d+$"),
+    (LineKind::LocationFirst, r"^thread .* panicked at (?<file>.+?):(?<line>\d+):\d+:$"),
     // pytest
-    (Tells::FirstMessage, r"^E +(?<message>\S.*)"),
-    (Tells::Place, r"^(?<file>\S.*?\.py):(?<line>\d+): \w+$"),
+    (LineKind::FirstMessage, r"^E +(?<message>\S.*)"),
+    (LineKind::Location, r"^(?<file>\S.*?\.py):(?<line>\d+): \w+$"),
     // vitest
-    (Tells::Message, r"^(?<message>\w*Error: .+)"),
-    (Tells::Place, r"^ ❯ (?:\S+ )?(?<file>\S+?):(?<line>\d+):\d+$"),
+    (LineKind::Message, r"^(?<message>\w*Error: .+)"),
+    (LineKind::Location, r"^ ❯ (?:\S+ )?(?<file>\S+?):(?<line>\d+):\d+$"),
     // ESLint
-    (Tells::File, r"^(?<file>(?:/|\w:\\)[^:]*\.\w+)$"),
-    (Tells::LineAndMessage, r"^\s+(?<line>\d+):\d+\s+error\s+(?<message>.+)"),
+    (LineKind::File, r"^(?<file>(?:/|\w:\\)[^:]*\.\w+)$"),
+    (LineKind::LineAndMessage, r"^\s+(?<line>\d+):\d+\s+error\s+(?<message>.+)"),
     // gcc, go, ruff, mypy and most others
-    (Tells::Warning, r"^\S+:\d+(?::\d+)?: (?:warning:|note:|in \S+$)"),
+    (LineKind::Warning, r"^\S+:\d+(?::\d+)?: (?:warning:|note:|in \S+$)"),
     (
-        Tells::Everything,
+        LineKind::Everything,
         r"^(?<file>[^\s:]+\.\w+):(?<line>\d+)(?::\d+)?: (?:error: )?(?<message>\S.*)",
     ),
 ];
 
-static COMPILED: LazyLock<Vec<(Tells, Regex)>> = LazyLock::new(|| {
-    let compile = |(tells, pattern): &(Tells, &str)| {
+static COMPILED: LazyLock<Vec<(LineKind, Regex)>> = LazyLock::new(|| {
+    let compile = |(tells, pattern): &(LineKind, &str)| {
         (*tells, Regex::new(pattern).expect("the patterns are constant and tested"))
     };
     PATTERNS.iter().map(compile).collect()
@@ -100,22 +100,22 @@ impl Reader {
         let line = part("line").and_then(|digits| digits.parse().ok());
         let problem = |file, message| GateProblem { file, line, message };
         match tells {
-            Tells::Everything => return Some(problem(part("file")?, part("message")?)),
-            Tells::Place => return Some(problem(part("file")?, self.message.take()?)),
-            Tells::LineAndMessage => return Some(problem(self.file.clone()?, part("message")?)),
-            Tells::PlaceFirst => {
+            LineKind::Everything => return Some(problem(part("file")?, part("message")?)),
+            LineKind::Location => return Some(problem(part("file")?, self.message.take()?)),
+            LineKind::LineAndMessage => return Some(problem(self.file.clone()?, part("message")?)),
+            LineKind::LocationFirst => {
                 self.awaiting_message = Some(problem(part("file")?, String::new()))
             }
-            Tells::Message => self.message = part("message"),
-            Tells::FirstMessage => self.message = self.message.take().or(part("message")),
-            Tells::File => self.file = part("file"),
-            Tells::Warning => self.message = None,
+            LineKind::Message => self.message = part("message"),
+            LineKind::FirstMessage => self.message = self.message.take().or(part("message")),
+            LineKind::File => self.file = part("file"),
+            LineKind::Warning => self.message = None,
         }
         None
     }
 }
 
-fn classify(line: &str) -> Option<(Tells, Captures<'_>)> {
+fn classify(line: &str) -> Option<(LineKind, Captures<'_>)> {
     COMPILED.iter().find_map(|(tells, pattern)| Some((*tells, pattern.captures(line)?)))
 }
 
@@ -123,7 +123,7 @@ fn tidied(problem: GateProblem, root: &str) -> GateProblem {
     let inside = problem.file.strip_prefix(root).and_then(|rest| rest.strip_prefix(['/', '\\']));
     let file = inside.unwrap_or(&problem.file).trim_start_matches("./").to_owned();
     let words: Vec<&str> = problem.message.split_whitespace().collect();
-    let message = words.join(" ").chars().take(MAX_MESSAGE_LETTERS).collect();
+    let message = words.join(" ").chars().take(MAX_MESSAGE_CHARS).collect();
     GateProblem { file, line: problem.line, message }
 }
 

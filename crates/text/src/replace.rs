@@ -1,7 +1,7 @@
 use unicode_normalization::UnicodeNormalization;
 
-use crate::indent::carry_over;
-use crate::locate::{LineIndex, NAMED_PLACES, ambiguous, not_found, occurrences};
+use crate::indent::reindented_splices;
+use crate::locate::{LineIndex, MAX_NAMED_MATCHES, ambiguous, not_found, occurrences};
 use crate::{Document, EditError, Splice, normalize};
 
 /// The most that a replacement may make of a file, so that "replace all" cannot fill the memory.
@@ -75,7 +75,7 @@ fn replace_loosely(
         return Err(missing());
     }
     let index = LineIndex::loose(document);
-    let first_places: Vec<usize> = index.places(&old_lines, 0).take(NAMED_PLACES).collect();
+    let first_places: Vec<usize> = index.places(&old_lines, 0).take(MAX_NAMED_MATCHES).collect();
     if !all && first_places.len() > 1 {
         return Err(ambiguous(first_places));
     }
@@ -85,7 +85,8 @@ fn replace_loosely(
     check_growth(places.len(), new)?;
     let mut splices = Vec::new();
     for at in &places {
-        splices.extend(carry_over(document, *at, &old_lines, &new_lines).ok_or_else(missing)?);
+        splices
+            .extend(reindented_splices(document, *at, &old_lines, &new_lines).ok_or_else(missing)?);
     }
     let bytes = document.splice_lines(splices, None)?;
     Ok(Replaced { bytes, count: places.len(), loosely: true })

@@ -12,7 +12,7 @@ pub struct Splice {
 }
 
 impl Splice {
-    /// The same change as smaller splices, which leave out the lines, line ends and non-ASCII
+    /// The same change as smaller splices, which leave out the lines, line endings and non-ASCII
     /// characters that the new text only repeats.
     pub(crate) fn narrowed(&self, source: &str) -> Vec<Self> {
         let changed_lines = self.differences(source, |text| text.split_inclusive('\n').collect());
@@ -34,7 +34,7 @@ impl Splice {
     }
 }
 
-/// Runs of ASCII, with each line end and each other character as a piece of its own.
+/// Splits text into runs of ASCII. Each line ending and each other character is a piece of its own.
 fn pieces(text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut done = 0;

@@ -7,11 +7,14 @@ use async_trait::async_trait;
 use porthole_protocol::{Effect, Image};
 use serde_json::Value;
 
-use crate::{PrepareContext, Result};
+use crate::{PrepareContext, Registered, Result, Spec};
 
 #[async_trait]
 pub trait Calls: Send + Sync {
-    /// Runs them as the calls of one reply are run, and gives a result for each.
+    /// The tools that a call can name.
+    fn tools(&self) -> Vec<Arc<Registered>>;
+
+    /// Runs the calls as a reply's calls are run, and returns a result for each.
     async fn run(&self, calls: Vec<InnerCall>) -> Result<Vec<InnerResult>>;
 
     /// Returns at once. The model gets the result at a later step, and the turn waits for it.
@@ -41,7 +44,7 @@ pub struct SubagentTask {
     pub prompt: String,
 }
 
-/// Hears of every call that runs, except those that listeners make.
+/// Observes every call that runs, except the calls that hooks make.
 #[async_trait]
 pub trait ToolHook: Send + Sync {
     async fn on_event(
@@ -54,13 +57,13 @@ pub trait ToolHook: Send + Sync {
 
 pub struct ToolEvent<'a> {
     pub phase: Phase,
-    pub tool: &'a str,
+    pub tool: Spec<'a>,
     pub arguments: &'a Value,
-    /// The files and folders that it declared it would read.
+    /// The files and folders that the call declared it would read.
     pub read: &'a [PathBuf],
-    /// The files that it declared it would write. A command declares none.
+    /// The files that the call declared it would write. A command declares none.
     pub written: &'a [PathBuf],
-    /// Its result, once it has one.
+    /// The call's result. Empty until the call has ended.
     pub text: &'a str,
 }
 

@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use porthole_policy::Grant;
-use porthole_protocol::{Access, Job};
-use porthole_workspace::{CheckpointId, Command, CommandPolicy, SandboxLimits, Stat, Workspace};
+use porthole_policy::{Grant, PLANS_FOLDER};
+use porthole_protocol::{Access, Answer, Ask, Effect};
+use porthole_text::{Document, content_hash};
+use porthole_workspace::{CheckpointId, FileWrite, Stat, Workspace};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Ports, Result, SessionState};
+use crate::{GrantedWorkspace, Ports, Result, SessionState, ToolError};
 
 /// Facts that hold for a whole turn.
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ pub struct TurnContext {
     pub limits: Limits,
     /// The command that has to pass before the turn is done.
     pub gate: Option<String>,
-    /// Variables of Porthole's own environment that hold provider keys.
+    /// Porthole's own environment variables that hold API keys.
     pub secret_variables: Vec<String>,
 }
 
@@ -54,10 +55,6 @@ impl PrepareContext {
         &self.turn
     }
 
-    pub fn jobs(&self) -> Vec<Job> {
-        self.workspace.jobs().borrow().clone()
-    }
-
     pub async fn mask(&self) -> Arc<porthole_text::Mask> {
         self.workspace.mask().await
     }
@@ -91,12 +88,14 @@ impl PrepareContext {
         self.workspace.read(path, limit).await.ok()
     }
 
-    /// For what has to be done in order to plan at all.
+    /// Judges an access that is needed in order to plan at all, and asks the user where the rules
+    /// say so.
     pub async fn require(&self, access: Access) -> Result<()> {
         self.ports.permissions.require(access).await
     }
 
-    /// Judged like any read. The person is not asked again about a file that the model has seen.
+    /// Reads a file under the rules. The user is not asked again about a file that the model has
+    /// seen.
     pub async fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
         let access = Access::Read { key: "read", path: path.to_owned() };
         self.ports.permissions.require(access).await?;
@@ -106,51 +105,40 @@ impl PrepareContext {
 
 /// What a tool can do once its plan was granted.
 pub struct RunContext {
+    workspace: GrantedWorkspace,
     context: PrepareContext,
-    grant: Grant,
     cancel: CancellationToken,
-    checkpoint: Option<CheckpointId>,
+}
+
+/// A plan as the user accepted it.
+pub struct AcceptedPlan {
+    pub text: String,
+    /// The steps are to become cards, and not todos.
+    pub as_cards: bool,
+    /// Set if the user changed the text: the model has now seen the new file.
+    pub edited: Option<Effect>,
 }
 
 impl RunContext {
     pub fn new(context: PrepareContext, grant: Grant, cancel: CancellationToken) -> Self {
-        Self { context, grant, cancel, checkpoint: None }
+        let workspace = GrantedWorkspace {
+            workspace: Arc::clone(&context.workspace),
+            grant,
+            permissions: Arc::clone(&context.ports.permissions),
+            secret_variables: context.turn.secret_variables.clone(),
+            checkpoint: None,
+        };
+        Self { workspace, context, cancel }
     }
 
-    /// Its commands tell this checkpoint what they write.
-    pub fn with_checkpoint(self, id: CheckpointId) -> Self {
-        Self { checkpoint: Some(id), ..self }
+    /// The call's commands report what they write to this checkpoint.
+    pub fn with_checkpoint(mut self, id: CheckpointId) -> Self {
+        self.workspace.checkpoint = Some(id);
+        self
     }
 
-    pub fn grant(&self) -> &Grant {
-        &self.grant
-    }
-
-    /// A command in the project's root, confined as the grant says.
-    pub fn command(&self, line: String) -> Command {
-        self.confined(line, false)
-    }
-
-    /// The same, for one that runs on after the call.
-    pub fn job(&self, line: String) -> Command {
-        self.confined(line, true)
-    }
-
-    fn confined(&self, line: String, is_job: bool) -> Command {
-        let policy = self.ports().permissions.network_policy(&line, &self.grant, is_job);
-        Command {
-            line,
-            workdir: self.context.root().to_owned(),
-            limits: Some(SandboxLimits {
-                checkpoint: self.checkpoint,
-                ..sandbox_limits(&self.grant, policy)
-            }),
-            secret_variables: self.turn_context().secret_variables.clone(),
-        }
-    }
-
-    pub fn workspace(&self) -> &Arc<dyn Workspace> {
-        &self.context.workspace
+    pub fn workspace(&self) -> &GrantedWorkspace {
+        &self.workspace
     }
 
     pub fn ports(&self) -> &Ports {
@@ -168,21 +156,31 @@ impl RunContext {
     pub fn cancelled(&self) -> &CancellationToken {
         &self.cancel
     }
-}
 
-/// What the sandbox lets a command do under this grant.
-pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
-    SandboxLimits {
-        network: grant.network,
-        denies_hosts: grant.denies_hosts,
-        falls_back_to_network: grant.is_projects_own,
-        policy,
-        env_files: grant.env_files,
-        credentials: grant.credentials,
-        env_terms: grant.env_terms.clone(),
-        writable: grant.writable.clone(),
-        readable: grant.readable.clone(),
-        protected: grant.protected.clone(),
-        checkpoint: None,
+    /// Shows the user a plan file whose content is `bytes`, and saves their edits to it. That write
+    /// needs no grant, because its text comes from the user and not from the tool.
+    pub async fn propose_plan(&self, path: &Path, bytes: &[u8]) -> Result<AcceptedPlan> {
+        let workspace = &self.context.workspace;
+        if !workspace.resolve(path).await?.starts_with(workspace.root().join(PLANS_FOLDER)) {
+            return Err(ToolError::invalid(format!("A plan must be in {PLANS_FOLDER}/.")));
+        }
+        let proposed = porthole_text::decode(bytes).text.replace("\r\n", "\n");
+        let ask = Ask::Plan { path: self.display(path), text: proposed.clone() };
+        let Answer::Plan { text, as_cards } = self.ports().prompter.ask(ask).await? else {
+            return Err(ToolError::Refused("The user did not accept the plan.".to_owned()));
+        };
+        if text == proposed {
+            return Ok(AcceptedPlan { text, as_cards, edited: None });
+        }
+        let content = Document::new(bytes).rewrite(&text).map_err(ToolError::failed)?;
+        let seen = Effect::Seen { path: path.to_owned(), hash: content_hash(&content) };
+        let write = FileWrite {
+            path: path.to_owned(),
+            content: Some(content),
+            expected: Some(content_hash(bytes)),
+            moved_from: None,
+        };
+        workspace.write(vec![write]).await?;
+        Ok(AcceptedPlan { text, as_cards, edited: Some(seen) })
     }
 }

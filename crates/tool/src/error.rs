@@ -10,7 +10,7 @@ pub enum ToolError {
     /// The call cannot work as it was written.
     #[error("{0}")]
     Invalid(String),
-    /// A rule or the person said no.
+    /// A rule or the user said no.
     #[error("{0}")]
     Refused(String),
     #[error("The user stopped this call before it finished.")]

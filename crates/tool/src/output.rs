@@ -1,11 +1,11 @@
 use porthole_protocol::{Effect, Image, Label, Note, Tone, View};
 
-/// What a call gives: content for the model, a view for the person, and effects for the session.
+/// What a call gives: content for the model, a view for the user, and effects for the session.
 #[derive(Debug, Default)]
 pub struct Output {
-    /// The pipeline caps it, and saves the whole to a file.
+    /// The text for the model. The pipeline truncates it, and saves the whole to a file.
     pub text: String,
-    /// For the model. One without vision does not get them.
+    /// Images for the model. A model without vision does not get them.
     pub images: Vec<Image>,
     /// The call ran, but went badly: a command exited with an error, say.
     pub failed: bool,

@@ -1,25 +1,25 @@
 use porthole_protocol::{Access, Label, View};
 
 /// What a call would do, worked out before anything is asked or changed.
-pub struct Plan<Job> {
-    pub job: Job,
+pub struct Plan<Prepared> {
+    pub prepared: Prepared,
     pub label: Label,
     /// Files under `Write` and `Command` accesses are checkpointed around the run.
     pub accesses: Vec<Access>,
     /// Shown in the approval, and while the call runs.
     pub preview: Option<View>,
-    /// It changes nothing, so it may run beside others of its kind.
+    /// The call changes nothing, so it may run in parallel with other such calls.
     pub overlaps: bool,
-    /// Repeating it is the point, as with waiting on a job, so it is never a `doom_loop`.
+    /// The call is meant to be repeated, as when it waits on a job, so it is never a `doom_loop`.
     pub waits: bool,
     /// Another program does the work and may write any file, so the project is checkpointed.
     pub is_opaque: bool,
 }
 
-impl<Job> Plan<Job> {
-    pub fn new(job: Job, label: Label) -> Self {
+impl<Prepared> Plan<Prepared> {
+    pub fn new(prepared: Prepared, label: Label) -> Self {
         Self {
-            job,
+            prepared,
             label,
             accesses: Vec::new(),
             preview: None,
@@ -54,8 +54,8 @@ impl<Job> Plan<Job> {
         self
     }
 
-    pub fn map_job<Other>(self, map: impl FnOnce(Job) -> Other) -> Plan<Other> {
-        let Self { job, label, accesses, preview, overlaps, waits, is_opaque } = self;
-        Plan { job: map(job), label, accesses, preview, overlaps, waits, is_opaque }
+    pub fn map<Other>(self, map: impl FnOnce(Prepared) -> Other) -> Plan<Other> {
+        let Self { prepared, label, accesses, preview, overlaps, waits, is_opaque } = self;
+        Plan { prepared: map(prepared), label, accesses, preview, overlaps, waits, is_opaque }
     }
 }

@@ -1,4 +1,4 @@
-//! The little that a tool may ask of its session. The agent crate implements these.
+//! What a tool may ask of its session. The pipeline implements these traits.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ pub type DenyRules = Arc<dyn Fn(&Access) -> Option<String> + Send + Sync>;
 /// Judges what a call finds that it needs along the way, such as a redirect to another origin.
 #[async_trait]
 pub trait PermissionCheck: Send + Sync {
-    /// Asks the person where the rules say so. Once its call has ended, it refuses instead.
+    /// Asks the user where the rules say so. Once its call has ended, it refuses instead.
     async fn require(&self, access: Access) -> Result<()>;
 
     /// Why the rules deny this agent a command in the project's root, if they do. It never asks.
@@ -24,7 +24,8 @@ pub trait PermissionCheck: Send + Sync {
         None
     }
 
-    /// For what is too frequent to ask about, such as a page's requests.
+    /// The deny rules alone, for accesses that are too frequent to ask about, such as a page's
+    /// requests.
     fn deny_rules(&self) -> DenyRules {
         Arc::new(|_| None)
     }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
-use porthole_protocol::ToolOffer;
+use porthole_protocol::{Mode, ToolOffer};
 use serde_json::Value;
 
 use crate::{
-    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, aliases, repair,
-    schema,
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, repair, schema,
 };
 
 #[derive(Clone, Default)]
@@ -33,7 +32,7 @@ pub trait ToolSource: Send + Sync {
 }
 
 impl Registry {
-    /// It takes the place of a tool of the same name.
+    /// Adds a tool, replacing any tool of the same name.
     pub fn add<T: Tool>(&mut self, tool: T) {
         let added = Registered::new(tool);
         match self.tools.iter_mut().find(|known| known.spec().name == added.spec().name) {
@@ -50,14 +49,23 @@ impl Registry {
         self.tools.retain(|tool| tool.spec().name != name);
     }
 
-    /// Sources go too.
-    pub fn keep_only(&mut self, names: &[&str]) {
-        self.tools.retain(|tool| names.contains(&tool.spec().name));
-        self.sources.clear();
+    /// Removes the tools that `mode` does not offer. A source's tools have the default modes.
+    pub fn restrict_to_mode(&mut self, mode: Mode) {
+        self.tools.retain(|tool| tool.spec().modes.contains(&mode));
+        if !Spec::PROJECT_MODES.contains(&mode) {
+            self.sources.clear();
+        }
     }
 
-    /// In the order in which they were added, so that the prompt stays the same. A source cannot
-    /// take a name that is in use.
+    /// The tools that a subagent inherits.
+    pub fn for_subagent(&self) -> Self {
+        let mut inherited = self.clone();
+        inherited.tools.retain(|tool| tool.spec().for_subagents);
+        inherited
+    }
+
+    /// The tools in the order in which they were added, so that the prompt stays the same. A source
+    /// cannot take a name that is in use.
     pub fn all(&self) -> Vec<Arc<Registered>> {
         let mut all = self.tools.clone();
         all.extend(self.sources.iter().flat_map(|source| source.tools()));
@@ -66,11 +74,11 @@ impl Registry {
         all
     }
 
-    /// By its name, or by one that another agent gives it.
+    /// Finds a tool by its name or by an alias.
     pub fn find(&self, name: &str) -> Option<Arc<Registered>> {
         let all = self.all();
         let exact = all.iter().find(|tool| tool.spec().name == name);
-        let aliased = || all.iter().find(|tool| aliases::names_tool(name, tool.spec().name));
+        let aliased = || all.iter().find(|tool| tool.spec().answers_to(name));
         exact.or_else(aliased).cloned()
     }
 
@@ -140,14 +148,18 @@ impl Registered {
     /// As [`Self::parse`], for a call that may have used another agent's name for the tool.
     pub fn parse_as(&self, name: &str, arguments: &str) -> Result<Parsed> {
         let mut parsed = self.parse(arguments)?;
-        let action = aliases::implied_action(name).filter(|_| name != self.spec().name);
+        let action = self.spec().implied_action(name);
         if let (Some(fields), Some(action)) = (parsed.arguments.as_object_mut(), action) {
             fields.entry("action").or_insert(action.into());
         }
         Ok(parsed)
     }
 
-    pub async fn prepare(&self, arguments: Value, cx: &PrepareContext) -> Result<Plan<Job>> {
+    pub async fn prepare(
+        &self,
+        arguments: Value,
+        cx: &PrepareContext,
+    ) -> Result<Plan<PreparedCall>> {
         match self.tool.prepare(arguments, cx) {
             Ok(planning) => planning.await,
             Err(error) if error.path().iter().len() == 0 => {
@@ -157,26 +169,26 @@ impl Registered {
         }
     }
 
-    fn malformed(&self, fault: &str) -> ToolError {
+    fn malformed(&self, cause: &str) -> ToolError {
         let name = self.spec().name;
         let signature = schema::signature(&self.parameters);
         ToolError::invalid(format!(
-            "The arguments cannot be used: {fault}. Call {name} again with one JSON object of \
+            "The arguments cannot be used: {cause}. Call {name} again with one JSON object of \
              this shape (? marks what is optional): {signature}"
         ))
     }
 }
 
 /// A prepared call that waits for its grant.
-pub struct Job(Box<dyn FnOnce(RunContext) -> BoxFuture<'static, Result<Output>> + Send>);
+pub struct PreparedCall(Box<dyn FnOnce(RunContext) -> BoxFuture<'static, Result<Output>> + Send>);
 
-impl Job {
+impl PreparedCall {
     pub fn run(self, cx: RunContext) -> BoxFuture<'static, Result<Output>> {
         (self.0)(cx)
     }
 }
 
-type Planning<'a> = BoxFuture<'a, Result<Plan<Job>>>;
+type Planning<'a> = BoxFuture<'a, Result<Plan<PreparedCall>>>;
 type BadArguments = serde_path_to_error::Error<serde_json::Error>;
 
 trait Erased: Send + Sync {
@@ -203,11 +215,11 @@ impl<T: Tool> Erased for Arc<T> {
         let tool = Arc::clone(self);
         Ok(Box::pin(async move {
             let plan = T::prepare(&tool, args, cx).await?;
-            Ok(plan.map_job(|job| erase_job(tool, job)))
+            Ok(plan.map(|prepared| erase_prepared(tool, prepared)))
         }))
     }
 }
 
-fn erase_job<T: Tool>(tool: Arc<T>, job: T::Job) -> Job {
-    Job(Box::new(|cx| Box::pin(async move { tool.run(job, &cx).await })))
+fn erase_prepared<T: Tool>(tool: Arc<T>, prepared: T::Prepared) -> PreparedCall {
+    PreparedCall(Box::new(|cx| Box::pin(async move { tool.run(prepared, &cx).await })))
 }

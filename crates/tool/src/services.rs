@@ -1,4 +1,4 @@
-//! What only one tool needs. That tool is handed it when it is made.
+//! Ports that only one tool needs. That tool gets its port when it is constructed.
 
 use async_trait::async_trait;
 use porthole_protocol::{CardNumber, ModelInfo, ModelRef, Reply, Seq};
@@ -8,12 +8,12 @@ use crate::Result;
 #[async_trait]
 pub trait History: Send + Sync {
     /// All that was said in the session and not undone, the oldest first.
-    async fn passages(&self) -> Result<Vec<Passage>>;
+    async fn passages(&self) -> Result<Vec<HistoryEntry>>;
 }
 
 #[derive(Clone, Debug)]
-pub struct Passage {
-    /// Of its event in the log.
+pub struct HistoryEntry {
+    /// The sequence number of the passage's event in the log.
     pub number: Seq,
     /// Such as "The user said" or "Read src/cart.ts".
     pub source: String,
@@ -24,17 +24,17 @@ pub struct Passage {
 
 /// Models besides the one that makes the call.
 #[async_trait]
-pub trait Consult: Send + Sync {
-    /// Fails where the model cannot be used, as for want of a key.
+pub trait ModelClient: Send + Sync {
+    /// Fails if the model cannot be used, for example because it has no API key.
     async fn describe(&self, model: &ModelRef) -> Result<ModelInfo>;
 
-    /// One question, with no tools on offer. Gives the reply and its cost in US dollars.
+    /// Sends one prompt, with no tools. Returns the reply and its cost in US dollars.
     async fn ask(&self, model: &ModelRef, role: &str, text: &str) -> Result<(Reply, Option<f64>)>;
 }
 
 #[async_trait]
 pub trait Cards: Send + Sync {
-    /// A card for each title and text, which waits for the one before it.
+    /// Adds a card for each title and text. Each card depends on the one before it.
     async fn add_in_order(
         &self,
         steps: Vec<(String, String)>,

@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_policy::{Grant, NETWORK_KEY, Question, Verdict};
+use porthole_policy::{COMMAND_KEY, Grant, NETWORK_KEY, Question, Verdict};
 use porthole_protocol::{
-    Access, Answer, Approval, Ask, Endpoint, HostStanding, Label, Remembered, View,
+    Access, Answer, Approval, Ask, Endpoint, HostTrust, Label, Remembered, View,
 };
 use porthole_workspace::NetworkPolicy;
 
@@ -69,19 +69,19 @@ impl CommandNetwork {
     async fn judge(&self, endpoint: &Endpoint) -> Verdict {
         let judge = |standing| {
             let access = Access::Host { endpoint: endpoint.clone(), standing };
-            self.policies.judge("bash", &[access], &HashMap::new())
+            self.policies.judge(COMMAND_KEY.into(), &[access], &HashMap::new())
         };
         if self.has_network {
-            return judge(HostStanding::Granted);
+            return judge(HostTrust::Granted);
         }
-        let verdict = judge(HostStanding::New);
+        let verdict = judge(HostTrust::New);
         if !matches!(verdict, Verdict::Ask(_)) {
             return verdict;
         }
         let answers = self.project.answers().await;
         answers.iter().filter(|it| it.key == NETWORK_KEY).for_each(|it| self.policies.remember(it));
         let is_listed = self.project.lists(endpoint, self.installs).await;
-        judge(if is_listed { HostStanding::Listed } else { HostStanding::New })
+        judge(if is_listed { HostTrust::Listed } else { HostTrust::New })
     }
 
     async fn ask(&self, endpoint: &Endpoint, question: &Question) -> Result<(), String> {

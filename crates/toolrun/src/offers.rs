@@ -7,7 +7,6 @@ use porthole_tool::Registered;
 
 use crate::runner::ToolRunner;
 
-const TOOL_SEARCH: &str = "tool_search";
 /// The rest are found by keywords, so that a server with hundreds of tools costs little.
 const MAX_NAMED: usize = 130;
 
@@ -27,7 +26,7 @@ impl ToolRunner {
     pub(crate) async fn find_tool(&self, name: &str) -> Result<Arc<Registered>, String> {
         let tools = &self.setup.tools;
         let awaited = match tools.find(name) {
-            Some(found) if found.spec().name != TOOL_SEARCH => return Ok(found),
+            Some(found) if !found.spec().loads_tools => return Ok(found),
             Some(_) => None,
             None => Some(name),
         };
@@ -42,10 +41,10 @@ impl ToolRunner {
         })
     }
 
-    /// Without `tool_search`, nothing could load them, so none is deferred.
+    /// Where no tool could load them, none is deferred.
     pub(crate) fn deferred_tools(&self) -> Vec<Arc<Registered>> {
         let mut tools = self.allowed_tools();
-        let can_search = tools.iter().any(|tool| tool.spec().name == TOOL_SEARCH);
+        let can_search = tools.iter().any(|tool| tool.spec().loads_tools);
         tools.retain(|tool| can_search && tool.spec().deferred);
         tools
     }
@@ -56,9 +55,13 @@ impl ToolRunner {
         let names: Vec<&str> = deferred.iter().map(|tool| tool.spec().name).collect();
         let mut always = self.allowed_tools();
         always.retain(|tool| !names.contains(&tool.spec().name));
-        let mut offers: Vec<ToolOffer> = always.iter().map(|tool| tool.offer()).collect();
-        if let Some(search) = offers.iter_mut().find(|offer| offer.name == TOOL_SEARCH) {
-            search.description += &listing(&names, &self.setup.tools.starting());
+        let mut offers = Vec::new();
+        for tool in &always {
+            let mut offer = tool.offer();
+            if tool.spec().loads_tools {
+                offer.description += &listing(&names, &self.setup.tools.starting());
+            }
+            offers.push(offer);
         }
         let loaded = self.session.conversation().loaded_tools.clone();
         let find = |name: &String| deferred.iter().find(|tool| tool.spec().name == name);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
-use porthole_policy::{Grant, Policy, Verdict};
+use porthole_policy::{COMMAND_KEY, Caller, Grant, Policy, Verdict};
 use porthole_protocol::{Access, ErrorCode, Explanation, Failure, Remembered};
 use porthole_tool::{DenyRules, Spec};
 use porthole_workspace::{Command, CommandPolicy, Workspace};
@@ -28,11 +28,11 @@ pub(crate) struct Policies {
 impl Policies {
     pub fn judge(
         &self,
-        tool: &str,
+        caller: Caller<'_>,
         accesses: &[Access],
         resolved: &HashMap<PathBuf, PathBuf>,
     ) -> Verdict {
-        let verdict = |policy: &RwLock<Policy>| policy.read().judge(tool, accesses, resolved);
+        let verdict = |policy: &RwLock<Policy>| policy.read().judge(caller, accesses, resolved);
         match self.parent.get() {
             Some(parent) => verdict(&self.own).and(verdict(parent)),
             None => verdict(&self.own),
@@ -58,14 +58,18 @@ impl Rules {
         Self { policies, workspace, network }
     }
 
-    pub async fn judge(&self, tool: &str, accesses: &[Access]) -> Verdict {
-        self.policies.judge(tool, accesses, &self.resolve_paths(accesses).await)
+    pub async fn judge<'a>(&self, caller: impl Into<Caller<'a>>, accesses: &[Access]) -> Verdict {
+        self.policies.judge(caller.into(), accesses, &self.resolve_paths(accesses).await)
     }
 
     pub fn deny_rules(&self, tool: &str) -> DenyRules {
         let (policies, tool) = (self.policies.clone(), tool.to_owned());
         Arc::new(move |access| {
-            match policies.judge(&tool, std::slice::from_ref(access), &HashMap::new()) {
+            match policies.judge(
+                tool.as_str().into(),
+                std::slice::from_ref(access),
+                &HashMap::new(),
+            ) {
                 Verdict::Deny(refusal) => Some(refusal.to_string()),
                 Verdict::Allow(_) | Verdict::Ask(_) => None,
             }
@@ -128,7 +132,7 @@ impl Rules {
     pub(crate) async fn judge_with_network(&self, line: &str) -> Verdict {
         let (command, workdir) = (line.to_owned(), self.workspace.root().to_owned());
         let access = Access::Command { command, workdir, network: true, unsandboxed: false };
-        self.judge("bash", &[access]).await
+        self.judge(COMMAND_KEY, &[access]).await
     }
 
     fn command(&self, line: &str, grant: &Grant, secrets: &[String]) -> Command {
@@ -144,9 +148,9 @@ impl Rules {
         }
     }
 
-    pub async fn explain(&self, tool: &str, accesses: &[Access]) -> Explanation {
+    pub async fn explain(&self, caller: Caller<'_>, accesses: &[Access]) -> Explanation {
         let resolved = self.resolve_paths(accesses).await;
-        self.policies.own.read().explain(tool, accesses, &resolved)
+        self.policies.own.read().explain(caller, accesses, &resolved)
     }
 
     /// A path that cannot be resolved cannot be opened either, so it is judged as it was written.

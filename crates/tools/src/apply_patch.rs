@@ -1,12 +1,14 @@
 use std::path::{Path, PathBuf};
 
 use porthole_text::{Document, FilePatch, PatchHunk, apply_hunks, parse_patch};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::change::{Change, Original, editing};
-use crate::wording::counted;
+use crate::format::pluralize;
 
 pub struct ApplyPatch;
 
@@ -33,11 +35,14 @@ Takes a unified diff, or:
 
 impl Tool for ApplyPatch {
     type Args = Args;
-    type Job = Change;
+    type Prepared = Change;
 
-    fn spec(&self) -> Spec<'_> {
-        Spec { name: "apply_patch", key: "edit", description: DESCRIPTION, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new("apply_patch", DESCRIPTION)
+        .key("edit")
+        .kind(ToolKind::Edit)
+        .category(Category::Write)
+        .aliases(&["patch"])
+        .claude_code_names(&["Edit", "MultiEdit"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let patches =
@@ -53,7 +58,7 @@ impl Tool for ApplyPatch {
         }
         let subject = match &drafts.files[..] {
             [only] => cx.display(&only.path),
-            files => counted(files.len(), "file"),
+            files => pluralize(files.len(), "file"),
         };
         Ok(drafts.into_change()?.plan(editing(subject)))
     }

@@ -2,13 +2,13 @@
 
 use porthole_protocol::Label;
 use porthole_tool::{
-    InnerCall, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+    InnerCall, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolRisk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::wording::counted;
+use crate::format::pluralize;
 
 const MAX_CALLS: usize = 50;
 
@@ -28,19 +28,19 @@ struct Invocation {
 
 impl Tool for Batch {
     type Args = Args;
-    type Job = Vec<InnerCall>;
+    type Prepared = Vec<InnerCall>;
 
-    fn spec(&self) -> Spec<'_> {
-        let description =
-            "Make several tool calls in order. Those that only read run side by side.";
-        Spec { name: "batch", key: "batch", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "batch",
+        "Make several tool calls in order. Those that only read run side by side.",
+    )
+    .risk(ToolRisk::Internal);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Vec<InnerCall>>> {
         if !(1..=MAX_CALLS).contains(&args.invocations.len()) {
             return Err(ToolError::invalid(format!("Give from 1 to {MAX_CALLS} invocations.")));
         }
-        let label = Label::new("Making", "Made", counted(args.invocations.len(), "call"));
+        let label = Label::new("Making", "Made", pluralize(args.invocations.len(), "call"));
         let call = |it: Invocation| InnerCall { tool: it.tool_name, arguments: it.input.into() };
         Ok(Plan::new(args.invocations.into_iter().map(call).collect(), label))
     }

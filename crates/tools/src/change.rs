@@ -23,14 +23,14 @@ pub struct Original {
     pub shown: String,
     pub bytes: Vec<u8>,
     pub hash: String,
-    /// Somebody else changed it after the model read it.
+    /// Something else changed the file after the model read it.
     pub stale: bool,
-    /// The secrets in it, which the model knows by their labels.
+    /// The secrets in the file, which the model knows by their labels.
     pub secrets: Originals,
 }
 
 impl Original {
-    /// Gives `None` where there is no file.
+    /// Returns `None` where there is no file.
     pub async fn find(path: &Path, cx: &PrepareContext) -> Result<Option<Self>> {
         let (path, shown) = (path.to_owned(), cx.display(path));
         let Some(stat) = cx.stat(&path).await? else { return Ok(None) };
@@ -71,7 +71,8 @@ impl Original {
         Document::new(&self.bytes)
     }
 
-    /// For a change that does not quote what it replaces, and so could lose what it has not seen.
+    /// Refuses a stale file. A change that does not quote what it replaces could lose what the
+    /// model has not seen.
     pub fn require_unchanged(&self) -> Result<()> {
         if self.stale {
             return Err(self.error("it has changed since you read it. Read it again first"));
@@ -109,7 +110,7 @@ impl Change {
         self.labels.extend(new_labels(&content, &original.bytes));
         self.diffs.push(diff(&original.shown, Some(&original.bytes), Some(&content)));
         if original.stale {
-            // It does not count as seen, or a later overwrite would lose the other change.
+            // The file does not count as seen, or a later overwrite would lose the other change.
             let shown = &original.shown;
             self.say(format!("{shown} was also changed by someone else since you read it."));
         } else {

@@ -1,8 +1,9 @@
 //! Runs the gate without waiting for the end of the turn.
 
 use porthole_protocol::{Access, Label, Tone, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
-use porthole_workspace::run_gate;
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,12 +15,16 @@ pub struct Args {}
 
 impl Tool for Check {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Run the gate now: the command that must pass before your work is done.";
-        Spec { name: "check", key: "check", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "check",
+        "Run the gate now: the command that must pass before your work is done.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Check)
+    .category(Category::Execute)
+    .not_for_subagents();
 
     async fn prepare(&self, _: Args, cx: &PrepareContext) -> Result<Plan<String>> {
         let gate = cx.turn_context().gate.clone().ok_or_else(|| {
@@ -33,9 +38,8 @@ impl Tool for Check {
     }
 
     async fn run(&self, line: String, cx: &RunContext) -> Result<Output> {
-        let command = cx.command(line);
         let show = |text: &str| cx.ports().progress.output(text);
-        let run = run_gate(cx.workspace().as_ref(), command, cx.cancelled(), &show).await?;
+        let run = cx.workspace().run_gate(&line, cx.cancelled(), &show).await?;
         let tone = if run.passed { Tone::Good } else { Tone::Bad };
         Ok(Output { failed: !run.passed, ..Output::text(run.to_string()).note(tone, run.ending) })
     }

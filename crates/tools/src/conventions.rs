@@ -1,12 +1,14 @@
 //! The project's guides, fetched by topic so that they need not be in every request.
 
-use porthole_protocol::{Label, Shortcut};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_protocol::{Label, NamedItem};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Guide;
-use crate::wording::listing;
+use crate::format::listing;
 
 const MAX_GUIDES: usize = 3;
 
@@ -20,7 +22,7 @@ pub struct Args {
 }
 
 impl PullConventions {
-    /// Those that are named for the topic, or else those that speak of it.
+    /// The guides whose name or description has the topic, or else those whose body has it.
     fn about(&self, topic: &str) -> Vec<&Guide> {
         let topic = topic.to_lowercase();
         let mentions = |text: &str| {
@@ -39,7 +41,7 @@ impl PullConventions {
     }
 
     fn topics(&self) -> String {
-        let listed: Vec<Shortcut> = self.0.iter().map(|guide| guide.listed.clone()).collect();
+        let listed: Vec<NamedItem> = self.0.iter().map(|guide| guide.listed.clone()).collect();
         if listed.is_empty() {
             return "This project has no convention guides. Follow the code around you.".to_owned();
         }
@@ -49,13 +51,16 @@ impl PullConventions {
 
 impl Tool for PullConventions {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description =
-            "Read this project's convention guide on a topic, such as tests or forms.";
-        Spec { name: "pull_conventions", key: "pull_conventions", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "pull_conventions",
+        "Read this project's convention guide on a topic, such as tests or forms.",
+    )
+    .kind(ToolKind::Guide)
+    .risk(ToolRisk::Internal)
+    .category(Category::Readonly)
+    .aliases(&["conventions"]);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let topic = args.topic.trim();

@@ -1,10 +1,12 @@
 use porthole_text::{EditError, replace};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::change::{Change, Original, editing};
-use crate::wording::counted;
+use crate::format::pluralize;
 
 pub struct Edit;
 
@@ -21,13 +23,18 @@ pub struct Args {
 
 impl Tool for Edit {
     type Args = Args;
-    type Job = Change;
+    type Prepared = Change;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Replace text in a file that you have read. oldString must stand in \
-                           one place only, unless replaceAll is set.";
-        Spec { name: "edit", key: "edit", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "edit",
+        "Replace text in a file that you have read. oldString must stand in \
+         one place only, unless replaceAll is set.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Edit)
+    .category(Category::Write)
+    .aliases(&["edit_file", "file_edit", "replace_in_file", "str_replace"])
+    .claude_code_names(&["Edit", "MultiEdit"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let path = cx.resolve(&args.file_path).await?;
@@ -49,7 +56,7 @@ impl Tool for Edit {
             original.require_unchanged()?;
         }
         let mut change = Change::default();
-        change.say(format!("Edited {} in {}.", original.shown, counted(replaced.count, "place")));
+        change.say(format!("Edited {} in {}.", original.shown, pluralize(replaced.count, "place")));
         change.update(&original, replaced.bytes);
         if replaced.loosely {
             change.say("oldString matched only with its spacing adjusted. The lines now read:");

@@ -1,10 +1,12 @@
 use porthole_text::{LineSplice, content_hash, normalize};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::change::{Change, Original, editing};
-use crate::wording::{counted, short_hash};
+use crate::format::{pluralize, short_hash};
 
 pub struct EditLines;
 
@@ -37,13 +39,17 @@ enum Operation {
 
 impl Tool for EditLines {
     type Args = Args;
-    type Job = Change;
+    type Prepared = Change;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Replace, delete or insert lines of a file by their numbers. All edits \
-                           count lines as they were read.";
-        Spec { name: "edit_lines", key: "edit", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "edit_lines",
+        "Replace, delete or insert lines of a file by their numbers. All edits \
+         count lines as they were read.",
+    )
+    .key("edit")
+    .kind(ToolKind::Edit)
+    .category(Category::Write)
+    .claude_code_names(&["Edit", "MultiEdit"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let original = Original::load(&cx.resolve(&args.file_path).await?, cx).await?;
@@ -85,7 +91,7 @@ impl LineEdit {
                 start - 1..end
             }
             _ => {
-                let lines = counted(line_count, "line");
+                let lines = pluralize(line_count, "line");
                 return Err(format!("{start} to {end} is not a range of its {lines}"));
             }
         };

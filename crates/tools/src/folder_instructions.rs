@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use porthole_protocol::Effect;
 use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
 
-/// A folder's first is taken: `CLAUDE.md` is often a copy.
+/// Only the first of these files in a folder is read, since `CLAUDE.md` is often a copy.
 const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const MAX_BYTES: u64 = 32_000;
 
@@ -31,7 +31,7 @@ impl ToolHook for FolderInstructions {
             return None;
         }
         let paths: Vec<&PathBuf> = event.read.iter().chain(event.written).collect();
-        let mut remark = HookOutput::default();
+        let mut note = HookOutput::default();
         for folder in self.new_folders(&paths, cx.root()) {
             let Some((path, bytes)) = instructions_in(&folder, cx).await else {
                 continue;
@@ -42,15 +42,16 @@ impl ToolHook for FolderInstructions {
             }
             let (name, text) = (cx.display(&path), porthole_text::decode(&bytes).text);
             let text = format!("# Instructions from {name}, for its folder\n\n{text}\n");
-            remark.text += &text;
-            remark.effects.extend([Effect::Seen { path, hash }, Effect::Instructed { text }]);
+            note.text += &text;
+            note.effects.extend([Effect::Seen { path, hash }, Effect::Instructed { text }]);
         }
-        (!remark.text.is_empty()).then_some(remark)
+        (!note.text.is_empty()).then_some(note)
     }
 }
 
 impl FolderInstructions {
-    /// The outermost first. The root's own instructions are in the system prompt.
+    /// The folders not visited yet, outermost first. The root's own instructions are in the system
+    /// prompt.
     fn new_folders(&self, paths: &[&PathBuf], root: &Path) -> Vec<PathBuf> {
         let is_ours = |folder: &&Path| {
             let inside = folder.strip_prefix(root).unwrap_or(Path::new(""));
@@ -65,7 +66,7 @@ impl FolderInstructions {
     }
 }
 
-/// A link is followed only to where the rules let the model read unasked.
+/// A symlink is followed only to where the rules let the model read without asking.
 async fn instructions_in(folder: &Path, cx: &PrepareContext) -> Option<(PathBuf, Vec<u8>)> {
     for name in NAMES {
         if let Ok(path) = cx.resolve(&folder.join(name).to_string_lossy()).await

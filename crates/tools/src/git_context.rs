@@ -1,12 +1,15 @@
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, ChangedFiles, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool,
+    ToolError, ToolKind, ToolRisk,
+};
 use porthole_workspace::{FileKind, GitChange, GitFile, GitQuery};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::counted;
+use crate::format::pluralize;
 
 const LOG_COMMITS: usize = 50;
 
@@ -33,75 +36,78 @@ enum Action {
     Show,
 }
 
-pub struct Inquiry {
-    topic: Topic,
+pub struct GitRequest {
+    topic: GitOutput,
     path: PathBuf,
 }
 
-enum Topic {
+enum GitOutput {
     Patch(GitChange),
     Files(GitChange),
-    /// It names no files, or shows only the one that was judged.
+    /// The query names no files, or shows only the file that was judged.
     Plain(GitQuery),
 }
 
 impl Tool for GitContext {
     type Args = Args;
-    type Job = Inquiry;
+    type Prepared = GitRequest;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Look at git history and changes, read-only: the diff or changed files \
-                           since a commit, the log, a file's blame, or one commit.";
-        Spec { name: "git_context", key: "git_context", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "git_context",
+        "Look at git history and changes, read-only: the diff or changed files \
+         since a commit, the log, a file's blame, or one commit.",
+    )
+    .kind(ToolKind::Git)
+    .risk(ToolRisk::Reading)
+    .category(Category::Readonly);
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Inquiry>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<GitRequest>> {
         let revision = args.revision.filter(|revision| !revision.is_empty());
         let mut path = cx.resolve(&args.path).await?;
         let subject = [args.action.subject(), revision.as_deref().unwrap_or_default(), &args.path];
         let subject =
             subject.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
         let topic = match args.action {
-            Action::Diff => Topic::Patch(GitChange::Since(revision)),
-            Action::ChangedFiles => Topic::Files(GitChange::Since(revision)),
-            Action::Log => Topic::Plain(GitQuery::Log { revisions: revision, count: LOG_COMMITS }),
+            Action::Diff => GitOutput::Patch(GitChange::Since(revision)),
+            Action::ChangedFiles => GitOutput::Files(GitChange::Since(revision)),
+            Action::Log => {
+                GitOutput::Plain(GitQuery::Log { revisions: revision, count: LOG_COMMITS })
+            }
             Action::Blame if cx.stat(&path).await?.is_some_and(|s| s.kind == FileKind::Folder) => {
                 return Err(ToolError::invalid("blame needs the path of a file."));
             }
-            Action::Blame => Topic::Plain(GitQuery::Blame { revision }),
+            Action::Blame => GitOutput::Plain(GitQuery::Blame { revision }),
             Action::Show => match revision.as_deref().and_then(|both| both.split_once(':')) {
                 Some((revision, file)) => {
                     path = cx.resolve(file).await?;
-                    Topic::Plain(GitQuery::Content { revision: revision.to_owned() })
+                    GitOutput::Plain(GitQuery::Content { revision: revision.to_owned() })
                 }
-                None => Topic::Patch(GitChange::Commit(revision.unwrap_or_default())),
+                None => GitOutput::Patch(GitChange::Commit(revision.unwrap_or_default())),
             },
         };
         let access = Access::Read { key: "read", path: path.clone() };
         let label = Label::new("Reading", "Read", subject);
-        Ok(Plan::new(Inquiry { topic, path }, label).needs(access).overlapping())
+        Ok(Plan::new(GitRequest { topic, path }, label).needs(access).overlapping())
     }
 
-    async fn run(&self, Inquiry { topic, path }: Inquiry, cx: &RunContext) -> Result<Output> {
+    async fn run(&self, GitRequest { topic, path }: GitRequest, cx: &RunContext) -> Result<Output> {
         let change = match &topic {
-            Topic::Plain(query) => {
+            GitOutput::Plain(query) => {
                 return Ok(output(vec![cx.workspace().git(query.clone(), &path).await?]));
             }
-            Topic::Patch(change) | Topic::Files(change) => change.clone(),
+            GitOutput::Patch(change) | GitOutput::Files(change) => change.clone(),
         };
-        let files = cx.workspace().git_files(change.clone(), &path).await?;
-        let may_show =
-            |file: &GitFile| file.path == path || cx.ports().permissions.may_show(&file.path);
-        let (mut shown, withheld): (Vec<_>, Vec<_>) = files.into_iter().partition(may_show);
+        let ChangedFiles { mut shown, withheld } =
+            cx.workspace().git_files(change.clone(), &path).await?;
         let mut parts = Vec::new();
-        if let Topic::Patch(_) = topic {
-            let without = withheld.iter().map(|file| file.path.clone()).collect();
-            parts.push(cx.workspace().git(GitQuery::Patch { change, without }, &path).await?);
+        if let GitOutput::Patch(_) = topic {
+            let patch = GitQuery::Patch { change, without: Vec::new() };
+            parts.push(cx.workspace().git(patch, &path).await?);
             shown.retain(|file| file.status == '?');
         }
         parts.extend(shown.iter().map(|file| describe(file, cx)));
-        if !withheld.is_empty() {
-            parts.push(format!("(The rules leave out {}.)", counted(withheld.len(), "file")));
+        if withheld > 0 {
+            parts.push(format!("(The rules leave out {}.)", pluralize(withheld, "file")));
         }
         Ok(output(parts))
     }

@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::{counted, not_searched};
+use crate::format::{not_searched, pluralize};
 
 pub struct Glob;
 
@@ -25,12 +27,14 @@ pub struct Search {
 
 impl Tool for Glob {
     type Args = Args;
-    type Job = Search;
+    type Prepared = Search;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Find files by path. Skips what git ignores.";
-        Spec { name: "glob", key: "glob", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new("glob", "Find files by path. Skips what git ignores.")
+        .always_loaded()
+        .kind(ToolKind::Search)
+        .risk(ToolRisk::Reading)
+        .category(Category::Readonly)
+        .aliases(&["search_files", "find_files", "file_search"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Search>> {
         let (folder, pattern) = match split_off_folder(&args.pattern) {
@@ -48,9 +52,8 @@ impl Tool for Glob {
 
     async fn run(&self, search: Search, cx: &RunContext) -> Result<Output> {
         let found = cx.workspace().glob(&search.folder, &search.pattern).await?;
-        let shown = found.items.iter().filter(|path| cx.ports().permissions.may_show(path));
-        let mut lines: Vec<String> = shown.map(|path| cx.display(path)).collect();
-        let note = counted(lines.len(), "file");
+        let mut lines: Vec<String> = found.items.iter().map(|path| cx.display(path)).collect();
+        let note = pluralize(lines.len(), "file");
         if found.cut_short {
             lines.push("(There are more. Narrow the pattern or the path.)".to_owned());
         } else if lines.is_empty() {

@@ -1,10 +1,13 @@
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+    ToolRisk,
+};
 use porthole_workspace::{self as workspace, FileKind, FileMatches, Grepped};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::{counted, not_searched};
+use crate::format::{not_searched, pluralize};
 
 const MAX_CONTEXT: usize = 100;
 
@@ -29,12 +32,15 @@ pub struct Args {
 
 impl Tool for Grep {
     type Args = Args;
-    type Job = workspace::Grep;
+    type Prepared = workspace::Grep;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Search in files; gives path:line:text. Skips what git ignores.";
-        Spec { name: "grep", key: "grep", description, deferred: false }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("grep", "Search in files; gives path:line:text. Skips what git ignores.")
+            .always_loaded()
+            .kind(ToolKind::Search)
+            .risk(ToolRisk::Reading)
+            .category(Category::Readonly)
+            .aliases(&["search", "grep_search", "rg"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<workspace::Grep>> {
         if args.pattern.is_empty() {
@@ -60,11 +66,8 @@ impl Tool for Grep {
     }
 
     async fn run(&self, grep: workspace::Grep, cx: &RunContext) -> Result<Output> {
-        let (granted, with_context) = (grep.path.clone(), grep.context > 0);
-        let Grepped { mut files, syntax_error } = cx.workspace().grep(grep).await?;
-        files
-            .items
-            .retain(|file| file.path == granted || cx.ports().permissions.may_show(&file.path));
+        let with_context = grep.context > 0;
+        let Grepped { files, syntax_error } = cx.workspace().grep(grep).await?;
         let count = files.items.iter().flat_map(|file| &file.lines).filter(|l| l.matches).count();
         let mut lines = Vec::new();
         if let Some(cause) = syntax_error {
@@ -79,11 +82,11 @@ impl Tool for Grep {
             lines.push("No matches.".to_owned());
         }
         lines.extend(files.skipped.map(not_searched));
-        Ok(Output::text(lines.join("\n")).note(Tone::Plain, counted(count, "match")))
+        Ok(Output::text(lines.join("\n")).note(Tone::Plain, pluralize(count, "match")))
     }
 }
 
-/// In grep's own layout, which models know: `:` marks a match, `-` context and `--` a gap.
+/// Adds a file's lines in grep's own layout: `:` marks a match, `-` context and `--` a gap.
 fn add_file(lines: &mut Vec<String>, file: &FileMatches, shown: &str, with_context: bool) {
     let mut next = None;
     for line in &file.lines {

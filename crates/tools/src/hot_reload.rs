@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook};
+use porthole_tool::{Calls, HookOutput, Phase, PrepareContext, ToolEvent, ToolHook, ToolKind};
 
 const USUAL_LAG: Duration = Duration::from_secs(2);
-const LOOKING: [&str; 3] = ["snapshot", "screenshot", "evaluate"];
+const READ_ONLY_ACTIONS: [&str; 3] = ["snapshot", "screenshot", "evaluate"];
 
 #[derive(Default)]
 pub struct HotReloadLag {
@@ -28,13 +28,14 @@ impl ToolHook for HotReloadLag {
         if event.phase == Phase::Completed && !event.written.is_empty() {
             *last_edit = Some(Instant::now());
         }
-        if event.phase != Phase::Started || event.tool != "browser" {
+        if event.phase != Phase::Started || event.tool.kind != ToolKind::Browser {
             return None;
         }
         let is_soon = last_edit.take()?.elapsed() < USUAL_LAG;
-        let only_looks = LOOKING.iter().any(|action| event.arguments["action"] == *action);
+        let is_read_only =
+            READ_ONLY_ACTIONS.iter().any(|action| event.arguments["action"] == *action);
         let text = "You edited a file just now, and the page may not show that yet. If it looks \
                     unchanged, reload it or wait for the text that you expect.";
-        (is_soon && only_looks).then(|| HookOutput::text(text))
+        (is_soon && is_read_only).then(|| HookOutput::text(text))
     }
 }

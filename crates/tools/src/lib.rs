@@ -8,6 +8,7 @@ mod conventions;
 mod edit;
 mod edit_lines;
 mod folder_instructions;
+mod format;
 mod git_context;
 mod glob;
 mod grep;
@@ -32,16 +33,15 @@ mod tests;
 mod think;
 mod todos;
 mod tool_search;
-mod wording;
 mod write;
 
-use porthole_tool::Registry;
+use porthole_tool::{Registry, Spec, Tool};
 
 pub use check::Check;
 pub use conventions::PullConventions;
 pub use folder_instructions::FolderInstructions;
 pub use hot_reload::HotReloadLag;
-pub use loops::{InLoop, LoopDone, LoopNext};
+pub use loops::{LoopDone, LoopNext, LoopState};
 pub use other_models::{Escalate, ModelSwap, Reviewer};
 pub use plan_mode::{PlanEnter, PlanExit};
 pub use recall::Recall;
@@ -50,7 +50,43 @@ pub use shell::{Bash, Delegate, TfDesign};
 pub use skill::{Guide, Skill};
 pub use task::Task;
 
-/// Models are offered the tools in this order.
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[
+    read::Read::SPEC,
+    write::Write::SPEC,
+    edit::Edit::SPEC,
+    edit_lines::EditLines::SPEC,
+    apply_patch::ApplyPatch::SPEC,
+    notebook::NotebookEdit::SPEC,
+    grep::Grep::SPEC,
+    glob::Glob::SPEC,
+    list::List::SPEC,
+    git_context::GitContext::SPEC,
+    Bash::SPEC,
+    shell::Jobs::SPEC,
+    Check::SPEC,
+    todos::TodoWrite::SPEC,
+    todos::TodoRead::SPEC,
+    question::AskQuestions::SPEC,
+    tool_search::ToolSearch::SPEC,
+    batch::Batch::SPEC,
+    think::Think::SPEC,
+    Recall::SPEC,
+    Task::SPEC,
+    Delegate::SPEC,
+    TfDesign::SPEC,
+    Skill::SPEC,
+    PullConventions::SPEC,
+    PlanEnter::SPEC,
+    PlanExit::SPEC,
+    LoopNext::SPEC,
+    LoopDone::SPEC,
+    Reviewer::SPEC,
+    Escalate::SPEC,
+    ModelSwap::SPEC,
+];
+
+/// Adds the tools that need no settings. Models are offered them in this order.
 pub fn register(registry: &mut Registry) {
     registry.add(read::Read);
     registry.add(write::Write);

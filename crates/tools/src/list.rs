@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use porthole_protocol::{Access, Label, Tone};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind, ToolRisk,
+};
 use porthole_workspace::{Entry, FileKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::{counted, size};
+use crate::format::{pluralize, size};
 
 pub struct List;
 
@@ -32,12 +34,15 @@ pub struct Listing {
 
 impl Tool for List {
     type Args = Args;
-    type Job = Listing;
+    type Prepared = Listing;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "List the entries of one folder (directory), ignored ones too.";
-        Spec { name: "list", key: "list", description, deferred: true }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("list", "List the entries of one folder (directory), ignored ones too.")
+            .kind(ToolKind::List)
+            .risk(ToolRisk::Reading)
+            .category(Category::Readonly)
+            .aliases(&["ls", "list_directory", "list_dir", "list_files"])
+            .claude_code_names(&["LS"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Listing>> {
         let folder = cx.resolve(&args.path).await?;
@@ -59,9 +64,6 @@ impl Listing {
 
     pub async fn show(&self, cx: &RunContext) -> Result<Output> {
         let mut entries = cx.workspace().list(&self.folder).await?;
-        entries
-            .items
-            .retain(|entry| cx.ports().permissions.may_show(&self.folder.join(&entry.name)));
         entries.items.sort_by_key(|entry| entry.stat.kind != FileKind::Folder);
         let shown = entries.items.iter().filter(|e| self.show_hidden || !e.name.starts_with('.'));
         let mut lines: Vec<String> = shown.map(|entry| self.line(entry)).collect();
@@ -75,7 +77,7 @@ impl Listing {
         if entries.cut_short {
             lines.push("(There are more. Use glob to find the ones that you want.)".to_owned());
         }
-        Ok(Output::text(lines.join("\n")).note(Tone::Plain, counted(count, "item")))
+        Ok(Output::text(lines.join("\n")).note(Tone::Plain, pluralize(count, "item")))
     }
 
     fn line(&self, entry: &Entry) -> String {

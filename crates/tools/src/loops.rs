@@ -3,23 +3,23 @@
 use porthole_protocol::{Access, Effect, Label, LoopRun, LoopStatus, Tone};
 use porthole_tool::{
     Output, Plan, PrepareContext, Result, RunContext, Spec, SubagentTask, Tool, ToolError,
+    ToolKind, ToolRisk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const KEY: &str = "loop";
-/// It changes nothing, and starts with an empty context.
+/// The agent that reviews a step. It changes nothing, and starts with an empty context.
 const REVIEWER: &str = "explore";
 
 /// A loop at one of its steps. The turn gets new tools for each.
 #[derive(Clone)]
-pub struct InLoop {
+pub struct LoopState {
     pub run: LoopRun,
     pub max_step_repeats: u32,
     pub max_transitions: u32,
 }
 
-pub struct LoopNext(pub InLoop);
+pub struct LoopNext(pub LoopState);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct NextArgs {
@@ -27,19 +27,21 @@ pub struct NextArgs {
     step: Option<String>,
 }
 
-impl LoopNext {
-    pub const NAME: &str = "loop_next";
-}
-
 impl Tool for LoopNext {
     type Args = NextArgs;
-    type Job = usize;
+    type Prepared = usize;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "End this step of the loop, and get the next. After the last, the loop \
-                           is done.";
-        Spec { name: Self::NAME, key: KEY, description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "loop_next",
+        "End this step of the loop, and get the next. After the last, the loop \
+         is done.",
+    )
+    .key("loop")
+    .always_loaded()
+    .kind(ToolKind::Loop)
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES)
+    .not_for_subagents();
 
     async fn prepare(&self, args: NextArgs, _: &PrepareContext) -> Result<Plan<usize>> {
         let run = &self.0.run;
@@ -64,19 +66,23 @@ impl Tool for LoopNext {
     }
 }
 
-pub struct LoopDone(pub InLoop);
+pub struct LoopDone(pub LoopState);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DoneArgs {}
 
 impl Tool for LoopDone {
     type Args = DoneArgs;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "End the loop early, when its other steps make no sense. Say why.";
-        Spec { name: "loop_done", key: KEY, description, deferred: false }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("loop_done", "End the loop early, when its other steps make no sense. Say why.")
+            .key("loop")
+            .always_loaded()
+            .kind(ToolKind::Loop)
+            .risk(ToolRisk::Internal)
+            .modes(Spec::ALL_MODES)
+            .not_for_subagents();
 
     async fn prepare(&self, _: DoneArgs, _: &PrepareContext) -> Result<Plan<()>> {
         let label = Label::new("Ending the loop", "Ended the loop", &self.0.run.name);
@@ -92,9 +98,9 @@ impl Tool for LoopDone {
     }
 }
 
-impl InLoop {
+impl LoopState {
     fn access(&self) -> Access {
-        Access::Named { key: KEY.to_owned(), subject: self.run.name.clone() }
+        LoopNext::SPEC.access(&self.run.name)
     }
 
     fn find(&self, name: &str) -> Result<usize> {

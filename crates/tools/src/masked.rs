@@ -3,7 +3,7 @@
 use porthole_text::{Mask, decode, mask_labels};
 use porthole_tool::{Result, ToolError};
 
-/// The labels in a new text, but for those that the old one has too.
+/// The labels that `new` has and `old` does not.
 pub fn new_labels(new: &[u8], old: &[u8]) -> Vec<String> {
     let is_new = |label: &&str| !decode(old).text.contains(label);
     mask_labels(&decode(new).text).filter(is_new).map(str::to_owned).collect()

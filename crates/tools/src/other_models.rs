@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use porthole_protocol::{Access, Effect, Label, ModelInfo, ModelRef, Shortcut, View};
+use porthole_protocol::{Effect, Label, ModelInfo, ModelRef, NamedItem, View};
 use porthole_tool::{
-    Consult, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+    ModelClient, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolRisk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::listing;
+use crate::format::listing;
 
 const REVIEWER_ROLE: &str = "You review a coding agent's work. You see only its message, and can \
     run nothing. Name what is wrong or risky first, with the reason and the fix. If you need \
@@ -17,7 +17,7 @@ const REVIEWER_ROLE: &str = "You review a coding agent's work. You see only its 
 
 pub struct Reviewer {
     pub model: ModelRef,
-    pub consult: Arc<dyn Consult>,
+    pub consult: Arc<dyn ModelClient>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -28,13 +28,15 @@ pub struct ReviewArgs {
 
 impl Tool for Reviewer {
     type Args = ReviewArgs;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Get a stronger model's opinion on a design, a diff or a hard bug. It \
-                           sees nothing but your prompt.";
-        Spec { name: "reviewer", key: "reviewer", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "reviewer",
+        "Get a stronger model's opinion on a design, a diff or a hard bug. It \
+         sees nothing but your prompt.",
+    )
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES);
 
     async fn prepare(
         &self,
@@ -45,7 +47,7 @@ impl Tool for Reviewer {
             return Err(ToolError::invalid("The prompt is empty. Say what is to be reviewed."));
         }
         let label = Label::new("Consulting", "Consulted", self.model.to_string());
-        Ok(Plan::new(prompt, label).needs(access("reviewer", &self.model)).overlapping())
+        Ok(Plan::new(prompt, label).needs(Self::SPEC.access(self.model.to_string())).overlapping())
     }
 
     async fn run(&self, prompt: String, cx: &RunContext) -> Result<Output> {
@@ -58,7 +60,7 @@ impl Tool for Reviewer {
 
 pub struct Escalate {
     pub model: ModelRef,
-    pub consult: Arc<dyn Consult>,
+    pub consult: Arc<dyn ModelClient>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -70,17 +72,19 @@ pub struct EscalateArgs {
 
 impl Tool for Escalate {
     type Args = EscalateArgs;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Hand the rest of this turn to a stronger model, when you are stuck.";
-        Spec { name: "escalate", key: "escalate", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "escalate",
+        "Hand the rest of this turn to a stronger model, when you are stuck.",
+    )
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES);
 
     async fn prepare(&self, args: EscalateArgs, _: &PrepareContext) -> Result<Plan<()>> {
         let label = Label::new("Escalating to", "Escalated to", self.model.to_string());
         let reason = View::Code { language: "markdown".to_owned(), code: args.reason };
-        Ok(Plan::new((), label).needs(access("escalate", &self.model)).preview(reason))
+        Ok(Plan::new((), label).needs(Self::SPEC.access(self.model.to_string())).preview(reason))
     }
 
     async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
@@ -91,7 +95,7 @@ impl Tool for Escalate {
 pub struct ModelSwap {
     models: Vec<ModelRef>,
     description: String,
-    consult: Arc<dyn Consult>,
+    consult: Arc<dyn ModelClient>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,18 +104,18 @@ pub struct SwapArgs {
 }
 
 impl ModelSwap {
-    /// Each model comes with when to use it.
-    pub fn new(offered: Vec<(ModelRef, String)>, consult: Arc<dyn Consult>) -> Self {
-        let shortcut = |(model, description): &(ModelRef, String)| Shortcut {
+    /// `offered` pairs each model with a note on when to use it.
+    pub fn new(offered: Vec<(ModelRef, String)>, consult: Arc<dyn ModelClient>) -> Self {
+        let item = |(model, description): &(ModelRef, String)| NamedItem {
             name: model.to_string(),
             description: description.clone(),
         };
-        let listed = listing(&offered.iter().map(shortcut).collect::<Vec<_>>());
+        let listed = listing(&offered.iter().map(item).collect::<Vec<_>>());
         let description = format!("Go on with another model for the rest of the session:{listed}");
         Self { models: offered.into_iter().map(|(model, _)| model).collect(), description, consult }
     }
 
-    /// By its whole name, or else by the part after the provider's.
+    /// Finds a model by its full name, or else by the part after the provider.
     fn find(&self, name: &str) -> Option<&ModelRef> {
         let whole = self.models.iter().find(|it| it.to_string().eq_ignore_ascii_case(name));
         whole.or_else(|| self.models.iter().find(|it| it.model.eq_ignore_ascii_case(name)))
@@ -120,11 +124,13 @@ impl ModelSwap {
 
 impl Tool for ModelSwap {
     type Args = SwapArgs;
-    type Job = ModelRef;
+    type Prepared = ModelRef;
+
+    const SPEC: Spec<'static> =
+        Spec::new("model_swap", "").risk(ToolRisk::Internal).modes(Spec::ALL_MODES);
 
     fn spec(&self) -> Spec<'_> {
-        let description = &self.description;
-        Spec { name: "model_swap", key: "model_swap", description, deferred: true }
+        Spec { description: &self.description, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: SwapArgs, _: &PrepareContext) -> Result<Plan<ModelRef>> {
@@ -132,7 +138,7 @@ impl Tool for ModelSwap {
             ToolError::invalid(format!("{:?} is not on offer. {}", args.model, self.description))
         })?;
         let label = Label::new("Switching to", "Switched to", model.to_string());
-        Ok(Plan::new(model.clone(), label).needs(access("model_swap", model)))
+        Ok(Plan::new(model.clone(), label).needs(Self::SPEC.access(model.to_string())))
     }
 
     async fn run(&self, model: ModelRef, _: &RunContext) -> Result<Output> {
@@ -141,12 +147,8 @@ impl Tool for ModelSwap {
 }
 
 /// A model that cannot be used fails the call, and leaves the turn with the one that it has.
-async fn switch(consult: &dyn Consult, model: ModelRef, lasting: bool) -> Result<Output> {
+async fn switch(consult: &dyn ModelClient, model: ModelRef, lasting: bool) -> Result<Output> {
     let ModelInfo { id: model, context, .. } = consult.describe(&model).await?;
     let text = format!("{model} has taken over, and that is you. Go on with the task.");
     Ok(Output::text(text).effect(Effect::Switched { model, context, lasting }))
-}
-
-fn access(key: &str, model: &ModelRef) -> Access {
-    Access::Named { key: key.to_owned(), subject: model.to_string() }
 }

@@ -1,19 +1,17 @@
-//! Into plan mode, and out of it with the person's yes.
+//! The tools that enter plan mode, and leave it once the user accepts the plan.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use porthole_protocol::{Access, Answer, Ask, Effect, Label, Mode, Todo, TodoStatus, View};
-use porthole_text::{Document, PlanStep, content_hash, plan_steps};
+use porthole_protocol::{Effect, Label, Mode, Todo, TodoStatus, View};
+use porthole_text::{PlanStep, plan_steps};
 use porthole_tool::{
-    Cards, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+    AcceptedPlan, Cards, Output, PLANS_FOLDER, Plan, PrepareContext, Result, RunContext, Spec,
+    Tool, ToolError, ToolKind, ToolRisk,
 };
-use porthole_workspace::FileWrite;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const KEY: &str = "plan";
-const FOLDER: &str = ".porthole/plans";
 const MAX_PLAN_BYTES: u64 = 200_000;
 const MAX_STEPS: usize = 200;
 
@@ -24,16 +22,23 @@ pub struct EnterArgs {}
 
 impl Tool for PlanEnter {
     type Args = EnterArgs;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Enter plan mode, to agree on a large or risky change with the user \
-                           before you make it. There you only read, and write a plan.";
-        Spec { name: "plan_enter", key: KEY, description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "plan_enter",
+        "Enter plan mode, to agree on a large or risky change with the user \
+         before you make it. There you only read, and write a plan.",
+    )
+    .key("plan")
+    .kind(ToolKind::Plan)
+    .risk(ToolRisk::Internal)
+    .modes(&[Mode::Edit])
+    .not_for_subagents()
+    .aliases(&["enter_plan_mode"]);
 
     async fn prepare(&self, _: EnterArgs, _: &PrepareContext) -> Result<Plan<()>> {
-        Ok(Plan::new((), Label::new("Entering", "Entered", "plan mode")).needs(access("enter")))
+        Ok(Plan::new((), Label::new("Entering", "Entered", "plan mode"))
+            .needs(Self::SPEC.access("enter")))
     }
 
     async fn run(&self, (): (), _: &RunContext) -> Result<Output> {
@@ -51,44 +56,50 @@ pub struct ExitArgs {
     file_path: String,
 }
 
-pub struct Written {
+pub struct PlanFile {
     path: PathBuf,
     bytes: Vec<u8>,
 }
 
 impl Tool for PlanExit {
     type Args = ExitArgs;
-    type Job = Written;
+    type Prepared = PlanFile;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Show the user your plan, which they may edit. If they accept it, plan \
-                           mode ends and its steps become your todos.";
-        Spec { name: "plan_exit", key: KEY, description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "plan_exit",
+        "Show the user your plan, which they may edit. If they accept it, plan \
+         mode ends and its steps become your todos.",
+    )
+    .key("plan")
+    .always_loaded()
+    .kind(ToolKind::Plan)
+    .risk(ToolRisk::Internal)
+    .modes(&[Mode::Plan])
+    .not_for_subagents()
+    .aliases(&["exit_plan_mode"]);
 
-    async fn prepare(&self, args: ExitArgs, cx: &PrepareContext) -> Result<Plan<Written>> {
+    async fn prepare(&self, args: ExitArgs, cx: &PrepareContext) -> Result<Plan<PlanFile>> {
         let path = cx.resolve(&args.file_path).await?;
-        let bytes = match path.starts_with(cx.root().join(FOLDER)) {
+        let bytes = match path.starts_with(cx.root().join(PLANS_FOLDER)) {
             true => cx.read_if_shown(&path, MAX_PLAN_BYTES).await,
             false => None,
         };
         let bytes = bytes.ok_or_else(|| {
-            ToolError::invalid(format!("First write the plan, of at most 200 KB, in {FOLDER}/."))
+            ToolError::invalid(format!(
+                "First write the plan, of at most 200 KB, in {PLANS_FOLDER}/."
+            ))
         })?;
         steps_of(&porthole_text::decode(&bytes).text)?;
         let label = Label::new("Proposing the plan", "Proposed the plan", cx.display(&path));
-        Ok(Plan::new(Written { path, bytes }, label).needs(access("exit")))
+        Ok(Plan::new(PlanFile { path, bytes }, label).needs(Self::SPEC.access("exit")))
     }
 
-    async fn run(&self, written: Written, cx: &RunContext) -> Result<Output> {
-        let proposed = porthole_text::decode(&written.bytes).text.replace("\r\n", "\n");
-        let ask = Ask::Plan { path: cx.display(&written.path), text: proposed.clone() };
-        let Answer::Plan { text, as_cards } = cx.ports().prompter.ask(ask).await? else {
-            return Err(ToolError::Refused("The user did not accept the plan.".to_owned()));
-        };
+    async fn run(&self, written: PlanFile, cx: &RunContext) -> Result<Output> {
+        let AcceptedPlan { text, as_cards, edited } =
+            cx.propose_plan(&written.path, &written.bytes).await?;
         let mut output = Output::text("The user accepted the plan.");
-        if text != proposed {
-            output.effects.push(written.replace(&text, cx).await?);
+        if let Some(seen) = edited {
+            output.effects.push(seen);
             output.text += &format!(" They changed it to:\n<plan>\n{text}\n</plan>");
         }
         let steps = steps_of(&text)?;
@@ -108,22 +119,6 @@ impl Tool for PlanExit {
         let output = output.view(View::Todos { todos: todos.clone() });
         Ok(output.effect(Effect::Todos { todos }).effect(Effect::ModeChanged { mode: Mode::Edit }))
     }
-}
-
-impl Written {
-    /// The edit is the person's own, so no rule is asked.
-    async fn replace(self, text: &str, cx: &RunContext) -> Result<Effect> {
-        let content = Document::new(&self.bytes).rewrite(text).map_err(ToolError::failed)?;
-        let seen = Effect::Seen { path: self.path.clone(), hash: content_hash(&content) };
-        let (content, expected) = (Some(content), Some(content_hash(&self.bytes)));
-        let write = FileWrite { path: self.path, content, expected, moved_from: None };
-        cx.workspace().write(vec![write]).await?;
-        Ok(seen)
-    }
-}
-
-fn access(subject: &str) -> Access {
-    Access::Named { key: KEY.to_owned(), subject: subject.to_owned() }
 }
 
 fn steps_of(text: &str) -> Result<Vec<PlanStep>> {

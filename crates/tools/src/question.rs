@@ -1,9 +1,11 @@
-use porthole_protocol::{Access, Answer, Ask, Label, Question};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Answer, Ask, Label, Question};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::counted;
+use crate::format::pluralize;
 
 const MAX_QUESTIONS: usize = 10;
 
@@ -16,13 +18,19 @@ pub struct Args {
 
 impl Tool for AskQuestions {
     type Args = Args;
-    type Job = Vec<Question>;
+    type Prepared = Vec<Question>;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Ask the user what only they can decide, and wait. They can always \
-                           type an answer of their own.";
-        Spec { name: "question", key: "question", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "question",
+        "Ask the user what only they can decide, and wait. They can always \
+         type an answer of their own.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Question)
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES)
+    .aliases(&["ask_user", "ask_user_question", "ask"])
+    .claude_code_names(&["AskUserQuestion"]);
 
     async fn prepare(
         &self,
@@ -36,9 +44,9 @@ impl Tool for AskQuestions {
         }
         let subject = match &questions[..] {
             [only] => only.question.clone(),
-            several => counted(several.len(), "question"),
+            several => pluralize(several.len(), "question"),
         };
-        let access = Access::Named { key: "question".to_owned(), subject: "*".to_owned() };
+        let access = Self::SPEC.access("*");
         Ok(Plan::new(questions, Label::new("Asking", "Asked", subject)).needs(access))
     }
 

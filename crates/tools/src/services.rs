@@ -1,4 +1,4 @@
-//! How the agent's calls start an app's services, and hear of their errors.
+//! How tool calls start an app's services, and report their errors.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,20 +12,22 @@ use porthole_tool::{
 };
 
 /// A first start includes the install.
-const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
+const MAX_START_WAIT: Duration = Duration::from_secs(15 * 60);
 
 /// A tool that opens pages, with the services behind them started and fresh.
 pub struct WithServices<T: Tool> {
     pub tool: T,
     pub services: Services,
     /// Whether a call needs the server of its origin to run.
-    pub needs_server: fn(&T::Job) -> bool,
+    pub needs_server: fn(&T::Prepared) -> bool,
 }
 
 impl<T: Tool> Tool for WithServices<T> {
     type Args = T::Args;
-    /// With the ports of the loopback that it goes to.
-    type Job = (T::Job, Vec<u16>);
+    /// The inner tool's job, and the loopback ports that the call goes to.
+    type Prepared = (T::Prepared, Vec<u16>);
+
+    const SPEC: Spec<'static> = T::SPEC;
 
     fn spec(&self) -> Spec<'_> {
         self.tool.spec()
@@ -35,26 +37,28 @@ impl<T: Tool> Tool for WithServices<T> {
         self.tool.parameters()
     }
 
-    async fn prepare(&self, args: T::Args, cx: &PrepareContext) -> Result<Plan<Self::Job>> {
+    async fn prepare(&self, args: T::Args, cx: &PrepareContext) -> Result<Plan<Self::Prepared>> {
         let plan = self.tool.prepare(args, cx).await?;
         let ports = plan.accesses.iter().filter_map(|access| match access {
-            Access::Origin { origin } if (self.needs_server)(&plan.job) => loopback_port(origin),
+            Access::Origin { origin } if (self.needs_server)(&plan.prepared) => {
+                loopback_port(origin)
+            }
             _ => None,
         });
         let ports = ports.collect();
-        Ok(plan.map_job(|job| (job, ports)))
+        Ok(plan.map(|prepared| (prepared, ports)))
     }
 
-    async fn run(&self, (job, ports): Self::Job, cx: &RunContext) -> Result<Output> {
-        let remarks = serve(&self.services, &ports, cx).await?;
-        let outcome = self.tool.run(job, cx).await;
+    async fn run(&self, (prepared, ports): Self::Prepared, cx: &RunContext) -> Result<Output> {
+        let notes = serve(&self.services, &ports, cx).await?;
+        let outcome = self.tool.run(prepared, cx).await;
         self.services.accept_changes().await;
-        with_remarks(outcome, &remarks)
+        with_notes(outcome, &notes)
     }
 }
 
-/// Starts the service of one of `ports`, and restarts those that run old code. Gives what the model
-/// is to know of that. The call goes on whatever came of it.
+/// Starts the service that owns one of `ports`, and restarts services that run old code. Returns
+/// notes for the model. The call continues even if a start fails.
 pub(crate) async fn serve(
     services: &Services,
     ports: &[u16],
@@ -65,7 +69,7 @@ pub(crate) async fn serve(
         let refreshing = cx.cancelled().run_until_cancelled(services.refresh());
         return Ok(refreshing.await.ok_or(ToolError::Cancelled)?.lines());
     };
-    match start(services, &app, wanted, LONGEST_WAIT, cx).await {
+    match start(services, &app, wanted, MAX_START_WAIT, cx).await {
         Ok(report) => {
             let has_moved =
                 |url: &String| loopback_port(url).is_some_and(|it| !ports.contains(&it));
@@ -81,12 +85,13 @@ pub(crate) async fn serve(
     }
 }
 
-/// After `patience`, in which the person's answer does not count, the start goes on by itself.
+/// Starts a service. After `wait_limit`, not counting the time spent asking the user, the start
+/// continues in the background.
 pub(crate) async fn start(
     services: &Services,
     app: &App,
     wanted: &Service,
-    patience: Duration,
+    wait_limit: Duration,
     cx: &RunContext,
 ) -> Result<Report> {
     let is_up = services.url(wanted).is_some();
@@ -97,9 +102,9 @@ pub(crate) async fn start(
     if answer.is_ok() && !is_up {
         cx.ports().progress.output("Starting the project's services.\n");
     }
-    // After a no, what the person set or confirmed before still starts.
+    // After a refusal, commands that the user set or confirmed earlier still start.
     let starting = services.start(app, Wanted::Service(wanted), Freshness::IfChanged);
-    let waiting = cx.cancelled().run_until_cancelled(tokio::time::timeout(patience, starting));
+    let waiting = cx.cancelled().run_until_cancelled(tokio::time::timeout(wait_limit, starting));
     let report = waiting.await.ok_or(ToolError::Cancelled)?.unwrap_or_default();
     match answer {
         Err(refusal) if report.is_unconfirmed(wanted) => Err(refusal),
@@ -118,10 +123,10 @@ pub(crate) async fn confirm(
     services.ask(app, wanted, ask).await.map_err(ToolError::failed)?
 }
 
-pub(crate) fn with_remarks(outcome: Result<Output>, remarks: &[String]) -> Result<Output> {
-    let added = |text: String| format!("{}\n\n{}", text.trim_end(), remarks.join("\n\n"));
+pub(crate) fn with_notes(outcome: Result<Output>, notes: &[String]) -> Result<Output> {
+    let added = |text: String| format!("{}\n\n{}", text.trim_end(), notes.join("\n\n"));
     match outcome {
-        _ if remarks.is_empty() => outcome,
+        _ if notes.is_empty() => outcome,
         Ok(output) => Ok(Output { text: added(output.text), ..output }),
         Err(ToolError::Refused(_) | ToolError::Cancelled) => outcome,
         Err(error) => Err(ToolError::invalid(added(error.to_string()))),
@@ -145,7 +150,7 @@ impl ToolHook for ServerErrors {
         if event.phase == Phase::Completed {
             self.0.note_edits(event.written);
         }
-        if !["bash", "browser", "proof"].contains(&event.tool) {
+        if !event.tool.exercises_app {
             return None;
         }
         let errors = self.0.new_errors().await;

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use porthole_protocol::{Access, Effect, Label, Shortcut};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Effect, Label, NamedItem};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::listing;
+use crate::format::listing;
 
 /// A skill, or a convention guide.
 pub struct Guide {
-    pub listed: Shortcut,
+    pub listed: NamedItem,
     pub folder: PathBuf,
     pub body: String,
 }
@@ -28,7 +30,7 @@ pub struct Args {
 
 impl Skill {
     pub fn new(skills: Vec<Guide>) -> Self {
-        let listed: Vec<Shortcut> = skills.iter().map(|skill| skill.listed.clone()).collect();
+        let listed: Vec<NamedItem> = skills.iter().map(|skill| skill.listed.clone()).collect();
         let list = if listed.is_empty() { " none yet.".to_owned() } else { listing(&listed) };
         let description =
             format!("Load a skill's instructions before a task that it covers. Skills:{list}");
@@ -38,10 +40,16 @@ impl Skill {
 
 impl Tool for Skill {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
+
+    const SPEC: Spec<'static> = Spec::new("skill", "")
+        .always_loaded()
+        .kind(ToolKind::Guide)
+        .risk(ToolRisk::Internal)
+        .modes(Spec::ALL_MODES);
 
     fn spec(&self) -> Spec<'_> {
-        Spec { name: "skill", key: "skill", description: &self.description, deferred: false }
+        Spec { description: &self.description, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<String>> {
@@ -51,7 +59,7 @@ impl Tool for Skill {
             ToolError::invalid(format!("There is no skill {wanted:?}. {}", self.description))
         })?;
         let text = format!("{body}\n\n(Paths in this skill start at {}.)", folder.display());
-        let access = Access::Named { key: "skill".to_owned(), subject: listed.name.clone() };
+        let access = Self::SPEC.access(&listed.name);
         let label = Label::new("Loading the skill", "Loaded the skill", &listed.name);
         Ok(Plan::new(text, label).needs(access).overlapping())
     }

@@ -1,14 +1,14 @@
 //! Hands work to a subagent.
 
-use porthole_protocol::{Access, Label, Shortcut, View};
+use porthole_protocol::{Label, NamedItem, View};
 use porthole_tool::{
     InnerCall, Output, Plan, PrepareContext, Result, RunContext, Spec, SubagentTask, Tool,
-    ToolError,
+    ToolError, ToolKind, ToolRisk,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::wording::listing;
+use crate::format::listing;
 
 pub struct Task {
     names: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 impl Task {
-    pub fn new(subagents: &[Shortcut]) -> Self {
+    pub fn new(subagents: &[NamedItem]) -> Self {
         let description = format!(
             "Hand a task to a subagent with a context of its own, and get its final reply. Several \
              in one reply run side by side. Types:{}",
@@ -49,21 +49,29 @@ impl Task {
 
 impl Tool for Task {
     type Args = Args;
-    type Job = (String, Args);
+    type Prepared = (String, Args);
+
+    const SPEC: Spec<'static> = Spec::new("task", "")
+        .always_loaded()
+        .kind(ToolKind::Agent)
+        .risk(ToolRisk::Internal)
+        .not_for_subagents()
+        .aliases(&["sub_agent", "Agent"])
+        .claude_code_names(&["Agent"]);
 
     fn spec(&self) -> Spec<'_> {
-        Spec { name: "task", key: "task", description: &self.description, deferred: false }
+        Spec { description: &self.description, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<(String, Args)>> {
         let agent = self.find(args.subagent_type.as_deref().unwrap_or("general"))?;
         if args.background {
-            // The call that it makes is the one that is judged.
+            // The background call is the one that is judged.
             let label = Label::new("Starting", "Started in the background", &args.description);
             return Ok(Plan::new((agent, args), label).overlapping());
         }
         let label = Label::new("Delegating", "Delegated", &args.description);
-        let access = Access::Named { key: "task".to_owned(), subject: agent.clone() };
+        let access = Self::SPEC.access(&agent);
         let preview = View::Code { language: "markdown".to_owned(), code: args.prompt.clone() };
         Ok(Plan::new((agent, args), label).needs(access).preview(preview).overlapping())
     }
@@ -73,7 +81,7 @@ impl Tool for Task {
         if args.background {
             let waiting = Args { background: false, ..args };
             let arguments = serde_json::to_value(waiting).map_err(ToolError::failed)?;
-            calls.run_in_background(InnerCall { tool: "task".to_owned(), arguments })?;
+            calls.run_in_background(InnerCall { tool: Self::SPEC.name.to_owned(), arguments })?;
             return Ok(Output::text(
                 "It has started. Go on with other work, or end your reply to wait for its result.",
             ));

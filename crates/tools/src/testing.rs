@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_policy::{Grant, Policy, Setup, Verdict};
+use porthole_policy::{Caller, Grant, Policy, PolicyConfig, Verdict};
 use porthole_protocol::{
     Access, Action, Answer, Ask, BlobId, Effect, Image, Layer, Rule, RuleSource, Todo,
 };
 use porthole_tool::{
-    Calls, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
+    Calls, DenyRules, InnerCall, InnerResult, Limits, Output, PermissionCheck, Pictures, Ports,
     PrepareContext, Progress, Registered, Registry, Result, RunContext, SessionState, SubagentTask,
     ToolError, TurnContext, UserPrompter,
 };
@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 pub struct Project {
     pub root: PathBuf,
     pub workspace: Arc<LocalWorkspace>,
-    pub situation: TurnContext,
+    pub turn_context: TurnContext,
     pub session: Arc<Session>,
     pub cancel: CancellationToken,
     _scratch: TempDir,
@@ -34,8 +34,8 @@ pub struct Project {
 /// Stands in for the agent's side of the ports.
 #[derive(Default)]
 pub struct Session {
-    pub setup: Mutex<Setup>,
-    /// What the person says to any approval or question. With none, all are refused.
+    pub config: Mutex<PolicyConfig>,
+    /// What the user says to any approval or question. With none, all are refused.
     pub answer: Mutex<Option<Answer>>,
     pub live_output: Mutex<String>,
     pub pictures: Mutex<Vec<Vec<u8>>>,
@@ -56,17 +56,22 @@ impl Project {
             variables: Default::default(),
             sandbox: true,
         };
-        let setup = Setup { root: root.clone(), sandboxed: true, ..Setup::default() };
+        let config = PolicyConfig {
+            root: root.clone(),
+            project: root.clone(),
+            sandboxed: true,
+            ..PolicyConfig::default()
+        };
         Self {
             root,
             workspace: Arc::new(LocalWorkspace::open(options).unwrap()),
-            situation: TurnContext {
+            turn_context: TurnContext {
                 vision: true,
                 limits: Limits::FULL,
                 gate: None,
                 secret_variables: Vec::new(),
             },
-            session: Arc::new(Session { setup: setup.into(), ..Session::default() }),
+            session: Arc::new(Session { config: config.into(), ..Session::default() }),
             cancel: CancellationToken::new(),
             _scratch: scratch,
         }
@@ -99,21 +104,22 @@ impl Project {
             tighten_only: false,
         };
         let rule = Rule { key: key.to_owned(), pattern: pattern.to_owned(), action, source };
-        self.session.setup.lock().rules.push(rule);
+        self.session.config.lock().rules.push(rule);
     }
 
     /// As in a session, the plan's preview stays where the output has no view of its own.
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
         let mut registry = Registry::default();
         crate::register(&mut registry);
-        let cx = PrepareContext::new(
-            self.workspace.clone(),
-            self.situation.clone().into(),
-            self.ports(),
-        );
-        let plan = registry.find(tool).unwrap().prepare(arguments, &cx).await?;
-        let grant = self.session.judge(tool, &plan.accesses)?;
-        let output = plan.job.run(RunContext::new(cx, grant, self.cancel.clone())).await?;
+        self.call_tool(&registry.find(tool).unwrap(), arguments).await
+    }
+
+    pub async fn call_tool(&self, tool: &Registered, arguments: Value) -> Result<Output> {
+        let turn = Arc::new(self.turn_context.clone());
+        let cx = PrepareContext::new(self.workspace.clone(), turn, self.ports());
+        let plan = tool.prepare(arguments, &cx).await?;
+        let grant = self.session.judge(tool.spec().into(), &plan.accesses)?;
+        let output = plan.prepared.run(RunContext::new(cx, grant, self.cancel.clone())).await?;
         output.effects.iter().for_each(|effect| self.session.apply(effect));
         Ok(Output { view: output.view.or(plan.preview), ..output })
     }
@@ -142,10 +148,10 @@ impl Project {
 
 impl Session {
     fn policy(&self) -> Policy {
-        Policy::new(self.setup.lock().clone())
+        Policy::new(self.config.lock().clone())
     }
 
-    fn judge(&self, tool: &str, accesses: &[Access]) -> Result<Grant> {
+    fn judge(&self, tool: Caller<'_>, accesses: &[Access]) -> Result<Grant> {
         match self.policy().judge(tool, accesses, &HashMap::new()) {
             Verdict::Allow(grant) => Ok(grant),
             Verdict::Ask(ask) if *self.answer.lock() == Some(Answer::Allow) => Ok(ask.approve()),
@@ -166,7 +172,17 @@ impl Session {
 #[async_trait]
 impl PermissionCheck for Session {
     async fn require(&self, access: Access) -> Result<()> {
-        self.judge("read", &[access]).map(drop)
+        self.judge("read".into(), &[access]).map(drop)
+    }
+
+    fn deny_rules(&self) -> DenyRules {
+        let policy = self.policy();
+        Arc::new(move |access| {
+            match policy.judge("read", std::slice::from_ref(access), &HashMap::new()) {
+                Verdict::Deny(refusal) => Some(refusal.to_string()),
+                Verdict::Allow(_) | Verdict::Ask(_) => None,
+            }
+        })
     }
 
     fn may_show(&self, path: &Path) -> bool {
@@ -198,6 +214,10 @@ impl SessionState for Session {
 /// Calls that make calls need the real pipeline, so they are tested through the engine.
 #[async_trait]
 impl Calls for Session {
+    fn tools(&self) -> Vec<Arc<Registered>> {
+        Vec::new()
+    }
+
     async fn run(&self, _: Vec<InnerCall>) -> Result<Vec<InnerResult>> {
         Err(ToolError::Cancelled)
     }

@@ -1,7 +1,9 @@
-//! A place to reason between two calls, for models that cannot do so unasked.
+//! A place to reason between two calls, for models that cannot do so without asking.
 
 use porthole_protocol::{Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,12 +16,13 @@ pub struct Args {
 
 impl Tool for Think {
     type Args = Args;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Think a problem through before you act. It changes nothing.";
-        Spec { name: "think", key: "think", description, deferred: true }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("think", "Think a problem through before you act. It changes nothing.")
+            .kind(ToolKind::Think)
+            .risk(ToolRisk::Internal)
+            .modes(Spec::ALL_MODES);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<()>> {
         let preview = View::Code { language: "markdown".to_owned(), code: args.thought };

@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 
-use porthole_protocol::{Access, Effect, Label, Todo, TodoStatus, Tone, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Effect, Label, Todo, TodoStatus, Tone, View};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+    ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const KEY: &str = "todowrite";
 const MAX_TODOS: usize = 200;
 
 pub struct TodoWrite;
@@ -17,13 +19,17 @@ pub struct WriteArgs {
 
 impl Tool for TodoWrite {
     type Args = WriteArgs;
-    type Job = Vec<Todo>;
+    type Prepared = Vec<Todo>;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Set the whole todo list, which the user sees. Use it for work of \
-                           several steps, and update it as you go.";
-        Spec { name: "todowrite", key: KEY, description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "todowrite",
+        "Set the whole todo list, which the user sees. Use it for work of \
+         several steps, and update it as you go.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Plan)
+    .risk(ToolRisk::Internal)
+    .aliases(&["update_plan", "update_todos", "task_create", "task_update"]);
 
     async fn prepare(
         &self,
@@ -35,7 +41,8 @@ impl Tool for TodoWrite {
         }
         assign_ids(&mut todos);
         check(&todos).map_err(ToolError::invalid)?;
-        Ok(Plan::new(todos, Label::new("Updating", "Updated", "the plan")).needs(access()))
+        Ok(Plan::new(todos, Label::new("Updating", "Updated", "the plan"))
+            .needs(Self::SPEC.access("*")))
     }
 
     async fn run(&self, todos: Vec<Todo>, _: &RunContext) -> Result<Output> {
@@ -50,23 +57,24 @@ pub struct ReadArgs {}
 
 impl Tool for TodoRead {
     type Args = ReadArgs;
-    type Job = ();
+    type Prepared = ();
 
-    fn spec(&self) -> Spec<'_> {
-        Spec { name: "todoread", key: KEY, description: "Read the todo list.", deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new("todoread", "Read the todo list.")
+        .key("todowrite")
+        .kind(ToolKind::Plan)
+        .risk(ToolRisk::Internal)
+        .category(Category::Readonly)
+        .aliases(&["task_list", "task_get"]);
 
     async fn prepare(&self, _: ReadArgs, _: &PrepareContext) -> Result<Plan<()>> {
-        Ok(Plan::new((), Label::new("Reading", "Read", "the plan")).needs(access()).overlapping())
+        Ok(Plan::new((), Label::new("Reading", "Read", "the plan"))
+            .needs(Self::SPEC.access("*"))
+            .overlapping())
     }
 
     async fn run(&self, (): (), cx: &RunContext) -> Result<Output> {
         Ok(show(cx.ports().session.todos()))
     }
-}
-
-fn access() -> Access {
-    Access::Named { key: KEY.to_owned(), subject: "*".to_owned() }
 }
 
 /// A todo without an id gets its place in the list, or the next number that is free.
@@ -95,7 +103,7 @@ fn check(todos: &[Todo]) -> Result<(), String> {
             "blockedBy names {id}, which is not in the list. Send the whole list."
         ));
     }
-    // Whatever can never be started, however many others are finished first, waits in a circle.
+    // A todo that can never start, however many others finish first, is part of a cycle.
     let mut waiting = ids;
     let can_start = |todo: &Todo, waiting: &HashSet<&String>| {
         waiting.contains(&todo.id) && !todo.blocked_by.iter().any(|id| waiting.contains(id))

@@ -1,7 +1,9 @@
 //! Loads the tools that are listed by name only.
 
 use porthole_protocol::{Effect, Label};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,12 +19,14 @@ pub struct Args {
 
 impl Tool for ToolSearch {
     type Args = Args;
-    type Job = Vec<String>;
+    type Prepared = Vec<String>;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Load more tools, which you can then call.";
-        Spec { name: "tool_search", key: "tool_search", description, deferred: false }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("tool_search", "Load more tools, which you can then call.")
+            .always_loaded()
+            .risk(ToolRisk::Internal)
+            .modes(Spec::ALL_MODES)
+            .loads_tools();
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Vec<String>>> {
         let tools = cx.session().deferred_tools();
@@ -80,7 +84,7 @@ mod tests {
 
     #[test]
     fn finds_by_exact_name_or_by_the_best_keywords() {
-        let tool = |name, description| Spec { name, key: name, description, deferred: true };
+        let tool = Spec::new;
         let tools = [tool("list", "List a folder."), tool("job", "List or end Background jobs.")];
         assert_eq!(names(&search(&tools, "select:job, nothing")), ["job"]);
         assert_eq!(names(&search(&tools, "background job list")), ["job", "list"]);

@@ -1,12 +1,14 @@
 use std::path::Path;
 
 use porthole_protocol::Label;
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::change::{Change, Original};
-use crate::wording::counted;
+use crate::format::pluralize;
 
 pub struct Write;
 
@@ -19,13 +21,18 @@ pub struct Args {
 
 impl Tool for Write {
     type Args = Args;
-    type Job = Change;
+    type Prepared = Change;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Create a file, with any missing folders, or replace one that you have \
-                           read. To change a part, use edit.";
-        Spec { name: "write", key: "edit", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "write",
+        "Create a file, with any missing folders, or replace one that you have \
+         read. To change a part, use edit.",
+    )
+    .key("edit")
+    .always_loaded()
+    .kind(ToolKind::Edit)
+    .category(Category::Write)
+    .aliases(&["write_file", "file_write", "create", "create_file"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         if args.file_path.ends_with('/') {
@@ -49,7 +56,7 @@ pub fn plan(
     content: String,
     cx: &PrepareContext,
 ) -> Result<Plan<Change>> {
-    let (shown, lines) = (cx.display(path), counted(content.lines().count(), "line"));
+    let (shown, lines) = (cx.display(path), pluralize(content.lines().count(), "line"));
     let mut change = Change::default();
     let Some(original) = original else {
         change.say(format!("Created {shown} ({lines})."));

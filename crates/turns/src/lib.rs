@@ -15,6 +15,6 @@ pub use loops::attach_loop;
 use porthole_protocol::Failure;
 pub use providers::{ToolProvider, ToolProviders, ToolScope};
 pub use start::Turns;
-pub use toolbox::{Toolbox, subagents};
+pub use toolbox::{Toolbox, subagents, tool_specs};
 
 type Result<T> = std::result::Result<T, Failure>;

@@ -10,7 +10,7 @@ use porthole_models::ProjectModels;
 use porthole_project::LoadedProject;
 use porthole_protocol::{Effect, ErrorCode, Event, Failure, ModelRef, SessionId};
 use porthole_session::{StoredHistory, Timeline};
-use porthole_tool::Registry;
+use porthole_tool::{Registry, Tool};
 use porthole_tools::{Escalate, ModelSwap, Recall, Reviewer};
 use regex::RegexBuilder;
 
@@ -22,8 +22,8 @@ pub(crate) fn add_model_tools(models: &Arc<ProjectModels>, tools: &mut Registry,
     let is_among = |names: &[String]| {
         names.is_empty() || names.iter().any(|it| it.eq_ignore_ascii_case(&agent.name))
     };
-    for name in ["reviewer", "escalate", "model_swap"] {
-        tools.remove(name);
+    for spec in [Reviewer::SPEC, Escalate::SPEC, ModelSwap::SPEC] {
+        tools.remove(spec.name);
     }
     if let Some(model) = reviewer.model.clone().filter(|_| is_among(&reviewer.enabled_for)) {
         tools.add(Reviewer { model, consult: models.clone() });

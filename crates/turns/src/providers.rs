@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use porthole_config::Agent;
 use porthole_project::LoadedProject;
-use porthole_protocol::{Mode, SessionId};
+use porthole_protocol::SessionId;
 use porthole_tool::Registry;
 
 /// The turn that tools are being chosen for.
@@ -12,7 +12,6 @@ pub struct ToolScope<'a> {
     pub project: &'a LoadedProject,
     pub session: &'a SessionId,
     pub agent: &'a Agent,
-    pub mode: Mode,
     /// The model takes images.
     pub vision: bool,
 }

@@ -12,9 +12,9 @@ use porthole_proofs::ProofTool;
 use porthole_protocol::{LoopStep, Mode, Preset, SessionId, TurnOptions};
 use porthole_services::Services;
 use porthole_session::{Budget, TurnState};
-use porthole_tool::Registry;
+use porthole_tool::{Registry, Tool};
 use porthole_toolrun::ToolSetup;
-use porthole_tools::{Bash, InLoop, LoopDone, LoopNext, PlanEnter, ServerErrors, WithServices};
+use porthole_tools::{Bash, LoopDone, LoopNext, LoopState, PlanEnter, ServerErrors, WithServices};
 use porthole_worktrees::WorktreeTool;
 
 use crate::Result;
@@ -30,21 +30,6 @@ const PLAN_PROMPT: &str = "This is plan mode: you change nothing, and only read-
     Study the code, and ask about what only the user can decide. Write the plan to a Markdown file \
     in .porthole/plans/, with a numbered list under `## Steps`. Give each step the files that it \
     touches and how to check it. Then call plan_exit.";
-const CHAT_TOOLS: &[&str] = &[
-    "escalate",
-    "model_swap",
-    "package_docs",
-    "package_info",
-    "question",
-    "recall",
-    "reviewer",
-    "skill",
-    "think",
-    "tool_search",
-    "voice_update",
-    "webfetch",
-    "websearch",
-];
 
 pub struct TurnSetup {
     pub(crate) request: Box<TurnRequest>,
@@ -108,10 +93,10 @@ impl TurnRequest {
         hooks.push(Arc::new(ServerErrors(services)));
         add_model_tools(&models, &mut tools, agent);
         tools.add(recall(project, session));
-        let scope =
-            ToolScope { project, session, agent, mode: state.mode, vision: model.info().vision };
+        let scope = ToolScope { project, session, agent, vision: model.info().vision };
         self.add_feature_tools(&scope, may_change, &mut tools);
         self.add_state_tools(&mut tools);
+        tools.restrict_to_mode(state.mode);
 
         let (chosen, agents) = (options.variant.as_deref(), agent.variant.as_deref());
         let reasoning = variant_reasoning(&settings.config, &model.info().id, chosen, agents)?;
@@ -123,7 +108,7 @@ impl TurnRequest {
             location: workspace.location(),
             gate: gate.as_deref(),
             stack: &workspace.survey().await.stack,
-            services: app.briefing().filter(|_| may_change),
+            services: app.prompt_section().filter(|_| may_change),
             role: role.as_deref(),
             instructions: instructions
                 .map(|file| (file.path.as_path(), file.text.as_str()))
@@ -146,7 +131,7 @@ impl TurnRequest {
             system_prompt: system_prompt.render(),
             temperature: agent.temperature,
             top_p: agent.top_p,
-            implied_call: goes_on_by_itself.then(|| LoopNext::NAME.to_owned()),
+            implied_call: goes_on_by_itself.then(|| LoopNext::SPEC.name.to_owned()),
         };
         let tools = ToolSetup {
             tools: Arc::new(tools),
@@ -209,17 +194,12 @@ impl TurnRequest {
 
     fn add_state_tools(&self, tools: &mut Registry) {
         let Self { project, state, .. } = self;
-        match state.mode {
-            Mode::Chat => tools.keep_only(CHAT_TOOLS),
-            // `plan_exit` can make cards, so the board provides it.
-            Mode::Plan => {}
-            Mode::Edit => tools.add(PlanEnter),
-        }
+        tools.add(PlanEnter);
         if let Some(run) = state.run.clone() {
             let loops = &project.settings.config.loops;
             let (max_step_repeats, max_transitions) =
                 (loops.max_step_repeats, loops.max_transitions);
-            let in_loop = InLoop { run, max_step_repeats, max_transitions };
+            let in_loop = LoopState { run, max_step_repeats, max_transitions };
             tools.add(LoopNext(in_loop.clone()));
             tools.add(LoopDone(in_loop));
         }

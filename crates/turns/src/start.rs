@@ -31,7 +31,7 @@ pub struct Turns {
     pub(crate) worktrees: Worktrees,
     pub(crate) providers: Weak<ToolProviders>,
     /// The built-in tools that depend on no setting.
-    pub built_in: Registry,
+    pub(crate) built_in: Registry,
 }
 
 impl Turns {

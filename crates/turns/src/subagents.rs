@@ -15,10 +15,6 @@ use crate::long_sessions::{add_model_tools, recall};
 use crate::start::Turns;
 use crate::turn::Turn;
 
-/// The tools that steer the parent's turn.
-const PARENTS_OWN: [&str; 8] =
-    ["check", "loop_done", "loop_next", "plan_enter", "plan_exit", "proof", "task", "worktree"];
-
 pub(crate) struct ProjectSubagents {
     pub turns: Turns,
     pub project: LoadedProject,
@@ -53,8 +49,7 @@ impl Subagents for ProjectSubagents {
         let mut setup = turns.set_up(project, parent.session.id(), &options, model).await?;
         let id = turns.sessions.store.create_child(parent.session.id(), &task.title).await?;
 
-        let mut tools = parent.setup.tools.as_ref().clone();
-        PARENTS_OWN.iter().for_each(|name| tools.remove(name));
+        let mut tools = parent.setup.tools.for_subagent();
         tools.add(recall(project, &id));
         add_model_tools(&setup.agent_loop.models, &mut tools, agent);
         setup.tools = ToolSetup {

@@ -3,15 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use porthole_browser::BrowserTool;
 use porthole_config::{AgentMode, Definition, SearchConfig, Settings};
 use porthole_lsp::{Lsp, NewErrors};
 use porthole_project::{LanguageServers, LoadedProject, mcp_servers};
-use porthole_protocol::Shortcut;
+use porthole_proofs::ProofTool;
+use porthole_protocol::NamedItem;
 use porthole_script::{Recommend, Script};
-use porthole_tool::{Registry, ToolHook};
+use porthole_tool::{Registry, Spec, Tool, ToolHook};
 use porthole_tools::{
     Delegate, FolderInstructions, Guide, HotReloadLag, PullConventions, Skill, Task, TfDesign,
 };
+use porthole_worktrees::WorktreeTool;
 
 use crate::plugins;
 use crate::plugins::Plugins;
@@ -69,18 +72,30 @@ impl Toolbox {
     }
 }
 
+/// The specs of the built-in tools that this crate adds to turns.
+pub fn tool_specs() -> Vec<Spec<'static>> {
+    [
+        porthole_tools::SPECS,
+        porthole_web::SPECS,
+        porthole_script::SPECS,
+        porthole_lsp::SPECS,
+        &[BrowserTool::SPEC, ProofTool::SPEC, WorktreeTool::SPEC],
+    ]
+    .concat()
+}
+
 /// The agents that `task` can start. A hidden one is kept only from the person's suggestions.
-pub fn subagents(settings: &Settings) -> Vec<Shortcut> {
+pub fn subagents(settings: &Settings) -> Vec<NamedItem> {
     let agents = settings.agents.iter().filter(|agent| agent.mode != AgentMode::Primary);
     agents
-        .map(|it| Shortcut { name: it.name.clone(), description: it.description.clone() })
+        .map(|it| NamedItem { name: it.name.clone(), description: it.description.clone() })
         .collect()
 }
 
 fn guide(definition: &Definition) -> Guide {
     let Definition { name, description, path, body } = definition.clone();
     let folder = path.parent().map(Path::to_owned).unwrap_or_default();
-    Guide { listed: Shortcut { name, description }, folder, body }
+    Guide { listed: NamedItem { name, description }, folder, body }
 }
 
 fn installed_agents(settings: &Settings) -> Vec<(String, Vec<String>)> {

@@ -11,8 +11,8 @@ use rodio::{ChannelCount, SampleRate};
 
 use crate::{Result, VoiceError};
 
-/// What Whisper and the speech detector take.
-pub const HEARING_RATE: SampleRate = NonZero::new(16_000).unwrap();
+/// The sample rate that Whisper and the speech detector take.
+pub const INPUT_RATE: SampleRate = NonZero::new(16_000).unwrap();
 pub const MONO: ChannelCount = NonZero::<u16>::MIN;
 pub const FRAME_SAMPLES: usize = 256;
 pub const FRAME_MS: i64 = 16;
@@ -51,7 +51,7 @@ impl Clip {
     }
 }
 
-/// Mixes interleaved channels into one, at the rate for hearing.
+/// Mixes interleaved channels into one, at the recognition sample rate.
 pub fn frames(
     mut interleaved: impl Iterator<Item = f32>,
     channels: ChannelCount,
@@ -62,7 +62,7 @@ pub fn frames(
         let mean = sum / f32::from(channels.get());
         Some(if mean.is_finite() { mean.clamp(-1.0, 1.0) } else { 0.0 })
     });
-    let mut resampled = SampleRateConverter::new(mixed, rate, HEARING_RATE, MONO);
+    let mut resampled = SampleRateConverter::new(mixed, rate, INPUT_RATE, MONO);
     std::iter::from_fn(move || {
         let mut frame = [0.0; FRAME_SAMPLES];
         for sample in &mut frame {

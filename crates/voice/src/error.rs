@@ -61,7 +61,7 @@ pub(crate) fn model_failed(cause: impl Display) -> VoiceError {
 }
 
 pub(crate) fn broken_model<E: Display>(path: &Path) -> impl Fn(E) -> VoiceError {
-    // In the cache it is a link, and deleting that would leave the file.
+    // The cached file is a symlink, and deleting that would leave the file.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     move |cause| VoiceError::BrokenModel { path: path.clone(), cause: cause.to_string() }
 }

@@ -8,7 +8,7 @@ pub const DECLARATION: &str =
     r"^\s*(export |pub |default |async )*(fn|function|def|func|class|struct|enum|trait|interface) ";
 
 /// Whisper reads all of it before each phrase, which takes time.
-const MAX_LETTERS: usize = 240;
+const MAX_CHARS: usize = 240;
 const NAME_LENGTHS: std::ops::RangeInclusive<usize> = 4..=28;
 
 /// `declarations` holds each line that matches [`DECLARATION`], with its file.
@@ -26,7 +26,7 @@ pub fn project_names<'a>(declarations: impl Iterator<Item = (&'a Path, &'a str)>
     let mut letters = 0;
     let fitting = ranked.iter().map(|same| same[0]).take_while(|name| {
         letters += name.len() + 2;
-        letters <= MAX_LETTERS
+        letters <= MAX_CHARS
     });
     let list = fitting.collect::<Vec<_>>().join(", ");
     // Whisper goes on in the manner of what it is given, so this has to be a finished sentence.

@@ -18,13 +18,13 @@ const PAUSE: usize = frames_in(560);
 /// Whisper takes 30 s at most, so a long phrase ends at a breath, and at last anywhere.
 const BREATH: usize = frames_in(130);
 const LONG_PHRASE: usize = frames_in(15_000);
-const LONGEST_PHRASE: usize = frames_in(27_000);
-/// Less is a click or a knock.
-const LEAST_SPEECH: usize = frames_in(130);
+const MAX_PHRASE: usize = frames_in(27_000);
+/// Anything shorter is a click or a knock.
+const MIN_SPEECH: usize = frames_in(130);
 const VOICE_SCORE: f32 = 0.5;
 /// Syllables make speech at least this much louder at its peaks than between them. The detector
 /// alone takes a hum or a hiss for a voice.
-const LEAST_SWING: f32 = 2.0;
+const MIN_SWING: f32 = 2.0;
 
 #[derive(Clone, Default)]
 pub struct Phrase {
@@ -48,12 +48,12 @@ impl Phrase {
     }
 
     fn is_speech(&self) -> bool {
-        if self.voiced.len() < LEAST_SPEECH {
+        if self.voiced.len() < MIN_SPEECH {
             return false;
         }
         let mut levels: Vec<f32> = self.voiced.iter().map(|&(_, level)| level).collect();
         levels.sort_by(f32::total_cmp);
-        levels[levels.len() * 9 / 10] > LEAST_SWING * levels[levels.len() / 5]
+        levels[levels.len() * 9 / 10] > MIN_SWING * levels[levels.len() / 5]
     }
 }
 
@@ -103,11 +103,7 @@ impl Phrases {
         }
         self.open_frames += 1;
         let pause = if self.open_frames < LONG_PHRASE { PAUSE } else { BREATH };
-        if self.quiet_frames >= pause || self.open_frames >= LONGEST_PHRASE {
-            self.cut()
-        } else {
-            None
-        }
+        if self.quiet_frames >= pause || self.open_frames >= MAX_PHRASE { self.cut() } else { None }
     }
 
     /// Ends the phrase that is being said, if one is.

@@ -1,17 +1,17 @@
-//! What of a reply is read aloud: its prose, in pieces short enough to begin at once.
+//! The part of a reply that is read aloud: its prose, in pieces short enough to begin at once.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// A clause of this length is spoken while the rest of its sentence is still being made.
 const LONG_CLAUSE: usize = 30;
-const LONGEST_PIECE: usize = 120;
+const MAX_PIECE: usize = 120;
 /// Nothing plays while the first piece is made, so it also ends before one of these words.
 const JOINING_WORDS: [&str; 16] = [
     "after", "and", "because", "before", "but", "for", "from", "in", "on", "so", "that", "to",
     "when", "where", "which", "with",
 ];
-const LONGEST_FIRST_PIECE: usize = 55;
-const LONGEST_WORD: usize = 40;
+const MAX_FIRST_PIECE: usize = 55;
+const MAX_WORD: usize = 40;
 const ABBREVIATIONS: [&str; 7] = ["e.g.", "i.e.", "vs.", "cf.", "Dr.", "Mr.", "Ms."];
 
 /// Where the text may still grow, its last piece is left out.
@@ -39,7 +39,7 @@ fn prose_of(markdown: &str) -> String {
             Event::End(TagEnd::CodeBlock | TagEnd::Table | TagEnd::Image) => skipped_depth -= 1,
             _ if skipped_depth > 0 => {}
             Event::Text(text) => prose += &text,
-            Event::Code(code) if code.len() <= LONGEST_WORD => prose += &code,
+            Event::Code(code) if code.len() <= MAX_WORD => prose += &code,
             Event::Code(_) => prose += "this code",
             Event::SoftBreak | Event::HardBreak => prose.push(' '),
             Event::Start(Tag::Item | Tag::Paragraph | Tag::Heading { .. }) => prose.push('\n'),
@@ -72,15 +72,14 @@ fn add_pieces(block: &str, pieces: &mut Vec<String>) {
 /// A last word may still be growing, and would sound lost on its own.
 fn ends_first_piece(rest: &[String], length: usize) -> bool {
     let [next, _, ..] = rest else { return false };
-    length >= LONGEST_FIRST_PIECE
-        || (length >= LONG_CLAUSE && JOINING_WORDS.contains(&next.as_str()))
+    length >= MAX_FIRST_PIECE || (length >= LONG_CLAUSE && JOINING_WORDS.contains(&next.as_str()))
 }
 
 fn ends_piece(word: &str, length: usize) -> bool {
     let bare = word.trim_end_matches(['"', '”', '\'', ')']);
     let ends_sentence = bare.ends_with(['.', '!', '?']) && !ABBREVIATIONS.contains(&word);
     let ends_clause = bare.ends_with([',', ';', ':']);
-    ends_sentence || (ends_clause && length >= LONG_CLAUSE) || length >= LONGEST_PIECE
+    ends_sentence || (ends_clause && length >= LONG_CLAUSE) || length >= MAX_PIECE
 }
 
 /// Nobody wants to hear a URL, a whole path or a hash. Marks of Markdown that are not closed yet
@@ -90,12 +89,12 @@ fn as_spoken(word: &str) -> String {
     let is_path = stem.contains('/') && stem.contains('.');
     let spoken = match stem.rsplit('/').next() {
         _ if stem.contains("://") => "a link",
-        Some(name) if is_path && name.len() <= LONGEST_WORD => name,
-        _ if stem.is_ascii() && stem.len() > LONGEST_WORD => "a long name",
+        Some(name) if is_path && name.len() <= MAX_WORD => name,
+        _ if stem.is_ascii() && stem.len() > MAX_WORD => "a long name",
         _ => stem,
     };
     let kept = spoken.chars().filter(|letter| !matches!(letter, '*' | '`' | '[' | ']'));
-    let kept = kept.take(LONGEST_PIECE).chain(word[stem.len()..].chars().take(1));
+    let kept = kept.take(MAX_PIECE).chain(word[stem.len()..].chars().take(1));
     kept.map(|letter| if letter == '_' { ' ' } else { letter }).collect()
 }
 

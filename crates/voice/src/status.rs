@@ -50,7 +50,7 @@ impl Status {
     }
 
     pub fn publish(&self, update: VoiceUpdate) {
-        // It fails only when nobody watches.
+        // Sending fails only when nobody watches.
         _ = self.updates.send(update);
     }
 

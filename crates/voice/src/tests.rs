@@ -13,11 +13,11 @@ use porthole_config::{VoiceConfig, VoiceEndpoint};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::audio::{HEARING_RATE, read_wav};
+use crate::audio::{INPUT_RATE, read_wav};
 use crate::phrases::Phrases;
 use crate::{Speech, Voice, VoiceError};
 
-const RATE: u32 = HEARING_RATE.get();
+const RATE: u32 = INPUT_RATE.get();
 const PLAIN: WavSpec = WavSpec {
     channels: 1,
     sample_rate: RATE,

@@ -1,11 +1,13 @@
 use porthole_protocol::Label;
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Voice;
 
-const MAX_LETTERS: usize = 300;
+const MAX_CHARS: usize = 300;
 
 /// Offered only in voice mode, so its description also tells the model how to answer there.
 pub struct VoiceUpdateTool(pub Voice);
@@ -17,22 +19,21 @@ pub struct Args {
 
 impl Tool for VoiceUpdateTool {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        Spec {
-            name: "voice_update",
-            key: "voice_update",
-            description: "Say one short line aloud during long work. The user is in voice mode: \
-                prompts are transcribed speech and may hold misheard words, and the start of each \
-                reply is read aloud, so lead with the answer in a plain sentence or two.",
-            deferred: false,
-        }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "voice_update",
+        "Say one short line aloud during long work. The user is in voice mode: \
+         prompts are transcribed speech and may hold misheard words, and the start of each \
+         reply is read aloud, so lead with the answer in a plain sentence or two.",
+    )
+    .always_loaded()
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES);
 
     async fn prepare(&self, Args { text }: Args, _: &PrepareContext) -> Result<Plan<String>> {
-        if text.trim().is_empty() || text.chars().count() > MAX_LETTERS {
-            return Err(ToolError::invalid(format!("Give a line of 1 to {MAX_LETTERS} letters.")));
+        if text.trim().is_empty() || text.chars().count() > MAX_CHARS {
+            return Err(ToolError::invalid(format!("Give a line of 1 to {MAX_CHARS} letters.")));
         }
         let label = Label::new("Saying", "Said", &text);
         Ok(Plan::new(text, label).overlapping())

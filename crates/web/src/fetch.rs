@@ -3,7 +3,9 @@
 use std::net::IpAddr;
 
 use porthole_protocol::{Access, Label};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
@@ -27,13 +29,16 @@ pub struct Args {
 
 impl Tool for WebFetch {
     type Args = Args;
-    type Job = (Url, Format);
+    type Prepared = (Url, Format);
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Get the text of a public web page. Use the browser for local pages, \
-            and for those that need scripts.";
-        Spec { name: "webfetch", key: "webfetch", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "webfetch",
+        "Get the text of a public web page. Use the browser for local pages, \
+         and for those that need scripts.",
+    )
+    .always_loaded()
+    .modes(Spec::ALL_MODES)
+    .category(Category::Network);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<(Url, Format)>> {
         let url = web_url(args.url.trim())?;
@@ -54,21 +59,21 @@ impl Tool for WebFetch {
 /// Each redirect is checked as the first address was, and `consent` is asked of each new origin.
 pub(crate) async fn fetch<Consenting: Future<Output = Result<()>>>(
     mut url: Url,
-    is_open: fn(IpAddr) -> bool,
+    is_allowed: fn(IpAddr) -> bool,
     consent: impl Fn(Access) -> Consenting,
 ) -> Result<(Url, Body)> {
     let too_slow = |_| WebError::TooSlow(TIMEOUT.as_secs());
     let mut deadline = Instant::now() + TIMEOUT;
     for _ in 0..=MAX_REDIRECTS {
         let response =
-            timeout_at(deadline, http::get_checked(&url, is_open)).await.map_err(too_slow)??;
+            timeout_at(deadline, http::get_checked(&url, is_allowed)).await.map_err(too_slow)??;
         let Some(next) = http::redirect_of(&url, &response) else {
             let body = timeout_at(deadline, http::read(&url, response, MAX_BYTES)).await;
             return Ok((url, body.map_err(too_slow)??));
         };
         let next = web_url(next.as_str())?;
         if next.origin() != url.origin() {
-            // The person's time does not count.
+            // The user's time does not count.
             let asked = Instant::now();
             consent(access_to(&next)).await?;
             deadline += asked.elapsed();
@@ -95,5 +100,5 @@ fn web_url(text: &str) -> std::result::Result<Url, WebError> {
 }
 
 fn access_to(url: &Url) -> Access {
-    Access::Named { key: "webfetch".to_owned(), subject: url.origin().ascii_serialization() }
+    WebFetch::SPEC.access(url.origin().ascii_serialization())
 }

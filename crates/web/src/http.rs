@@ -19,15 +19,15 @@ pub const MAX_REDIRECTS: usize = 5;
 const MAX_SERVICE_BYTES: usize = 30_000_000;
 
 pub struct Body {
-    /// In lower case, without its parameters.
+    /// The media type in lower case, without its parameters.
     pub media_type: String,
     pub text: String,
     pub is_cut: bool,
 }
 
-/// Asks a host whose every address passes `is_open`, and connects to those very addresses, so that
+/// Asks a host whose every address passes `is_allowed`, and connects to those very addresses, so that
 /// a second lookup cannot give another. It follows no redirect.
-pub async fn get_checked(url: &Url, is_open: fn(IpAddr) -> bool) -> Result<Response, WebError> {
+pub async fn get_checked(url: &Url, is_allowed: fn(IpAddr) -> bool) -> Result<Response, WebError> {
     let port = url.port_or_known_default().unwrap_or_default();
     let addresses: Vec<SocketAddr> = match url.host() {
         Some(Host::Ipv4(address)) => vec![(address, port).into()],
@@ -38,7 +38,7 @@ pub async fn get_checked(url: &Url, is_open: fn(IpAddr) -> bool) -> Result<Respo
         }
         None => return Err(WebError::BadUrl(url.to_string())),
     };
-    if !addresses.iter().all(|address| is_open(address.ip())) {
+    if !addresses.iter().all(|address| is_allowed(address.ip())) {
         return Err(WebError::NotPublic(host_of(url)));
     }
     let pinned = porthole_llm::client_builder(url).resolve_to_addrs(&host_of(url), &addresses);
@@ -46,8 +46,8 @@ pub async fn get_checked(url: &Url, is_open: fn(IpAddr) -> bool) -> Result<Respo
     send(url, client(pinned, url)?.get(url.clone()).header("accept", accepted)).await
 }
 
-/// For a host that Porthole or the user named, and no model did.
-pub async fn ask_service(
+/// Sends a request to a host that Porthole or the user chose, never the model.
+pub async fn request_service(
     url: &Url,
     shape: impl FnOnce(reqwest::Client, Url) -> RequestBuilder,
 ) -> Result<Body, WebError> {
@@ -74,9 +74,9 @@ pub fn redirect_of(url: &Url, response: &Response) -> Option<Url> {
 
 /// A file that a service named. It may lie on that service's own host, or on a public one.
 pub async fn download(url: &Url, service: &Url) -> Result<Vec<u8>, WebError> {
-    let is_open = if url.origin() == service.origin() { |_| true } else { is_public };
+    let is_allowed = if url.origin() == service.origin() { |_| true } else { is_public };
     let downloading = async {
-        let response = get_checked(url, is_open).await?;
+        let response = get_checked(url, is_allowed).await?;
         check_status(url, &response)?;
         read_bytes(url, response, MAX_SERVICE_BYTES).await
     };
@@ -91,7 +91,7 @@ fn check_status(url: &Url, response: &Response) -> Result<(), WebError> {
     Err(WebError::Status { host: host_of(url), status: response.status() })
 }
 
-/// It stops a little past the limit.
+/// Reads the body, and stops shortly after `limit` bytes.
 async fn read_bytes(url: &Url, mut response: Response, limit: usize) -> Result<Vec<u8>, WebError> {
     let mut bytes = Vec::new();
     while bytes.len() <= limit

@@ -16,24 +16,24 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::error::WebError;
-use crate::http::{ask_service, download, json_of};
+use crate::http::{download, json_of, request_service};
 use crate::toothfairy::{ToothFairy, plain_name};
 
 const FOLDER: &str = "images";
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
-pub enum Painter {
+pub enum ImageProvider {
     ToothFairy { workspace: ToothFairy, model: String },
     OpenAi { base_url: String, key: Option<String>, model: String },
 }
 
 /// Finding a key can open the keyring, so that waits until a picture is wanted.
 #[async_trait]
-pub trait FindPainter: Send + Sync {
-    async fn find(&self) -> Result<Painter>;
+pub trait FindImageProvider: Send + Sync {
+    async fn find(&self) -> Result<ImageProvider>;
 }
 
-pub struct ImageGeneration(pub Arc<dyn FindPainter>);
+pub struct ImageGeneration(pub Arc<dyn FindImageProvider>);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
@@ -44,33 +44,33 @@ pub struct Args {
 
 impl Tool for ImageGeneration {
     type Args = Args;
-    type Job = (String, PathBuf);
+    type Prepared = (String, PathBuf);
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Have a model draw a picture, and save it as a PNG in images/.";
-        Spec { name: "image_generation", key: "image_generation", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "image_generation",
+        "Have a model draw a picture, and save it as a PNG in images/.",
+    );
 
     async fn prepare(
         &self,
         Args { prompt, name }: Args,
         cx: &PrepareContext,
-    ) -> Result<Plan<Self::Job>> {
+    ) -> Result<Plan<Self::Prepared>> {
         if prompt.trim().is_empty() {
             return Err(ToolError::invalid("Say in the prompt what to draw."));
         }
         let path = free_path(name.as_deref().unwrap_or(&prompt), cx).await?;
         let label = Label::new("Drawing", "Drew", cx.display(&path));
         let preview = View::Code { language: "text".to_owned(), code: prompt.clone() };
-        let service = Access::Named { key: "image_generation".to_owned(), subject: String::new() };
+        let service = Self::SPEC.access("");
         let write = Access::Write { path: path.clone() };
         Ok(Plan::new((prompt, path), label).needs(service).needs(write).preview(preview))
     }
 
-    async fn run(&self, (prompt, path): Self::Job, cx: &RunContext) -> Result<Output> {
-        let painter = self.0.find().await?;
-        let painting = cx.cancelled().run_until_cancelled(painter.paint(&prompt));
-        let bytes = painting.await.ok_or(ToolError::Cancelled)??;
+    async fn run(&self, (prompt, path): Self::Prepared, cx: &RunContext) -> Result<Output> {
+        let provider = self.0.find().await?;
+        let generating = cx.cancelled().run_until_cancelled(provider.generate(&prompt));
+        let bytes = generating.await.ok_or(ToolError::Cancelled)??;
         let png = cx.cancelled().run_until_cancelled(porthole_decode::to_png(bytes)).await;
         let png = png.ok_or(ToolError::Cancelled)?;
         let png = png.map_err(|error| WebError::NoPicture(error.to_string()))?;
@@ -83,8 +83,8 @@ impl Tool for ImageGeneration {
     }
 }
 
-impl Painter {
-    async fn paint(&self, prompt: &str) -> std::result::Result<Vec<u8>, WebError> {
+impl ImageProvider {
+    async fn generate(&self, prompt: &str) -> std::result::Result<Vec<u8>, WebError> {
         let (url, header, body) = match self {
             Self::ToothFairy { workspace, model } => {
                 let id = &workspace.workspace;
@@ -100,10 +100,10 @@ impl Painter {
             }
         };
         let shape = |client: reqwest::Client, url| {
-            let request = client.post(url).timeout(PATIENCE).json(&body);
+            let request = client.post(url).timeout(TIMEOUT).json(&body);
             header.into_iter().fold(request, |request, (name, value)| request.header(name, value))
         };
-        picture_in(&json_of(&url, &ask_service(&url, shape).await?)?, &url).await
+        picture_in(&json_of(&url, &request_service(&url, shape).await?)?, &url).await
     }
 }
 

@@ -13,16 +13,25 @@ mod search;
 mod tests;
 pub mod toothfairy;
 
-use porthole_tool::Registry;
+use porthole_tool::{Registry, Spec, Tool};
 
-pub use images::{FindPainter, ImageGeneration, Painter};
+pub use images::{FindImageProvider, ImageGeneration, ImageProvider};
 pub use search::SearchEngine;
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[
+    fetch::WebFetch::SPEC,
+    search::WebSearch::SPEC,
+    packages::PackageInfo::SPEC,
+    packages::PackageDocs::SPEC,
+    ImageGeneration::SPEC,
+];
 
 pub fn register(registry: &mut Registry, engine: SearchEngine) {
     registry.add(fetch::WebFetch);
     registry.add(search::WebSearch(engine));
-    registry.add(packages::Package::Info);
-    registry.add(packages::Package::Docs);
+    registry.add(packages::PackageInfo);
+    registry.add(packages::PackageDocs);
 }
 
 /// Marks text that strangers wrote, in such a way that it cannot end its own mark.

@@ -1,7 +1,9 @@
 //! `package_info` and `package_docs`, from npm, crates.io and PyPI.
 
-use porthole_protocol::{Access, Label};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::Label;
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use reqwest::StatusCode;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,8 +14,12 @@ use crate::error::WebError;
 use crate::readable::{self, Format};
 use crate::{http, untrusted};
 
+pub struct PackageInfo;
+
+pub struct PackageDocs;
+
 #[derive(Clone, Copy)]
-pub enum Package {
+pub enum Lookup {
     Info,
     Docs,
 }
@@ -59,34 +65,55 @@ impl Registry {
     }
 }
 
-impl Tool for Package {
+impl Tool for PackageInfo {
     type Args = Args;
-    type Job = Args;
+    type Prepared = Args;
 
-    fn spec(&self) -> Spec<'_> {
-        let (name, description) = match self {
-            Self::Info => {
-                ("package_info", "Get a package's latest version, licence and dependencies.")
-            }
-            Self::Docs => ("package_docs", "Get the README of a package's latest version."),
-        };
-        Spec { name, key: name, description, deferred: true }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("package_info", "Get a package's latest version, licence and dependencies.")
+            .modes(Spec::ALL_MODES)
+            .category(Category::Network);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
-        let label = Label::new("Looking up", "Looked up", &args.name);
-        let (key, subject) = (self.spec().key.to_owned(), args.registry.host().to_owned());
-        Ok(Plan::new(args, label).needs(Access::Named { key, subject }).overlapping())
+        Ok(plan(Self::SPEC, args))
     }
 
     async fn run(&self, args: Args, cx: &RunContext) -> Result<Output> {
+        Lookup::Info.run(args, cx).await
+    }
+}
+
+impl Tool for PackageDocs {
+    type Args = Args;
+    type Prepared = Args;
+
+    const SPEC: Spec<'static> =
+        Spec::new("package_docs", "Get the README of a package's latest version.")
+            .modes(Spec::ALL_MODES)
+            .category(Category::Network);
+
+    async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
+        Ok(plan(Self::SPEC, args))
+    }
+
+    async fn run(&self, args: Args, cx: &RunContext) -> Result<Output> {
+        Lookup::Docs.run(args, cx).await
+    }
+}
+
+fn plan(spec: Spec<'_>, args: Args) -> Plan<Args> {
+    let label = Label::new("Looking up", "Looked up", &args.name);
+    let access = spec.access(args.registry.host());
+    Plan::new(args, label).needs(access).overlapping()
+}
+
+impl Lookup {
+    async fn run(self, args: Args, cx: &RunContext) -> Result<Output> {
         let host = args.registry.host();
         let found = cx.cancelled().run_until_cancelled(self.look_up(host, &args)).await;
         Ok(Output::text(untrusted(host, &found.ok_or(ToolError::Cancelled)??)))
     }
-}
 
-impl Package {
     pub(crate) async fn look_up(self, host: &str, args: &Args) -> Result<String, WebError> {
         let (name, registry) = (args.name.trim(), args.registry);
         let path: &[&str] = match (registry, self) {

@@ -1,4 +1,4 @@
-//! A page's own words, without its menus, styles and scripts.
+//! A page's readable text, without its menus, styles and scripts.
 
 use dom_query::Document;
 use dom_smoothie::Readability;
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-const NOT_WORDS: &str = "script, style, template, svg, head";
+const NON_CONTENT: &str = "script, style, template, svg, head";
 /// Finding the article and writing Markdown both recurse, and no real page comes near this.
 const MAX_DEPTH: usize = 200;
 
@@ -26,11 +26,11 @@ pub fn convert(html: &str, url: &Url, format: Format) -> String {
     let whole = Document::from(html);
     let title = whole.select("head > title").text().trim().to_owned();
     if is_too_deep(&whole) {
-        whole.select(NOT_WORDS).remove();
+        whole.select(NON_CONTENT).remove();
         return whole.text().to_string();
     }
     let page = article(html, url).unwrap_or(whole);
-    page.select(NOT_WORDS).remove();
+    page.select(NON_CONTENT).remove();
     let text = match format {
         Format::Markdown => page.md(None),
         _ => page.formatted_text(),
@@ -38,7 +38,7 @@ pub fn convert(html: &str, url: &Url, format: Format) -> String {
     if title.is_empty() { text.to_string() } else { format!("# {title}\n\n{text}") }
 }
 
-/// An index or a reference page has none, and is given whole.
+/// Extracts the main article. An index or a reference page has none, and is returned whole.
 fn article(html: &str, url: &Url) -> Option<Document> {
     let mut reader = Readability::new(html, Some(url.as_str()), None).ok()?;
     let article = reader.is_probably_readable().then(|| reader.parse().ok())??;

@@ -1,8 +1,10 @@
 //! `websearch`, through one of four engines.
 
 use dom_query::Document;
-use porthole_protocol::{Access, Label, SearchKind};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Label, SearchKind};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,12 +15,12 @@ use crate::http::{self, Body};
 use crate::untrusted;
 
 const MAX_RESULTS: usize = 8;
-const MAX_SNIPPET_LETTERS: usize = 400;
+const MAX_SNIPPET_CHARS: usize = 400;
 
 #[derive(Clone)]
 pub struct SearchEngine {
     pub kind: SearchKind,
-    /// In place of the engine's usual address.
+    /// Overrides the engine's default URL.
     pub url: Option<String>,
     pub key: Option<String>,
 }
@@ -32,16 +34,16 @@ pub struct Args {
 
 impl Tool for WebSearch {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Search the web; gives titles, URLs and snippets.";
-        Spec { name: "websearch", key: "websearch", description, deferred: true }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("websearch", "Search the web; gives titles, URLs and snippets.")
+            .modes(Spec::ALL_MODES)
+            .category(Category::Network);
 
     async fn prepare(&self, Args { query }: Args, _: &PrepareContext) -> Result<Plan<String>> {
         let label = Label::new("Searching the web for", "Searched the web for", &query);
-        let access = Access::Named { key: "websearch".to_owned(), subject: "*".to_owned() };
+        let access = Self::SPEC.access("*");
         Ok(Plan::new(query, label).needs(access).overlapping())
     }
 
@@ -80,18 +82,18 @@ impl SearchEngine {
                         .header("accept", "application/json")
                         .header("x-subscription-token", key)
                 };
-                let answer = http::json_of(&url, &http::ask_service(&url, shape).await?)?;
+                let answer = http::json_of(&url, &http::request_service(&url, shape).await?)?;
                 Ok(from_json(&answer["web"]["results"], "description"))
             }
             Exa => {
                 let (url, key) = (self.address(Some("https://api.exa.ai"), "search", &[])?, key()?);
-                let contents = json!({ "text": { "maxCharacters": MAX_SNIPPET_LETTERS } });
+                let contents = json!({ "text": { "maxCharacters": MAX_SNIPPET_CHARS } });
                 let body =
                     json!({ "query": query, "numResults": MAX_RESULTS, "contents": contents });
                 let shape = |client: reqwest::Client, url| {
                     client.post(url).header("x-api-key", key).json(&body)
                 };
-                let answer = http::json_of(&url, &http::ask_service(&url, shape).await?)?;
+                let answer = http::json_of(&url, &http::request_service(&url, shape).await?)?;
                 Ok(from_json(&answer["results"], "text"))
             }
         }
@@ -137,7 +139,7 @@ fn from_json(results: &Value, snippet: &str) -> Vec<String> {
 fn entry(title: &str, url: &str, snippet: &str) -> String {
     let on_one_line = |text: &str| -> String {
         let words: Vec<&str> = text.split_whitespace().collect();
-        words.join(" ").chars().take(MAX_SNIPPET_LETTERS).collect()
+        words.join(" ").chars().take(MAX_SNIPPET_CHARS).collect()
     };
     format!("{}\n{url}\n{}", on_one_line(title), on_one_line(snippet))
 }

@@ -14,7 +14,7 @@ use porthole_protocol::SearchKind;
 use porthole_tool::ToolError;
 use serde_json::{Value, json};
 
-use crate::packages::{Args, Package, Registry};
+use crate::packages::{Args, Lookup, Registry};
 use crate::readable::Format;
 use crate::{SearchEngine, address, fetch};
 
@@ -25,9 +25,9 @@ async fn serve(router: Router) -> String {
     url
 }
 
-async fn fetched(url: &str, is_open: fn(IpAddr) -> bool) -> String {
+async fn fetched(url: &str, is_allowed: fn(IpAddr) -> bool) -> String {
     let refuse = |_| async { Err(ToolError::Refused("Another origin.".to_owned())) };
-    match fetch::fetch(url.parse().unwrap(), is_open, refuse).await {
+    match fetch::fetch(url.parse().unwrap(), is_allowed, refuse).await {
         Ok((url, body)) => fetch::describe(&url, body, Format::Markdown),
         Err(error) => error.to_string(),
     }
@@ -160,13 +160,13 @@ async fn each_registry_gives_facts_and_a_readme() {
     for (registry, name, version) in cases {
         let args = Args { name: name.to_owned(), registry };
         assert_eq!(
-            Package::Info.look_up(&host, &args).await.unwrap(),
+            Lookup::Info.look_up(&host, &args).await.unwrap(),
             format!("latest: {version}\n")
         );
-        assert_has(&Package::Docs.look_up(&host, &args).await.unwrap(), "Steep");
+        assert_has(&Lookup::Docs.look_up(&host, &args).await.unwrap(), "Steep");
         let unknown = Args { name: "coffee".to_owned(), registry };
         assert_has(
-            &Package::Info.look_up(&host, &unknown).await.unwrap_err().to_string(),
+            &Lookup::Info.look_up(&host, &unknown).await.unwrap_err().to_string(),
             "no package",
         );
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use porthole_protocol::{Credentials, EnvTerms, Job, JobId, JobOutput};
+use porthole_protocol::{Credentials, EnvFileAccess, Job, JobId, JobOutput};
 use porthole_text::Mask;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -107,7 +107,7 @@ pub struct SandboxLimits {
     pub policy: CommandPolicy,
     /// It gets the secrets of the `.env` files, and not just their plain settings.
     pub env_files: bool,
-    pub env_terms: EnvTerms,
+    pub env_file_access: EnvFileAccess,
     pub credentials: Credentials,
     /// Paths that the person or a rule opened for this command: outside the project, protected,
     /// or `.env` files.

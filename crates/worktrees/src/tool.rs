@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use porthole_protocol::{Access, Effect, Label, SessionId};
-use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Effect, Label, Mode, SessionId};
+use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError, ToolRisk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -29,20 +29,24 @@ pub enum Action {
 
 impl Tool for WorktreeTool {
     type Args = Args;
-    type Job = Action;
+    type Prepared = Action;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "enter: go on in a git worktree on a new branch, apart from the user's \
-            files. exit: commit to that branch, and come back. Make it the last call of a reply.";
-        Spec { name: "worktree", key: "worktree", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "worktree",
+        "enter: go on in a git worktree on a new branch, apart from the user's \
+         files. exit: commit to that branch, and come back. Make it the last call of a reply.",
+    )
+    .risk(ToolRisk::Internal)
+    .modes(&[Mode::Edit])
+    .not_for_subagents()
+    .action_aliases(&[("enter_worktree", "enter"), ("exit_worktree", "exit")]);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> porthole_tool::Result<Plan<Action>> {
         let (label, subject) = match args.action {
             Action::Enter => (Label::new("Entering", "Entered", "a worktree"), "enter"),
             Action::Exit => (Label::new("Leaving", "Left", "the worktree"), "exit"),
         };
-        let access = Access::Named { key: "worktree".to_owned(), subject: subject.to_owned() };
+        let access = Self::SPEC.access(subject);
         Ok(Plan::new(args.action, label).needs(access))
     }
 

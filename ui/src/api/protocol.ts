@@ -17,7 +17,7 @@ export type Methods = {
   "project.trust": { params: TrustProject; reply: Project };
   "project.folders": { params: ListFolders; reply: FolderListing };
   "project.files": { params: FindFiles; reply: Array<string> };
-  "project.shortcuts": { params: ListShortcuts; reply: Shortcuts };
+  "project.shortcuts": { params: ListPromptCompletions; reply: PromptCompletions };
   "project.source": { params: ReadSource; reply: string };
   "session.list": { params: ListSessions; reply: Array<SessionSummary> };
   "session.records": { params: GetRecords; reply: Array<Record> };
@@ -36,6 +36,10 @@ export type Methods = {
   "session.tour": { params: StartTour; reply: SessionSummary };
   "changes.list": { params: ListChanges; reply: Array<FileDiff> };
   "changes.undo": { params: Undo; reply: Changes };
+  "changes.uncertain": { params: ListUncertainChanges; reply: Array<FileDiff> };
+  "changes.undoChosen": { params: UndoChosen; reply: Changes };
+  "changes.displaced": { params: ListDisplaced; reply: Array<Displaced> };
+  "changes.restore": { params: RestoreDisplaced; reply: Changes };
   "changes.redo": { params: Redo; reply: Changes };
   "changes.revert": { params: RevertFile; reply: Changes };
   "board.list": { params: ListBoards; reply: BoardUpdate };
@@ -76,8 +80,8 @@ export type Methods = {
   "routine.save": { params: SaveRoutine; reply: null };
   "routine.delete": { params: DeleteRoutine; reply: null };
   "routine.run": { params: RunRoutine; reply: RoutineRun };
-  "setup.list": { params: ListSetup; reply: Array<SetupEntry> };
-  "setup.change": { params: ChangeSetup; reply: FileDiff };
+  "setup.list": { params: ListConfigEntries; reply: Array<ConfigEntry> };
+  "setup.change": { params: ChangeConfig; reply: FileDiff };
   "setup.sync": { params: SyncWorkspace; reply: Synced };
   "provider.list": { params: ListProviders; reply: Array<Provider> };
   "provider.connect": { params: ConnectProvider; reply: Provider };
@@ -135,7 +139,7 @@ export type AddCard = { project: string,
 column?: ColumnId | null, lane?: LaneId | null, fields: CardFields, };
 
 /**
- * Writes it to the user's config.
+ * Adds a server to the user's config.
  */
 export type AddMcpServer = { name: string,
 /**
@@ -152,7 +156,7 @@ export type AgentSummary = { name: string, description: string, };
 
 export type Answer = { "type": "allow" } | { "type": "always" } | { "type": "refuse", reason: string | null, } | { "type": "choices", choices: Array<Array<string>>, } | { "type": "picks", picks: Array<Pick>, } | { "type": "plan", text: string,
 /**
- * Its steps go to the board, and not to this session.
+ * The plan's steps go to the board, and not to this session.
  */
 asCards: boolean, };
 
@@ -178,7 +182,7 @@ question: string, label: Label,
  */
 preview: View | null,
 /**
- * Why it asks.
+ * Why the call needs approval.
  */
 reason: string,
 /**
@@ -196,7 +200,7 @@ confinement: Confinement | null, };
 export type Ask = { "type": "approval", approval: Approval, } | { "type": "questions", questions: Array<Question>, } | { "type": "pick", reason: string, } | { "type": "take_over", reason: string, } | { "type": "plan", path: string, text: string, };
 
 /**
- * Names something that waits for the person's answer.
+ * Names something that waits for the user's answer.
  */
 export type AskId = string;
 
@@ -205,6 +209,11 @@ export type Attachment = { "type": "file", path: string, text: string,
  * Tells that the model has seen the file, where `text` is all of it.
  */
 effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+
+/**
+ * Who made a change.
+ */
+export type Author = "chat" | "unknown" | "unrecorded";
 
 /**
  * The hash of a stored file's bytes.
@@ -389,6 +398,14 @@ todos: [number, number] | null, usage: Usage,
  */
 cost: number | null,
 /**
+ * The part of `steps`, `usage` and `cost` that chats which are now deleted spent.
+ */
+spentEarlier: Spending,
+/**
+ * The names of the proofs that it is held to, whatever becomes of its chat.
+ */
+proofs: Array<string>,
+/**
  * When it last began to work.
  */
 started: number | null,
@@ -396,6 +413,11 @@ started: number | null,
  * What its agent is told when it next gets its turn.
  */
 feedback: Prompt | null,
+/**
+ * The mode, preset and read-only agent that came with a prompt in its chat. They hold until
+ * that prompt is answered.
+ */
+chatChoices: TurnOptions | null,
 /**
  * Its page before any work was done.
  */
@@ -420,11 +442,11 @@ readOnly: Array<string>, };
 
 export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": "queued" } | { "type": "setting_up" } | { "type": "working" } | { "type": "waiting" } | { "type": "checking" } | { "type": "review" } | { "type": "merging" } | { "type": "conflict", files: Array<string>, } | { "type": "failed", message: string, } | { "type": "over_budget" } | { "type": "done" };
 
+export type ChangeConfig = { project: string, change: ConfigChange, };
+
 export type ChangeCounts = { added: number, removed: number, files: number, };
 
 export type ChangeKind = "added" | "modified" | "deleted";
-
-export type ChangeSetup = { project: string, change: SetupChange, };
 
 export type ChangedRegion = { bounds: PageRect,
 /**
@@ -445,27 +467,6 @@ export type Check = {
  * `config`, `model`, `browser`, `sandbox`, `display`, `sound`, or `workspace` and its name.
  */
 name: string, ok: boolean, detail: string, remedy: string | null, };
-
-/**
- * What the pickers or flags say for a turn. The config decides the rest.
- */
-export type TurnOptions = { agent?: string | null, mode?: Mode | null,
-/**
- * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
- */
-loop?: string | null, model?: ModelRef | null,
-/**
- * How hard the model thinks: an effort, or a name from its config.
- */
-variant?: string | null, preset?: Preset | null,
-/**
- * The command that has to pass before the turn is done. An empty one means none.
- */
-gate?: string | null, maxSteps?: number | null,
-/**
- * In US dollars.
- */
-maxCost?: number | null, };
 
 /**
  * A web view knows a chosen file's content and not its path.
@@ -493,7 +494,7 @@ export type ColumnRole = "backlog" | "running" | "review" | "done";
 
 export type CommandBrowser = {
 /**
- * In which the sources of picks and console errors are looked for.
+ * The project in which the sources of picks and console errors are looked for.
  */
 project?: string | null,
 /**
@@ -504,6 +505,30 @@ session?: SessionId | null, command: BrowserCommand, };
 export type CommentAuthor = "person" | "agent";
 
 export type CommentOnCard = { card: CardId, text: string, };
+
+export type ConfigAction = "create" | "update" | "delete";
+
+export type ConfigChange = { kind: ConfigEntryKind, name: string, action: ConfigAction,
+/**
+ * Objects are merged key by key, a null removes its key, and all else is replaced.
+ */
+value: unknown, };
+
+export type ConfigEntry = { name: string, description: string,
+/**
+ * "built in", "synced", or its file.
+ */
+source: string,
+/**
+ * The entry is in one of the project's files that Porthole writes.
+ */
+editable: boolean,
+/**
+ * The entry's fields. For a section, what the project's `porthole.json` says, if anything.
+ */
+value: unknown, };
+
+export type ConfigEntryKind = "agent" | "skill" | "loop" | "section";
 
 export type Confinement = "sandboxed" | "sandboxed_with_network" | "unsandboxed";
 
@@ -568,7 +593,7 @@ export type DeleteSession = { session: SessionId, };
  */
 export type DesktopHold = { session: SessionId,
 /**
- * Stops it from any program, as moving the mouse does.
+ * The key that stops the agent from any program, as moving the mouse does.
  */
 stopKey: string, };
 
@@ -604,7 +629,7 @@ export type DiskPart = "chats" | "outputs" | "checkpoints" | "worktrees" | "brow
 
 export type DiskUse = { part: DiskPart, folder: string, bytes: number,
 /**
- * How much of it a clean-up would delete.
+ * How many of the bytes a clean-up would delete.
  */
 spareBytes: number, };
 
@@ -612,6 +637,15 @@ spareBytes: number, };
  * Takes a blocker out of the inbox.
  */
 export type DismissBlocker = { post: number, };
+
+/**
+ * What one undo or revert took out of the files.
+ */
+export type Displaced = {
+/**
+ * The `seq` of the undo's or the revert's event.
+ */
+seq: number, at: number, paths: Array<string>, };
 
 export type Doctor = { project?: string | null, };
 
@@ -634,20 +668,20 @@ export type EditBoard = { board: BoardId, edit: BoardEdit, };
  */
 export type Effect = { "type": "seen", path: string, hash: string, } | { "type": "todos", todos: Array<Todo>, } | { "type": "tools_loaded", names: Array<string>, } | { "type": "instructed", text: string, } | { "type": "switched", model: ModelRef,
 /**
- * Its window in tokens.
+ * The model's context window in tokens.
  */
-context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
+context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "workspace_changed" } | { "type": "settings_changed" } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
 
 /**
  * Turns voice mode on, and is sent again when any of these changes.
  */
 export type EnterVoice = {
 /**
- * Its names prime the recogniser.
+ * The project whose identifiers prime the recogniser.
  */
 project: string,
 /**
- * Whose replies and asks are read out, and whose turn "stop" stops.
+ * The session whose replies and asks are read out, and whose turn "stop" stops.
  */
 session?: SessionId | null, devices: DeviceChoice, };
 
@@ -666,7 +700,7 @@ export type Event = { "type": "turn_started", prompt: Prompt, agent: string, mod
  */
 context: number,
 /**
- * The variant that the person chose, if any.
+ * The variant that the user chose, if any.
  */
 variant?: string | null, mode: Mode, } | { "type": "prompt_queued", prompt: Prompt, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
 /**
@@ -678,13 +712,14 @@ cost: number | null, } | { "type": "rule_broken", rule: string, found: string, g
  */
 before: number, after: number, } | { "type": "compacted", kept: number,
 /**
- * The room for the person's messages and loaded instructions, which stay word for word.
+ * The byte budget for the user's messages and loaded instructions, which are kept word for
+ * word.
  */
 keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, };
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, } | { "type": "late_changes_found", found: Array<LateChange>, } | { "type": "files_restored", changes: Changes, };
 
 export type Evidence = {
 /**
@@ -737,14 +772,14 @@ export type Failure = { code: ErrorCode, message: string, };
 /**
  * One file's change, as the checkpoints keep it. An absent version is an absent file.
  */
-export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, };
+export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, author?: Author, };
 
 /**
  * One file's change, ready to show.
  */
 export type FileDiff = {
 /**
- * Relative to the project, or absolute outside it.
+ * The path relative to the project, or an absolute one outside it.
  */
 path: string, kind: ChangeKind, added: number, removed: number, hunks: Array<Hunk>,
 /**
@@ -815,11 +850,11 @@ export type GateRun = { command: string, passed: boolean,
  */
 ending: string, durationMs: number,
 /**
- * What could be understood of its errors.
+ * The errors that could be parsed from the output.
  */
 problems: Array<GateProblem>,
 /**
- * The start and the end of what it printed.
+ * The start and the end of the output.
  */
 output: string, };
 
@@ -874,7 +909,7 @@ export type InsightKind = "blocker" | "decision" | "follow-up" | "progress";
  */
 export type Job = { id: JobId, command: string, started: number, state: JobState, network: boolean,
 /**
- * The first loopback URL that it printed.
+ * The first loopback URL that the job printed.
  */
 url: string | null, };
 
@@ -913,6 +948,15 @@ export type Lane = { id: LaneId, name: string, };
 
 export type LaneId = string;
 
+/**
+ * A change that no call's result holds: a job's, or that of a command that a crash cut off.
+ */
+export type LateChange = { id: string,
+/**
+ * When the change's command started, which identifies its turn.
+ */
+started: number, at: number, change: FileChange, };
+
 export type Layer = "built_in" | "user" | "project";
 
 export type LineComment = { place: DiffPlace, text: string, };
@@ -934,17 +978,26 @@ export type ListBoards = { project: string, };
  */
 export type ListChanges = { session: SessionId, };
 
+export type ListConfigEntries = { project: string, kind: ConfigEntryKind, };
+
+/**
+ * Lists what undos and reverts displaced, the oldest first.
+ */
+export type ListDisplaced = { session: SessionId, };
+
 /**
  * Without a path, lists the home folder.
  */
 export type ListFolders = { path?: string | null, };
 
 /**
- * Starts those that have not been started.
+ * Lists the servers, and starts those that have not been started.
  */
 export type ListMcpServers = { project: string, };
 
 export type ListProjects = globalThis.Record<symbol, never>;
+
+export type ListPromptCompletions = { project: string, };
 
 export type ListProofs = { project: string, };
 
@@ -961,9 +1014,10 @@ export type ListScreenSources = globalThis.Record<symbol, never>;
 
 export type ListSessions = { project: string, };
 
-export type ListSetup = { project: string, kind: SetupKind, };
-
-export type ListShortcuts = { project: string, };
+/**
+ * The changes whose author is unknown, among those that this undo would cover.
+ */
+export type ListUncertainChanges = { session: SessionId, turn?: number | null, scope: UndoScope, };
 
 export type ListVoiceDevices = globalThis.Record<symbol, never>;
 
@@ -974,7 +1028,7 @@ export type ListVoiceDevices = globalThis.Record<symbol, never>;
 export type Live = { "type": "text", delta: string, } | { "type": "reasoning", delta: string, } | { "type": "writing_call", tool: string, } | { "type": "summarising" } | { "type": "retrying", attempt: number, waitMs: number, reason: string, } | { "type": "output", call: CallId, delta: string, } | { "type": "gate_output", delta: string, } | { "type": "aborted", failure: Failure, };
 
 /**
- * Where its next turn runs. None for this machine.
+ * Where the session's next turn runs. `None` for this machine.
  */
 export type LocateSession = { session: SessionId, };
 
@@ -984,7 +1038,7 @@ export type LocateSession = { session: SessionId, };
  */
 export type LoopRun = { name: string,
 /**
- * What the person asked for, which a reviewer is told.
+ * What the user asked for, which a reviewer is told.
  */
 task: string, steps: Array<LoopStep>, current: number,
 /**
@@ -1018,11 +1072,11 @@ review: boolean, };
 
 export type McpServer = { name: string,
 /**
- * Its program, or its origin. What follows those can hold a key.
+ * The server's program, or its origin. What follows those can hold an API key.
  */
 target: string, state: McpState, tools: Array<string>,
 /**
- * The end of what it printed on standard error.
+ * The end of the server's stderr.
  */
 log: string, };
 
@@ -1036,7 +1090,7 @@ export type MergeCard = { card: CardId,
  */
 overrideGate: boolean, };
 
-export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
+export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "no_changes" } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
 
 /**
  * How much of the project a turn can reach.
@@ -1058,7 +1112,7 @@ context: number,
  */
 output: number, vision: boolean, price: Price | null,
 /**
- * Those that the config names. Every [`Effort`] is one too.
+ * The variants that the config names. Every [`Effort`] is one too.
  */
 variants: Array<string>, };
 
@@ -1097,8 +1151,10 @@ export type MoveCard = { card: CardId, column: ColumnId, lane?: LaneId | null,
  */
 before?: CardId | null, };
 
+export type NamedItem = { name: string, description: string, };
+
 /**
- * One that a card can name.
+ * A workspace that a card can name.
  */
 export type NamedWorkspace = { name: string,
 /**
@@ -1129,7 +1185,7 @@ export type OfflineModel = { name: string, bytes: number, downloaded: boolean, }
 
 export type OfflineModels = {
 /**
- * The best that fits this machine's memory, if any does.
+ * The best model that fits this machine's memory, if any does.
  */
 suggested: OfflineModel | null,
 /**
@@ -1138,7 +1194,7 @@ suggested: OfflineModel | null,
 obstacle: string | null, download: ModelDownload | null, };
 
 /**
- * Starts the person's editor, on the machine that the engine runs on.
+ * Starts the user's editor, on the machine that the engine runs on.
  */
 export type OpenInEditor = { project: string,
 /**
@@ -1234,7 +1290,7 @@ export type PickUpdate = { "type": "highlighted", target: PickTarget | null, } |
 export type PickedComponent = { name: string, usedAt: SourcePlace | null, };
 
 /**
- * It is stored as JSON, so it changes only in ways that keep old posts readable.
+ * A post is stored as JSON, so this changes only in ways that keep old posts readable.
  */
 export type Post = { id: number, project: string, channel: string,
 /**
@@ -1242,11 +1298,11 @@ export type Post = { id: number, project: string, channel: string,
  */
 kind: InsightKind | null,
 /**
- * None for the person.
+ * None for the user.
  */
 author: PostAuthor | null, text: string, replyTo: number | null,
 /**
- * A blocker that the person has neither answered nor dismissed. It is in the inbox.
+ * A blocker that the user has neither answered nor dismissed. It is in the inbox.
  */
 open: boolean, at: number, };
 
@@ -1275,19 +1331,19 @@ export type Price = { input: number, output: number, cacheRead: number, cacheWri
 
 export type Project = { path: string, name: string, branch: string | null,
 /**
- * Where its chats work, such as "ssh buildbox". None for this machine.
+ * Where the project's chats work, such as "ssh buildbox". `None` for this machine.
  */
 location: string | null,
 /**
- * Those that its cards can name. Empty where there is only this machine.
+ * The workspaces that the project's cards can name. Empty if there is only this machine.
  */
-workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, loops: Array<Shortcut>,
+workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, loops: Array<NamedItem>,
 /**
  * What a new chat starts with.
  */
 agent: string, model: ModelRef | null, preset: Preset, services: Array<Service>,
 /**
- * The commands that are run before its services, where what they make is missing.
+ * The setup commands that run before the services, if their output is missing.
  */
 setup: Array<string>,
 /**
@@ -1299,18 +1355,23 @@ gate: string | null,
  */
 suggestedGate: string | null,
 /**
- * A mistake in a config file. No turn starts until it is mended.
+ * An error in a config file. No turn starts until it is fixed.
  */
 broken: Failure | null, warnings: Array<string>, };
 
 /**
- * What the person sends.
+ * What the user sends.
  */
 export type Prompt = { text: string, attachments: Array<Attachment>, };
 
+/**
+ * What can follow a `/` or an `@` in a prompt, besides a file.
+ */
+export type PromptCompletions = { commands: Array<NamedItem>, subagents: Array<NamedItem>, };
+
 export type Proof = { url: string, author: ProofAuthor, steps: Array<ProofStep>, };
 
-export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "expect";
+export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "dialog" | "expect";
 
 export type ProofAuthor = "person" | "agent";
 
@@ -1361,7 +1422,11 @@ selector?: string,
 /**
  * To fill, select or expect. A secret is {env:PROOF_NAME}
  */
-value?: string, key?: string, url?: string,
+value?: string,
+/**
+ * For dialog, which follows the step that opens it. A prompt's text is the value
+ */
+accept?: boolean, key?: string, url?: string,
 /**
  * All of the target's text
  */
@@ -1425,7 +1490,7 @@ export type Recording = { proof: Proof,
 words: Array<string>, };
 
 /**
- * Takes back the newest undo. A new turn ends the chance.
+ * Reverses the newest undo. A new turn ends the chance.
  */
 export type Redo = { session: SessionId, };
 
@@ -1460,7 +1525,7 @@ gate: GateRun | null, };
 export type Remembered = { key: string, pattern: string, };
 
 /**
- * Takes it out of the user's config.
+ * Removes a server from the user's config.
  */
 export type RemoveMcpServer = { name: string, };
 
@@ -1494,20 +1559,29 @@ export type RestartMcpServer = { project: string, name: string, };
 export type RestartService = { project: string, session?: SessionId | null, name: string, };
 
 /**
+ * Brings back what an undo or a revert displaced, at any later time.
+ */
+export type RestoreDisplaced = { session: SessionId, seq: number,
+/**
+ * Without any, all of its files.
+ */
+paths: Array<string>, };
+
+/**
  * Writes the accepted version over what a command made of its file.
  */
 export type RestoreProof = { project: string, name: string, };
 
 export type RevertFile = { session: SessionId,
 /**
- * As in its `FileDiff`.
+ * The path as its `FileDiff` gives it.
  */
 path: string, };
 
 export type RewriteProof = { project: string, name: string, text: string, };
 
 /**
- * It is stored as JSON, so it changes only in ways that keep old routines readable.
+ * A routine is stored as JSON, so this changes only in ways that keep old routines readable.
  */
 export type Routine = {
 /**
@@ -1519,7 +1593,7 @@ name: string,
  */
 schedule: string, prompt: string,
 /**
- * Its agent, model, loop and budget.
+ * The routine's agent, model, loop and budget.
  */
 choices: TurnOptions,
 /**
@@ -1529,11 +1603,11 @@ asCard: boolean, paused: boolean, };
 
 export type RoutineRun = { at: number,
 /**
- * Someone started it, and not its schedule.
+ * The user started the run, and not the schedule.
  */
 byHand: boolean, session: SessionId | null, card: number | null,
 /**
- * Why it did not start.
+ * Why the run did not start.
  */
 fault: string | null,
 /**
@@ -1567,11 +1641,11 @@ export type RuleSource = { layer: Layer,
  */
 file: string | null, line: number | null,
 /**
- * The agent that it holds for, if not for all.
+ * The agent that the rule applies to, if not to all.
  */
 agent: string | null,
 /**
- * It comes from a project that is not trusted, so it counts only where it is stricter.
+ * The rule comes from an untrusted project, so it counts only where it is stricter.
  */
 tightenOnly: boolean, };
 
@@ -1593,7 +1667,7 @@ export type RunRoutine = { project: string, name: string, };
 
 export type SaveRoutine = { project: string,
 /**
- * The name of the one to change. Without it, the routine has to be a new one.
+ * The name of the routine to change. Without it, the routine has to be new.
  */
 replaces?: string | null, routine: Routine, };
 
@@ -1611,7 +1685,7 @@ export type ScreenSource = { "type": "monitor", number: number, } | { "type": "w
 
 export type ScreenSources = { monitors: number,
 /**
- * Their titles.
+ * The windows' titles.
  */
 windows: Array<string>, };
 
@@ -1656,11 +1730,11 @@ files: Array<string>, choices: TurnOptions, };
  */
 export type Service = { name: string,
 /**
- * As it is run from the project's root.
+ * The command as it is run from the project's root.
  */
 command: string, port: number | null,
 /**
- * It has the app's front page.
+ * The service has the app's front page.
  */
 isFront: boolean, };
 
@@ -1668,11 +1742,11 @@ export type ServiceState = { "type": "stopped" } | { "type": "setting_up" } | { 
 
 export type ServiceStatus = { name: string, state: ServiceState,
 /**
- * Its newest job, which has its log.
+ * The service's newest job, which has its log.
  */
 job: JobId | null,
 /**
- * Every job that ran it.
+ * Every job that ran the service.
  */
 runs: Array<JobId>, };
 
@@ -1686,7 +1760,7 @@ excerpt: string, };
 
 export type SessionSummary = { id: SessionId, project: string, title: string, created: number, updated: number, activity: Activity,
 /**
- * Its replies are played from a file, and it takes no prompts after that.
+ * The session's replies are played from a file, and it takes no prompts after that.
  */
 tour: boolean, };
 
@@ -1700,39 +1774,8 @@ export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tra
  */
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
 
-export type SetupAction = "create" | "update" | "delete";
-
-export type SetupChange = { kind: SetupKind, name: string, action: SetupAction,
 /**
- * Objects are merged key by key, a null removes its key, and all else is replaced.
- */
-value: unknown, };
-
-export type SetupEntry = { name: string, description: string,
-/**
- * "built in", "synced", or its file.
- */
-source: string,
-/**
- * It is in one of the project's files that Porthole writes.
- */
-editable: boolean,
-/**
- * Its fields. For a section, what the project's `porthole.json` says, if anything.
- */
-value: unknown, };
-
-export type SetupKind = "agent" | "skill" | "loop" | "section";
-
-export type Shortcut = { name: string, description: string, };
-
-/**
- * What can follow a `/` or an `@` in a prompt, besides a file.
- */
-export type Shortcuts = { commands: Array<Shortcut>, subagents: Array<Shortcut>, };
-
-/**
- * Gives the URL at which the person signs in. The server connects once they have.
+ * Gives the URL at which the user signs in. The server connects once they have.
  */
 export type SignInToMcpServer = { project: string, name: string, };
 
@@ -1754,16 +1797,18 @@ path: string,
  */
 line: number | null, };
 
+export type Spending = { steps: number, usage: Usage, cost: number | null, };
+
 /**
  * The words of an utterance, joined by spaces, are its text.
  */
 export type SpokenWord = {
 /**
- * With its punctuation.
+ * The word with its punctuation.
  */
 text: string,
 /**
- * When it began, on the wall clock, so that a pick can be placed among the words.
+ * When the word began, on the wall clock, so that a pick can be placed among the words.
  */
 at: number, };
 
@@ -1778,7 +1823,7 @@ line: number,
 column: number, };
 
 /**
- * Confirms the project's services and their set-up, starts those that do not run, and opens
+ * Confirms the project's services and their setup, starts those that do not run, and opens
  * the front page in the browser. It fails with those that did not start.
  */
 export type StartDevServer = { project: string, session?: SessionId | null, };
@@ -1819,7 +1864,7 @@ error: string | null, };
 export type TabId = string;
 
 /**
- * For the person to attach.
+ * Takes a screenshot for the user to attach.
  */
 export type TakeScreenshot = { source: ScreenSource, };
 
@@ -1846,7 +1891,7 @@ export type Tone = "plain" | "good" | "bad";
 
 export type ToolCall = { id: CallId, name: string,
 /**
- * As the model wrote them, valid JSON or not.
+ * The arguments as the model wrote them, valid JSON or not.
  */
 arguments: string,
 /**
@@ -1868,14 +1913,45 @@ export type Trust = { "type": "not_needed" } | { "type": "trusted", settings: Ar
 
 export type TrustProject = { path: string,
 /**
- * Of the settings that the person saw. Without one, trust is withdrawn.
+ * The fingerprint of the settings that the user saw. Without one, trust is withdrawn.
  */
 fingerprint?: string | null, };
 
 /**
- * Takes back a turn and those after it; without `turn`, the last one.
+ * What the pickers or flags say for a turn. The config decides the rest.
+ */
+export type TurnOptions = { agent?: string | null, mode?: Mode | null,
+/**
+ * Starts that loop, unless the session is in it. An empty name leaves the one that it is in.
+ */
+loop?: string | null, model?: ModelRef | null,
+/**
+ * How hard the model thinks: an effort, or a name from its config.
+ */
+variant?: string | null, preset?: Preset | null,
+/**
+ * The command that has to pass before the turn is done. An empty one means none.
+ */
+gate?: string | null, maxSteps?: number | null,
+/**
+ * In US dollars.
+ */
+maxCost?: number | null, };
+
+/**
+ * Takes back a turn and those after it; without `turn`, the last one. It leaves the
+ * changes whose author is unknown.
  */
 export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope, };
+
+/**
+ * An undo that also takes back the uncertain changes that the user chose.
+ */
+export type UndoChosen = { session: SessionId, turn?: number | null, scope: UndoScope,
+/**
+ * The paths as their `FileDiff`s give them.
+ */
+chosen: Array<string>, };
 
 export type UndoScope = "both" | "files" | "conversation";
 
@@ -1908,7 +1984,7 @@ scale: number,
 mobile: boolean, };
 
 /**
- * What the person does in voice mode. Each returns at once.
+ * What the user does in voice mode. Each returns at once.
  */
 export type VoiceAction = { "type": "listen", handsFree: boolean, } | { "type": "finish" } | { "type": "cancel" } | { "type": "hush" } | { "type": "leave" };
 
@@ -1916,7 +1992,7 @@ export type VoiceDevices = { microphones: Array<string>, speakers: Array<string>
 
 export type VoiceDownload = { model: string,
 /**
- * In bytes.
+ * The bytes received so far.
  */
 received: number, total: number, };
 
@@ -1930,7 +2006,7 @@ preparing: boolean, download: VoiceDownload | null,
  */
 listening: boolean, handsFree: boolean,
 /**
- * The person has finished, and a `heard` is on its way.
+ * The user has finished, and a `heard` is on its way.
  */
 transcribing: boolean, speaking: boolean, };
 

@@ -1,8 +1,8 @@
-import type { Shortcut } from "../api/protocol";
+import type { NamedItem } from "../api/protocol";
 import { useRequest } from "../lib/useRequest";
 import type { Mention } from "./mention";
 
-export interface Suggestion extends Shortcut {
+export interface Suggestion extends NamedItem {
   kind: "file" | "subagent" | "command";
 }
 

@@ -1,30 +1,28 @@
 // Lays the transcript's entries out as rows.
 
+import { kindOf, type ToolKind } from "../api/toolKinds";
 import { capitalise, count } from "../lib/words";
 import type { Streaming } from "./live";
 import { replyKey, type Call, type Entry, type Transcript } from "./transcript";
 
 export type Row = Entry | { key: string; type: "lookups"; calls: Call[] };
 
-const LOOKUP_KINDS = [
-  { tools: ["read"], describe: (calls: number) => `read ${count(calls, "file")}` },
-  {
-    tools: ["grep", "glob"],
-    describe: (calls: number) => `ran ${count(calls, "search", "searches")}`,
-  },
-  { tools: ["list"], describe: (calls: number) => `listed ${count(calls, "folder")}` },
+const LOOKUP_KINDS: { kind: ToolKind; describe: (calls: number) => string }[] = [
+  { kind: "read", describe: (calls) => `read ${count(calls, "file")}` },
+  { kind: "search", describe: (calls) => `ran ${count(calls, "search", "searches")}` },
+  { kind: "list", describe: (calls) => `listed ${count(calls, "folder")}` },
 ];
 
 /** A call that went wrong keeps a line of its own. */
 function isLookup({ tool, result }: Call): boolean {
   const wentWell = !result || result.status === "done";
-  return wentWell && LOOKUP_KINDS.some(({ tools }) => tools.includes(tool));
+  return wentWell && LOOKUP_KINDS.some(({ kind }) => kind === kindOf(tool));
 }
 
 /** "Read 2 files, ran 1 search" */
 export function describeLookups(calls: Call[]): string {
-  const phrases = LOOKUP_KINDS.flatMap(({ tools, describe }) => {
-    const amount = calls.filter(({ tool }) => tools.includes(tool)).length;
+  const phrases = LOOKUP_KINDS.flatMap(({ kind, describe }) => {
+    const amount = calls.filter(({ tool }) => kindOf(tool) === kind).length;
     return amount > 0 ? [describe(amount)] : [];
   });
   return capitalise(phrases.join(", "));

@@ -197,7 +197,7 @@ fn idle_command<'a>(result: &'a CallResult, serving: &[&str]) -> Option<Idle<'a>
     if job.is_some() && serving.contains(&command.as_str()) {
         return Some(Idle::Service);
     }
-    porthole_policy::only_looks(command).then_some(Idle::Bystander(command))
+    porthole_policy::is_read_only_line(command).then_some(Idle::Bystander(command))
 }
 
 /// Its folder and its name with no extension, if it was added or deleted.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use porthole_policy::Bounds;
+use porthole_policy::EditScope;
 use porthole_project::{LoadedProject, Served, capture_page, is_serving};
 use porthole_protocol::{
     Card, CardStatus, ChangeCounts, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook,
@@ -154,7 +154,7 @@ fn without_origin(look: &PageLook, line: &str) -> String {
 
 /// Rules hold the agent's own edits to the scope, but cannot know what a program will write.
 fn strays(card: &Card, files: &[FileDiff]) -> Option<String> {
-    let bounds = Bounds::new(&card.scope);
+    let bounds = EditScope::new(&card.scope);
     let paths = files.iter().map(|file| file.path.as_str());
     let paths = paths.filter(|path| !path.starts_with(PROOFS_FOLDER));
     let strays: Vec<&str> = paths.filter(|path| !bounds.allows(Path::new(path))).collect();

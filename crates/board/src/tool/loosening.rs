@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use porthole_policy::Bounds;
+use porthole_policy::EditScope;
 use porthole_project::LoadedProject;
 use porthole_protocol::{CardScope, TurnOptions};
 
@@ -45,7 +45,7 @@ fn widened_files(old: &[String], new: &[String]) -> Option<String> {
     if new.is_empty() {
         return Some("Let it edit every file".to_owned());
     }
-    let bounds = Bounds::new(&CardScope { files: old.to_vec(), ..CardScope::default() });
+    let bounds = EditScope::new(&CardScope { files: old.to_vec(), ..CardScope::default() });
     let is_within = |path: &str| {
         let is_plain = !path.contains(['*', '?']) && Path::new(path).is_relative();
         old.iter().any(|kept| kept == path) || is_plain && bounds.allows(Path::new(path))

@@ -10,13 +10,16 @@ use porthole_policy::{CARD_DECISION, CARD_RUN};
 use porthole_project::LoadedProject;
 use porthole_protocol::{Access, Failure, Label, bad_request};
 use porthole_text::non_blank;
-use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{Output, Plan, PrepareContext, RunContext, Spec, Tool, ToolError, ToolRisk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::edits::{CardEdit, LayoutEdit, LayoutPart};
 use crate::overview::{Overview, Place};
 use crate::{Boards, Result};
+
+/// The built-in tools of this crate.
+pub const SPECS: &[Spec<'static>] = &[Kanban::SPEC];
 
 pub(crate) struct Kanban {
     pub boards: Boards,
@@ -89,15 +92,20 @@ struct Call<'a> {
 
 impl Tool for Kanban {
     type Args = Args;
-    type Job = Work;
+    type Prepared = Work;
+
+    const SPEC: Spec<'static> = Spec::new(
+        "kanban",
+        "The project's board of cards. A card is a task that its own agent \
+         works in its own git worktree, once it is run. It then waits in Review with its \
+         evidence, and is Done when it is merged. Lists that you give replace the card's. The \
+         user is asked before a card runs, merges or is deleted, and before its gate, budget \
+         or scope is loosened.",
+    )
+    .risk(ToolRisk::Internal);
 
     fn spec(&self) -> Spec<'_> {
-        let description = "The project's board of cards. A card is a task that its own agent \
-            works in its own git worktree, once it is run. It then waits in Review with its \
-            evidence, and is Done when it is merged. Lists that you give replace the card's. The \
-            user is asked before a card runs, merges or is deleted, and before its gate, budget \
-            or scope is loosened.";
-        Spec { name: "kanban", key: "kanban", description, deferred: self.deferred }
+        Spec { deferred: self.deferred, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> porthole_tool::Result<Plan<Work>> {
@@ -106,15 +114,15 @@ impl Tool for Kanban {
         let first = overview.boards.first().cloned();
         let call = Call { boards: self.boards.clone(), project: &self.project, overview, args };
         let mut plan = call.plan().await.map_err(|failure| ToolError::invalid(failure.message))?;
-        let (boards, work) = (self.boards.clone(), plan.job);
-        plan.job = Box::pin(async move {
+        let (boards, work) = (self.boards.clone(), plan.prepared);
+        plan.prepared = Box::pin(async move {
             if let Some(first) = first {
                 boards.boards_or(&first).await?;
             }
             work.await
         });
         let subject = plan.label.subject.clone();
-        Ok(plan.needs(Access::Named { key: "kanban".to_owned(), subject }))
+        Ok(plan.needs(Self::SPEC.access(subject)))
     }
 
     async fn run(&self, work: Work, _: &RunContext) -> porthole_tool::Result<Output> {

@@ -15,7 +15,7 @@ use porthole_protocol::{
     StackFrame,
 };
 use porthole_tool::Pictures;
-use porthole_workspace::Workspace;
+use porthole_tool::ProjectFiles;
 use tokio::sync::Mutex;
 
 use self::domains::Domains;
@@ -55,7 +55,7 @@ impl Picker {
     pub async fn command(
         &self,
         page: &Page,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         command: PickCommand,
     ) -> Result<Option<PickUpdate>> {
         let mut pointer = self.pointer.lock().await;
@@ -99,7 +99,7 @@ impl Picker {
         &self,
         page: &Page,
         element: &Element,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
         let sources = Sources::open(&element.frame, project, self.domains.clone()).await;
         let mut pick = describe::pick(element, sources.as_ref()).await?;
@@ -113,7 +113,7 @@ impl Picker {
         &self,
         page: &Page,
         areas: Vec<PageRect>,
-        project: &Arc<dyn Workspace>,
+        project: &ProjectFiles,
     ) -> Vec<ChangedRegion> {
         let sources = RecentSources::new(REUSE_WHILE_HOVERING, self.domains.clone());
         let mut regions = Vec::new();
@@ -134,7 +134,7 @@ impl Picker {
     pub async fn source_of(
         &self,
         page: &Page,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         stack: &[StackFrame],
     ) -> Option<SourcePlace> {
         self.console_sources.of(&page.main(), project).await?.of_stack(stack).await
@@ -143,7 +143,7 @@ impl Picker {
     async fn highlight(
         &self,
         element: &Element,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Option<PickTarget>> {
         let sources = self.hover_sources.of(&element.frame, project).await;
         describe::target(element, sources.as_deref()).await
@@ -153,7 +153,7 @@ impl Picker {
         &self,
         page: &Page,
         bounds: PageRect,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
         let (around, inside) = pointer::elements_of_region(page, bounds).await?;
         let sources = Sources::open(&around.frame, project, self.domains.clone()).await;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofEnding, ProofRun, ProofStep, Still};
-use porthole_tool::PermissionCheck;
+use porthole_tool::{PermissionCheck, ProjectFiles};
 use porthole_workspace::{NetworkPolicy, Workspace};
 
 use super::dialogs::Dialogs;
@@ -46,7 +46,8 @@ impl Drop for Player {
 impl Browser {
     /// It starts with no cookies and no storage, as it would on any other machine.
     pub async fn replay(&self, replay: Replay) -> ProofRun {
-        let judge = Arc::new(Judge::with(replay.gate.clone(), replay.workspace.clone()));
+        let judge =
+            Arc::new(Judge::with(replay.gate.clone(), ProjectFiles::new(replay.workspace.clone())));
         let opening =
             ProofStep { url: Some(replay.proof.url.clone()), ..ProofStep::of(ProofAction::Open) };
         let steps: Vec<ProofStep> =

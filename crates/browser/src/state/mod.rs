@@ -6,13 +6,12 @@ mod secrets;
 mod tab;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
-use porthole_tool::DenyRules;
-use porthole_workspace::Workspace;
+use porthole_tool::{DenyRules, WeakProjectFiles};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -93,7 +92,7 @@ pub(crate) struct State {
     pub just_closed: Vec<(Instant, SavedTab)>,
     pub downloads: Vec<Download>,
     /// Where the sources of console errors are looked for.
-    pub project: Option<Weak<dyn Workspace>>,
+    pub project: Option<WeakProjectFiles>,
 
     pub agent: Agent,
     pub takeover: Option<Takeover>,

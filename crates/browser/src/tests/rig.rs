@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use parking_lot::Mutex;
-use porthole_policy::{Policy, Setup, Verdict};
+use porthole_policy::{Policy, PolicyConfig, Verdict};
 use porthole_protocol::{
     Access, Answer, Ask, BlobId, BrowserCommand, BrowserState, BrowserUpdate, Image, Todo,
 };
@@ -63,14 +63,17 @@ impl Rig {
         registry.add(BrowserTool::new(self.browser.clone()));
         let cx = self.inspect();
         let plan = registry.find("browser").unwrap().prepare(arguments, &cx).await?;
-        for access in plan.accesses {
+        for access in plan.accesses.clone() {
             self.agent.require(access).await?;
         }
-        let Verdict::Allow(grant) = Policy::new(Setup::default()).judge("", &[], &HashMap::new())
-        else {
-            panic!("a call that needs nothing was not allowed");
+        // The agent above has judged the accesses, so this only makes their grant.
+        let policy = Policy::new(PolicyConfig::default());
+        let grant = match policy.judge("browser", &plan.accesses, &HashMap::new()) {
+            Verdict::Allow(grant) => grant,
+            Verdict::Ask(question) => question.approve(),
+            Verdict::Deny(refusal) => panic!("{refusal}"),
         };
-        plan.job.run(RunContext::new(cx, grant, CancellationToken::new())).await
+        plan.prepared.run(RunContext::new(cx, grant, CancellationToken::new())).await
     }
 
     /// What the model is told by a call that works.
@@ -245,6 +248,10 @@ impl Progress for Agent {
 
 #[async_trait]
 impl Calls for Agent {
+    fn tools(&self) -> Vec<Arc<Registered>> {
+        Vec::new()
+    }
+
     async fn run(&self, _: Vec<InnerCall>) -> Result<Vec<InnerResult>> {
         unreachable!("the browser tool calls no other")
     }

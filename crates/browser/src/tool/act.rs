@@ -137,7 +137,7 @@ impl Call<'_> {
     /// Chromium reads the file by itself, and only when the page sends it.
     async fn on_this_machine(&self, file: &Path) -> Result<PathBuf> {
         let workspace = self.cx.workspace();
-        if workspace.location().is_none() {
+        if workspace.project_files().location().is_none() {
             return self.judge.refuse_hidden(file).await.map(|()| file.to_owned());
         }
         let refused = |cause: String| BrowserError::Forbidden(format!("No upload: {cause}"));

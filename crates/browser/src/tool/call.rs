@@ -86,11 +86,14 @@ impl<'a> Call<'a> {
             let text = "The user had taken over the browser, and has handed it back.";
             store.update(|state| state.notify(Notice::plain(text)));
         }
+        let project = self.cx.workspace().project_files();
         let doing = self.label.lock().doing.clone();
         store.update(|state| {
             state.agent.waiting = false;
             state.agent.doing = Some(doing);
-            state.project = Some(Arc::downgrade(self.cx.workspace()));
+            if project.is_readable() {
+                state.project = Some(project.downgrade());
+            }
         });
         self.browser.wake();
     }

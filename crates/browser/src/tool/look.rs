@@ -155,8 +155,8 @@ impl Call<'_> {
     async fn pick(&self, target: &Target) -> Result<Report> {
         let (page, element) = self.find(target).await?;
         element.reveal().await.ok();
-        let project = self.cx.workspace();
-        let pick = self.browser.host.picker.describe(&page, &element, Some(project)).await?;
+        let project = self.cx.workspace().project_files();
+        let pick = self.browser.host.picker.describe(&page, &element, Some(&project)).await?;
         let mut report = Report::new(pick.to_string());
         if let Some(image) = pick.picture {
             self.attach(&page, &mut report, image).await;

@@ -14,7 +14,9 @@ mod scroll;
 use std::path::PathBuf;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use porthole_workspace::FileKind;
 
 use crate::page::Navigation;
@@ -78,11 +80,14 @@ impl BrowserTool {
 
 impl Tool for BrowserTool {
     type Args = Args;
-    type Job = Job;
+    type Prepared = Job;
 
-    fn spec(&self) -> Spec<'_> {
-        Spec { name: "browser", key: "browser", description: DESCRIPTION, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new("browser", DESCRIPTION)
+        .always_loaded()
+        .kind(ToolKind::Browser)
+        .category(Category::Network)
+        .exercises_app()
+        .action_aliases(&[("web_browse", "open")]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         let uploads = resolve_uploads(&args, cx).await?;

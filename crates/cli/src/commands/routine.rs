@@ -164,7 +164,7 @@ async fn run_now(engine: &Engine, request: RunRoutine) -> Result<()> {
     let stop = signals::on_stop()?;
     let run = engine.call(request).await?;
     match (run.session, run.card) {
-        (Some(session), _) => crate::run::see_through(engine, session, 0, false, &stop).await,
+        (Some(session), _) => crate::run::follow_turn(engine, session, 0, false, &stop).await,
         (_, Some(number)) => crate::board::follow_card(engine, number, &stop).await,
         (None, None) => Ok(()),
     }

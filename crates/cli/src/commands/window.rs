@@ -19,7 +19,7 @@ pub fn open(window: Window) -> Result<()> {
     hand_over(command)
 }
 
-/// The one beside this program comes first, since it is of the same version.
+/// The program beside this one comes first, since it is of the same version.
 fn find_program() -> Result<PathBuf> {
     let beside = std::env::current_exe()?.with_file_name(PROGRAM);
     which::which(beside).or_else(|_| which::which(PROGRAM)).map_err(|_| {

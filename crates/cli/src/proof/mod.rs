@@ -85,7 +85,7 @@ fn list(reports: &[ProofReport], format: Format) -> Result<()> {
     reports.iter().filter_map(describe_change).try_for_each(say)
 }
 
-/// What a command made of a proof, and what the person can do about it.
+/// What a command made of a proof, and what the user can do about it.
 fn describe_change(
     ProofReport { name, steps, change, author, .. }: &ProofReport,
 ) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Puts the agent's approvals and questions to the person at the terminal.
+//! Puts the agent's approvals and questions to the user at the terminal.
 
 use porthole_engine::Engine;
 use porthole_protocol::request::AnswerAsk;
@@ -9,7 +9,7 @@ use porthole_protocol::{
 use crate::error::Result;
 use crate::output::{note, read_answer};
 
-/// Puts each of them that is not in `answered` yet.
+/// Asks about each inbox item that is not in `answered` yet.
 pub async fn answer_inbox(
     engine: &Engine,
     items: Vec<InboxItem>,
@@ -22,7 +22,7 @@ pub async fn answer_inbox(
         answered.push(id.clone());
         note(format!("\n{title} asks:"));
         let answer = ask(&asked).await?;
-        // Its asker may have been stopped while the person typed, which ends no other.
+        // The asker may have been stopped while the user typed. That does not end the other asks.
         if let Err(failure) = engine.call(AnswerAsk { session, id, answer }).await {
             note(failure);
         }

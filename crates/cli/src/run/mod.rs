@@ -51,11 +51,11 @@ pub async fn run(engine: &Engine, arguments: Run) -> Result<()> {
         },
     });
     let session = stop.run_until_cancelled(sending).await.ok_or(CliError::Interrupted)??.id;
-    see_through(engine, session, before, arguments.json, &stop).await
+    follow_turn(engine, session, before, arguments.json, &stop).await
 }
 
 /// Shows the turn that starts after the event `before`, and answers its asks, until it ends.
-pub async fn see_through(
+pub async fn follow_turn(
     engine: &Engine,
     session: SessionId,
     before: Seq,

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use porthole_protocol::{Event, Finish, Live, Record, Reply, SessionId};
+use porthole_protocol::{Event, Finish, Live, Record, Reply, SessionId, View};
 use serde::Serialize;
 
 use crate::error::Result;
@@ -52,7 +52,9 @@ impl Progress {
         }
         match event {
             Event::Replied { reply, .. } => self.reply(reply)?,
-            Event::CallStarted { label, tool, .. } if self.streams && tool == "bash" => {
+            Event::CallStarted { label, preview: Some(View::Terminal { .. }), .. }
+                if self.streams =>
+            {
                 note(format!("  {} {}", label.doing, label.subject));
             }
             Event::RuleBroken { rule, .. } => {

@@ -1,4 +1,4 @@
-//! Who may talk to the server. Any local process, and any page in the person's browser, can
+//! Who may talk to the server. Any local process, and any page in the user's browser, can
 //! connect to a loopback port, and the API runs commands.
 
 use axum::extract::{Query, Request, State};
@@ -9,8 +9,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
-/// Travels in the query or the `Authorization` header. A cookie would also be sent to every other
-/// port of this host, where the projects' own servers listen.
+/// The token travels in the query or the `Authorization` header. A cookie would also be sent to
+/// every other port of this host, where the projects' own servers listen.
 #[derive(Clone, Deserialize)]
 pub struct Token {
     token: String,
@@ -48,7 +48,7 @@ pub async fn require_token(State(token): State<Token>, request: Request, next: N
 
 /// Refuses other sites' pages, also one whose name was made to resolve to loopback.
 pub async fn require_own_origin(request: Request, next: Next) -> Response {
-    let Some(host) = header_text(&request, header::HOST).filter(|host| is_loopback(host)) else {
+    let Some(host) = header_text(&request, header::HOST).filter(|host| is_own_host(host)) else {
         let message = "Porthole answers only as 127.0.0.1 or localhost. \
             From another machine, forward the port with `ssh -L`.";
         return (StatusCode::FORBIDDEN, message).into_response();
@@ -60,8 +60,9 @@ pub async fn require_own_origin(request: Request, next: Next) -> Response {
     next.run(request).await
 }
 
-/// Any port will do, since a tunnel may listen on another one than the server.
-fn is_loopback(host: &str) -> bool {
+/// Only the two names that the server is reached by pass, and not every name of the loopback. Any
+/// port will do, since a tunnel may listen on another one than the server.
+fn is_own_host(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host();
         name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")

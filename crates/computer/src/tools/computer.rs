@@ -2,17 +2,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use enigo::{Axis, Button};
-use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Label, View};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::frame::Point;
-use crate::hands::Gesture;
-use crate::screen::{Subject, shoot};
+use crate::input::Gesture;
+use crate::screen::{Subject, take_screenshot};
 use crate::{Desktop, DesktopError, Driver, keys};
 
-const MAX_LETTERS: usize = 5000;
+const MAX_CHARS: usize = 5000;
 const MAX_NOTCHES: u16 = 100;
 const MAX_WAIT_SECONDS: f64 = 30.0;
 
@@ -71,25 +73,28 @@ enum Direction {
     Right,
 }
 
-pub enum Job {
+pub enum Operation {
     Look { after: Duration },
     Act { at: Option<Point>, gesture: Gesture },
 }
 
 impl Tool for ComputerTool {
     type Args = Args;
-    type Job = Job;
+    type Prepared = Operation;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Use the user's mouse and keyboard. x and y are pixels of the last \
-                           screenshot, and each action gives a new one. For web pages, use browser.";
-        Spec { name: "computer", key: "computer", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "computer",
+        "Use the user's mouse and keyboard. x and y are pixels of the last \
+         screenshot, and each action gives a new one. For web pages, use browser.",
+    )
+    .kind(ToolKind::Desktop)
+    .risk(ToolRisk::Desktop)
+    .question("Let the agent see your screen, and use your mouse and keyboard?");
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Operation>> {
         super::check_usable(cx)?;
-        let access = Access::Named { key: "computer".to_owned(), subject: String::new() };
-        let plan = Plan::new(self.job(&args)?, label(&args)).needs(access);
+        let access = Self::SPEC.access("");
+        let plan = Plan::new(self.operation(&args)?, label(&args)).needs(access);
         Ok(match (args.action, args.text) {
             (Action::Type, Some(code)) => {
                 plan.preview(View::Code { language: String::new(), code })
@@ -99,25 +104,26 @@ impl Tool for ComputerTool {
         })
     }
 
-    async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
+    async fn run(&self, operation: Operation, cx: &RunContext) -> Result<Output> {
         let Self { desktop, driver } = self;
-        match job {
-            Job::Look { after } => {
+        match operation {
+            Operation::Look { after } => {
                 let waited = cx.cancelled().run_until_cancelled(tokio::time::sleep(after)).await;
                 waited.ok_or(ToolError::Cancelled)?;
             }
-            Job::Act { at, gesture } => {
+            Operation::Act { at, gesture } => {
                 desktop.perform(driver, at, &gesture, cx.cancelled()).await?;
             }
         }
         let last = desktop.last_frame(driver.session());
-        let shot = shoot(Subject::Around(last.map(|frame| frame.area)), None, None).await?;
-        desktop.show(driver.session(), shot, cx).await
+        let screenshot =
+            take_screenshot(Subject::Around(last.map(|frame| frame.area)), None, None).await?;
+        desktop.show(driver.session(), screenshot, cx).await
     }
 }
 
 impl ComputerTool {
-    fn job(&self, args: &Args) -> Result<Job> {
+    fn operation(&self, args: &Args) -> Result<Operation> {
         let needs = |names: &str| ToolError::invalid(format!("This action needs {names}."));
         let at = self.point(args.x, args.y)?;
         let button = match args.button {
@@ -126,8 +132,10 @@ impl ComputerTool {
             Some(MouseButton::Middle) => Button::Middle,
         };
         let gesture = match args.action {
-            Action::Screenshot => return Ok(Job::Look { after: Duration::ZERO }),
-            Action::Wait => return Ok(Job::Look { after: wait(args.amount.unwrap_or(1.0))? }),
+            Action::Screenshot => return Ok(Operation::Look { after: Duration::ZERO }),
+            Action::Wait => {
+                return Ok(Operation::Look { after: wait(args.amount.unwrap_or(1.0))? });
+            }
             Action::Move => at.map(|_| Gesture::Move).ok_or_else(|| needs("x and y"))?,
             Action::Click => Gesture::Click { button, times: 1 },
             Action::DoubleClick => Gesture::Click { button, times: 2 },
@@ -142,7 +150,7 @@ impl ComputerTool {
                 Gesture::Chord(keys::chord(written.ok_or_else(|| needs("key"))?)?)
             }
         };
-        Ok(Job::Act { at, gesture })
+        Ok(Operation::Act { at, gesture })
     }
 
     fn point(&self, x: Option<f64>, y: Option<f64>) -> Result<Option<Point>> {
@@ -175,8 +183,8 @@ fn scroll(direction: Option<Direction>, amount: f64) -> Gesture {
 }
 
 fn typing(text: &str) -> Result<Gesture> {
-    if text.chars().count() > MAX_LETTERS {
-        return Err(ToolError::invalid(format!("Type at most {MAX_LETTERS} letters at a time.")));
+    if text.chars().count() > MAX_CHARS {
+        return Err(ToolError::invalid(format!("Type at most {MAX_CHARS} letters at a time.")));
     }
     Ok(Gesture::Type(text.to_owned()))
 }

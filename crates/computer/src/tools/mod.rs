@@ -9,9 +9,9 @@ pub use screenshot::ScreenshotTool;
 
 use crate::Desktop;
 use crate::frame::Frame;
-use crate::screen::{Shot, check_display};
+use crate::screen::{Screenshot, check_display};
 
-/// Fails before the person is asked for something that could not work.
+/// Fails before the user is asked for something that could not work.
 fn check_usable(cx: &PrepareContext) -> Result<()> {
     if !cx.turn_context().vision {
         return Err(ToolError::invalid("This model cannot see images, so it cannot use a screen."));
@@ -25,8 +25,13 @@ impl Desktop {
     }
 
     /// From now on, the session's coordinates are this picture's.
-    async fn show(&self, session: &SessionId, shot: Shot, cx: &RunContext) -> Result<Output> {
-        let Shot { png, frame, name } = shot;
+    async fn show(
+        &self,
+        session: &SessionId,
+        screenshot: Screenshot,
+        cx: &RunContext,
+    ) -> Result<Output> {
+        let Screenshot { png, frame, name } = screenshot;
         let image = cx.ports().pictures.keep(png, "image/png").await?;
         self.frames.lock().insert(session.clone(), frame);
         let text = format!("This is {name}, at {}×{} pixels.", frame.width, frame.height);

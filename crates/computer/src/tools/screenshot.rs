@@ -1,11 +1,13 @@
-use porthole_protocol::{Access, Label, ScreenSource, SessionId};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Label, ScreenSource, SessionId};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind, ToolRisk,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Desktop;
 use crate::frame::Area;
-use crate::screen::{Subject, shoot};
+use crate::screen::{Subject, take_screenshot};
 
 pub struct ScreenshotTool {
     pub desktop: Desktop,
@@ -24,15 +26,18 @@ pub struct Args {
 
 impl Tool for ScreenshotTool {
     type Args = Args;
-    type Job = (Option<ScreenSource>, Option<Area>);
+    type Prepared = (Option<ScreenSource>, Option<Area>);
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "See the user's desktop: a monitor, a window or a region. For web \
-                           pages, use browser.";
-        Spec { name: "screenshot", key: "screenshot", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "screenshot",
+        "See the user's desktop: a monitor, a window or a region. For web \
+         pages, use browser.",
+    )
+    .kind(ToolKind::Desktop)
+    .risk(ToolRisk::Desktop)
+    .question("Show the model your screen?");
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Self::Job>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Self::Prepared>> {
         super::check_usable(cx)?;
         let window = args.window.filter(|title| !title.trim().is_empty());
         let (source, shown) = match (args.monitor, window) {
@@ -48,14 +53,14 @@ impl Tool for ScreenshotTool {
             }
             (None, None) => (None, "the screen".to_owned()),
         };
-        let access = Access::Named { key: "screenshot".to_owned(), subject: String::new() };
+        let access = Self::SPEC.access("");
         let label = Label::new("Looking at", "Looked at", shown);
         Ok(Plan::new((source, args.region), label).needs(access))
     }
 
-    async fn run(&self, (source, region): Self::Job, cx: &RunContext) -> Result<Output> {
+    async fn run(&self, (source, region): Self::Prepared, cx: &RunContext) -> Result<Output> {
         let last = self.desktop.last_frame(&self.session).filter(|_| source.is_none());
         let subject = source.map_or(Subject::Around(None), Subject::Source);
-        self.desktop.show(&self.session, shoot(subject, region, last).await?, cx).await
+        self.desktop.show(&self.session, take_screenshot(subject, region, last).await?, cx).await
     }
 }

@@ -1,37 +1,45 @@
 use std::path::Path;
 
-use porthole_protocol::{SetupEntry, SetupKind};
+use porthole_protocol::{ConfigEntry, ConfigEntryKind};
 use serde_json::{Value, json};
 
-use super::{Manager, OWN_FOLDER, SetupError};
+use super::{ConfigChangeError, Manager, OWN_FOLDER};
 use crate::agent::is_built_in;
 use crate::config::TF_CODE_ONLY;
-use crate::conform::same_name;
 use crate::node::Node;
+use crate::validate::same_name;
 use crate::{Agent, Definition, file, loops, schema};
 
-/// Any text in these may be a key.
+/// Any text in these sections may be an API key.
 const SECRET_SECTIONS: [&str; 5] = ["mcp", "provider", "toothfairyai", "voice", "websearch"];
 
 impl Manager<'_> {
-    pub fn entries(&self, kind: SetupKind) -> Result<Vec<SetupEntry>, SetupError> {
+    pub fn entries(&self, kind: ConfigEntryKind) -> Result<Vec<ConfigEntry>, ConfigChangeError> {
         let settings = self.settings;
         Ok(match kind {
-            SetupKind::Agent => settings.agents.iter().map(|agent| self.agent(agent)).collect(),
-            SetupKind::Skill => settings.skills.iter().map(|skill| self.skill(skill)).collect(),
-            SetupKind::Loop => {
+            ConfigEntryKind::Agent => {
+                settings.agents.iter().map(|agent| self.agent(agent)).collect()
+            }
+            ConfigEntryKind::Skill => {
+                settings.skills.iter().map(|skill| self.skill(skill)).collect()
+            }
+            ConfigEntryKind::Loop => {
                 let entry = |(name, found): (&String, &loops::Loop)| {
                     let file = settings.defined_in("loops", name);
                     self.entry(name, &found.description, file, json!(found))
                 };
                 settings.config.loops.named.iter().map(entry).collect()
             }
-            SetupKind::Section => self.sections()?,
+            ConfigEntryKind::Section => self.sections()?,
         })
     }
 
-    pub fn find(&self, kind: SetupKind, name: &str) -> Result<SetupEntry, SetupError> {
-        let is_section = kind == SetupKind::Section;
+    pub fn find(
+        &self,
+        kind: ConfigEntryKind,
+        name: &str,
+    ) -> Result<ConfigEntry, ConfigChangeError> {
+        let is_section = kind == ConfigEntryKind::Section;
         let name =
             if is_section && same_name(name, "loops_settings") { "loops" } else { name.trim() };
         let entries = self.entries(kind)?;
@@ -39,7 +47,7 @@ impl Manager<'_> {
             |own: &str| own.eq_ignore_ascii_case(name) || is_section && same_name(own, name);
         entries.iter().find(|entry| is_meant(&entry.name)).cloned().ok_or_else(|| {
             let known: Vec<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-            SetupError::Unknown {
+            ConfigChangeError::Unknown {
                 kind: kind.name(),
                 name: name.to_owned(),
                 known: known.join(", "),
@@ -56,7 +64,7 @@ impl Manager<'_> {
         value
     }
 
-    fn agent(&self, agent: &Agent) -> SetupEntry {
+    fn agent(&self, agent: &Agent) -> ConfigEntry {
         let Agent { name, description, prompt, mode, .. } = agent;
         let mut value = json!({ "description": description, "mode": mode, "prompt": prompt });
         if let Some(configured) = self.settings.merged.0["agent"].get(name) {
@@ -66,12 +74,12 @@ impl Manager<'_> {
         self.entry(name, description, file, value)
     }
 
-    fn skill(&self, Definition { name, description, path, body }: &Definition) -> SetupEntry {
+    fn skill(&self, Definition { name, description, path, body }: &Definition) -> ConfigEntry {
         let value = json!({ "description": description, "content": body });
         self.entry(name, description, Some(path), value)
     }
 
-    fn entry(&self, name: &str, about: &str, file: Option<&Path>, value: Value) -> SetupEntry {
+    fn entry(&self, name: &str, about: &str, file: Option<&Path>, value: Value) -> ConfigEntry {
         let source = match file {
             None => "built in".to_owned(),
             Some(file) if file.starts_with(self.dirs.synced()) => "synced".to_owned(),
@@ -81,13 +89,13 @@ impl Manager<'_> {
             file == self.config_file() || file.starts_with(self.root.join(OWN_FOLDER))
         };
         let (name, description) = (name.to_owned(), about.to_owned());
-        SetupEntry { name, description, source, editable: file.is_some_and(is_own), value }
+        ConfigEntry { name, description, source, editable: file.is_some_and(is_own), value }
     }
 
-    fn sections(&self) -> Result<Vec<SetupEntry>, SetupError> {
+    fn sections(&self) -> Result<Vec<ConfigEntry>, ConfigChangeError> {
         let file = self.config_file();
         let text = file::read_lines(&file, &mut Vec::new())?.unwrap_or_default();
-        let written = Node::parse(&text).map_err(|mistake| mistake.in_file(&file))?.to_json();
+        let written = Node::parse(&text).map_err(|diagnostic| diagnostic.in_file(&file))?.to_json();
         let sections = schema()["properties"].as_object().into_iter().flatten();
         let entry = |(name, schema): (&String, &Value)| {
             let about = match schema["description"].as_str() {

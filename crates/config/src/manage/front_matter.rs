@@ -52,7 +52,8 @@ fn split(text: &str) -> (Vec<String>, Vec<String>) {
 
 fn begins(line: &str, key: &str) -> bool {
     let written = line.split_once(':').map(|(written, _)| written.trim_matches(['"', '\'']));
-    !is_continuation(line) && written.is_some_and(|written| crate::conform::same_name(written, key))
+    !is_continuation(line)
+        && written.is_some_and(|written| crate::validate::same_name(written, key))
 }
 
 fn is_continuation(line: &str) -> bool {

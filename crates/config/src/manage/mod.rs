@@ -33,7 +33,7 @@ pub struct Proposal {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum SetupError {
+pub enum ConfigChangeError {
     #[error("{0:?} cannot be a name. Use 1 to 64 letters, digits, dashes and underscores")]
     BadName(String),
     #[error("There is a {kind} {name} already ({place}). Update it, or choose another name")]
@@ -52,7 +52,7 @@ pub enum SetupError {
     #[error("That would change nothing in {0}")]
     NoChange(String),
     #[error("Nothing was written, since this would be wrong: {0}")]
-    Mistake(String),
+    Diagnostic(String),
     #[error(transparent)]
     Loop(#[from] LoopError),
     #[error(transparent)]

@@ -18,11 +18,8 @@ impl Handle<Devices> for ListScreenSources {
 
 impl Handle<Devices> for TakeScreenshot {
     async fn handle(self, devices: &Devices) -> Result<Image> {
-        keep_image(
-            &devices.projects.store,
-            porthole_computer::picture_for_person(self.source).await?,
-        )
-        .await
+        keep_image(&devices.projects.store, porthole_computer::capture_png(self.source).await?)
+            .await
     }
 }
 

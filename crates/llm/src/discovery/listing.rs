@@ -3,7 +3,7 @@
 use porthole_protocol::Price;
 use serde_json::Value;
 
-use super::{Facts, lists, tokens};
+use super::{KnownInfo, lists, tokens};
 use crate::Problem;
 
 const WINDOW_FIELDS: &[&str] = &[
@@ -42,9 +42,9 @@ pub(super) struct Listed {
     pub name: String,
     /// `owned_by`, which gives away which local server this is.
     pub owner: String,
-    /// It chats and calls tools, as far as is known.
+    /// The model chats and calls tools, as far as is known.
     pub usable: bool,
-    pub facts: Facts,
+    pub facts: KnownInfo,
 }
 
 impl Listed {
@@ -57,7 +57,7 @@ impl Listed {
 pub(super) fn read(answer: &Value) -> Result<Vec<Listed>, Problem> {
     match answer.get("data").or(answer.get("items")).unwrap_or(answer) {
         Value::Array(entries) => Ok(entries.iter().filter_map(listed).collect()),
-        // Ollama, before a model is pulled.
+        // Ollama sends null before any model is pulled.
         Value::Null => Ok(Vec::new()),
         _ => Err(Problem::Garbled("no list of models".into())),
     }
@@ -69,7 +69,7 @@ fn listed(entry: &Value) -> Option<Listed> {
     // Gemini lists its models under a prefix that people do not write.
     let name = id.strip_prefix("models/").filter(|_| owner == "google").unwrap_or(id);
     let fields = |places: &'static [&str]| places.iter().filter_map(|place| entry.pointer(place));
-    let facts = Facts {
+    let facts = KnownInfo {
         context: fields(WINDOW_FIELDS).find_map(tokens),
         output: fields(REPLY_FIELDS).find_map(tokens),
         vision: fields(VISION_FIELDS)

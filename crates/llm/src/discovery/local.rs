@@ -20,7 +20,7 @@ const LM_STUDIO: &str = "lmstudio";
 const DEFAULT_WINDOW: u32 = 4096;
 const LOAD_TIME: Duration = Duration::from_secs(90);
 
-/// Which server this is, under whatever id the person gave it.
+/// Which server this is, under whatever id the user gave it.
 fn kind<'a>(server: &'a Server, models: &[Listed]) -> &'a str {
     match models.first().map(|model| model.owner.as_str()) {
         Some(LLAMA_CPP) => LLAMA_CPP,

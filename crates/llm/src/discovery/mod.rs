@@ -17,14 +17,14 @@ use listing::Listed;
 pub(crate) use local::llama_cpp_drops_tools;
 
 /// A longer reply is rare, and the room kept for it is lost to the prompt.
-const LONGEST_REPLY: u32 = 32_000;
+const MAX_REPLY: u32 = 32_000;
 const GUESSED_REPLY: u32 = 8_192;
 const GUESSED_HOSTED_WINDOW: u32 = 128_000;
 const GUESSED_LOCAL_WINDOW: u32 = 32_768;
 
 /// What is known of a model.
 #[derive(Clone, Copy, Debug, Default)]
-struct Facts {
+struct KnownInfo {
     context: Option<u32>,
     output: Option<u32>,
     vision: Option<bool>,
@@ -47,7 +47,7 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ModelInfo>, ModelErr
 
 /// What is known of a model without asking its server.
 pub fn from_catalogue(endpoint: &Endpoint, model: &str) -> ModelInfo {
-    complete(endpoint, model, Facts::default())
+    complete(endpoint, model, KnownInfo::default())
 }
 
 /// Asks the server unless the model is in the catalogue. Ollama has to load a model to tell its
@@ -58,12 +58,12 @@ pub async fn describe(endpoint: &Endpoint, model: &str) -> ModelInfo {
     let Some(server) = server else { return from_catalogue(endpoint, model) };
     let facts = ask_about(&server, model).await.unwrap_or_else(|problem| {
         tracing::debug!(model, %problem, "the server did not describe its model");
-        Facts::default()
+        KnownInfo::default()
     });
     complete(endpoint, model, facts)
 }
 
-async fn ask_about(server: &Server, name: &str) -> Result<Facts, Problem> {
+async fn ask_about(server: &Server, name: &str) -> Result<KnownInfo, Problem> {
     let mut models = fetch(server).await?;
     // llama.cpp serves its one model under any name.
     let serves_any_name = matches!(&models[..], [only] if only.owner == local::LLAMA_CPP);
@@ -108,7 +108,7 @@ fn preference(model: &str) -> (usize, bool) {
     (catalogue::rank(model).unwrap_or(usize::MAX), !is_for_code)
 }
 
-fn complete(endpoint: &Endpoint, model: &str, told: Facts) -> ModelInfo {
+fn complete(endpoint: &Endpoint, model: &str, told: KnownInfo) -> ModelInfo {
     // A local server runs open weights in whatever window it was started with.
     let is_local_server = endpoint.known().is_some_and(|known| known.local);
     let entry = catalogue::find(model).filter(|_| !is_local_server);
@@ -118,12 +118,12 @@ fn complete(endpoint: &Endpoint, model: &str, told: Facts) -> ModelInfo {
     let guessed_window =
         if is_local(endpoint) { GUESSED_LOCAL_WINDOW } else { GUESSED_HOSTED_WINDOW };
     let context = told.context.or(catalogued).unwrap_or(guessed_window);
-    let guessed_reply = if entry.is_some() { LONGEST_REPLY } else { GUESSED_REPLY };
+    let guessed_reply = if entry.is_some() { MAX_REPLY } else { GUESSED_REPLY };
     let list_price = entry.filter(|entry| entry.provider == endpoint.id).map(|entry| entry.price);
     ModelInfo {
         id: ModelRef { provider: endpoint.id.clone(), model: model.to_owned() },
         context,
-        output: told.output.unwrap_or(guessed_reply).min(LONGEST_REPLY).min(context / 4),
+        output: told.output.unwrap_or(guessed_reply).min(MAX_REPLY).min(context / 4),
         vision: told.vision.or(entry.map(|entry| entry.vision)).unwrap_or(family.is_some()),
         price: told.price.or(list_price),
         variants: Vec::new(),

@@ -103,7 +103,7 @@ async fn a_filtered_reply_is_not_taken_for_an_answer() {
 #[tokio::test]
 async fn silence_before_or_during_a_reply_is_a_stall() {
     let mut chat = Chat::new(OpenaiChat, [Step::hang(), read_call().stalled()]).await;
-    chat.patience.silence = Duration::from_secs(1);
+    chat.timeouts.idle_timeout = Duration::from_secs(1);
     assert_eq!(chat.ask().await.unwrap_err().problem, Problem::Stalled(Duration::from_secs(1)));
     assert_eq!(chat.waits().len(), 1);
 }
@@ -124,7 +124,7 @@ async fn it_waits_as_told_unless_that_is_very_long() {
 #[test]
 fn waits_grow_and_a_server_that_is_down_is_given_up_within_seconds() {
     let waits = |problem: &Problem| -> Vec<_> {
-        (0..).map_while(|retries| Patience::HOSTED.wait(problem, retries)).collect()
+        (0..).map_while(|retries| Timeouts::HOSTED.wait(problem, retries)).collect()
     };
     let busy = waits(&Problem::Failed { said: String::new(), wait: None });
     assert!(busy.len() == 6 && busy.is_sorted_by(|before, after| before < after), "{busy:?}");

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::connection::Connection;
 use crate::http::Server;
-use crate::retry::Patience;
+use crate::retry::Timeouts;
 use crate::{ChatRequest, Endpoint, Model, ModelError, Reasoning};
 
 const PROTOCOLS: [WireProtocol; 3] = [OpenaiChat, Anthropic, OpenaiResponses];
@@ -30,7 +30,7 @@ struct Chat {
     server: ModelServer,
     endpoint: Endpoint,
     info: ModelInfo,
-    patience: Patience,
+    timeouts: Timeouts,
     messages: Vec<Message>,
     images: HashMap<BlobId, Arc<[u8]>>,
     schema: Value,
@@ -55,7 +55,7 @@ impl Chat {
                 price: None,
                 variants: Vec::new(),
             },
-            patience: Patience { first_wait: Duration::from_millis(1), ..Patience::HOSTED },
+            timeouts: Timeouts { first_wait: Duration::from_millis(1), ..Timeouts::HOSTED },
             messages: vec![user("Begin.")],
             images: HashMap::new(),
             schema: json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
@@ -71,7 +71,7 @@ impl Chat {
         let server = Server::new(&self.endpoint)?;
         let model = self
             .model
-            .get_or_insert_with(|| Connection::new(server, self.info.clone(), self.patience));
+            .get_or_insert_with(|| Connection::new(server, self.info.clone(), self.timeouts));
         let (name, description) = ("read".to_owned(), "Reads a file.".to_owned());
         let request = ChatRequest {
             system: "Be brief.",

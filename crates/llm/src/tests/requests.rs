@@ -195,7 +195,7 @@ async fn responses_are_not_stored_and_tools_are_not_strict() {
     assert_eq!((&body["store"], &body["tools"][0]["strict"]), (&json!(false), &json!(false)));
 }
 
-/// The request that a provider gets after another model's call and a word from the person.
+/// The request that a provider gets after another model's call and a word from the user.
 async fn taken_over_by(provider: &str) -> Value {
     let mut chat = Chat::new(OpenaiChat, [read_call()]).await;
     chat.schema = json!({

@@ -120,7 +120,7 @@ async fn a_server_that_does_not_stream_is_understood() {
 async fn a_finished_reply_does_not_wait_for_the_connection_to_close() {
     let last = json!({ "choices": [{ "delta": { "content": "Hi" }, "finish_reason": "stop" }] });
     let mut chat = Chat::new(OpenaiChat, [Step::raw(events([last])).left_open()]).await;
-    chat.patience.afterword = Duration::from_millis(10);
+    chat.timeouts.usage_timeout = Duration::from_millis(10);
     assert_eq!(chat.ask().await.unwrap().text(), "Hi");
 }
 
@@ -159,7 +159,7 @@ async fn items_that_close_only_at_the_end_are_not_doubled() {
         json!({ "type": "response.completed", "response": {} }),
     ]);
     let parts =
-        [Part::Reasoning { text: "Hm.".into(), seal: None }, Part::Text { text: "Hi".into() }];
+        [Part::Reasoning { text: "Hm.".into(), signature: None }, Part::Text { text: "Hi".into() }];
     assert_eq!(reply_to(OpenaiResponses, Step::raw(stream)).await.parts, parts);
 }
 

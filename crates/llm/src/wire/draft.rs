@@ -48,27 +48,32 @@ impl<'a> Draft<'a> {
             return;
         }
         match self.parts.last_mut() {
-            Some(Part::Reasoning { text, seal: None }) => text.push_str(delta),
-            _ => self.parts.push(Part::Reasoning { text: delta.to_owned(), seal: None }),
+            Some(Part::Reasoning { text, signature: None }) => text.push_str(delta),
+            _ => self.parts.push(Part::Reasoning { text: delta.to_owned(), signature: None }),
         }
         (self.watch)(Live::Reasoning { delta: delta.to_owned() });
     }
 
-    /// Closes the latest reasoning. A seal can also come with no text to show.
-    pub(super) fn seal(&mut self, new_seal: Value) {
+    /// Closes the latest reasoning with its signature. A signature can also come with no text to
+    /// show.
+    pub(super) fn sign(&mut self, new_signature: Value) {
         match self.parts.iter_mut().rfind(|part| matches!(part, Part::Reasoning { .. })) {
-            Some(Part::Reasoning { seal: seal @ None, .. }) => *seal = Some(new_seal),
-            _ => self.parts.push(Part::Reasoning { text: String::new(), seal: Some(new_seal) }),
+            Some(Part::Reasoning { signature: signature @ None, .. }) => {
+                *signature = Some(new_signature)
+            }
+            _ => self
+                .parts
+                .push(Part::Reasoning { text: String::new(), signature: Some(new_signature) }),
         }
     }
 
     /// For a protocol that has one seal for the whole reply.
-    pub(super) fn seal_first(&mut self, new_seal: Value) {
+    pub(super) fn sign_first(&mut self, new_signature: Value) {
         match self.parts.first_mut() {
-            Some(Part::Reasoning { seal, .. }) => *seal = Some(new_seal),
-            _ => {
-                self.parts.insert(0, Part::Reasoning { text: String::new(), seal: Some(new_seal) })
-            }
+            Some(Part::Reasoning { signature, .. }) => *signature = Some(new_signature),
+            _ => self
+                .parts
+                .insert(0, Part::Reasoning { text: String::new(), signature: Some(new_signature) }),
         }
     }
 
@@ -103,7 +108,8 @@ impl<'a> Draft<'a> {
         &self.parts
     }
 
-    /// Roughly, in bytes. Each part counts for something, so that their number is bounded too.
+    /// The approximate size in bytes. Each part counts for something, so that their number is
+    /// bounded too.
     pub fn size(&self) -> usize {
         const OF_A_PART: usize = 2000;
         let size = |part: &Part| match part {
@@ -142,7 +148,7 @@ impl<'a> Draft<'a> {
         let mut taken: HashSet<&str> = earlier.collect();
         for part in &mut self.parts {
             let Part::Call { call } = part else { continue };
-            if !is_fit_to_keep(call.id.as_str()) || taken.contains(call.id.as_str()) {
+            if !is_usable_id(call.id.as_str()) || taken.contains(call.id.as_str()) {
                 call.id = CallId::generate();
             }
             if finish == Finish::Complete && call.arguments.trim().is_empty() {
@@ -155,6 +161,6 @@ impl<'a> Draft<'a> {
 
 /// An id must be unique in its session and pass with every provider. Short ones are counters that
 /// start again with each reply, and OpenAI takes no more than 40 characters.
-fn is_fit_to_keep(id: &str) -> bool {
+fn is_usable_id(id: &str) -> bool {
     (20..=40).contains(&id.len()) && id.chars().all(is_name_character)
 }

@@ -12,7 +12,7 @@ use crate::ChatRequest;
 use crate::quirks::Quirks;
 
 /// Anthropic's limit of 5 MB for one image, which counts it in base64.
-const LARGEST_IMAGE: usize = 5 * 1024 * 1024 / 4 * 3;
+const MAX_IMAGE: usize = 5 * 1024 * 1024 / 4 * 3;
 /// In base64 this leaves room for the text under Gemini's 20 MB for a request, the lowest.
 const ALL_IMAGES: usize = 12 * 1024 * 1024;
 
@@ -22,12 +22,12 @@ pub(super) enum Turn<'a> {
         results: Vec<Outcome<'a>>,
         pieces: Vec<Piece<'a>>,
     },
-    Assistant(Vec<Said<'a>>),
+    Assistant(Vec<ReplyPart<'a>>),
 }
 
 pub(super) struct Outcome<'a> {
     pub call: Cow<'a, str>,
-    /// Never empty.
+    /// There is always at least one piece.
     pub pieces: Vec<Piece<'a>>,
     pub failed: bool,
 }
@@ -44,12 +44,12 @@ pub(super) struct Picture<'a> {
     bytes: &'a [u8],
 }
 
-pub(super) enum Said<'a> {
+pub(super) enum ReplyPart<'a> {
     Text(&'a str),
-    /// Only the model that wrote it gets it back.
+    /// Only the model that wrote this reasoning gets it back.
     Reasoning {
         text: &'a str,
-        seal: Option<&'a Value>,
+        signature: Option<&'a Value>,
     },
     Call(Call<'a>),
 }
@@ -57,7 +57,7 @@ pub(super) enum Said<'a> {
 pub(super) struct Call<'a> {
     pub id: Cow<'a, str>,
     pub name: String,
-    /// Always a JSON object.
+    /// The arguments, always as a JSON object.
     pub arguments: Cow<'a, str>,
     pub extra: Option<&'a Value>,
 }
@@ -100,7 +100,7 @@ pub(super) fn turns<'a>(
                 results.push(Outcome { call: wire_id(call, quirks), pieces, failed: *failed });
             }
             Message::Assistant(reply) => {
-                let said = said_in(reply, reply.model == info.id, quirks);
+                let said = reply_parts(reply, reply.model == info.id, quirks);
                 if said.is_empty() {
                     continue;
                 }
@@ -131,7 +131,7 @@ fn pieces_of<'a>(content: &'a [Content], request: &ChatRequest<'a>, sees: bool) 
     let picture = |image: &'a Image| match request.images.get(&image.blob) {
         _ if !sees => Piece::Text("[An image was here. This model cannot see images.]"),
         None => Piece::Text("[An image was here. It is no longer available.]"),
-        Some(bytes) if bytes.len() > LARGEST_IMAGE => {
+        Some(bytes) if bytes.len() > MAX_IMAGE => {
             Piece::Text("[An image was here. It is too large to send.]")
         }
         Some(bytes) => Piece::Image(Picture { media_type: &image.media_type, bytes }),
@@ -170,14 +170,14 @@ fn drop_old_images(turns: &mut [Turn<'_>], most: usize) {
     }
 }
 
-fn said_in(reply: &Reply, is_own: bool, quirks: Quirks) -> Vec<Said<'_>> {
+fn reply_parts(reply: &Reply, is_own: bool, quirks: Quirks) -> Vec<ReplyPart<'_>> {
     let remembers = is_own && quirks.returns_reasoning;
     let said = reply.parts.iter().filter_map(|part| match part {
-        Part::Text { text } => (!text.trim().is_empty()).then_some(Said::Text(text)),
-        Part::Reasoning { text, seal } => {
-            remembers.then_some(Said::Reasoning { text, seal: seal.as_ref() })
+        Part::Text { text } => (!text.trim().is_empty()).then_some(ReplyPart::Text(text)),
+        Part::Reasoning { text, signature } => {
+            remembers.then_some(ReplyPart::Reasoning { text, signature: signature.as_ref() })
         }
-        Part::Call { call } => Some(Said::Call(Call {
+        Part::Call { call } => Some(ReplyPart::Call(Call {
             id: wire_id(&call.id, quirks),
             name: wire_name(&call.name),
             arguments: wire_arguments(call),
@@ -186,7 +186,7 @@ fn said_in(reply: &Reply, is_own: bool, quirks: Quirks) -> Vec<Said<'_>> {
     });
     let mut said: Vec<_> = said.collect();
     // Reasoning that led to nothing, as in a reply that was stopped, is refused.
-    while matches!(said.last(), Some(Said::Reasoning { .. })) {
+    while matches!(said.last(), Some(ReplyPart::Reasoning { .. })) {
         said.pop();
     }
     said

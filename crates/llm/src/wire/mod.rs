@@ -22,7 +22,7 @@ pub(crate) use draft::Draft;
 use history::Turn;
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Outgoing {
+pub(crate) struct OutgoingRequest {
     pub path: &'static str,
     pub body: Value,
     pub header: Option<(&'static str, &'static str)>,
@@ -65,7 +65,7 @@ pub(crate) fn encode(
     request: &ChatRequest<'_>,
     info: &ModelInfo,
     quirks: Quirks,
-) -> Outgoing {
+) -> OutgoingRequest {
     let prompt = Prompt { request, turns: history::turns(request, info, quirks), info, quirks };
     match protocol {
         WireProtocol::OpenaiChat => chat::encode(&prompt),
@@ -98,7 +98,7 @@ impl Prompt<'_> {
         body
     }
 
-    /// The nearest to the chosen one that the server takes.
+    /// The effort nearest to the chosen one that the server accepts.
     fn effort(&self) -> Option<Effort> {
         let effort = self.request.reasoning.effort.filter(|_| self.quirks.takes_effort)?;
         Some(if self.quirks.rare_efforts {
@@ -108,7 +108,8 @@ impl Prompt<'_> {
         })
     }
 
-    /// The same for requests that begin alike, so that they reach the machine with their cache.
+    /// The key is the same for requests that begin alike, so that they reach the machine with their
+    /// cache.
     fn cache_key(&self) -> String {
         let mut hasher = DefaultHasher::new();
         self.request.system.hash(&mut hasher);
@@ -116,7 +117,7 @@ impl Prompt<'_> {
     }
 }
 
-/// Empty where the field is missing, null or no string.
+/// The value's text. It is empty if the field is missing, null or no string.
 fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }

@@ -36,7 +36,7 @@ fn simplify(schema: &mut Value) {
         *schema = json!({});
         return;
     };
-    respell(keywords);
+    rewrite_keywords(keywords);
     keywords.retain(|keyword, _| PLAIN_KEYWORDS.contains(&keyword.as_str()));
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
@@ -48,8 +48,8 @@ fn simplify(schema: &mut Value) {
     }
 }
 
-/// Says in the subset's words what can be said in them.
-fn respell(keywords: &mut Map<String, Value>) {
+/// Rewrites keywords into the subset, where it can express them.
+fn rewrite_keywords(keywords: &mut Map<String, Value>) {
     if let Some(choices) = keywords.shift_remove("oneOf") {
         keywords.insert("anyOf".into(), choices);
     }

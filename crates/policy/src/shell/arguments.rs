@@ -6,7 +6,7 @@ use super::word::Word;
 pub struct Arguments<'a> {
     options: Vec<(String, Option<Word>)>,
     pub operands: Vec<&'a Word>,
-    /// A `--` stands among them.
+    /// The arguments include a `--`.
     pub separated: bool,
 }
 
@@ -22,7 +22,8 @@ impl<'a> Arguments<'a> {
         arguments
     }
 
-    /// For a wrapper, whose own options end at the first operand. Gives the words from there on.
+    /// Parses a wrapper's options, which end at the first operand. Also returns the remaining
+    /// words.
     pub fn leading(words: &'a [Word], valued: &str) -> (Self, &'a [Word]) {
         let mut arguments = Self::default();
         let rest = arguments.take_options(words, valued);
@@ -70,7 +71,7 @@ impl<'a> Arguments<'a> {
         rest
     }
 
-    /// Tells whether the next word is its value.
+    /// Records a long option. Returns whether the next word is its value.
     fn long(&mut self, word: &Word, valued: &str) -> bool {
         let known = word.known_start();
         let (name, value) = match known.split_once('=') {
@@ -82,7 +83,7 @@ impl<'a> Arguments<'a> {
         needs_value
     }
 
-    /// For `-abc`. Tells whether the next word is the value of the last of them.
+    /// Records short options such as `-abc`. Returns whether the next word is the last one's value.
     fn short(&mut self, word: &Word, valued: &str) -> bool {
         for (at, letter) in word.known_start().char_indices().skip(1) {
             let name = format!("-{letter}");

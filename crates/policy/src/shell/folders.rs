@@ -1,16 +1,16 @@
-//! Where a command line may be after its `cd`s, each of which may have failed.
+//! The working directories that a command line may be in after its `cd`s, each of which may fail.
 
 use super::word::Word;
 
-const MOST_FOLDERS: usize = 8;
-const LONGEST_PATH: usize = 4096;
+const MAX_FOLDERS: usize = 8;
+const MAX_PATH: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Folders {
     start: Word,
-    /// Where it may be if the last command succeeded.
+    /// The possible directories if the last command succeeded.
     current: Vec<Word>,
-    /// Where it may be in any case.
+    /// The possible directories whether or not it succeeded.
     visited: Vec<Word>,
 }
 
@@ -62,7 +62,7 @@ impl Folders {
                 distinct.push(folder);
             }
         }
-        if distinct.len() > MOST_FOLDERS || distinct.iter().any(|it| it.text.len() > LONGEST_PATH) {
+        if distinct.len() > MAX_FOLDERS || distinct.iter().any(|it| it.text.len() > MAX_PATH) {
             return vec![self.start.clone(), Word::computed("…").within(&self.start)];
         }
         distinct

@@ -1,16 +1,18 @@
 //! Which git commands only look, which discard work, and which change `.git/config`.
 
+use porthole_protocol::is_env_file;
+
 use super::arguments::Arguments;
 use super::programs::{Effect, Inner};
 use super::word::{Word, listed};
-use super::{Nature, Usage};
+use super::{CommandClass, Usage};
 
 const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
 const HARMLESS_GLOBALS: &str = "-C -P --no-pager --no-optional-locks --literal-pathspecs --version";
 
-/// These show the content of the paths that they are given.
-const SHOWING: &str = "diff log show blame grep cat-file";
-const LOOKING: &str = "status rev-parse rev-list ls-files ls-tree describe shortlog merge-base \
+/// These subcommands show the content of the paths that they are given.
+const CONTENT_SUBCOMMANDS: &str = "diff log show blame grep cat-file";
+const READ_ONLY_SUBCOMMANDS: &str = "status rev-parse rev-list ls-files ls-tree describe shortlog merge-base \
     show-ref for-each-ref check-ignore name-rev count-objects version";
 const ACTING_OPTIONS: &str = "--output --ext-diff -O --open-files-in-pager --contents";
 const LISTING_OPTIONS: &str = "-a -r -v -l --all --remotes --verbose --list --show-current --sort \
@@ -29,11 +31,11 @@ pub fn effect(words: &[Word]) -> Effect {
     let arguments = Arguments::parse(rest, valued_options(subcommand));
 
     let looks = globals.has_only(HARMLESS_GLOBALS)
-        && only_looks(subcommand, &arguments)
+        && is_read_only(subcommand, &arguments)
         && !arguments.has(ACTING_OPTIONS)
         && !words.iter().any(Word::is_computed);
     let mut effect = match discards_work(subcommand, &arguments) {
-        true => Effect::new(Nature::Destructive),
+        true => Effect::new(CommandClass::Destructive),
         false => Effect::read_only_if(looks),
     };
 
@@ -41,13 +43,13 @@ pub fn effect(words: &[Word]) -> Effect {
     let folder = folders.iter().fold(Word::literal("."), |folder, next| next.within(&folder));
     effect = effect.using([&folder], Usage::Enter);
     let inside = |paths: Vec<Word>| paths.iter().map(|it| it.within(&folder)).collect::<Vec<_>>();
-    if listed(SHOWING, subcommand) {
+    if listed(CONTENT_SUBCOMMANDS, subcommand) {
         let usage = if subcommand == "grep" { Usage::Search } else { Usage::Read };
         effect = effect.using(&inside(shown_paths(subcommand, &arguments)), usage);
     }
-    // The sandbox keeps git from these files, unless they are named and the person agrees.
+    // The sandbox keeps git from these files, unless they are named and the user agrees.
     if listed("add checkout restore mv rm", subcommand) && !arguments.has("--cached --staged") {
-        let named = arguments.operands.iter().filter(|it| crate::is_env_file(it.text.as_ref()));
+        let named = arguments.operands.iter().filter(|it| is_env_file(it.text.as_ref()));
         let usage = if subcommand == "add" { Usage::Read } else { Usage::Change };
         effect = effect.using(&inside(named.map(|&word| word.clone()).collect()), usage);
     }
@@ -58,7 +60,7 @@ pub fn effect(words: &[Word]) -> Effect {
     effect.then(globals.values("-c").iter().any(defines_alias).then_some(Inner::Unknown))
 }
 
-/// Just those whose value would otherwise be mistaken for a path.
+/// Only the options whose value would otherwise be mistaken for a path.
 fn valued_options(subcommand: &str) -> &'static str {
     match subcommand {
         "checkout" => "-b -B",
@@ -68,7 +70,7 @@ fn valued_options(subcommand: &str) -> &'static str {
     }
 }
 
-fn only_looks(subcommand: &str, arguments: &Arguments<'_>) -> bool {
+fn is_read_only(subcommand: &str, arguments: &Arguments<'_>) -> bool {
     let first = arguments.operand(0);
     match subcommand {
         "branch" | "tag" => {
@@ -80,7 +82,7 @@ fn only_looks(subcommand: &str, arguments: &Arguments<'_>) -> bool {
         "worktree" => first == "list",
         "reflog" => first.is_empty() || first == "show",
         "config" => queries_config(arguments) && !arguments.has("-f --file"),
-        _ => listed(SHOWING, subcommand) || listed(LOOKING, subcommand),
+        _ => listed(CONTENT_SUBCOMMANDS, subcommand) || listed(READ_ONLY_SUBCOMMANDS, subcommand),
     }
 }
 

@@ -22,7 +22,7 @@ const INSTALLERS: [(&str, &str); 13] = [
 const ALWAYS_FETCH: &str = "npx pnpx bunx uvx mvn mvnw gradle gradlew";
 const INSTALL_BY_DEFAULT: &str = "yarn bundle";
 
-/// For one simple command.
+/// Whether one simple command fetches packages.
 pub(super) fn is_install(command: &str) -> bool {
     let mut words = command.split(' ').skip_while(|word| word.contains('='));
     let path = words.next().unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Plays a command line through: follows wrappers, and notes each command and path.
+//! Interprets a command line without running it: follows wrappers, and records each command and
+//! path.
 
 use std::path::Path;
 
@@ -8,14 +9,14 @@ use super::variables::{Assignment, Variables};
 use super::walk::{Invocation, walk};
 use super::word::{Word, listed};
 use super::{
-    Doubt, MOST_BYTES, MOST_DEPTH, MOST_PARTS, Nature, PathUse, Role, Script, SimpleCommand, Usage,
-    logins, spelling, testing,
+    CommandClass, MAX_BYTES, MAX_DEPTH, MAX_PARTS, PathUse, Role, Script, SimpleCommand,
+    Uncertainty, Usage, credentials, subject, testing,
 };
+use crate::path_class::{is_harmless_device, normalize};
 use crate::pattern::Subject;
-use crate::places::{is_harmless_device, normalize};
 
 /// Nested scripts and wrapped commands are read again, and count again.
-const MOST_BYTES_READ: usize = 8 * MOST_BYTES;
+const MAX_BYTES_READ: usize = 8 * MAX_BYTES;
 
 /// Where one of these stands as a program, the grammar has missed a compound command.
 const KEYWORDS: &str = "! { } coproc if then elif else while until do for case select function [[";
@@ -48,35 +49,35 @@ impl Shell {
     /// A line with no program in it, such as `> file`, is still a command to the rules.
     pub fn finish(mut self, line: &str) -> Script {
         if self.script.commands.is_empty() {
-            self.record(Subject::named(line.trim()), Nature::ReadOnly, &[], None, false);
+            self.record(Subject::named(line.trim()), CommandClass::ReadOnly, &[], None, false);
         }
         self.script
     }
 
     pub fn run(&mut self, text: &str) {
-        if text.len() > MOST_BYTES {
-            self.doubt(Doubt::TooLarge);
+        if text.len() > MAX_BYTES {
+            self.mark_uncertain(Uncertainty::TooLarge);
         } else if self.spend(text.len()) {
             walk(self, text);
         }
     }
 
-    /// In a shell of its own, whose `cd`s do not last.
-    pub fn run_apart(&mut self, text: &str) {
+    /// Interprets `text` in a subshell, whose `cd`s do not last.
+    pub fn run_in_subshell(&mut self, text: &str) {
         let folders = self.folders.clone();
         self.run(text);
         self.folders = folders;
     }
 
-    pub fn doubt(&mut self, doubt: Doubt) {
-        self.script.doubt.get_or_insert(doubt);
+    pub fn mark_uncertain(&mut self, uncertainty: Uncertainty) {
+        self.script.uncertainty.get_or_insert(uncertainty);
     }
 
-    /// False where going deeper would pass a limit. Otherwise [`Self::ascend`] must follow.
+    /// Returns false if going deeper would pass a limit. Otherwise [`Self::ascend`] must follow.
     pub fn descend(&mut self) -> bool {
         let parts = self.script.commands.len().max(self.script.paths.len());
-        if self.depth == MOST_DEPTH || parts >= MOST_PARTS {
-            self.doubt(Doubt::TooLarge);
+        if self.depth == MAX_DEPTH || parts >= MAX_PARTS {
+            self.mark_uncertain(Uncertainty::TooLarge);
             return false;
         }
         self.depth += 1;
@@ -103,9 +104,9 @@ impl Shell {
         }
     }
 
-    /// For an assignment that lasts for the rest of the line.
+    /// Records an assignment that lasts for the rest of the line.
     pub fn assign(&mut self, assignment: &Assignment) {
-        self.doubt_if_code(assignment);
+        self.flag_if_code(assignment);
         self.variables.set(assignment);
     }
 
@@ -113,8 +114,8 @@ impl Shell {
         for folder in self.folders.current().to_vec() {
             let used = PathUse { path: word.within(&folder), usage };
             let harmless = is_harmless_device(&normalize(Path::new(&used.path.text)));
-            if self.script.paths.len() >= MOST_PARTS {
-                self.doubt(Doubt::TooLarge);
+            if self.script.paths.len() >= MAX_PARTS {
+                self.mark_uncertain(Uncertainty::TooLarge);
             } else if !harmless && !self.script.paths.contains(&used) {
                 self.script.paths.push(used);
             }
@@ -131,7 +132,7 @@ impl Shell {
         }
         let outer = self.environment.len();
         for assignment in assignments {
-            self.doubt_if_code(assignment);
+            self.flag_if_code(assignment);
             self.variables.guess_from(assignment);
             self.environment.push(assignment.clone());
         }
@@ -143,28 +144,30 @@ impl Shell {
     fn program(&mut self, words: &[Word], input: Option<&Word>) {
         let program = &words[0];
         if listed(KEYWORDS, &program.text) {
-            self.doubt(Doubt::Syntax);
+            self.mark_uncertain(Uncertainty::Syntax);
             return self.call_with_leading_assignments(&words[1..], input);
         }
         if !program.is_literal() {
-            self.doubt(Doubt::Computed);
+            self.mark_uncertain(Uncertainty::Computed);
         }
-        let Effect { mut nature, paths, inner } = programs::effect(words);
+        let Effect { mut class, paths, inner } = programs::effect(words);
         let loads_code = self.variables.loader().is_some()
             || self.environment.iter().any(Assignment::loads_code);
         if loads_code || !is_system_program(program) {
-            nature = nature.max(Nature::Ordinary);
+            class = class.max(CommandClass::Ordinary);
         }
         let lost = self.folders.current().iter().any(Word::is_computed);
-        if nature == Nature::ReadOnly && paths.iter().any(|(path, _)| lost || path.is_computed()) {
-            nature = Nature::ReadsAnywhere;
+        if class == CommandClass::ReadOnly
+            && paths.iter().any(|(path, _)| lost || path.is_computed())
+        {
+            class = CommandClass::ReadsAnywhere;
         }
 
-        let subject = spelling::subject(words, &self.environment, self.variables.loader());
-        let family = spelling::family(words, nature).filter(|_| !loads_code);
-        let moves = !nature.acts() && matches!(inner[..], [Inner::Folder(_)]);
+        let subject = subject::subject(words, &self.environment, self.variables.loader());
+        let command_prefix = subject::command_prefix(words, class).filter(|_| !loads_code);
+        let moves = !class.has_effects() && matches!(inner[..], [Inner::Folder(_)]);
         self.spend(self.environment.iter().map(|it| it.name.len() + it.value.text.len()).sum());
-        self.record(subject, nature, words, family, moves);
+        self.record(subject, class, words, command_prefix, moves);
         for (path, usage) in &paths {
             self.use_path(path, *usage);
         }
@@ -177,16 +180,16 @@ impl Shell {
         match step {
             Inner::Command(words) => self.call_with_leading_assignments(&words, input),
             Inner::Eval(script) => {
-                self.doubt_unless_literal(&script);
+                self.flag_unless_literal(&script);
                 self.run(&script.text);
             }
             Inner::Script(script) => {
-                self.doubt_unless_literal(&script);
-                self.run_apart(&script.text);
+                self.flag_unless_literal(&script);
+                self.run_in_subshell(&script.text);
             }
             Inner::Input => match input {
                 Some(script) => self.follow(Inner::Script(script.clone()), None),
-                None => self.doubt(Doubt::Computed),
+                None => self.mark_uncertain(Uncertainty::Computed),
             },
             Inner::Folder(target) => {
                 let home = Word::literal(self.variables.home().unwrap_or("/~"));
@@ -195,49 +198,49 @@ impl Shell {
                 self.folders.change_to(&target);
             }
             Inner::Assign(assignment) => self.assign(&assignment),
-            Inner::Unknown => self.doubt(Doubt::Computed),
+            Inner::Unknown => self.mark_uncertain(Uncertainty::Computed),
         }
     }
 
-    /// As in `env CI=1 make` and `time CI=1 make`.
+    /// Handles forms such as `env CI=1 make` and `time CI=1 make`.
     fn call_with_leading_assignments(&mut self, words: &[Word], input: Option<&Word>) {
         let assignments: Vec<Assignment> = words.iter().map_while(Assignment::parse).collect();
         self.call(&words[assignments.len()..], &assignments, input);
     }
 
     /// Bash expands the values of `PS4` and `BASH_ENV` once more when it uses them.
-    fn doubt_if_code(&mut self, assignment: &Assignment) {
+    fn flag_if_code(&mut self, assignment: &Assignment) {
         let value = &assignment.value.shape;
         if assignment.loads_code() && (value.contains("$(") || value.contains('`')) {
-            self.doubt(Doubt::Computed);
+            self.mark_uncertain(Uncertainty::Computed);
         }
     }
 
-    fn doubt_unless_literal(&mut self, script: &Word) {
+    fn flag_unless_literal(&mut self, script: &Word) {
         if !script.is_literal() {
-            self.doubt(Doubt::Computed);
+            self.mark_uncertain(Uncertainty::Computed);
         }
     }
 
     fn record(
         &mut self,
         subject: Subject,
-        nature: Nature,
+        class: CommandClass,
         words: &[Word],
-        family: Option<String>,
+        command_prefix: Option<String>,
         moves: bool,
     ) {
         let folders = self.folders.current().to_vec();
-        let (role, logs_in) = match words {
+        let (role, uses_credentials) = match words {
             [] => (Role::Helper, false),
-            _ => (testing::role(words), logins::logs_in(words)),
+            _ => (testing::role(words), credentials::uses_credentials(words)),
         };
         self.script.commands.push(SimpleCommand {
             subject,
-            nature,
+            class,
             role,
-            logs_in,
-            family,
+            uses_credentials,
+            command_prefix,
             folders,
             moves,
         });
@@ -245,10 +248,10 @@ impl Shell {
 
     fn spend(&mut self, bytes: usize) -> bool {
         self.bytes_read += bytes;
-        if self.bytes_read > MOST_BYTES_READ {
-            self.doubt(Doubt::TooLarge);
+        if self.bytes_read > MAX_BYTES_READ {
+            self.mark_uncertain(Uncertainty::TooLarge);
         }
-        self.bytes_read <= MOST_BYTES_READ
+        self.bytes_read <= MAX_BYTES_READ
     }
 }
 

@@ -4,17 +4,17 @@
 //! `invoke` follows each command through its wrappers to the program that does the work.
 
 mod arguments;
+mod credentials;
 mod folders;
 mod git;
 mod installs;
 mod invoke;
 mod lexer;
-mod logins;
 mod programs;
 mod readers;
 mod redirect;
 mod sed;
-mod spelling;
+mod subject;
 mod testing;
 mod variables;
 mod walk;
@@ -23,70 +23,70 @@ mod wrappers;
 
 use std::path::{Path, PathBuf};
 
+use crate::path_class::normalize;
 use crate::pattern::{ANY_NAME, ANY_TEXT, Subject};
-use crate::places::normalize;
 use invoke::Shell;
 pub use testing::Role;
 use word::Word;
 
-const MOST_BYTES: usize = 256 * 1024;
-/// Of commands, and of paths.
-const MOST_PARTS: usize = 2000;
-const MOST_DEPTH: usize = 48;
+const MAX_BYTES: usize = 256 * 1024;
+/// The most commands, and the most paths, in one line.
+const MAX_PARTS: usize = 2000;
+const MAX_DEPTH: usize = 48;
 
 #[derive(Debug, Default)]
 pub struct Script {
-    /// Never empty.
+    /// There is always at least one command.
     pub commands: Vec<SimpleCommand>,
     pub paths: Vec<PathUse>,
-    /// Why the lists above may not be the whole truth.
-    pub doubt: Option<Doubt>,
+    /// Why the lists above may be incomplete.
+    pub uncertainty: Option<Uncertainty>,
     source: String,
 }
 
 #[derive(Debug)]
 pub struct SimpleCommand {
     pub subject: Subject,
-    pub nature: Nature,
+    pub class: CommandClass,
     pub role: Role,
-    /// It uses the person's keys or accounts, as `git push` does.
-    pub logs_in: bool,
-    /// Its first words, where those say what it does: `git commit`, `npm run build`.
-    pub family: Option<String>,
-    /// Where it may run, and whether it is a `cd` itself.
+    /// The command uses the user's keys or accounts, as `git push` does.
+    pub uses_credentials: bool,
+    /// The command's first words, if they say what it does: `git commit`, `npm run build`.
+    pub command_prefix: Option<String>,
+    /// The directories that the command may run in.
     folders: Vec<Word>,
     moves: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Nature {
-    /// It only starts another command, as `timeout` does.
+pub enum CommandClass {
+    /// The command only starts another, as `timeout` does.
     Transparent,
     ReadOnly,
-    /// Read-only, but a variable decides what it reads.
+    /// The command is read-only, but a variable decides what it reads.
     ReadsAnywhere,
     Ordinary,
     Destructive,
 }
 
-impl Nature {
-    pub fn acts(self) -> bool {
+impl CommandClass {
+    pub fn has_effects(self) -> bool {
         self >= Self::Ordinary
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Usage {
-    /// A command runs in it.
+    /// A command runs in the folder.
     Enter,
     /// Only names and sizes are seen.
     List,
     Read,
-    /// Read, with all that lies below it.
+    /// The path is read recursively.
     Search,
-    /// Its content is written, as by a redirect.
+    /// The file's content is written, as by a redirect.
     Write,
-    /// It is made, moved or removed.
+    /// The path is created, moved or removed.
     Change,
 }
 
@@ -98,7 +98,7 @@ impl Usage {
 
 #[derive(Debug, PartialEq)]
 pub struct PathUse {
-    /// Absolute, and not normalised: `..` after a link does not undo the link.
+    /// The path is absolute but not normalised: `..` after a symlink does not undo the symlink.
     path: Word,
     pub usage: Usage,
 }
@@ -125,7 +125,7 @@ impl PathUse {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Doubt {
+pub enum Uncertainty {
     #[error("It could not be parsed as bash.")]
     Syntax,
     #[error("It works out what to run only as it runs.")]
@@ -142,7 +142,7 @@ impl Script {
     /// Whether both run the same commands in the same folders, however they get there.
     pub fn does_the_same_as(&self, other: &Self) -> bool {
         let same_text = self.source.trim() == other.source.trim();
-        let both_clear = self.doubt.is_none() && other.doubt.is_none();
+        let both_clear = self.uncertainty.is_none() && other.uncertainty.is_none();
         (same_text || both_clear) && self.work().eq(other.work())
     }
 
@@ -156,13 +156,13 @@ impl Script {
 
 /// Whether a line only looks at files and asks servers. `curl -o` can still write a file that the
 /// line names.
-pub fn only_looks(line: &str) -> bool {
+pub fn is_read_only_line(line: &str) -> bool {
     let script = analyze(line, Path::new("/"), None);
     let only_asks = |command: &SimpleCommand| {
         word::listed("curl jq", command.subject.shown().split(' ').next().unwrap_or_default())
     };
-    script.doubt.is_none()
-        && script.commands.iter().all(|command| !command.nature.acts() || only_asks(command))
+    script.uncertainty.is_none()
+        && script.commands.iter().all(|command| !command.class.has_effects() || only_asks(command))
         && !script.paths.iter().any(|used| used.usage.changes())
 }
 

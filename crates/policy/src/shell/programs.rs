@@ -3,15 +3,15 @@
 use super::arguments::Arguments;
 use super::variables::Assignment;
 use super::word::{Word, listed};
-use super::{Nature, Usage, git, readers, sed, wrappers};
+use super::{CommandClass, Usage, git, readers, sed, wrappers};
 
-/// These change nothing and open no file.
+/// These programs change nothing and open no file.
 const INERT: &str = ": true false echo pwd test [ sleep seq whoami id uname which type basename \
     dirname tr expr printenv nproc exit return break continue shift wait set ps df uptime free yes";
 const SETS_VARIABLES: &str = "export declare typeset local readonly unset read";
 
 pub struct Effect {
-    pub nature: Nature,
+    pub class: CommandClass,
     pub paths: Vec<(Word, Usage)>,
     pub inner: Vec<Inner>,
 }
@@ -28,17 +28,17 @@ pub enum Inner {
     /// A `cd`. Without a target it goes home.
     Folder(Option<Word>),
     Assign(Assignment),
-    /// It runs something that its arguments do not show.
+    /// The command runs something that its arguments do not show.
     Unknown,
 }
 
 impl Effect {
-    pub fn new(nature: Nature) -> Self {
-        Self { nature, paths: Vec::new(), inner: Vec::new() }
+    pub fn new(class: CommandClass) -> Self {
+        Self { class, paths: Vec::new(), inner: Vec::new() }
     }
 
     pub fn read_only_if(condition: bool) -> Self {
-        Self::new(if condition { Nature::ReadOnly } else { Nature::Ordinary })
+        Self::new(if condition { CommandClass::ReadOnly } else { CommandClass::Ordinary })
     }
 
     pub fn using<'a>(mut self, paths: impl IntoIterator<Item = &'a Word>, usage: Usage) -> Self {
@@ -64,11 +64,11 @@ pub fn effect(words: &[Word]) -> Effect {
         | "chown" => change(&program, rest),
         "cp" | "mv" | "ln" => transfer(&program, rest),
         "dd" => dd(rest),
-        name if listed(INERT, name) => Effect::new(Nature::ReadOnly),
+        name if listed(INERT, name) => Effect::new(CommandClass::ReadOnly),
         name if listed(SETS_VARIABLES, name) => set_variables(rest),
         name => readers::effect(name, rest)
             .or_else(|| wrappers::effect(name, rest))
-            .unwrap_or_else(|| Effect::new(Nature::Ordinary)),
+            .unwrap_or_else(|| Effect::new(CommandClass::Ordinary)),
     }
 }
 
@@ -78,7 +78,7 @@ fn change_folder(program: &str, words: &[Word]) -> Effect {
         Some(&target) if target.text != "-" && program != "popd" => Some(target.clone()),
         _ => Some(Word::computed("$OLDPWD")),
     };
-    Effect::new(Nature::ReadOnly).then([Inner::Folder(target)])
+    Effect::new(CommandClass::ReadOnly).then([Inner::Folder(target)])
 }
 
 fn printf(words: &[Word]) -> Effect {
@@ -93,7 +93,7 @@ fn set_variables(words: &[Word]) -> Effect {
         Assignment::parse(word)
             .unwrap_or_else(|| Assignment { name: word.text.clone(), value: Word::computed("…") })
     });
-    Effect::new(Nature::ReadOnly).then(assignments.map(Inner::Assign))
+    Effect::new(CommandClass::ReadOnly).then(assignments.map(Inner::Assign))
 }
 
 fn change(program: &str, words: &[Word]) -> Effect {
@@ -105,9 +105,9 @@ fn change(program: &str, words: &[Word]) -> Effect {
     };
     let arguments = Arguments::parse(words, valued);
     let removes_folders = program == "rm" && arguments.has("-r -R --recursive");
-    let nature = if removes_folders { Nature::Destructive } else { Nature::Ordinary };
+    let class = if removes_folders { CommandClass::Destructive } else { CommandClass::Ordinary };
     let usage = if program == "tee" { Usage::Write } else { Usage::Change };
-    Effect::new(nature).using(arguments.operands, usage)
+    Effect::new(class).using(arguments.operands, usage)
 }
 
 fn transfer(program: &str, words: &[Word]) -> Effect {
@@ -115,7 +115,7 @@ fn transfer(program: &str, words: &[Word]) -> Effect {
     let mut sources = arguments.operands.clone();
     let named = arguments.values("-t --target-directory").pop();
     let Some(target) = named.or_else(|| sources.pop().cloned()) else {
-        return Effect::new(Nature::Ordinary);
+        return Effect::new(CommandClass::Ordinary);
     };
     let source_usage = match program {
         "mv" => Usage::Change,
@@ -131,7 +131,7 @@ fn transfer(program: &str, words: &[Word]) -> Effect {
         let names = names.filter_map(|source| source.text.rsplit('/').next());
         targets.extend(names.map(|name| Word::literal(name).within(&target)));
     }
-    Effect::new(Nature::Ordinary).using(sources, source_usage).using(&targets, Usage::Change)
+    Effect::new(CommandClass::Ordinary).using(sources, source_usage).using(&targets, Usage::Change)
 }
 
 fn dd(words: &[Word]) -> Effect {
@@ -139,5 +139,7 @@ fn dd(words: &[Word]) -> Effect {
         let settings = words.iter().filter_map(Assignment::parse);
         settings.filter(|setting| setting.name == name).map(|setting| setting.value).collect()
     };
-    Effect::new(Nature::Ordinary).using(&files("if"), Usage::Read).using(&files("of"), Usage::Write)
+    Effect::new(CommandClass::Ordinary)
+        .using(&files("if"), Usage::Read)
+        .using(&files("of"), Usage::Write)
 }

@@ -3,9 +3,9 @@
 use super::arguments::Arguments;
 use super::programs::{Effect, Inner};
 use super::word::{Word, listed};
-use super::{Nature, Usage};
+use super::{CommandClass, Usage};
 
-/// Each list of names has spaces between them.
+/// A read-only program. Each field is a list of names, separated by spaces.
 #[derive(Clone, Copy)]
 struct Reader {
     names: &'static str,
@@ -20,7 +20,7 @@ struct Reader {
     acting: &'static str,
     /// Options that make it read whole folders.
     recursive: &'static str,
-    /// Its first operand is a pattern or a filter, unless one of these options gives that.
+    /// If set, the first operand is a pattern or a filter, unless one of these options gives that.
     pattern_options: Option<&'static str>,
 }
 
@@ -107,9 +107,9 @@ const READERS: &[Reader] = &[
     },
 ];
 
-/// Their second operand is where the output goes.
+/// These programs write their output to their second operand.
 const WRITE_SECOND_OPERAND: &str = "uniq xxd";
-/// Their first operand is a program, which can do anything.
+/// These programs take a script as their first operand, which can do anything.
 const PROGRAMMABLE: &str = "awk gawk mawk";
 
 pub fn effect(program: &str, words: &[Word]) -> Option<Effect> {
@@ -149,16 +149,16 @@ impl Reader {
             || !self.outputs.is_empty()
             || listed(WRITE_SECOND_OPERAND, program);
         let computed = words.iter().any(Word::is_computed);
-        let acts = arguments.has(self.acting)
+        let has_effects = arguments.has(self.acting)
             || !outputs.is_empty()
             || listed(PROGRAMMABLE, program)
             || (could_act && computed);
-        let nature = match (acts, computed) {
-            (true, _) => Nature::Ordinary,
-            (false, true) => Nature::ReadsAnywhere,
-            (false, false) => Nature::ReadOnly,
+        let class = match (has_effects, computed) {
+            (true, _) => CommandClass::Ordinary,
+            (false, true) => CommandClass::ReadsAnywhere,
+            (false, false) => CommandClass::ReadOnly,
         };
-        Effect::new(nature)
+        Effect::new(class)
             .using(files, usage)
             .using(&arguments.values(self.inputs), Usage::Read)
             .using(&outputs, Usage::Write)
@@ -184,11 +184,11 @@ fn find(words: &[Word]) -> Effect {
                 effect.inner.push(Inner::Command(command));
             }
             "-delete" => {
-                effect.nature = Nature::Destructive;
+                effect.class = CommandClass::Destructive;
                 effect = effect.using(roots.iter().copied(), Usage::Change);
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                effect.nature = effect.nature.max(Nature::Ordinary);
+                effect.class = effect.class.max(CommandClass::Ordinary);
                 effect = effect.using(rest.next(), Usage::Write);
             }
             _ => {}

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::walk::{Invocation, Walker, children, is_redirect};
 use super::word::{Word, listed};
-use super::{Doubt, Usage};
+use super::{Uncertainty, Usage};
 
 impl Walker<'_> {
     pub fn redirect_only(&mut self, redirects: &[Node<'_>]) {
@@ -36,7 +36,7 @@ impl Walker<'_> {
             return self.here_document(node, invocation, following);
         }
         let Some(operator) = node.children(&mut node.walk()).find(|child| !child.is_named()) else {
-            return self.shell.doubt(Doubt::Syntax);
+            return self.shell.mark_uncertain(Uncertainty::Syntax);
         };
         let mut rest = Invocation::default();
         self.add_words(Some(operator.end_byte()..node.end_byte()), &mut rest);
@@ -79,7 +79,7 @@ impl Walker<'_> {
             }
         }
         if !closed {
-            self.shell.doubt(Doubt::Syntax);
+            self.shell.mark_uncertain(Uncertainty::Syntax);
         }
     }
 
@@ -87,8 +87,8 @@ impl Walker<'_> {
         if marker.contains(QUOTES) {
             return Word::literal(self.text(node));
         }
-        let reading = self.lexer(node.byte_range()).document();
-        self.follow(reading).words.pop().unwrap_or_default()
+        let lexed = self.lexer(node.byte_range()).document();
+        self.follow(lexed).words.pop().unwrap_or_default()
     }
 }
 

@@ -43,7 +43,7 @@ fn only_prints(script: &str) -> bool {
     true
 }
 
-/// False where the part has no end, or where seds differ on it, as with `[/]`.
+/// Returns false if the part has no end, or if versions of sed disagree on it, as with `[/]`.
 fn skip_part(rest: &mut Chars<'_>, end: char) -> bool {
     let mut in_brackets = false;
     while let Some(character) = rest.next() {

@@ -5,21 +5,21 @@ use super::word::{Word, listed};
 
 const TEST_RUNNERS: &str = "pytest py.test unittest nose2 tox nox behave jest vitest mocha ava tap \
     jasmine karma rspec cucumber phpunit pest paratest ctest gotestsum bats";
-/// These run tests by a subcommand, a script or a target.
+/// These programs run tests by a subcommand, a script or a target.
 const WITH_TEST_TASKS: &str = "npm pnpm yarn bun deno turbo nx lerna ng playwright react-scripts \
     cargo go dotnet swift dart flutter zig mix mvn mvnw gradle gradlew sbt make just task rake \
     rails artisan composer manage.py django-admin django flask hatch pdm poe";
-/// These run the command that follows, or that follows `run` or `exec`.
+/// These programs run the command that follows, or that follows `run` or `exec`.
 const LAUNCHERS: &str = "npx bunx pnpx uvx cross-env dotenv c8 nyc xvfb-run python python3 py php \
     ruby bash sh zsh";
 const LAUNCHERS_BY_SUBCOMMAND: &str = "npm pnpm yarn bun uv poetry pipenv pdm hatch rye bundle \
     composer coverage";
 const LAUNCHING: &str = "run exec x run-script";
-/// Options of all of those that take a value.
+/// The options of the programs above that take a value.
 const VALUED: &str = "-C -F -W -X --cwd --dir --directory --env-file --extra --filter --group \
     --package --prefix --project --python --source --with --workspace";
 
-/// These pass output on in whole lines, or set the scene.
+/// These commands pass output on in whole lines, or only prepare the shell.
 const HELPERS: &str = "cd pushd popd export set true echo cat head tail grep egrep fgrep wc sort \
     uniq tee ls pwd env time timeout nice";
 

@@ -5,14 +5,14 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
-use super::Doubt;
+use super::Uncertainty;
 use super::invoke::Shell;
-use super::lexer::{Lexer, Reading, Source};
+use super::lexer::{Lexed, Lexer, Source};
 use super::variables::Assignment;
 use super::word::{Word, listed};
 
-/// The parser reports once in a hundred steps. Bad input can make it take quadratic time.
-const MOST_PARSER_REPORTS: usize = 5000;
+/// The parser reports progress every hundred steps. Bad input can make it take quadratic time.
+const MAX_PARSER_REPORTS: usize = 5000;
 
 const WORD_KINDS: &str = "word string raw_string translated_string ansi_c_string concatenation \
     number expansion simple_expansion command_substitution process_substitution \
@@ -29,9 +29,9 @@ pub struct Invocation {
 }
 
 pub fn walk(shell: &mut Shell, text: &str) {
-    let Some(tree) = parse(text) else { return shell.doubt(Doubt::TooLarge) };
+    let Some(tree) = parse(text) else { return shell.mark_uncertain(Uncertainty::TooLarge) };
     if tree.root_node().has_error() {
-        shell.doubt(Doubt::Syntax);
+        shell.mark_uncertain(Uncertainty::Syntax);
     }
     let source = survey(shell, &tree, text);
     Walker { shell, source: &source }.statement(tree.root_node(), &[]);
@@ -43,7 +43,7 @@ fn parse(text: &str) -> Option<Tree> {
     let mut reports = 0;
     let mut limit = |_: &_| {
         reports += 1;
-        if reports > MOST_PARSER_REPORTS {
+        if reports > MAX_PARSER_REPORTS {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -63,7 +63,7 @@ fn survey<'a>(shell: &mut Shell, tree: &Tree, text: &'a str) -> Source<'a> {
             ends.insert(opener.end_byte() - 1, node.end_byte());
         }
         if node.kind() == "comment" && !starts_a_word(text, node.start_byte()) {
-            shell.doubt(Doubt::Syntax);
+            shell.mark_uncertain(Uncertainty::Syntax);
         }
         pending.extend(node.children(&mut node.walk()));
     }
@@ -214,7 +214,7 @@ impl Walker<'_> {
         self.invoke(invocation, redirects);
     }
 
-    /// Unlike other commands, these may hold the parentheses of an array.
+    /// Unlike other commands, a declaration may hold the parentheses of an array.
     fn declaration<'t>(&mut self, node: Node<'t>, redirects: &[Node<'t>]) {
         let is_array = |child: &Node<'_>| {
             child.child_by_field_name("value").is_some_and(|value| value.kind() == "array")
@@ -227,10 +227,10 @@ impl Walker<'_> {
     }
 
     fn assignment(&mut self, node: Node<'_>) -> Assignment {
-        let reading = self.read(node.byte_range());
+        let lexed = self.read(node.byte_range());
         let is_array = node.child_by_field_name("value").is_some_and(|it| it.kind() == "array");
-        if !is_array && (reading.operator.is_some() || reading.words.len() != 1) {
-            self.shell.doubt(Doubt::Syntax);
+        if !is_array && (lexed.operator.is_some() || lexed.words.len() != 1) {
+            self.shell.mark_uncertain(Uncertainty::Syntax);
         }
         let guessed = self.lexer(node.byte_range()).guessing().words().words;
         let written = self.text(node);
@@ -242,34 +242,34 @@ impl Walker<'_> {
 
     pub fn add_words(&mut self, range: Option<Range<usize>>, invocation: &mut Invocation) {
         let Some(range) = range else { return };
-        let mut reading = self.read(range.clone());
+        let mut lexed = self.read(range.clone());
         let mut guessed = self.lexer(range.clone()).guessing().words().words;
-        if let Some((at, count)) = reading.operator {
+        if let Some((at, count)) = lexed.operator {
             // Bash ends the command here, though the grammar did not.
-            reading.words.truncate(count);
+            lexed.words.truncate(count);
             guessed.truncate(count);
-            self.shell.doubt(Doubt::Syntax);
+            self.shell.mark_uncertain(Uncertainty::Syntax);
             let rest = self.source.text.get(at..range.end).unwrap_or_default();
-            self.shell.run_apart(rest.trim_start_matches([';', '&', '|']));
+            self.shell.run_in_subshell(rest.trim_start_matches([';', '&', '|']));
         }
-        invocation.words.extend(reading.words);
+        invocation.words.extend(lexed.words);
         invocation.guessed.extend(guessed);
     }
 
     /// Reads words, and follows the substitutions in them.
-    fn read(&mut self, range: Range<usize>) -> Reading {
-        let reading = self.lexer(range).words();
-        self.follow(reading)
+    fn read(&mut self, range: Range<usize>) -> Lexed {
+        let lexed = self.lexer(range).words();
+        self.follow(lexed)
     }
 
-    pub fn follow(&mut self, reading: Reading) -> Reading {
-        if let Some(doubt) = reading.doubt {
-            self.shell.doubt(doubt);
+    pub fn follow(&mut self, lexed: Lexed) -> Lexed {
+        if let Some(uncertainty) = lexed.uncertainty {
+            self.shell.mark_uncertain(uncertainty);
         }
-        for script in &reading.nested {
-            self.shell.run_apart(script);
+        for script in &lexed.nested {
+            self.shell.run_in_subshell(script);
         }
-        reading
+        lexed
     }
 
     pub fn lexer(&self, range: Range<usize>) -> Lexer<'_> {

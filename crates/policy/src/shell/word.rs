@@ -3,9 +3,10 @@ use crate::pattern::{ANY_NAME, ANY_TEXT};
 /// One argument, with its quotes and escapes taken off.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
-    /// Variables, substitutions and globs stand in it as they were written.
+    /// The word with its variables, substitutions and globs as they were written.
     pub text: String,
-    /// The same, with a mark in place of each of those. The two agree up to the first mark.
+    /// The word with a marker in place of each of those. It agrees with `text` up to the first
+    /// marker.
     pub shape: String,
 }
 
@@ -40,7 +41,8 @@ impl Word {
         !self.shape.contains([ANY_TEXT, ANY_NAME])
     }
 
-    /// It could turn into anything, an option or several words included. A glob cannot.
+    /// Whether the word could expand to anything, including an option or several words. A glob
+    /// cannot.
     pub fn is_computed(&self) -> bool {
         self.shape.contains(ANY_TEXT)
     }
@@ -55,12 +57,12 @@ impl Word {
         Self { text: self.text[length..].to_owned(), shape: self.shape[length..].to_owned() }
     }
 
-    /// The program that it names, less any folder, and in lowercase since macOS ignores case.
+    /// The program's name without its folder, in lower case since macOS ignores case.
     pub fn program(&self) -> String {
         self.text.rsplit('/').next().unwrap_or_default().to_ascii_lowercase()
     }
 
-    /// As a path, seen from `folder`.
+    /// The word as a path, resolved against `folder`.
     pub fn within(&self, folder: &Self) -> Self {
         if self.shape.starts_with('/') {
             return self.clone();
@@ -71,7 +73,7 @@ impl Word {
         }
     }
 
-    /// With each `placeholder` taken as unknown, since `find` or `xargs` fills it in.
+    /// The word with each `placeholder` marked as unknown, since `find` or `xargs` fills it in.
     pub fn with_placeholder(&self, placeholder: &str) -> Self {
         if placeholder.is_empty() {
             return self.clone();
@@ -80,7 +82,7 @@ impl Word {
         Self { text: self.text.clone(), shape }
     }
 
-    /// Split at its spaces, as bash splits the value of an unquoted variable.
+    /// Splits the word at its spaces, as bash splits an unquoted variable.
     pub fn fields(&self) -> Vec<Self> {
         if self.is_literal() {
             self.text.split_whitespace().map(Self::literal).collect()

@@ -1,28 +1,30 @@
 //! Programs and builtins that run another command.
 
+use porthole_protocol::is_env_file;
+
 use super::arguments::Arguments;
 use super::programs::{Effect, Inner};
 use super::variables::Assignment;
 use super::word::{Word, listed};
-use super::{Nature, Usage};
+use super::{CommandClass, Usage};
 
 const SHELLS: &str = "sh bash dash zsh ksh ash fish";
 
 struct Wrapper {
     names: &'static str,
-    /// Its options that take a value.
+    /// The wrapper's options that take a value.
     valued: &'static str,
     /// How many operands come before the command.
     operands: usize,
-    nature: Nature,
+    class: CommandClass,
 }
 
 const fn transparent(names: &'static str, valued: &'static str, operands: usize) -> Wrapper {
-    Wrapper { names, valued, operands, nature: Nature::Transparent }
+    Wrapper { names, valued, operands, class: CommandClass::Transparent }
 }
 
 const fn ordinary(names: &'static str, valued: &'static str, operands: usize) -> Wrapper {
-    Wrapper { names, valued, operands, nature: Nature::Ordinary }
+    Wrapper { names, valued, operands, class: CommandClass::Ordinary }
 }
 
 const WRAPPERS: &[Wrapper] = &[
@@ -41,12 +43,12 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 pub fn effect(program: &str, words: &[Word]) -> Option<Effect> {
-    let ordinary = Effect::new(Nature::Ordinary);
+    let ordinary = Effect::new(CommandClass::Ordinary);
     Some(match program {
         "xargs" => xargs(words),
         "eval" => {
             let words = Arguments::leading(words, "").1;
-            Effect::new(Nature::ReadOnly).then([Inner::Eval(Word::joined(words))])
+            Effect::new(CommandClass::ReadOnly).then([Inner::Eval(Word::joined(words))])
         }
         "source" | "." => script_file(words.first()),
         "watch" => {
@@ -60,7 +62,7 @@ pub fn effect(program: &str, words: &[Word]) -> Option<Effect> {
         "trap" => {
             let words = Arguments::leading(words, "").1;
             let handler = words.first().filter(|handler| words.len() > 1 && handler.text != "-");
-            Effect::new(Nature::ReadOnly).then(handler.cloned().map(Inner::Script))
+            Effect::new(CommandClass::ReadOnly).then(handler.cloned().map(Inner::Script))
         }
         "alias" => {
             let aliases = words.iter().filter_map(Assignment::parse);
@@ -83,12 +85,12 @@ impl Wrapper {
         let command = rest.get(skipped..).unwrap_or_default();
         let own_words = &words[..words.len() - command.len()];
 
-        let mut effect = Effect::new(self.nature);
+        let mut effect = Effect::new(self.class);
         if own_words.iter().any(Word::is_computed) || options.has("-D --chdir") {
             effect.inner.push(Inner::Unknown);
         }
         match (program, command) {
-            ("command", _) if options.has("-v -V") => return Effect::new(Nature::ReadOnly),
+            ("command", _) if options.has("-v -V") => return Effect::new(CommandClass::ReadOnly),
             ("env", _) if options.has("-S --split-string") => {
                 let words = [options.values("-S --split-string"), command.to_vec()].concat();
                 return effect.then([Inner::Script(Word::joined(&words))]);
@@ -102,7 +104,7 @@ impl Wrapper {
             _ => {}
         }
         if command.iter().all(|word| Assignment::parse(word).is_some()) {
-            effect.nature = effect.nature.max(Nature::ReadOnly);
+            effect.class = effect.class.max(CommandClass::ReadOnly);
             return effect;
         }
         effect.then([Inner::Command(command.to_vec())])
@@ -113,7 +115,8 @@ fn xargs(words: &[Word]) -> Effect {
     let valued = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs \
                   --max-chars --process-slot-var";
     let (options, command) = Arguments::leading(words, valued);
-    let effect = Effect::new(Nature::ReadOnly).using(&options.values("-a --arg-file"), Usage::Read);
+    let effect =
+        Effect::new(CommandClass::ReadOnly).using(&options.values("-a --arg-file"), Usage::Read);
     if command.is_empty() {
         return effect;
     }
@@ -140,7 +143,7 @@ fn shell(words: &[Word]) -> Effect {
         let script = rest.iter().find(|word| word.text != "-").cloned();
         Effect::read_only_if(plain).then([script.map_or(Inner::Unknown, Inner::Script)])
     } else if options.has("--version --help") {
-        Effect::new(Nature::ReadOnly)
+        Effect::new(CommandClass::ReadOnly)
     } else {
         script_file(first.filter(|_| !options.has("-s")))
     }
@@ -148,7 +151,7 @@ fn shell(words: &[Word]) -> Effect {
 
 /// A script in a file is a program like any other. One from a pipe could be anything.
 fn script_file(file: Option<&Word>) -> Effect {
-    let effect = Effect::new(Nature::Ordinary);
+    let effect = Effect::new(CommandClass::Ordinary);
     match file {
         None => effect.then([Inner::Input]),
         Some(file) if file.text == "/dev/stdin" => effect.then([Inner::Input]),
@@ -159,7 +162,7 @@ fn script_file(file: Option<&Word>) -> Effect {
         Some(file) if file.known_start().is_empty() && !file.text.contains('/') => {
             effect.then([Inner::Unknown])
         }
-        Some(file) if crate::is_env_file(file.text.as_ref()) => effect.using([file], Usage::Read),
+        Some(file) if is_env_file(file.text.as_ref()) => effect.using([file], Usage::Read),
         Some(_) => effect,
     }
 }

@@ -1,4 +1,4 @@
-use porthole_policy::{CARD_DECISION, CARD_RUN, Policy, Setup};
+use porthole_policy::{CARD_DECISION, CARD_RUN, Policy, PolicyConfig};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::{CardScope, Preset};
 
@@ -9,7 +9,7 @@ fn scoped(files: &[&str], read_only: &[&str]) -> Policy {
     let [files, read_only] =
         [files, read_only].map(|paths| paths.iter().map(ToString::to_string).collect());
     let scope = CardScope { files, read_only, context: Vec::new() };
-    Policy::new(Setup { scope, preset: Preset::AutoAll, ..setup(&[("*", "*", Allow)]) })
+    Policy::new(PolicyConfig { scope, preset: Preset::AutoAll, ..config(&[("*", "*", Allow)]) })
 }
 
 #[test]
@@ -44,14 +44,14 @@ fn read_only_beats_files_and_reaches_the_sandbox() {
 #[test]
 fn a_scope_loosens_nothing() {
     let scope = CardScope { files: vec!["src".to_owned()], ..CardScope::default() };
-    let policy = Policy::new(Setup { scope, ..setup(&[("edit", "src/a", Deny)]) });
+    let policy = Policy::new(PolicyConfig { scope, ..config(&[("edit", "src/a", Deny)]) });
     assert_eq!(write("src/a").under(&policy), Deny);
     assert_eq!(write("src/.env").under(&policy), Ask);
 }
 
 #[test]
 fn an_agent_starts_no_card_with_more_rights_than_its_own_unasked() {
-    let run = Call("kanban", named(CARD_RUN, "#1").1);
+    let run = Call("kanban".into(), named(CARD_RUN, "#1").1);
     assert_eq!(run.under(&policy(&[("kanban", "*", Allow)])), Ask);
     assert_eq!(run.under(&policy(&[(CARD_RUN, "*", Allow)])), Allow);
     assert_eq!(run.under(&scoped(&[], &[])), Allow);

@@ -1,6 +1,6 @@
 //! What kind of command a line is taken for.
 
-use porthole_policy::{Policy, Setup};
+use porthole_policy::{Policy, PolicyConfig};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::Preset;
 
@@ -45,7 +45,7 @@ fn everyday_commands_run_unasked_by_default() {
 
 #[test]
 fn only_what_cannot_change_anything_counts_as_read_only() {
-    let policy = Policy::new(Setup { preset: Preset::AutoRead, ..setup(&[]) });
+    let policy = Policy::new(PolicyConfig { preset: Preset::AutoRead, ..config(&[]) });
     let reading = [
         "cat a | grep -c b",
         "sed -n '10,20p;/^fn/p' a",
@@ -224,7 +224,11 @@ fn an_unclear_line_asks_unless_every_command_is_allowed() {
     assert_commands(&policy(&[]), Ask, &unclear);
     assert_commands(&policy(&[("bash", "*", Allow), ("bash", "touch *", Ask)]), Ask, &unclear);
     assert_commands(&policy(&[("bash", "touch *", Deny), ("bash", "*", Allow)]), Allow, &unclear);
-    assert_commands(&Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) }), Allow, &unclear);
+    assert_commands(
+        &Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) }),
+        Allow,
+        &unclear,
+    );
 }
 
 #[test]
@@ -261,6 +265,6 @@ fn a_line_that_only_asks_a_server_is_told_from_one_that_may_write() {
         "sleep 2; curl -s -w '%{http_code}' localhost:8000 2>&1 >/dev/null | jq . | wc -l",
     ];
     let writing = ["curl x > a", "curl x | tee a", "sed -i s/a/b/ a", "curl x | sh", "npm test"];
-    assert_eq!(looking.map(porthole_policy::only_looks), [true; 2]);
-    assert_eq!(writing.map(porthole_policy::only_looks), [false; 5]);
+    assert_eq!(looking.map(porthole_policy::is_read_only_line), [true; 2]);
+    assert_eq!(writing.map(porthole_policy::is_read_only_line), [false; 5]);
 }

@@ -1,6 +1,6 @@
 //! What the sandbox is told to let through.
 
-use porthole_policy::{Policy, Setup};
+use porthole_policy::{Policy, PolicyConfig};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::Preset;
 
@@ -21,7 +21,7 @@ fn the_network_needs_a_rule_or_the_person() {
     online("python3 get.py").always(&mut policy);
     assert!(bash("python3 get.py").grant(&policy).network);
 
-    let all = Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) });
+    let all = Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) });
     assert!(bash("python3 get.py").grant(&all).network);
 }
 
@@ -39,23 +39,23 @@ fn an_approval_for_something_else_does_not_grant_the_network() {
 #[test]
 fn the_gate_gets_no_network_from_a_rule_for_commands() {
     let accepted_commands = vec!["npm test".to_owned()];
-    let policy = Policy::new(Setup { accepted_commands, ..setup(&[("bash", "*", Allow)]) });
+    let policy = Policy::new(PolicyConfig { accepted_commands, ..config(&[("bash", "*", Allow)]) });
     assert!(!online("npm test").grant(&policy).network);
     assert!(bash("npm run build").grant(&policy).network);
 }
 
 #[test]
 fn env_files_stay_hidden_from_commands_until_they_are_opened() {
-    let visible = |setup: Setup| {
-        let grant = bash("node a.js").grant(&Policy::new(setup));
+    let visible = |config: PolicyConfig| {
+        let grant = bash("node a.js").grant(&Policy::new(config));
         (grant.env_files, grant.readable.contains(&path(".env")))
     };
-    let auto_all = |setup: Setup| Setup { preset: Preset::AutoAll, ..setup };
-    assert_eq!(visible(setup(&[("*", "*", Allow)])), (false, false));
-    assert_eq!(visible(setup(&[("read", ".env", Allow)])), (false, true));
-    assert_eq!(visible(setup(&[("read", "*.env*", Allow)])), (true, false));
-    assert_eq!(visible(auto_all(setup(&[]))), (true, false));
-    assert_eq!(visible(auto_all(setup(&[("read", ".env.production", Deny)]))), (false, true));
+    let auto_all = |config: PolicyConfig| PolicyConfig { preset: Preset::AutoAll, ..config };
+    assert_eq!(visible(config(&[("*", "*", Allow)])), (false, false));
+    assert_eq!(visible(config(&[("read", ".env", Allow)])), (false, true));
+    assert_eq!(visible(config(&[("read", "*.env*", Allow)])), (true, false));
+    assert_eq!(visible(auto_all(config(&[]))), (true, false));
+    assert_eq!(visible(auto_all(config(&[("read", ".env.production", Deny)]))), (false, true));
 
     let grant = bash("cat .env.local").question(&policy(&[])).approve();
     assert_eq!((grant.env_files, grant.readable), (false, vec![path(".env.local")]));
@@ -63,17 +63,17 @@ fn env_files_stay_hidden_from_commands_until_they_are_opened() {
 
 #[test]
 fn a_folder_of_the_home_that_is_allowed_for_good_is_shown_to_every_command() {
-    let shown = |setup: Setup| bash("npm test").grant(&Policy::new(setup)).readable;
+    let shown = |config: PolicyConfig| bash("npm test").grant(&Policy::new(config)).readable;
     let key = "external_directory";
-    assert!(shown(setup(&[])).is_empty());
-    assert!(shown(setup(&[(key, "~/.aws/*", Allow)])).is_empty());
-    assert!(shown(setup(&[(key, "~/kit/*", Allow), (key, "*", Deny)])).is_empty());
-    assert_eq!(shown(setup(&[(key, "../kit/*", Allow)])), [path("/home/ada/kit")]);
-    assert_eq!(shown(Setup { preset: Preset::AutoAll, ..setup(&[]) }), [path("/home/ada")]);
+    assert!(shown(config(&[])).is_empty());
+    assert!(shown(config(&[(key, "~/.aws/*", Allow)])).is_empty());
+    assert!(shown(config(&[(key, "~/kit/*", Allow), (key, "*", Deny)])).is_empty());
+    assert_eq!(shown(config(&[(key, "../kit/*", Allow)])), [path("/home/ada/kit")]);
+    assert_eq!(shown(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) }), [path("/home/ada")]);
 
     let question = bash("ls ~/kit && npm test").question(&policy(&[]));
     assert_eq!(
-        shown(Setup { remembered: question.always.clone(), ..setup(&[]) }),
+        shown(PolicyConfig { remembered: question.always.clone(), ..config(&[]) }),
         [path("/home/ada/kit")]
     );
 }
@@ -91,9 +91,9 @@ fn an_approval_opens_just_the_paths_that_were_asked_about() {
 fn a_command_that_the_person_set_runs_unasked_with_env_files() {
     let accepted_commands =
         vec!["cd ui && source .env && npm run dev".to_owned(), "vite".to_owned()];
-    let policy = Policy::new(Setup {
+    let policy = Policy::new(PolicyConfig {
         accepted_commands,
-        ..setup(&[("bash", "*", Ask), ("bash", "vite *", Deny)])
+        ..config(&[("bash", "*", Ask), ("bash", "vite *", Deny)])
     });
     let grant = online("cd ./ui && source .env && npm run dev 2>&1").grant(&policy);
     assert!(!grant.network && grant.env_files);
@@ -108,7 +108,7 @@ fn a_command_that_the_person_set_runs_unasked_with_env_files() {
 
 #[test]
 fn a_confirmed_service_is_accepted() {
-    let mut policy = Policy::new(setup(&[]));
+    let mut policy = Policy::new(config(&[]));
     let start = online("npm run dev");
     let (key, pattern) = (porthole_protocol::SERVICE_KEY.to_owned(), "npm run dev".to_owned());
     policy.remember(porthole_protocol::Remembered { key, pattern });

@@ -1,13 +1,13 @@
 //! The hosts that a running command connects to.
 
 use porthole_protocol::Action::{Allow, Ask, Deny};
-use porthole_protocol::HostStanding::{self, Granted, Listed, New};
+use porthole_protocol::HostTrust::{self, Granted, Listed, New};
 use porthole_protocol::{Access, Endpoint};
 
 use crate::support::*;
 
-fn reach(host: &str, port: u16, standing: HostStanding) -> Call {
-    Call("bash", Access::Host { endpoint: Endpoint::new(host, port), standing })
+fn reach(host: &str, port: u16, standing: HostTrust) -> Call {
+    Call("bash".into(), Access::Host { endpoint: Endpoint::new(host, port), standing })
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use porthole_policy::{Policy, Setup};
+use porthole_policy::{Policy, PolicyConfig};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::Preset;
 
@@ -43,7 +43,10 @@ fn env_files_open_only_for_auto_all_the_person_or_a_rule_that_names_them() {
     let opens = |policy: &Policy| (read(".env").under(policy), policy.may_show(&path(".env")));
     assert_eq!(opens(&policy(&[("*", "*", Allow), ("read", "*", Allow)])), (Ask, false));
     assert_eq!(opens(&policy(&[("read", "*.env", Allow)])), (Allow, true));
-    assert_eq!(opens(&Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) })), (Allow, true));
+    assert_eq!(
+        opens(&Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) })),
+        (Allow, true)
+    );
 
     let mut policy = policy(&[]);
     read(".env").always(&mut policy);
@@ -63,7 +66,8 @@ fn searches_skip_what_may_not_be_read() {
 
 #[test]
 fn changes_to_what_decides_the_agents_rights_always_ask() {
-    let policy = Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[("*", "*", Allow)]) });
+    let policy =
+        Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[("*", "*", Allow)]) });
     for file in [
         "porthole.json",
         "Porthole.JSON",
@@ -104,15 +108,16 @@ fn changes_to_what_decides_the_agents_rights_always_ask() {
 #[test]
 fn portholes_data_is_shut_apart_from_saved_outputs_and_projects_within_it() {
     let data = "/home/ada/.local/share/porthole";
-    let free = Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) });
+    let free = Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) });
     assert_eq!(read(&format!("{data}/keys.json")).under(&free), Deny);
     assert_eq!(bash("cat ~/.local/share/porthole/keys.json").under(&free), Deny);
     assert_eq!(write(&format!("{data}/outputs/1.txt")).under(&free), Deny);
 
-    let strict = Policy::new(Setup { preset: Preset::Ask, ..setup(&[]) });
+    let strict = Policy::new(PolicyConfig { preset: Preset::Ask, ..config(&[]) });
     assert_eq!(read(&format!("{data}/outputs/1.txt")).under(&strict), Allow);
 
-    let inside = Policy::new(Setup { root: format!("{data}/examples/tea").into(), ..setup(&[]) });
+    let inside =
+        Policy::new(PolicyConfig { root: format!("{data}/examples/tea").into(), ..config(&[]) });
     assert_eq!(write(&format!("{data}/examples/tea/a.ts")).under(&inside), Allow);
 }
 
@@ -206,7 +211,7 @@ fn a_rule_against_env_files_does_not_stop_searches_that_cannot_see_them() {
 fn a_sandboxed_command_may_keep_scratch_files_unless_the_project_lies_among_them() {
     assert_commands(&policy(&[]), Allow, &["make > /tmp/log; tail /tmp/log"]);
     assert_eq!(write("/tmp/log").under(&policy(&[])), Ask);
-    let in_temp = Policy::new(Setup { temp_folders: vec!["/home".into()], ..setup(&[]) });
+    let in_temp = Policy::new(PolicyConfig { temp_folders: vec!["/home".into()], ..config(&[]) });
     assert_commands(&in_temp, Ask, &["cat ../diary"]);
 }
 

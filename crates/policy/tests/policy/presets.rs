@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use porthole_policy::{Policy, Setup, Verdict};
+use porthole_policy::{Policy, PolicyConfig, ToolRisk, Verdict};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::Preset;
 
@@ -9,13 +9,15 @@ use crate::support::*;
 #[test]
 fn each_preset_allows_what_its_column_says() {
     let rows = [
-        (
-            [Allow; 4],
-            vec![named("todowrite", ""), named("task", "explore"), named("skill", "ship")],
-        ),
+        ([Allow; 4], vec![named("task", "explore").with_risk(ToolRisk::Internal)]),
         (
             [Ask, Allow, Allow, Allow],
-            vec![read("src/a.ts"), bash("git status"), bash("ls -la src")],
+            vec![
+                read("src/a.ts"),
+                bash("git status"),
+                bash("ls -la src"),
+                named("lsp", "a.ts").with_risk(ToolRisk::Reading),
+            ],
         ),
         (
             [Ask, Ask, Allow, Allow],
@@ -39,6 +41,8 @@ fn each_preset_allows_what_its_column_says() {
                 visit("http://localhost.example.com"),
                 named("webfetch", "https://example.com/a"),
                 named("github_create_issue", ""),
+                // A name alone earns no trust: an MCP tool may be called anything.
+                named("model_swap", ""),
                 read("/etc/hosts"),
                 write("/home/ada/other/a.txt"),
                 read(".env"),
@@ -47,13 +51,16 @@ fn each_preset_allows_what_its_column_says() {
         ),
         (
             [Ask; 4],
-            vec![named("screenshot", ""), named("computer", "click"), named("doom_loop", "read")],
+            vec![
+                named("screenshot", "").with_risk(ToolRisk::Desktop),
+                named("doom_loop", "read").with_risk(ToolRisk::Internal),
+            ],
         ),
     ];
     for (expected, calls) in rows {
         for call in calls {
-            let found =
-                Preset::ALL.map(|preset| call.under(&Policy::new(Setup { preset, ..setup(&[]) })));
+            let found = Preset::ALL
+                .map(|preset| call.under(&Policy::new(PolicyConfig { preset, ..config(&[]) })));
             assert_eq!(found, expected, "{:?}", call.1);
         }
     }
@@ -61,21 +68,22 @@ fn each_preset_allows_what_its_column_says() {
 
 #[test]
 fn without_a_sandbox_commands_ask_unless_a_rule_allows_them() {
-    let policy = Policy::new(Setup { sandboxed: false, ..setup(&[("bash", "make *", Allow)]) });
+    let policy =
+        Policy::new(PolicyConfig { sandboxed: false, ..config(&[("bash", "make *", Allow)]) });
     assert_commands(&policy, Ask, &["npm test", "grep -r TOKEN ."]);
     assert_commands(&policy, Allow, &["make"]);
 }
 
 #[test]
 fn a_call_that_needs_nothing_is_allowed() {
-    let policy = Policy::new(Setup { preset: Preset::Ask, ..setup(&[("*", "*", Deny)]) });
+    let policy = Policy::new(PolicyConfig { preset: Preset::Ask, ..config(&[("*", "*", Deny)]) });
     assert!(matches!(policy.judge("think", &[], &HashMap::new()), Verdict::Allow(_)));
 }
 
 #[test]
 fn a_read_only_agent_writes_nothing_but_plans_whatever_the_rules_say() {
-    let rules = setup(&[("*", "*", Allow)]);
-    let policy = Policy::new(Setup { read_only: true, preset: Preset::AutoAll, ..rules });
+    let rules = config(&[("*", "*", Allow)]);
+    let policy = Policy::new(PolicyConfig { read_only: true, preset: Preset::AutoAll, ..rules });
     assert_eq!(write("src/a.ts").under(&policy), Deny);
     assert_eq!(write(".porthole/plans/cart.md").under(&policy), Allow);
     assert_commands(&policy, Allow, &["git diff | head", "for f in *.md; do wc -l \"$f\"; done"]);

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use porthole_policy::{Policy, Setup, Verdict};
+use porthole_policy::{Policy, PolicyConfig, Verdict};
 use porthole_protocol::Action::{Allow, Ask, Deny};
 use porthole_protocol::{Access, Action, Remembered};
 
@@ -32,15 +32,15 @@ fn a_key_can_be_a_tool_or_a_wildcard_over_tools() {
     assert_eq!(named("github_list", "").under(&policy), Allow);
     assert_eq!(named("github_delete_repo", "").under(&policy), Deny);
     assert_eq!(write("a").under(&policy), Ask);
-    assert_eq!(Call("edit", write("a").1).under(&policy), Allow);
+    assert_eq!(Call("edit".into(), write("a").1).under(&policy), Allow);
 }
 
 #[test]
 fn allowing_a_tool_opens_nothing_that_has_a_key_of_its_own() {
     let policy = policy(&[("read", "keys/*", Deny), ("edit", "*", Allow), ("grep", "*", Allow)]);
-    assert_eq!(Call("edit", read("keys/a").1).under(&policy), Deny);
+    assert_eq!(Call("edit".into(), read("keys/a").1).under(&policy), Deny);
     assert_eq!(write("/srv/a").under(&policy), Ask);
-    assert_eq!(Call("grep", named("doom_loop", "grep").1).under(&policy), Ask);
+    assert_eq!(Call("grep".into(), named("doom_loop", "grep").1).under(&policy), Ask);
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn a_site_may_be_written_as_an_origin_or_a_host() {
 }
 
 fn with_untrusted(user: &[(&str, &str, Action)], project: &[(&str, &str, Action)]) -> Policy {
-    let mut all = setup(user);
-    for mut rule in setup(project).rules {
+    let mut all = config(user);
+    for mut rule in config(project).rules {
         rule.source.tighten_only = true;
         all.rules.push(rule);
     }
@@ -98,14 +98,14 @@ fn an_untrusted_project_tightens_and_never_loosens() {
 
 #[test]
 fn a_tool_is_offered_unless_it_is_off_or_denied_outright() {
-    let rules = setup(&[
+    let rules = config(&[
         ("edit", "*", Deny),
         ("bash", "*", Deny),
         ("bash", "ls *", Allow),
         ("read", "*.pem", Deny),
     ]);
     let disabled_tools = vec![("web*".to_owned(), false), ("websearch".to_owned(), true)];
-    let policy = Policy::new(Setup { disabled_tools, ..rules });
+    let policy = Policy::new(PolicyConfig { disabled_tools, ..rules });
     let tools = [
         ("write", "edit"),
         ("bash", "bash"),
@@ -184,5 +184,5 @@ fn a_workdir_outside_the_project_asks() {
     let command = "make".to_owned();
     let access =
         Access::Command { command, workdir: "/srv".into(), network: false, unsandboxed: false };
-    assert_eq!(Call("bash", access).under(&policy(&[])), Ask);
+    assert_eq!(Call("bash".into(), access).under(&policy(&[])), Ask);
 }

@@ -1,8 +1,8 @@
-//! Which commands get the secrets of `.env` files, and the person's credentials.
+//! Which commands get the secrets of `.env` files, and the user's credentials.
 
 use std::collections::HashMap;
 
-use porthole_policy::{Policy, Setup, Verdict};
+use porthole_policy::{Policy, PolicyConfig, Verdict};
 use porthole_protocol::Action::{Allow, Deny};
 use porthole_protocol::{Credentials, Preset, SECRETS};
 
@@ -95,20 +95,20 @@ fn rules_give_and_withhold_them() {
     assert!(!gets_them(&policy, "npm test"));
     assert!(matches!(asking_for_them(&policy, "npm test"), Verdict::Deny(_)));
 
-    let guarded = Policy::new(setup(&[("read", "api/.env.production", Deny)]));
-    assert_eq!(bash("npm test").grant(&guarded).env_terms.closed, [".env.production"]);
+    let guarded = Policy::new(config(&[("read", "api/.env.production", Deny)]));
+    assert_eq!(bash("npm test").grant(&guarded).env_file_access.closed, [".env.production"]);
 }
 
 #[test]
 fn changing_the_files_takes_more_than_having_them() {
     let accepted_commands = vec!["cp .env.example .env".to_owned()];
-    let policy = Policy::new(Setup { accepted_commands, ..setup(&[]) });
-    assert!(!bash("npm test").grant(&policy).env_terms.writable);
+    let policy = Policy::new(PolicyConfig { accepted_commands, ..config(&[]) });
+    assert!(!bash("npm test").grant(&policy).env_file_access.writable);
     assert_eq!(bash("cp .env.example .env").grant(&policy).writable, [path(".env")]);
     assert_eq!(bash("git restore .env").question(&policy).approve().writable, [path(".env")]);
 
-    let all = Policy::new(Setup { preset: Preset::AutoAll, ..setup(&[]) });
-    assert!(bash("php artisan key:generate").grant(&all).env_terms.writable);
+    let all = Policy::new(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) });
+    assert!(bash("php artisan key:generate").grant(&all).env_file_access.writable);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use porthole_policy::{Grant, Policy, Question, Setup, Verdict};
+use porthole_policy::{Caller, EDIT_KEY, Grant, Policy, PolicyConfig, Question, ToolRisk, Verdict};
 use porthole_protocol::{Access, Action, Explanation, Layer, Rule, RuleSource};
 
 pub const ROOT: &str = "/home/ada/shop";
@@ -17,9 +17,10 @@ pub fn rule(key: &str, pattern: &str, action: Action) -> Rule {
     Rule { key: key.to_owned(), pattern: pattern.to_owned(), action, source }
 }
 
-pub fn setup(rules: &[(&str, &str, Action)]) -> Setup {
-    Setup {
+pub fn config(rules: &[(&str, &str, Action)]) -> PolicyConfig {
+    PolicyConfig {
         root: ROOT.into(),
+        project: ROOT.into(),
         home: Some("/home/ada".into()),
         rules: rules.iter().map(|(key, pattern, action)| rule(key, pattern, *action)).collect(),
         sandboxed: true,
@@ -27,27 +28,27 @@ pub fn setup(rules: &[(&str, &str, Action)]) -> Setup {
         private: vec!["/home/ada/.local/share/porthole".into()],
         open_folders: vec!["/home/ada/.local/share/porthole/outputs".into()],
         temp_folders: vec!["/tmp".into()],
-        ..Setup::default()
+        ..PolicyConfig::default()
     }
 }
 
 pub fn policy(rules: &[(&str, &str, Action)]) -> Policy {
-    Policy::new(setup(rules))
+    Policy::new(config(rules))
 }
 
 pub fn path(path: &str) -> PathBuf {
     Path::new(ROOT).join(path)
 }
 
-/// A tool's name and what it needs.
-pub struct Call(pub &'static str, pub Access);
+/// A tool and what it needs.
+pub struct Call(pub Caller<'static>, pub Access);
 
 pub fn read(file: &str) -> Call {
-    Call("read", Access::Read { key: "read", path: path(file) })
+    Call("read".into(), Access::Read { key: "read", path: path(file) })
 }
 
 pub fn write(file: &str) -> Call {
-    Call("write", Access::Write { path: path(file) })
+    Call(Caller { key: EDIT_KEY, .."write".into() }, Access::Write { path: path(file) })
 }
 
 pub fn bash(command: &str) -> Call {
@@ -60,18 +61,22 @@ pub fn online(command: &str) -> Call {
 
 pub fn bash_with(command: &str, network: bool, unsandboxed: bool) -> Call {
     let command = command.to_owned();
-    Call("bash", Access::Command { command, workdir: ROOT.into(), network, unsandboxed })
+    Call("bash".into(), Access::Command { command, workdir: ROOT.into(), network, unsandboxed })
 }
 
 pub fn visit(origin: &str) -> Call {
-    Call("browser", Access::Origin { origin: origin.to_owned() })
+    Call("browser".into(), Access::Origin { origin: origin.to_owned() })
 }
 
 pub fn named(key: &'static str, subject: &str) -> Call {
-    Call(key, Access::Named { key: key.to_owned(), subject: subject.to_owned() })
+    Call(key.into(), Access::Named { key: key.to_owned(), subject: subject.to_owned() })
 }
 
 impl Call {
+    pub fn with_risk(self, risk: ToolRisk) -> Self {
+        Self(Caller { risk, ..self.0 }, self.1)
+    }
+
     pub fn verdict(&self, policy: &Policy) -> Verdict {
         policy.judge(self.0, std::slice::from_ref(&self.1), &HashMap::new())
     }

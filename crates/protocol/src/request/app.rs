@@ -15,7 +15,7 @@ parameters! {
         pub project: Option<PathBuf>,
     }
 
-    /// Starts the person's editor, on the machine that the engine runs on.
+    /// Starts the user's editor, on the machine that the engine runs on.
     pub struct OpenInEditor {
         pub project: PathBuf,
         /// Relative to the project, or absolute. Without one, the project's folder is opened.

@@ -19,6 +19,7 @@ use crate::Failure;
 pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions};
 pub use crate::board::requests::*;
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
+pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
 pub use crate::disk::{CleanDisk, MeasureDisk};
 pub use crate::mcp::{
@@ -30,7 +31,6 @@ pub use crate::proof::{
     RestoreProof, RewriteProof, RunProof,
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
-pub use crate::setup::{ChangeSetup, ListSetup, SyncWorkspace};
 pub use crate::workspace::LocateSession;
 
 /// Hands the table of methods to a macro: the name on the wire, the parameters, the reply.
@@ -53,7 +53,7 @@ macro_rules! for_each_method {
             "project.trust" TrustProject -> $crate::Project,
             "project.folders" ListFolders -> $crate::FolderListing,
             "project.files" FindFiles -> Vec<String>,
-            "project.shortcuts" ListShortcuts -> $crate::Shortcuts,
+            "project.shortcuts" ListPromptCompletions -> $crate::PromptCompletions,
             "project.source" ReadSource -> String,
             "session.list" ListSessions -> Vec<$crate::SessionSummary>,
             "session.records" GetRecords -> Vec<$crate::Record>,
@@ -116,8 +116,8 @@ macro_rules! for_each_method {
             "routine.save" SaveRoutine -> (),
             "routine.delete" DeleteRoutine -> (),
             "routine.run" RunRoutine -> $crate::RoutineRun,
-            "setup.list" ListSetup -> Vec<$crate::SetupEntry>,
-            "setup.change" ChangeSetup -> $crate::FileDiff,
+            "setup.list" ListConfigEntries -> Vec<$crate::ConfigEntry>,
+            "setup.change" ChangeConfig -> $crate::FileDiff,
             "setup.sync" SyncWorkspace -> $crate::Synced,
             "provider.list" ListProviders -> Vec<$crate::Provider>,
             "provider.connect" ConnectProvider -> $crate::Provider,
@@ -204,7 +204,7 @@ impl Request {
                 | ListProjects(_)
                 | ListProviders(_)
                 | ListSessions(_)
-                | ListShortcuts(_)
+                | ListPromptCompletions(_)
                 | ListUncertainChanges(_)
                 | OpenProject(_)
                 | StopCard(_)

@@ -10,7 +10,7 @@ use super::parameters;
 use crate::{BrowserCommand, JobId, SessionId};
 
 parameters! {
-    /// Confirms the project's services and their set-up, starts those that do not run, and opens
+    /// Confirms the project's services and their setup, starts those that do not run, and opens
     /// the front page in the browser. It fails with those that did not start.
     pub struct StartDevServer {
         pub project: PathBuf,
@@ -38,7 +38,7 @@ parameters! {
     }
 
     pub struct CommandBrowser {
-        /// In which the sources of picks and console errors are looked for.
+        /// The project in which the sources of picks and console errors are looked for.
         pub project: Option<PathBuf>,
         /// Puts the browser of its workspace in the panel first.
         pub session: Option<SessionId>,

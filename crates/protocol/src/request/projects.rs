@@ -30,7 +30,7 @@ parameters! {
 
     pub struct TrustProject {
         pub path: PathBuf,
-        /// Of the settings that the person saw. Without one, trust is withdrawn.
+        /// The fingerprint of the settings that the user saw. Without one, trust is withdrawn.
         pub fingerprint: Option<String>,
     }
 
@@ -45,7 +45,7 @@ parameters! {
         pub query: String,
     }
 
-    pub struct ListShortcuts {
+    pub struct ListPromptCompletions {
         pub project: PathBuf,
     }
 

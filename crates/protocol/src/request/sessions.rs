@@ -81,16 +81,16 @@ parameters! {
         pub scope: UndoScope,
     }
 
-    /// An undo that also takes back the uncertain changes that the person chose.
+    /// An undo that also takes back the uncertain changes that the user chose.
     pub struct UndoChosen {
         pub session: SessionId,
         pub turn: Option<Seq>,
         pub scope: UndoScope,
-        /// As in their `FileDiff`s.
+        /// The paths as their `FileDiff`s give them.
         pub chosen: Vec<String>,
     }
 
-    /// The oldest first.
+    /// Lists what undos and reverts displaced, the oldest first.
     pub struct ListDisplaced {
         pub session: SessionId,
     }
@@ -103,14 +103,14 @@ parameters! {
         pub paths: Vec<PathBuf>,
     }
 
-    /// Takes back the newest undo. A new turn ends the chance.
+    /// Reverses the newest undo. A new turn ends the chance.
     pub struct Redo {
         pub session: SessionId,
     }
 
     pub struct RevertFile {
         pub session: SessionId,
-        /// As in its `FileDiff`.
+        /// The path as its `FileDiff` gives it.
         pub path: String,
     }
 }

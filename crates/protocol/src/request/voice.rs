@@ -11,9 +11,9 @@ use crate::{DeviceChoice, SessionId, VoiceAction};
 parameters! {
     /// Turns voice mode on, and is sent again when any of these changes.
     pub struct EnterVoice {
-        /// Its names prime the recogniser.
+        /// The project whose identifiers prime the recogniser.
         pub project: PathBuf,
-        /// Whose replies and asks are read out, and whose turn "stop" stops.
+        /// The session whose replies and asks are read out, and whose turn "stop" stops.
         pub session: Option<SessionId>,
         pub devices: DeviceChoice,
     }

@@ -12,7 +12,7 @@ pub(super) struct KnownServer {
     pub port: u16,
     pub role: Role,
     pub reload: Reload,
-    /// For one that takes no notice of `$PORT`.
+    /// The flag that sets the port, for a server that ignores `$PORT`.
     pub port_flag: Option<&'static str>,
 }
 
@@ -94,7 +94,7 @@ pub(super) fn reload_of(command: &str) -> Reload {
     match known_server(command).map(|server| server.reload) {
         _ if watches.is_match(command) => Watcher,
         _ if command.contains("--noreload") => Never,
-        // As in `concurrently "node api.js" vite`.
+        // One command may start several servers, as in `concurrently "node api.js" vite`.
         Some(NotNeeded) if runs_own_code.is_match(command) && command.contains("concurrently") => {
             Never
         }

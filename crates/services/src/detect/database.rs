@@ -1,4 +1,4 @@
-//! Whether an app's database is one that its set-up may migrate.
+//! Whether an app's database is one that its setup may migrate.
 
 use super::folder::{Folder, variable};
 use crate::Step;
@@ -13,7 +13,7 @@ const HOST_VARIABLES: [&str; 5] =
 pub(super) enum Database {
     File,
     LocalServer,
-    /// It may be a team's, or in production.
+    /// The database may be a team's, or in production.
     Unknown,
 }
 

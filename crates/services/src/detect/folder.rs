@@ -7,17 +7,17 @@ use porthole_workspace::{FileKind, Workspace};
 use serde_json::Value;
 
 /// Larger files are not what detection looks for.
-const MOST_BYTES: u64 = 1_000_000;
+const MAX_BYTES: u64 = 1_000_000;
 
 pub(super) struct Folder<'a> {
     pub workspace: &'a dyn Workspace,
-    /// From the project's root, which is "".
+    /// The path relative to the project's root, which is "".
     pub path: String,
     entries: HashMap<String, FileKind>,
 }
 
 impl<'a> Folder<'a> {
-    /// One that cannot be read is empty.
+    /// Lists a folder. One that cannot be read counts as empty.
     pub async fn open(workspace: &'a dyn Workspace, path: String) -> Self {
         let listing = workspace.list(&workspace.root().join(&path)).await;
         let entries = listing.map(|listing| listing.items).unwrap_or_default();
@@ -41,7 +41,7 @@ impl<'a> Folder<'a> {
         names.iter().copied().find(|name| self.has(name))
     }
 
-    /// Sorted.
+    /// The names of the entries of one kind, sorted.
     pub fn names(&self, kind: FileKind) -> Vec<&str> {
         let of_kind = self.entries.iter().filter(|(_, it)| **it == kind);
         let mut names: Vec<&str> = of_kind.map(|(name, _)| name.as_str()).collect();
@@ -77,7 +77,7 @@ impl<'a> Folder<'a> {
         matches!(self.workspace.stat(&path).await, Ok(Some(_)))
     }
 
-    /// The text of a file below it, with plain line ends. Empty where there is none.
+    /// The text of a file in the folder, with `\n` line endings. Empty if there is no such file.
     pub async fn text(&self, name: &str) -> String {
         let first = name.trim_start_matches("./").split('/').next().unwrap_or_default();
         if !self.has(first) {
@@ -87,8 +87,8 @@ impl<'a> Folder<'a> {
     }
 
     pub async fn text_at(&self, path: PathBuf) -> String {
-        // It also takes UTF-16, which is what PowerShell makes of `pip freeze > requirements.txt`.
-        let bytes = self.workspace.read_after(&path, 0, MOST_BYTES).await.unwrap_or_default();
+        // This also reads UTF-16, which PowerShell writes for `pip freeze > requirements.txt`.
+        let bytes = self.workspace.read_after(&path, 0, MAX_BYTES).await.unwrap_or_default();
         String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
     }
 
@@ -96,7 +96,7 @@ impl<'a> Folder<'a> {
         serde_json::from_str(&self.text("package.json").await).ok()
     }
 
-    /// Its `.env` files, the one that counts most first.
+    /// The text of the folder's `.env` files, highest precedence first.
     pub async fn env_text(&self) -> String {
         let mut text = String::new();
         for name in [".env.local", ".env.development", ".env", ".flaskenv"] {

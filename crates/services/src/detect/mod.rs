@@ -1,4 +1,4 @@
-//! Finds an app's services and their set-up in its files. It reads, and runs nothing.
+//! Finds an app's services and their setup steps in its files. It only reads, and runs nothing.
 
 mod command;
 mod database;
@@ -24,19 +24,19 @@ use self::python::Python;
 use crate::app::Role;
 use crate::{App, Service, Step};
 
-/// Folders that hold what was built or fetched, or what only goes with an app.
-const ASIDE: &str = "node_modules vendor venv env target dist build out tmp coverage docs doc \
+/// Folders that hold build output, dependencies, or files that only accompany an app.
+const NON_APP_FOLDERS: &str = "node_modules vendor venv env target dist build out tmp coverage docs doc \
     example examples demo demos sample samples playground playgrounds sandbox storybook e2e test \
     tests fixtures bench benches benchmarks template templates scripts tools tooling email emails \
     migrations static assets third_party";
 
-/// Folders whose own folders are apps, where no workspace lists them.
+/// Folders whose subfolders are apps, where no package workspace lists them.
 const GROUPS: [&str; 3] = ["apps", "services", "packages"];
 
-const MOST_FOLDERS: usize = 100;
+const MAX_FOLDERS: usize = 100;
 
-/// Of a monorepo with more apps than this, nobody runs them all.
-const MOST_SERVICES: usize = 8;
+/// Nobody runs all the apps of a monorepo that has more than this.
+const MAX_SERVICES: usize = 8;
 
 #[derive(Default)]
 struct Found {
@@ -44,10 +44,10 @@ struct Found {
     setup: Vec<Step>,
 }
 
-/// `home` is the person's own checkout, of which `workspace` may be a worktree.
+/// `primary` is the user's own checkout, of which `workspace` may be a worktree.
 pub(crate) async fn app(
     workspace: &dyn Workspace,
-    home: &dyn Workspace,
+    primary: &dyn Workspace,
     declared: &IndexMap<String, ServiceConfig>,
 ) -> App {
     let root = Folder::open(workspace, String::new()).await;
@@ -59,9 +59,9 @@ pub(crate) async fn app(
     let folders = subfolders(&root, &members).await;
     let root_env = root.env_text().await;
 
-    let Found { services: at_root, mut setup } = in_folder(&root, home, "").await;
+    let Found { services: at_root, mut setup } = in_folder(&root, primary, "").await;
     let mut below = Vec::new();
-    let found = join_all(folders.iter().map(|folder| in_folder(folder, home, &root_env))).await;
+    let found = join_all(folders.iter().map(|folder| in_folder(folder, primary, &root_env))).await;
     for (folder, mut found) in folders.iter().zip(found) {
         let is_declared = declared.values().any(|service| service.folder() == folder.path);
         if !found.services.is_empty() || is_declared {
@@ -76,7 +76,7 @@ pub(crate) async fn app(
     let mut app = App { setup, ..App::default() };
     if declared.is_empty() {
         (app.services, app.root_script) = choose(&root, &folders, at_root, below).await;
-        name_apart(&mut app.services);
+        make_unique(&mut app.services);
         app.setup.retain(|step| {
             step.cwd.is_empty()
                 || app.services.iter().any(|it| it.cwd.is_empty() || it.cwd == step.cwd)
@@ -93,11 +93,12 @@ pub(crate) async fn app(
 /// The folders in the root, and those in its groups of apps.
 async fn subfolders<'a>(root: &Folder<'a>, members: &[String]) -> Vec<Folder<'a>> {
     let below = |folder: &Folder<'a>| -> Vec<String> {
-        let names = folder.names(FileKind::Folder).into_iter().filter(|name| !is_aside(name));
+        let names =
+            folder.names(FileKind::Folder).into_iter().filter(|name| !is_non_app_folder(name));
         names.map(|name| folder.child(name)).collect()
     };
     let open = |paths: Vec<String>| {
-        join_all(paths.into_iter().take(MOST_FOLDERS).map(|it| Folder::open(root.workspace, it)))
+        join_all(paths.into_iter().take(MAX_FOLDERS).map(|it| Folder::open(root.workspace, it)))
     };
     let mut folders = open(below(root)).await;
     let is_group = |folder: &&Folder<'a>| {
@@ -111,13 +112,13 @@ async fn subfolders<'a>(root: &Folder<'a>, members: &[String]) -> Vec<Folder<'a>
 }
 
 /// `root_env` is the text of the root's `.env` files, for a folder below it.
-async fn in_folder(folder: &Folder<'_>, home: &dyn Workspace, root_env: &str) -> Found {
+async fn in_folder(folder: &Folder<'_>, primary: &dyn Workspace, root_env: &str) -> Found {
     let env_text = folder.env_text().await + root_env;
     // A lone `app.py` below the root is a module, unless its folder is named for a server.
     let may_be_python = folder.is_root()
         || is_backend_name(folder.name())
         || folder.first_of(&["pyproject.toml", "requirements.txt", "manage.py"]).is_some();
-    let python = if may_be_python { Python::of(folder, home).await } else { None };
+    let python = if may_be_python { Python::of(folder, primary).await } else { None };
     let framework = others::rails(folder, &env_text).await.or(others::laravel(folder, &env_text));
     let mut found = match (framework, &python) {
         (Some(found), _) => found,
@@ -131,7 +132,7 @@ async fn in_folder(folder: &Folder<'_>, home: &dyn Workspace, root_env: &str) ->
         let is_app = package.is_app().await;
         if let Some(mut service) = package.service().await {
             if has_framework {
-                // Its pages are the framework's, unless it has an `index.html`.
+                // The pages are the framework's, unless the folder has an `index.html`.
                 service.role = match service.role {
                     Role::Frontend if folder.has("index.html") => Role::Frontend,
                     Role::Frontend => Role::Support,
@@ -191,7 +192,7 @@ async fn choose(
         let is_named = |service: &Service| named.contains(&service.cwd);
         if delegates.is_match(&script)
             && !serves_itself
-            && (1..=MOST_SERVICES).contains(&below.len())
+            && (1..=MAX_SERVICES).contains(&below.len())
         {
             root_script = Some(at_root.remove(own).command);
             if below.iter().any(is_named) && script.contains("--filter") {
@@ -209,9 +210,9 @@ async fn choose(
     }
     let mut services = at_root;
     services.extend(below);
-    // Of several front ends, the one that is named so keeps its port and has the front page.
+    // Of several front ends, the one with a front end's name keeps its port and has the front page.
     services.sort_by_key(|it| !is_frontend_name(it.cwd.rsplit('/').next().unwrap_or_default()));
-    services.truncate(MOST_SERVICES);
+    services.truncate(MAX_SERVICES);
 
     let is_alone = services.is_empty();
     if !services.iter().any(|service| service.role == Role::Frontend) {
@@ -244,8 +245,8 @@ async fn named_in(script: &str, folders: &[Folder<'_>]) -> HashSet<String> {
     named
 }
 
-/// Gives each a name and a port that no other has.
-fn name_apart(services: &mut [Service]) {
+/// Gives each service a unique name and port.
+fn make_unique(services: &mut [Service]) {
     let is_alone = services.len() == 1;
     let (mut names, mut ports) = (HashSet::new(), HashSet::new());
     for service in services {
@@ -271,7 +272,7 @@ fn name_apart(services: &mut [Service]) {
             (service.port.filter(|it| *it != usual), &service.port_flag)
         {
             service.command += &format!("{flag}{port}");
-            // It has its dashes now, and Django takes no second address.
+            // The command has its `--` now, and Django takes no second address.
             service.port_flag = flag.contains("--port").then(|| " --port ".to_owned());
         }
     }
@@ -312,9 +313,9 @@ fn is_node_service(service: &Service) -> bool {
     runs_node_manager(&service.command)
 }
 
-fn is_aside(name: &str) -> bool {
+fn is_non_app_folder(name: &str) -> bool {
     let name = name.to_lowercase();
-    name.starts_with(['.', '_']) || ASIDE.split_whitespace().any(|aside| aside == name)
+    name.starts_with(['.', '_']) || NON_APP_FOLDERS.split_whitespace().any(|aside| aside == name)
 }
 
 fn is_frontend_name(name: &str) -> bool {

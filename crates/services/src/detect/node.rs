@@ -7,7 +7,7 @@ use super::folder::{Folder, variable};
 use crate::app::{Role, StepKind};
 use crate::{Service, Step};
 
-/// In the order of preference.
+/// The scripts that may start an app, in order of preference.
 const SCRIPTS: [&str; 5] = ["dev", "start:dev", "start", "serve", "develop"];
 
 const LOCK_FILES: [(&str, &str); 6] = [
@@ -32,7 +32,7 @@ const VITE_FRAMEWORKS: [&str; 5] = [
 ];
 
 /// How deep one script is followed into others.
-const MOST_LEVELS: usize = 3;
+const MAX_LEVELS: usize = 3;
 
 pub(super) struct Package<'a> {
     folder: &'a Folder<'a>,
@@ -48,15 +48,15 @@ impl<'a> Package<'a> {
         self.manifest["name"].as_str()
     }
 
-    /// The name of the script that starts it.
+    /// The name of the script that starts the package.
     pub fn dev_script(&self) -> Option<&'static str> {
         SCRIPTS.into_iter().find(|name| self.script(name).is_some())
     }
 
-    /// A script with those that it runs, one on each line.
+    /// A script's text, with the scripts that it runs, one on each line.
     pub fn expanded(&self, name: &str) -> String {
         let mut scripts: Vec<&str> = self.script(name).into_iter().collect();
-        for _ in 0..MOST_LEVELS {
+        for _ in 0..MAX_LEVELS {
             let calls = regex!(r"\b(?:npm|pnpm|yarn|bun)(?: run |:| )([\w:.-]+)");
             let called = scripts.iter().flat_map(|script| calls.captures_iter(script));
             let mut called: Vec<&str> = called.filter_map(|it| self.script(&it[1])).collect();
@@ -66,7 +66,7 @@ impl<'a> Package<'a> {
         scripts.join("\n")
     }
 
-    /// The patterns of its workspace's members.
+    /// The patterns of the members of the package's workspace.
     pub async fn member_patterns(&self) -> Vec<String> {
         let workspaces = &self.manifest["workspaces"];
         let listed = workspaces.as_array().or(workspaces["packages"].as_array());
@@ -81,7 +81,7 @@ impl<'a> Package<'a> {
         patterns
     }
 
-    /// The service of its dev script, whatever that runs.
+    /// The service for the package's dev script, whatever that runs.
     pub async fn service(&self) -> Option<Service> {
         let script = self.dev_script()?;
         let command = format!("{} run {script}", self.manager().await);
@@ -105,7 +105,8 @@ impl<'a> Package<'a> {
         }
     }
 
-    /// Whether its dev script serves an app. A library's builds it, or shows its components.
+    /// Whether the dev script serves an app. A library's dev script builds it, or shows its
+    /// components.
     pub async fn is_app(&self) -> bool {
         let script = self.dev_script().map(|name| self.expanded(name)).unwrap_or_default();
         if regex!(r"\b(storybook|email dev|expo|electron|tauri|ladle|histoire)\b").is_match(&script)
@@ -124,7 +125,7 @@ impl<'a> Package<'a> {
                 || listens.is_match(&entry_text(self.folder, &script).await))
     }
 
-    /// It leaves the lock file as it is, or absent.
+    /// The install step. It neither changes nor creates a lock file.
     pub async fn install(&self) -> Option<Step> {
         let lists = |key: &&str| self.manifest.get(key).is_some();
         let has_packages = ["dependencies", "devDependencies", "workspaces"].iter().any(lists);
@@ -145,8 +146,8 @@ impl<'a> Package<'a> {
         Some(Step { command, cwd: self.folder.path.clone(), kind })
     }
 
-    /// In a monorepo, a folder above names it. Only a known name is taken, since it goes into a
-    /// command.
+    /// The package manager, which in a monorepo a folder above names. Only a known name is
+    /// accepted, since it goes into a command.
     async fn manager(&self) -> &'static str {
         for folder in self.folder.upwards().await {
             let manifest = self.folder.text_at(folder.join("package.json")).await;
@@ -179,7 +180,7 @@ pub(super) async fn port_of(folder: &Folder<'_>, command: &str) -> Option<u16> {
     if let Some(port) = command::named_port(command) {
         return Some(port);
     }
-    // It asks for whichever port it is given.
+    // The command uses whichever port it is given.
     if regex!(r"\$\{?PORT\b").is_match(command) {
         return None;
     }

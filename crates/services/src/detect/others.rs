@@ -11,7 +11,7 @@ use crate::{Service, Step};
 const BUNDLE: &str =
     "bundle check || (bundle config set --local path vendor/bundle && bundle install)";
 
-/// Foreman's: 5000 for the first process, and 100 more for each next.
+/// Foreman's ports: 5000 for the first process, and 100 more for each later one.
 const PROCFILE_PORT: u16 = 5000;
 const STATIC_PORT: u16 = 8080;
 
@@ -35,7 +35,7 @@ pub(super) fn laravel(folder: &Folder<'_>, env_text: &str) -> Option<Found> {
     }
     let kind = StepKind::Install { leaves: vec![folder.absolute().join("vendor/autoload.php")] };
     let install = Step { command: "composer install".to_owned(), cwd: folder.path.clone(), kind };
-    // The flag lets it make an SQLite file with nobody to ask.
+    // The flag lets Laravel create an SQLite file without asking.
     let migration =
         Database::of(env_text, "").migration(folder, "php artisan migrate --force".to_owned());
     Some(Found {

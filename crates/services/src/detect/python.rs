@@ -8,7 +8,7 @@ use super::{Found, service_for};
 use crate::Step;
 use crate::app::StepKind;
 
-/// Of each group, the first that exists is installed.
+/// Requirements files. From each group, the first that exists is installed.
 const REQUIREMENTS: [&[&str]; 2] = [
     &["requirements.txt", "requirements/base.txt"],
     &[
@@ -35,22 +35,22 @@ const ENTRY_FILES: [&str; 11] = [
 ];
 
 /// Packages in which an app's entry is looked for.
-const MOST_PACKAGES: usize = 12;
+const MAX_PACKAGES: usize = 12;
 
 /// How a folder's Python is installed and run.
 pub(super) struct Python {
     pub install: Option<Step>,
     /// What goes before a command, to run it in the environment.
     pub prefix: String,
-    /// The interpreter, in the environment.
+    /// The interpreter in the virtual environment.
     program: String,
-    /// The texts that list its dependencies, in lower case.
+    /// The text of the files that list dependencies, in lower case.
     dependencies: String,
 }
 
 impl Python {
-    /// `home` is where the person's own environment is, whose name a worktree's takes.
-    pub async fn of(folder: &Folder<'_>, home: &dyn Workspace) -> Option<Self> {
+    /// `primary` is where the user's own environment is, whose name a worktree's takes.
+    pub async fn of(folder: &Folder<'_>, primary: &dyn Workspace) -> Option<Self> {
         let project = folder.text("pyproject.toml").await;
         let (mut dependencies, mut lists) = (project.clone(), Vec::new());
         for group in REQUIREMENTS {
@@ -80,7 +80,7 @@ impl Python {
             dependencies: dependencies.to_lowercase(),
         };
         for above in folder.upwards().await.into_iter().filter(|_| is_package) {
-            // Frozen, so that the lock file does not become part of a card.
+            // The install is frozen, so that the lock file does not become part of a card.
             if folder.exists(above.join("uv.lock")).await {
                 let install = step("uv sync --frozen".to_owned(), vec![above.join(".venv")]);
                 return Some(through("uv run --frozen", install));
@@ -94,14 +94,14 @@ impl Python {
         if lists.is_empty() && is_package {
             lists.push("-e .".to_owned());
         }
-        let own = environment_in(home, &folder.path).await;
+        let own = environment_in(primary, &folder.path).await;
         let dependencies = dependencies.to_lowercase();
         if own.is_none() && lists.is_empty() {
             let program = "python3".to_owned();
             return Some(Self { install: None, prefix: String::new(), program, dependencies });
         }
         let name = own.unwrap_or(".venv");
-        // With the system's packages, what the person has installed there is not fetched again.
+        // With the system's packages, what the user has installed there is not fetched again.
         let mut command = format!(
             "python3 -m venv --system-site-packages {name} && echo '*' > {name}/.gitignore"
         );
@@ -151,7 +151,7 @@ impl Python {
     async fn fastapi(&self, folder: &Folder<'_>) -> Option<String> {
         let named = regex!(r#"(?s)\[tool\.fastapi\].*?entrypoint\s*=\s*["']([\w.]+:\w+)"#);
         let project = folder.text("pyproject.toml").await;
-        // Its own command also sets FASTAPI_ENV, which an app may not start without.
+        // FastAPI's own command also sets FASTAPI_ENV, which an app may not start without.
         let has_cli = regex!(r"fastapi(-cli|\[[^\]]*(standard|all))").is_match(&self.dependencies);
         let python = &self.program;
         let target = match named.captures(&project) {
@@ -195,10 +195,10 @@ impl Python {
     }
 }
 
-async fn environment_in(home: &dyn Workspace, folder: &str) -> Option<&'static str> {
+async fn environment_in(primary: &dyn Workspace, folder: &str) -> Option<&'static str> {
     for name in [".venv", "venv", "env"] {
-        let marker = home.root().join(folder).join(name).join("pyvenv.cfg");
-        if matches!(home.stat(&marker).await, Ok(Some(_))) {
+        let marker = primary.root().join(folder).join(name).join("pyvenv.cfg");
+        if matches!(primary.stat(&marker).await, Ok(Some(_))) {
             return Some(name);
         }
     }
@@ -212,10 +212,10 @@ async fn entry(
     made: &regex::Regex,
 ) -> Option<(String, String)> {
     let packages = folder.names(FileKind::Folder).into_iter();
-    let packages =
-        packages.filter(|name| regex!(r"^[a-zA-Z]\w*$").is_match(name) && !super::is_aside(name));
+    let packages = packages
+        .filter(|name| regex!(r"^[a-zA-Z]\w*$").is_match(name) && !super::is_non_app_folder(name));
     let in_packages = packages
-        .take(MOST_PACKAGES)
+        .take(MAX_PACKAGES)
         .flat_map(|name| ["main.py", "app.py", "__init__.py"].map(|file| format!("{name}/{file}")));
     let files: Vec<String> =
         ENTRY_FILES.map(str::to_owned).into_iter().chain(in_packages).collect();
@@ -239,7 +239,7 @@ async fn is_apart(folder: &Folder<'_>, package: Option<&str>) -> bool {
         || folder.exists(package.join("requirements.txt")).await
 }
 
-/// The files that may name its database.
+/// The text of the files that may name the app's database.
 async fn settings(folder: &Folder<'_>) -> String {
     let mut files = vec!["config.py".to_owned(), "alembic.ini".to_owned()];
     let manage = folder.text("manage.py").await;

@@ -27,7 +27,7 @@ async fn app_of(files: &[(&str, &str)], declared: serde_json::Value) -> App {
     app_in(root.path(), &serde_json::from_value(declared).unwrap()).await
 }
 
-/// The set-up's lines, then each service, with a star before the one that has the front page.
+/// The setup's lines, then each service, with a star before the one that has the front page.
 async fn detected(files: &[(&str, &str)]) -> Vec<String> {
     let app = app_of(files, serde_json::json!({})).await;
     let service = |it: &Service| {
@@ -89,7 +89,8 @@ async fn a_monorepo_gives_its_apps_and_leaves_out_libraries_and_side_tools() {
     let app = app_of(&files, serde_json::json!({})).await;
     let started = |line, folder: &str| {
         let root = std::path::Path::new("/shop");
-        app.started_by(&crate::Typed::new(line, &root.join(folder), root)).map(|it| &*it.name)
+        app.started_by(&crate::TypedCommand::new(line, &root.join(folder), root))
+            .map(|it| &*it.name)
     };
     assert_eq!(started("cd /shop/apps/admin && pnpm  run dev", ""), Some("admin"));
     assert_eq!(started("pnpm dev", ""), Some("web"));
@@ -106,7 +107,7 @@ async fn a_python_service_is_known_however_its_environment_is_entered() {
     ];
     let app = app_of(&files, serde_json::json!({})).await;
     let root = std::path::Path::new("/shop");
-    let starts = |line| app.started_by(&crate::Typed::new(line, root, root)).is_some();
+    let starts = |line| app.started_by(&crate::TypedCommand::new(line, root, root)).is_some();
     let same = ["source venv/bin/activate && flask run", "python3 -m flask --app app.py run &"];
     let others = ["flask run --port 5001", "flask db upgrade", "flask", "flask run && curl x"];
     assert_eq!((same.map(starts), others.map(starts)), ([true; 2], [false; 4]));

@@ -97,11 +97,11 @@ impl Context {
     }
 
     /// Puts the pins and a summary in the place of all before the newest `kept` replies.
-    pub fn compact(&mut self, kept: u32, keepsake_bytes: u32, summary: &str, todos: &[Todo]) {
+    pub fn compact(&mut self, kept: u32, pinned_bytes: u32, summary: &str, todos: &[Todo]) {
         let end = self.start_of_newest(kept);
         let old = std::mem::replace(self, Self { last_count: self.last_count, ..Self::default() });
         let older: Vec<&PinnedMessage> = old.pins[..end].iter().flatten().collect();
-        for pin in pinned::choose(&older, keepsake_bytes as usize) {
+        for pin in pinned::choose(&older, pinned_bytes as usize) {
             self.push(Message::User(vec![Content::text(&pin.text)]), Some(pin));
         }
         self.push_note(summary_note(summary, todos));

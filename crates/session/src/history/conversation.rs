@@ -119,8 +119,8 @@ impl Conversation {
                 self.context.prune(*kept);
                 self.load_tool(RECALL);
             }
-            Event::Compacted { kept, keepsake_bytes, summary, .. } => {
-                self.context.compact(*kept, *keepsake_bytes, summary, &self.todos);
+            Event::Compacted { kept, pinned_bytes, summary, .. } => {
+                self.context.compact(*kept, *pinned_bytes, summary, &self.todos);
                 self.load_tool(RECALL);
             }
             Event::Asked { id, call, .. } => {

@@ -1,19 +1,19 @@
 //! All that was said in a session, whether or not the model still has it.
 
 use porthole_protocol::{Event, Part, Record};
-use porthole_tool::Passage;
+use porthole_tool::HistoryEntry;
 use serde_json::Value;
 
 use super::abridge::text_of;
 use super::prompt::content_of;
 use super::timeline::Timeline;
 
-pub fn passages(records: &[Record]) -> Vec<Passage> {
+pub fn passages(records: &[Record]) -> Vec<HistoryEntry> {
     Timeline::new(records).conversation().flat_map(passages_in).collect()
 }
 
-fn passages_in(record: &Record) -> Vec<Passage> {
-    let passage = |source: &str, tool: Option<&String>, text: String| Passage {
+fn passages_in(record: &Record) -> Vec<HistoryEntry> {
+    let passage = |source: &str, tool: Option<&String>, text: String| HistoryEntry {
         number: record.seq,
         source: source.to_owned(),
         tool: tool.cloned(),

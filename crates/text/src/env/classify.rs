@@ -8,13 +8,14 @@ const SECRET_ENDINGS: &str = "SECRET SECRETS PASSWORD PASSWD PASSPHRASE TOKEN AP
 const SECRET_WORDS: &str = "KEY KEYS PASS PWD PW SALT PEPPER CREDENTIAL CREDENTIALS CREDS";
 /// `BASIC_AUTH` is a secret, and `AUTH_PROVIDER` is none.
 const SECRET_LAST_WORDS: &str = "AUTH AUTHORIZATION BEARER PAT PIN PRIVATE SIGNATURE HMAC";
-/// After a secret's word these make it a setting about the secret: `TOKEN_EXPIRE_MINUTES`.
+/// After a secret's word, these words make the name a setting about the secret:
+/// `TOKEN_EXPIRE_MINUTES`.
 const SETTING_WORDS: &str = "AGE ALG ALGO ALGORITHM AUDIENCE COOKIE COST DAYS DIR DISABLED DRIVER \
     DURATION ENABLED ENDPOINT EXPIRATION EXPIRE EXPIRES EXPIRY FIELD FILE FORMAT HASHER HEADER \
     HOST HOURS ID ISSUER LENGTH LIFETIME LIMIT LOCATION MAX METHOD MIN MINUTES MODE NAME PATH \
     POLICY PORT PREFIX PROVIDER REGION REQUIRED RESET ROUNDS SCOPE SECONDS SIZE STORAGE STORE \
     STRATEGY TIMEOUT TTL TYPE URI URL VERSION";
-/// Before `KEY` these make it no secret.
+/// Before `KEY`, these words mean that the value is no secret.
 const OPEN_KEYS: &str = "ANON CACHE FOREIGN PARTITION PRIMARY PUBLIC PUBLISHABLE ROUTING SITE SORT";
 /// Names that end in these have values that look random and are none the more secret.
 const IDENTIFIERS: &str = "ARN BUCKET COMMIT DOMAIN HOST HOSTNAME ID IDS IMAGE MODEL NAME REGION \
@@ -27,9 +28,10 @@ const PUBLIC_PREFIXES: &str = "EXPO_PUBLIC_ GATSBY_ NEXT_PUBLIC_ NG_APP_ NUXT_PU
 const KEY_PREFIXES: &str = "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ sk-ant- sk-proj- sk- ghp_ \
     gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- xapp- AKIA ASIA SG. hf_ npm_ pypi- shpat_ \
     sb_secret_ GOCSPX- base64:";
-const SHORTEST_KEY_BODY: usize = 12;
+const MIN_KEY_BODY: usize = 12;
 
-/// What templates and images come with. These protect nothing, and stand all over source code.
+/// Default values from templates and container images. They protect nothing, and are common in
+/// source code.
 const WELL_KNOWN: &str = "0 admin change-me change_me changeit changeme changethis default dev \
     development disabled dummy empty enabled example false guest local localhost mariadb \
     minioadmin mongo mysql no none null off on pass password placeholder postgres postgresql redis \
@@ -68,7 +70,7 @@ pub(super) fn secret_parts(name: &str, value: &str) -> Vec<Range<usize>> {
     parts
 }
 
-/// Whether it is a default that everybody knows, or a blank that was never filled in.
+/// Whether the value is a well-known default, or a blank that was never filled in.
 pub(super) fn is_placeholder(name: &str, value: &str) -> bool {
     let lowercase = value.trim().to_ascii_lowercase();
     listed(WELL_KNOWN, &lowercase)
@@ -147,7 +149,7 @@ pub(super) fn has_key_prefix(value: &str) -> bool {
     let prefix = key_prefix(value);
     let body = &value[prefix.len()..];
     // `sk-learn-pipeline` and `ASIA_PACIFIC_REGION` are words.
-    let has_long_run = runs(body).any(|run| run.len() >= SHORTEST_KEY_BODY);
+    let has_long_run = runs(body).any(|run| run.len() >= MIN_KEY_BODY);
     !prefix.is_empty() && has_long_run
 }
 
@@ -169,7 +171,7 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_ascii_alphanumeric())
 }
 
-/// Each from after its `://`.
+/// The range of each URL in the text, from after its `://`.
 fn urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("://").map(|(at, mark)| {
         let start = at + mark.len();
@@ -178,7 +180,7 @@ fn urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// With its port. People leave `/`, `#` and `@` in passwords unescaped.
+/// The range of a URL's host and port. People leave `/`, `#` and `@` in passwords unescaped.
 fn host_of(text: &str, url: Range<usize>) -> Range<usize> {
     let rest = &text[url.clone()];
     let end_from = |from: usize| rest[from..].find(['/', '?']).map_or(rest.len(), |it| from + it);
@@ -210,7 +212,7 @@ fn named_parameters(value: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// In capitals. `apiKey` and `API_KEY` have the same.
+/// The words of a name, in capitals. `apiKey` and `API_KEY` have the same words.
 fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lowercase = false;

@@ -11,15 +11,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::classify::{is_secret_name, is_well_known, key_prefix};
-use super::spellings::{basic_logins, encodings};
+use super::encodings::{basic_logins, encodings};
 
 const LABEL_START: &str = "[secret:";
 /// A secret that was cut short is known by this many bytes.
 const FRAGMENT: usize = 12;
 /// Masking anything shorter everywhere would garble a text, and give it away by the gaps.
-const SHORTEST_PASSWORD: usize = 4;
+const MIN_PASSWORD: usize = 4;
 /// So much of the text before a value is searched for its name.
-const LONGEST_LEAD: usize = 200;
+const MAX_LEAD: usize = 200;
 const ELLIPSES: [&str; 2] = ["…", "..."];
 /// Fields that name something, and would no longer find it.
 const IDENTIFYING_FIELDS: [&str; 9] =
@@ -29,7 +29,7 @@ const IDENTIFYING_FIELDS: [&str; 9] =
 pub struct Secret {
     pub name: String,
     pub value: String,
-    /// It also stands in ordinary text, so it is masked only where it is given as a secret.
+    /// The value also occurs in ordinary text, so it is masked only where it is given as a secret.
     pub is_common: bool,
 }
 
@@ -42,7 +42,7 @@ impl Secret {
     /// A password that was entered in the field `name`. Even a plain word is masked everywhere,
     /// unless everybody knows it or it is known to stand in ordinary text too.
     pub fn password(name: &str, value: &str, is_in_text: bool) -> Self {
-        let is_short = value.chars().count() < SHORTEST_PASSWORD;
+        let is_short = value.chars().count() < MIN_PASSWORD;
         let is_common = is_short || is_well_known(value) || is_in_text && is_one_word(value);
         Self { name: name.to_owned(), value: value.to_owned(), is_common }
     }
@@ -61,7 +61,7 @@ pub struct Mask {
     titles: Vec<String>,
     patterns: Vec<Pattern>,
     searcher: Option<AhoCorasick>,
-    /// Takes the place of every secret, where their names mean nothing to a reader.
+    /// One label for every secret, where their names mean nothing to a reader.
     only_label: Option<&'static str>,
 }
 
@@ -120,7 +120,7 @@ impl Mask {
                 add(&value[value.floor_char_boundary(value.len() - FRAGMENT)..], Kind::Tail);
             }
         }
-        // It fails only past two billion states.
+        // Building fails only past two billion states.
         let searcher = AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text)).ok();
         Self { secrets, titles, patterns, searcher, only_label: None }
     }
@@ -150,7 +150,7 @@ impl Mask {
         if self.apply_to_tree(&mut tree) { serde_json::from_value(tree) } else { Ok(value) }
     }
 
-    /// Tells whether it changed anything.
+    /// Masks every string in the tree. Returns whether anything changed.
     fn apply_to_tree(&self, tree: &mut Value) -> bool {
         let children: Vec<&mut Value> = match tree {
             Value::String(text) => {
@@ -186,7 +186,7 @@ impl Mask {
         Originals(clear.filter(|(label, _)| !text.contains(label)).collect())
     }
 
-    /// In order. Secrets that overlap count as one.
+    /// The secrets in the text, in order. Secrets that overlap count as one.
     pub(super) fn find(&self, text: &str) -> Vec<Found> {
         let matches = self.searcher.iter().flat_map(|it| it.find_overlapping_iter(text));
         let mut hits: Vec<(Range<usize>, &Pattern)> = Vec::new();
@@ -266,7 +266,7 @@ impl Mask {
     }
 }
 
-/// From each label to the text that it stands for in one file.
+/// Maps each label to the text that it stands for in one file.
 #[derive(Default)]
 pub struct Originals(Vec<(String, String)>);
 
@@ -301,13 +301,14 @@ pub(super) fn labelled(text: &str, part: Range<usize>, found: &[Found]) -> Strin
     masked + &text[at..part.end]
 }
 
-/// As in `user:value@host`, `NAME=value` or `"password": "value"`.
+/// Whether a value is presented as a secret, as in `user:value@host`, `NAME=value` or `"password":
+/// "value"`.
 fn is_given_as_secret(name: &str, before: &str, after: &str) -> bool {
     if before.ends_with(':') && after.starts_with('@') {
         return true;
     }
     // A form sends `user[password]` with its brackets encoded.
-    let lead = &before[before.floor_char_boundary(before.len().saturating_sub(LONGEST_LEAD))..];
+    let lead = &before[before.floor_char_boundary(before.len().saturating_sub(MAX_LEAD))..];
     let before = lead.replace("%5B", "[").replace("%5D", "]");
     let named = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']', '=', ':', '>']);
     let is_of_name = |letter: char| letter.is_alphanumeric() || letter == '_';

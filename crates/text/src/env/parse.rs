@@ -9,12 +9,12 @@ const BLANKS: [char; 2] = [' ', '\t'];
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// Keeps `A=$A$A` on line after line from doubling without end.
-const LONGEST_EXPANSION: usize = 64 * 1024;
+const MAX_EXPANSION: usize = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EnvVariable {
     pub name: String,
-    /// Without quotes and escapes, and with references to earlier variables filled in.
+    /// The value without quotes and escapes, and with references to earlier variables filled in.
     pub value: String,
 }
 
@@ -32,12 +32,12 @@ pub fn parse_env(text: &str) -> Vec<EnvVariable> {
 pub(super) struct Syntax<'a> {
     pub assignments: Vec<Assignment<'a>>,
     /// Comments, and lines that could not be read.
-    pub remarks: Vec<Range<usize>>,
+    pub comments: Vec<Range<usize>>,
 }
 
 pub(super) struct Assignment<'a> {
     pub name: &'a str,
-    /// Inside its quotes.
+    /// The value's range, inside its quotes.
     pub value: Range<usize>,
     quote: Option<char>,
 }
@@ -56,7 +56,7 @@ impl<'a> Syntax<'a> {
                 at = assignment.value.end + usize::from(assignment.quote.is_some());
                 syntax.assignments.push(assignment);
             } else {
-                syntax.remarks.push(at..line_end(text, at));
+                syntax.comments.push(at..line_end(text, at));
                 at = line_end(text, at);
             }
         }
@@ -93,7 +93,7 @@ impl<'a> Assignment<'a> {
         let mut rest = written.as_str();
         while let Some(letter) = rest.chars().next() {
             if let Some(reference) = Reference::at(rest, earlier) {
-                if value.len() < LONGEST_EXPANSION {
+                if value.len() < MAX_EXPANSION {
                     value.push_str(reference.value(earlier));
                 }
                 rest = &rest[reference.length..];

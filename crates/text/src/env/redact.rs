@@ -6,11 +6,11 @@ use super::Secret;
 use super::classify::{is_placeholder, key_prefix, random_tokens, secret_parts, url_passwords};
 use super::parse::{Assignment, EnvVariable, Syntax, parse_env};
 
-const STAND_IN: &str = "withheld";
+const PLACEHOLDER: &str = "withheld";
 /// What a key in a comment is called, where it has no name.
 const IN_COMMENT: &str = "comment";
 /// A shorter line of a longer secret, such as a brace, tells nothing.
-const SHORTEST_LINE: usize = 8;
+const MIN_LINE: usize = 8;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Redacted {
@@ -18,25 +18,23 @@ pub struct Redacted {
     pub text: String,
     /// The variables that have a stand-in.
     pub withheld: Vec<String>,
-    /// Those in comments too.
+    /// The file's secrets, including those in comments.
     pub secrets: Vec<Secret>,
 }
 
 pub fn redact_env(text: &str) -> Redacted {
-    let Syntax { assignments, remarks } = Syntax::of(text);
+    let Syntax { assignments, comments } = Syntax::of(text);
     let variables = parse_env(text);
     let mut redacted = Redacted { text: text.to_owned(), ..Redacted::default() };
     for (assignment, parts) in assignments.iter().zip(parts_of_all(text, &assignments, &variables))
     {
         for part in parts {
             let written = &text[part.clone()];
-            redacted.text.replace_range(part, &stand_in(written));
+            redacted.text.replace_range(part, &placeholder_for(written));
             redacted.add(assignment.name, &assignment.evaluate(written, &variables));
             redacted.add(assignment.name, written);
             // Node's dotenv ends a value at any `#`.
-            if let Some((start, _)) =
-                written.split_once('#').filter(|it| it.0.len() >= SHORTEST_LINE)
-            {
+            if let Some((start, _)) = written.split_once('#').filter(|it| it.0.len() >= MIN_LINE) {
                 redacted.add(assignment.name, start);
             }
             if !redacted.withheld.iter().any(|name| name == assignment.name) {
@@ -50,9 +48,9 @@ pub fn redact_env(text: &str) -> Redacted {
             redacted.hide_if_key(text, assignment);
         }
     }
-    for remark in remarks {
-        redacted.add_from_remark(&text[remark.clone()]);
-        redacted.text.replace_range(remark.clone(), &blank(remark.len()));
+    for comment in comments {
+        redacted.add_from_comment(&text[comment.clone()]);
+        redacted.text.replace_range(comment.clone(), &blank(comment.len()));
     }
     let settings = parse_env(&redacted.text);
     for secret in &mut redacted.secrets {
@@ -62,13 +60,13 @@ pub fn redact_env(text: &str) -> Redacted {
 }
 
 impl Redacted {
-    /// Line by line, so that a masked text keeps its line numbers.
+    /// Adds a secret line by line, so that a masked text keeps its line numbers.
     fn add(&mut self, name: &str, value: &str) {
         let escaped_lines = value.contains("-----").then(|| value.replace("\\n", "\n"));
         let value = escaped_lines.as_deref().unwrap_or(value).trim();
         let is_one_line = !value.contains('\n');
         for line in value.lines().map(str::trim) {
-            let tells = is_one_line || line.len() >= SHORTEST_LINE && !line.starts_with("-----");
+            let tells = is_one_line || line.len() >= MIN_LINE && !line.starts_with("-----");
             if tells && !self.secrets.iter().any(|known| known.value == line) {
                 self.secrets.push(Secret::new(name, line));
             }
@@ -88,17 +86,17 @@ impl Redacted {
     }
 
     /// People keep their old keys, and those for production, in comments.
-    fn add_from_remark(&mut self, remark: &str) {
-        let remark = remark.trim_start_matches(['#', ' ', '\t']);
-        if let Some(assignment) = Assignment::at(remark, 0).filter(|_| remark.contains('=')) {
-            let value = &remark[assignment.value];
+    fn add_from_comment(&mut self, comment: &str) {
+        let comment = comment.trim_start_matches(['#', ' ', '\t']);
+        if let Some(assignment) = Assignment::at(comment, 0).filter(|_| comment.contains('=')) {
+            let value = &comment[assignment.value];
             for part in secret_parts(assignment.name, value) {
                 self.add_unless_placeholder(assignment.name, &value[part]);
             }
             return;
         }
-        for part in [url_passwords(remark), random_tokens(remark)].concat() {
-            self.add_unless_placeholder(IN_COMMENT, &remark[part]);
+        for part in [url_passwords(comment), random_tokens(comment)].concat() {
+            self.add_unless_placeholder(IN_COMMENT, &comment[part]);
         }
     }
 
@@ -119,7 +117,8 @@ fn parts_of_all(
     assignments: &[Assignment<'_>],
     variables: &[EnvVariable],
 ) -> Vec<Vec<Range<usize>>> {
-    // Backwards, since what a password refers to is a secret under any name.
+    // The assignments are read backwards, since what a password refers to is a secret under any
+    // name.
     let mut referred_to = Vec::new();
     let mut all = Vec::new();
     for assignment in assignments.iter().rev() {
@@ -144,8 +143,9 @@ fn parts_of_all(
     all
 }
 
-/// Of the secret's length and kind, so that an app which checks its settings still starts.
-pub(super) fn stand_in(secret: &str) -> String {
+/// A fake value of the secret's length and kind, so that an app which checks its settings still
+/// starts.
+pub(super) fn placeholder_for(secret: &str) -> String {
     if secret.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
         return secret.replace(|letter| letter != '-', "0");
     }
@@ -154,7 +154,7 @@ pub(super) fn stand_in(secret: &str) -> String {
     }
     let prefix = key_prefix(secret);
     let length = secret.trim_end_matches('=').len();
-    let word = if length >= prefix.len() + STAND_IN.len() { STAND_IN } else { "" };
+    let word = if length >= prefix.len() + PLACEHOLDER.len() { PLACEHOLDER } else { "" };
     format!("{:x<length$}{}", format!("{prefix}{word}"), &secret[length..])
 }
 

@@ -3,7 +3,7 @@
 use super::Mask;
 use super::mask::labelled;
 
-/// Enough of what came before to hold a variable's name.
+/// Enough of the preceding text to hold a variable's name.
 const CONTEXT_BYTES: usize = 200;
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 use std::cell::LazyCell;
 
 use super::PatchHunk;
-use crate::indent::carry_over;
-use crate::locate::{LineIndex, NAMED_PLACES, ambiguous, not_found};
+use crate::indent::reindented_splices;
+use crate::locate::{LineIndex, MAX_NAMED_MATCHES, ambiguous, not_found};
 use crate::{Document, EditError, LineSplice};
 
 /// The file with all hunks applied. Each is placed by its lines; where those stand in several
@@ -51,7 +51,7 @@ impl Cursor<'_> {
         }
         // Hunks should come in order, but one that does not is looked for from the top.
         for from in [self.next, 0] {
-            let places: Vec<usize> = index.places(&old, from).take(NAMED_PLACES).collect();
+            let places: Vec<usize> = index.places(&old, from).take(MAX_NAMED_MATCHES).collect();
             match places[..] {
                 [] => {}
                 [at] => return Ok(Some(at)),
@@ -81,7 +81,7 @@ impl Cursor<'_> {
         self.next = at + old.len();
         self.drift =
             hunk.claimed_start.and_then(|start| at.checked_signed_diff(start)).unwrap_or(0);
-        carry_over(document, at, &old, &new).ok_or_else(|| not_found(document, &old))
+        reindented_splices(document, at, &old, &new).ok_or_else(|| not_found(document, &old))
     }
 }
 

@@ -24,7 +24,7 @@ pub struct PatchHunk {
     /// The index of the first old line, as the patch claims it.
     claimed_start: Option<usize>,
     at_end_of_file: bool,
-    /// Whether the file ends in a line end afterwards, where the patch says.
+    /// Whether the file ends in a line ending afterwards, where the patch says.
     ends_line: Option<bool>,
 }
 

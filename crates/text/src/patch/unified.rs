@@ -11,7 +11,7 @@ const NO_FILE: &str = "/dev/null";
 struct Section {
     old_path: Option<String>,
     new_path: Option<String>,
-    /// Its `---` and `+++` lines were read, so the next such pair begins another file.
+    /// The `---` and `+++` lines were read, so the next such pair begins another file.
     named: bool,
     renamed: bool,
     hunks: Vec<PatchHunk>,

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::{
-    Mask, MaskStream, mask_labels, parse_env, redact_env, redact_logins, variable_secrets,
+    Mask, MaskStream, mask_labels, parse_env, redact_credentials, redact_env, variable_secrets,
 };
 
 const KEY: &str = "q7Zp2mXv9Lk4Rt8wB3nY";
@@ -118,7 +118,8 @@ fn masks_a_secret_in_each_spelling() {
         (r#""p@ss \"w/\u00f6&rd""#, "\"[secret:PASS:encoded]\""),
         ("p@ss &quot;w/ö&amp;rd", "[secret:PASS:encoded]"),
         ("t@ble-9", "[secret:DB:encoded]"),
-        ("Basic YTpxN1pwMm1YdjlMazRSdDh3QjNuWQ==", "Basic YTpx[secret:comment:encoded]WQ=="),
+        ("data YTpxN1pwMm1YdjlMazRSdDh3QjNuWQ==", "data YTpx[secret:comment:encoded]WQ=="),
+        ("Basic YTpxN1pwMm1YdjlMazRSdDh3QjNuWQ==", "Basic [secret:comment:encoded]=="),
         ("q7Zp2mXv9Lk4Rt… …Xv9Lk4Rt8wB3nY", "[secret:comment:part]… …[secret:comment:part]"),
     ];
     for (text, masked) in printed {
@@ -183,11 +184,11 @@ fn a_login_is_taken_out_of_each_kind_of_settings_file() {
         r#"{"shop.io": {"username": "ada", "password": "heron-words"}}"#,
     ];
     for line in logins {
-        assert_eq!(redact_logins("a", line).text, line.replace("heron-words", "withheldxxx"));
+        assert_eq!(redact_credentials("a", line).text, line.replace("heron-words", "withheldxxx"));
     }
     let settings = "always-auth=true\n_authToken=${NPM_TOKEN}\n[credential \"https://a.io\"]\n\
                     helper = store\nsigningkey = ~/.ssh/id.pub\nemail = ada@shop.io\n";
-    assert_eq!(redact_logins("a", settings).text, settings);
+    assert_eq!(redact_credentials("a", settings).text, settings);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Bends a value to the shape that its schema asks for. What cannot be bent is left as it is, for
-//! the deserializer to name.
+//! Coerces a value to the shape that its schema asks for. What cannot be coerced is left as it is,
+//! for the deserializer to report.
 
 use serde_json::{Map, Value, json};
 
@@ -18,9 +18,9 @@ pub(crate) fn conform(value: Value, schema: &Value, unknown: &mut Vec<String>) -
         (Some("string"), Value::Bool(flag)) => Value::String(flag.to_string()),
         (Some("integer" | "number" | "boolean"), Value::String(text)) => {
             let scalar = text.trim().to_ascii_lowercase().parse();
-            scalar.map_or(Value::String(text), whole_if_it_is)
+            scalar.map_or(Value::String(text), as_integer_if_whole)
         }
-        (Some("integer"), number) => whole_if_it_is(number),
+        (Some("integer"), number) => as_integer_if_whole(number),
         (_, value) => value,
     }
 }
@@ -128,7 +128,7 @@ fn spelled_as_in_enum(text: String, schema: &Value) -> Value {
 }
 
 /// Turns `5.0` into `5`.
-fn whole_if_it_is(value: Value) -> Value {
+fn as_integer_if_whole(value: Value) -> Value {
     let digits = value.as_f64().map(|number| number.to_string());
     digits.and_then(|digits| digits.parse::<i64>().ok()).map_or(value, Value::from)
 }

@@ -16,26 +16,26 @@ pub(crate) fn parse(text: &str) -> Result<Value, serde_json::Error> {
 
 /// The lenient parser takes comments, single quotes, bare keys and missing or trailing commas.
 fn parse_leniently(text: &str) -> Option<Value> {
-    let mended = mend(text)?;
-    jsonc_parser::parse_to_serde_value(&mended, &ParseOptions::default()).ok()
+    let repaired = repair_json(text)?;
+    jsonc_parser::parse_to_serde_value(&repaired, &ParseOptions::default()).ok()
 }
 
 /// Drops what surrounds the value, such as a code fence, and closes brackets that were left open.
 /// A string that was left open is never closed: its text may be incomplete.
-fn mend(text: &str) -> Option<String> {
+fn repair_json(text: &str) -> Option<String> {
     let mut rest = &text[text.find(['{', '['])?..];
-    let mut mended = String::with_capacity(rest.len());
+    let mut repaired = String::with_capacity(rest.len());
     let mut open = Vec::new();
     while let Some(next) = rest.chars().next() {
-        if let Some((word, after)) = python_constant(rest, &mended) {
-            mended.push_str(word);
+        if let Some((word, after)) = python_constant(rest, &repaired) {
+            repaired.push_str(word);
             rest = after;
             continue;
         }
         rest = &rest[next.len_utf8()..];
-        mended.push(next);
+        repaired.push(next);
         match next {
-            '"' | '\'' => rest = mend_string(rest, next, &mut mended)?,
+            '"' | '\'' => rest = repair_string(rest, next, &mut repaired)?,
             '{' | '[' if open.len() == MAX_DEPTH => return None,
             '{' => open.push('}'),
             '[' => open.push(']'),
@@ -44,11 +44,11 @@ fn mend(text: &str) -> Option<String> {
         }
         if open.is_empty() {
             // More quoted text means that the value did not really end here.
-            return (!rest.contains(['"', '{'])).then_some(mended);
+            return (!rest.contains(['"', '{'])).then_some(repaired);
         }
     }
-    mended.extend(open.iter().rev());
-    Some(mended)
+    repaired.extend(open.iter().rev());
+    Some(repaired)
 }
 
 fn python_constant<'a>(rest: &'a str, before: &str) -> Option<(&'static str, &'a str)> {
@@ -61,18 +61,20 @@ fn python_constant<'a>(rest: &'a str, before: &str) -> Option<(&'static str, &'a
 
 /// Copies a string up to its closing quote, and gives what follows. Raw control characters are
 /// escaped, and a backslash that begins no escape, as in the pattern `\d+`, is kept as one.
-fn mend_string<'a>(text: &'a str, quote: char, mended: &mut String) -> Option<&'a str> {
+fn repair_string<'a>(text: &'a str, quote: char, repaired: &mut String) -> Option<&'a str> {
     let mut letters = text.chars();
     loop {
         match letters.next()? {
             '\\' if begins_escape(letters.as_str(), quote) => {
-                mended.push('\\');
-                mended.push(letters.next()?);
+                repaired.push('\\');
+                repaired.push(letters.next()?);
             }
-            '\\' => mended.push_str("\\\\"),
-            control if control < ' ' => mended.push_str(&format!("\\u{:04x}", u32::from(control))),
+            '\\' => repaired.push_str("\\\\"),
+            control if control < ' ' => {
+                repaired.push_str(&format!("\\u{:04x}", u32::from(control)))
+            }
             letter => {
-                mended.push(letter);
+                repaired.push(letter);
                 if letter == quote {
                     return Some(letters.as_str());
                 }

@@ -2,16 +2,16 @@
 
 use std::sync::atomic::Ordering;
 
-use porthole_policy::{Grant, Question, Verdict};
+use porthole_policy::{DOOM_LOOP_KEY, Grant, Question, Verdict};
 use porthole_protocol::{Access, Answer, Approval, Ask, Confinement, Label, Remembered};
-use porthole_tool::{Result, ToolError};
+use porthole_tool::{Result, Spec, ToolError};
 
 use super::call::{Call, Presentation};
 use crate::network::CallPrompter;
 
 impl Call {
     pub async fn authorize(&self, accesses: &[Access]) -> Result<Grant> {
-        match self.runner.setup.rules.judge(&self.tool, accesses).await {
+        match self.runner.setup.rules.judge(self.spec(), accesses).await {
             Verdict::Allow(grant) => Ok(grant),
             Verdict::Deny(refusal) => Err(ToolError::Refused(refusal.to_string())),
             Verdict::Ask(question) => {
@@ -45,7 +45,7 @@ impl Call {
         shown: Presentation,
     ) -> Result<Grant> {
         let approval = Box::new(Approval {
-            question: question_about(accesses).to_owned(),
+            question: question_about(accesses, self.spec()).to_owned(),
             label: shown.label,
             preview: shown.preview,
             reason: question.reason.clone(),
@@ -114,7 +114,7 @@ impl CallPrompter for Call {
     }
 }
 
-fn question_about(accesses: &[Access]) -> &'static str {
+fn question_about<'a>(accesses: &[Access], tool: Spec<'a>) -> &'a str {
     let any = |test: fn(&Access) -> bool| accesses.iter().any(test);
     if any(|access| matches!(access, Access::Command { .. })) {
         "Run this command?"
@@ -124,14 +124,10 @@ fn question_about(accesses: &[Access]) -> &'static str {
         "Use this site?"
     } else if any(|access| matches!(access, Access::Read { .. })) {
         "Read this?"
-    } else if any(|access| matches!(access, Access::Named { key, .. } if key == "doom_loop")) {
+    } else if any(|access| matches!(access, Access::Named { key, .. } if key == DOOM_LOOP_KEY)) {
         "Make the same call again?"
-    } else if any(|access| matches!(access, Access::Named { key, .. } if key == "screenshot")) {
-        "Show the model your screen?"
-    } else if any(|access| matches!(access, Access::Named { key, .. } if key == "computer")) {
-        "Let the agent see your screen, and use your mouse and keyboard?"
     } else {
-        "Allow this?"
+        tool.question
     }
 }
 

@@ -10,7 +10,7 @@ use porthole_protocol::{
     CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, Label, ToolCall, View,
 };
 use porthole_tool::{
-    InnerResult, Job, Output, Parsed, Plan, PrepareContext, Registered, ToolError,
+    InnerResult, Output, Parsed, Plan, PrepareContext, PreparedCall, Registered, Spec, ToolError,
 };
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -105,12 +105,17 @@ impl Call {
         })
     }
 
+    /// A call that could not be parsed has the default spec, under the name that it used.
+    pub fn spec(&self) -> Spec<'_> {
+        self.registered.as_ref().map_or(Spec::new(&self.tool, ""), |tool| tool.spec())
+    }
+
     pub fn prepare_context(self: &Arc<Self>) -> PrepareContext {
         let workspace = Arc::clone(&self.runner.setup.workspace);
         PrepareContext::new(workspace, self.runner.turn_context(), ports_of(self))
     }
 
-    pub async fn prepare(self: &Arc<Self>) -> Result<Plan<Job>, ToolError> {
+    pub async fn prepare(self: &Arc<Self>) -> Result<Plan<PreparedCall>, ToolError> {
         let tool = match &self.registered {
             Ok(tool) => tool,
             Err(ParseFailure::Malformed(why)) => return Err(ToolError::invalid(why)),
@@ -127,7 +132,7 @@ impl Call {
         Ok(plan)
     }
 
-    pub async fn prepare_without_asking(self: &Arc<Self>) -> Result<Plan<Job>, ToolError> {
+    pub async fn prepare_without_asking(self: &Arc<Self>) -> Result<Plan<PreparedCall>, ToolError> {
         self.may_ask.store(false, Ordering::Relaxed);
         let prepared = self.prepare().await;
         self.may_ask.store(true, Ordering::Relaxed);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use porthole_policy::Grant;
 use porthole_protocol::{Access, Changes, Event, Failure};
-use porthole_tool::{HookOutput, Job, Output, Phase, Plan, Result, RunContext, ToolError};
+use porthole_tool::{HookOutput, Output, Phase, Plan, PreparedCall, Result, RunContext, ToolError};
 use porthole_workspace::{Checkpoint, CheckpointId, Scope};
 
 use super::call::{Call, catch_panic};
@@ -19,7 +19,7 @@ impl Call {
     #[tracing::instrument(name = "call", skip_all, fields(tool = self.tool, id = %porthole_text::clip(self.id.as_str(), 16)))]
     pub async fn execute(
         self: Arc<Self>,
-        plan: Plan<Job>,
+        plan: Plan<PreparedCall>,
         grant: Grant,
     ) -> Result<String, Failure> {
         let mut outputs = self.run_hooks(Phase::Started, &plan.accesses, "").await;
@@ -35,7 +35,7 @@ impl Call {
             preview: plan.preview,
         };
         self.runner.session.record(started).await?;
-        let mut outcome = self.run_until_stopped(plan.job, grant, id).await;
+        let mut outcome = self.run_until_stopped(plan.prepared, grant, id).await;
         let changes = match checkpoint {
             Some(checkpoint) => self.runner.changes_since(checkpoint).await,
             None => Changes::default(),
@@ -54,7 +54,7 @@ impl Call {
 
     async fn run_until_stopped(
         self: &Arc<Self>,
-        job: Job,
+        job: PreparedCall,
         grant: Grant,
         checkpoint: CheckpointId,
     ) -> Result<Output> {
@@ -81,7 +81,12 @@ impl Call {
         }
     }
 
-    fn scope_of(&self, plan: &Plan<Job>, grant: &Grant, id: CheckpointId) -> Option<Scope> {
+    fn scope_of(
+        &self,
+        plan: &Plan<PreparedCall>,
+        grant: &Grant,
+        id: CheckpointId,
+    ) -> Option<Scope> {
         let (_, written) = declared_paths(&plan.accesses);
         if plan.is_opaque || plan.accesses.iter().any(|it| matches!(it, Access::Command { .. })) {
             return Some(self.runner.project_scope(id, [written, grant.writable.clone()].concat()));

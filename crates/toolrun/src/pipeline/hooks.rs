@@ -21,7 +21,7 @@ impl Call {
             return Vec::new();
         }
         let (read, written) = declared_paths(accesses);
-        let (tool, arguments) = (self.tool.as_str(), &self.arguments);
+        let (tool, arguments) = (self.spec(), &self.arguments);
         let event = ToolEvent { phase, tool, arguments, read: &read, written: &written, text };
         let calls: Arc<dyn Calls> =
             Arc::new(CallsPort { parent: Arc::downgrade(self), of_hook: true });

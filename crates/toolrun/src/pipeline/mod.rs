@@ -17,9 +17,9 @@ use std::sync::Arc;
 pub(crate) use approval::refusal_text;
 use call::{Call, Origin};
 use cap::ReplyBudget;
-use porthole_policy::Grant;
+use porthole_policy::{DOOM_LOOP_KEY, Grant};
 use porthole_protocol::{Access, ErrorCode, Failure, Finish, Reply, ToolCall};
-use porthole_tool::{Job, Plan, ToolError};
+use porthole_tool::{Plan, PreparedCall, ToolError};
 use repeats::Repeats;
 pub use speculation::SpeculativeRuns;
 pub use subagent::{ParentCall, Subagent, Subagents};
@@ -116,7 +116,10 @@ impl Pipeline {
 
     /// Only a plan tells whether its call may overlap others. One that may not is made again when
     /// they are done, since it may build on them: an edit on the read before it, say.
-    async fn prepare(&mut self, call: &Arc<Call>) -> Result<Result<Plan<Job>, ToolError>, Failure> {
+    async fn prepare(
+        &mut self,
+        call: &Arc<Call>,
+    ) -> Result<Result<Plan<PreparedCall>, ToolError>, Failure> {
         if !self.overlapping.is_empty() {
             match call.prepare_without_asking().await {
                 Ok(plan) if plan.overlaps => return Ok(Ok(plan)),
@@ -137,7 +140,7 @@ impl Pipeline {
 }
 
 async fn authorize_repeat(call: &Call) -> Result<(), ToolError> {
-    let repeat = Access::Named { key: "doom_loop".to_owned(), subject: call.tool.clone() };
+    let repeat = Access::Named { key: DOOM_LOOP_KEY.to_owned(), subject: call.tool.clone() };
     match call.authorize(&[repeat]).await {
         Err(ToolError::Refused(why)) => Err(ToolError::Refused(format!(
             "You have made this same call twice with the same result. Try something else. {why}"
@@ -148,8 +151,8 @@ async fn authorize_repeat(call: &Call) -> Result<(), ToolError> {
 
 async fn granted(
     call: &Call,
-    prepared: Result<Plan<Job>, ToolError>,
-) -> Result<(Plan<Job>, Grant), ToolError> {
+    prepared: Result<Plan<PreparedCall>, ToolError>,
+) -> Result<(Plan<PreparedCall>, Grant), ToolError> {
     let plan = prepared?;
     let grant = call.authorize(&plan.accesses).await?;
     Ok((plan, grant))

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use porthole_protocol::{CallId, Event, Failure, ToolCall};
-use porthole_tool::{Calls, InnerCall, InnerResult, Result, SubagentTask, ToolError};
+use porthole_tool::{Calls, InnerCall, InnerResult, Registered, Result, SubagentTask, ToolError};
 
 use super::Pipeline;
 use super::call::{Call, Origin};
@@ -40,6 +40,10 @@ impl CallsPort {
 
 #[async_trait]
 impl Calls for CallsPort {
+    fn tools(&self) -> Vec<Arc<Registered>> {
+        self.parent.upgrade().map(|call| call.runner.setup.tools.all()).unwrap_or_default()
+    }
+
     async fn run(&self, calls: Vec<InnerCall>) -> Result<Vec<InnerResult>> {
         let parent = self.parent()?;
         run_nested(Arc::clone(&parent.runner), parent.id.clone(), self.origin(&parent), calls).await

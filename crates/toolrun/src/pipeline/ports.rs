@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
-use porthole_policy::{Grant, Verdict};
+use porthole_policy::{Caller, Grant, Verdict};
 use porthole_protocol::{Access, Answer, Ask, Live, Todo};
 use porthole_session::StoredPictures;
 use porthole_tool::{
-    DenyRules, PermissionCheck, Ports, Progress, Registered, Result, SessionState, ToolError,
-    UserPrompter,
+    DenyRules, PermissionCheck, Ports, Progress, Registered, Result, SessionState, Spec, ToolError,
+    ToolRisk, UserPrompter,
 };
 use porthole_workspace::CommandPolicy;
 
@@ -22,12 +22,21 @@ use crate::rules::Rules;
 struct CallPort {
     call: Weak<Call>,
     tool: String,
+    key: String,
+    risk: ToolRisk,
     rules: Arc<Rules>,
 }
 
 pub(super) fn ports_of(call: &Arc<Call>) -> Ports {
     let rules = Arc::clone(&call.runner.setup.rules);
-    let port = Arc::new(CallPort { call: Arc::downgrade(call), tool: call.tool.clone(), rules });
+    let Spec { name, key, risk, .. } = call.spec();
+    let port = Arc::new(CallPort {
+        call: Arc::downgrade(call),
+        tool: name.to_owned(),
+        key: key.to_owned(),
+        risk,
+        rules,
+    });
     Ports {
         permissions: port.clone(),
         prompter: port.clone(),
@@ -42,7 +51,8 @@ pub(super) fn ports_of(call: &Arc<Call>) -> Ports {
 impl PermissionCheck for CallPort {
     async fn require(&self, access: Access) -> Result<()> {
         let is_known = matches!(&access, Access::Read { path, .. } if self.seen(path).is_some());
-        match self.rules.judge(&self.tool, std::slice::from_ref(&access)).await {
+        let caller = Caller { name: &self.tool, key: &self.key, risk: self.risk };
+        match self.rules.judge(caller, std::slice::from_ref(&access)).await {
             Verdict::Allow(_) => Ok(()),
             Verdict::Deny(refusal) => Err(ToolError::Refused(refusal.to_string())),
             Verdict::Ask(_) if is_known => Ok(()),

@@ -63,5 +63,5 @@ async fn read_ahead(runner: Arc<ToolRunner>, written: ToolCall) -> Option<Output
     }
     let grant = call.authorize(&plan.accesses).await.ok()?;
     let cx = RunContext::new(call.prepare_context(), grant, call.ended.clone());
-    catch_panic(plan.job.run(cx)).await.ok().filter(|output| !output.failed)
+    catch_panic(plan.prepared.run(cx)).await.ok().filter(|output| !output.failed)
 }

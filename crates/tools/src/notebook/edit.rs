@@ -1,5 +1,7 @@
 use porthole_text::{Splice, normalize};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::PrettyFormatter;
@@ -8,7 +10,7 @@ use serde_json::{Serializer, Value, json};
 
 use super::Notebook;
 use crate::change::{Change, Original, editing};
-use crate::wording::counted;
+use crate::format::pluralize;
 
 pub struct NotebookEdit;
 
@@ -48,7 +50,7 @@ enum CellType {
 enum NotebookError {
     #[error("it is not a Jupyter notebook of format 4 ({0}). Use edit on it")]
     Format(#[from] serde_json::Error),
-    #[error("it has {}, numbered from 0, so {cell} is out of range", counted(*.count, "cell"))]
+    #[error("it has {}, numbered from 0, so {cell} is out of range", pluralize(*.count, "cell"))]
     NoSuchCell { cell: usize, count: usize },
     #[error("source is missing")]
     NoSource,
@@ -56,13 +58,17 @@ enum NotebookError {
 
 impl Tool for NotebookEdit {
     type Args = Args;
-    type Job = Change;
+    type Prepared = Change;
 
-    fn spec(&self) -> Spec<'_> {
-        let description =
-            "Replace, insert or delete a cell of a Jupyter notebook that you have read.";
-        Spec { name: "notebook_edit", key: "edit", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "notebook_edit",
+        "Replace, insert or delete a cell of a Jupyter notebook that you have read.",
+    )
+    .key("edit")
+    .kind(ToolKind::Edit)
+    .category(Category::Write)
+    .aliases(&["edit_notebook"])
+    .claude_code_names(&["NotebookEdit"]);
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Change>> {
         let original = Original::load(&cx.resolve(&args.file_path).await?, cx).await?;
@@ -142,7 +148,7 @@ impl Notebook<'_> {
         Splice { range, text: String::new() }
     }
 
-    /// With its keys sorted, as Jupyter writes them.
+    /// Builds a cell with its keys sorted, as Jupyter writes them.
     fn new_cell(&self, kind: CellType, source: &str) -> Value {
         let mut cell = json!({ "cell_type": kind, "metadata": {}, "source": source_lines(source) });
         if kind == CellType::Code {

@@ -7,7 +7,7 @@ const OUTPUT_LINES: usize = 40;
 const OUTPUT_BYTES: usize = 4000;
 
 impl Notebook<'_> {
-    /// Each cell under its number, with the text of its outputs.
+    /// Renders each cell under its number, with the text of its outputs.
     pub fn render(&self) -> serde_json::Result<String> {
         let mut parts = Vec::new();
         for (index, cell) in self.cells.iter().enumerate() {

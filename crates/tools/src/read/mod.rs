@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use porthole_decode::is_picture;
 use porthole_protocol::{Access, Effect, Label};
 use porthole_text::{Document, content_hash, is_binary};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+    ToolRisk,
+};
 use porthole_workspace::FileKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::change::MAX_TEXT_BYTES;
+use crate::format::{short_hash, size};
 use crate::notebook::Notebook;
-use crate::wording::{short_hash, size};
 use page::{Page, Source};
 
 /// How much of a huge file is fetched for one page.
@@ -36,40 +39,45 @@ pub struct Args {
     limit: Option<usize>,
 }
 
-pub struct Reading {
+pub struct ReadRequest {
     path: PathBuf,
     page: Page,
 }
 
 impl Tool for Read {
     type Args = Args;
-    type Job = Reading;
+    type Prepared = ReadRequest;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Read a text file (each line after its number and a tab), an image, a \
-                           PDF, a notebook or a folder. Paths are relative to the project.";
-        Spec { name: "read", key: "read", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "read",
+        "Read a text file (each line after its number and a tab), an image, a \
+         PDF, a notebook or a folder. Paths are relative to the project.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Read)
+    .risk(ToolRisk::Reading)
+    .category(Category::Readonly)
+    .aliases(&["read_file", "file_read", "view", "view_file", "cat"]);
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Reading>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<ReadRequest>> {
         let path = cx.resolve(&args.file_path).await?;
         let label = Label::new("Reading", "Read", cx.display(&path));
         let access = Access::Read { key: "read", path: path.clone() };
         let page = Page::new(args.offset, args.limit, cx.turn_context().limits);
-        Ok(Plan::new(Reading { path, page }, label).needs(access).overlapping())
+        Ok(Plan::new(ReadRequest { path, page }, label).needs(access).overlapping())
     }
 
-    async fn run(&self, reading: Reading, cx: &RunContext) -> Result<Output> {
-        match cx.workspace().stat(&reading.path).await? {
-            None => Err(not_found(&reading.path, cx).await),
-            Some(stat) if stat.kind == FileKind::Folder => reading.folder(cx).await,
-            Some(stat) if stat.size > MAX_TEXT_BYTES => reading.huge_file(stat.size, cx).await,
-            Some(_) => reading.file(cx).await,
+    async fn run(&self, request: ReadRequest, cx: &RunContext) -> Result<Output> {
+        match cx.workspace().stat(&request.path).await? {
+            None => Err(not_found(&request.path, cx).await),
+            Some(stat) if stat.kind == FileKind::Folder => request.folder(cx).await,
+            Some(stat) if stat.size > MAX_TEXT_BYTES => request.huge_file(stat.size, cx).await,
+            Some(_) => request.file(cx).await,
         }
     }
 }
 
-impl Reading {
+impl ReadRequest {
     async fn folder(&self, cx: &RunContext) -> Result<Output> {
         let listing = crate::list::Listing::of_all(self.path.clone()).show(cx).await?;
         let output = self.page.show(Source::plain(&listing.text))?;
@@ -107,7 +115,7 @@ impl Reading {
         Ok(output.effect(Effect::Seen { path: self.path.clone(), hash }))
     }
 
-    /// A notebook that does not parse is shown as text, so that it can be mended.
+    /// A notebook that does not parse is shown as text, so that it can be fixed.
     fn notebook_cells(&self, text: &str) -> Option<String> {
         self.path.extension().filter(|extension| extension.eq_ignore_ascii_case("ipynb"))?;
         Notebook::parse(text).and_then(|notebook| notebook.render()).ok()
@@ -142,11 +150,7 @@ fn binary(shown: &str, bytes: u64) -> ToolError {
 }
 
 async fn not_found(path: &Path, cx: &RunContext) -> ToolError {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut similar = cx.workspace().find(&stem, SUGGESTIONS).await.unwrap_or_default();
-    let root = cx.workspace().root();
-    similar.retain(|name| name.to_lowercase().contains(&stem));
-    similar.retain(|name| cx.ports().permissions.may_show(&root.join(name)));
+    let similar = cx.workspace().similar_paths(path, SUGGESTIONS).await.unwrap_or_default();
     let advice = match similar[..] {
         [] => "Look for it with glob.".to_owned(),
         _ => format!("Did you mean {}?", similar.join(" or ")),

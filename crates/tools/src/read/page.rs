@@ -4,7 +4,7 @@ use porthole_protocol::Tone;
 use porthole_text::clip;
 use porthole_tool::{Limits, Output, Result, ToolError};
 
-use crate::wording::counted;
+use crate::format::pluralize;
 
 const LINE_BYTES: usize = 2000;
 /// Kept free for a line's number and the notes at the end.
@@ -14,7 +14,7 @@ const RESERVED_LINES: usize = 2;
 /// The lines that were asked for.
 #[derive(Clone, Copy)]
 pub struct Page {
-    /// From 1.
+    /// The number of the first line, counted from 1.
     pub first: usize,
     count: usize,
     limits: Limits,
@@ -53,9 +53,9 @@ impl Page {
             return Ok(Output::text(lines.join("\n")).note(Tone::Plain, "empty"));
         }
         if self.first > total {
-            // Of a huge file, the lines before the page were passed over and not counted.
+            // In a huge file, the lines before the page were skipped and not counted.
             let known =
-                (source.skipped == 0).then(|| format!(" There are {}.", counted(total, "line")));
+                (source.skipped == 0).then(|| format!(" There are {}.", pluralize(total, "line")));
             let message =
                 format!("offset {} is past the end.{}", self.first, known.unwrap_or_default());
             return Err(ToolError::invalid(message));
@@ -74,11 +74,11 @@ impl Page {
         if more {
             lines.push(format!("(These are {range}. Go on with offset {}.)", last + 1));
         }
-        let note = if more || first > 1 { range } else { counted(total, "line") };
+        let note = if more || first > 1 { range } else { pluralize(total, "line") };
         Ok(Output::text(lines.join("\n")).note(Tone::Plain, note))
     }
 
-    /// At least one line, and whether any was cut.
+    /// The page's lines, at least one, and whether any was truncated.
     fn body(self, source: &Source) -> (Vec<String>, bool) {
         let heading_bytes: usize = source.heading.iter().map(|line| line.len() + 1).sum();
         let mut room = self.limits.bytes.saturating_sub(heading_bytes + RESERVED_BYTES);

@@ -9,12 +9,12 @@ pub async fn read(bytes: Vec<u8>, shown: &str, cx: &RunContext) -> Result<Output
     })?;
     let Picture { bytes, media_type, size: (width, height), is_scaled } = fitted;
     let image = cx.ports().pictures.keep(bytes, &media_type).await?;
-    let remark = match cx.turn_context().vision {
+    let note = match cx.turn_context().vision {
         false => " This model cannot see images.",
         true if is_scaled => " It is shown scaled down.",
         true => "",
     };
-    let text = format!("{shown} is an image of {width}×{height} pixels.{remark}");
+    let text = format!("{shown} is an image of {width}×{height} pixels.{note}");
     let output = Output { images: vec![image.clone()], ..Output::text(text) };
     Ok(output.view(View::Image { image }).note(Tone::Plain, format!("{width}×{height}")))
 }

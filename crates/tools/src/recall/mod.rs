@@ -4,16 +4,16 @@ mod search;
 
 use std::sync::Arc;
 
-use porthole_protocol::{Access, Label, Seq, Tone};
+use porthole_protocol::{Label, Seq, Tone};
 use porthole_tool::{
-    History, Output, Passage, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError,
+    Category, History, HistoryEntry, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool,
+    ToolError, ToolKind, ToolRisk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::wording::counted;
+use crate::format::pluralize;
 
-const NAME: &str = "recall";
 const MAX_SHOWN: usize = 8;
 
 pub struct Recall(pub Arc<dyn History>);
@@ -29,13 +29,17 @@ pub struct Args {
 
 impl Tool for Recall {
     type Args = Args;
-    type Job = Args;
+    type Prepared = Args;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Search this session's earlier messages and tool outputs, also those \
-                           that were removed or summarised to save room.";
-        Spec { name: NAME, key: NAME, description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "recall",
+        "Search this session's earlier messages and tool outputs, also those \
+         that were removed or summarised to save room.",
+    )
+    .kind(ToolKind::History)
+    .risk(ToolRisk::Internal)
+    .modes(Spec::ALL_MODES)
+    .category(Category::Readonly);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
         let subject = match args.entry {
@@ -45,7 +49,7 @@ impl Tool for Recall {
             }
             None => args.query.clone(),
         };
-        let access = Access::Named { key: NAME.to_owned(), subject: "*".to_owned() };
+        let access = Self::SPEC.access("*");
         let label = Label::new("Recalling", "Recalled", subject);
         Ok(Plan::new(args, label).needs(access).overlapping())
     }
@@ -53,7 +57,7 @@ impl Tool for Recall {
     async fn run(&self, Args { query, entry }: Args, _: &RunContext) -> Result<Output> {
         let mut passages = self.0.passages().await?;
         // Earlier searches would match their own query, and crowd out what it is after.
-        passages.retain(|passage| passage.tool.as_deref() != Some(NAME));
+        passages.retain(|passage| passage.tool.as_deref() != Some(Self::SPEC.name));
         if let Some(entry) = entry {
             return whole(&passages, entry);
         }
@@ -62,7 +66,7 @@ impl Tool for Recall {
     }
 }
 
-fn whole(passages: &[Passage], entry: Seq) -> Result<Output> {
+fn whole(passages: &[HistoryEntry], entry: Seq) -> Result<Output> {
     let own = passages.iter().filter(|passage| passage.number == entry);
     let texts: Vec<String> = own.map(|passage| section(passage, &passage.text)).collect();
     if texts.is_empty() {
@@ -71,7 +75,7 @@ fn whole(passages: &[Passage], entry: Seq) -> Result<Output> {
     Ok(Output::text(texts.join("\n\n")))
 }
 
-fn matches(passages: &[Passage], query: &str) -> Output {
+fn matches(passages: &[HistoryEntry], query: &str) -> Output {
     let search = search::Search::new(passages, query);
     let found = search.best_first();
     if found.is_empty() {
@@ -82,9 +86,9 @@ fn matches(passages: &[Passage], query: &str) -> Output {
     if found.len() > MAX_SHOWN {
         text += &format!("\n\n{} more match less well, or are older.", found.len() - MAX_SHOWN);
     }
-    Output::text(text).note(Tone::Plain, counted(found.len(), "match"))
+    Output::text(text).note(Tone::Plain, pluralize(found.len(), "match"))
 }
 
-fn section(passage: &Passage, text: &str) -> String {
+fn section(passage: &HistoryEntry, text: &str) -> String {
     format!("## Entry {}: {}\n{}", passage.number, passage.source, text.trim_end())
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use porthole_tool::Passage;
+use porthole_tool::HistoryEntry;
 
 const MAX_WORDS: usize = 16;
 const LINES_PER_EXCERPT: usize = 4;
@@ -11,15 +11,16 @@ const LINES_PER_EXCERPT: usize = 4;
 const PIECE_BYTES: usize = 300;
 
 pub(super) struct Search<'a> {
-    /// Each with its source and text in lower case.
-    passages: Vec<(&'a Passage, String)>,
+    /// Each passage, with its source and text in lower case.
+    passages: Vec<(&'a HistoryEntry, String)>,
     /// The query's words and the query as a whole, each with its weight.
     terms: Vec<(String, f64)>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(passages: &'a [Passage], query: &str) -> Self {
-        let lowered = |it: &'a Passage| (it, format!("{}\n{}", it.source, it.text).to_lowercase());
+    pub fn new(passages: &'a [HistoryEntry], query: &str) -> Self {
+        let lowered =
+            |it: &'a HistoryEntry| (it, format!("{}\n{}", it.source, it.text).to_lowercase());
         let passages: Vec<_> = passages.iter().map(lowered).collect();
         let query = query.trim().to_lowercase();
         let words = query.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
@@ -33,8 +34,8 @@ impl<'a> Search<'a> {
         Self { passages, terms }
     }
 
-    /// Of two that match alike, the newer comes first.
-    pub fn best_first(&self) -> Vec<&'a Passage> {
+    /// The matching passages, best first. Of two that match equally, the newer comes first.
+    pub fn best_first(&self) -> Vec<&'a HistoryEntry> {
         let scored = self.passages.iter().rev().filter_map(|(passage, text)| {
             let whole = Some(self.score(text)).filter(|score| *score > 0.0)?;
             let best_line = pieces(text).map(|piece| self.score(piece)).fold(0.0, f64::max);
@@ -73,7 +74,8 @@ fn best_first<T>(mut scored: Vec<(f64, T)>) -> Vec<T> {
     scored.into_iter().map(|(_, item)| item).collect()
 }
 
-/// Lines with their ends. A long one is cut between two words where it can be.
+/// Splits text into lines, keeping their endings. A long line is split between words where
+/// possible.
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let window = &text[..text.floor_char_boundary(PIECE_BYTES)];
@@ -89,8 +91,8 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 mod tests {
     use super::*;
 
-    fn passages(texts: &[&str]) -> Vec<Passage> {
-        let passage = |(text, number): (&&str, u64)| Passage {
+    fn passages(texts: &[&str]) -> Vec<HistoryEntry> {
+        let passage = |(text, number): (&&str, u64)| HistoryEntry {
             number,
             source: String::new(),
             tool: None,

@@ -1,19 +1,21 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use porthole_protocol::{Access, Label, SECRETS, View};
-use porthole_services::{App, Service, Services, Step, Typed, loopback_port};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
-use porthole_workspace::{Command, MAX_COMMAND_BYTES, ProcessError, Watch};
+use porthole_services::{App, Service, Services, Step, TypedCommand, loopback_port};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
+use porthole_workspace::{MAX_COMMAND_BYTES, ProcessError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{report, service, timeout, wait_for_job};
+use super::{report, run_in_foreground, service, timeout, wait_for_job};
 use crate::masked::{new_labels, refuse_labels};
-use crate::services::{serve, with_remarks};
+use crate::services::{serve, with_notes};
 
 /// How long a call waits for a new job to print its URL, or to fail.
-const JOB_PATIENCE: Duration = Duration::from_secs(3);
+const JOB_STARTUP_WAIT: Duration = Duration::from_secs(3);
 
 const LABEL_BYTES: usize = 200;
 
@@ -44,30 +46,28 @@ pub struct Args {
     unsandboxed: bool,
 }
 
-pub struct Order {
+pub struct ShellCommand {
     line: String,
-    workdir: PathBuf,
     timeout: Duration,
-    manner: Manner,
-    unsandboxed: bool,
+    run_mode: RunMode,
 }
 
-enum Manner {
+enum RunMode {
     Foreground,
     Background,
-    /// These two are confirmed with all of the app's commands, and not one by one.
+    /// A service or a setup step is confirmed with all of the app's commands, and not by itself.
     Service(Box<Service>),
-    SetUp(Step),
+    Setup(Step),
 }
 
 impl Bash {
-    async fn manner(&self, args: &Args, workdir: &Path, cx: &PrepareContext) -> Manner {
-        let plain = if args.background { Manner::Background } else { Manner::Foreground };
+    async fn run_mode(&self, args: &Args, workdir: &Path, cx: &PrepareContext) -> RunMode {
+        let plain = if args.background { RunMode::Background } else { RunMode::Foreground };
         let Some((services, app)) = &self.services else { return plain };
-        let line = Typed::new(&args.command, workdir, cx.root());
+        let line = TypedCommand::new(&args.command, workdir, cx.root());
         match (app.started_by(&line), app.step_of(&line)) {
-            (Some(_), _) if args.unsandboxed => Manner::Background,
-            (Some(service), _) => Manner::Service(Box::new(service.clone())),
+            (Some(_), _) if args.unsandboxed => RunMode::Background,
+            (Some(service), _) => RunMode::Service(Box::new(service.clone())),
             // An install that does not ask for the network can do without the question.
             (_, Some(step))
                 if !args.unsandboxed
@@ -75,7 +75,7 @@ impl Bash {
                         || step.migrates()
                         || !services.needs_question(app, None).await) =>
             {
-                Manner::SetUp(step.clone())
+                RunMode::Setup(step.clone())
             }
             _ => plain,
         }
@@ -84,16 +84,22 @@ impl Bash {
 
 impl Tool for Bash {
     type Args = Args;
-    type Job = Order;
+    type Prepared = ShellCommand;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Run a command in a fresh bash in the project folder, with no input. \
-            It is sandboxed: it writes only in the project and /tmp. What it leaves running is \
-            ended. Prefer read, edit, grep and glob for files.";
-        Spec { name: "bash", key: "bash", description, deferred: false }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "bash",
+        "Run a command in a fresh bash in the project folder, with no input. \
+         It is sandboxed: it writes only in the project and /tmp. What it leaves running is \
+         ended. Prefer read, edit, grep and glob for files.",
+    )
+    .always_loaded()
+    .kind(ToolKind::Terminal)
+    .category(Category::Execute)
+    .exercises_app()
+    .aliases(&["run", "shell", "run_terminal", "run_command", "terminal", "exec"])
+    .claude_code_names(&["Bash"]);
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Order>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<ShellCommand>> {
         if args.command.trim().is_empty() {
             return Err(ToolError::invalid("The command is empty. Give one in \"command\"."));
         }
@@ -105,68 +111,65 @@ impl Tool for Bash {
             refuse_labels(&labels, &*cx.mask().await)?;
         }
         let workdir = cx.resolve(&args.workdir).await?;
-        let manner = self.manner(&args, &workdir, cx).await;
-        let line = match &manner {
-            Manner::Service(service) => service.line(),
-            Manner::SetUp(step) => step.line(),
-            Manner::Foreground | Manner::Background => args.command,
+        let run_mode = self.run_mode(&args, &workdir, cx).await;
+        let line = match &run_mode {
+            RunMode::Service(service) => service.line(),
+            RunMode::Setup(step) => step.line(),
+            RunMode::Foreground | RunMode::Background => args.command,
         };
         let access = Access::Command {
             command: line.clone(),
-            workdir: workdir.clone(),
+            workdir,
             network: args.network,
             unsandboxed: args.unsandboxed,
         };
         let secrets =
             args.secrets.then(|| Access::Named { key: SECRETS.to_owned(), subject: line.clone() });
-        let label = match manner {
-            Manner::Foreground | Manner::SetUp(_) => Label::new("Running", "Ran", headline(&line)),
-            Manner::Background | Manner::Service(_) => {
+        let label = match run_mode {
+            RunMode::Foreground | RunMode::Setup(_) => {
+                Label::new("Running", "Ran", headline(&line))
+            }
+            RunMode::Background | RunMode::Service(_) => {
                 Label::new("Starting", "Started", headline(&line))
             }
         };
         let preview = View::Terminal { command: line.clone(), job: None };
-        let (timeout, unsandboxed) = (timeout(args.timeout), args.unsandboxed);
-        let is_of_the_app = matches!(manner, Manner::Service(_) | Manner::SetUp(_));
-        let order = Order { line, workdir, timeout, manner, unsandboxed };
-        let plan = Plan::new(order, label).preview(preview);
-        Ok(if is_of_the_app {
-            plan
-        } else {
-            secrets.into_iter().fold(plan.needs(access), Plan::needs)
-        })
+        let accesses = match run_mode {
+            RunMode::Foreground => [access].into_iter().chain(secrets).collect(),
+            RunMode::Background => [access, Access::Jobs].into_iter().chain(secrets).collect(),
+            RunMode::Service(_) => vec![Access::Jobs],
+            RunMode::Setup(_) => Vec::new(),
+        };
+        let shell_command = ShellCommand { line, timeout: timeout(args.timeout), run_mode };
+        Ok(Plan { accesses, ..Plan::new(shell_command, label).preview(preview) })
     }
 
-    async fn run(&self, order: Order, cx: &RunContext) -> Result<Output> {
-        let Some((services, app)) = &self.services else { return run_command(order, cx).await };
-        match &order.manner {
-            Manner::Service(it) => service::start(services, app, it, order.timeout, cx).await,
-            Manner::SetUp(step) => service::set_up(services, app, step, cx).await,
-            Manner::Background => run_command(order, cx).await,
-            Manner::Foreground => {
-                let remarks = serve(services, &requested_ports(&order.line), cx).await?;
-                with_remarks(run_command(order, cx).await, &remarks)
+    async fn run(&self, shell_command: ShellCommand, cx: &RunContext) -> Result<Output> {
+        let Some((services, app)) = &self.services else {
+            return run_command(shell_command, cx).await;
+        };
+        match &shell_command.run_mode {
+            RunMode::Service(it) => {
+                service::start(services, app, it, shell_command.timeout, cx).await
+            }
+            RunMode::Setup(step) => service::set_up(services, app, step, cx).await,
+            RunMode::Background => run_command(shell_command, cx).await,
+            RunMode::Foreground => {
+                let notes = serve(services, &requested_ports(&shell_command.line), cx).await?;
+                with_notes(run_command(shell_command, cx).await, &notes)
             }
         }
     }
 }
 
-async fn run_command(order: Order, cx: &RunContext) -> Result<Output> {
-    let is_confined = !order.unsandboxed && cx.workspace().sandbox().await.is_ok();
-    let is_job = matches!(order.manner, Manner::Background);
-    let command = if is_job { cx.job(order.line) } else { cx.command(order.line) };
-    let limits = command.limits.filter(|_| is_confined);
-    let command = Command { workdir: order.workdir, limits: limits.clone(), ..command };
-    if is_job {
-        let job = cx.workspace().start_job(command).await?;
-        let patience = order.timeout.min(JOB_PATIENCE);
-        let job = wait_for_job(&job.id, patience, |job| job.url.is_some(), cx).await?;
+async fn run_command(shell_command: ShellCommand, cx: &RunContext) -> Result<Output> {
+    if let RunMode::Background = shell_command.run_mode {
+        let job = cx.workspace().start_job(&shell_command.line).await?;
+        let wait_limit = shell_command.timeout.min(JOB_STARTUP_WAIT);
+        let job = wait_for_job(&job.id, wait_limit, |job| job.url.is_some(), cx).await?;
         return report::job(&job, 0, cx).await;
     }
-    let output = |text: &str| cx.ports().progress.output(text);
-    let watch = Watch { timeout: order.timeout, cancel: cx.cancelled(), output: &output };
-    let finished = cx.workspace().run(command, watch).await?;
-    Ok(report::command(finished, order.timeout, limits.as_ref()))
+    run_in_foreground(&shell_command.line, shell_command.timeout, cx).await
 }
 
 /// The ports of the loopback that a line such as `curl localhost:8000/api` goes to.

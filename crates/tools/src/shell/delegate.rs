@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use porthole_protocol::{Access, Label, View};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
-use porthole_workspace::{Command, Watch};
+use porthole_tool::{
+    Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report;
+use super::run_in_foreground;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
-/// The agents that are installed, each with the words that come before its prompt.
+/// The installed agents, each with the arguments that come before its prompt.
 pub struct Delegate {
     agents: Vec<(String, Vec<String>)>,
     description: String,
@@ -38,10 +39,13 @@ impl Delegate {
 
 impl Tool for Delegate {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
+
+    const SPEC: Spec<'static> =
+        Spec::new("delegate", "").kind(ToolKind::Agent).aliases(&["claude"]);
 
     fn spec(&self) -> Spec<'_> {
-        Spec { name: "delegate", key: "delegate", description: &self.description, deferred: true }
+        Spec { description: &self.description, ..Self::SPEC }
     }
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<String>> {
@@ -71,11 +75,5 @@ pub(super) fn plan(name: &str, line: String, cx: &PrepareContext) -> Plan<String
 }
 
 pub(super) async fn run(line: String, cx: &RunContext) -> Result<Output> {
-    let (command, is_confined) = (cx.command(line), cx.workspace().sandbox().await.is_ok());
-    let limits = command.limits.filter(|_| is_confined);
-    let command = Command { limits: limits.clone(), ..command };
-    let output = |text: &str| cx.ports().progress.output(text);
-    let watch = Watch { timeout: TIMEOUT, cancel: cx.cancelled(), output: &output };
-    let finished = cx.workspace().run(command, watch).await?;
-    Ok(report::command(finished, TIMEOUT, limits.as_ref()))
+    run_in_foreground(&line, TIMEOUT, cx).await
 }

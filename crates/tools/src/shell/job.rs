@@ -1,11 +1,13 @@
-use porthole_protocol::{Job, JobId, Label, Tone};
-use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
+use porthole_protocol::{Access, Job, JobId, Label, Tone};
+use porthole_tool::{
+    Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
+};
 use porthole_workspace::ProcessError;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{report, timeout, wait_for_job};
-use crate::wording::counted;
+use crate::format::pluralize;
 
 pub struct Jobs;
 
@@ -32,13 +34,17 @@ enum Action {
 
 impl Tool for Jobs {
     type Args = Args;
-    type Job = Args;
+    type Prepared = Args;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Background jobs that bash started: list them, read one's output, wait \
-            until it ends or first prints a URL, or kill it.";
-        Spec { name: "job", key: "bash", description, deferred: true }
-    }
+    const SPEC: Spec<'static> = Spec::new(
+        "job",
+        "Background jobs that bash started: list them, read one's output, wait \
+         until it ends or first prints a URL, or kill it.",
+    )
+    .key("bash")
+    .kind(ToolKind::Terminal)
+    .category(Category::Execute)
+    .claude_code_names(&["Bash"]);
 
     async fn prepare(&self, args: Args, _: &PrepareContext) -> Result<Plan<Args>> {
         let job =
@@ -50,7 +56,7 @@ impl Tool for Jobs {
             Action::Wait => Label::new("Waiting for", "Waited for", job),
             Action::Kill => Label::new("Stopping", "Stopped", job),
         };
-        let plan = Plan::new(args, label);
+        let plan = Plan::new(args, label).needs(Access::Jobs);
         Ok(match action {
             Action::List | Action::Output => plan.overlapping(),
             Action::Wait => plan.waiting(),
@@ -61,7 +67,7 @@ impl Tool for Jobs {
     async fn run(&self, args: Args, cx: &RunContext) -> Result<Output> {
         let chosen = || choose(args.id.as_deref(), cx);
         let job = match args.action {
-            Action::List => return Ok(list(cx)),
+            Action::List => return list(cx),
             Action::Output => chosen()?,
             Action::Wait => {
                 let before = chosen()?;
@@ -78,19 +84,19 @@ impl Tool for Jobs {
     }
 }
 
-fn list(cx: &RunContext) -> Output {
+fn list(cx: &RunContext) -> Result<Output> {
     let line = |job: &Job| {
         format!("{}\n  $ {}", report::status(job), porthole_text::clip(&job.command, 200))
     };
-    let lines: Vec<String> = cx.workspace().jobs().borrow().iter().map(line).collect();
+    let lines: Vec<String> = cx.workspace().jobs()?.borrow().iter().map(line).collect();
     let text = if lines.is_empty() { NO_JOBS.to_owned() } else { lines.join("\n") };
-    Output::text(text).note(Tone::Plain, counted(lines.len(), "job"))
+    Ok(Output::text(text).note(Tone::Plain, pluralize(lines.len(), "job")))
 }
 
 const NO_JOBS: &str = "There are no jobs. bash starts one with background: true.";
 
 fn choose(id: Option<&str>, cx: &RunContext) -> Result<Job> {
-    let jobs = cx.workspace().jobs().borrow().clone();
+    let jobs = cx.workspace().jobs()?.borrow().clone();
     match id.filter(|id| !id.trim().is_empty()).map(|id| JobId::new(number(id))) {
         Some(id) => {
             Ok(jobs.into_iter().find(|job| job.id == id).ok_or(ProcessError::NoSuchJob(id))?)

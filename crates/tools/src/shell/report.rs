@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use porthole_protocol::{Job, JobState, Note, Tone, View};
 use porthole_tool::{Output, Result, RunContext};
-use porthole_workspace::{Ending, Finished, MAX_PRINTED_BYTES, SandboxLimits};
+use porthole_workspace::{Ending, Finished, MAX_PRINTED_BYTES};
 
-use crate::wording::size;
+use crate::format::size;
 
 const NOT_WRITABLE: &str = "The sandbox keeps it from changing .env files, agent and git settings, \
     and most paths outside the project. If it must, run it with unsandboxed: true.";
@@ -15,13 +15,13 @@ const ENV_FILE_KEPT: &str = "Git could not replace a .env file, which commands m
     unasked. Check that git did the rest. `git restore .env` asks the user, and replaces the \
     file along with any edits of their own.";
 
-const SIGNS_OF_NOT_WRITABLE: [&str; 5] =
+const NOT_WRITABLE_ERRORS: [&str; 5] =
     ["Read-only file system", "EROFS", "esource busy", "EBUSY", "Operation not permitted"];
 
 /// Causes are looked for this far back from the end.
 const SEARCHED_BYTES: usize = 8000;
 
-pub fn command(finished: Finished, timeout: Duration, limits: Option<&SandboxLimits>) -> Output {
+pub fn command(finished: Finished, timeout: Duration, is_sandboxed: bool) -> Output {
     let Finished { output, ending } = finished;
     let (verdict, note) = match ending {
         Ending::Exited(0) => (None, None),
@@ -42,20 +42,20 @@ pub fn command(finished: Finished, timeout: Duration, limits: Option<&SandboxLim
         }
     };
     let failed = verdict.is_some();
-    let mut remarks: Vec<&str> = verdict.as_deref().into_iter().collect();
-    if limits.is_some() {
+    let mut notes: Vec<&str> = verdict.as_deref().into_iter().collect();
+    if is_sandboxed {
         let end =
             &output[output.floor_char_boundary(output.len().saturating_sub(SEARCHED_BYTES))..];
         let shows = |signs: &[&str]| signs.iter().any(|sign| end.contains(sign));
         let went_wrong = matches!(ending, Ending::Exited(1..) | Ending::TimedOut);
         if end.lines().any(|line| line.contains("unable to unlink") && line.contains(".env")) {
-            remarks.push(ENV_FILE_KEPT);
-        } else if went_wrong && shows(&SIGNS_OF_NOT_WRITABLE) {
-            remarks.push(NOT_WRITABLE);
+            notes.push(ENV_FILE_KEPT);
+        } else if went_wrong && shows(&NOT_WRITABLE_ERRORS) {
+            notes.push(NOT_WRITABLE);
         }
     }
     let note = note.map(|text| Note::new(Tone::Bad, text));
-    Output { failed, note, ..Output::text(with_remarks(output, &remarks)) }
+    Output { failed, note, ..Output::text(with_notes(output, &notes)) }
 }
 
 /// The job's output after `from`, and its state.
@@ -72,9 +72,9 @@ pub async fn job(job: &Job, from: u64, cx: &RunContext) -> Result<Output> {
          its other actions are wait and kill.",
         job.id, output.next
     );
-    let mut remarks = vec![status.as_str()];
+    let mut notes = vec![status.as_str()];
     if job.state == JobState::Running {
-        remarks.push(&more);
+        notes.push(&more);
     }
     let note = match (job.state, &job.url) {
         (JobState::Running, Some(url)) if job.network => Note::new(Tone::Good, url),
@@ -84,7 +84,7 @@ pub async fn job(job: &Job, from: u64, cx: &RunContext) -> Result<Output> {
         (JobState::Killed, _) => Note::new(Tone::Plain, "stopped"),
     };
     let view = View::Terminal { command: job.command.clone(), job: Some(job.id.clone()) };
-    Ok(Output { failed, note: Some(note), ..Output::text(with_remarks(text, &remarks)).view(view) })
+    Ok(Output { failed, note: Some(note), ..Output::text(with_notes(text, &notes)).view(view) })
 }
 
 pub fn status(job: &Job) -> String {
@@ -97,14 +97,14 @@ pub fn status(job: &Job) -> String {
     }
 }
 
-fn with_remarks(mut output: String, remarks: &[&str]) -> String {
+fn with_notes(mut output: String, notes: &[&str]) -> String {
     if output.is_empty() {
         output.push_str("(no output)");
     }
-    if !remarks.is_empty() {
+    if !notes.is_empty() {
         output.truncate(output.trim_end_matches('\n').len());
         output.push_str("\n\n");
-        output.push_str(&remarks.join("\n"));
+        output.push_str(&notes.join("\n"));
     }
     output
 }

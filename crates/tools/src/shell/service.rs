@@ -1,4 +1,4 @@
-//! A command that is one of the app's services, or a step of its set-up.
+//! A command that is one of the app's services, or a step of its setup.
 
 use std::time::Duration;
 
@@ -7,24 +7,19 @@ use porthole_services::{App, Service, Services, Step};
 use porthole_tool::{Output, Result, RunContext, ToolError};
 
 use super::report;
-use crate::services::{self, with_remarks};
+use crate::services::{self, with_notes};
 
 pub(super) async fn start(
     services: &Services,
     app: &App,
     service: &Service,
-    patience: Duration,
+    wait_limit: Duration,
     cx: &RunContext,
 ) -> Result<Output> {
-    let report = services::start(services, app, service, patience, cx).await?;
+    let report = services::start(services, app, service, wait_limit, cx).await?;
     let status = services.status(service);
-    let job = cx
-        .workspace()
-        .jobs()
-        .borrow()
-        .iter()
-        .find(|it| Some(&it.id) == status.job.as_ref())
-        .cloned();
+    let jobs = cx.workspace().jobs()?.borrow().clone();
+    let job = jobs.into_iter().find(|job| Some(&job.id) == status.job.as_ref());
     let output = match (status.state, job) {
         (ServiceState::Running { url }, Some(job)) => {
             report::job(&Job { url, ..job }, 0, cx).await?
@@ -41,7 +36,7 @@ pub(super) async fn start(
     };
     let others = app.services.iter().filter(|other| other.name != service.name);
     let others = others.filter_map(|other| describe(other, &services.status(other).state));
-    with_remarks(Ok(output), &others.chain(report.lines()).collect::<Vec<_>>())
+    with_notes(Ok(output), &others.chain(report.lines()).collect::<Vec<_>>())
 }
 
 pub(super) async fn set_up(
@@ -60,10 +55,10 @@ pub(super) async fn set_up(
     let text = format!("{}\n\nIt ended: {}.", run.output.trim_end(), run.ending);
     let note = (!run.passed).then(|| Note::new(Tone::Bad, run.ending));
     let output = Output { failed: !run.passed, note, ..Output::text(text.trim_start()) };
-    with_remarks(Ok(output), &later_failures.iter().map(ToString::to_string).collect::<Vec<_>>())
+    with_notes(Ok(output), &later_failures.iter().map(ToString::to_string).collect::<Vec<_>>())
 }
 
-/// None for a failure, which the report of the start tells.
+/// Returns `None` for a failure, which the start's report describes.
 fn describe(service: &Service, state: &ServiceState) -> Option<String> {
     let state = match state {
         ServiceState::Running { url: Some(url) } => format!("is running at {url}"),

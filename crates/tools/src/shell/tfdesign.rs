@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::delegate::{plan, run};
 
-/// Holds the words that start the program.
+/// Holds the program and its leading arguments.
 pub struct TfDesign(pub Vec<String>);
 
 #[derive(Deserialize, JsonSchema)]
@@ -17,12 +17,10 @@ pub struct Args {
 
 impl Tool for TfDesign {
     type Args = Args;
-    type Job = String;
+    type Prepared = String;
 
-    fn spec(&self) -> Spec<'_> {
-        let description = "Hand design work to the tfdesign program. Start with [\"--help\"].";
-        Spec { name: "tfdesign", key: "tfdesign", description, deferred: true }
-    }
+    const SPEC: Spec<'static> =
+        Spec::new("tfdesign", "Hand design work to the tfdesign program. Start with [\"--help\"].");
 
     async fn prepare(&self, Args { arguments }: Args, cx: &PrepareContext) -> Result<Plan<String>> {
         Ok(plan("TF Design", shell_words::join(self.0.iter().chain(&arguments)), cx))

@@ -1,4 +1,5 @@
 mod commands;
+mod contract;
 mod editing;
 mod git;
 mod notebooks;

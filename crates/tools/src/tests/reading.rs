@@ -35,7 +35,7 @@ async fn source_with_a_stray_nul_is_text() {
 #[tokio::test]
 async fn pages_fit_the_limits_and_miss_no_line() {
     let mut project = Project::new();
-    project.situation.limits = Limits { lines: 50, bytes: 2000 };
+    project.turn_context.limits = Limits { lines: 50, bytes: 2000 };
     let lines: Vec<String> = (0..300).map(|n| "é".repeat(n % 100)).collect();
     project.write("f", lines.join("\n"));
     let (mut read, mut offset) = (Vec::new(), Some(1));

@@ -6,12 +6,12 @@ use rodio::microphone::{Input, MicrophoneBuilder, available_inputs};
 use tokio::sync::mpsc;
 
 use super::silence_alsa;
-use crate::audio::{Frame, HEARING_RATE, MONO, frames};
+use crate::audio::{Frame, INPUT_RATE, MONO, frames};
 use crate::{Result, VoiceError};
 
 /// A device that gives nothing for this long is taken to be gone. A Bluetooth headset needs a few
 /// seconds to begin.
-const MAX_SILENCE: Duration = Duration::from_secs(5);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A stream that breaks sooner than this, so many times in a row, is not opened again.
 const SHORT_LIFE: Duration = Duration::from_secs(1);
 const MAX_SHORT_LIVES: u32 = 3;
@@ -36,7 +36,7 @@ impl Microphone {
 
     /// The next frame, and when it was heard.
     pub async fn next(&mut self) -> Captured {
-        let received = tokio::time::timeout(MAX_SILENCE, self.0.recv()).await;
+        let received = tokio::time::timeout(IDLE_TIMEOUT, self.0.recv()).await;
         received.ok().flatten().unwrap_or(Err(VoiceError::MicrophoneLost))
     }
 
@@ -88,7 +88,7 @@ fn open_device(input: Option<Input>) -> Option<rodio::microphone::Microphone> {
     };
     let usual = device.ok()?.default_config().ok()?;
     let fitted = usual
-        .prefer_sample_rates([HEARING_RATE])
+        .prefer_sample_rates([INPUT_RATE])
         .prefer_channel_counts([MONO])
         .prefer_buffer_sizes(BUFFER_FRAMES);
     fitted.open_stream().or_else(|_| usual.open_stream()).ok()

@@ -11,7 +11,7 @@ use rodio::cpal::{Device, default_host};
 pub use microphone::Microphone;
 pub use speaker::Speaker;
 
-use crate::{Result, blocking};
+use crate::{Result, catch_blocking};
 
 /// ALSA lists these plugins as if they were devices.
 const NO_DEVICES: [&str; 11] = [
@@ -29,7 +29,7 @@ const NO_DEVICES: [&str; 11] = [
 ];
 
 pub async fn list_devices() -> Result<VoiceDevices> {
-    blocking(|| {
+    catch_blocking(|| {
         let _quiet = silence_alsa();
         let microphones = names_of(default_host().input_devices().into_iter().flatten());
         let speakers = names_of(default_host().output_devices().into_iter().flatten());
@@ -40,7 +40,7 @@ pub async fn list_devices() -> Result<VoiceDevices> {
 
 /// Looks for the default microphone and speaker, and records nothing.
 pub async fn check_devices() -> Result<()> {
-    blocking(|| {
+    catch_blocking(|| {
         let _quiet = silence_alsa();
         microphone::check()?;
         speaker::check()

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{name_of, silence_alsa};
 use crate::audio::{Clip, MONO};
-use crate::{Result, VoiceError, blocking};
+use crate::{Result, VoiceError, catch_blocking};
 
 const POLL: Duration = Duration::from_millis(20);
 /// What the device still holds when the player has given it everything.
@@ -16,7 +16,7 @@ const DEVICE_DELAY: Duration = Duration::from_millis(300);
 /// A device that is this late is taken to be gone.
 const MAX_LATENESS: Duration = Duration::from_secs(8);
 
-/// Dropping it cuts the sound off.
+/// The output device. Dropping it cuts the sound off.
 pub struct Speaker {
     player: Player,
     _device: MixerDeviceSink,
@@ -25,7 +25,7 @@ pub struct Speaker {
 
 impl Speaker {
     pub async fn open(name: Option<String>) -> Result<Self> {
-        blocking(move || {
+        catch_blocking(move || {
             let _quiet = silence_alsa();
             let host = default_host();
             let chosen = name.and_then(|name| {
@@ -43,7 +43,7 @@ impl Speaker {
         .await
     }
 
-    /// Plays it after what is playing already.
+    /// Queues a clip after what is already playing.
     pub fn play(&mut self, clip: Clip) {
         self.due = self.due.max(Instant::now()) + clip.duration();
         self.player.append(SamplesBuffer::new(MONO, clip.rate, clip.samples));

@@ -1,5 +1,5 @@
-//! From the open microphone to words. The ear cuts the sound into phrases for the scribe, and never
-//! waits for it.
+//! From the open microphone to words. The listener cuts the sound into phrases for the transcriber,
+//! and never waits for it.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Room;
-use super::scribe::{Sound, transcribe};
+use super::Shared;
+use super::transcriber::{Sound, transcribe};
 use crate::audio::{FRAME_MS, FRAME_SAMPLES, Frame, MAX_RECORDING_MINUTES, loudness};
 use crate::devices::Microphone;
 use crate::phrases::{Phrase, Phrases};
@@ -33,17 +33,17 @@ pub struct Listening {
 
 impl Listening {
     /// What was said `before` is still delivered, and first.
-    pub(super) fn begin(room: Arc<Room>, hands_free: bool, before: Option<Self>) -> Self {
+    pub(super) fn begin(shared: Arc<Shared>, hands_free: bool, before: Option<Self>) -> Self {
         let (finish, cancel) = (CancellationToken::new(), CancellationToken::new());
         let (finished, cancelled) = (finish.clone(), cancel.clone());
-        let microphone = Microphone::open(room.devices.lock().microphone.clone());
+        let microphone = Microphone::open(shared.devices.lock().microphone.clone());
         let task = super::spawn(async move {
             if let Some(before) = before {
                 before.finish();
                 _ = before.task.await;
             }
-            cancelled.run_until_cancelled(listen(&room, microphone, hands_free, &finished)).await;
-            room.person_is_talking.send_replace(false);
+            cancelled.run_until_cancelled(listen(&shared, microphone, hands_free, &finished)).await;
+            shared.user_is_talking.send_replace(false);
         });
         Self { finish, cancel, task }
     }
@@ -57,14 +57,19 @@ impl Listening {
     }
 }
 
-async fn listen(room: &Room, microphone: Microphone, hands_free: bool, finish: &CancellationToken) {
-    let _over = room.status.on_drop(|state| {
+async fn listen(
+    shared: &Shared,
+    microphone: Microphone,
+    hands_free: bool,
+    finish: &CancellationToken,
+) {
+    let _over = shared.status.on_drop(|state| {
         (state.listening, state.hands_free, state.transcribing) = (false, false, false);
     });
-    room.person_is_talking.send_replace(!hands_free);
+    shared.user_is_talking.send_replace(!hands_free);
     let (sounds, heard) = mpsc::unbounded_channel();
-    let ear = Ear {
-        room,
+    let listener = Listener {
+        shared,
         hands_free,
         sounds,
         phrases: Phrases::new(),
@@ -74,11 +79,11 @@ async fn listen(room: &Room, microphone: Microphone, hands_free: bool, finish: &
         preview_is_whole: false,
         preview_is_stale: CancellationToken::new(),
     };
-    tokio::join!(ear.listen(microphone, finish), transcribe(room, heard));
+    tokio::join!(listener.listen(microphone, finish), transcribe(shared, heard));
 }
 
-struct Ear<'a> {
-    room: &'a Room,
+struct Listener<'a> {
+    shared: &'a Shared,
     hands_free: bool,
     sounds: mpsc::UnboundedSender<Sound>,
     phrases: Phrases,
@@ -91,16 +96,16 @@ struct Ear<'a> {
     preview_is_stale: CancellationToken,
 }
 
-impl Ear<'_> {
+impl Listener<'_> {
     async fn listen(mut self, mut microphone: Microphone, finish: &CancellationToken) {
         if let Err(error) = self.capture(&mut microphone, finish).await {
-            self.room.status.report(error);
+            self.shared.status.report(error);
         }
         if let Some(phrase) = self.phrases.cut() {
             self.send_phrase(phrase);
         }
         self.end_utterance();
-        self.room.status.change(|state| (state.listening, state.hands_free) = (false, false));
+        self.shared.status.change(|state| (state.listening, state.hands_free) = (false, false));
     }
 
     async fn capture(
@@ -112,7 +117,7 @@ impl Ear<'_> {
             let (frame, at) = captured?;
             if self.frames == 0 {
                 let hands_free = self.hands_free;
-                self.room
+                self.shared
                     .status
                     .change(|state| (state.listening, state.hands_free) = (true, hands_free));
             }
@@ -128,15 +133,15 @@ impl Ear<'_> {
     }
 
     fn hear(&mut self, frame: Frame, at: Millis) {
-        // It would take its own voice for the person's.
-        let is_deaf = self.hands_free && self.room.status.state().speaking;
+        // Porthole would take its own voice for the user's.
+        let is_deaf = self.hands_free && self.shared.status.state().speaking;
         let frame = if is_deaf { [0.0; FRAME_SAMPLES] } else { frame };
         self.frames += 1;
         self.utterance_frames += i64::from(self.has_spoken || !self.hands_free);
         if self.frames % LEVEL_FRAMES == 0 {
             let decibels = 20.0 * loudness(&frame).log10();
             let level = (1.0 - decibels / METER_FLOOR_DB).clamp(0.0, 1.0);
-            self.room.status.publish(VoiceUpdate::Level { level });
+            self.shared.status.publish(VoiceUpdate::Level { level });
         }
 
         if let Some(phrase) = self.phrases.push(frame, at) {
@@ -163,7 +168,7 @@ impl Ear<'_> {
             std::mem::take(&mut self.preview_is_stale).cancel();
         }
         // A service would be paid for each preview.
-        if self.room.speech.is_local() {
+        if self.shared.speech.is_local() {
             _ = self.sounds.send(Sound::Preview(phrase, self.preview_is_stale.clone()));
         }
     }
@@ -180,13 +185,13 @@ impl Ear<'_> {
 
     fn note_speech(&mut self) {
         self.has_spoken = true;
-        self.room.person_is_talking.send_replace(true);
+        self.shared.user_is_talking.send_replace(true);
     }
 
     fn end_utterance(&mut self) {
         (self.has_spoken, self.utterance_frames) = (false, 0);
-        self.room.person_is_talking.send_replace(false);
-        self.room.status.change(|state| state.transcribing = true);
+        self.shared.user_is_talking.send_replace(false);
+        self.shared.status.change(|state| state.transcribing = true);
         _ = self.sounds.send(Sound::EndOfUtterance);
     }
 }

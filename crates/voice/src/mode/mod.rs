@@ -2,8 +2,8 @@
 
 mod listening;
 mod narrator;
-mod scribe;
 mod speaking;
+mod transcriber;
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use listening::Listening;
 pub use narrator::Conversation;
-use speaking::Mouth;
+use speaking::SpeechQueue;
 
 use crate::sentences::speakable;
 use crate::speech::Speech;
@@ -31,23 +31,23 @@ pub struct Voice {
     watchers: Arc<Mutex<usize>>,
 }
 
-/// Dropping it ends its tasks, closes the devices and frees the models.
+/// Dropping this ends its tasks, closes the devices and frees the models.
 struct Mode {
-    room: Arc<Room>,
-    mouth: Mouth,
+    shared: Arc<Shared>,
+    speech_queue: SpeechQueue,
     listening: Option<Listening>,
     following: Following,
     _tasks: [AbortOnDropHandle<()>; 2],
 }
 
-/// What the listening and the speaking share.
-struct Room {
+/// The state that listening and speaking share.
+struct Shared {
     speech: Speech,
     status: Status,
     devices: Mutex<DeviceChoice>,
     names: Mutex<String>,
-    /// Porthole does not speak over the person.
-    person_is_talking: watch::Sender<bool>,
+    /// Porthole does not speak over the user.
+    user_is_talking: watch::Sender<bool>,
 }
 
 enum Following {
@@ -62,12 +62,12 @@ enum Following {
 }
 
 impl Voice {
-    /// For use outside voice mode. Its downloads show in [`Self::watch`] too.
+    /// Speech models for use outside voice mode. Their downloads show in [`Self::watch`] too.
     pub fn speech(&self, config: VoiceConfig) -> Speech {
         Speech::new(config, self.status.clone())
     }
 
-    /// Whether the person is talking with that session, or with a chat that may become it.
+    /// Whether the user is talking with that session, or with a chat that may become it.
     pub fn is_on_in(&self, session: &SessionId) -> bool {
         self.mode.lock().as_ref().is_some_and(|mode| match &mode.following {
             Following::NewChat { .. } => true,
@@ -84,10 +84,10 @@ impl Voice {
 
     pub fn enter(&self, config: VoiceConfig, devices: DeviceChoice, chat: Option<Conversation>) {
         let mut slot = self.mode.lock();
-        let kept = slot.take().filter(|mode| *mode.room.speech.config() == config);
+        let kept = slot.take().filter(|mode| *mode.shared.speech.config() == config);
         let mode =
             slot.insert(kept.unwrap_or_else(|| Mode::begin(self.speech(config), &self.status)));
-        let before = std::mem::replace(&mut *mode.room.devices.lock(), devices.clone());
+        let before = std::mem::replace(&mut *mode.shared.devices.lock(), devices.clone());
         if before.microphone != devices.microphone && self.status.state().hands_free {
             mode.listen(true);
         }
@@ -97,7 +97,7 @@ impl Voice {
     /// Words for the recogniser to expect.
     pub fn prime(&self, names: String) {
         if let Some(mode) = self.mode.lock().as_ref() {
-            *mode.room.names.lock() = names;
+            *mode.shared.names.lock() = names;
         }
     }
 
@@ -108,7 +108,7 @@ impl Voice {
             (VoiceAction::Listen { .. }, None) => return Err(VoiceError::Off),
             (VoiceAction::Finish, Some(mode)) => mode.listening.iter().for_each(Listening::finish),
             (VoiceAction::Cancel, Some(mode)) => mode.listening.iter().for_each(Listening::cancel),
-            (VoiceAction::Hush, Some(mode)) => mode.mouth.hush(),
+            (VoiceAction::Hush, Some(mode)) => mode.speech_queue.hush(),
             (VoiceAction::Leave, _) | (_, None) => {
                 *slot = None;
                 self.status.change(|state| *state = VoiceState::default());
@@ -123,27 +123,27 @@ impl Voice {
         if pieces.is_empty() {
             return Err(VoiceError::NothingToSay);
         }
-        let in_use = self.mode.lock().as_ref().map(|mode| Arc::clone(&mode.room));
-        let room = in_use.unwrap_or_else(|| Room::new(self.speech(config), &self.status));
-        speaking::speak(&room, futures::stream::iter(pieces)).await
+        let in_use = self.mode.lock().as_ref().map(|mode| Arc::clone(&mode.shared));
+        let shared = in_use.unwrap_or_else(|| Shared::new(self.speech(config), &self.status));
+        speaking::speak(&shared, futures::stream::iter(pieces)).await
     }
 
     /// Adds a line to what voice mode is saying.
     pub(crate) fn announce(&self, text: &str) -> Result<()> {
         let mode = self.mode.lock();
-        mode.as_ref().ok_or(VoiceError::Off)?.mouth.turn().say(speakable(text, true));
+        mode.as_ref().ok_or(VoiceError::Off)?.speech_queue.turn().say(speakable(text, true));
         Ok(())
     }
 }
 
 impl Mode {
     fn begin(speech: Speech, status: &Status) -> Self {
-        let room = Room::new(speech, status);
+        let shared = Shared::new(speech, status);
         status.change(|state| {
             *state = VoiceState { on: true, preparing: true, ..Default::default() }
         });
-        let (mouth, speaking) = Mouth::new(Arc::clone(&room));
-        let preparing = Arc::clone(&room);
+        let (speech_queue, speaking) = SpeechQueue::new(Arc::clone(&shared));
+        let preparing = Arc::clone(&shared);
         let preparing = spawn(async move {
             if let Err(error) = preparing.speech.prepare().await {
                 preparing.status.report(error);
@@ -151,13 +151,19 @@ impl Mode {
             preparing.status.change(|state| state.preparing = false);
         });
         let following = Following::NewChat { since: now() };
-        Self { room, mouth, listening: None, following, _tasks: [spawn(speaking), preparing] }
+        Self {
+            shared,
+            speech_queue,
+            listening: None,
+            following,
+            _tasks: [spawn(speaking), preparing],
+        }
     }
 
     fn listen(&mut self, hands_free: bool) {
-        self.mouth.hush();
+        self.speech_queue.hush();
         let before = self.listening.take();
-        self.listening = Some(Listening::begin(Arc::clone(&self.room), hands_free, before));
+        self.listening = Some(Listening::begin(Arc::clone(&self.shared), hands_free, before));
     }
 
     fn follow(&mut self, chat: Option<Conversation>) {
@@ -166,27 +172,31 @@ impl Mode {
             (Following::NewChat { since }, Some(_)) => *since,
             (Following::Session { id, .. }, Some(chat)) if *id == chat.session => return,
             (Following::Session { .. }, _) => {
-                self.mouth.hush();
+                self.speech_queue.hush();
                 now()
             }
         };
         self.following = chat.map_or(Following::NewChat { since }, |chat| {
             let id = chat.session.clone();
-            let narrating =
-                narrator::narrate(chat, since, self.mouth.clone(), self.room.status.watch());
+            let narrating = narrator::narrate(
+                chat,
+                since,
+                self.speech_queue.clone(),
+                self.shared.status.watch(),
+            );
             Following::Session { id, _narrator: spawn(narrating) }
         });
     }
 }
 
-impl Room {
+impl Shared {
     fn new(speech: Speech, status: &Status) -> Arc<Self> {
         Arc::new(Self {
             speech,
             status: status.clone(),
             devices: Mutex::default(),
             names: Mutex::default(),
-            person_is_talking: watch::Sender::new(false),
+            user_is_talking: watch::Sender::new(false),
         })
     }
 }

@@ -1,10 +1,10 @@
-//! Reads a session aloud: the start of each reply as it streams, and what waits for the person.
+//! Reads a session aloud: the start of each reply as it streams, and what waits for the user.
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use porthole_protocol::{Ask, Event, Live, Millis, Outcome, SessionId, Update, VoiceUpdate};
 
-use super::speaking::{Mouth, Turn};
+use super::speaking::{SpeechQueue, Turn};
 use crate::sentences::speakable;
 
 /// About half a minute of speech. The rest of a reply is there to be read.
@@ -24,15 +24,15 @@ pub struct Conversation {
 pub async fn narrate(
     mut chat: Conversation,
     since: Millis,
-    mouth: Mouth,
+    speech_queue: SpeechQueue,
     mut voice: BoxStream<'static, VoiceUpdate>,
 ) {
-    let mut narrator = Narrator { mouth, since, reply: None };
+    let mut narrator = Narrator { speech_queue, since, reply: None };
     loop {
         tokio::select! {
             Some(update) = chat.updates.next() => narrator.follow(update),
             Some(update) = voice.next() => if update == VoiceUpdate::HeardStop {
-                narrator.mouth.hush();
+                narrator.speech_queue.hush();
                 (chat.stop_turn)();
             },
             else => return,
@@ -41,8 +41,8 @@ pub async fn narrate(
 }
 
 struct Narrator {
-    mouth: Mouth,
-    /// What happened before is history.
+    speech_queue: SpeechQueue,
+    /// Events before this time are not read aloud.
     since: Millis,
     reply: Option<Reply>,
 }
@@ -83,21 +83,24 @@ impl Narrator {
                 reply.say_what_is_new(true);
                 self.reply = None;
             }
-            Event::Asked { ask, .. } => self.mouth.turn().say(announcement(&ask)),
+            Event::Asked { ask, .. } => self.speech_queue.turn().say(announcement(&ask)),
             Event::Answered { .. } | Event::TurnEnded { outcome: Outcome::Stopped } => {
                 self.reply = None;
-                self.mouth.hush();
+                self.speech_queue.hush();
             }
             Event::TurnEnded { outcome: Outcome::Failed { .. } } => {
                 self.reply = None;
-                self.mouth.turn().say(["That failed. The reason is on the screen.".to_owned()]);
+                self.speech_queue
+                    .turn()
+                    .say(["That failed. The reason is on the screen.".to_owned()]);
             }
             _ => {}
         }
     }
 
     fn reply(&mut self) -> &mut Reply {
-        let begin = || Reply { turn: self.mouth.turn(), text: String::new(), pieces_said: 0 };
+        let begin =
+            || Reply { turn: self.speech_queue.turn(), text: String::new(), pieces_said: 0 };
         self.reply.get_or_insert_with(begin)
     }
 }
@@ -111,7 +114,7 @@ impl Reply {
     }
 }
 
-/// A voice is too easily misheard, or someone else's, to give leave.
+/// A voice is too easily misheard, or someone else's, to approve anything.
 fn announcement(ask: &Ask) -> Vec<String> {
     let summary = ask.summary();
     let mut pieces = shortened(

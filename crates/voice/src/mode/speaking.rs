@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::Room;
+use super::Shared;
 use crate::Result;
 use crate::devices::Speaker;
 
@@ -14,22 +14,22 @@ type Piece = (String, CancellationToken);
 
 /// Queues what is to be said.
 #[derive(Clone)]
-pub struct Mouth {
+pub struct SpeechQueue {
     pieces: mpsc::UnboundedSender<Piece>,
     hushed: Arc<Mutex<CancellationToken>>,
 }
 
-/// A turn to speak, which is over once the person asks for quiet.
+/// A turn to speak, which is over once the user asks for quiet.
 pub struct Turn {
     pieces: mpsc::UnboundedSender<Piece>,
     hushed: CancellationToken,
 }
 
-impl Mouth {
+impl SpeechQueue {
     /// Also gives the task that does the speaking.
-    pub(super) fn new(room: Arc<Room>) -> (Self, impl Future<Output = ()>) {
+    pub(super) fn new(shared: Arc<Shared>) -> (Self, impl Future<Output = ()>) {
         let (pieces, queue) = mpsc::unbounded_channel();
-        (Self { pieces, hushed: Arc::default() }, speak_queue(room, queue))
+        (Self { pieces, hushed: Arc::default() }, speak_queue(shared, queue))
     }
 
     pub fn turn(&self) -> Turn {
@@ -49,7 +49,7 @@ impl Turn {
     }
 }
 
-async fn speak_queue(room: Arc<Room>, mut queue: mpsc::UnboundedReceiver<Piece>) {
+async fn speak_queue(shared: Arc<Shared>, mut queue: mpsc::UnboundedReceiver<Piece>) {
     let mut last_error = None;
     while let Some((first, hushed)) = queue.recv().await {
         let later = stream::poll_fn(|cx| queue.poll_recv(cx)).filter_map(|(piece, hushed)| {
@@ -58,35 +58,35 @@ async fn speak_queue(room: Arc<Room>, mut queue: mpsc::UnboundedReceiver<Piece>)
         let spoken = tokio::select! {
             biased;
             () = hushed.cancelled() => continue,
-            spoken = speak(&room, stream::iter([first]).chain(later)) => spoken,
+            spoken = speak(&shared, stream::iter([first]).chain(later)) => spoken,
         };
         // With no speaker each sentence fails, and once is enough to say so.
         let error = spoken.as_ref().err().map(ToString::to_string);
         if let (Err(new), true) = (spoken, error != last_error) {
-            room.status.report(new);
+            shared.status.report(new);
         }
         last_error = error;
     }
 }
 
 /// Makes each piece while the one before it plays, and returns when the speaker falls silent.
-pub(super) async fn speak(room: &Room, pieces: impl Stream<Item = String>) -> Result<()> {
+pub(super) async fn speak(shared: &Shared, pieces: impl Stream<Item = String>) -> Result<()> {
     let mut pieces = pin!(pieces);
     let Some(first) = pieces.next().await else {
         return Ok(());
     };
-    let device = room.devices.lock().speaker.clone();
+    let device = shared.devices.lock().speaker.clone();
     let (mut speaker, clip) =
-        tokio::try_join!(Speaker::open(device), room.speech.synthesise(&first))?;
-    _ = room.person_is_talking.subscribe().wait_for(|talking| !talking).await;
+        tokio::try_join!(Speaker::open(device), shared.speech.synthesise(&first))?;
+    _ = shared.user_is_talking.subscribe().wait_for(|talking| !talking).await;
 
-    room.status.change(|state| state.speaking = true);
-    let _speaking = room.status.on_drop(|state| state.speaking = false);
+    shared.status.change(|state| state.speaking = true);
+    let _speaking = shared.status.on_drop(|state| state.speaking = false);
     speaker.play(clip);
     loop {
         tokio::select! {
             biased;
-            Some(piece) = pieces.next() => speaker.play(room.speech.synthesise(&piece).await?),
+            Some(piece) = pieces.next() => speaker.play(shared.speech.synthesise(&piece).await?),
             finished = speaker.finish() => return finished,
         }
     }

@@ -10,12 +10,12 @@ use rodio::SampleRate;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::audio::{Clip, HEARING_RATE};
+use crate::audio::{Clip, INPUT_RATE};
 use crate::{Result, VoiceError};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_REPLY_BYTES: usize = 16 << 20;
-const QUOTED_LETTERS: usize = 200;
+const QUOTED_CHARS: usize = 200;
 /// The API's `pcm` is 16 bits, little-endian, in one channel at this rate.
 const PCM_RATE: SampleRate = NonZero::new(24_000).unwrap();
 const BOUNDARY: &str = "porthole-7f3a9c1e5b8d2f60";
@@ -35,7 +35,7 @@ pub async fn transcribe(
     if language != "auto" {
         fields.push(("language", language));
     }
-    let wav = Clip { samples, rate: HEARING_RATE }.to_wav().map_err(failed)?;
+    let wav = Clip { samples, rate: INPUT_RATE }.to_wav().map_err(failed)?;
     let request = post(service, "transcriptions")?
         .header(CONTENT_TYPE, format!("multipart/form-data; boundary={BOUNDARY}"))
         .body(form(&fields, &wav));
@@ -97,7 +97,7 @@ async fn send(service: &VoiceEndpoint, request: RequestBuilder) -> Result<Vec<u8
     if let Some(key) = key_of(service) {
         said = said.replace(key, "[the key]");
     }
-    let said: String = said.chars().take(QUOTED_LETTERS).collect();
+    let said: String = said.chars().take(QUOTED_CHARS).collect();
     Err(failed(format!("{} {said}", response.status())))
 }
 

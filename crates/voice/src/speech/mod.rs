@@ -23,9 +23,9 @@ use crate::error::unwritable;
 use crate::phrases::{Phrase, Phrases};
 use crate::sentences::speakable;
 use crate::status::Status;
-use crate::{Result, VoiceError, blocking};
+use crate::{Result, VoiceError, catch_blocking};
 
-/// One that counts, and one that was abandoned. On a slow machine, more would pile up.
+/// Allows one current run and one abandoned run. On a slow machine, more would pile up.
 static WHISPER_RUNS: Semaphore = Semaphore::const_new(2);
 
 /// Each model is downloaded and loaded on its first use.
@@ -58,7 +58,7 @@ impl Speech {
     /// The words in a WAV file. `names` are words to expect.
     pub async fn transcribe(&self, file: &Path, names: &str) -> Result<String> {
         let file = file.to_owned();
-        let phrases = blocking(move || Ok(Phrases::all_in(read_wav(&file)?))).await?;
+        let phrases = catch_blocking(move || Ok(Phrases::all_in(read_wav(&file)?))).await?;
         let mut transcripts = Vec::new();
         for phrase in &phrases {
             transcripts.push(self.hear(phrase, names).await?);
@@ -95,7 +95,7 @@ impl Speech {
         let dropped = CancellationToken::new();
         let _guard = dropped.clone().drop_guard();
         let turn = WHISPER_RUNS.acquire().await;
-        blocking(move || {
+        catch_blocking(move || {
             let _turn = turn;
             whisper.transcribe(&samples, &context, dropped)
         })

@@ -12,7 +12,7 @@ use super::Downloads;
 use super::phonemes::{check_phonemiser, phonemes_of};
 use crate::audio::Clip;
 use crate::error::{broken_model, model_failed};
-use crate::{Result, VoiceError, blocking};
+use crate::{Result, VoiceError, catch_blocking};
 
 const REPOSITORY: &str = "rhasspy/piper-voices";
 const START: char = '^';
@@ -20,17 +20,17 @@ const GAP: char = '_';
 const END: char = '$';
 /// Random variation in sound and rhythm slurs a word now and then, and not the same one twice.
 const NO_NOISE: f32 = 0.0;
-/// Of silence after each piece.
+/// Each piece is followed by a pause of one second divided by this.
 const PAUSES_A_SECOND: usize = 8;
 
 pub struct Piper {
     model: Model,
-    card: Card,
+    manifest: VoiceManifest,
 }
 
 /// The JSON file beside the model.
 #[derive(Deserialize)]
-struct Card {
+struct VoiceManifest {
     audio: Audio,
     espeak: Espeak,
     inference: Inference,
@@ -57,12 +57,12 @@ impl Piper {
         let file = file_of(voice).ok_or_else(|| VoiceError::UnknownVoice(voice.to_owned()))?;
         check_phonemiser().await?;
         let name = format!("the voice {voice}");
-        let card = downloads.fetch(&name, REPOSITORY, &format!("{file}.json")).await?;
+        let manifest = downloads.fetch(&name, REPOSITORY, &format!("{file}.json")).await?;
         let model = downloads.fetch(&name, REPOSITORY, &file).await?;
-        blocking(move || {
-            let text = std::fs::read(&card).map_err(broken_model(&card))?;
+        catch_blocking(move || {
+            let text = std::fs::read(&manifest).map_err(broken_model(&manifest))?;
             Ok(Self {
-                card: serde_json::from_slice(&text).map_err(broken_model(&card))?,
+                manifest: serde_json::from_slice(&text).map_err(broken_model(&manifest))?,
                 model: Model::load_file(&model).map_err(broken_model(&model))?,
             })
         })
@@ -70,9 +70,9 @@ impl Piper {
     }
 
     pub async fn synthesise(self: Arc<Self>, text: &str) -> Result<Clip> {
-        let phonemes = phonemes_of(text, &self.card.espeak.voice).await?;
-        blocking(move || {
-            let rate = self.card.audio.sample_rate;
+        let phonemes = phonemes_of(text, &self.manifest.espeak.voice).await?;
+        catch_blocking(move || {
+            let rate = self.manifest.audio.sample_rate;
             let mut samples = self.run(self.ids_of(&phonemes)).map_err(model_failed)?;
             samples.resize(samples.len() + rate.get() as usize / PAUSES_A_SECOND, 0.0);
             Ok(Clip { samples, rate })
@@ -81,14 +81,14 @@ impl Piper {
     }
 
     fn ids_of(&self, phonemes: &str) -> Vec<i32> {
-        let ids = |symbol: char| self.card.phoneme_id_map.get(&symbol.to_string());
+        let ids = |symbol: char| self.manifest.phoneme_id_map.get(&symbol.to_string());
         let known = [START].into_iter().chain(phonemes.chars()).filter(|&it| ids(it).is_some());
         let spaced = known.flat_map(|symbol| [symbol, GAP]).chain([END]);
         spaced.filter_map(ids).flatten().copied().collect()
     }
 
     fn run(&self, ids: Vec<i32>) -> std::result::Result<Vec<f32>, Box<dyn Error>> {
-        let scales = vec![NO_NOISE, self.card.inference.length_scale, NO_NOISE];
+        let scales = vec![NO_NOISE, self.manifest.inference.length_scale, NO_NOISE];
         let values = [
             ("input_lengths", Value::from_shape([1], vec![ids.len() as i32])?),
             ("input", Value::from_shape([1, ids.len()], ids)?),

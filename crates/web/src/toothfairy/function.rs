@@ -3,7 +3,7 @@ use serde_json::{Map, Value};
 
 use super::plain_name;
 
-/// With a tool's name in capitals, the variable that holds the user's key for it.
+/// This prefix and a tool's name in capitals make the environment variable with the user's API key.
 pub const KEY_PREFIX: &str = "TF_TOOL_KEY__";
 
 /// A workspace's tool, as it is cached. The workspace's own key for it is never kept.
@@ -20,7 +20,7 @@ pub struct Function {
     pub(super) url: String,
     pub(super) method: String,
     pub(super) authorisation: String,
-    /// Its credentials are the workspace's, which only ToothFairyAI can use.
+    /// The tool uses the workspace's credentials, which only ToothFairyAI has.
     pub(super) is_proxied: bool,
     pub(super) headers: Map<String, Value>,
     pub(super) static_arguments: Map<String, Value>,

@@ -7,12 +7,12 @@ use serde_json::Value;
 use url::Url;
 
 use crate::error::WebError;
-use crate::http::{ask_service, json_of};
+use crate::http::{json_of, request_service};
 pub use function::{Function, KEY_PREFIX};
 pub use tool::FunctionTool;
 
 const PAGE: usize = 100;
-const MOST_ITEMS: usize = 5000;
+const MAX_ITEMS: usize = 5000;
 
 #[derive(Clone)]
 pub struct ToothFairy {
@@ -37,14 +37,14 @@ impl ToothFairy {
 
     async fn list(&self, path: &str) -> Result<Vec<Value>, WebError> {
         let mut all: Vec<Value> = Vec::new();
-        while all.len() < MOST_ITEMS {
+        while all.len() < MAX_ITEMS {
             let mut url = self.url(path)?;
             url.query_pairs_mut()
                 .append_pair("limit", &PAGE.to_string())
                 .append_pair("offset", &all.len().to_string())
                 .append_pair("workspaceid", &self.workspace);
             let body =
-                ask_service(&url, |client, url| client.get(url).header("x-api-key", &self.key));
+                request_service(&url, |client, url| client.get(url).header("x-api-key", &self.key));
             let answer = json_of(&url, &body.await?)?;
             let page = answer.get("items").unwrap_or(&answer).as_array();
             let page = page.ok_or_else(|| WebError::Unreadable(self.api.clone()))?;
@@ -61,7 +61,7 @@ impl ToothFairy {
     }
 }
 
-/// Fit to be a JavaScript name, a tool's name and a file's.
+/// Makes a name that is valid in JavaScript, for a tool and for a file.
 pub fn plain_name(written: &str) -> String {
     let words = written.split(|letter: char| !letter.is_ascii_alphanumeric());
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");

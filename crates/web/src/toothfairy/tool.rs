@@ -1,6 +1,6 @@
 //! Calls a synced tool's API from here, with the user's own key.
 
-use porthole_protocol::{Access, Label, View};
+use porthole_protocol::{Label, View};
 use porthole_tool::{Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Map, Value, json};
@@ -8,14 +8,14 @@ use url::Url;
 
 use super::Function;
 use crate::error::WebError;
-use crate::http::ask_service;
+use crate::http::request_service;
 
 pub struct FunctionTool {
     name: String,
     function: Function,
 }
 
-pub struct Call {
+pub struct ApiRequest {
     method: Method,
     url: Url,
     body: Option<Value>,
@@ -27,7 +27,10 @@ impl FunctionTool {
         Self { name: format!("tf_{}", function.name), function }
     }
 
-    fn call(&self, mut arguments: Map<String, Value>) -> std::result::Result<Call, WebError> {
+    fn api_request(
+        &self,
+        mut arguments: Map<String, Value>,
+    ) -> std::result::Result<ApiRequest, WebError> {
         let Function { name, kind, url, method, authorisation, is_proxied, .. } = &self.function;
         let variable = self.function.key_variable();
         let key = std::env::var(&variable).ok().map(|key| key.trim().to_owned());
@@ -46,22 +49,22 @@ impl FunctionTool {
         let mut url = Url::parse(url).map_err(|_| WebError::BadUrl(url.clone()))?;
         fill_path(&mut url, &mut arguments);
         if method != Method::GET && method != Method::DELETE {
-            return Ok(Call { method, url, body: Some(arguments.into()), key });
+            return Ok(ApiRequest { method, url, body: Some(arguments.into()), key });
         }
         for (name, value) in &arguments {
             url.query_pairs_mut().append_pair(name, &text_of(value));
         }
-        Ok(Call { method, url, body: None, key })
+        Ok(ApiRequest { method, url, body: None, key })
     }
 
-    fn dress(&self, mut request: RequestBuilder, call: &Call) -> RequestBuilder {
+    fn authorize(&self, mut request: RequestBuilder, api_request: &ApiRequest) -> RequestBuilder {
         for (name, value) in &self.function.headers {
             request = request.header(name, text_of(value));
         }
-        if let Some(body) = &call.body {
+        if let Some(body) = &api_request.body {
             request = request.json(body);
         }
-        match (self.function.authorisation.as_str(), &call.key) {
+        match (self.function.authorisation.as_str(), &api_request.key) {
             (_, None) => request,
             ("apikey", Some(key)) => request.header("x-api-key", key),
             ("basic" | "username_and_password", Some(key)) => {
@@ -75,11 +78,14 @@ impl FunctionTool {
 
 impl Tool for FunctionTool {
     type Args = Map<String, Value>;
-    type Job = Call;
+    type Prepared = ApiRequest;
+
+    /// The synced function supplies the name and the description.
+    const SPEC: Spec<'static> = Spec::new("", "").key("tf_tooling");
 
     fn spec(&self) -> Spec<'_> {
         let description = &self.function.description;
-        Spec { name: &self.name, key: "tf_tooling", description, deferred: true }
+        Spec { name: &self.name, description, ..Self::SPEC }
     }
 
     fn parameters(&self) -> Value {
@@ -89,24 +95,28 @@ impl Tool for FunctionTool {
         }
     }
 
-    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<Call>> {
+    async fn prepare(&self, arguments: Self::Args, _: &PrepareContext) -> Result<Plan<ApiRequest>> {
         let preview =
             View::Code { language: "json".into(), code: format!("{:#}", json!(arguments)) };
-        let call = self.call(arguments)?;
+        let api_request = self.api_request(arguments)?;
         let name = &self.function.name;
-        let subject = format!("{name} at {}", call.url.host_str().unwrap_or_default());
-        let access = Access::Named { key: "tf_tooling".to_owned(), subject: name.clone() };
-        Ok(Plan::new(call, Label::new("Calling", "Called", subject)).needs(access).preview(preview))
+        let subject = format!("{name} at {}", api_request.url.host_str().unwrap_or_default());
+        let access = Self::SPEC.access(name);
+        Ok(Plan::new(api_request, Label::new("Calling", "Called", subject))
+            .needs(access)
+            .preview(preview))
     }
 
-    async fn run(&self, call: Call, cx: &RunContext) -> Result<Output> {
+    async fn run(&self, api_request: ApiRequest, cx: &RunContext) -> Result<Output> {
         let shape = |client: reqwest::Client, url| {
-            self.dress(client.request(call.method.clone(), url), &call)
+            self.authorize(client.request(api_request.method.clone(), url), &api_request)
         };
-        let asking = cx.cancelled().run_until_cancelled(ask_service(&call.url, shape));
+        let asking = cx.cancelled().run_until_cancelled(request_service(&api_request.url, shape));
         let text = asking.await.ok_or(ToolError::Cancelled)??.text;
         // An API may quote the request that it got.
-        Ok(Output::text(call.key.iter().fold(text, |text, key| text.replace(key, "[hidden]"))))
+        Ok(Output::text(
+            api_request.key.iter().fold(text, |text, key| text.replace(key, "[hidden]")),
+        ))
     }
 }
 

@@ -21,6 +21,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { CallResult, Note } from "../../api/protocol";
+import { kindOf, type ToolKind } from "../../api/toolKinds";
 import { ViewDetail } from "../../asks/ViewDetail";
 import { CodeView, Terminal } from "../../components";
 import { baseName } from "../../lib/words";
@@ -34,41 +35,28 @@ const DIFF_LINES = 16;
 /** How much of a subagent's work shows while it runs. */
 const LIVE_STEPS = 3;
 
-const ICONS = new Map<string, LucideIcon>([
-  ["think", Brain],
-  ["recall", Search],
-  ["read", FileText],
-  ["grep", Search],
-  ["glob", Search],
-  ["list", Folder],
-  ["write", Pencil],
-  ["edit", Pencil],
-  ["edit_lines", Pencil],
-  ["apply_patch", Pencil],
-  ["notebook_edit", Pencil],
-  ["bash", SquareTerminal],
-  ["job", SquareTerminal],
-  ["git_context", GitBranch],
-  ["check", BadgeCheck],
-  ["proof", ShieldCheck],
-  ["task", Bot],
-  ["delegate", Bot],
-  ["skill", BookOpen],
-  ["pull_conventions", BookOpen],
-  ["script", Braces],
-  ["browser", Globe],
-  ["todowrite", ListChecks],
-  ["todoread", ListChecks],
-  ["question", MessageCircleQuestion],
-  ["plan_enter", ListChecks],
-  ["plan_exit", ListChecks],
-  ["loop_next", Repeat],
-  ["loop_done", Repeat],
-  ["insight", Hash],
-  ["channel", Hash],
-  ["screenshot", Monitor],
-  ["computer", Monitor],
-]);
+const ICONS: Record<ToolKind, LucideIcon> = {
+  agent: Bot,
+  browser: Globe,
+  channel: Hash,
+  check: BadgeCheck,
+  desktop: Monitor,
+  edit: Pencil,
+  git: GitBranch,
+  guide: BookOpen,
+  history: Search,
+  list: Folder,
+  loop: Repeat,
+  other: Wrench,
+  plan: ListChecks,
+  proof: ShieldCheck,
+  question: MessageCircleQuestion,
+  read: FileText,
+  script: Braces,
+  search: Search,
+  terminal: SquareTerminal,
+  think: Brain,
+};
 
 function noteOf({ status, note }: CallResult): Note | null {
   switch (status) {
@@ -146,7 +134,7 @@ function CallLine({ call }: { call: Call }) {
     <>
       <ExpandableLine
         id={id}
-        icon={ICONS.get(tool) ?? Wrench}
+        icon={ICONS[kindOf(tool)]}
         busy={!result}
         verb={result && tookEffect(result) ? label.done : label.doing}
         subject={label.subject}
@@ -164,12 +152,12 @@ export function LookupsRow({ id, calls }: { id: string; calls: Call[] }) {
   const [first] = calls;
   if (first && calls.length === 1) return <CallRow call={first} />;
   const subjects = calls.map(({ tool, label }) =>
-    tool === "read" ? baseName(label?.subject ?? "") : label?.subject,
+    kindOf(tool) === "read" ? baseName(label?.subject ?? "") : label?.subject,
   );
   return (
     <ExpandableLine
       id={`lookups-${id}`}
-      icon={calls.every(({ tool }) => tool === "read") ? FileText : Search}
+      icon={calls.every(({ tool }) => kindOf(tool) === "read") ? FileText : Search}
       busy={calls.some(({ result }) => !result)}
       verb={describeLookups(calls)}
       subject={subjects.join(", ")}

@@ -1,7 +1,7 @@
 import { ArrowLeft } from "lucide-react";
 import { useState, type FormEvent } from "react";
 import { request } from "../../api/client";
-import type { FileDiff, SetupChange, SetupEntry, SetupKind } from "../../api/protocol";
+import type { FileDiff, ConfigChange, ConfigEntry, ConfigEntryKind } from "../../api/protocol";
 import { Button, Confirm, IconButton, Notice, TextField } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { createPersistedStore, withEntry } from "../../shell/persisted";
@@ -13,7 +13,7 @@ const FORMS = { agent: AgentForm, skill: SkillForm, loop: LoopForm, section: Sec
 /** What was typed and not saved, by project, kind and name. */
 const useEdits = createPersistedStore<{ byKey: Record<string, Fields> }>("setup", { byKey: {} });
 
-function fieldsOf(kind: SetupKind, entry: SetupEntry | undefined): Fields {
+function fieldsOf(kind: ConfigEntryKind, entry: ConfigEntry | undefined): Fields {
   const value = entry?.value ?? null;
   if (kind === "section") return { json: value === null ? "" : JSON.stringify(value, null, 2) };
   return isObject(value) ? value : {};
@@ -29,7 +29,11 @@ function parseSection(json: string): unknown {
   }
 }
 
-function changeOf(kind: SetupKind, entry: SetupEntry | undefined, fields: Fields): SetupChange {
+function changeOf(
+  kind: ConfigEntryKind,
+  entry: ConfigEntry | undefined,
+  fields: Fields,
+): ConfigChange {
   const { name: typedName, json, ...value } = fields;
   if (!entry)
     return { kind, name: typeof typedName === "string" ? typedName : "", action: "create", value };
@@ -43,9 +47,9 @@ function changeOf(kind: SetupKind, entry: SetupEntry | undefined, fields: Fields
 
 interface SetupEditorProps {
   project: string;
-  kind: SetupKind;
+  kind: ConfigEntryKind;
   /** Absent when creating one. */
-  entry?: SetupEntry;
+  entry?: ConfigEntry;
   onClose: (change?: FileDiff) => void;
 }
 
@@ -61,7 +65,7 @@ export function SetupEditor({ project, kind, entry, onClose }: SetupEditorProps)
   const isReadOnly = entry?.editable === false;
   const Form = FORMS[kind];
 
-  async function apply(change: () => SetupChange) {
+  async function apply(change: () => ConfigChange) {
     const diff = await request("setup.change", { project, change: change() });
     keep(undefined);
     onClose(diff);

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import type { FileDiff, SetupEntry, SetupKind } from "../../api/protocol";
+import type { FileDiff, ConfigEntry, ConfigEntryKind } from "../../api/protocol";
 import { Badge, Button, Loading, Notice } from "../../components";
 import { Diff } from "../../diff/Diff";
 import { useRequest } from "../../lib/useRequest";
@@ -10,14 +10,14 @@ import { SetupEditor } from "./SetupEditor";
 
 const DIFF_LINES = 30;
 
-const HEADINGS: Record<SetupKind, { title: string; about: string }> = {
+const HEADINGS: Record<ConfigEntryKind, { title: string; about: string }> = {
   agent: { title: "Agents", about: "Each has a system prompt, a model and rules of its own." },
   skill: { title: "Skills", about: "Instructions that an agent loads when a task calls for them." },
   loop: { title: "Loops", about: "Workflows of several steps, for a chat, a card or a routine." },
   section: { title: "Config", about: "The sections of this project’s porthole.json." },
 };
 
-function Entry({ kind, entry }: { kind: SetupKind; entry: SetupEntry }) {
+function Entry({ kind, entry }: { kind: ConfigEntryKind; entry: ConfigEntry }) {
   const isSet = JSON.stringify(entry.value) !== "null";
   return (
     <>
@@ -34,9 +34,9 @@ function Entry({ kind, entry }: { kind: SetupKind; entry: SetupEntry }) {
   );
 }
 
-export function SetupPage({ project, kind }: { project: string; kind: SetupKind }) {
+export function SetupPage({ project, kind }: { project: string; kind: ConfigEntryKind }) {
   const { reply: entries, failure, reload } = useRequest("setup.list", { project, kind });
-  const [open, setOpen] = useState<{ entry?: SetupEntry }>();
+  const [open, setOpen] = useState<{ entry?: ConfigEntry }>();
   const [saved, setSaved] = useState<FileDiff>();
 
   function close(change?: FileDiff) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use porthole_protocol::{PickedComponent, SourcePlace, StackFrame};
-use porthole_workspace::Workspace;
+use porthole_tool::ProjectFiles;
 use tokio::sync::Mutex;
 use url::{Host, Url};
 
@@ -47,10 +47,10 @@ impl Sources {
     /// Gives nothing for a page from the internet, which has no say about the project's files.
     pub async fn open(
         frame: &Frame,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         domains: Domains,
     ) -> Option<Self> {
-        let project = Project::new(Arc::clone(project?));
+        let project = Project::new(project?.clone());
         let address = "location.protocol === 'about:' ? origin : document.URL";
         let mut url = Url::parse(frame.evaluate(address).await.ok()?.as_str()?).ok()?;
         url.set_fragment(None);
@@ -158,11 +158,7 @@ impl RecentSources {
         Self { kept_for, domains, last: Mutex::default() }
     }
 
-    pub async fn of(
-        &self,
-        frame: &Frame,
-        project: Option<&Arc<dyn Workspace>>,
-    ) -> Option<Arc<Sources>> {
+    pub async fn of(&self, frame: &Frame, project: Option<&ProjectFiles>) -> Option<Arc<Sources>> {
         let root = project?.root().to_owned();
         let began = frame.evaluate("performance.timeOrigin").await.ok()?.as_f64()?;
         let key = (frame.id.clone(), began, root);

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use futures::future::join_all;
 use porthole_protocol::SourcePlace;
-use porthole_workspace::{FileKind, Workspace};
+use porthole_tool::ProjectFiles;
+use porthole_workspace::FileKind;
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -19,7 +19,7 @@ const SOURCE_EXTENSIONS: [&str; 19] = [
 ];
 
 pub struct Project {
-    workspace: Arc<dyn Workspace>,
+    files: ProjectFiles,
     app_folders: OnceCell<Vec<PathBuf>>,
 }
 
@@ -30,20 +30,20 @@ pub struct SourceFile {
 }
 
 impl Project {
-    pub fn new(workspace: Arc<dyn Workspace>) -> Self {
-        Self { workspace, app_folders: OnceCell::new() }
+    pub fn new(files: ProjectFiles) -> Self {
+        Self { files, app_folders: OnceCell::new() }
     }
 
     /// Reads a source file, if with its links followed it lies in the project and is no library's.
     pub async fn read(&self, path: &Path) -> Option<SourceFile> {
-        let path = self.workspace.resolve(&self.workspace.root().join(path)).await.ok()?;
-        let inside = path.strip_prefix(self.workspace.root()).ok()?;
+        let path = self.files.resolve(&self.files.root().join(path)).await?;
+        let inside = path.strip_prefix(self.files.root()).ok()?;
         let extension = inside.extension()?.to_str()?.to_lowercase();
         let is_own = |part: Component| !matches!(part.as_os_str().to_str(), Some("node_modules"));
         if !SOURCE_EXTENSIONS.contains(&extension.as_str()) || !inside.components().all(is_own) {
             return None;
         }
-        let bytes = self.workspace.read(&path, LARGEST_FILE).await.ok()?;
+        let bytes = self.files.read(&path, LARGEST_FILE).await?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         Some(SourceFile { path: inside.to_str()?.to_owned(), text: text.into_owned() })
     }
@@ -83,7 +83,7 @@ impl Project {
     /// The root, and the folders up to two levels under it.
     async fn app_folders(&self) -> &[PathBuf] {
         let list = async || {
-            let root = self.workspace.root();
+            let root = self.files.root();
             let children = self.subfolders(root).await;
             let deeper = children.iter().take(MOST_APP_FOLDERS).map(|it| self.subfolders(it));
             let deeper = join_all(deeper).await.concat();
@@ -95,9 +95,9 @@ impl Project {
     }
 
     async fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
-        let Ok(listing) = self.workspace.list(folder).await else { return Vec::new() };
+        let Some(entries) = self.files.list(folder).await else { return Vec::new() };
         let mut found = Vec::new();
-        for entry in listing.items {
+        for entry in entries {
             let name = entry.name.as_str();
             let is_skipped =
                 name.starts_with('.') || is_library(name) || BUILT_FOLDERS.contains(&name);
@@ -189,7 +189,7 @@ mod tests {
             variables: Default::default(),
             sandbox: false,
         });
-        (folder, Project::new(Arc::new(workspace.unwrap())))
+        (folder, Project::new(ProjectFiles::new(std::sync::Arc::new(workspace.unwrap()))))
     }
 
     #[tokio::test]

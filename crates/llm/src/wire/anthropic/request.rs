@@ -3,13 +3,13 @@ use serde_json::{Value, json};
 
 use crate::Reasoning;
 use crate::catalogue::{self, Thinking};
-use crate::wire::history::{Outcome, Piece, Said, Turn};
-use crate::wire::{Outgoing, Prompt};
+use crate::wire::history::{Outcome, Piece, ReplyPart, Turn};
+use crate::wire::{OutgoingRequest, Prompt};
 
 const BINDING_BETA: (&str, &str) = ("anthropic-beta", "thinking-binding-controls-2026-08-01");
-const LEAST_BUDGET: u32 = 1024;
+const MIN_BUDGET: u32 = 1024;
 
-pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
+pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let Prompt { request, info, .. } = prompt;
     let mut body = prompt.body(|mut tool, schema| {
         tool["input_schema"] = schema;
@@ -25,7 +25,7 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
     let is_bound = ask_to_think(prompt, &mut body);
     body["messages"] = messages(&prompt.turns).into();
     let header = is_bound.then_some(BINDING_BETA);
-    Outgoing { path: "messages", body, header }
+    OutgoingRequest { path: "messages", body, header }
 }
 
 /// Newer models take an effort, and older ones a budget. Gives whether the thoughts are bound.
@@ -56,13 +56,13 @@ fn budget(prompt: &Prompt<'_>) -> Option<u32> {
     let Reasoning { effort, budget } = prompt.request.reasoning;
     let most = prompt.info.output / 4 * 3;
     let of_effort = effort.map(|effort| match effort {
-        Effort::None | Effort::Minimal => LEAST_BUDGET,
+        Effort::None | Effort::Minimal => MIN_BUDGET,
         Effort::Low => most / 6,
         Effort::Medium => most / 3,
         Effort::High => most / 3 * 2,
         Effort::Xhigh | Effort::Max => most,
     });
-    budget.or(of_effort).filter(|_| most >= LEAST_BUDGET).map(|it| it.clamp(LEAST_BUDGET, most))
+    budget.or(of_effort).filter(|_| most >= MIN_BUDGET).map(|it| it.clamp(MIN_BUDGET, most))
 }
 
 fn messages(turns: &[Turn<'_>]) -> Vec<Value> {
@@ -70,7 +70,7 @@ fn messages(turns: &[Turn<'_>]) -> Vec<Value> {
         Turn::User { results, pieces } => {
             ("user", results.iter().map(tool_result).chain(pieces.iter().map(block)).collect())
         }
-        Turn::Assistant(said) => ("assistant", said.iter().filter_map(said_block).collect()),
+        Turn::Assistant(said) => ("assistant", said.iter().filter_map(reply_block).collect()),
     });
     let mut turn_blocks: Vec<(&str, Vec<Value>)> = turn_blocks.collect();
 
@@ -108,18 +108,18 @@ fn tool_result(result: &Outcome<'_>) -> Value {
     wire
 }
 
-fn said_block(said: &Said<'_>) -> Option<Value> {
+fn reply_block(said: &ReplyPart<'_>) -> Option<Value> {
     match said {
-        Said::Text(text) => Some(block(&Piece::Text(text))),
-        Said::Reasoning { text, seal } => {
-            let seal = (*seal)?;
-            if let Some(data) = seal.get("redacted") {
+        ReplyPart::Text(text) => Some(block(&Piece::Text(text))),
+        ReplyPart::Reasoning { text, signature } => {
+            let signature = (*signature)?;
+            if let Some(data) = signature.get("redacted") {
                 return Some(json!({ "type": "redacted_thinking", "data": data }));
             }
-            let signature = seal.get("signature")?;
+            let signature = signature.get("signature")?;
             Some(json!({ "type": "thinking", "thinking": text, "signature": signature }))
         }
-        Said::Call(call) => {
+        ReplyPart::Call(call) => {
             let input: Value = serde_json::from_str(&call.arguments).ok()?;
             Some(json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": input }))
         }

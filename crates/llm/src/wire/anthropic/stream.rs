@@ -58,7 +58,7 @@ impl Decoder for Stream {
 fn begin(block: &Value, draft: &mut Draft<'_>) -> Block {
     match text_of(&block["type"]) {
         "text" => draft.text(text_of(&block["text"])),
-        "redacted_thinking" => draft.seal(json!({ "redacted": block["data"] })),
+        "redacted_thinking" => draft.sign(json!({ "redacted": block["data"] })),
         "thinking" => {
             draft.reasoning(text_of(&block["thinking"]));
             return Block::Thinking { signature: text_of(&block["signature"]).to_owned() };
@@ -88,7 +88,7 @@ fn grow(block: Option<&mut Block>, delta: &Value, draft: &mut Draft<'_>) {
 
 fn end(block: Option<Block>, draft: &mut Draft<'_>) {
     match block {
-        Some(Block::Thinking { signature }) => draft.seal(json!({ "signature": signature })),
+        Some(Block::Thinking { signature }) => draft.sign(json!({ "signature": signature })),
         Some(Block::Call { slot, input }) => {
             let call = draft.call(slot);
             if call.arguments.is_empty() && input.is_object() {

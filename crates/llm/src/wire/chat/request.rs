@@ -1,10 +1,10 @@
 use serde_json::{Value, json};
 
 use crate::quirks::Quirks;
-use crate::wire::history::{Call, Outcome, Piece, Said, Turn, as_plain_text};
-use crate::wire::{Outgoing, Prompt};
+use crate::wire::history::{Call, Outcome, Piece, ReplyPart, Turn, as_plain_text};
+use crate::wire::{OutgoingRequest, Prompt};
 
-pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
+pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let Prompt { request, info, quirks, .. } = prompt;
     let mut body = prompt.body(|mut function, schema| {
         function["parameters"] = schema;
@@ -32,7 +32,7 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
         }
     }
     body["messages"] = messages.into();
-    Outgoing { path: quirks.chat_path, body, header: None }
+    OutgoingRequest { path: quirks.chat_path, body, header: None }
 }
 
 fn message(role: &str, content: Value) -> Value {
@@ -84,17 +84,18 @@ fn part(piece: &Piece<'_>) -> Value {
     }
 }
 
-fn assistant(said: &[Said<'_>], quirks: Quirks) -> Value {
+fn assistant(said: &[ReplyPart<'_>], quirks: Quirks) -> Value {
     let (mut content, mut reasoning, mut calls) = (String::new(), String::new(), Vec::new());
-    let mut first_seal = &Value::Null;
+    let mut first_signature = &Value::Null;
     for part in said {
         match part {
-            Said::Text(text) => content.push_str(text),
-            Said::Reasoning { text, seal } => {
+            ReplyPart::Text(text) => content.push_str(text),
+            ReplyPart::Reasoning { text, signature } => {
                 reasoning.push_str(text);
-                first_seal = seal.filter(|_| first_seal.is_null()).unwrap_or(first_seal);
+                first_signature =
+                    signature.filter(|_| first_signature.is_null()).unwrap_or(first_signature);
             }
-            Said::Call(call) => {
+            ReplyPart::Call(call) => {
                 calls.push(tool_call(call, calls.is_empty() && quirks.signed_calls))
             }
         }
@@ -104,10 +105,11 @@ fn assistant(said: &[Said<'_>], quirks: Quirks) -> Value {
     let content = if content.is_empty() { Value::Null } else { content.into() };
     let mut message = message("assistant", content);
     if !reasoning.is_empty() || quirks.reasoned_calls {
-        // It goes back in the field that it came in.
-        message[first_seal["field"].as_str().unwrap_or("reasoning_content")] = reasoning.into();
+        // The reasoning goes back in the field that it came in.
+        message[first_signature["field"].as_str().unwrap_or("reasoning_content")] =
+            reasoning.into();
     }
-    if let Some(details) = first_seal.get("details") {
+    if let Some(details) = first_signature.get("details") {
         message["reasoning_details"] = details.clone();
     }
     if !calls.is_empty() {

@@ -37,15 +37,15 @@ impl Decoder for Stream {
 
     fn finish(&mut self, draft: &mut Draft<'_>) {
         self.think_tags.flush(draft);
-        let mut seal = json!({});
+        let mut signature = json!({});
         if self.short_field {
-            seal["field"] = "reasoning".into();
+            signature["field"] = "reasoning".into();
         }
         if !self.details.is_empty() {
-            seal["details"] = std::mem::take(&mut self.details).into();
+            signature["details"] = std::mem::take(&mut self.details).into();
         }
-        if seal != json!({}) {
-            draft.seal_first(seal);
+        if signature != json!({}) {
+            draft.sign_first(signature);
         }
     }
 }

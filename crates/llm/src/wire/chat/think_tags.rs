@@ -10,13 +10,13 @@ const CLOSE: &str = "</think>";
 
 #[derive(Default)]
 pub(super) struct ThinkTags {
-    place: Place,
+    state: ParserState,
     /// What may yet turn out to be a tag.
     held: String,
 }
 
 #[derive(Default, PartialEq)]
-enum Place {
+enum ParserState {
     #[default]
     Start,
     Thought,
@@ -27,24 +27,24 @@ enum Place {
 impl ThinkTags {
     pub fn take(&mut self, delta: &str, draft: &mut Draft<'_>) {
         self.held.push_str(delta);
-        if self.place == Place::Start {
+        if self.state == ParserState::Start {
             let start = self.held.trim_start();
             if let Some(thought) = start.strip_prefix(OPEN) {
-                (self.place, self.held) = (Place::Thought, thought.to_owned());
+                (self.state, self.held) = (ParserState::Thought, thought.to_owned());
             } else if !OPEN.starts_with(start) {
-                self.place = Place::Answer;
+                self.state = ParserState::Answer;
             }
         }
-        if self.place == Place::Thought {
+        if self.state == ParserState::Thought {
             self.take_thought(draft);
         }
-        if self.place == Place::AfterThought {
+        if self.state == ParserState::AfterThought {
             self.held = self.held.trim_start().to_owned();
             if !self.held.is_empty() {
-                self.place = Place::Answer;
+                self.state = ParserState::Answer;
             }
         }
-        if self.place == Place::Answer {
+        if self.state == ParserState::Answer {
             self.flush(draft);
         }
     }
@@ -52,7 +52,7 @@ impl ThinkTags {
     fn take_thought(&mut self, draft: &mut Draft<'_>) {
         if let Some((thought, rest)) = self.held.split_once(CLOSE) {
             draft.reasoning(thought);
-            (self.place, self.held) = (Place::AfterThought, rest.to_owned());
+            (self.state, self.held) = (ParserState::AfterThought, rest.to_owned());
             return;
         }
         let tag_start = self.held.rfind('<').filter(|at| CLOSE.starts_with(&self.held[*at..]));
@@ -63,8 +63,8 @@ impl ThinkTags {
 
     pub fn flush(&mut self, draft: &mut Draft<'_>) {
         let held = take(&mut self.held);
-        match self.place {
-            Place::Thought => draft.reasoning(&held),
+        match self.state {
+            ParserState::Thought => draft.reasoning(&held),
             _ => draft.text(&held),
         }
     }

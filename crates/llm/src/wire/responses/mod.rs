@@ -1,4 +1,4 @@
-//! OpenAI's Responses, with nothing stored on the server.
+//! OpenAI's Responses API, with nothing stored on the server.
 
 mod request;
 mod stream;

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::wire::history::{Piece, Said, Turn, as_plain_text};
-use crate::wire::{Outgoing, Prompt};
+use crate::wire::history::{Piece, ReplyPart, Turn, as_plain_text};
+use crate::wire::{OutgoingRequest, Prompt};
 
-pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
+pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let Prompt { request, info, quirks, .. } = prompt;
     let mut body = prompt.body(|mut tool, schema| {
         tool["type"] = "function".into();
@@ -41,11 +41,11 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> Outgoing {
                     input.push(json!({ "role": "user", "content": content(pieces) }));
                 }
             }
-            Turn::Assistant(said) => input.extend(said.iter().filter_map(said_item)),
+            Turn::Assistant(said) => input.extend(said.iter().filter_map(reply_item)),
         }
     }
     body["input"] = input.into();
-    Outgoing { path: "responses", body, header: None }
+    OutgoingRequest { path: "responses", body, header: None }
 }
 
 fn content(pieces: &[Piece<'_>]) -> Value {
@@ -58,13 +58,15 @@ fn content(pieces: &[Piece<'_>]) -> Value {
     as_plain_text(pieces).map_or_else(|| parts.collect(), Value::from)
 }
 
-fn said_item(said: &Said<'_>) -> Option<Value> {
+fn reply_item(said: &ReplyPart<'_>) -> Option<Value> {
     match said {
-        Said::Text(text) => {
+        ReplyPart::Text(text) => {
             Some(json!({ "type": "message", "role": "assistant", "content": text }))
         }
-        Said::Reasoning { seal, .. } => seal.filter(|item| item["type"] == "reasoning").cloned(),
-        Said::Call(call) => Some(json!({
+        ReplyPart::Reasoning { signature, .. } => {
+            signature.filter(|item| item["type"] == "reasoning").cloned()
+        }
+        ReplyPart::Call(call) => Some(json!({
             "type": "function_call",
             "call_id": call.id,
             "name": call.name,

@@ -76,7 +76,7 @@ impl Stream {
         }
         // With nothing stored, an item that lacks its encrypted content would refer to nothing.
         if !text_of(&item["encrypted_content"]).is_empty() {
-            draft.seal(json!({
+            draft.sign(json!({
                 "type": "reasoning",
                 "id": item["id"],
                 "summary": summary,

@@ -3,10 +3,10 @@
 use super::Lexer;
 use crate::pattern::ANY_TEXT;
 use crate::shell::word::Word;
-use crate::shell::{Doubt, MOST_DEPTH};
+use crate::shell::{MAX_DEPTH, Uncertainty};
 
 impl Lexer<'_> {
-    /// Just after the `$` or the backtick at `start`.
+    /// Reads an expansion. The cursor is just after the `$` or the backtick at `start`.
     pub(super) fn expansion(&mut self, word: &mut Word, start: usize) {
         if self.since(start) == "`" {
             self.backticks();
@@ -24,7 +24,7 @@ impl Lexer<'_> {
         }
         let written = self.since(start);
         if written.ends_with("@P}") {
-            self.reading.doubt = Some(Doubt::Computed);
+            self.lexed.uncertainty = Some(Uncertainty::Computed);
         }
         let name = written.trim_start_matches(['$', '{']).trim_end_matches('}');
         match self.variables.guess(name) {
@@ -46,9 +46,9 @@ impl Lexer<'_> {
 
     /// The inside of `${…}` or of arithmetic, which matters only for its substitutions.
     fn enclosed(&mut self, opener: char, closer: char) {
-        if self.depth == MOST_DEPTH {
+        if self.depth == MAX_DEPTH {
             self.at = self.end;
-            return self.reading.doubt = Some(Doubt::TooLarge);
+            return self.lexed.uncertainty = Some(Uncertainty::TooLarge);
         }
         self.depth += 1;
         let (mut open, mut in_quotes, mut inside) = (1, false, Word::default());
@@ -67,20 +67,20 @@ impl Lexer<'_> {
             }
         }
         if open > 0 || in_quotes {
-            self.reading.doubt.get_or_insert(Doubt::Syntax);
+            self.lexed.uncertainty.get_or_insert(Uncertainty::Syntax);
         }
         self.depth -= 1;
     }
 
-    /// At the `(` of `$(…)` or `<(…)`.
+    /// Reads a substitution. The cursor is at the `(` of `$(…)` or `<(…)`.
     pub(super) fn substitution(&mut self) {
         let known = self.source.ends.get(&self.at).copied().filter(|end| *end <= self.end);
         let end = known.or_else(|| Some(self.at + balanced_length(self.rest())?));
         let inside = self.source.text.get(self.at + 1..end.map_or(self.end, |end| end - 1));
         if end.is_none() || inside.is_none() {
-            self.reading.doubt = Some(Doubt::Syntax);
+            self.lexed.uncertainty = Some(Uncertainty::Syntax);
         }
-        self.reading.nested.extend(inside.map(str::to_owned));
+        self.lexed.nested.extend(inside.map(str::to_owned));
         self.at = end.unwrap_or(self.end);
     }
 
@@ -92,17 +92,17 @@ impl Lexer<'_> {
                 Some('\\') if self.rest().starts_with(['`', '$', '\\']) => script += self.escaped(),
                 Some(other) => script.push(other),
                 None => {
-                    self.reading.doubt = Some(Doubt::Syntax);
+                    self.lexed.uncertainty = Some(Uncertainty::Syntax);
                     break;
                 }
             }
         }
-        self.reading.nested.push(script);
+        self.lexed.nested.push(script);
     }
 }
 
-/// Up to the `)` that closes the `(` at the start. If that one is really in quotes, what lies
-/// between does not parse, and so is doubted.
+/// The length up to the `)` that closes the leading `(`. If that `)` is really in quotes, the text
+/// between does not parse, and the line counts as unclear.
 fn balanced_length(text: &str) -> Option<usize> {
     let mut open = 0;
     let mut characters = text.char_indices();

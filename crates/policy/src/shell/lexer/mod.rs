@@ -9,7 +9,7 @@ mod expansion;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Doubt;
+use super::Uncertainty;
 use super::variables::Variables;
 use super::word::{Group, Word};
 use crate::pattern::{ANY_NAME, ANY_TEXT};
@@ -19,63 +19,63 @@ const PIPE_PATH: &str = "/dev/fd/63";
 
 pub struct Source<'a> {
     pub text: &'a str,
-    /// From the `(` of each substitution that the grammar found to just past its `)`.
+    /// Maps the `(` of each substitution that the grammar found to just past its `)`.
     pub ends: HashMap<usize, usize>,
 }
 
 #[derive(Default)]
-pub struct Reading {
+pub struct Lexed {
     pub words: Vec<Word>,
-    /// The scripts inside its substitutions.
+    /// The scripts inside the words' substitutions.
     pub nested: Vec<String>,
-    /// Where the first unquoted operator or line end stands, and how many words come before it.
+    /// Where the first unquoted operator or line ending stands, and how many words come before it.
     pub operator: Option<(usize, usize)>,
-    pub doubt: Option<Doubt>,
+    pub uncertainty: Option<Uncertainty>,
 }
 
 pub struct Lexer<'a> {
     source: &'a Source<'a>,
     variables: &'a Variables,
-    /// Puts in what variables likely hold.
+    /// Whether variables are replaced by their likely values.
     guessing: bool,
     at: usize,
     end: usize,
     depth: usize,
-    reading: Reading,
+    lexed: Lexed,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a Source<'a>, range: Range<usize>, variables: &'a Variables) -> Self {
         let (at, end) = (range.start, range.end);
-        Self { source, variables, guessing: false, at, end, depth: 0, reading: Reading::default() }
+        Self { source, variables, guessing: false, at, end, depth: 0, lexed: Lexed::default() }
     }
 
     pub fn guessing(self) -> Self {
         Self { guessing: true, ..self }
     }
 
-    pub fn words(mut self) -> Reading {
+    pub fn words(mut self) -> Lexed {
         while let Some(next) = self.rest().chars().next() {
             if self.eat(" ") || self.eat("\t") || self.eat("\\\n") {
                 continue;
             }
             if self.at_word_end() {
-                self.reading.operator.get_or_insert((self.at, self.reading.words.len()));
+                self.lexed.operator.get_or_insert((self.at, self.lexed.words.len()));
                 self.at += next.len_utf8();
             } else {
                 let word = self.word();
-                self.reading.words.push(word);
+                self.lexed.words.push(word);
             }
         }
-        self.reading
+        self.lexed
     }
 
     /// The body of a here-document, where quotes mean nothing, as one word.
-    pub fn document(mut self) -> Reading {
+    pub fn document(mut self) -> Lexed {
         let mut word = Word::default();
         self.quoted(&mut word, None);
-        self.reading.words.push(word);
-        self.reading
+        self.lexed.words.push(word);
+        self.lexed
     }
 
     fn word(&mut self) -> Word {
@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
         }
         // Bash runs such text when it later reads the word as a number or a variable's name.
         if word.shape.contains("[$(") || word.shape.contains("[`") {
-            self.reading.doubt = Some(Doubt::Computed);
+            self.lexed.uncertainty = Some(Uncertainty::Computed);
         }
         word
     }
@@ -120,7 +120,7 @@ impl<'a> Lexer<'a> {
         let own_home = self.rest().is_empty() || self.rest().starts_with('/') || self.at_word_end();
         match self.variables.home() {
             Some(home) if own_home => word.push_str(home),
-            // Someone's home. Wherever it is, it lies outside the project.
+            // Another user's home folder, which lies outside the project.
             _ => word.push_str("/~"),
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Lexer<'a> {
             let start = self.at;
             match self.next() {
                 found if found == closer => return,
-                None => return self.reading.doubt = Some(Doubt::Syntax),
+                None => return self.lexed.uncertainty = Some(Uncertainty::Syntax),
                 Some('\\') if self.rest().starts_with(['$', '`', '"', '\\', '\n']) => {
                     word.push_str(self.escaped());
                 }
@@ -145,7 +145,7 @@ impl<'a> Lexer<'a> {
         let mut text = Some(String::new());
         loop {
             let character = match self.next() {
-                None => return self.reading.doubt = Some(Doubt::Syntax),
+                None => return self.lexed.uncertainty = Some(Uncertainty::Syntax),
                 Some('\'') => break,
                 Some('\\') => self.next().and_then(ansi_escape),
                 plain => plain,
@@ -161,7 +161,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// After a backslash: the character that it stands for, or nothing where it joins two lines.
+    /// Reads the character after a backslash. Returns nothing for a line continuation.
     fn escaped(&mut self) -> &'a str {
         let start = self.at;
         if self.next() == Some('\n') { "" } else { self.since(start) }
@@ -170,7 +170,7 @@ impl<'a> Lexer<'a> {
     fn until(&mut self, closer: char) -> &'a str {
         let rest = self.rest();
         let Some((inside, _)) = rest.split_once(closer) else {
-            self.reading.doubt = Some(Doubt::Syntax);
+            self.lexed.uncertainty = Some(Uncertainty::Syntax);
             self.at = self.end;
             return rest;
         };

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{broken_model, unwritable};
 use crate::speech::Downloads;
-use crate::{Result, blocking};
+use crate::{Result, catch_blocking};
 
 const MAGIC: usize = 0x6767_6d6c;
 const F32: usize = 0;
@@ -88,7 +88,7 @@ pub(in crate::speech) async fn obtain(size: &str, downloads: &Downloads) -> Resu
         vocabulary: fetch("vocab.json").await?,
         weights: fetch("model.safetensors").await?,
     };
-    blocking(move || convert(&published, &file).map(|()| file)).await
+    catch_blocking(move || convert(&published, &file).map(|()| file)).await
 }
 
 fn convert(published: &Published, file: &Path) -> Result<()> {

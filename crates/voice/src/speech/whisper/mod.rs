@@ -10,9 +10,9 @@ use whisper_rs::{
 };
 
 use super::Downloads;
-use crate::audio::HEARING_RATE;
+use crate::audio::INPUT_RATE;
 use crate::error::{broken_model, model_failed};
-use crate::{Result, VoiceError, blocking};
+use crate::{Result, VoiceError, catch_blocking};
 
 /// The encoder's cost follows its window, which is 30 s unless it is narrowed. Too narrow a one
 /// gives garbage.
@@ -23,8 +23,9 @@ const WINDOW_POSITIONS: (usize, usize) = (512, 1500);
 const MAX_TOKENS_A_SECOND: usize = 10;
 const MAX_CONTEXT_TOKENS: usize = 200;
 const MAX_THREADS: usize = 4;
-/// Of a token's log probability. Mumbled speech gave about -0.9, and guesses at a noise -1.6 or less.
-const LEAST_MEAN_CONFIDENCE: f32 = -1.5;
+/// The lowest mean log probability of the tokens. Mumbled speech gave about -0.9, and guesses at a
+/// noise -1.6 or less.
+const MIN_MEAN_CONFIDENCE: f32 = -1.5;
 
 pub struct Whisper {
     context: WhisperContext,
@@ -35,7 +36,7 @@ pub struct Whisper {
 
 impl Whisper {
     pub(super) async fn load(config: &VoiceConfig, downloads: &Downloads) -> Result<Self> {
-        if !processor_is_fit() {
+        if !cpu_is_supported() {
             return Err(VoiceError::OldProcessor);
         }
         // A locale such as en-GB names its language first.
@@ -48,7 +49,7 @@ impl Whisper {
             return Err(VoiceError::UnknownLanguage(language));
         }
         let file = ggml::obtain(config.whisper.name(), downloads).await?;
-        blocking(move || {
+        catch_blocking(move || {
             let context = WhisperContext::new_with_params(&file, Default::default())
                 .map_err(broken_model(&file))?;
             let state = context.create_state().map_err(broken_model(&file))?;
@@ -82,9 +83,10 @@ impl Whisper {
 
     fn params<'tokens>(&self, samples: usize) -> FullParams<'_, 'tokens> {
         let (narrowest, widest) = WINDOW_POSITIONS;
-        let rate = HEARING_RATE.get() as usize;
+        let rate = INPUT_RATE.get() as usize;
         let window = (samples * POSITIONS_A_SECOND / rate + SPARE_POSITIONS).next_multiple_of(64);
-        // Its threads spin while they wait for each other, which is ruinous when one has no core.
+        // Whisper's threads spin while they wait for each other, which is ruinous when one has no
+        // core.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
 
         let mut params = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
@@ -95,9 +97,9 @@ impl Whisper {
         params.set_no_context(true);
         params.set_no_timestamps(true);
         params.set_single_segment(true);
-        // Left free to write "(music)" for a noise, it does not invent words for it.
+        // If Whisper may write "(music)" for a noise, it does not invent words for it.
         params.set_suppress_nst(false);
-        // Trying again at a higher temperature would keep the person waiting.
+        // Trying again at a higher temperature would keep the user waiting.
         params.set_temperature_inc(0.0);
         params
     }
@@ -115,7 +117,7 @@ fn run(
 fn is_confident(segment: &WhisperSegment) -> bool {
     let tokens = (0..segment.n_tokens()).filter_map(|index| segment.get_token(index));
     let confidence: f32 = tokens.map(|token| token.token_probability().ln()).sum();
-    confidence >= LEAST_MEAN_CONFIDENCE * segment.n_tokens() as f32
+    confidence >= MIN_MEAN_CONFIDENCE * segment.n_tokens() as f32
 }
 
 /// Leaves out Whisper's notes on other sounds, such as "(chime)", "[MUSIC]" and "*knock*".
@@ -135,9 +137,9 @@ fn words_in(transcript: &str) -> String {
     if has_words { spoken.split_whitespace().collect::<Vec<_>>().join(" ") } else { String::new() }
 }
 
-/// Whether it has the instructions that `.cargo/config.toml` builds whisper.cpp with.
+/// Whether the processor has the instructions that `.cargo/config.toml` builds whisper.cpp with.
 #[cfg(target_arch = "x86_64")]
-fn processor_is_fit() -> bool {
+fn cpu_is_supported() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi2")
         && is_x86_feature_detected!("f16c")
@@ -145,7 +147,7 @@ fn processor_is_fit() -> bool {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn processor_is_fit() -> bool {
+fn cpu_is_supported() -> bool {
     true
 }
 

@@ -42,15 +42,12 @@ impl AddressFinder {
 /// A server that listens on every interface is reached at `localhost`.
 fn loopback_url(text: &str) -> Option<String> {
     let mut url = url::Url::parse(text.trim_end_matches(['.', ',', ';', ':', '!'])).ok()?;
-    let (is_loopback, is_every_interface) = match url.host()? {
-        url::Host::Domain(name) => (name == "localhost" || name.ends_with(".localhost"), false),
-        url::Host::Ipv4(address) => (address.is_loopback(), address.is_unspecified()),
-        url::Host::Ipv6(address) => (address.is_loopback(), address.is_unspecified()),
-    };
+    let is_loopback = porthole_protocol::is_loopback_host(url.host_str()?);
+    let is_every_interface = matches!(url.host_str()?, "0.0.0.0" | "[::]");
     if is_every_interface {
         url.set_host(Some("localhost")).ok()?;
     }
-    (is_loopback || is_every_interface).then(|| url.into())
+    is_loopback.then(|| url.into())
 }
 
 #[cfg(test)]

@@ -79,7 +79,7 @@ impl Logins {
         let redact = |path: PathBuf| {
             let text = String::from_utf8_lossy(&std::fs::read(&path).ok()?).into_owned();
             let redacted =
-                porthole_text::redact_logins(&path.file_name()?.to_string_lossy(), &text);
+                porthole_text::redact_credentials(&path.file_name()?.to_string_lossy(), &text);
             (!redacted.secrets.is_empty()).then_some((path, redacted))
         };
         let mut files = self.home.registry_settings();

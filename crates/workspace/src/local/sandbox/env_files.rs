@@ -1,10 +1,10 @@
 //! Finds a project's `.env` files, reading only the folders that changed.
 
 use std::collections::{HashMap, VecDeque};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::local::checkpoints::{Stamp, marks_generated_folder};
+use porthole_protocol::{has_env_file_name, is_env_file};
 
 pub(super) struct Finder {
     /// The search goes level by level, and ends after so many.
@@ -42,7 +42,7 @@ impl Finder {
             queue.extend(listing.folders.iter().cloned());
             self.listings.insert(folder, listing);
         }
-        found.retain(|file| file.is_file() && !is_example(file));
+        found.retain(|file| file.is_file() && is_env_file(file));
         found
     }
 
@@ -54,13 +54,9 @@ impl Finder {
 /// Those directly in a folder, with their links resolved.
 pub(super) fn in_folder(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let named = entries.filter(|entry| is_env_name(&entry.file_name()));
+    let named = entries.filter(|entry| has_env_file_name(entry.file_name()));
     let files = named.filter_map(|entry| entry.path().canonicalize().ok());
-    files.filter(|file| file.is_file() && !is_example(file)).collect()
-}
-
-pub(super) fn is_env_file(path: &Path) -> bool {
-    path.file_name().is_some_and(is_env_name) && !is_example(path)
+    files.filter(|file| file.is_file() && is_env_file(file)).collect()
 }
 
 fn list(folder: &Path, stamp: Stamp, is_root: bool) -> Listing {
@@ -70,7 +66,7 @@ fn list(folder: &Path, stamp: Stamp, is_root: bool) -> Listing {
         let name = entry.file_name();
         is_generated |= marks_generated_folder(&name);
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            listing.files.extend(is_env_name(&name).then(|| entry.path()));
+            listing.files.extend(has_env_file_name(&name).then(|| entry.path()));
         } else if name != ".git" && name != "node_modules" {
             listing.folders.push(entry.path());
         }
@@ -79,13 +75,4 @@ fn list(folder: &Path, stamp: Stamp, is_root: bool) -> Listing {
         listing.folders.clear();
     }
     listing
-}
-
-fn is_env_name(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_ascii_lowercase();
-    name.starts_with(".env.") || name.ends_with(".env")
-}
-
-fn is_example(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("example"))
 }

@@ -94,7 +94,8 @@ impl Screen {
 
     /// Names each file once.
     fn notice(&mut self, failed: bool) -> String {
-        let may_load = self.confinement.as_ref().is_some_and(|it| it.limits.env_terms.may_load);
+        let may_load =
+            self.confinement.as_ref().is_some_and(|it| it.limits.env_file_access.may_load);
         let matters = |withheld: &mut Withheld| match &withheld.stand_in {
             Some(stand_in) => (may_load || withheld.is_mentioned) && stand_in.was_read(),
             None => may_load && failed || withheld.is_mentioned,

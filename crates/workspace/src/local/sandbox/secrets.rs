@@ -124,7 +124,7 @@ impl Secrets {
 
     /// A tool may read a `.env` file that lies where no search goes.
     pub(in crate::local) fn note_read(&self, path: &Path) {
-        if env_files::is_env_file(path) {
+        if porthole_protocol::is_env_file(path) {
             self.refresh(path.canonicalize().into_iter().collect());
         }
     }
@@ -175,7 +175,7 @@ impl EnvFile {
 
     pub fn share(&self, limits: &SandboxLimits) -> Share {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let terms = &limits.env_terms;
+        let terms = &limits.env_file_access;
         if limits.writable.contains(&self.path) {
             Share::Control
         } else if limits.readable.contains(&self.path) {

@@ -113,7 +113,7 @@ fn is_generated_folder(path: &Path) -> bool {
 pub(super) fn outside(worktree: &Path, name: &str) -> Vec<OutsideDatabase> {
     let path = worktree.join(name);
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_env = (file_name == ".env" || file_name.starts_with(".env."))
+    let is_env = porthole_protocol::has_env_file_name(&file_name)
         && !file_name.split('.').any(|part| OTHER_STAGES.contains(&part));
     if !is_env && !CONFIG_FILES.contains(&file_name.as_str()) || path.is_symlink() {
         return Vec::new();

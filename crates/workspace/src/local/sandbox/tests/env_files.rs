@@ -1,6 +1,6 @@
 //! What commands get of `.env` files, and what comes out of them.
 
-use porthole_protocol::{EnvTerms, JobState};
+use porthole_protocol::{EnvFileAccess, JobState};
 
 use super::REPOSITORY;
 use crate::SandboxLimits;
@@ -15,8 +15,8 @@ impl Project {
         SandboxLimits { env_files: true, ..self.limits() }
     }
 
-    fn with_terms(&self, env_terms: EnvTerms) -> SandboxLimits {
-        SandboxLimits { env_terms, ..self.limits() }
+    fn with_terms(&self, env_file_access: EnvFileAccess) -> SandboxLimits {
+        SandboxLimits { env_file_access, ..self.limits() }
     }
 }
 
@@ -26,8 +26,8 @@ async fn a_command_gets_the_settings_and_what_it_was_granted() {
     project.shell(ENV_FILE);
     let file = vec![project.root.join(".env")];
     let attempts = ["grep -q PORT=80 .env", HAS_SECRET, "echo >>.env"];
-    let closed = EnvTerms { closed: vec!["*.env".to_owned()], ..EnvTerms::default() };
-    let writable = EnvTerms { writable: true, ..EnvTerms::default() };
+    let closed = EnvFileAccess { closed: vec!["*.env".to_owned()], ..EnvFileAccess::default() };
+    let writable = EnvFileAccess { writable: true, ..EnvFileAccess::default() };
     let grants = [
         (SandboxLimits { env_files: true, ..project.with_terms(closed) }, 0),
         (project.limits(), 1),
@@ -71,7 +71,8 @@ async fn the_file_at_the_top_of_the_repository_is_covered_from_a_subfolder() {
 async fn only_a_command_that_loaded_a_stand_in_is_told_of_it() {
     let project = Project::new();
     project.shell(&format!("{ENV_FILE}; echo PORT=81 >.env.test"));
-    let program = || project.with_terms(EnvTerms { may_load: true, ..EnvTerms::default() });
+    let program =
+        || project.with_terms(EnvFileAccess { may_load: true, ..EnvFileAccess::default() });
     let told = project.confined_to(program(), ". ./.env; echo $PORT").await;
     assert!(told.starts_with("80\n") && told.contains("TOKEN in .env."), "{told}");
     assert_eq!(project.confined_to(program(), ". ./.env.test; echo $PORT").await, "81\n");

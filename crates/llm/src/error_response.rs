@@ -1,5 +1,5 @@
-//! Tells from a server's error what kind of problem it is. Providers agree on neither statuses nor
-//! codes, so their words count too.
+//! Classifies a server's error response. Providers agree on neither statuses nor codes, so the
+//! message counts too.
 
 use std::time::Duration;
 
@@ -41,16 +41,16 @@ const NO_TOOLS: &[&str] = &[
 ];
 /// llama.cpp says so with a 500, and OpenRouter with a 404.
 const NO_IMAGES: &[&str] = &["image input is not supported", "that support image input"];
-const LONGEST_QUOTE: usize = 400;
+const MAX_QUOTE: usize = 400;
 
-pub(crate) struct Refusal<'a> {
-    /// Absent for an error that came in the middle of a stream.
+pub(crate) struct ErrorResponse<'a> {
+    /// The HTTP status. An error in the middle of a stream has none.
     pub status: Option<u16>,
     pub body: &'a str,
     pub wait: Option<Duration>,
 }
 
-impl Refusal<'_> {
+impl ErrorResponse<'_> {
     pub fn problem(&self, endpoint: &Endpoint) -> Problem {
         let is_page = is_html(self.body);
         let json: Value = serde_json::from_str(self.body).unwrap_or_default();
@@ -125,7 +125,7 @@ pub(crate) fn quote(text: &str, endpoint: &Endpoint) -> String {
     let text = endpoint.hide_secrets(text);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let mut line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    if let Some((end, _)) = line.char_indices().nth(LONGEST_QUOTE) {
+    if let Some((end, _)) = line.char_indices().nth(MAX_QUOTE) {
         line.truncate(end);
         line.push('…');
     }

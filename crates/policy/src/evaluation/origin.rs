@@ -1,24 +1,25 @@
-use url::{Host, Url};
+use porthole_protocol::is_loopback_host;
+use url::Url;
 
-use super::{Hearing, Memory, Part};
-use crate::pattern::{Subject, literally};
+use super::{Evaluation, Part, Remember};
+use crate::pattern::{Subject, escape_pattern};
 use crate::preset::Risk;
 use crate::rules::{Query, Scope};
 
-impl Hearing<'_> {
+impl Evaluation<'_> {
     pub(super) fn origin(&mut self, origin: &str) {
         let url = Url::parse(origin).ok();
         let subject = url.as_ref().and_then(site).unwrap_or_else(|| Subject::named(origin));
         let local = url.as_ref().is_some_and(is_local);
-        self.weigh(Part {
+        self.apply_rules(Part {
             query: Query {
                 key: "browser",
-                tool: Some(self.tool),
+                tool: Some(self.caller.name),
                 subject: &subject,
                 scope: Scope::All,
             },
             risk: if local { Risk::LocalBrowsing } else { Risk::OtherOrigin },
-            memory: Memory::Pattern(literally(subject.shown())),
+            remember: Remember::Pattern(escape_pattern(subject.shown())),
         });
     }
 }
@@ -34,11 +35,9 @@ fn site(url: &Url) -> Option<Subject> {
 }
 
 fn is_local(url: &Url) -> bool {
-    match url.host() {
+    match url.host_str() {
         _ if url.scheme() == "file" => false,
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(host) => is_loopback_host(host),
         None => matches!(url.scheme(), "about" | "data"),
     }
 }

@@ -1,14 +1,14 @@
-//! Transcribes the phrases that the ear sends, in order, and publishes their words.
+//! Transcribes the phrases that the listener sends, in order, and publishes their words.
 
 use porthole_protocol::{SpokenWord, VoiceUpdate};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::Room;
+use super::Shared;
 use crate::Result;
 use crate::phrases::Phrase;
 
-/// Of the words so far, so many help with the next phrase.
+/// This many of the previous words are given as context for the next phrase.
 const CONTEXT_WORDS: usize = 20;
 const STOP_WORDS: [&str; 7] = ["stop", "please", "it", "that", "now", "no", "porthole"];
 
@@ -23,7 +23,7 @@ pub enum Sound {
     EndOfUtterance,
 }
 
-pub(super) async fn transcribe(room: &Room, mut sounds: mpsc::UnboundedReceiver<Sound>) {
+pub(super) async fn transcribe(shared: &Shared, mut sounds: mpsc::UnboundedReceiver<Sound>) {
     let mut words: Vec<SpokenWord> = Vec::new();
     let mut previewed: Option<Vec<SpokenWord>> = None;
     while let Some(sound) = sounds.recv().await {
@@ -31,39 +31,43 @@ pub(super) async fn transcribe(room: &Room, mut sounds: mpsc::UnboundedReceiver<
         match sound {
             Sound::Preview(..) if !sounds.is_empty() => {}
             Sound::Preview(phrase, is_stale) => {
-                let previewing = is_stale.run_until_cancelled(words_in(room, &phrase, &words));
+                let previewing = is_stale.run_until_cancelled(words_in(shared, &phrase, &words));
                 if let Some(Ok(new)) = previewing.await {
                     let words = [&words[..], &new].concat();
-                    room.status.publish(VoiceUpdate::Hearing { words });
+                    shared.status.publish(VoiceUpdate::Hearing { words });
                     previewed = Some(new);
                 }
             }
             Sound::Phrase { phrase, was_previewed } => {
                 let new = match last_preview.filter(|_| was_previewed) {
                     Some(new) => Ok(new),
-                    None => words_in(room, &phrase, &words).await,
+                    None => words_in(shared, &phrase, &words).await,
                 };
                 match new {
                     Ok(new) => words.extend(new),
-                    Err(error) => room.status.report(error),
+                    Err(error) => shared.status.report(error),
                 }
-                room.status.publish(VoiceUpdate::Hearing { words: words.clone() });
+                shared.status.publish(VoiceUpdate::Hearing { words: words.clone() });
             }
             Sound::EndOfUtterance => {
-                room.status.publish(meaning_of(std::mem::take(&mut words)));
-                room.status.change(|state| state.transcribing = false);
+                shared.status.publish(meaning_of(std::mem::take(&mut words)));
+                shared.status.change(|state| state.transcribing = false);
             }
         }
     }
 }
 
-async fn words_in(room: &Room, phrase: &Phrase, before: &[SpokenWord]) -> Result<Vec<SpokenWord>> {
-    let mut context = room.names.lock().clone();
+async fn words_in(
+    shared: &Shared,
+    phrase: &Phrase,
+    before: &[SpokenWord],
+) -> Result<Vec<SpokenWord>> {
+    let mut context = shared.names.lock().clone();
     for word in &before[before.len().saturating_sub(CONTEXT_WORDS)..] {
         context += " ";
         context += &word.text;
     }
-    Ok(phrase.time_words(&room.speech.hear(phrase, &context).await?))
+    Ok(phrase.time_words(&shared.speech.hear(phrase, &context).await?))
 }
 
 fn meaning_of(words: Vec<SpokenWord>) -> VoiceUpdate {

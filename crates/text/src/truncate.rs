@@ -5,7 +5,7 @@ use std::borrow::Cow;
 pub struct Ends<'a> {
     pub head: &'a str,
     pub tail: &'a str,
-    /// The line ends between the two.
+    /// The number of line endings between `head` and `tail`.
     pub omitted_lines: usize,
     pub omitted_bytes: usize,
 }

@@ -8,9 +8,9 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 /// What `encodeURIComponent`, Python's `quote`, forms and a URL's own parser leave as it is.
 const KEPT_IN_URLS: [&str; 5] = ["-_.~", "-_.~!*'()", "-_.~/", "-_.*", "-_.~!$&'()*+,%"];
 /// Shorter Base64 could stand in any picture.
-const SHORTEST_BASE64: usize = 10;
+const MIN_BASE64: usize = 10;
 
-/// Those that differ from the value itself.
+/// The encodings of `value` that differ from the value itself.
 pub(super) fn encodings(value: &str) -> Vec<String> {
     let mut all = Vec::new();
     for kept in KEPT_IN_URLS {
@@ -40,12 +40,12 @@ pub(super) fn encodings(value: &str) -> Vec<String> {
     all
 }
 
-/// Inside longer data, as in a Basic login, it can begin at any of three places in a group.
+/// The Base64 forms of `value`. Inside longer data it can begin at any of three offsets in a group.
 fn base64(value: &str) -> impl Iterator<Item = String> {
     let rests = (0..3).filter_map(|skipped| value.as_bytes().get(skipped..));
     let groups = rests.map(|rest| &rest[..rest.len() / 3 * 3]).chain([value.as_bytes()]);
     let encoded = groups.map(|bytes| BASE64_STANDARD_NO_PAD.encode(bytes));
-    encoded.filter(|text| text.len() >= SHORTEST_BASE64)
+    encoded.filter(|text| text.len() >= MIN_BASE64)
 }
 
 /// The Base64 of each `Basic` login in a text, with its password.

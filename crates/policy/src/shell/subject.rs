@@ -2,7 +2,7 @@
 
 use super::variables::Assignment;
 use super::word::{Word, listed};
-use super::{Nature, git};
+use super::{CommandClass, git};
 use crate::pattern::Subject;
 
 /// Programs that run a command found somewhere among their arguments. They are judged as
@@ -13,12 +13,12 @@ const RUNNERS: &str = "npx bunx pnpx uvx strace ltrace valgrind gdb perf hyperfi
 const RUNNERS_BY_SUBCOMMAND: &str = "npm pnpm yarn bun uv poetry pipenv pdm hatch conda mamba \
     micromamba bundle direnv mise asdf rustup docker podman git";
 const RUNNING_SUBCOMMANDS: &str = "exec x dlx run foreach rebase";
-const MOST_TAILS: usize = 12;
+const MAX_TAILS: usize = 12;
 
 /// Programs whose first argument says what they do.
 const WITH_SUBCOMMANDS: &str = "git gh npm npx pnpm yarn bun bunx deno cargo rustup go pip pip3 uv \
     poetry bundle gem composer mvn gradle dotnet make just docker podman kubectl brew apt apt-get";
-/// Subcommands that need one more word to say it.
+/// Subcommands that need one more word to say what they do.
 const SUBCOMMAND_GROUPS: &str = "run exec x dlx compose pip tool stash remote submodule worktree \
     pr issue repo mod";
 
@@ -44,7 +44,11 @@ pub fn subject(words: &[Word], environment: &[Assignment], loader: Option<&str>)
     Subject {
         spellings,
         shapes: shapes.collect(),
-        disguises: forms.iter().map(|form| form.text.clone()).chain(tails(words)).collect(),
+        restrictive_spellings: forms
+            .iter()
+            .map(|form| form.text.clone())
+            .chain(tails(words))
+            .collect(),
         absolute: None,
     }
 }
@@ -73,18 +77,18 @@ fn tails(words: &[Word]) -> Vec<String> {
         return Vec::new();
     }
     let starts = (1..words.len()).filter(|start| !words[*start].text.starts_with('-'));
-    let tails = starts.take(MOST_TAILS).flat_map(|start| plain_forms(&words[start..]));
+    let tails = starts.take(MAX_TAILS).flat_map(|start| plain_forms(&words[start..]));
     tails.map(|form| form.text).collect()
 }
 
 /// The words that an "Always" keeps, where the rest may safely vary.
-pub fn family(words: &[Word], nature: Nature) -> Option<String> {
+pub fn command_prefix(words: &[Word], class: CommandClass) -> Option<String> {
     let program = &words[0].text;
     if !listed(WITH_SUBCOMMANDS, program) {
-        return (!nature.acts()).then(|| program.clone());
+        return (!class.has_effects()).then(|| program.clone());
     }
     let length = if listed(SUBCOMMAND_GROUPS, &words.get(1)?.text) { 3 } else { 2 };
-    let family = words.get(..length)?;
+    let command_prefix = words.get(..length)?;
     let is_name = |word: &Word| word.is_literal() && !word.text.starts_with('-');
-    family.iter().all(is_name).then(|| Word::joined(family).text)
+    command_prefix.iter().all(is_name).then(|| Word::joined(command_prefix).text)
 }

@@ -1,4 +1,4 @@
-//! Judging one call: each part gets a finding, and the strictest of them decides.
+//! Evaluates one call: each part gets a finding, and the strictest finding decides.
 
 mod card;
 mod command;
@@ -17,45 +17,46 @@ use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule, 
 pub use card::{CARD_DECISION, CARD_RUN};
 pub use host::NETWORK_KEY;
 
-use crate::pattern::{Subject, literally};
+use crate::pattern::{Subject, escape_pattern};
 use crate::preset::Risk;
-use crate::rules::{Query, Ruling, Scope, cite};
+use crate::rules::{Query, RuleMatch, Scope, describe_rule};
 use crate::verdict::quote;
-use crate::{Grant, Policy, Question, Refusal, Verdict};
+use crate::{COMMAND_KEY, Caller, DOOM_LOOP_KEY, Grant, Policy, Question, Refusal, Verdict};
 
-/// An "Always" for a command that did not ask for the network. One under `bash` includes it.
+/// The key of an "Always" for a command that did not ask for the network. An answer under `bash`
+/// includes it.
 const SANDBOXED_BASH_KEY: &str = "sandboxed_bash";
 
 /// A question lists this many reasons at most.
-const MOST_REASONS: usize = 3;
+const MAX_REASONS: usize = 3;
 
-pub struct Hearing<'a> {
+pub struct Evaluation<'a> {
     policy: &'a Policy,
-    tool: &'a str,
+    caller: Caller<'a>,
     resolved: &'a HashMap<PathBuf, PathBuf>,
     findings: Vec<Finding>,
-    /// `None` once something asks that may never be remembered.
+    /// What "Always" would save. `None` once a part asks whose answer may never be remembered.
     always: Option<Vec<Remembered>>,
-    /// What the call gets if it runs, whether the rules or the person allow that.
+    /// What the call gets if it runs, whether the rules or the user allow that.
     grant: Grant,
     /// The command asks for the network, so approving it grants that.
     wants_network: bool,
 }
 
-/// One thing that rules speak of.
+/// One thing that rules match: a path, a simple command, a host or a name.
 struct Part<'a> {
     query: Query<'a>,
     risk: Risk,
-    memory: Memory,
+    remember: Remember,
 }
 
 /// What an "Always" may do about a part.
-enum Memory {
+enum Remember {
     /// Saves this pattern.
     Pattern(String),
     /// Saves the subject alone, and no wider answer covers it.
     Exact,
-    /// The person allowed it beforehand, by setting or accepting the command.
+    /// The user allowed the part beforehand, by setting or accepting the command.
     Accepted,
     Never,
 }
@@ -63,48 +64,49 @@ enum Memory {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
     ByPreset,
-    /// A rule or an earlier answer allows it, or it runs only if the person does.
+    /// A rule or an earlier answer allows the part, or it runs only if the user approves.
     ByChoice,
     Denied,
 }
 
-impl<'a> Hearing<'a> {
-    pub fn hold(
+impl<'a> Evaluation<'a> {
+    pub fn new(
         policy: &'a Policy,
-        tool: &'a str,
+        caller: Caller<'a>,
         accesses: &[Access],
         resolved: &'a HashMap<PathBuf, PathBuf>,
     ) -> Self {
-        let mut hearing = Self {
+        let mut evaluation = Self {
             policy,
-            tool,
+            caller,
             resolved,
             findings: Vec::new(),
             always: Some(Vec::new()),
             grant: Grant {
+                accesses: accesses.to_vec(),
                 network: false,
                 denies_hosts: policy.rules.deny_some(NETWORK_KEY),
                 installs: false,
                 is_projects_own: false,
                 env_files: false,
                 credentials: Default::default(),
-                env_terms: Default::default(),
+                env_file_access: Default::default(),
                 readable: Vec::new(),
                 writable: Vec::new(),
                 protected: policy.protected.clone(),
             },
             wants_network: false,
         };
-        let read_only = policy.bounds.read_only_paths().iter();
-        hearing.grant.protected.extend(read_only.map(|path| policy.setup.root.join(path)));
-        if !accesses.is_empty() && !policy.is_switched_on(tool) {
+        let read_only = policy.edit_scope.read_only_paths().iter();
+        evaluation.grant.protected.extend(read_only.map(|path| policy.config.root.join(path)));
+        if !accesses.is_empty() && !policy.is_switched_on(caller.name) {
             let reason = "It is switched off under `tools` in the config.";
-            hearing.insist(Action::Deny, "tool", tool, reason);
+            evaluation.force(Action::Deny, "tool", caller.name, reason);
         }
         for access in accesses {
-            hearing.hear(access);
+            evaluation.evaluate(access);
         }
-        hearing
+        evaluation
     }
 
     pub fn explanation(mut self) -> Explanation {
@@ -131,14 +133,15 @@ impl<'a> Hearing<'a> {
         }
     }
 
-    fn hear(&mut self, access: &Access) {
+    fn evaluate(&mut self, access: &Access) {
         match access {
             Access::Read { key, path } => self.tool_read(key, path),
             Access::Write { path } => self.tool_write(path),
             Access::Command { command, workdir, network, unsandboxed } => {
-                self.wants_network = *network || !self.policy.setup.sandboxed;
+                self.wants_network = *network || !self.policy.config.sandboxed;
                 self.command_line(command, workdir, *network, *unsandboxed);
             }
+            Access::Jobs => {}
             Access::Host { endpoint, standing } => self.host(endpoint, *standing),
             Access::Origin { origin } => self.origin(origin),
             Access::Named { key, subject } if key == CARD_RUN => self.card_run(subject),
@@ -149,42 +152,44 @@ impl<'a> Hearing<'a> {
     }
 
     fn named(&mut self, key: &str, name: &str) {
-        let risk = Risk::of_key(key);
+        let risk = if key == DOOM_LOOP_KEY { Risk::Repeating } else { self.caller.risk.into() };
         // Allowing a tool does not allow repeating it for ever.
-        let tool = (risk != Risk::Repeating).then_some(self.tool);
+        let tool = (risk != Risk::Repeating).then_some(self.caller.name);
         let subject = Subject::named(name);
-        let pattern = if name.is_empty() { "*".to_owned() } else { literally(name) };
+        let pattern = if name.is_empty() { "*".to_owned() } else { escape_pattern(name) };
         let query = Query { key, tool, subject: &subject, scope: Scope::All };
-        self.weigh(Part { query, risk, memory: Memory::Pattern(pattern) });
+        self.apply_rules(Part { query, risk, remember: Remember::Pattern(pattern) });
     }
 
-    fn weigh(&mut self, part: Part<'_>) -> Outcome {
-        let preset = self.policy.setup.preset;
-        let ruling = self.policy.rules.decide(part.query, part.risk.under(preset));
+    fn apply_rules(&mut self, part: Part<'_>) -> Outcome {
+        let preset = self.policy.config.preset;
+        let matched = self.policy.rules.decide(part.query, part.risk.under(preset));
         let answer_key = self.answer_key(&part);
         let mut record = |action, rule: Option<&Rule>, reason| {
             let (key, subject) = (part.query.key.to_owned(), part.query.subject.shown().to_owned());
             self.findings.push(Finding { key, subject, action, reason, rule: rule.cloned() });
         };
-        let stated = ruling.reason(|| part.risk.reason(preset));
-        if ruling.action == Action::Deny {
-            record(Action::Deny, ruling.rule, stated);
+        let stated = matched.reason(|| part.risk.reason(preset));
+        if matched.action == Action::Deny {
+            record(Action::Deny, matched.rule, stated);
             return Outcome::Denied;
         }
 
-        let allowed_by_rule = ruling.action == Action::Allow && ruling.rule.is_some();
-        let settled = allowed_by_rule && ruling.suspect.is_none();
-        if !settled && let Some(reason) = earlier_consent(self.policy, &part, answer_key, &ruling) {
+        let allowed_by_rule = matched.action == Action::Allow && matched.rule.is_some();
+        let settled = allowed_by_rule && matched.possible_match.is_none();
+        if !settled && let Some(reason) = earlier_approval(self.policy, &part, answer_key, &matched)
+        {
             record(Action::Allow, None, reason);
-        } else if let Some(suspect) = ruling.suspect {
-            let reason = format!("{} might match once this is spelled out.", cite(suspect));
-            record(Action::Ask, Some(suspect), reason);
-            self.offer(&part, suspect.action == Action::Ask);
+        } else if let Some(possible_match) = matched.possible_match {
+            let reason =
+                format!("{} might match once this is spelled out.", describe_rule(possible_match));
+            record(Action::Ask, Some(possible_match), reason);
+            self.add_always_answer(&part, possible_match.action == Action::Ask);
         } else {
-            record(ruling.action, ruling.rule, stated);
-            match ruling.action {
+            record(matched.action, matched.rule, stated);
+            match matched.action {
                 Action::Allow if !allowed_by_rule => return Outcome::ByPreset,
-                Action::Ask => self.offer(&part, true),
+                Action::Ask => self.add_always_answer(&part, true),
                 _ => {}
             }
         }
@@ -194,17 +199,17 @@ impl<'a> Hearing<'a> {
     /// The key under which an "Always" is saved.
     fn answer_key<'p>(&self, part: &Part<'p>) -> &'p str {
         match part.query.key {
-            "bash" if !self.wants_network => SANDBOXED_BASH_KEY,
+            COMMAND_KEY if !self.wants_network => SANDBOXED_BASH_KEY,
             key => key,
         }
     }
 
     /// Adds to what "Always" would save.
-    fn offer(&mut self, part: &Part<'_>, may_be_remembered: bool) {
-        let pattern = match &part.memory {
-            Memory::Pattern(pattern) => Some(pattern.clone()),
-            Memory::Exact => Some(literally(part.query.subject.shown())),
-            Memory::Accepted | Memory::Never => None,
+    fn add_always_answer(&mut self, part: &Part<'_>, may_be_remembered: bool) {
+        let pattern = match &part.remember {
+            Remember::Pattern(pattern) => Some(pattern.clone()),
+            Remember::Exact => Some(escape_pattern(part.query.subject.shown())),
+            Remember::Accepted | Remember::Never => None,
         };
         let key = self.answer_key(part).to_owned();
         match (&mut self.always, pattern) {
@@ -215,8 +220,8 @@ impl<'a> Hearing<'a> {
         }
     }
 
-    /// A finding that no rule and no earlier answer can loosen.
-    fn insist(&mut self, action: Action, key: &str, subject: &str, reason: &str) {
+    /// Adds a finding that no rule and no earlier answer can loosen.
+    fn force(&mut self, action: Action, key: &str, subject: &str, reason: &str) {
         self.always = None;
         self.findings.push(Finding {
             key: key.to_owned(),
@@ -227,7 +232,7 @@ impl<'a> Hearing<'a> {
         });
     }
 
-    /// The deciding one first, and none twice.
+    /// The findings without duplicates, the deciding one first.
     fn take_findings(&mut self) -> Vec<Finding> {
         let mut findings = std::mem::take(&mut self.findings);
         let mut seen = HashSet::new();
@@ -237,22 +242,22 @@ impl<'a> Hearing<'a> {
     }
 }
 
-/// Says how the person has allowed this already, unless that could get round a deny rule.
-fn earlier_consent(
+/// Says how the user has allowed this already, unless that could get round a deny rule.
+fn earlier_approval(
     policy: &Policy,
     part: &Part<'_>,
     answer_key: &str,
-    ruling: &Ruling<'_>,
+    matched: &RuleMatch<'_>,
 ) -> Option<String> {
-    let might_be_denied = ruling.suspect.is_some_and(|rule| rule.action == Action::Deny);
+    let might_be_denied = matched.possible_match.is_some_and(|rule| rule.action == Action::Deny);
     let narrower = policy.answers.matching(Query { key: answer_key, ..part.query });
     let mut answers = policy.answers.matching(part.query).chain(narrower);
-    let answer = match part.memory {
-        Memory::Accepted => return Some("The user set or accepted this command.".to_owned()),
+    let answer = match part.remember {
+        Remember::Accepted => return Some("The user set or accepted this command.".to_owned()),
         _ if might_be_denied => None,
-        Memory::Never => None,
-        Memory::Exact => answers.find(|answer| !answer.pattern.contains('*')),
-        Memory::Pattern(_) => answers.next(),
+        Remember::Never => None,
+        Remember::Exact => answers.find(|answer| !answer.pattern.contains('*')),
+        Remember::Pattern(_) => answers.next(),
     }?;
     Some(format!("The user answered \"Always\" for {}.", quote(&answer.pattern)))
 }
@@ -261,7 +266,7 @@ fn reasons(findings: &[Finding]) -> String {
     let mut seen = HashSet::new();
     let distinct = findings.iter().filter(|finding| seen.insert(&finding.reason));
     let sentences: Vec<String> = distinct
-        .take(MOST_REASONS)
+        .take(MAX_REASONS)
         .map(|finding| match finding.subject.as_str() {
             "" => finding.reason.clone(),
             subject => format!("{}: {}", quote(subject), finding.reason),

@@ -2,10 +2,11 @@
 
 use porthole_protocol::ModelRef;
 
-use crate::error::Mistake;
+use crate::error::Diagnostic;
 use crate::node::{Kind, Node};
+use crate::tool_names;
 
-/// Another name for a key. It holds in any object that has the second and not the first.
+/// Aliases for keys. An alias applies in any object that has the second name and not the first.
 pub const ALIASES: &[(&str, &str)] = &[
     ("permissions", "permission"),
     ("providers", "provider"),
@@ -24,7 +25,7 @@ pub const ALIASES: &[(&str, &str)] = &[
 ];
 
 /// Keys that only change how another program looks, and are passed over without a warning.
-pub const MEANINGLESS_HERE: &[&str] = &["theme", "keybinds", "tui", "autoupdate"];
+pub const IGNORED_KEYS: &[&str] = &["theme", "keybinds", "tui", "autoupdate"];
 
 pub fn config(root: &mut Node) {
     for (key, node) in root.entries_mut() {
@@ -114,7 +115,7 @@ pub fn mcp_file(mut root: Node) -> Node {
 }
 
 /// Claude Code names a model by a nickname, which says nothing about a provider.
-pub fn model_nickname(agent: &mut Node, warnings: &mut Vec<Mistake>) {
+pub fn model_nickname(agent: &mut Node, warnings: &mut Vec<Diagnostic>) {
     let Some(model) = agent.take("model") else { return };
     match model.as_str() {
         Some("inherit") => {}
@@ -123,7 +124,7 @@ pub fn model_nickname(agent: &mut Node, warnings: &mut Vec<Mistake>) {
                 "`{name}` names no provider, so this agent uses the chat's model. To give it one \
                  of its own, write provider/model."
             );
-            warnings.push(Mistake::new(model.line, message));
+            warnings.push(Diagnostic::new(model.line, message));
         }
         _ => agent.set("model", model),
     }
@@ -132,7 +133,7 @@ pub fn model_nickname(agent: &mut Node, warnings: &mut Vec<Mistake>) {
 /// Claude Code lists the tools that an agent has (`tools: Read, Grep`), or those it has not.
 fn tool_lists(agent: &mut Node) {
     let switches = |list: &Node, on: bool| -> Vec<(String, Node)> {
-        tool_names(list).into_iter().map(|name| (name, Node::scalar(list.line, on))).collect()
+        listed_tools(list).into_iter().map(|name| (name, Node::scalar(list.line, on))).collect()
     };
     for (key, node) in agent.entries_mut() {
         let is_list = node.as_str().is_some() || matches!(node.kind, Kind::List(_));
@@ -147,7 +148,7 @@ fn tool_lists(agent: &mut Node) {
     }
 }
 
-fn tool_names(list: &Node) -> Vec<String> {
+fn listed_tools(list: &Node) -> Vec<String> {
     let written: Vec<&str> = match &list.kind {
         Kind::List(items) => items.iter().filter_map(Node::as_str).collect(),
         _ => list.as_str().unwrap_or_default().split([',', ' ']).collect(),
@@ -155,15 +156,11 @@ fn tool_names(list: &Node) -> Vec<String> {
     let names = written.into_iter().map(|name| name.trim().to_ascii_lowercase());
     let mut ours = Vec::new();
     for name in names.filter(|name| !name.is_empty()) {
-        match name.as_str() {
-            "edit" | "multiedit" => {
-                ours.extend(["edit", "edit_lines", "apply_patch"].map(String::from))
+        match tool_names::from_claude_code(&name).map(str::to_owned).collect::<Vec<_>>() {
+            tools if tools.is_empty() => {
+                ours.push(name.trim_start_matches("mcp__").replace("__", "_"));
             }
-            "bash" => ours.extend(["bash", "job"].map(String::from)),
-            "ls" => ours.push("list".to_owned()),
-            "notebookedit" => ours.push("notebook_edit".to_owned()),
-            "askuserquestion" => ours.push("question".to_owned()),
-            _ => ours.push(name.trim_start_matches("mcp__").replace("__", "_")),
+            tools => ours.extend(tools),
         }
     }
     ours

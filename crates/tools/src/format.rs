@@ -1,13 +1,13 @@
 //! Phrases that several tools share.
 
-use porthole_protocol::Shortcut;
+use porthole_protocol::NamedItem;
 
 /// A long description costs its tokens in every request.
 const MAX_LISTED_BYTES: usize = 240;
 
-/// A line for each, with a line end before it.
-pub fn listing(items: &[Shortcut]) -> String {
-    let line = |Shortcut { name, description }: &Shortcut| {
+/// Formats a list with one item on each line, and a newline before each.
+pub fn listing(items: &[NamedItem]) -> String {
+    let line = |NamedItem { name, description }: &NamedItem| {
         let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
         format!("\n- {name}: {}", porthole_text::clip(&description, MAX_LISTED_BYTES))
     };
@@ -15,7 +15,7 @@ pub fn listing(items: &[Shortcut]) -> String {
 }
 
 /// "1 file", "2 files", "3 matches".
-pub fn counted(count: usize, noun: &str) -> String {
+pub fn pluralize(count: usize, noun: &str) -> String {
     match count {
         1 => format!("1 {noun}"),
         _ if noun.ends_with("ch") => format!("{count} {noun}es"),

@@ -2,19 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::Action;
 use porthole_protocol::PROOFS_FOLDER;
+use porthole_protocol::{Action, is_env_file};
 
-use super::{Hearing, Memory, Outcome, Part};
-use crate::Policy;
-use crate::pattern::{ANY_TEXT, Subject, literally};
-use crate::places::{PLANS_FOLDER, Place, is_env_file, is_protected, normalize};
+use super::{Evaluation, Outcome, Part, Remember};
+use crate::path_class::{PLANS_FOLDER, PathClass, is_protected, normalize};
+use crate::pattern::{ANY_TEXT, Subject, escape_pattern};
 use crate::preset::Risk;
 use crate::rules::{Query, Scope};
 use crate::shell::{PathUse, Usage};
-
-/// What these read on the way to an edit is judged by the `read` rules, not by their own.
-const EDIT_TOOLS: &[&str] = &["edit", "write", "apply_patch", "edit_lines", "notebook_edit"];
+use crate::{EDIT_KEY, PROOF_KEY, Policy};
 
 const OUTSIDE_KEY: &str = "external_directory";
 
@@ -24,26 +21,27 @@ struct Target<'a> {
     shape: Option<PathBuf>,
     usage: Usage,
     key: &'a str,
-    /// The tool whose own rules hold for it too.
+    /// The tool whose own rules also apply to the path.
     tool: Option<&'a str>,
     by_command: bool,
 }
 
-impl Hearing<'_> {
+impl Evaluation<'_> {
     pub(super) fn tool_read(&mut self, key: &str, path: &Path) {
         let usage = match key {
             "glob" | "list" => Usage::List,
             "grep" => Usage::Search,
             _ => Usage::Read,
         };
-        let tool = (!EDIT_TOOLS.contains(&self.tool)).then_some(self.tool);
+        // An editing tool reads a file on the way to its edit. Only the `read` rules judge that.
+        let tool = (self.caller.key != EDIT_KEY).then_some(self.caller.name);
         let path = normalize(path);
         self.target(&Target { path, shape: None, usage, key, tool, by_command: false });
     }
 
     pub(super) fn tool_write(&mut self, path: &Path) {
-        let (path, usage, tool) = (normalize(path), Usage::Write, Some(self.tool));
-        self.target(&Target { path, shape: None, usage, key: "edit", tool, by_command: false });
+        let (path, usage, tool) = (normalize(path), Usage::Write, Some(self.caller.name));
+        self.target(&Target { path, shape: None, usage, key: EDIT_KEY, tool, by_command: false });
     }
 
     pub(super) fn command_path(&mut self, used: &PathUse) {
@@ -54,20 +52,20 @@ impl Hearing<'_> {
             path: normalize(&base.join(rest.as_ref().map_or("", |rest| &rest.text))),
             shape: rest.map(|rest| normalize(&base.join(rest.shape))),
             usage: used.usage,
-            key: if used.usage.changes() { "edit" } else { "read" },
+            key: if used.usage.changes() { EDIT_KEY } else { "read" },
             tool: None,
             by_command: true,
         });
     }
 
-    /// Shows every command the paths in the home that rules, answers or the preset allow for good.
-    /// Dot files hold logins, so a command gets one only by naming it.
+    /// Lets every command read the paths in the home folder that rules, answers or the preset
+    /// always allow. Dotfiles hold credentials, so a command gets one only by naming it.
     pub(super) fn show_allowed_paths(&mut self) {
-        let Policy { setup, rules, answers, .. } = self.policy;
-        let Some(home) = &setup.home else { return };
+        let Policy { config, rules, answers, .. } = self.policy;
+        let Some(home) = &config.home else { return };
         let patterns = rules.allowed_under(OUTSIDE_KEY).chain(answers.under(OUTSIDE_KEY));
-        let named = patterns.map(|pattern| normalize(&fixed_start(pattern, &setup.root, home)));
-        let of_preset = Risk::OutsideProject.under(setup.preset);
+        let named = patterns.map(|pattern| normalize(&fixed_start(pattern, &config.root, home)));
+        let of_preset = Risk::OutsideProject.under(config.preset);
         for path in named.chain([home.clone()]) {
             let path = if home.starts_with(&path) { home.clone() } else { path };
             let Ok(inside) = path.strip_prefix(home) else { continue };
@@ -85,28 +83,28 @@ impl Hearing<'_> {
         }
     }
 
-    /// A command that the person set may change the `.env` file that it names.
+    /// A command that the user set may change the `.env` file that it names.
     pub(super) fn accepted_path(&mut self, used: &PathUse) {
         let known = used.known_part();
         let path = normalize(self.resolved.get(known).map_or(known, PathBuf::as_path));
         if used.usage.changes() && used.unknown_part().is_none() && is_env_file(&path) {
-            self.grant.writable.extend(path.starts_with(&self.policy.setup.root).then_some(path));
+            self.grant.writable.extend(path.starts_with(&self.policy.config.root).then_some(path));
         }
     }
 
     fn target(&mut self, target: &Target<'_>) {
         let policy = self.policy;
         let subject = policy.path_subject(&target.path, &[]);
-        let place = policy.setup.place_of(&target.path);
+        let class = policy.config.classify(&target.path);
         let changes = target.usage.changes();
-        match place {
-            Place::Open if !changes => return,
-            Place::Open | Place::Private => {
+        match class {
+            PathClass::Open if !changes => return,
+            PathClass::Open | PathClass::Private => {
                 let reason = "It is part of Porthole's own data, which no tool may open.";
-                return self.insist(Action::Deny, target.key, subject.shown(), reason);
+                return self.force(Action::Deny, target.key, subject.shown(), reason);
             }
-            Place::Project => {}
-            Place::Temp | Place::Outside => self.outside(target, place, &subject),
+            PathClass::Project => {}
+            PathClass::Temp | PathClass::Outside => self.outside(target, class, &subject),
         }
         if target.usage == Usage::Enter {
             return;
@@ -129,35 +127,36 @@ impl Hearing<'_> {
         };
         let query = Query { key: target.key, tool: target.tool, subject, scope };
         if scope == Scope::All || self.policy.rules.restrict(query) {
-            let memory = Memory::Pattern(self.policy.pattern_around(&target.path, target.usage));
-            self.weigh(Part { query, risk, memory });
+            let remember =
+                Remember::Pattern(self.policy.pattern_around(&target.path, target.usage));
+            self.apply_rules(Part { query, risk, remember });
         }
         if target.by_command && target.usage != Usage::List {
-            self.hidden_reach(target, risk);
+            self.indirect_access(target, risk);
         }
     }
 
     /// A glob, a variable or a recursive search may reach files that a rule keeps shut.
-    fn hidden_reach(&mut self, target: &Target<'_>, risk: Risk) {
+    fn indirect_access(&mut self, target: &Target<'_>, risk: Risk) {
         let mut shapes: Vec<PathBuf> = target.shape.iter().cloned().collect();
         if target.usage == Usage::Search {
             let folder = target.shape.as_ref().unwrap_or(&target.path);
             shapes.push(folder.join(ANY_TEXT.to_string()));
         }
         let subject = self.policy.path_subject(&target.path, &shapes);
-        let scope = if self.policy.setup.sandboxed { Scope::BesidesEnv } else { Scope::All };
+        let scope = if self.policy.config.sandboxed { Scope::BesidesEnv } else { Scope::All };
         let query = Query { key: target.key, tool: None, subject: &subject, scope };
-        if self.policy.rules.decide(query, Action::Allow).suspect.is_some() {
-            self.weigh(Part { query, risk, memory: Memory::Exact });
+        if self.policy.rules.decide(query, Action::Allow).possible_match.is_some() {
+            self.apply_rules(Part { query, risk, remember: Remember::Exact });
         }
     }
 
-    fn outside(&mut self, target: &Target<'_>, place: Place, subject: &Subject) {
-        let scratch = place == Place::Temp && target.by_command && self.policy.setup.sandboxed;
-        let outcome = self.weigh(Part {
+    fn outside(&mut self, target: &Target<'_>, class: PathClass, subject: &Subject) {
+        let scratch = class == PathClass::Temp && target.by_command && self.policy.config.sandboxed;
+        let outcome = self.apply_rules(Part {
             query: Query { key: OUTSIDE_KEY, tool: None, subject, scope: Scope::All },
             risk: if scratch { Risk::TempFolder } else { Risk::OutsideProject },
-            memory: Memory::Pattern(self.policy.pattern_around(&target.path, target.usage)),
+            remember: Remember::Pattern(self.policy.pattern_around(&target.path, target.usage)),
         });
         if outcome == Outcome::ByChoice {
             self.open(target);
@@ -165,30 +164,31 @@ impl Hearing<'_> {
     }
 
     fn env_file(&mut self, target: &Target<'_>, subject: &Subject) {
-        let key = if target.usage.changes() { "edit" } else { "read" };
+        let key = if target.usage.changes() { EDIT_KEY } else { "read" };
         let query = Query { key, tool: None, subject, scope: Scope::NamingEnv };
-        let memory = Memory::Pattern(literally(subject.shown()));
-        self.weigh(Part { query, risk: Risk::EnvFile, memory });
+        let remember = Remember::Pattern(escape_pattern(subject.shown()));
+        self.apply_rules(Part { query, risk: Risk::EnvFile, remember });
         self.open(target);
     }
 
     fn limits_on_changes(&mut self, target: &Target<'_>, subject: &Subject) {
-        let Policy { setup, protected, .. } = self.policy;
+        let Policy { config, protected, .. } = self.policy;
         let is_plan =
-            target.shape.is_none() && target.path.starts_with(setup.root.join(PLANS_FOLDER));
-        if setup.read_only && !is_plan {
+            target.shape.is_none() && target.path.starts_with(config.root.join(PLANS_FOLDER));
+        if config.read_only && !is_plan {
             let reason = format!("This agent changes nothing but its plans, in {PLANS_FOLDER}/.");
-            self.insist(Action::Deny, "edit", subject.shown(), &reason);
+            self.force(Action::Deny, EDIT_KEY, subject.shown(), &reason);
         }
-        // That tool writes only the agent's own proofs, which every card may keep.
-        if self.tool == "proof" && target.path.starts_with(setup.root.join(PROOFS_FOLDER)) {
+        // The proof tool writes only the agent's own proofs, which every card may keep.
+        if self.caller.key == PROOF_KEY && target.path.starts_with(config.root.join(PROOFS_FOLDER))
+        {
             return;
         }
         self.change_in_scope(&target.path, target.shape.as_deref(), subject.shown());
-        if is_protected(&target.path, &setup.root, protected) {
+        if is_protected(&target.path, &config.root, protected) {
             let reason = "It decides what agents may do, how their work is checked or what git \
                           runs, so every change to it is asked about, whatever the rules say.";
-            self.insist(Action::Ask, "edit", subject.shown(), reason);
+            self.force(Action::Ask, EDIT_KEY, subject.shown(), reason);
             self.grant.protected.retain(|guarded| !guarded.starts_with(&target.path));
             self.open(target);
         }
@@ -215,7 +215,8 @@ fn fixed_start(pattern: &str, root: &Path, home: &Path) -> PathBuf {
 }
 
 impl Target<'_> {
-    /// For a glob, the folder that it is matched in. What a variable names cannot be opened.
+    /// The path itself, or the folder that a glob is matched in. A path in a variable cannot be
+    /// opened.
     fn path_to_open(&self) -> Option<PathBuf> {
         match &self.shape {
             None => Some(self.path.clone()),

@@ -4,32 +4,32 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use porthole_config::ServiceConfig;
-use porthole_protocol::Job;
+use porthole_protocol::{Job, has_env_file_name};
 use porthole_workspace::{Command, Entry, FileKind, Workspace};
 
 use crate::localhost::{self, Owner};
-use crate::{Host, Service, Supervisor};
+use crate::{CommandAuthorizer, Service, Supervisor};
 
-/// The place where services run, as the parts of this crate share it.
+/// The workspace that services run in, with all that the parts of this crate share.
 #[derive(Clone)]
-pub(crate) struct Site {
+pub(crate) struct ServiceContext {
     pub workspace: Arc<dyn Workspace>,
-    /// Where the project's chats work.
-    pub home: Arc<dyn Workspace>,
+    /// The workspace that the project's chats work in.
+    pub primary: Arc<dyn Workspace>,
     pub supervisor: Arc<Supervisor>,
-    pub host: Arc<dyn Host>,
+    pub authorizer: Arc<dyn CommandAuthorizer>,
     pub declared: Arc<IndexMap<String, ServiceConfig>>,
-    /// Whether a database server holds a database for this place alone.
+    /// Whether a database server holds a database for this workspace alone.
     pub has_own_database: bool,
     pub detects_setup: bool,
 }
 
-impl Site {
+impl ServiceContext {
     pub fn is_worktree(&self) -> bool {
-        !Arc::ptr_eq(&self.workspace, &self.home)
+        !Arc::ptr_eq(&self.workspace, &self.primary)
     }
 
-    pub fn is_the_persons_place(&self) -> bool {
+    pub fn is_users_checkout(&self) -> bool {
         !self.is_worktree() && self.workspace.location().is_none()
     }
 
@@ -37,7 +37,7 @@ impl Site {
         self.workspace.jobs().borrow().clone()
     }
 
-    /// Of the project's files, but for the folders of the app's other services.
+    /// A fingerprint of the project's files, without the folders of the app's other services.
     pub async fn fingerprint(&self, service: &Service, all: &[Service]) -> Option<u64> {
         let root = self.workspace.root();
         let own = root.join(&service.cwd);
@@ -53,25 +53,25 @@ impl Site {
         for folder in [root.to_owned(), root.join(&service.cwd)] {
             let entries = self.workspace.list(&folder).await.map(|it| it.items).unwrap_or_default();
             let is_env =
-                |entry: &Entry| entry.stat.kind == FileKind::File && entry.name.starts_with(".env");
+                |entry: &Entry| entry.stat.kind == FileKind::File && has_env_file_name(&entry.name);
             files.extend(entries.into_iter().filter(is_env));
         }
         files
     }
 
     /// A worktree that shares the machine's loopback cannot have the app's own ports.
-    pub async fn must_move(&self) -> bool {
+    pub async fn needs_other_port(&self) -> bool {
         self.is_worktree() && !self.workspace.has_private_network().await
     }
 
     /// The URL of a server that has the service's port already, and can stand in for it: the
-    /// person's own in a chat, or one that the agent started in another way.
+    /// user's own in a chat, or one that the agent started in another way.
     pub async fn external(&self, service: &Service) -> Option<String> {
         let port = service.port?;
         let is_private = self.workspace.has_private_network().await;
         let is_usable = if is_private && self.workspace.listens_on(port).await {
             true
-        } else if self.is_the_persons_place() {
+        } else if self.is_users_checkout() {
             // The mirror of the port of a job that has just ended may still be open.
             let was_ours = is_private && self.supervisor.slot(service).job.is_some();
             let is_trusted = service.is_port_declared && !was_ours;
@@ -84,8 +84,8 @@ impl Site {
         if is_usable { self.url_of(port).await } else { None }
     }
 
-    /// Whether the browser reaches its ports through others on this machine. A worktree's has a
-    /// proxy instead.
+    /// Whether the browser reaches the workspace's ports through forwarded ones on this machine. A
+    /// worktree's browser has a proxy instead.
     pub fn is_forwarded(&self) -> bool {
         !self.is_worktree() && self.workspace.location().is_some()
     }
@@ -97,7 +97,7 @@ impl Site {
         Some(format!("http://localhost:{port}/"))
     }
 
-    /// Fits a confirmed command to this place.
+    /// Adapts a confirmed command to this workspace.
     pub fn adapt(&self, command: &mut Command, gets_secrets: bool) {
         if let Some(limits) = &mut command.limits {
             limits.env_files &= gets_secrets;

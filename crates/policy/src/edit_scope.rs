@@ -7,14 +7,14 @@ use porthole_protocol::CardScope;
 use crate::pattern::{Pattern, Subject};
 
 #[derive(Clone, Debug)]
-pub struct Bounds {
+pub struct EditScope {
     files: Vec<Pattern>,
-    /// In lower case, since the file systems of macOS and Windows ignore letter case.
+    /// These patterns are in lower case, since the file systems of macOS and Windows ignore case.
     read_only: Vec<Pattern>,
     read_only_paths: Vec<PathBuf>,
 }
 
-impl Bounds {
+impl EditScope {
     pub fn new(scope: &CardScope) -> Self {
         let read_only = scope.read_only.iter().map(|entry| stem(entry));
         let whole_paths = read_only.clone().filter(|stem| !stem.contains(['*', '?']));
@@ -25,7 +25,8 @@ impl Bounds {
         }
     }
 
-    /// Also for judging what a program changed, which no rule sees beforehand.
+    /// Whether the card may change `path`. It also judges what a program changed, which no rule
+    /// sees beforehand.
     pub fn allows(&self, path: &Path) -> bool {
         self.lists(path) && !self.is_read_only(path)
     }

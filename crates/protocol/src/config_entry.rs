@@ -10,7 +10,7 @@ use crate::request::parameters;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum SetupKind {
+pub enum ConfigEntryKind {
     Agent,
     Skill,
     Loop,
@@ -18,23 +18,23 @@ pub enum SetupKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct SetupEntry {
+pub struct ConfigEntry {
     pub name: String,
     pub description: String,
     /// "built in", "synced", or its file.
     pub source: String,
-    /// It is in one of the project's files that Porthole writes.
+    /// The entry is in one of the project's files that Porthole writes.
     pub editable: bool,
-    /// Its fields. For a section, what the project's `porthole.json` says, if anything.
+    /// The entry's fields. For a section, what the project's `porthole.json` says, if anything.
     #[ts(type = "unknown")]
     pub value: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct SetupChange {
-    pub kind: SetupKind,
+pub struct ConfigChange {
+    pub kind: ConfigEntryKind,
     pub name: String,
-    pub action: SetupAction,
+    pub action: ConfigAction,
     /// Objects are merged key by key, a null removes its key, and all else is replaced.
     #[ts(type = "unknown")]
     pub value: Value,
@@ -42,14 +42,14 @@ pub struct SetupChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum SetupAction {
-    /// It never overwrites.
+pub enum ConfigAction {
+    /// Creating never overwrites.
     Create,
     Update,
     Delete,
 }
 
-impl SetupKind {
+impl ConfigEntryKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Agent => "agent",
@@ -69,14 +69,14 @@ pub struct Synced {
 }
 
 parameters! {
-    pub struct ListSetup {
+    pub struct ListConfigEntries {
         pub project: PathBuf,
-        pub kind: SetupKind,
+        pub kind: ConfigEntryKind,
     }
 
-    pub struct ChangeSetup {
+    pub struct ChangeConfig {
         pub project: PathBuf,
-        pub change: SetupChange,
+        pub change: ConfigChange,
     }
 
     pub struct SyncWorkspace {}

@@ -1,16 +1,19 @@
-//! Checks a tree against the schema, and mends what has only one possible meaning.
+//! Checks a tree against the schema, and corrects what has only one possible meaning.
 
 use serde_json::{Map, Value};
 
-use crate::error::{Mistake, did_you_mean};
+use crate::dialects::{ALIASES, IGNORED_KEYS};
+use crate::error::{Diagnostic, did_you_mean};
 use crate::node::{Kind, Node};
 use crate::placeholder;
-use crate::respell::{ALIASES, MEANINGLESS_HERE};
 
 /// Afterwards every key is spelled as the schema spells it, and unknown keys are gone.
-pub fn conform(root: &mut Node, warnings: &mut Vec<Mistake>) -> Result<(), Mistake> {
+pub fn validate(root: &mut Node, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     if !matches!(root.kind, Kind::Map(_)) {
-        return Err(Mistake::new(root.line, "The file must hold one object. Put { } around it."));
+        return Err(Diagnostic::new(
+            root.line,
+            "The file must hold one object. Put { } around it.",
+        ));
     }
     check(root, crate::schema(), "", warnings)
 }
@@ -19,8 +22,8 @@ fn check(
     node: &mut Node,
     schema: &Value,
     path: &str,
-    warnings: &mut Vec<Mistake>,
-) -> Result<(), Mistake> {
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
     let Some(expected) = expected_type(schema) else { return Ok(()) };
     if node.as_str().is_some_and(placeholder::occurs_in) {
         return Ok(());
@@ -29,7 +32,8 @@ fn check(
         node.kind = Kind::List(vec![node.clone()]);
     }
     let line = node.line;
-    let wrong = || Mistake::new(line, format!("`{path}` must be {}.", describe(expected, schema)));
+    let wrong =
+        || Diagnostic::new(line, format!("`{path}` must be {}.", describe(expected, schema)));
     match (&mut node.kind, expected) {
         (Kind::Map(entries), "object") => check_entries(entries, schema, path, warnings),
         (Kind::List(items), "array") => {
@@ -37,7 +41,8 @@ fn check(
         }
         (Kind::Scalar(value), _) => {
             *value = coerce(value, expected, schema).ok_or_else(wrong)?;
-            check_format(value, schema).map_err(|why| Mistake::new(line, format!("`{path}` {why}")))
+            check_format(value, schema)
+                .map_err(|why| Diagnostic::new(line, format!("`{path}` {why}")))
         }
         _ => Err(wrong()),
     }
@@ -58,8 +63,8 @@ fn check_entries(
     entries: &mut Vec<(String, Node)>,
     schema: &Value,
     path: &str,
-    warnings: &mut Vec<Mistake>,
-) -> Result<(), Mistake> {
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
     let within = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
     for (written, mut node) in std::mem::take(entries) {
         if node.is(Value::Null) {
@@ -72,12 +77,12 @@ fn check_entries(
                 None if schema["additionalProperties"].is_object() => {
                     (written.trim(), &schema["additionalProperties"])
                 }
-                None if MEANINGLESS_HERE.contains(&written.as_str()) => continue,
+                None if IGNORED_KEYS.contains(&written.as_str()) => continue,
                 None => {
                     let hint = did_you_mean(&written, known.keys().map(String::as_str));
                     let message =
                         format!("`{}` is no setting, and is ignored.{hint}", within(&written));
-                    warnings.push(Mistake::new(node.line, message));
+                    warnings.push(Diagnostic::new(node.line, message));
                     continue;
                 }
             },

@@ -1,25 +1,25 @@
 //! The hosts that a running command connects to.
 
-use porthole_protocol::{Action, Endpoint, HostStanding};
+use porthole_protocol::{Action, Endpoint, HostTrust};
 
-use super::{Hearing, Memory, Part};
-use crate::pattern::{Subject, literally};
+use super::{Evaluation, Part, Remember};
+use crate::pattern::{Subject, escape_pattern};
 use crate::preset::Risk;
 use crate::rules::{Query, Scope};
 
 pub const NETWORK_KEY: &str = "network";
 
-impl Hearing<'_> {
-    pub(super) fn host(&mut self, endpoint: &Endpoint, standing: HostStanding) {
+impl Evaluation<'_> {
+    pub(super) fn host(&mut self, endpoint: &Endpoint, standing: HostTrust) {
         let spellings = vec![endpoint.to_string(), endpoint.host.clone()];
         let subject = &Subject { spellings, ..Subject::default() };
         let query = Query { key: NETWORK_KEY, tool: None, subject, scope: Scope::All };
         let risk = match standing {
-            HostStanding::New if endpoint.is_localhost() => Risk::LocalPort,
-            HostStanding::New => Risk::NewHost,
-            HostStanding::Listed => Risk::ListedHost,
-            // A rule for every key, such as `"*": "ask"`, had its say about the command.
-            HostStanding::Granted => match self.policy.rules.decide(query, Action::Allow).rule {
+            HostTrust::New if endpoint.is_localhost() => Risk::LocalPort,
+            HostTrust::New => Risk::NewHost,
+            HostTrust::Listed => Risk::ListedHost,
+            // A rule for every key, such as `"*": "ask"`, was already applied to the command.
+            HostTrust::Granted => match self.policy.rules.decide(query, Action::Allow).rule {
                 Some(rule) if rule.action == Action::Deny && names_the_network(&rule.key) => {
                     Risk::NewHost
                 }
@@ -28,7 +28,11 @@ impl Hearing<'_> {
         };
         // The ports of localhost belong to programs that have nothing to do with each other.
         let remembered = if endpoint.is_localhost() { subject.shown() } else { &endpoint.host };
-        self.weigh(Part { query, risk, memory: Memory::Pattern(literally(remembered)) });
+        self.apply_rules(Part {
+            query,
+            risk,
+            remember: Remember::Pattern(escape_pattern(remembered)),
+        });
     }
 }
 

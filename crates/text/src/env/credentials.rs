@@ -6,16 +6,16 @@ use super::Secret;
 use super::classify::{
     has_key_prefix, is_path, is_placeholder, is_secret_name, range_in, url_passwords,
 };
-use super::redact::{Redacted, stand_in};
+use super::redact::{Redacted, placeholder_for};
 
-/// For a file such as `.npmrc`, `.netrc`, `pip.conf` or Maven's `settings.xml`, called `name`.
-pub fn redact_logins(name: &str, text: &str) -> Redacted {
+/// Redacts a file such as `.npmrc`, `.netrc`, `pip.conf` or Maven's `settings.xml`, called `name`.
+pub fn redact_credentials(name: &str, text: &str) -> Redacted {
     let mut redacted = Redacted { text: text.to_owned(), ..Redacted::default() };
     for line in text.lines() {
         let urls = url_passwords(line).into_iter().map(|range| &line[range]);
         for value in urls.chain(keys(line)).chain(named_values(line)) {
             if !is_placeholder(name, value) && !value.starts_with('$') {
-                redacted.text.replace_range(range_in(text, value), &stand_in(value));
+                redacted.text.replace_range(range_in(text, value), &placeholder_for(value));
                 redacted.secrets.push(Secret::new(name, value));
             }
         }

@@ -1,10 +1,10 @@
-//! What kind of place a path is.
+//! Classifies paths: in the project, outside it, protected or private.
 
 use std::path::{Component, Path, PathBuf};
 
 use porthole_protocol::{Layer, PROOFS_FOLDER, RuleSource};
 
-use crate::Setup;
+use crate::PolicyConfig;
 
 pub const PLANS_FOLDER: &str = ".porthole/plans";
 
@@ -24,7 +24,7 @@ const HARMLESS_DEVICES: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum PathClass {
     Project,
     /// Where long outputs are saved for the model to read.
     Open,
@@ -34,20 +34,20 @@ pub enum Place {
     Outside,
 }
 
-impl Setup {
+impl PolicyConfig {
     /// The innermost folder decides, since a project can lie in the data folder or around it.
-    pub(crate) fn place_of(&self, path: &Path) -> Place {
-        let private = self.private.iter().map(|folder| (folder, Place::Private));
-        let open = self.open_folders.iter().map(|folder| (folder, Place::Open));
+    pub(crate) fn classify(&self, path: &Path) -> PathClass {
+        let private = self.private.iter().map(|folder| (folder, PathClass::Private));
+        let open = self.open_folders.iter().map(|folder| (folder, PathClass::Open));
         // Around a project in the temp folder lie its neighbours, which are no scratch files.
         let temp = self.temp_folders.iter().filter(|folder| !self.root.starts_with(folder));
-        temp.map(|folder| (folder, Place::Temp))
-            .chain([(&self.root, Place::Project)])
+        temp.map(|folder| (folder, PathClass::Temp))
+            .chain([(&self.root, PathClass::Project)])
             .chain(private)
             .chain(open)
             .filter(|(folder, _)| path.starts_with(folder))
             .max_by_key(|(folder, _)| folder.components().count())
-            .map_or(Place::Outside, |(_, place)| place)
+            .map_or(PathClass::Outside, |(_, class)| class)
     }
 
     /// The folder above `root` that a rule's paths start from, if its file is in one.
@@ -86,7 +86,7 @@ pub fn is_protected(path: &Path, root: &Path, protected: &[PathBuf]) -> bool {
     controls_git(&path) || protected.iter().map(|guarded| lowercase(guarded)).any(touches)
 }
 
-/// The hooks and config of any repository, a nested one or a submodule too.
+/// Whether `path` is a hook or the config of any repository, including nested ones and submodules.
 fn controls_git(path: &Path) -> bool {
     let mut names = path.iter().skip_while(|name| *name != ".git").skip(1);
     let is_control = |name: &std::ffi::OsStr| GIT_CONTROLS.iter().any(|control| name == *control);
@@ -95,12 +95,6 @@ fn controls_git(path: &Path) -> bool {
         Some(name) => is_control(name),
         None => path.ends_with(".git"),
     }
-}
-
-/// `.env`, `.env.local` and `prod.env` are; `.env.example` is not.
-pub fn is_env_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    (name.ends_with(".env") || name.starts_with(".env.")) && !name.ends_with(".example")
 }
 
 pub fn is_harmless_device(path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! The mouse and the keyboard. Between any two movements it looks whether the person wants them.
+//! Drives the mouse and the keyboard. Between movements it checks whether the user has taken over.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -14,12 +14,12 @@ use crate::{DesktopError, Result, screen};
 pub const TICK: Duration = Duration::from_millis(20);
 /// A mouse drifts a little when the desk is knocked.
 const TOLERANCE: i32 = 4;
-/// The person's hand is still on the mouse when they have just clicked Allow.
+/// The user's hand is still on the mouse when they have just clicked Allow.
 const STILLNESS: Duration = Duration::from_millis(400);
 const MAX_WAIT_FOR_STILLNESS: Duration = Duration::from_secs(10);
 /// Programs take a jump for no drag at all.
 const DRAG_STEPS: i32 = 12;
-const LETTER_GAP: Duration = Duration::from_millis(8);
+const KEYSTROKE_DELAY: Duration = Duration::from_millis(8);
 
 #[derive(Clone)]
 pub enum Gesture {
@@ -31,15 +31,15 @@ pub enum Gesture {
     Chord(Vec<Key>),
 }
 
-/// Dropping it lets go of every key and button, and gives the stop key back to other programs.
-pub struct Hands {
+/// Dropping this releases every key and button, and unregisters the stop key.
+pub struct InputDevice {
     enigo: Enigo,
     left_at: Point,
     is_dragging: bool,
     stop_key: (GlobalHotKeyManager, HotKey),
 }
 
-impl Hands {
+impl InputDevice {
     pub fn take(stop_key: &str, cancel: &CancellationToken) -> Result<Self> {
         screen::check_display()?;
         if screen::is_wayland() {
@@ -52,7 +52,7 @@ impl Hands {
         Ok(Self { enigo, left_at, is_dragging: false, stop_key })
     }
 
-    /// Fails once the person has moved the mouse or pressed the stop key.
+    /// Fails once the user has moved the mouse or pressed the stop key.
     pub fn check(&self) -> Result<()> {
         let pressed = GlobalHotKeyEvent::receiver().try_recv().is_ok();
         if pressed || is_apart(self.enigo.location()?, self.left_at) {
@@ -119,7 +119,7 @@ impl Hands {
                 '\t' => self.enigo.key(Key::Tab, Direction::Click)?,
                 letter => self.enigo.text(&letter.to_string())?,
             }
-            self.pause(LETTER_GAP, cancel)?;
+            self.pause(KEYSTROKE_DELAY, cancel)?;
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl Hands {
     }
 }
 
-impl Drop for Hands {
+impl Drop for InputDevice {
     /// Enigo itself releases the keys.
     fn drop(&mut self) {
         if self.is_dragging {
