@@ -7,6 +7,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use porthole_protocol::{BrowserCommand, BrowserUpdate, ChosenFile, MouseAction};
+use porthole_tool::ProjectFiles;
 use porthole_workspace::Workspace;
 use tempfile::TempDir;
 use tokio::fs;
@@ -50,6 +51,8 @@ impl BrowserContext {
         command: BrowserCommand,
         project: Option<&Arc<dyn Workspace>>,
     ) -> Result<()> {
+        let project = project.cloned().map(ProjectFiles::new);
+        let project = project.as_ref();
         use BrowserCommand as Command;
 
         // A card's sources are in its own folder, which its agent's calls have named.
@@ -57,7 +60,7 @@ impl BrowserContext {
         let project = own.as_ref().or(project);
 
         if let Some(project) = project {
-            self.store.update(|state| state.project = Some(Arc::downgrade(project)));
+            self.store.update(|state| state.project = Some(project.downgrade()));
         }
         let is_only_bookkeeping =
             matches!(command, Command::Resize { .. } | Command::HandBack | Command::Show { .. });

@@ -7,7 +7,7 @@ use porthole_cdp::Element;
 use porthole_protocol::{
     BrowserUpdate, Image, PageRect, Pick, PickCommand, PickUpdate, SourcePlace, StackFrame,
 };
-use porthole_workspace::Workspace;
+use porthole_tool::ProjectFiles;
 
 use crate::page::Page;
 use crate::{BrowserContext, Result};
@@ -20,7 +20,7 @@ impl BrowserContext {
     pub(crate) async fn run_pick_command(
         &self,
         command: PickCommand,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<()> {
         let page = self.active_page()?;
         let Some(mut update) =
@@ -42,7 +42,7 @@ impl BrowserContext {
         &self,
         page: &Page,
         element: &Element,
-        project: &Arc<dyn Workspace>,
+        project: &ProjectFiles,
     ) -> Result<Pick> {
         let mut pick = self.browser.picker.describe(element, Some(project)).await?;
         pick.picture = self.picture_of(page, &pick).await;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 use porthole_protocol::{ChangedRegion, PageRect};
+use porthole_tool::ProjectFiles;
 use porthole_workspace::Workspace;
 
 use crate::BrowserContext;
@@ -33,7 +34,8 @@ impl BrowserContext {
         let (Ok(Some(areas)), Ok(page)) = (comparing.await, self.active_page()) else {
             return Vec::new();
         };
-        joined(self.browser.picker.regions(page.frame_tree(), areas, project).await)
+        let project = ProjectFiles::new(Arc::clone(project));
+        joined(self.browser.picker.regions(page.frame_tree(), areas, &project).await)
     }
 }
 

@@ -15,7 +15,7 @@ use porthole_cdp::{Element, FrameTree};
 use porthole_protocol::{
     ChangedRegion, PageRect, Pick, PickCommand, PickTarget, PickUpdate, SourcePlace, StackFrame,
 };
-use porthole_workspace::Workspace;
+use porthole_tool::ProjectFiles;
 use tokio::sync::Mutex;
 
 use self::inspector::Inspector;
@@ -53,7 +53,7 @@ impl Picker {
     pub async fn command(
         &self,
         frames: &FrameTree,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         command: PickCommand,
     ) -> Result<Option<PickUpdate>> {
         let mut selection = self.selection.lock().await;
@@ -94,7 +94,7 @@ impl Picker {
     pub async fn describe(
         &self,
         element: &Element,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
         let resolver = SourceResolver::open(&element.frame, project, self.inspector.clone()).await;
         let mut pick = describe::pick(element, resolver.as_ref()).await?;
@@ -107,7 +107,7 @@ impl Picker {
         &self,
         frames: &FrameTree,
         areas: Vec<PageRect>,
-        project: &Arc<dyn Workspace>,
+        project: &ProjectFiles,
     ) -> Vec<ChangedRegion> {
         let resolver = ResolverCache::new(HOVER_CACHE_AGE, self.inspector.clone());
         let mut regions = Vec::new();
@@ -128,7 +128,7 @@ impl Picker {
     pub async fn source_of(
         &self,
         frames: &FrameTree,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         stack: &[StackFrame],
     ) -> Option<SourcePlace> {
         self.console_resolvers.of(&frames.main(), project).await?.of_stack(stack).await
@@ -137,7 +137,7 @@ impl Picker {
     async fn highlight(
         &self,
         element: &Element,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Option<PickTarget>> {
         let resolver = self.hover_resolvers.of(&element.frame, project).await;
         describe::target(element, resolver.as_deref()).await
@@ -147,7 +147,7 @@ impl Picker {
         &self,
         frames: &FrameTree,
         bounds: PageRect,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
         let (around, inside) = selection::elements_of_region(frames, bounds).await?;
         let resolver = SourceResolver::open(&around.frame, project, self.inspector.clone()).await;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofEnding, ProofRun, ProofStep, Still};
-use porthole_tool::PermissionCheck;
+use porthole_tool::{PermissionCheck, ProjectFiles};
 use porthole_workspace::{NetworkPolicy, Workspace};
 
 use super::dialogs::Dialogs;
@@ -47,7 +47,7 @@ impl Browser {
     /// A replay starts with no cookies and no storage, as it would on any other machine.
     pub async fn replay(&self, replay: Replay) -> ProofRun {
         let guard =
-            Arc::new(AccessGuard::with(replay.permissions.clone(), replay.workspace.clone()));
+            Arc::new(AccessGuard::with(replay.permissions.clone(), ProjectFiles::new(replay.workspace.clone())));
         let opening =
             ProofStep { url: Some(replay.proof.url.clone()), ..ProofStep::of(ProofAction::Open) };
         let steps: Vec<ProofStep> =

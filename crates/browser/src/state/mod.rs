@@ -6,7 +6,7 @@ mod secrets;
 mod tab;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -14,8 +14,7 @@ use porthole_cdp::Session;
 use porthole_cdp::domains::browser::BrowserContextId;
 use porthole_cdp::domains::page::BringToFrontParams;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
-use porthole_tool::DenyRules;
-use porthole_workspace::Workspace;
+use porthole_tool::{DenyRules, WeakProjectFiles};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -94,7 +93,7 @@ pub(crate) struct State {
     pub just_closed: Vec<(Instant, SavedTab)>,
     pub downloads: Vec<Download>,
     /// Where the sources of console errors are looked for.
-    pub project: Option<Weak<dyn Workspace>>,
+    pub project: Option<WeakProjectFiles>,
 
     pub agent: AgentState,
     pub takeover: Option<Takeover>,

@@ -159,7 +159,7 @@ impl Call<'_> {
     async fn pick(&self, target: &Target) -> Result<Report> {
         let (page, element) = self.find(target).await?;
         page.scroll_into_view(&element).await.ok();
-        let pick = self.context.pick(&page, &element, self.cx.workspace()).await?;
+        let pick = self.context.pick(&page, &element, &self.cx.workspace().project_files()).await?;
         let mut report = Report::new(pick.to_string());
         if let Some(image) = pick.picture {
             self.attach(&page, &mut report, image).await;

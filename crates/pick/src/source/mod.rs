@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use porthole_cdp::{Element, Frame};
 use porthole_protocol::{Endpoint, PickedComponent, SourcePlace, StackFrame};
-use porthole_workspace::Workspace;
+use porthole_tool::ProjectFiles;
 use tokio::sync::Mutex;
 use url::{Host, Url};
 
@@ -47,10 +47,10 @@ impl SourceResolver {
     /// Gives nothing for a page from the internet, which has no say about the project's files.
     pub async fn open(
         frame: &Frame,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
         inspector: Inspector,
     ) -> Option<Self> {
-        let project = Project::new(Arc::clone(project?));
+        let project = Project::new(project?.clone());
         let address = "location.protocol === 'about:' ? origin : document.URL";
         let mut url = Url::parse(&frame.evaluate::<String>(address).await.ok()?).ok()?;
         url.set_fragment(None);
@@ -168,7 +168,7 @@ impl ResolverCache {
     pub async fn of(
         &self,
         frame: &Frame,
-        project: Option<&Arc<dyn Workspace>>,
+        project: Option<&ProjectFiles>,
     ) -> Option<Arc<SourceResolver>> {
         let root = project?.root().to_owned();
         let began: f64 = frame.evaluate("performance.timeOrigin").await.ok()?;
