@@ -12,9 +12,8 @@ use futures::stream::BoxStream;
 use porthole_config::VoiceConfig;
 use porthole_protocol::{DeviceChoice, VoiceAction, VoiceState, VoiceUpdate};
 use porthole_voice::Voice;
-use tokio::process::Command;
-
 use tap::Tap;
+use tokio::process::Command;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Updates = BoxStream<'static, VoiceUpdate>;

@@ -16,6 +16,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use arguments::Arguments;
 use clap::Parser;
 use porthole_engine::{Engine, Options, data_folder, logging};
 use porthole_protocol::request::GetAppInfo;
@@ -23,8 +24,6 @@ use tauri::async_runtime::{block_on, spawn};
 use tauri::{AppHandle, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::signal::unix::{SignalKind, signal};
-
-use arguments::Arguments;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();

@@ -14,6 +14,8 @@ mod wording;
 
 use std::sync::Arc;
 
+pub use edits::{CardEdit, LayoutEdit, LayoutPart, LayoutRequest};
+pub use overview::{BoardPosition, Overview};
 use porthole_changes::SessionChanges;
 use porthole_config::MANAGE_AGENT;
 use porthole_project::Projects;
@@ -22,16 +24,12 @@ use porthole_store::Store;
 use porthole_tool::Registry;
 use porthole_turns::{ToolProvider, ToolScope, Turns};
 use porthole_worktrees::Worktrees;
+pub use runs::CardRuns;
+pub use tool::{Args, SPECS};
+pub use wording::{describe_board, describe_diff, describe_merge, describe_rehearsal};
 
 use crate::plan_cards::PlanCards;
 use crate::tool::Kanban;
-
-pub use edits::{CardEdit, LayoutEdit, LayoutPart, LayoutRequest};
-pub use overview::{BoardPosition, Overview};
-pub use runs::CardRuns;
-pub use tool::Args;
-pub use tool::SPECS;
-pub use wording::{describe_board, describe_diff, describe_merge, describe_rehearsal};
 
 type Result<T> = std::result::Result<T, Failure>;
 

@@ -19,7 +19,8 @@ pub(crate) struct AccessGuard {
 impl AccessGuard {
     pub fn new(cx: &RunContext, granted: Vec<Access>) -> Self {
         let verdicts = granted.into_iter().map(|access| (access, Ok(()))).collect();
-        let (permissions, project) = (cx.ports().permissions.clone(), cx.workspace().project_files());
+        let (permissions, project) =
+            (cx.ports().permissions.clone(), cx.workspace().project_files());
         Self { permissions, project, verdicts: Mutex::new(verdicts) }
     }
 

@@ -1,8 +1,6 @@
 //! Picks in this context's pages. `porthole_pick` finds their sources, and this adds their
 //! pictures.
 
-use std::sync::Arc;
-
 use porthole_cdp::Element;
 use porthole_protocol::{
     BrowserUpdate, Image, PageRect, Pick, PickCommand, PickUpdate, SourcePlace, StackFrame,

@@ -15,7 +15,6 @@ use porthole_session::{REFRESH, Sessions, Timeline, Updates};
 use porthole_store::Store;
 use porthole_text::one_line;
 use porthole_workspace::real_path;
-
 pub use tools::SPECS;
 
 type Result<T> = std::result::Result<T, Failure>;

@@ -12,12 +12,11 @@ mod signals;
 
 use std::process::ExitCode;
 
+use arguments::{Arguments, Command};
 use clap::Parser;
+use error::Result;
 use porthole_engine::{Engine, Options};
 use tracing_subscriber::EnvFilter;
-
-use arguments::{Arguments, Command};
-use error::Result;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();

@@ -13,16 +13,15 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use porthole_protocol::{DesktopHold, SessionId};
-use porthole_tool::{Spec, Tool};
-use tokio::sync::watch;
-
 pub use error::DesktopError;
 use frame::Frame;
 pub use lease::Driver;
 use lease::Lease;
+use parking_lot::Mutex;
+use porthole_protocol::{DesktopHold, SessionId};
+use porthole_tool::{Spec, Tool};
 pub use screen::{capture_png, sources};
+use tokio::sync::watch;
 pub use tools::{ComputerTool, ScreenshotTool};
 
 /// The built-in tools of this crate.

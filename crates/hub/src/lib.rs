@@ -6,9 +6,8 @@ mod download;
 #[cfg(test)]
 mod tests;
 
-use std::env;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use download::RemoteFile;
 

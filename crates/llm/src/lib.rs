@@ -23,14 +23,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
-use porthole_protocol::{BlobId, Effort, Live, Message, ModelInfo, Part, Reply, ToolOffer};
-
 use connection::Connection;
 pub use discovery::{describe, from_catalogue, list_models};
 pub use endpoint::{Endpoint, ServiceWorkspace};
 pub use error::{ModelError, Problem};
 use http::Server;
 pub use http::{client_builder, client_for, root_cause};
+use porthole_protocol::{BlobId, Effort, Live, Message, ModelInfo, Part, Reply, ToolOffer};
 pub use providers::{KNOWN_PROVIDERS, KnownProvider};
 use retry::Timeouts;
 

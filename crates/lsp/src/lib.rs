@@ -12,9 +12,8 @@ mod servers;
 mod tool;
 mod wire;
 
-use porthole_tool::{Spec, Tool};
-
 pub use new_errors::NewErrors;
+use porthole_tool::{Spec, Tool};
 pub use servers::{Launcher, Pool};
 pub use tool::Lsp;
 

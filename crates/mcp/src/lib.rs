@@ -14,14 +14,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+pub use error::McpError;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use porthole_config::{Keys, McpConfig};
 use porthole_protocol::McpState;
 use porthole_tool::{Registered, ToolSource};
 use porthole_workspace::Workspace;
-
-pub use error::McpError;
 pub use server::Server;
 pub use tools::full_name;
 

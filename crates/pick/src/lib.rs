@@ -8,9 +8,10 @@ mod scripts;
 mod selection;
 mod source;
 
-use std::sync::Arc;
 use std::time::Duration;
 
+pub use error::PickError;
+use error::Result;
 use porthole_cdp::{Element, FrameTree};
 use porthole_protocol::{
     ChangedRegion, PageRect, Pick, PickCommand, PickTarget, PickUpdate, SourcePlace, StackFrame,
@@ -21,8 +22,6 @@ use tokio::sync::Mutex;
 use self::inspector::Inspector;
 use self::selection::Selection;
 use self::source::{ResolverCache, SourceResolver};
-pub use error::PickError;
-use error::Result;
 
 /// How long source maps are reused, since an edit can replace them at any time. A pick that is
 /// taken always reads them afresh.

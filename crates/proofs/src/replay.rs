@@ -22,7 +22,8 @@ pub(crate) async fn replay(
     recorded_at: &str,
     before: Option<ProofRun>,
 ) -> ProofRun {
-    let run = try_replay(project, proof, recorded_at, before).await;
+    // Boxed, since the compiler limits how deeply futures nest.
+    let run = Box::pin(try_replay(project, proof, recorded_at, before)).await;
     run.unwrap_or_else(|failure| ProofRun { message: failure.message, ..ProofRun::default() })
 }
 

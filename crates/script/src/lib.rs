@@ -9,10 +9,9 @@ mod sandbox;
 mod tf_tooling;
 mod tool;
 
-use porthole_tool::{Spec, Tool};
-
 pub use built_in::{BUILT_IN, BuiltIn, Recommend};
 pub use plugin::{Plugin, PluginError};
+use porthole_tool::{Spec, Tool};
 pub use tf_tooling::TfTooling;
 pub use tool::Script;
 

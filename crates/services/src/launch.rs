@@ -13,8 +13,9 @@ use crate::app::{Reload, Role};
 use crate::context::ServiceContext;
 use crate::setup::SetupRunner;
 use crate::supervisor::{Phase, Slot};
-use crate::{App, Freshness, Permission, Result, Service, ServiceError};
-use crate::{localhost, logs, loopback_port};
+use crate::{
+    App, Freshness, Permission, Result, Service, ServiceError, localhost, logs, loopback_port,
+};
 
 /// A server is given up when it has printed nothing for this long, or has taken longer than
 /// `MAX_START` in all. It is left running, and counts as ready once it is.

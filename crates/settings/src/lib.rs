@@ -9,14 +9,13 @@ mod tool;
 
 use std::sync::Arc;
 
+pub use arguments::SPECS;
 use porthole_config::edit;
 use porthole_models::Models;
 use porthole_project::Projects;
 use porthole_protocol::{ErrorCode, Failure, failure};
 use porthole_tool::Spec;
 use serde_json::Value;
-
-pub use arguments::SPECS;
 
 type Result<T> = std::result::Result<T, Failure>;
 

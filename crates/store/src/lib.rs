@@ -28,21 +28,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use porthole_protocol::Millis;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Sqlite, SqlitePool, Transaction};
-use tokio::sync::watch;
-
 pub use boards::{BoardWrite, CardChanges};
 pub use error::{Result, StoreError};
 pub use locations::{FolderIdentity, Locations};
 pub use lock::Lock;
 pub use moves::{PathMove, PendingMove};
+use parking_lot::Mutex;
+use porthole_protocol::Millis;
 pub use projects::ProjectConsent;
 pub use proofs::{ProofKey, Replays};
 pub use routines::StoredRoutine;
 pub use snapshot::{checkpoint_sqlite, snapshot_sqlite};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Sqlite, SqlitePool, Transaction};
+use tokio::sync::watch;
 
 /// How long a write waits for another process's.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);

@@ -8,7 +8,7 @@ use porthole_protocol::{Access, GateRun, Job, JobId, JobOutput};
 use porthole_text::Mask;
 use porthole_workspace::{
     CheckpointId, Command, CommandPolicy, Entry, FileWrite, Finished, GitChange, GitFile, GitQuery,
-    Grep, Grepped, Listing, SandboxLimits, Stat, Watch, Workspace, display_path,
+    Grep, GrepResults, Listing, SandboxLimits, Stat, Watch, Workspace, display_path,
 };
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -78,7 +78,7 @@ impl GrantedWorkspace {
         Ok(found)
     }
 
-    pub async fn grep(&self, grep: Grep) -> Result<Grepped> {
+    pub async fn grep(&self, grep: Grep) -> Result<GrepResults> {
         self.check_read("grep", &grep.path)?;
         let mut found = self.workspace.grep(grep).await?;
         found.files.items.retain(|file| self.may_show(&file.path));

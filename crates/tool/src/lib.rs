@@ -18,9 +18,6 @@ mod schema;
 mod services;
 mod spec;
 
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-
 pub use calls::{
     Calls, HookOutput, InnerCall, InnerResult, Phase, SubagentTask, ToolEvent, ToolHook,
 };
@@ -35,6 +32,8 @@ pub use ports::{
 };
 pub use project_files::{ProjectFiles, WeakProjectFiles};
 pub use registry::{Parsed, PreparedCall, Registered, Registry, ToolSource};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 pub use services::{Cards, History, HistoryEntry, ModelClient};
 pub use spec::{Category, Spec, ToolKind};
 

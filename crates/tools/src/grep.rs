@@ -3,7 +3,7 @@ use porthole_tool::{
     Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
     ToolRisk,
 };
-use porthole_workspace::{self as workspace, FileKind, FileMatches, Grepped};
+use porthole_workspace::{self as workspace, FileKind, FileMatches, GrepResults};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -67,7 +67,7 @@ impl Tool for Grep {
 
     async fn run(&self, grep: workspace::Grep, cx: &RunContext) -> Result<Output> {
         let with_context = grep.context > 0;
-        let Grepped { files, syntax_error } = cx.workspace().grep(grep).await?;
+        let GrepResults { files, syntax_error } = cx.workspace().grep(grep).await?;
         let count = files.items.iter().flat_map(|file| &file.lines).filter(|l| l.matches).count();
         let mut lines = Vec::new();
         if let Some(cause) = syntax_error {

@@ -35,8 +35,6 @@ mod todos;
 mod tool_search;
 mod write;
 
-use porthole_tool::{Registry, Spec, Tool};
-
 pub use check::Check;
 pub use conventions::PullConventions;
 pub use folder_instructions::FolderInstructions;
@@ -44,6 +42,7 @@ pub use hot_reload::HotReloadLag;
 pub use loops::{LoopDone, LoopNext, LoopState};
 pub use other_models::{Escalate, ModelSwap, Reviewer};
 pub use plan_mode::{PlanEnter, PlanExit};
+use porthole_tool::{Registry, Spec, Tool};
 pub use recall::Recall;
 pub use services::{ServerErrors, WithServices};
 pub use shell::{Bash, Delegate, TfDesign};

@@ -16,12 +16,11 @@ mod status;
 mod tests;
 mod tool;
 
-use porthole_tool::{Spec, Tool};
-
 pub use devices::{check_devices, list_devices};
 pub use error::VoiceError;
 pub use mode::{Conversation, Voice};
 pub use names::{DECLARATION, project_names};
+use porthole_tool::{Spec, Tool};
 pub use speech::{Speech, check_phonemiser};
 pub use tool::VoiceUpdateTool;
 

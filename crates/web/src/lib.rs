@@ -13,9 +13,8 @@ mod search;
 mod tests;
 pub mod toothfairy;
 
-use porthole_tool::{Registry, Spec, Tool};
-
 pub use images::{FindImageProvider, ImageGeneration, ImageProvider};
+use porthole_tool::{Registry, Spec, Tool};
 pub use search::SearchEngine;
 
 /// The built-in tools of this crate.

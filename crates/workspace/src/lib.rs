@@ -28,8 +28,9 @@ pub use local::worktrees::{
     Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest, Repository, SetUpStart,
     WorktreeError,
 };
-pub use local::{LocalOptions, LocalWorkspace};
-pub use local::{blocking, clear_checkpoints, move_checkpoints, stored_checkpoints};
+pub use local::{
+    LocalOptions, LocalWorkspace, blocking, clear_checkpoints, move_checkpoints, stored_checkpoints,
+};
 pub use log::ServerLog;
 pub use network::{BrowserProxy, CommandPolicy, Connection, NetworkPolicy, SocketGuard};
 pub use processes::*;

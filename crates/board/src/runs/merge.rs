@@ -35,7 +35,7 @@ impl CardRuns {
         let project = card.project.display();
         let span = tracing::info_span!("card_merge", card = card.number, %project);
         let merging = async {
-            let result = self.check_and_land(&mut card, override_gate).await;
+            let result = Box::pin(self.check_and_land(&mut card, override_gate)).await;
             let outcome = merge::outcome(&result);
             tracing::debug!(?outcome, "the merge has ended");
             self.dispatch(id, Event::MergeEnded(outcome)).await?;
@@ -85,7 +85,9 @@ impl CardRuns {
             self.show_step(&card.id, &format!("Rebasing on {}", git.target)).await?;
             let onto = self.target_tip(card, git).await?;
             let commit =
-                match self.checked_commit(card, &checkout, git, &onto, override_gate).await? {
+                match Box::pin(self.checked_commit(card, &checkout, git, &onto, override_gate))
+                    .await?
+                {
                     Rebased::Commit(commit) => commit,
                     Rebased::Ended(result) => return Ok(result),
                 };
@@ -116,7 +118,7 @@ impl CardRuns {
         let mut rebased = self.rebase(card, checkout, git, onto).await?;
         let mut message = None;
         if let Rebased::Commit(commit) = &rebased {
-            message = self.run_hooks(card, git, project, commit).await?;
+            message = Box::pin(self.run_hooks(card, git, project, commit)).await?;
             if message.is_some() {
                 rebased = self.rebase(card, checkout, git, onto).await?;
             }
@@ -134,7 +136,7 @@ impl CardRuns {
         if let Rebased::Commit(commit) = &rebased
             && *commit != hooked
         {
-            message = self.run_hooks(card, git, project, commit).await?;
+            message = Box::pin(self.run_hooks(card, git, project, commit)).await?;
             rebased = self.rebase(card, checkout, git, onto).await?;
         }
         let Rebased::Commit(commit) = rebased else { return Ok(rebased) };

@@ -32,7 +32,8 @@ impl CardRuns {
         let stop = self.state.closing.child_token();
         // A task of its own, since it must not hold the store's connection while the work waits.
         let watcher = tokio::spawn(self.clone().stop_when_changed(card.clone(), stop.clone()));
-        let worked = AssertUnwindSafe(self.work(card.clone(), &stop)).catch_unwind().await;
+        let worked =
+            AssertUnwindSafe(Box::pin(self.work(card.clone(), &stop))).catch_unwind().await;
         watcher.abort();
 
         let outcome = match worked {

@@ -4,7 +4,6 @@ mod cards;
 mod loosening;
 mod runs;
 
-use crate::describe_board;
 use futures::future::BoxFuture;
 use porthole_policy::{CARD_DECISION, CARD_RUN};
 use porthole_project::LoadedProject;
@@ -16,7 +15,7 @@ use serde::Deserialize;
 
 use crate::edits::{CardEdit, LayoutEdit, LayoutPart};
 use crate::overview::{BoardPosition, Overview};
-use crate::{Boards, Result};
+use crate::{Boards, Result, describe_board};
 
 /// The built-in tools of this crate.
 pub const SPECS: &[Spec<'static>] = &[Kanban::SPEC];

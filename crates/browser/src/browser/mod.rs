@@ -9,18 +9,17 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
+pub use context::BrowserContext;
+pub(crate) use context::WeakContext;
+use context::{ContextInner, ContextKind};
 use porthole_pick::Picker;
 use porthole_protocol::{BrowserContextInfo, BrowserUpdate, Viewport};
 use porthole_tool::Pictures;
+use process::Process;
 use tokio::sync::{Mutex, watch};
-
-pub use context::BrowserContext;
-pub(crate) use context::WeakContext;
 
 use crate::state::{SecretFilter, State};
 use crate::storage::StorageCopier;
-use context::{ContextInner, ContextKind};
-use process::Process;
 
 pub struct Options {
     /// The folder that keeps cookies and storage between runs.

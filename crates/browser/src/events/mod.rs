@@ -12,7 +12,6 @@ use porthole_cdp::domains::{
 };
 use porthole_cdp::{CdpError, Event, Handler};
 use serde::Deserialize;
-
 pub(crate) use targets::{TargetDescription, auto_attach};
 
 use crate::browser::{BrowserContext, WeakBrowser};

@@ -12,15 +12,14 @@ mod verdict;
 
 use std::time::Duration;
 
+pub(crate) use evaluated::{EvaluatedDocument, UnloadedDocument};
 use porthole_cdp::Session;
 use porthole_cdp::domains::fetch::{ContinueRequestParams, FailRequestParams, RequestId};
 use porthole_cdp::domains::network::ErrorReason;
 use porthole_protocol::TabId;
 use serde::Deserialize;
-use tokio::time::{Instant, sleep};
-
-pub(crate) use evaluated::{EvaluatedDocument, UnloadedDocument};
 pub(crate) use sockets::WebSocketGuard;
+use tokio::time::{Instant, sleep};
 
 use crate::{Browser, BrowserContext};
 

@@ -15,16 +15,15 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use command_fds::{CommandFdExt, FdMapping};
+pub use executable::{find_executable, snap_profiles};
 use porthole_cdp::domains::browser::{CloseParams, GetVersionParams};
 use porthole_cdp::{Handler, Session};
 use porthole_text::clip;
+use profile::Profile;
 use serde::de::IgnoredAny;
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
-
-pub use executable::{find_executable, snap_profiles};
-use profile::Profile;
 
 use crate::{BrowserError, Options, Result};
 

@@ -15,17 +15,16 @@ mod target;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+pub(crate) use forms::{describe, file_input_of, set_files};
+pub(crate) use keys::parse_chord;
+pub(crate) use navigate::Navigation;
 use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
 use porthole_cdp::domains::target::CloseTargetParams;
 use porthole_cdp::{Frame, FrameTree, Session};
 use porthole_protocol::{PagePrompt, TabId};
-use serde::{Deserialize, Serialize};
-
-pub(crate) use forms::{describe, file_input_of, set_files};
-pub(crate) use keys::parse_chord;
-pub(crate) use navigate::Navigation;
 pub(crate) use requests::MAX_BODY;
 pub(crate) use screenshot::{JPEG_QUALITY, decode_picture};
+use serde::{Deserialize, Serialize};
 pub(crate) use snapshot::SnapshotLimits;
 pub(crate) use target::{Actionability, HitTest, PIERCE, Target, hit_test};
 

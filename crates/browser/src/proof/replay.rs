@@ -46,8 +46,10 @@ impl Drop for ReplayRunner {
 impl Browser {
     /// A replay starts with no cookies and no storage, as it would on any other machine.
     pub async fn replay(&self, replay: Replay) -> ProofRun {
-        let guard =
-            Arc::new(AccessGuard::with(replay.permissions.clone(), ProjectFiles::new(replay.workspace.clone())));
+        let guard = Arc::new(AccessGuard::with(
+            replay.permissions.clone(),
+            ProjectFiles::new(replay.workspace.clone()),
+        ));
         let opening =
             ProofStep { url: Some(replay.proof.url.clone()), ..ProofStep::of(ProofAction::Open) };
         let steps: Vec<ProofStep> =

@@ -9,19 +9,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use console::{Console, Problem};
+pub(crate) use network::{Network, Request};
 use parking_lot::Mutex;
 use porthole_cdp::Session;
 use porthole_cdp::domains::browser::BrowserContextId;
 use porthole_cdp::domains::page::BringToFrontParams;
 use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
 use porthole_tool::{DenyRules, WeakProjectFiles};
-use tokio::sync::watch;
-use tokio::time::Instant;
-
-pub(crate) use console::{Console, Problem};
-pub(crate) use network::{Network, Request};
 pub(crate) use secrets::{PasswordInput, SecretFilter};
 pub(crate) use tab::{Chooser, Phase, SavedTab, SeenSnapshot, TabState};
+use tokio::sync::watch;
+use tokio::time::Instant;
 
 use crate::interception::UnloadedDocument;
 

@@ -13,6 +13,8 @@ mod scroll;
 
 use std::path::PathBuf;
 
+use args::{Act, Action, Args, Query};
+use call::Call;
 use porthole_protocol::{Access, Label, View};
 use porthole_tool::{
     Category, Output, Plan, PrepareContext, Result, RunContext, Spec, Tool, ToolError, ToolKind,
@@ -21,8 +23,6 @@ use porthole_workspace::FileKind;
 
 use crate::page::Navigation;
 use crate::{BrowserContext, BrowserError, address};
-use args::{Act, Action, Args, Query};
-use call::Call;
 
 const DESCRIPTION: &str = "Drive the browser that the user watches. Target an element by a \
 snapshot's ref, or by selector. Each action reports what changed and new errors, so snapshot only \

@@ -5,6 +5,8 @@ mod cards;
 mod layout;
 mod runs;
 
+use arguments::Board;
+pub use arguments::BoardArguments;
 use porthole_engine::Engine;
 use porthole_engine::board::{BoardPosition, CardEdit, LayoutPart, Overview};
 use porthole_protocol::request::{
@@ -13,9 +15,6 @@ use porthole_protocol::request::{
 };
 use porthole_protocol::{Card, CardId, CardNumber};
 use tokio_util::sync::CancellationToken;
-
-use arguments::Board;
-pub use arguments::BoardArguments;
 
 use crate::error::Result;
 use crate::output::say;

@@ -13,6 +13,7 @@ use porthole_protocol::request::{AnswerAsk, GetRecords, OpenProject, SendPrompt,
 use porthole_protocol::{
     Event, Live, Outcome, Project, Prompt, Seq, SessionId, Topic, Trust, TurnOptions, Update,
 };
+use progress::Progress;
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::Run;
@@ -20,7 +21,6 @@ use crate::commands::session::newest_session;
 use crate::error::{CliError, Result};
 use crate::output::note;
 use crate::signals;
-use progress::Progress;
 
 /// More than the engine takes, so that it is the one to refuse.
 const MAX_STDIN_BYTES: u64 = 4_000_000;

@@ -1,10 +1,9 @@
 mod computer;
 mod screenshot;
 
+pub use computer::ComputerTool;
 use porthole_protocol::{SessionId, View};
 use porthole_tool::{Output, PrepareContext, Result, RunContext, ToolError};
-
-pub use computer::ComputerTool;
 pub use screenshot::ScreenshotTool;
 
 use crate::Desktop;

@@ -9,9 +9,9 @@ mod propose;
 
 use std::path::{Path, PathBuf};
 
-use crate::{ConfigError, Dirs, LoopError, Settings};
-
 pub use front_matter::markdown_file;
+
+use crate::{ConfigError, Dirs, LoopError, Settings};
 
 const CONFIG_FILE: &str = "porthole.json";
 const OWN_FOLDER: &str = ".porthole";

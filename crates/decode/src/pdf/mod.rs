@@ -5,10 +5,11 @@ mod pages;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use pages::Pages;
+
 use crate::DecodeError;
 use crate::decoder::Decoder;
 use crate::message::{Job, Reply};
-pub(crate) use pages::Pages;
 
 const MEMORY_MB: u64 = 512;
 /// No page is begun after this time, or with this much text.

@@ -6,6 +6,8 @@ mod local;
 
 use std::time::Duration;
 
+use listing::Listed;
+pub(crate) use local::llama_cpp_drops_tools;
 use porthole_protocol::{ModelInfo, ModelRef, Price, WireProtocol};
 use serde_json::Value;
 use url::Url;
@@ -13,8 +15,6 @@ use url::Url;
 use crate::address::is_local;
 use crate::http::Server;
 use crate::{Endpoint, ModelError, Problem, catalogue};
-use listing::Listed;
-pub(crate) use local::llama_cpp_drops_tools;
 
 /// A longer reply is rare, and the room kept for it is lost to the prompt.
 const MAX_REPLY: u32 = 32_000;

@@ -13,13 +13,13 @@ mod schema;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+pub(crate) use draft::Draft;
+use history::Turn;
 use porthole_protocol::{Effort, ModelInfo, Usage, WireProtocol};
 use serde_json::{Value, json};
 
 use crate::ChatRequest;
 use crate::quirks::Quirks;
-pub(crate) use draft::Draft;
-use history::Turn;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct OutgoingRequest {

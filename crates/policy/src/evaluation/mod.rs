@@ -12,10 +12,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule, SECRETS};
-
 pub use card::{CARD_DECISION, CARD_RUN};
 pub use host::NETWORK_KEY;
+use porthole_protocol::{Access, Action, Explanation, Finding, Remembered, Rule, SECRETS};
 
 use crate::pattern::{Subject, escape_pattern};
 use crate::preset::Risk;

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::PROOFS_FOLDER;
-use porthole_protocol::{Action, is_env_file};
+use porthole_protocol::{Action, PROOFS_FOLDER, is_env_file};
 
 use super::{Evaluation, Outcome, Part, Remember};
 use crate::path_class::{PLANS_FOLDER, PathClass, is_protected, normalize};

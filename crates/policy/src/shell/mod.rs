@@ -23,11 +23,12 @@ mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-use crate::path_class::normalize;
-use crate::pattern::{ANY_NAME, ANY_TEXT, Subject};
 use invoke::Shell;
 pub use testing::Role;
 use word::Word;
+
+use crate::path_class::normalize;
+use crate::pattern::{ANY_NAME, ANY_TEXT, Subject};
 
 const MAX_BYTES: usize = 256 * 1024;
 /// The most commands, and the most paths, in one line.

@@ -7,13 +7,12 @@ mod run;
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
 pub use card::*;
 pub use rehearsal::*;
 pub use requests::*;
 pub use run::*;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{BoardId, CardId, ColumnId, LaneId};
 

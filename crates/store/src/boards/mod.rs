@@ -7,7 +7,6 @@ use std::path::Path;
 use porthole_protocol::{Board, BoardId, Card, CardId, SessionId};
 use sqlx::SqliteExecutor;
 use tokio::sync::watch;
-
 pub use write::BoardWrite;
 
 use crate::json::decode;

@@ -6,10 +6,9 @@ mod render;
 
 use std::ops::Range;
 
+pub use edit::NotebookEdit;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-
-pub use edit::NotebookEdit;
 
 pub struct Notebook<'a> {
     text: &'a str,

@@ -4,6 +4,7 @@ mod picture;
 
 use std::path::{Path, PathBuf};
 
+use page::{Page, Source};
 use porthole_decode::is_picture;
 use porthole_protocol::{Access, Effect, Label};
 use porthole_text::{Document, content_hash, is_binary};
@@ -18,7 +19,6 @@ use serde::Deserialize;
 use crate::change::MAX_TEXT_BYTES;
 use crate::format::{short_hash, size};
 use crate::notebook::Notebook;
-use page::{Page, Source};
 
 /// How much of a huge file is fetched for one page.
 const WINDOW_BYTES: u64 = 4 << 20;

@@ -4,11 +4,10 @@
 mod microphone;
 mod speaker;
 
+pub use microphone::Microphone;
 use porthole_protocol::VoiceDevices;
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
 use rodio::cpal::{Device, default_host};
-
-pub use microphone::Microphone;
 pub use speaker::Speaker;
 
 use crate::{Result, catch_blocking};

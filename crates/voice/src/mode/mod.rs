@@ -9,15 +9,14 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
+use listening::Listening;
+pub use narrator::Conversation;
 use parking_lot::Mutex;
 use porthole_config::VoiceConfig;
 use porthole_protocol::{DeviceChoice, Millis, SessionId, VoiceAction, VoiceState, VoiceUpdate};
+use speaking::SpeechQueue;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
-
-use listening::Listening;
-pub use narrator::Conversation;
-use speaking::SpeechQueue;
 
 use crate::sentences::speakable;
 use crate::speech::Speech;

@@ -8,14 +8,13 @@ mod whisper;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use phonemes::check_phonemiser;
+use piper::Piper;
 use porthole_config::VoiceConfig;
 use porthole_hub::Hub;
 use porthole_protocol::VoiceDownload;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::sync::CancellationToken;
-
-pub use phonemes::check_phonemiser;
-use piper::Piper;
 use whisper::Whisper;
 
 use crate::audio::{Clip, read_wav};

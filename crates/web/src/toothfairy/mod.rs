@@ -3,13 +3,13 @@
 mod function;
 mod tool;
 
+pub use function::{Function, KEY_PREFIX};
 use serde_json::Value;
+pub use tool::FunctionTool;
 use url::Url;
 
 use crate::error::WebError;
 use crate::http::{json_of, request_service};
-pub use function::{Function, KEY_PREFIX};
-pub use tool::FunctionTool;
 
 const PAGE: usize = 100;
 const MAX_ITEMS: usize = 5000;

@@ -30,10 +30,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::checkpoints::{clear_checkpoints, move_checkpoints, stored_checkpoints};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use self::checkpoints::{clear_checkpoints, move_checkpoints, stored_checkpoints};
 use self::environment::Environment;
 pub(crate) use self::environment::environment_without;
 use crate::{FileError, Host, Machine, RemoteError};

@@ -1,10 +1,9 @@
 //! Keeps the store from filling the disk.
 
 use std::cmp::Reverse;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use super::store::{DAY, Store};
 

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use porthole_text::{decode, is_binary};
+use run::Git;
 
 use super::resolve::Hidden;
 use crate::{FileError, GitChange, GitFile, GitQuery};
-use run::Git;
 
 /// Diff drivers are programs too, and a submodule has a config of its own.
 const DIFF_OPTIONS: [&str; 5] = [

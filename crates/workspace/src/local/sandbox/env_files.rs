@@ -3,8 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use crate::local::checkpoints::{Stamp, marks_generated_folder};
 use porthole_protocol::{has_env_file_name, is_env_file};
+
+use crate::local::checkpoints::{Stamp, marks_generated_folder};
 
 pub(super) struct Finder {
     /// The search goes level by level, and ends after so many.

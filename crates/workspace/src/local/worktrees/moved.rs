@@ -8,7 +8,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::ledger::{Ledger, replace_file};
+use super::metadata::{WorktreeMetadata, replace_file};
 use super::{GitFolders, LocalWorktree, Result, WorktreeError};
 
 /// A worktree whose pointers to or from its repository are out of date.
@@ -58,8 +58,8 @@ impl MovedWorktree {
 
     /// The pointers that [`Self::find_all`] goes by are written last, so a kill loses nothing.
     pub fn repair(&self) -> Result<()> {
-        if let Some(mut ledger) = Ledger::read(&self.folder) {
-            for (name, submodule) in &mut ledger.submodules {
+        if let Some(mut metadata) = WorktreeMetadata::read(&self.folder) {
+            for (name, submodule) in &mut metadata.submodules {
                 let moved =
                     rebase(&submodule.git_folder, &self.old_registration, &self.registration);
                 if let Some(git_folder) = moved {
@@ -70,10 +70,10 @@ impl MovedWorktree {
             }
             if self.old_folder != self.folder {
                 // What a set-up installs, such as a virtual environment, holds absolute paths.
-                ledger.is_set_up = false;
-                ledger.first_folder.get_or_insert_with(|| self.old_folder.clone());
+                metadata.is_set_up = false;
+                metadata.first_folder.get_or_insert_with(|| self.old_folder.clone());
             }
-            ledger.write(&self.folder)?;
+            metadata.write(&self.folder)?;
         }
         let entry = self.folder.join(".git");
         let private_pointer = self.git_folder.join("gitdir");
@@ -108,7 +108,7 @@ impl LocalWorktree {
     /// it, such as a database's, then outlast a move.
     pub fn first_path(path: &Path) -> PathBuf {
         let before_move =
-            |folder: &Path| rebase(path, folder, &Ledger::read(folder)?.first_folder?);
+            |folder: &Path| rebase(path, folder, &WorktreeMetadata::read(folder)?.first_folder?);
         // The outermost one counts, since commands can write within the worktree.
         let moved = path.ancestors().filter_map(before_move).last();
         moved.unwrap_or_else(|| path.to_owned())
