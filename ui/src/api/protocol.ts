@@ -18,7 +18,7 @@ export type Methods = {
   "project.trust": { params: TrustProject; reply: Project };
   "project.folders": { params: ListFolders; reply: FolderListing };
   "project.files": { params: FindFiles; reply: Array<string> };
-  "project.shortcuts": { params: ListShortcuts; reply: Shortcuts };
+  "project.shortcuts": { params: ListPromptCompletions; reply: PromptCompletions };
   "project.source": { params: ReadSource; reply: string };
   "session.list": { params: ListSessions; reply: Array<SessionSummary> };
   "session.records": { params: GetRecords; reply: Array<Record> };
@@ -81,8 +81,8 @@ export type Methods = {
   "routine.save": { params: SaveRoutine; reply: null };
   "routine.delete": { params: DeleteRoutine; reply: null };
   "routine.run": { params: RunRoutine; reply: RoutineRun };
-  "setup.list": { params: ListSetup; reply: Array<SetupEntry> };
-  "setup.change": { params: ChangeSetup; reply: FileDiff };
+  "setup.list": { params: ListConfigEntries; reply: Array<ConfigEntry> };
+  "setup.change": { params: ChangeConfig; reply: FileDiff };
   "setup.sync": { params: SyncWorkspace; reply: Synced };
   "provider.list": { params: ListProviders; reply: Array<Provider> };
   "provider.connect": { params: ConnectProvider; reply: Provider };
@@ -140,7 +140,7 @@ export type AddCard = { project: string,
 column?: ColumnId | null, lane?: LaneId | null, fields: CardFields, };
 
 /**
- * Writes it to the user's config.
+ * Adds a server to the user's config.
  */
 export type AddMcpServer = { name: string,
 /**
@@ -157,7 +157,7 @@ export type AgentSummary = { name: string, description: string, };
 
 export type Answer = { "type": "allow" } | { "type": "always" } | { "type": "refuse", reason: string | null, } | { "type": "choices", choices: Array<Array<string>>, } | { "type": "picks", picks: Array<Pick>, } | { "type": "plan", text: string,
 /**
- * Its steps go to the board, and not to this session.
+ * The plan's steps go to the board, and not to this session.
  */
 asCards: boolean, };
 
@@ -183,7 +183,7 @@ question: string, label: Label,
  */
 preview: View | null,
 /**
- * Why it asks.
+ * Why the call needs approval.
  */
 reason: string,
 /**
@@ -201,7 +201,7 @@ confinement: Confinement | null, };
 export type Ask = { "type": "approval", approval: Approval, } | { "type": "questions", questions: Array<Question>, } | { "type": "pick", reason: string, } | { "type": "take_over", reason: string, } | { "type": "plan", path: string, text: string, };
 
 /**
- * Names something that waits for the person's answer.
+ * Names something that waits for the user's answer.
  */
 export type AskId = string;
 
@@ -459,11 +459,11 @@ readOnly: Array<string>, };
 
 export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": "queued" } | { "type": "setting_up" } | { "type": "working" } | { "type": "waiting" } | { "type": "checking" } | { "type": "review" } | { "type": "merging" } | { "type": "conflict", files: Array<string>, } | { "type": "failed", message: string, } | { "type": "over_budget" } | { "type": "done" };
 
+export type ChangeConfig = { project: string, change: ConfigChange, };
+
 export type ChangeCounts = { added: number, removed: number, files: number, };
 
 export type ChangeKind = "added" | "modified" | "deleted";
-
-export type ChangeSetup = { project: string, change: SetupChange, };
 
 export type ChangedRegion = { bounds: PageRect,
 /**
@@ -524,7 +524,7 @@ export type ColumnRole = "backlog" | "running" | "review" | "done";
 
 export type CommandBrowser = {
 /**
- * In which the sources of picks and console errors are looked for.
+ * The project in which the sources of picks and console errors are looked for.
  */
 project?: string | null,
 /**
@@ -535,6 +535,30 @@ session?: SessionId | null, command: BrowserCommand, };
 export type CommentAuthor = "person" | "agent" | "porthole";
 
 export type CommentOnCard = { card: CardId, text: string, };
+
+export type ConfigAction = "create" | "update" | "delete";
+
+export type ConfigChange = { kind: ConfigEntryKind, name: string, action: ConfigAction,
+/**
+ * Objects are merged key by key, a null removes its key, and all else is replaced.
+ */
+value: unknown, };
+
+export type ConfigEntry = { name: string, description: string,
+/**
+ * "built in", "synced", or its file.
+ */
+source: string,
+/**
+ * The entry is in one of the project's files that Porthole writes.
+ */
+editable: boolean,
+/**
+ * The entry's fields. For a section, what the project's `porthole.json` says, if anything.
+ */
+value: unknown, };
+
+export type ConfigEntryKind = "agent" | "skill" | "loop" | "section";
 
 export type Confinement = "sandboxed" | "sandboxed_with_network" | "unsandboxed";
 
@@ -599,7 +623,7 @@ export type DeleteSession = { session: SessionId, };
  */
 export type DesktopHold = { session: SessionId,
 /**
- * Stops it from any program, as moving the mouse does.
+ * The key that stops the agent from any program, as moving the mouse does.
  */
 stopKey: string, };
 
@@ -635,7 +659,7 @@ export type DiskPart = "chats" | "outputs" | "checkpoints" | "worktrees" | "brow
 
 export type DiskUse = { part: DiskPart, folder: string, bytes: number,
 /**
- * How much of it a clean-up would delete.
+ * How many of the bytes a clean-up would delete.
  */
 spareBytes: number, };
 
@@ -674,7 +698,7 @@ export type EditBoard = { board: BoardId, edit: BoardEdit, };
  */
 export type Effect = { "type": "seen", path: string, hash: string, } | { "type": "todos", todos: Array<Todo>, } | { "type": "tools_loaded", names: Array<string>, } | { "type": "instructed", text: string, } | { "type": "switched", model: ModelRef,
 /**
- * Its window in tokens.
+ * The model's context window in tokens.
  */
 context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "workspace_changed" } | { "type": "settings_changed" } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
 
@@ -683,11 +707,11 @@ context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } 
  */
 export type EnterVoice = {
 /**
- * Its names prime the recogniser.
+ * The project whose identifiers prime the recogniser.
  */
 project: string,
 /**
- * Whose replies and asks are read out, and whose turn "stop" stops.
+ * The session whose replies and asks are read out, and whose turn "stop" stops.
  */
 session?: SessionId | null, devices: DeviceChoice, };
 
@@ -706,7 +730,7 @@ export type Event = { "type": "turn_started", prompt: Prompt, agent: string, mod
  */
 context: number,
 /**
- * The variant that the person chose, if any.
+ * The variant that the user chose, if any.
  */
 variant?: string | null, mode: Mode, } | { "type": "prompt_queued", prompt: Prompt, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
 /**
@@ -718,7 +742,8 @@ cost: number | null, } | { "type": "rule_broken", rule: string, found: string, g
  */
 before: number, after: number, } | { "type": "compacted", kept: number,
 /**
- * The room for the person's messages and loaded instructions, which stay word for word.
+ * The byte budget for the user's messages and loaded instructions, which are kept word for
+ * word.
  */
 keepsakeBytes: number, summary: string, before: number, after: number,
 /**
@@ -788,7 +813,7 @@ export type FileChange = { path: string, before: FileVersion | null, after: File
  */
 export type FileDiff = {
 /**
- * Relative to the project, or absolute outside it.
+ * The path relative to the project, or an absolute one outside it.
  */
 path: string, kind: ChangeKind, added: number, removed: number, hunks: Array<Hunk>,
 /**
@@ -859,11 +884,11 @@ export type GateRun = { command: string, passed: boolean,
  */
 ending: string, durationMs: number,
 /**
- * What could be understood of its errors.
+ * The errors that could be parsed from the output.
  */
 problems: Array<GateProblem>,
 /**
- * The start and the end of what it printed.
+ * The start and the end of the output.
  */
 output: string, };
 
@@ -918,7 +943,7 @@ export type InsightKind = "blocker" | "decision" | "follow-up" | "progress";
  */
 export type Job = { id: JobId, command: string, started: number, state: JobState, network: boolean,
 /**
- * The first loopback URL that it printed.
+ * The first loopback URL that the job printed.
  */
 url: string | null, };
 
@@ -962,7 +987,7 @@ export type LaneId = string;
  */
 export type LateChange = { id: string,
 /**
- * When its command started, which tells its turn.
+ * When the change's command started, which identifies its turn.
  */
 started: number, at: number, change: FileChange, };
 
@@ -987,8 +1012,10 @@ export type ListBoards = { project: string, };
  */
 export type ListChanges = { session: SessionId, };
 
+export type ListConfigEntries = { project: string, kind: ConfigEntryKind, };
+
 /**
- * The oldest first.
+ * Lists what undos and reverts displaced, the oldest first.
  */
 export type ListDisplaced = { session: SessionId, };
 
@@ -998,11 +1025,13 @@ export type ListDisplaced = { session: SessionId, };
 export type ListFolders = { path?: string | null, };
 
 /**
- * Starts those that have not been started.
+ * Lists the servers, and starts those that have not been started.
  */
 export type ListMcpServers = { project: string, };
 
 export type ListProjects = globalThis.Record<symbol, never>;
+
+export type ListPromptCompletions = { project: string, };
 
 export type ListProofs = { project: string, };
 
@@ -1019,10 +1048,6 @@ export type ListScreenSources = globalThis.Record<symbol, never>;
 
 export type ListSessions = { project: string, };
 
-export type ListSetup = { project: string, kind: SetupKind, };
-
-export type ListShortcuts = { project: string, };
-
 /**
  * The changes whose author is unknown, among those that this undo would cover.
  */
@@ -1037,7 +1062,7 @@ export type ListVoiceDevices = globalThis.Record<symbol, never>;
 export type Live = { "type": "text", delta: string, } | { "type": "reasoning", delta: string, } | { "type": "writing_call", tool: string, } | { "type": "summarising" } | { "type": "retrying", attempt: number, waitMs: number, reason: string, } | { "type": "output", call: CallId, delta: string, } | { "type": "gate_output", delta: string, } | { "type": "aborted", failure: Failure, };
 
 /**
- * Where its next turn runs. None for this machine.
+ * Where the session's next turn runs. `None` for this machine.
  */
 export type LocateSession = { session: SessionId, };
 
@@ -1047,7 +1072,7 @@ export type LocateSession = { session: SessionId, };
  */
 export type LoopRun = { name: string,
 /**
- * What the person asked for, which a reviewer is told.
+ * What the user asked for, which a reviewer is told.
  */
 task: string, steps: Array<LoopStep>, current: number,
 /**
@@ -1081,11 +1106,11 @@ review: boolean, };
 
 export type McpServer = { name: string,
 /**
- * Its program, or its origin. What follows those can hold a key.
+ * The server's program, or its origin. What follows those can hold an API key.
  */
 target: string, state: McpState, tools: Array<string>,
 /**
- * The end of what it printed on standard error.
+ * The end of the server's stderr.
  */
 log: string, };
 
@@ -1121,7 +1146,7 @@ context: number,
  */
 output: number, vision: boolean, price: Price | null,
 /**
- * Those that the config names. Every [`Effort`] is one too.
+ * The variants that the config names. Every [`Effort`] is one too.
  */
 variants: Array<string>, };
 
@@ -1165,8 +1190,10 @@ before?: CardId | null, };
  */
 export type MoveProject = { from: string, to: string, };
 
+export type NamedItem = { name: string, description: string, };
+
 /**
- * One that a card can name.
+ * A workspace that a card can name.
  */
 export type NamedWorkspace = { name: string,
 /**
@@ -1197,7 +1224,7 @@ export type OfflineModel = { name: string, bytes: number, downloaded: boolean, }
 
 export type OfflineModels = {
 /**
- * The best that fits this machine's memory, if any does.
+ * The best model that fits this machine's memory, if any does.
  */
 suggested: OfflineModel | null,
 /**
@@ -1206,7 +1233,7 @@ suggested: OfflineModel | null,
 obstacle: string | null, download: ModelDownload | null, };
 
 /**
- * Starts the person's editor, on the machine that the engine runs on.
+ * Starts the user's editor, on the machine that the engine runs on.
  */
 export type OpenInEditor = { project: string,
 /**
@@ -1307,7 +1334,7 @@ export type PickUpdate = { "type": "highlighted", target: PickTarget | null, } |
 export type PickedComponent = { name: string, usedAt: SourcePlace | null, };
 
 /**
- * It is stored as JSON, so it changes only in ways that keep old posts readable.
+ * A post is stored as JSON, so this changes only in ways that keep old posts readable.
  */
 export type Post = { id: number, project: string, channel: string,
 /**
@@ -1315,11 +1342,11 @@ export type Post = { id: number, project: string, channel: string,
  */
 kind: InsightKind | null,
 /**
- * None for the person.
+ * None for the user.
  */
 author: PostAuthor | null, text: string, replyTo: number | null,
 /**
- * A blocker that the person has neither answered nor dismissed. It is in the inbox.
+ * A blocker that the user has neither answered nor dismissed. It is in the inbox.
  */
 open: boolean, at: number, };
 
@@ -1348,19 +1375,19 @@ export type Price = { input: number, output: number, cacheRead: number, cacheWri
 
 export type Project = { path: string, name: string, branch: string | null,
 /**
- * Where its chats work, such as "ssh buildbox". None for this machine.
+ * Where the project's chats work, such as "ssh buildbox". `None` for this machine.
  */
 location: string | null,
 /**
- * Those that its cards can name. Empty where there is only this machine.
+ * The workspaces that the project's cards can name. Empty if there is only this machine.
  */
-workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, loops: Array<Shortcut>,
+workspaces: Array<NamedWorkspace>, trust: Trust, agents: Array<AgentSummary>, loops: Array<NamedItem>,
 /**
  * What a new chat starts with.
  */
 agent: string, model: ModelRef | null, preset: Preset, services: Array<Service>,
 /**
- * The commands that are run before its services, where what they make is missing.
+ * The setup commands that run before the services, if their output is missing.
  */
 setup: Array<string>,
 /**
@@ -1372,14 +1399,19 @@ gate: string | null,
  */
 suggestedGate: string | null,
 /**
- * A mistake in a config file. No turn starts until it is mended.
+ * An error in a config file. No turn starts until it is fixed.
  */
 broken: Failure | null, warnings: Array<string>, };
 
 /**
- * What the person sends.
+ * What the user sends.
  */
 export type Prompt = { text: string, attachments: Array<Attachment>, };
+
+/**
+ * What can follow a `/` or an `@` in a prompt, besides a file.
+ */
+export type PromptCompletions = { commands: Array<NamedItem>, subagents: Array<NamedItem>, };
 
 export type Proof = { url: string, author: ProofAuthor, steps: Array<ProofStep>, };
 
@@ -1506,7 +1538,7 @@ export type Recording = { proof: Proof,
 words: Array<string>, };
 
 /**
- * Takes back the newest undo. A new turn ends the chance.
+ * Reverses the newest undo. A new turn ends the chance.
  */
 export type Redo = { session: SessionId, };
 
@@ -1544,7 +1576,7 @@ gate: GateRun | null, };
 export type Remembered = { key: string, pattern: string, };
 
 /**
- * Takes it out of the user's config.
+ * Removes a server from the user's config.
  */
 export type RemoveMcpServer = { name: string, };
 
@@ -1593,14 +1625,14 @@ export type RestoreProof = { project: string, name: string, };
 
 export type RevertFile = { session: SessionId,
 /**
- * As in its `FileDiff`.
+ * The path as its `FileDiff` gives it.
  */
 path: string, };
 
 export type RewriteProof = { project: string, name: string, text: string, };
 
 /**
- * It is stored as JSON, so it changes only in ways that keep old routines readable.
+ * A routine is stored as JSON, so this changes only in ways that keep old routines readable.
  */
 export type Routine = {
 /**
@@ -1612,7 +1644,7 @@ name: string,
  */
 schedule: string, prompt: string,
 /**
- * Its agent, model, loop and budget.
+ * The routine's agent, model, loop and budget.
  */
 choices: TurnOptions,
 /**
@@ -1622,7 +1654,7 @@ asCard: boolean, paused: boolean, };
 
 export type RoutineRun = { at: number,
 /**
- * Someone started it, and not its schedule.
+ * The user started the run, and not the schedule.
  */
 byHand: boolean, session: SessionId | null, card: number | null,
 /**
@@ -1630,7 +1662,7 @@ byHand: boolean, session: SessionId | null, card: number | null,
  */
 cardStatus: CardStatus | null,
 /**
- * Why it did not start.
+ * Why the run did not start.
  */
 fault: string | null,
 /**
@@ -1664,11 +1696,11 @@ export type RuleSource = { layer: Layer,
  */
 file: string | null, line: number | null,
 /**
- * The agent that it holds for, if not for all.
+ * The agent that the rule applies to, if not to all.
  */
 agent: string | null,
 /**
- * It comes from a project that is not trusted, so it counts only where it is stricter.
+ * The rule comes from an untrusted project, so it counts only where it is stricter.
  */
 tightenOnly: boolean, };
 
@@ -1690,7 +1722,7 @@ export type RunRoutine = { project: string, name: string, };
 
 export type SaveRoutine = { project: string,
 /**
- * The name of the one to change. Without it, the routine has to be a new one.
+ * The name of the routine to change. Without it, the routine has to be new.
  */
 replaces?: string | null, routine: Routine, };
 
@@ -1708,7 +1740,7 @@ export type ScreenSource = { "type": "monitor", number: number, } | { "type": "w
 
 export type ScreenSources = { monitors: number,
 /**
- * Their titles.
+ * The windows' titles.
  */
 windows: Array<string>, };
 
@@ -1753,11 +1785,11 @@ files: Array<string>, choices: TurnOptions, };
  */
 export type Service = { name: string,
 /**
- * As it is run from the project's root.
+ * The command as it is run from the project's root.
  */
 command: string, port: number | null,
 /**
- * It has the app's front page.
+ * The service has the app's front page.
  */
 isFront: boolean, };
 
@@ -1765,11 +1797,11 @@ export type ServiceState = { "type": "stopped" } | { "type": "setting_up" } | { 
 
 export type ServiceStatus = { name: string, state: ServiceState,
 /**
- * Its newest job, which has its log.
+ * The service's newest job, which has its log.
  */
 job: JobId | null,
 /**
- * Every job that ran it.
+ * Every job that ran the service.
  */
 runs: Array<JobId>, };
 
@@ -1783,7 +1815,7 @@ excerpt: string, };
 
 export type SessionSummary = { id: SessionId, project: string, title: string, created: number, updated: number, activity: Activity,
 /**
- * Its replies are played from a file, and it takes no prompts after that.
+ * The session's replies are played from a file, and it takes no prompts after that.
  */
 tour: boolean, };
 
@@ -1797,39 +1829,8 @@ export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tra
  */
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
 
-export type SetupAction = "create" | "update" | "delete";
-
-export type SetupChange = { kind: SetupKind, name: string, action: SetupAction,
 /**
- * Objects are merged key by key, a null removes its key, and all else is replaced.
- */
-value: unknown, };
-
-export type SetupEntry = { name: string, description: string,
-/**
- * "built in", "synced", or its file.
- */
-source: string,
-/**
- * It is in one of the project's files that Porthole writes.
- */
-editable: boolean,
-/**
- * Its fields. For a section, what the project's `porthole.json` says, if anything.
- */
-value: unknown, };
-
-export type SetupKind = "agent" | "skill" | "loop" | "section";
-
-export type Shortcut = { name: string, description: string, };
-
-/**
- * What can follow a `/` or an `@` in a prompt, besides a file.
- */
-export type Shortcuts = { commands: Array<Shortcut>, subagents: Array<Shortcut>, };
-
-/**
- * Gives the URL at which the person signs in. The server connects once they have.
+ * Gives the URL at which the user signs in. The server connects once they have.
  */
 export type SignInToMcpServer = { project: string, name: string, };
 
@@ -1858,11 +1859,11 @@ export type Spending = { steps: number, usage: Usage, cost: number | null, };
  */
 export type SpokenWord = {
 /**
- * With its punctuation.
+ * The word with its punctuation.
  */
 text: string,
 /**
- * When it began, on the wall clock, so that a pick can be placed among the words.
+ * When the word began, on the wall clock, so that a pick can be placed among the words.
  */
 at: number, };
 
@@ -1877,7 +1878,7 @@ line: number,
 column: number, };
 
 /**
- * Confirms the project's services and their set-up, starts those that do not run, and opens
+ * Confirms the project's services and their setup, starts those that do not run, and opens
  * the front page in the browser. It fails with those that did not start.
  */
 export type StartDevServer = { project: string, session?: SessionId | null, };
@@ -1918,7 +1919,7 @@ error: string | null, };
 export type TabId = string;
 
 /**
- * For the person to attach.
+ * Takes a screenshot for the user to attach.
  */
 export type TakeScreenshot = { source: ScreenSource, };
 
@@ -1945,7 +1946,7 @@ export type Tone = "plain" | "good" | "bad";
 
 export type ToolCall = { id: CallId, name: string,
 /**
- * As the model wrote them, valid JSON or not.
+ * The arguments as the model wrote them, valid JSON or not.
  */
 arguments: string,
 /**
@@ -1967,7 +1968,7 @@ export type Trust = { "type": "not_needed" } | { "type": "trusted", settings: Ar
 
 export type TrustProject = { path: string,
 /**
- * Of the settings that the person saw. Without one, trust is withdrawn.
+ * The fingerprint of the settings that the user saw. Without one, trust is withdrawn.
  */
 fingerprint?: string | null, };
 
@@ -1999,11 +2000,11 @@ maxCost?: number | null, };
 export type Undo = { session: SessionId, turn?: number | null, scope: UndoScope, };
 
 /**
- * An undo that also takes back the uncertain changes that the person chose.
+ * An undo that also takes back the uncertain changes that the user chose.
  */
 export type UndoChosen = { session: SessionId, turn?: number | null, scope: UndoScope,
 /**
- * As in their `FileDiff`s.
+ * The paths as their `FileDiff`s give them.
  */
 chosen: Array<string>, };
 
@@ -2038,7 +2039,7 @@ scale: number,
 mobile: boolean, };
 
 /**
- * What the person does in voice mode. Each returns at once.
+ * What the user does in voice mode. Each returns at once.
  */
 export type VoiceAction = { "type": "listen", handsFree: boolean, } | { "type": "finish" } | { "type": "cancel" } | { "type": "hush" } | { "type": "leave" };
 
@@ -2046,7 +2047,7 @@ export type VoiceDevices = { microphones: Array<string>, speakers: Array<string>
 
 export type VoiceDownload = { model: string,
 /**
- * In bytes.
+ * The bytes received so far.
  */
 received: number, total: number, };
 
@@ -2060,7 +2061,7 @@ preparing: boolean, download: VoiceDownload | null,
  */
 listening: boolean, handsFree: boolean,
 /**
- * The person has finished, and a `heard` is on its way.
+ * The user has finished, and a `heard` is on its way.
  */
 transcribing: boolean, speaking: boolean, };
 
