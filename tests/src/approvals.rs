@@ -162,3 +162,25 @@ async fn the_providers_key_reaches_no_result_and_no_event() {
     assert_has(&log, "PATH=");
     assert!(!log.contains(porthole_testkit::Fixture::KEY));
 }
+
+#[tokio::test]
+async fn a_tools_risk_is_explained_under_its_name_its_key_or_an_alias() {
+    let desk = Desk::new([]).await;
+    for (key, preset, expected) in [
+        ("skill", Preset::Ask, Action::Allow),
+        ("plan", Preset::Ask, Action::Allow),
+        ("enter_worktree", Preset::Ask, Action::Allow),
+        ("lsp", Preset::Ask, Action::Ask),
+        ("lsp", Preset::AutoRead, Action::Allow),
+        ("github_create_issue", Preset::AutoEdit, Action::Ask),
+        ("screenshot", Preset::AutoAll, Action::Ask),
+    ] {
+        let explain = Explain {
+            project: desk.fixture.project().to_owned(),
+            key: key.to_owned(),
+            subject: "any".to_owned(),
+            choices: TurnOptions { preset: Some(preset), ..TurnOptions::default() },
+        };
+        assert_eq!(desk.engine.call(explain).await.unwrap().action, expected, "{key}");
+    }
+}

@@ -50,8 +50,16 @@ impl Tool for ProofTool {
     type Args = Args;
     type Prepared = Job;
 
-    const SPEC: Spec<'static> = Spec::new(PROOF_KEY, "A proof is browser steps that end in an expect, replayed with no model. \
-         Save one before you fix a bug in a page, and see it fail. Your work is done only when it passes.").kind(ToolKind::Proof).risk(ToolRisk::Internal).not_for_subagents().exercises_app();
+    const SPEC: Spec<'static> = Spec::new(
+        PROOF_KEY,
+        "A proof is browser steps that end in an expect, replayed with no model. \
+         Save one before you fix a bug in a page, and see it fail. Your work is done only when \
+         it passes.",
+    )
+    .kind(ToolKind::Proof)
+    .risk(ToolRisk::Internal)
+    .not_for_subagents()
+    .exercises_app();
 
     async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
         let name = args.name.unwrap_or_default();
@@ -86,7 +94,7 @@ impl Tool for ProofTool {
 }
 
 impl ProofTool {
-    /// Writes the proof to `path`, which is the file's with its symlinks resolved. Returns its text.
+    /// Writes the proof to `path`, the file's real path, and returns its text.
     async fn save(
         &self,
         file: &ProofFile,

@@ -24,7 +24,7 @@ pub struct WithServices<T: Tool> {
 
 impl<T: Tool> Tool for WithServices<T> {
     type Args = T::Args;
-    /// The inner tool's job, and the loopback ports that the call goes to.
+    /// What the inner tool prepared, and the loopback ports that the call goes to.
     type Prepared = (T::Prepared, Vec<u16>);
 
     const SPEC: Spec<'static> = T::SPEC;

@@ -25,8 +25,8 @@ pub struct Body {
     pub is_cut: bool,
 }
 
-/// Asks a host whose every address passes `is_allowed`, and connects to those very addresses, so that
-/// a second lookup cannot give another. It follows no redirect.
+/// Asks a host whose every address passes `is_allowed`, and connects to those very addresses, so
+/// that a second lookup cannot give another. It follows no redirect.
 pub async fn get_checked(url: &Url, is_allowed: fn(IpAddr) -> bool) -> Result<Response, WebError> {
     let port = url.port_or_known_default().unwrap_or_default();
     let addresses: Vec<SocketAddr> = match url.host() {

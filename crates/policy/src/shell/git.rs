@@ -12,8 +12,8 @@ const HARMLESS_GLOBALS: &str = "-C -P --no-pager --no-optional-locks --literal-p
 
 /// These subcommands show the content of the paths that they are given.
 const CONTENT_SUBCOMMANDS: &str = "diff log show blame grep cat-file";
-const READ_ONLY_SUBCOMMANDS: &str = "status rev-parse rev-list ls-files ls-tree describe shortlog merge-base \
-    show-ref for-each-ref check-ignore name-rev count-objects version";
+const READ_ONLY_SUBCOMMANDS: &str = "status rev-parse rev-list ls-files ls-tree describe shortlog \
+    merge-base show-ref for-each-ref check-ignore name-rev count-objects version";
 const ACTING_OPTIONS: &str = "--output --ext-diff -O --open-files-in-pager --contents";
 const LISTING_OPTIONS: &str = "-a -r -v -l --all --remotes --verbose --list --show-current --sort \
     --format --merged --no-merged --contains --no-color";

@@ -25,10 +25,10 @@ use crate::app::Role;
 use crate::{App, Service, Step};
 
 /// Folders that hold build output, dependencies, or files that only accompany an app.
-const NON_APP_FOLDERS: &str = "node_modules vendor venv env target dist build out tmp coverage docs doc \
-    example examples demo demos sample samples playground playgrounds sandbox storybook e2e test \
-    tests fixtures bench benches benchmarks template templates scripts tools tooling email emails \
-    migrations static assets third_party";
+const NON_APP_FOLDERS: &str = "node_modules vendor venv env target dist build out tmp coverage \
+    docs doc example examples demo demos sample samples playground playgrounds sandbox storybook \
+    e2e test tests fixtures bench benches benchmarks template templates scripts tools tooling \
+    email emails migrations static assets third_party";
 
 /// Folders whose subfolders are apps, where no package workspace lists them.
 const GROUPS: [&str; 3] = ["apps", "services", "packages"];
