@@ -1,4 +1,4 @@
-//! Mends the environment that a desktop gives a program, before anything reads it.
+//! Fixes the environment that a desktop gives a program, before anything reads it.
 
 use std::env;
 use std::path::Path;

@@ -40,7 +40,7 @@ test("while the agent has the mouse a banner says so, and no approval can be ans
   await button(page, /^Inbox/).click();
   const inbox = page.getByRole("dialog", { name: "Inbox" });
   await inbox.getByRole("button", { name: /^Allow once/ }).click();
-  await expect(inbox).toContainText("takes no orders while an agent has the mouse");
+  await expect(inbox).toContainText("Input is disabled while an agent has the mouse");
   expect(porthole.read("a.txt")).toBeUndefined();
 
   execFileSync("xdotool", ["mousemove", "20", "20"], { env: { ...process.env, DISPLAY: display } });

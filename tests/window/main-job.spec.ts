@@ -19,7 +19,7 @@ function showsTheShop(canvas: HTMLElement): boolean {
   return red > 235 && red - blue > 6;
 }
 
-test("the agent mends the cart in the real window, and a pick becomes context", async ({
+test("the agent fixes the cart in the real window, and a pick becomes context", async ({
   desktop,
   model,
   porthole,

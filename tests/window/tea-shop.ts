@@ -50,7 +50,7 @@ function found(pattern: RegExp, text: string): string {
   return match[0];
 }
 
-/** Starts the dev server, sees the bug, and mends it. */
+/** Starts the dev server, sees the bug, and fixes it. */
 export function scriptTheFix(model: ScriptedModel): void {
   const addSencha = call("browser", { action: "click", selector: ADD_SENCHA });
   model.reply(

@@ -98,10 +98,10 @@ pub struct Window {
 pub struct Run {
     /// The task. Without one, or with -, it is read from standard input
     pub prompt: Vec<String>,
-    /// Go on with this folder's newest session
+    /// Resume this folder's newest session
     #[arg(short, long = "continue", conflicts_with = "session")]
     pub resume: bool,
-    /// Go on with this session
+    /// Resume this session
     #[arg(short, long, value_name = "ID")]
     pub session: Option<String>,
     /// The model, in place of the configured one
@@ -209,9 +209,9 @@ pub enum Session {
     },
     /// Delete a session. The project's files stay as they are
     Delete(SessionChoice),
-    /// Take back the last turn, in the files and in the conversation
+    /// Undo the last turn, in the files and in the conversation
     Undo(Undo),
-    /// Take back the last undo
+    /// Redo what the last undo reverted
     Redo(SessionChoice),
     /// List what undos and reverts displaced, or bring it back
     Restore(Restore),
@@ -229,7 +229,7 @@ pub struct SessionChoice {
 pub struct Undo {
     #[command(flatten)]
     pub session: SessionChoice,
-    /// Take back this turn and all after it, as `session show` numbers them
+    /// Undo this turn and all after it, as `session show` numbers them
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub turn: Option<u32>,
     /// Only the files
@@ -238,10 +238,10 @@ pub struct Undo {
     /// Only the conversation
     #[arg(long)]
     pub conversation: bool,
-    /// Also take back every file that someone else may have written while a tool ran
+    /// Also undo every file that someone else may have written while a tool ran
     #[arg(long, conflicts_with = "conversation")]
     pub all: bool,
-    /// Also take back this one of those files. Repeat it for more
+    /// Also undo this one of those files. Repeat it for more
     #[arg(long, value_name = "FILE", conflicts_with = "conversation")]
     pub include: Vec<PathBuf>,
 }

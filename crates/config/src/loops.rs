@@ -75,7 +75,7 @@ pub(crate) fn fix_bug() -> Loop {
         cause, and change nothing else yet. If it does not show, say what you tried, and end the loop.";
     let verify = "Repeat what showed the bug, and run the project's tests. If anything fails, go \
         back to the step fix.";
-    let review = "Read your whole change. It has to mend the cause, break nothing, and hold no \
+    let review = "Read your whole change. It has to fix the cause, break nothing, and hold no \
         leftovers.";
     let steps = vec![
         step("reproduce", reproduce),

@@ -171,7 +171,7 @@ describe("an undo", () => {
   const three = [...turn("a", "A"), ...turn("b", "B"), ...turn("c", "C")];
   const redone = (undo: number): Event => ({ type: "redone", undo, changes: NO_CHANGES });
 
-  test("takes back its turn and the later ones", () => {
+  test("reverts its turn and the later ones", () => {
     const transcript = fold(three, undone(4, "both"));
     expect(outline(transcript)).toEqual(["> a", "A", "undone"]);
     expect([transcript.turn?.seq, transcript.redoable]).toEqual([1, 10]);

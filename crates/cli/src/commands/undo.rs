@@ -36,7 +36,7 @@ pub async fn undo(engine: &Engine, arguments: Undo) -> Result<()> {
     report(&format!("Undone: {}.", scope_name(scope)), &changes, arguments.session.format)?;
     if leaves_some && !can_ask {
         note(
-            "To take back files that someone else may have written, run `porthole session redo`, \
+            "To undo files that someone else may have written, run `porthole session redo`, \
              then undo again with --all or --include FILE.",
         );
     }
@@ -67,7 +67,7 @@ async fn ask(uncertain: &[FileDiff]) -> Result<Vec<String>> {
         note(format!("  {number}. {} (+{} -{})", file.path, file.added, file.removed));
     }
     loop {
-        let answer = read_answer("Take back which? Type their numbers, all or none: ").await?;
+        let answer = read_answer("Undo which? Type their numbers, all or none: ").await?;
         if let Some(files) = parse_choice(&answer.ok_or(CliError::Interrupted)?, uncertain) {
             return Ok(files.into_iter().map(|file| file.path.clone()).collect());
         }

@@ -39,7 +39,7 @@ impl Progress {
             }
             Live::Retrying { wait_ms, reason, .. } => {
                 self.end_streamed_line();
-                note(format!("  Trying again in {} s: {reason}", wait_ms.div_ceil(1000)));
+                note(format!("  Retrying in {} s: {reason}", wait_ms.div_ceil(1000)));
             }
             _ => {}
         }
@@ -62,10 +62,10 @@ impl Progress {
                 note(format!("  Stopped the reply: it broke the rule {rule}"));
             }
             Event::Pruned { before, after, .. } => {
-                note(format!("  Removed old outputs ({before} to {after} tokens)"));
+                note(format!("  Pruned old tool outputs ({before} to {after} tokens)"));
             }
             Event::Compacted { before, after, .. } => {
-                note(format!("  Summarised earlier steps ({before} to {after} tokens)"));
+                note(format!("  Compacted the context ({before} to {after} tokens)"));
             }
             Event::GateStarted { command } => note(format!("  Running the gate: {command}")),
             Event::GateFinished { run, .. } => note(run),
