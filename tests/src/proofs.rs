@@ -37,7 +37,7 @@ async fn replay(desk: &Desk, name: &str, text: impl ToString) -> ProofReport {
     desk.engine.call(RunProof { project, name: name.to_owned(), base: None }).await.unwrap()
 }
 
-fn mend() -> Step {
+fn fix_total() -> Step {
     bash("sed -i.old s/13/12/ page.html")
 }
 
@@ -46,7 +46,7 @@ async fn an_attached_proof_holds_the_turn_until_it_passes_and_shows_what_changed
     let (mut desk, url) = shop().await;
     let report = replay(&desk, "total", json!({ "url": url, "steps": total_steps() })).await;
     desk.model.push(Step::text("It should work now."));
-    desk.model.push(mend());
+    desk.model.push(fix_total());
     let mut request = desk.request("Fix it");
     request.prompt.attachments.push(Attachment::Proof { report: Box::new(report) });
     desk.submit(request).await;
@@ -74,7 +74,7 @@ async fn the_agent_keeps_its_own_proofs_unasked_and_cannot_change_the_persons() 
     let save = |name| json!({ "action": "save", "name": name, "url": url, "steps": total_steps() });
     let hidden_removal = bash("node -e \"fs.rmSync('.porthole/' + 'proofs/total.json')\"");
     let steps = [Step::call("proof", save("Total")), Step::call("proof", save("mine"))];
-    let attempts = [hidden_removal, mend(), bash("rm .porthole/proofs/total.json")];
+    let attempts = [hidden_removal, fix_total(), bash("rm .porthole/proofs/total.json")];
     steps.into_iter().chain(attempts).for_each(|step| desk.model.push(step));
     desk.choices.preset = Some(Preset::AutoAll);
     desk.send("Fix it").await;
