@@ -14,7 +14,7 @@ test("two servers with no name are two providers, and each has only its own key"
   await page.goto(porthole.url);
   const providers = page.getByRole("list", { name: "Providers" });
   async function connect(baseUrl: string, key: string) {
-    await page.getByLabel("Provider", { exact: true }).selectOption("Another server");
+    await page.getByRole("combobox", { name: "Provider" }).selectOption("Another server");
     await page.getByLabel("Base URL").fill(baseUrl);
     await page.getByLabel("API key").fill(key);
     await button(page, "Test and connect").click();
