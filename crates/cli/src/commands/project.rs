@@ -23,7 +23,7 @@ pub enum Command {
 pub async fn run(engine: &Engine, Command::Move { old, new }: Command) -> Result<()> {
     let (from, to) = (std::path::absolute(&old)?, std::path::absolute(&new)?);
     engine.call(MoveProject { from, to }).await?;
-    say(format!("What was kept for {} now belongs to {}.", old.display(), new.display()))
+    say(format!("The project's work is now kept for {}", new.canonicalize()?.display()))
 }
 
 /// Runs before every other command, which goes on whatever becomes of this.
