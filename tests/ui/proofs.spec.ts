@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
@@ -18,7 +18,7 @@ async function sayWhatItShouldBe(page: Page, panel: Panel, selector: string) {
 }
 
 /** Runs the exported test with nothing of Porthole's, and gives what Playwright said. */
-function playwright(porthole: Porthole, source: string): string {
+function playwright(porthole: Porthole, source: string): Promise<string> {
   const use = { launchOptions: { executablePath: findChromium() } };
   porthole.write({
     "exported/proof.spec.mjs": source,
@@ -27,7 +27,10 @@ function playwright(porthole: Porthole, source: string): string {
   const cwd = join(porthole.project, "exported");
   const cli = join(REPOSITORY, "node_modules/@playwright/test/cli.js");
   const env = { PATH: process.env.PATH, HOME: process.env.HOME };
-  return spawnSync(process.execPath, [cli, "test"], { cwd, env, encoding: "utf8" }).stdout;
+  // This process may be serving the page, so it must not block.
+  return new Promise((resolve) => {
+    execFile(process.execPath, [cli, "test"], { cwd, env }, (_, stdout) => resolve(stdout));
+  });
 }
 
 test("a pick becomes a proof that fails, holds the agent until it passes, and is exported", async ({
@@ -67,7 +70,7 @@ test("a pick becomes a proof that fails, holds the agent until it passes, and is
 
   const named = { project: porthole.project, name: "cart-total" };
   const exported = await porthole.request("proof.export", named);
-  expect(playwright(porthole, exported)).toMatch(/Received: +"€7.00"[^]*1 failed/);
+  expect(await playwright(porthole, exported)).toMatch(/Received: +"€7.00"[^]*1 failed/);
 
   const fix = { oldString: "line.tea.price", newString: "line.tea.price * line.quantity" };
   model.reply(
@@ -87,7 +90,7 @@ test("a pick becomes a proof that fails, holds the agent until it passes, and is
   await expect(dialog).toContainText(fix.newString);
   await expectAccessible(page, "a changed region");
   await button(page, "Close").click();
-  expect(playwright(porthole, exported)).toContain("1 passed");
+  expect(await playwright(porthole, exported)).toContain("1 passed");
 
   await button(page, "Proofs").click();
   await button(page, "Actions for the proof").click();
@@ -144,6 +147,47 @@ test("a proof signs in with the password that was typed, which its file does not
   const file = porthole.read(".porthole/proofs/note.json");
   expect(file).toContain("{env:PROOF_PASSWORD}");
   expect(file).not.toContain("hunter");
+});
+
+test("a cancelled dialog and a click on empty space delete nothing, also in the export", async ({
+  page,
+  panel,
+  porthole,
+  serve,
+  openWindow,
+}) => {
+  test.slow();
+  const origin = await serve({
+    "index.html": `<title>Records</title><p id=note>Kept</p>
+      <button id=ask onclick="if (confirm('Delete all?')) note.remove()">Delete all</button>
+      <main style="position: relative; height: 200px; display: grid; place-items: center">
+        <button onclick="note.remove()">Delete</button>
+        <i id=corner style="position: absolute; inset: 9px auto auto 9px; padding: 9px;
+          pointer-events: none"></i>
+      </main>`,
+  });
+  porthole.write({ "exported/package.json": "{}" });
+  symlinkSync(join(REPOSITORY, "node_modules"), join(porthole.project, "exported/node_modules"));
+  await openWindow();
+  await panel.open(origin, "Records");
+  for (let time = 0; time < 2; time++) {
+    await panel.click("#ask");
+    await panel.button("Cancel").click();
+  }
+  await panel.click("#corner");
+
+  const dialog = await sayWhatItShouldBe(page, panel, "#note");
+  const steps = dialog.getByRole("listitem");
+  await expect(steps).toHaveCount(6);
+  await expect(button(page, "Leave out: Dismiss the dialog")).toHaveCount(0);
+  await button(page, 'Leave out: Click button "Delete all"').first().click();
+  await expect(steps).toHaveText([/Open/, /Delete all/, "Dismiss the dialog", "Click main"]);
+  await button(page, "Save and replay").click();
+  await expect(dialog).toContainText("It passes already", SLOW);
+
+  const named = { project: porthole.project, name: "note" };
+  const exported = await porthole.request("proof.export", named);
+  expect(await playwright(porthole, exported)).toContain("1 passed");
 });
 
 test("a proof that a command changed holds as it was until the user accepts it", async ({

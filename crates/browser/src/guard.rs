@@ -55,7 +55,7 @@ impl AccessGuard {
 
     async fn verdict(&self, access: Access) -> Result<(), String> {
         let mut verdicts = self.verdicts.lock().await;
-        if let Some((_, verdict)) = verdicts.iter().find(|(judged, _)| *judged == access) {
+        if let Some((_, verdict)) = verdicts.iter().find(|(checked, _)| *checked == access) {
             return verdict.clone();
         }
         let verdict = self.permissions.require(access.clone()).await.map_err(|no| no.to_string());

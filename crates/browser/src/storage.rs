@@ -61,7 +61,7 @@ impl StorageCopier {
         if inherited.insert(origin.clone())
             && let Err(error) = self.copy(&running.root, running.context, &origin).await
         {
-            tracing::warn!(%error, "a card's browser starts without the person's local storage");
+            tracing::warn!(%error, "a card's browser starts without the user's local storage");
         }
     }
 

@@ -30,9 +30,9 @@ async fn no_navigation_reaches_a_denied_origin() {
     }
 
     // A script that waits until the call has ended is still the agent's doing.
-    rig.agent.judged.lock().clear();
+    rig.agent.checked.lock().clear();
     rig.evaluate(&format!("setTimeout(() => location = '{away}', 1000); 0")).await;
-    assert!(eventually(|| rig.agent.judged.lock().contains(&denied.origin)).await);
+    assert!(eventually(|| rig.agent.checked.lock().contains(&denied.origin)).await);
     assert_eq!(denied.paths(), [""; 0]);
 
     rig.user(BrowserCommand::Open { url: away.clone() }).await;

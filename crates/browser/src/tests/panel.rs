@@ -136,7 +136,7 @@ async fn the_user_operates_what_a_screencast_does_not_show() {
     rig.state(|state| state.tabs[0].title == "Next" && state.tabs[0].can_go_back).await;
     rig.user(Command::Back).await;
     rig.state(|state| state.tabs[0].can_go_forward && !state.tabs[0].can_go_back).await;
-    assert_eq!(*rig.agent.judged.lock(), [""; 0]);
+    assert_eq!(*rig.agent.checked.lock(), [""; 0]);
     rig.browser.close().await;
 }
 

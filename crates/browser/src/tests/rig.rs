@@ -47,7 +47,7 @@ pub struct Agent {
     /// The origins that need an answer, which is no.
     pub refused: Mutex<Vec<String>>,
     /// The origins that the rules were asked about.
-    pub judged: Mutex<Vec<String>>,
+    pub checked: Mutex<Vec<String>>,
     pub pictures: Mutex<Vec<Vec<u8>>>,
 }
 
@@ -235,7 +235,7 @@ pub fn ref_of(text: &str, label: &str) -> String {
 impl PermissionCheck for Agent {
     async fn require(&self, access: Access) -> Result<()> {
         let Access::Origin { origin } = access else { return Ok(()) };
-        self.judged.lock().push(origin.clone());
+        self.checked.lock().push(origin.clone());
         if self.denied.lock().contains(&origin) {
             return Err(ToolError::Refused(format!("A rule denies {origin}.")));
         }
