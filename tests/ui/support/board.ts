@@ -71,8 +71,9 @@ export class Board {
 export function scriptCards(model: ScriptedModel, scripts: Record<string, Reply[]>): void {
   const step: Step = (_, messages) => {
     model.reply(step);
-    const isAsking = (title: string) => messages.some((text) => text.includes(title));
-    const script = Object.entries(scripts).find(([title]) => isAsking(title))?.[1];
+    // A later message may name another card, such as one that this one clashed with.
+    const titleIn = (text: string) => Object.keys(scripts).find((title) => text.includes(title));
+    const script = scripts[messages.map(titleIn).find(Boolean) ?? ""];
     return script?.shift() ?? { text: "Finished." };
   };
   model.reply(step);
