@@ -6,8 +6,8 @@ use clap::Parser;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Manager, Wry};
 
+use crate::app_commands::{AppCommand, AppCommands};
 use crate::arguments::Arguments;
-use crate::orders::{Order, Orders};
 use crate::window;
 
 pub fn plugin(data_folder: &Path) -> TauriPlugin<Wry> {
@@ -21,7 +21,7 @@ pub fn plugin(data_folder: &Path) -> TauriPlugin<Wry> {
 fn take_over(app: &AppHandle, words: Vec<String>, started_in: String) {
     let arguments = Arguments::try_parse_from(words);
     match arguments.and_then(|arguments| arguments.project_from(Path::new(&started_in))) {
-        Ok(Some(path)) => app.state::<Orders>().give(Order::Open { path }),
+        Ok(Some(path)) => app.state::<AppCommands>().send(AppCommand::Open { path }),
         Ok(None) => {}
         Err(error) => tracing::warn!(%error, "a second start was not understood"),
     }

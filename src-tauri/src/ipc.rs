@@ -12,13 +12,20 @@ use tauri::ipc::{Channel, Invoke, Response};
 use tauri::{AppHandle, Manager, State, Url};
 use tokio_util::sync::CancellationToken;
 
-use crate::orders::{Order, Orders};
+use crate::app_commands::{AppCommand, AppCommands};
 
 pub fn handler() -> impl Fn(Invoke) -> bool {
-    tauri::generate_handler![request, subscribe, next_frame, next_order, cancel, open_external]
+    tauri::generate_handler![
+        request,
+        subscribe,
+        next_frame,
+        next_app_command,
+        cancel,
+        open_external
+    ]
 }
 
-/// The subscriptions and the waits for a frame or an order, under the ids that the page gave them.
+/// The subscriptions and the waits for a frame or a command, under the ids that the page gave them.
 #[derive(Default)]
 pub struct Streams(Mutex<HashMap<String, CancellationToken>>);
 
@@ -77,10 +84,10 @@ async fn next_frame(app: AppHandle, id: String, after: u64) -> Response {
     Response::new(Vec::from(frame.unwrap_or_default()))
 }
 
-/// Gives none when it is cancelled, so that a page that is gone takes no order with it.
+/// Gives none when it is cancelled, so that a page that is gone takes no command with it.
 #[tauri::command]
-async fn next_order(app: AppHandle, id: String) -> Option<Order> {
-    app.state::<Streams>().until_cancelled(&id, app.state::<Orders>().next()).await?
+async fn next_app_command(app: AppHandle, id: String) -> Option<AppCommand> {
+    app.state::<Streams>().until_cancelled(&id, app.state::<AppCommands>().next()).await?
 }
 
 #[tauri::command]

@@ -1,13 +1,13 @@
 //! Porthole's window. It carries requests and updates between the UI and the engine, and has no
 //! logic of its own.
 
+mod app_commands;
 mod arguments;
 mod environment;
 mod instance;
 mod ipc;
 mod menu;
 mod notifications;
-mod orders;
 mod quit;
 mod tray;
 mod window;
@@ -57,7 +57,7 @@ fn run_window(project: Option<PathBuf>) -> ExitCode {
     let app = builder
         .plugin(tauri_plugin_dialog::init())
         .manage(ipc::Streams::default())
-        .manage(orders::Orders::default())
+        .manage(app_commands::AppCommands::default())
         .manage(window::Recall::default())
         .menu(menu::build)
         .on_menu_event(menu::on_choice)

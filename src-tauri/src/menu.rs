@@ -4,7 +4,7 @@
 use tauri::menu::{Menu, MenuEvent, MenuItemBuilder, SubmenuBuilder};
 use tauri::{AppHandle, Manager, Wry};
 
-use crate::orders::{Order, Orders};
+use crate::app_commands::{AppCommand, AppCommands};
 use crate::quit;
 
 const QUIT: &str = "quit";
@@ -46,6 +46,6 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
 pub fn on_choice(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
         QUIT => drop(tauri::async_runtime::spawn(quit::with_consent(app.clone()))),
-        command => app.state::<Orders>().give(Order::Run { command: command.to_owned() }),
+        command => app.state::<AppCommands>().send(AppCommand::Run { command: command.to_owned() }),
     }
 }

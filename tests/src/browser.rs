@@ -121,6 +121,15 @@ async fn the_persons_password_reaches_no_model_store_or_proof() {
     assert_has(&told.results()[0], "/in?word=[hidden]");
     assert!(!told.contains(PASSWORD));
 
+    desk.fixture.write("app.log", format!("POST /in with {PASSWORD}\n"));
+    desk.model.push(bash("cat app.log"));
+    desk.model.push(read("app.log"));
+    desk.run("And the server's log?").await;
+    std::fs::remove_file(desk.fixture.project().join("app.log")).unwrap();
+    let told = desk.model.requests().pop().unwrap();
+    assert_has(&told.last_result(), "POST /in with [hidden]");
+    assert!(!told.contains(PASSWORD));
+
     let mut proof = desk.engine.call(GetRecording {}).await.unwrap().proof;
     let expectation = json!({ "action": "expect", "noConsoleErrors": true });
     proof.steps.push(serde_json::from_value(expectation).unwrap());

@@ -125,7 +125,7 @@ impl<'a> Compactor<'a> {
         };
         let compacted = Event::Compacted {
             kept,
-            pinned_bytes: pinned_bytes,
+            pinned_bytes,
             before: budget.as_counted(context.tokens()),
             after: budget.as_counted(tokens_with(&summary.text)),
             summary: summary.text,

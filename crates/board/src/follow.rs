@@ -15,6 +15,8 @@ use crate::{Boards, Result};
 
 /// Reading the config is most of what an idle window would cost.
 const CONFIG_POLL: Duration = Duration::from_secs(5);
+/// The user may edit a card's worktree, and only git can tell that its evidence is then out of date.
+const EVIDENCE_POLL: Duration = Duration::from_secs(30);
 const FIRST_BOARD: &str = "Main";
 
 pub(crate) fn first_board(root: &Path) -> Board {
@@ -77,6 +79,7 @@ impl Boards {
         Ok(Box::pin(stream! {
             yield Update::Board { update };
             let (mut settings, mut config_read) = (shown.clone(), Instant::now());
+            let mut evidence_read = Instant::now();
             loop {
                 tokio::select! {
                     _ = changes.changed() => {}
@@ -86,6 +89,12 @@ impl Boards {
                 if config_read.elapsed() >= CONFIG_POLL {
                     settings = self.board_settings(&root).await;
                     config_read = Instant::now();
+                }
+                if evidence_read.elapsed() >= EVIDENCE_POLL {
+                    for card in self.store.cards(&root).await.unwrap_or_default() {
+                        self.runs.refresh_evidence(&card).await;
+                    }
+                    evidence_read = Instant::now();
                 }
                 let since = if settings == shown { revision } else { 0 };
                 // What cannot be read now is given when it can.

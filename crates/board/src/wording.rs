@@ -78,6 +78,9 @@ impl Overview {
             CardStatus::Idle => None,
             CardStatus::Done if card.run.changed.files == 0 => Some("no changes".to_owned()),
             CardStatus::Review if is_outdated => Some("evidence out of date".to_owned()),
+            CardStatus::Review if !card.run.clashes.is_empty() => {
+                Some("failed its rehearsal".to_owned())
+            }
             status => Some(status.to_string()),
         };
         let status = status.and_then(|status| status.lines().next().map(str::to_owned));

@@ -143,6 +143,11 @@ impl SessionChanges {
     }
 
     async fn open_with_workspace(&self, id: &SessionId) -> Result<(Rewind, Arc<dyn Workspace>)> {
+        let root = self.store.session(id).await?.project;
+        // Undo also works while the project's config is broken.
+        if let Ok(project) = self.worktrees.project_for(&root, Some(id)).await {
+            self.worktrees.check_has_worktree(&project, id).await?;
+        }
         let workspace = self.workspace_of(id).await?;
         Ok((Rewind(self.sessions.open(id).await?), workspace))
     }

@@ -41,7 +41,7 @@ enum Action {
 }
 
 pub enum Job {
-    Save { file: ProofFile, path: PathBuf, old: Option<Vec<u8>>, proof: Proof },
+    Save { file: Box<ProofFile>, path: PathBuf, old: Option<Vec<u8>>, proof: Proof },
     Run(Vec<String>),
     List,
 }
@@ -143,8 +143,9 @@ impl ProofTool {
         let write = Access::Write { path: path.clone() };
         let preview = View::Code { language: "json".to_owned(), code: text };
         let origins = origins(&proof);
-        let plan =
-            Plan::new(Job::Save { file, path, old, proof }, label).needs(write).preview(preview);
+        let plan = Plan::new(Job::Save { file: Box::new(file), path, old, proof }, label)
+            .needs(write)
+            .preview(preview);
         Ok(origins.into_iter().fold(plan, Plan::needs))
     }
 

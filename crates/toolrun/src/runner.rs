@@ -23,6 +23,8 @@ pub struct ToolSetup {
     pub project: PathBuf,
     pub gate: Option<String>,
     pub secret_variables: Vec<String>,
+    /// Gives the mask for the passwords that the user has typed in the browser so far.
+    pub passwords: Box<dyn Fn() -> Arc<porthole_text::Mask> + Send + Sync>,
     /// Someone is there to answer. Otherwise what would ask is refused.
     pub attended: bool,
     /// Commands run in a sandbox.

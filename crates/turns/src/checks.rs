@@ -100,6 +100,8 @@ impl<'a> Checks<'a> {
         let show = |text: &str| session.live(Live::GateOutput { delta: text.to_owned() });
         let run = porthole_workspace::run_gate(setup.workspace.as_ref(), command, cancel, &show);
         let run = run.await.map_err(|error| Failure::new(ErrorCode::Gate, error))?;
+        let run = (setup.passwords)().apply_to_all(run);
+        let run = run.map_err(|error| Failure::new(ErrorCode::Internal, error))?;
         let changes = self.runner.changes_since(checkpoint).await;
         session.record(Event::GateFinished { run: Box::new(run.clone()), changes }).await?;
         Ok(run)

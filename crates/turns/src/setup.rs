@@ -133,6 +133,7 @@ impl TurnRequest {
             top_p: agent.top_p,
             implied_call: goes_on_by_itself.then(|| LoopNext::SPEC.name.to_owned()),
         };
+        let browser = turns.projects.browser.clone();
         let tools = ToolSetup {
             tools: Arc::new(tools),
             hooks,
@@ -141,6 +142,7 @@ impl TurnRequest {
             project: root.clone(),
             gate,
             secret_variables: secret_variables(settings),
+            passwords: Box::new(move || browser.password_mask()),
             attended: turns.projects.options.attended,
             sandboxed: workspace.sandbox().await.is_ok(),
             state: Some(state.clone()),

@@ -55,6 +55,16 @@ async fn a_reply_to_the_blocker_of_a_discarded_card_is_refused() {
 }
 
 #[tokio::test]
+async fn an_undo_in_the_chat_of_a_merged_card_is_refused() {
+    let desk = Desk::with_git([write("a.txt", "a\n")]).await;
+    let card = desk.work("Add a", plain()).await;
+    desk.merge_card(&card).await.unwrap();
+    let session = card.run.session.unwrap();
+    let undo = porthole_protocol::request::Undo { session, turn: None, scope: UndoScope::Both };
+    assert_has(&desk.engine.call(undo).await.unwrap_err().message, "no worktree");
+}
+
+#[tokio::test]
 async fn plan_mode_holds_in_its_chat() {
     let mut desk = Desk::with_git([write("a.txt", "a\n")]).await;
     let card = desk.work("Add a", gated("true")).await;

@@ -61,7 +61,7 @@ export function desktopTransport(): Transport | undefined {
     nextFrame,
     request: (method, params) => call("request", { request: { method, params } }),
     openExternal: (url) => call("open_external", { url }),
-    nextAppCommand: () => call("next_order", { id: crypto.randomUUID() }),
+    nextAppCommand: () => call("next_app_command", { id: crypto.randomUUID() }),
     // GTK would start among the recent files, where it cannot open a path that is typed.
     chooseFolder: async () =>
       open({ directory: true, title: "Open a project", defaultPath: await homeDir() }),

@@ -1,6 +1,6 @@
 //! Where a card works: its worktree and branch.
 
-use porthole_project::{LoadedProject, slug};
+use porthole_project::{LoadedProject, project_root, slug};
 use porthole_protocol::request::ListChanges;
 use porthole_protocol::{Card, CardId, CardStatus, FileDiff, Handle};
 use porthole_workspace::{Repository, Worktree};
@@ -64,6 +64,7 @@ impl CardRuns {
         else {
             return Ok(None);
         };
+        project_root(&card.project)?;
         let gone = || refusal(card, "has a branch in a git repository that is gone. Restore it");
         let repository = Repository::around(&card.project).await?.ok_or_else(gone)?;
         let depth = repository.prefix().components().count();

@@ -127,7 +127,8 @@ async fn capture(
         project.services().new_errors().await;
         let look = capture_page(project, &url, before).await?;
         errors.extend(project.services().new_errors().await);
-        Ok((look, errors))
+        let passwords = project.projects.browser.password_mask();
+        Ok((look, errors.iter().map(|it| passwords.apply(it).into_owned()).collect()))
     };
     let stopped = || Err(Failure::new(ErrorCode::Browser, "The card was stopped first"));
     stop.run_until_cancelled(look).await.unwrap_or_else(stopped)

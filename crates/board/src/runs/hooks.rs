@@ -41,7 +41,8 @@ impl CardRuns {
         let advice = if name == "pre-commit" {
             let remember = |card: &mut Card| card.run.merge_failure = Some(said.clone());
             self.store.update_card(&card.id, remember).await?;
-            "Send the card back, and its agent is told this"
+            "Send the card back, and its agent is told this. If the hook lacks a tool that your checkout \
+             has, install it with \"kanban.setup\" in the config"
         } else {
             "The message begins with the card's title, so change that and try again"
         };

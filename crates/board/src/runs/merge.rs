@@ -2,6 +2,7 @@
 
 use porthole_card::lifecycle::{self, Event};
 use porthole_card::merge::{self, MergeKind};
+use porthole_project::project_root;
 use porthole_proofs::Prover;
 use porthole_protocol::{Card, CardId, MergeResult};
 use porthole_workspace::WorktreeError;
@@ -25,7 +26,9 @@ enum Rebased {
 impl CardRuns {
     pub async fn merge(&self, id: &CardId, override_gate: bool) -> Result<MergeResult> {
         let _task = self.state.tasks.token();
-        let (_, _lock) = self.lock_card(id).await?;
+        let (card, _lock) = self.lock_card(id).await?;
+        // A folder that was moved is no failure of the card's.
+        project_root(&card.project)?;
         let begin = |card: &mut Card| {
             card.run.doing = Some("Waiting for its turn".to_owned());
             card.run.merge_failure = None;

@@ -93,6 +93,11 @@ impl Browser {
         }))
     }
 
+    /// Hides the passwords that the user has typed so far. An app's server may log one.
+    pub fn password_mask(&self) -> Arc<porthole_text::Mask> {
+        self.secrets.password_mask()
+    }
+
     /// The context of the persistent profile, which the user and the agent share.
     pub fn shared_context(&self) -> BrowserContext {
         BrowserContext::new(self, &self.shared)

@@ -114,12 +114,16 @@ impl SecretFilter {
         self.masks().iter().try_fold(value, |value, mask| mask.apply_to_all(value))
     }
 
+    pub fn password_mask(&self) -> Arc<Mask> {
+        let [_, passwords] = self.masks();
+        passwords
+    }
+
     pub fn hide_passwords_in<T: Serialize + DeserializeOwned>(
         &self,
         value: T,
     ) -> serde_json::Result<T> {
-        let [_, passwords] = self.masks();
-        passwords.apply_to_all(value)
+        self.password_mask().apply_to_all(value)
     }
 
     /// Where passwords and secrets stand in a text.

@@ -127,6 +127,7 @@ impl Boards<'_> {
         let place = BoardPosition { board, ..BoardPosition::default() };
         let board = place.board.as_ref().map(|_| self.overview.board(&place, None)).transpose()?;
         let (project, board) = (self.overview.project.clone(), board.map(|board| board.id.clone()));
+        note("Rehearsing the cards in review. Installing and checking can take minutes.");
         let rehearsal = self.engine.call(Rehearse { project, board }).await?;
         if format.json {
             say_json(&rehearsal)?
@@ -136,7 +137,13 @@ impl Boards<'_> {
         if rehearsal.passed() {
             return Ok(());
         }
-        Err(CliError::Failed("These cards do not pass together. Nothing was merged".to_owned()))
+        let message = match rehearsal.failing_before.first() {
+            Some(proof) if rehearsal.clashes.is_empty() => format!(
+                "No cards clash, but a proof does not pass. `porthole proof run {proof}` says why"
+            ),
+            _ => "These cards do not pass together. Nothing was merged".to_owned(),
+        };
+        Err(CliError::Failed(message))
     }
 }
 

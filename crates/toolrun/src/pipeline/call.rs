@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use futures::FutureExt;
 use parking_lot::Mutex;
 use porthole_protocol::{
-    CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, Label, ToolCall, View,
+    Access, CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, Label,
+    ToolCall, View,
 };
 use porthole_tool::{
     InnerResult, Output, Parsed, Plan, PrepareContext, PreparedCall, Registered, Spec, ToolError,
@@ -46,6 +47,8 @@ pub(super) struct Call {
     inner_changes: Mutex<Changes>,
     /// Its subagent changed the settings, which the parent then reads again.
     pub changed_settings: AtomicBool,
+    /// The call only reads or edits source files, whose text the model needs as it is.
+    shows_source: AtomicBool,
     budget: Arc<ReplyBudget>,
 }
 
@@ -101,6 +104,7 @@ impl Call {
             speculative_run: Mutex::default(),
             inner_changes: Mutex::default(),
             changed_settings: AtomicBool::new(false),
+            shows_source: AtomicBool::new(false),
             budget: Arc::clone(budget),
         })
     }
@@ -129,6 +133,8 @@ impl Call {
         let plan = self.ended.run_until_cancelled(planning).await.ok_or(ToolError::Cancelled)??;
         *self.shown.lock() =
             Presentation { label: plan.label.clone(), preview: plan.preview.clone() };
+        let shows_source = !plan.accesses.is_empty() && plan.accesses.iter().all(is_source_file);
+        self.shows_source.store(shows_source, Ordering::Relaxed);
         Ok(plan)
     }
 
@@ -170,7 +176,10 @@ impl Call {
         }
         // Before the cap, which saves the whole and could cut a secret in two.
         let mask = self.runner.session.renew_mask(self.runner.setup.workspace.as_ref()).await;
-        let text = mask.apply(&output.text).into_owned();
+        let mut text = mask.apply(&output.text).into_owned();
+        if !self.shows_source.load(Ordering::Relaxed) {
+            text = (self.runner.setup.passwords)().apply(&text).into_owned();
+        }
         let limits = self.budget.claim(text.len());
         let result_text = cap(&self.runner, text, limits).await;
 
@@ -225,6 +234,13 @@ fn parse_arguments(
     }
     let parsed = tool.parse_as(&written.name, &written.arguments);
     Ok((tool, parsed.map_err(|error| ParseFailure::Malformed(error.to_string()))?))
+}
+
+/// A log is no source file: an app may have written a password into it.
+fn is_source_file(access: &Access) -> bool {
+    let (Access::Read { path, .. } | Access::Write { path }) = access else { return false };
+    let is_in_logs = path.parent().is_some_and(|it| it.ends_with("log") || it.ends_with("logs"));
+    !is_in_logs && path.extension().is_none_or(|it| it != "log" && it != "out")
 }
 
 /// A tool's first argument is what it acts on.

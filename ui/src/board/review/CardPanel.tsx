@@ -1,8 +1,10 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Ellipsis } from "lucide-react";
+import { useEffect } from "react";
 import type { Card, Project } from "../../api/protocol";
 import { IconButton, Menu, MenuItem } from "../../components";
 import { ProjectAsks } from "../../inbox/ProjectAsks";
+import { useRequest } from "../../lib/useRequest";
 import { capitalise } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
 import { CardLocation } from "../../workspaces/CardLocation";
@@ -39,6 +41,18 @@ function CardMenu({ card }: { card: Card }) {
   );
 }
 
+/** The user may have edited the card's files. Asking for its diff marks evidence that is outdated. */
+function useEvidenceCheck(card: Card) {
+  const { reload } = useRequest(
+    "card.diff",
+    card.role === "review" ? { card: card.id } : undefined,
+  );
+  useEffect(() => {
+    window.addEventListener("focus", reload);
+    return () => window.removeEventListener("focus", reload);
+  }, [reload]);
+}
+
 interface CardPanelProps {
   project: Project;
   card: Card;
@@ -47,6 +61,7 @@ interface CardPanelProps {
 
 export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps) {
   const { failure } = useAttempt(card);
+  useEvidenceCheck(card);
   const tabs = Object.entries({
     evidence: <EvidenceTab card={card} />,
     changes: <ChangesTab card={card} />,
