@@ -147,7 +147,12 @@ async fn each_chat_goes_on_and_an_old_turn_can_be_undone() {
     for release in releases() {
         let old = Upgraded::from(release).await;
         let session = old.chat("Edit the teas").await;
-        old.call(Undo { session, turn: None, scope: UndoScope::Both }).await;
+        // 0.1.0 did not record who wrote a file during a command, so the user chooses.
+        let (turn, scope) = (None, UndoScope::Both);
+        let uncertain =
+            old.call(ListUncertainChanges { session: session.clone(), turn, scope }).await;
+        let chosen = uncertain.into_iter().map(|file| file.path.into()).collect();
+        old.call(UndoChosen { session, turn, scope, chosen }).await;
         let teas = fs::read_to_string(old.project.join("teas.txt")).unwrap();
         assert_eq!(teas, "sencha\ndarjeeling\n");
 

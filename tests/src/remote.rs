@@ -64,7 +64,8 @@ async fn the_session_goes_on_after_a_cut_in_mid_command_and_can_be_undone() {
     assert_eq!(host.workers(), [0; 0]);
     let undo = Undo { session: desk.session(), turn: None, scope: UndoScope::Both };
     desk.engine.call(undo).await.unwrap();
-    assert_eq!(names_in(&there), [""; 0]);
+    // The user wrote that file, and the command removed it.
+    assert_eq!(names_in(&there), ["go"]);
     desk.engine.shutdown().await;
 }
 
