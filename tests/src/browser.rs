@@ -121,6 +121,7 @@ async fn the_persons_password_reaches_no_model_store_or_proof() {
     assert_has(&told.results()[0], "/in?word=[hidden]");
     assert!(!told.contains(PASSWORD));
 
+    desk.fixture.write(".gitignore", "*.log\n");
     desk.fixture.write("app.log", format!("POST /in with {PASSWORD}\n"));
     desk.model.push(bash("cat app.log"));
     desk.model.push(read("app.log"));
