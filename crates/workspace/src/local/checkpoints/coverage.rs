@@ -6,6 +6,19 @@ use std::sync::Arc;
 
 use super::ignores::{self, GENERATED_MARKERS, Ignores, marks_generated_folder};
 
+/// Tools make these folders anew, as they do those whose names begin with a dot.
+const BUILD_FOLDERS: [&str; 9] = [
+    "__pycache__",
+    "build",
+    "cache",
+    "coverage",
+    "dist",
+    "node_modules",
+    "out",
+    "target",
+    "vendor",
+];
+
 #[derive(Clone)]
 pub(super) struct Coverage {
     root: PathBuf,
@@ -35,6 +48,21 @@ impl Coverage {
         self.rules_in(folder).is_some_and(|rules| !rules.cover(path, is_folder))
             && !path.ends_with(".git")
             && !self.excluded.iter().any(|excluded| excluded == path)
+    }
+
+    /// Whether a file is ignored, and yet lies in no folder of packages, caches or build output.
+    pub fn is_ignored_data(&mut self, path: &Path) -> bool {
+        if !path.starts_with(&self.root) || path.ends_with(".git") || self.covers(path, false) {
+            return false;
+        }
+        let is_generated = |folder: &Path| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with('.')
+                || BUILD_FOLDERS.contains(&name.as_ref())
+                || GENERATED_MARKERS.iter().any(|marker| folder.join(marker).exists())
+        };
+        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.root);
+        !folders.any(is_generated) && !self.excluded.iter().any(|it| path.starts_with(it))
     }
 
     /// The outermost ignored folder around `path`. Git's folder and the excluded ones are none.

@@ -53,10 +53,11 @@ impl Recording {
             }
             let trace = tracker.take_trace();
             all.changes.extend(trace.changes);
+            all.ignored.extend(trace.ignored);
             all.uncopied.extend(trace.uncopied);
             all.has_gaps |= trace.has_gaps;
         }
-        let Trace { changes, uncopied, has_gaps } = all;
+        let Trace { changes, uncopied, ignored: kept_ignored, has_gaps } = all;
         let is_uncopied = |path: &Path| path.ancestors().any(|it| uncopied.contains(it));
         let holds_uncopied = |folder: &Path| {
             let mut after = uncopied.range::<Path, _>((Bound::Included(folder), Bound::Unbounded));
@@ -95,6 +96,11 @@ impl Recording {
                 continue;
             };
             by_file.insert(file.path.clone(), vec![FileChange { author, ..file }]);
+        }
+        for change in kept_ignored {
+            skipped.retain(|file| file.path != change.path);
+            // A file that the command names is covered already.
+            by_file.entry(change.path.clone()).or_insert_with(|| vec![change]);
         }
         let files = by_file.into_values().flatten().filter(|file| file.before != file.after);
         Changes { files: files.collect(), skipped }

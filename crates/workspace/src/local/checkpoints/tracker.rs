@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use porthole_protocol::{FileChange, FileVersion};
+use porthole_protocol::{Author, FileChange, FileVersion};
 
 use super::coverage::Coverage;
 use super::entry::{Entry, MAX_FILE_BYTES};
@@ -27,9 +27,14 @@ const MAX_RECENT_FILES: usize = 4;
 /// Later copies of one file wait ever longer, or a loop that appends to it would fill the disk.
 const UNDELAYED_COPIES: u32 = 8;
 
+/// Deleting a whole ignored tree must not take long.
+const MAX_DELETED_IGNORED: usize = 5000;
+
 /// What a held call is about to do. Its paths have no symlink among their folders.
 pub(in crate::local) enum Write {
     File(PathBuf),
+    /// A name is made or removed.
+    Entry(PathBuf),
     Rename {
         from: PathBuf,
         to: PathBuf,
@@ -44,6 +49,8 @@ pub(super) struct Trace {
     pub changes: Vec<FileChange>,
     /// The files and moved folders that were not copied, such as ignored ones.
     pub uncopied: BTreeSet<PathBuf>,
+    /// The changes to ignored files that the command deleted, and perhaps made anew.
+    pub ignored: Vec<FileChange>,
     /// The command made a call that could not be read, so it may have written other files too.
     pub has_gaps: bool,
 }
@@ -57,6 +64,8 @@ pub(in crate::local) struct Tracker {
     pending: HashMap<PathBuf, Pending>,
     recent: VecDeque<PathBuf>,
     copies: HashMap<PathBuf, u32>,
+    /// The last version of each ignored file that the command has deleted.
+    deleted_ignored: HashMap<PathBuf, FileVersion>,
     copied_bytes: u64,
     last_write: Instant,
     next_tick: Instant,
@@ -72,6 +81,7 @@ impl Tracker {
             pending: HashMap::new(),
             recent: VecDeque::new(),
             copies: HashMap::new(),
+            deleted_ignored: HashMap::new(),
             copied_bytes: 0,
             last_write: Instant::now(),
             next_tick: Instant::now(),
@@ -87,8 +97,9 @@ impl Tracker {
         }
         let mut files = BTreeSet::new();
         match write {
-            Write::File(path) if is_folder(path) => {}
-            Write::File(path) => self.open(path, thread),
+            Write::File(path) | Write::Entry(path) if is_folder(path) => {}
+            Write::Entry(path) if self.keep_ignored(path) => {}
+            Write::File(path) | Write::Entry(path) => self.open(path, thread),
             // The call fails. `mv FILE FOLDER` tries it before it moves the file into the folder.
             Write::Rename { to, .. } if has_entries(to) => {}
             Write::Rename { from, to } => self.list_moved(from, to, &mut files),
@@ -134,7 +145,36 @@ impl Tracker {
             self.journal
                 .add(&JournalEntry::Opened { path: path.clone(), before: pending.before.clone() });
         }
-        self.trace.take().unwrap_or_default()
+        let mut trace = self.trace.take().unwrap_or_default();
+        for (path, before) in std::mem::take(&mut self.deleted_ignored) {
+            let Some(after) = self.copy(&path) else {
+                trace.uncopied.insert(path);
+                continue;
+            };
+            trace.uncopied.remove(&path);
+            trace.ignored.push(FileChange {
+                path,
+                before: Some(before),
+                after,
+                author: Author::Chat,
+            });
+        }
+        trace
+    }
+
+    /// Copies an ignored file that is about to be deleted, since it may be the user's only copy, as a
+    /// local database is. One that the command wrote first, such as a journal, is its own.
+    fn keep_ignored(&mut self, path: &Path) -> bool {
+        let is_untouched = self.trace.as_ref().is_some_and(|it| !it.uncopied.contains(path));
+        let is_wanted = is_untouched
+            && self.deleted_ignored.len() < MAX_DELETED_IGNORED
+            && path.to_str().is_some()
+            && self.coverage.is_ignored_data(path);
+        let Some(Some(version)) = is_wanted.then(|| self.copy(path)).flatten() else {
+            return false;
+        };
+        self.deleted_ignored.entry(path.to_owned()).or_insert(version);
+        true
     }
 
     pub(super) fn is_pending(&self, path: &Path) -> bool {

@@ -82,7 +82,7 @@ async fn a_write_deep_in_an_ignored_folder_is_named_as_not_kept() {
     let project = Project::new();
     project
         .shell("git init -q; echo uploads >.gitignore; mkdir -p uploads/may; touch uploads/may/a");
-    let changes = project.runs_beside("rm uploads/may/a; git add .", "true", "true").await;
+    let changes = project.runs_beside("echo x >>uploads/may/a; git add .", "true", "true").await;
     assert_eq!(project.skipped(&changes), ["uploads: it is ignored"]);
 }
 
@@ -162,4 +162,22 @@ async fn a_commands_edit_of_a_proof_is_still_known_after_a_rename() {
     let project = project.reopen();
     crate::move_checkpoints(&project.options.checkpoint_folder, &old, &new).unwrap();
     assert!(project.workspace.proof_edits().await.unwrap().contains_key("cart.json"));
+}
+
+#[tokio::test]
+async fn ignored_data_that_a_script_deletes_comes_back_and_build_output_does_not() {
+    let project = Project::new();
+    project.shell(
+        "printf '*.db*\\nuploads/\\ndist/\\n' >.gitignore; mkdir uploads dist
+         echo rows >app.db; echo picture >uploads/a.png; echo built >dist/a.js",
+    );
+    let mut expected = project.state();
+    let reset =
+        "rm -r app.db uploads dist/a.js; echo empty >app.db; : >app.db-journal; rm app.db-journal";
+    let changes = project.runs_beside(reset, "true", "true").await;
+
+    assert_eq!(changes.files.len(), 2, "{changes:?}");
+    project.take_back(&[&changes]).await;
+    expected.remove(&project.root.join("dist/a.js"));
+    assert_eq!(project.state(), expected);
 }

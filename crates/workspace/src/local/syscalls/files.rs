@@ -98,7 +98,7 @@ pub(super) fn write_of(call: &HeldCall) -> io::Result<Option<Write>> {
             }
             Write::File(target(Name::At(0))?)
         }
-        Shape::Entry(name) => Write::File(locate(call, name)?),
+        Shape::Entry(name) => Write::Entry(locate(call, name)?),
         Shape::Rename(from, to) => {
             let (from, to) = (locate(call, from)?, locate(call, to)?);
             let has_flags = call.number() == libc::SYS_renameat2;
