@@ -18,6 +18,8 @@ test("a double click opens a question without answering it, and deletes one row"
     await porthole.request("board.edit", { board: id, edit });
   }
   await runCommand(page, "spring");
+  // The shortcut would close a palette that is still open.
+  await expect(page.getByRole("combobox", { name: "Search chats and commands" })).toBeHidden();
   await runCommand(page, "columns and lanes");
 
   // A user's second click comes after the window has changed, on whatever lies there now.
