@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { chmodSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expectAccessible } from "./support/accessible.ts";
 import { scriptCards, SLOW, test } from "./support/board.ts";
@@ -320,4 +320,10 @@ test("a rehearsal names the cards that clash, and evidence says when it is out o
   await expect(board.card("Add a cup")).toContainText("Evidence is out of date");
   await board.open("Add a cup");
   await expect(board.side).toContainText("The card’s gate has changed since.");
+
+  const { cards } = await porthole.request("board.list", { project: porthole.project });
+  const worktree = cards.find(({ title }) => title === "Add milk")?.run.worktree;
+  writeFileSync(`${worktree}/milk`, "Edited by hand\n");
+  await board.open("Add milk");
+  await expect(board.card("Add milk")).toContainText("Evidence is out of date");
 });
