@@ -151,7 +151,7 @@ async fn each_chat_goes_on_and_an_old_turn_can_be_undone() {
         let (turn, scope) = (None, UndoScope::Both);
         let uncertain =
             old.call(ListUncertainChanges { session: session.clone(), turn, scope }).await;
-        let chosen = uncertain.into_iter().map(|file| file.path.into()).collect();
+        let chosen = uncertain.into_iter().map(|file| file.path).collect();
         old.call(UndoChosen { session, turn, scope, chosen }).await;
         let teas = fs::read_to_string(old.project.join("teas.txt")).unwrap();
         assert_eq!(teas, "sencha\ndarjeeling\n");
