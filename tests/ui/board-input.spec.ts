@@ -17,9 +17,12 @@ test("a double click opens a question without answering it, and deletes one row"
     const edit = { type: "add_lane", name, before: null } as const;
     await porthole.request("board.edit", { board: id, edit });
   }
-  await runCommand(page, "spring");
-  // The shortcut would close a palette that is still open.
-  await expect(page.getByRole("combobox", { name: "Search chats and commands" })).toBeHidden();
+  // The window learns of the new board a moment after the request.
+  const search = page.getByRole("combobox", { name: "Search chats and commands" });
+  await page.keyboard.press("ControlOrMeta+K");
+  await search.fill("spring");
+  await page.getByRole("option", { name: /Spring/ }).click();
+  await expect(search).toBeHidden();
   await runCommand(page, "columns and lanes");
 
   // A user's second click comes after the window has changed, on whatever lies there now.
