@@ -11,8 +11,6 @@ use serde_json::{Value, json};
 use super::{Page, Point, keys};
 use crate::Result;
 
-const DRAG_STEPS: u8 = 5;
-
 impl Page {
     pub async fn mouse(&self, input: MouseInput) -> Result<()> {
         if let Some(data) = self.read(|tab| tab.drag.clone())? {
@@ -95,40 +93,6 @@ impl Page {
         self.acknowledged(self.session.execute(ImeSetCompositionParams::new(text, end, end)).await)
     }
 
-    pub async fn move_to(&self, point: Point) -> Result<()> {
-        self.left_button(MouseAction::Move, point, false).await
-    }
-
-    pub async fn click(&self, point: Point) -> Result<()> {
-        self.left_button(MouseAction::Down, point, true).await?;
-        self.left_button(MouseAction::Up, point, false).await
-    }
-
-    /// A move is held back until the next frame, unless a press comes right behind it.
-    pub async fn move_and_click(&self, point: Point) -> Result<()> {
-        tokio::try_join!(biased; self.move_to(point), self.click(point)).map(drop)
-    }
-
-    /// Presses the button and moves a little, which is what begins a drag.
-    pub async fn grab(&self, at: Point) -> Result<()> {
-        self.left_button(MouseAction::Down, at, true).await?;
-        self.left_button(MouseAction::Move, Point { x: at.x + 6.0, y: at.y + 6.0 }, true).await?;
-        self.wait_until_stable(&self.main()).await;
-        Ok(())
-    }
-
-    /// Moves in steps, since drag libraries follow the way, and lets go.
-    pub async fn drop_at(&self, from: Point, to: Point) -> Result<()> {
-        for step in 1..=DRAG_STEPS {
-            let part = f64::from(step) / f64::from(DRAG_STEPS);
-            let point =
-                Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
-            self.left_button(MouseAction::Move, point, true).await?;
-            self.wait_until_stable(&self.main()).await;
-        }
-        self.left_button(MouseAction::Up, to, false).await
-    }
-
     pub async fn press(&self, key: KeyInput) -> Result<()> {
         self.key(&key).await?;
         self.key(&KeyInput { down: false, ..key }).await
@@ -149,10 +113,18 @@ impl Page {
         self.press(keys::plain(last)).await
     }
 
-    async fn left_button(&self, action: MouseAction, at: Point, held: bool) -> Result<()> {
-        let (x, y, modifiers) = (at.x, at.y, Modifiers::default());
-        let (buttons, clicks) = (held.into(), (action != MouseAction::Move).into());
-        self.mouse(MouseInput { action, x, y, button: 0, buttons, clicks, modifiers }).await
+    /// Types key by key, wherever the focus is. The page draws between keys, since a mask or a row
+    /// of one-digit boxes moves the caret only then.
+    pub async fn type_keys(&self, text: &str) -> Result<()> {
+        for character in text.replace("\r\n", "\n").chars() {
+            match keys::for_character(character) {
+                Some(key) => self.press(key).await?,
+                None => self.insert_text(&character.to_string()).await?,
+            }
+            // The last key may have led to another page.
+            self.main().evaluate::<Value>("porthole.nextFrame()").await.ok();
+        }
+        Ok(())
     }
 
     fn mouse_event(

@@ -43,6 +43,8 @@ const PUNCTUATION: [(&str, &str, u32); 12] = [
     ("'\"", "Quote", 222),
 ];
 
+const SHIFTED: &str = "~!@#$%^&*()_+{}|:\"<>?";
+
 /// Reads a key as a model writes it: `Enter`, `a`, `ctrl+shift+Tab`.
 pub(crate) fn parse_chord(chord: &str) -> Result<KeyInput> {
     let unknown = || {
@@ -75,6 +77,25 @@ pub(crate) fn parse_chord(chord: &str) -> Result<KeyInput> {
 pub(super) fn plain(key: &str) -> KeyInput {
     let (code, _) = codes(key);
     KeyInput { down: true, key: key.into(), code, repeat: false, modifiers: Modifiers::default() }
+}
+
+/// The key that types a character, if a US keyboard has one. A tab would move the focus.
+pub(super) fn for_character(character: char) -> Option<KeyInput> {
+    if character == '\n' {
+        return Some(plain("Enter"));
+    }
+    let shift = character.is_ascii_uppercase() || SHIFTED.contains(character);
+    let modifiers = Modifiers { shift, ..Modifiers::default() };
+    let has_key = character.is_ascii_graphic() || character == ' ';
+    has_key.then(|| KeyInput { modifiers, ..plain(&character.to_string()) })
+}
+
+/// The keys that have to be held for these modifiers.
+pub(super) fn held_for(modifiers: Modifiers) -> Vec<KeyInput> {
+    let Modifiers { alt, ctrl, meta, shift } = modifiers;
+    let keys = [("Control", ctrl), ("Alt", alt), ("Meta", meta), ("Shift", shift)];
+    let held = keys.into_iter().filter(|(_, is_held)| *is_held);
+    held.map(|(key, _)| KeyInput { code: format!("{key}Left"), modifiers, ..plain(key) }).collect()
 }
 
 fn key_named(name: &str) -> Option<String> {

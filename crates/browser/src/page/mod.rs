@@ -4,6 +4,7 @@ mod evaluate;
 mod forms;
 mod input;
 mod keys;
+mod mouse;
 mod navigate;
 mod redact;
 mod requests;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use forms::{describe, file_input_of, set_files};
 pub(crate) use keys::parse_chord;
+pub(crate) use mouse::{Button, Click};
 pub(crate) use navigate::Navigation;
 use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
 use porthole_cdp::domains::target::CloseTargetParams;
@@ -26,7 +28,7 @@ pub(crate) use requests::MAX_BODY;
 pub(crate) use screenshot::{JPEG_QUALITY, decode_picture};
 use serde::{Deserialize, Serialize};
 pub(crate) use snapshot::SnapshotLimits;
-pub(crate) use target::{Actionability, HitTest, PIERCE, Target, hit_test};
+pub(crate) use target::{Actionability, HitTest, PIERCE, Target, hit_test, hit_test_at};
 
 use crate::state::{SecretFilter, Store, TabState};
 use crate::{BrowserError, Result};

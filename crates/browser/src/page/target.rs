@@ -104,7 +104,17 @@ async fn scroll_to_frame(frame: &Frame) -> Result<()> {
 
 /// Finds a point in the tab's viewport, with each frame on the way checked for what covers it.
 pub(crate) async fn hit_test(element: &Element, needs: Actionability) -> Result<HitTest> {
-    let mut result = element.run("hitTest", &[json!(needs)]).await?;
+    hit_test_at(element, needs, None).await
+}
+
+/// Like [`hit_test`], for one point only. The offset counts from the corner of the element's padding
+/// box, as a mouse event's `offsetX` does.
+pub(crate) async fn hit_test_at(
+    element: &Element,
+    needs: Actionability,
+    offset: Option<Point>,
+) -> Result<HitTest> {
+    let mut result = element.run("hitTest", &[json!(needs), json!(offset)]).await?;
     if matches!(result, HitTest::Blocked { .. }) {
         scroll_to_frame(&element.frame).await?;
     }

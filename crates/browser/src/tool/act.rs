@@ -12,7 +12,9 @@ use super::args::{Act, Until};
 use super::call::Call;
 use super::locate::{FOR_HOVER, FOR_INPUT, Located, POLL};
 use super::report::Report;
-use crate::page::{HitTest, Navigation, Page, Point, Target, file_input_of, hit_test, set_files};
+use crate::page::{
+    Click, HitTest, Navigation, Page, Point, Target, file_input_of, hit_test, set_files,
+};
 use crate::state::Chooser;
 use crate::{BrowserError, Result, address};
 
@@ -27,7 +29,7 @@ impl Call<'_> {
             Act::Go(navigation) => self.go(navigation).await?,
             Act::Click(target) => {
                 let located = self.wait_until_actionable(&target, FOR_INPUT).await?;
-                located.page.move_and_click(located.point).await?;
+                located.page.move_and_click(located.point, Click::default()).await?;
             }
             Act::Hover(target) => drop(self.hover(&target, FOR_HOVER).await?),
             Act::Fill(target, value) => {

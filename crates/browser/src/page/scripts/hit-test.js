@@ -37,14 +37,16 @@ const SLACK = 8;
 /**
  * @param {Element} element
  * @param {{ enabled: boolean, itself: boolean }} needs
+ * @param {Point | null} offset The one point to try, from the element's corner.
  * @returns {Promise<HitTest>}
  */
-export async function hitTest(element, needs) {
+export async function hitTest(element, needs, offset) {
   if (!element.isConnected) return { obstacle: "has left the page" };
   if (needs.enabled && isDisabled(element)) return { obstacle: "is disabled" };
   // A styled checkbox is hidden, and its label stands in for it.
   const handles = [element, ...labelsOf(element)].filter(isVisible);
   if (await isMoving(element)) return { obstacle: "keeps moving" };
+  if (offset && isVisible(element)) return givenPoint(element, offset);
   /** @type {HitTest | undefined} */
   let blocked;
   for (const handle of element.matches("[type=checkbox], [type=radio]") ? handles : [element]) {
@@ -94,6 +96,40 @@ function freePoint(handle, accepted) {
     }
   }
   return { obstacle: obstacle ?? "lies outside the viewport" };
+}
+
+/**
+ * @param {Element} element
+ * @param {Point} offset
+ * @returns {HitTest}
+ */
+function givenPoint(element, offset) {
+  const { width, height } = boundsOf(element);
+  if (offset.x < 0 || offset.y < 0 || offset.x > width || offset.y > height) {
+    const size = `${Math.round(width)}×${Math.round(height)}`;
+    return { obstacle: `measures ${size} px, and so has no point ${offset.x},${offset.y}` };
+  }
+  const look = () => {
+    const { x, y } = boundsOf(element);
+    const point = { x: x + element.clientLeft + offset.x, y: y + element.clientTop + offset.y };
+    const hit = elementAt(point);
+    return { point, hit, isFree: hit !== null && reaches(hit, element) };
+  };
+  if (!look().isFree) {
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  }
+  // The element may be larger than the pane that shows it.
+  for (const pane of [...ancestry(element)].slice(1)) {
+    const { point, isFree } = look();
+    if (isFree) break;
+    const view = pane === document.scrollingElement ? { x: 0, y: 0 } : boundsOf(pane);
+    const left = point.x - view.x - pane.clientWidth / 2;
+    const top = point.y - view.y - pane.clientHeight / 2;
+    pane.scrollBy({ left, top, behavior: "instant" });
+  }
+  const { point, hit, isFree } = look();
+  if (isFree) return { point, rect: boundsOf(element) };
+  return { obstacle: hit ? inTheWay(hit, element) : "lies outside the viewport" };
 }
 
 /**
