@@ -131,7 +131,7 @@ async fn the_persons_password_reaches_no_model_store_or_proof() {
     assert_has(&told.last_result(), "POST /in with [hidden]");
     assert!(!told.contains(PASSWORD));
 
-    let mut proof = desk.engine.call(GetRecording {}).await.unwrap().proof;
+    let mut proof = desk.engine.call(GetRecording::default()).await.unwrap().proof;
     let expectation = json!({ "action": "expect", "noConsoleErrors": true });
     proof.steps.push(serde_json::from_value(expectation).unwrap());
     let project = desk.fixture.project().to_owned();

@@ -112,7 +112,7 @@ async fn the_agents_steps_are_recorded_and_a_password_only_by_its_name() {
     actions.into_iter().for_each(|action| desk.model.push(Step::call("browser", action)));
     desk.run("Try the form").await;
 
-    let Recording { proof, words } = desk.engine.call(GetRecording {}).await.unwrap();
+    let Recording { proof, words, .. } = desk.engine.call(GetRecording::default()).await.unwrap();
     let expected = [
         "Fill textbox \"Word\" with \"{env:PROOF_PASSWORD}\"",
         "Press Enter in textbox \"Word\"",

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expectAccessible, expectAccessibleDialog } from "./support/accessible.ts";
@@ -103,7 +103,14 @@ test("a pick becomes a proof that fails, holds the agent until it passes, and is
   await expect(dialog.getByRole("alert")).toContainText("Step 3");
   await expectAccessible(page, "a proof's file", "dialog[open]");
   await file.fill(text.replace("€14.00", "€15.00"));
+  await page.keyboard.press("Escape");
+  await page
+    .getByRole("dialog", { name: /^Discard/ })
+    .getByText("Cancel")
+    .click();
+  porthole.write({ ".porthole/proofs/cart-total.json": text.replace("€14.00", "€16.00") });
   await button(page, "Save").click();
+  await button(page, "Overwrite").click();
   await expect(page.getByRole("article")).toContainText("not replayed yet");
   await button(page, "Replay all").click();
   await expect(page.getByRole("article")).toContainText('It says "€14.00"', SLOW);
@@ -215,4 +222,53 @@ test("a proof that a command changed holds as it was until the user accepts it",
   await expect(proof).not.toContainText("A command changed");
   await proof.getByRole("button", { name: "Steps and screenshots" }).click();
   await expect(proof).toContainText('Expect heading to say "Tees"');
+});
+
+test("the export does all that the replay does", async ({ porthole, serve, openWindow }) => {
+  test.slow();
+  const gestures = join(REPOSITORY, "crates/browser/src/tests/pages/gestures.html");
+  const origin = await serve({
+    "index.html": `<!doctype html>${readFileSync(gestures, "utf8")}<p id=log></p>
+      <script>function hit(word) { log.append(word + ";"); fetch("/popup?" + word) }</script>`,
+    popup: "<button onclick='opener.hit(`popup`)'>Allow</button>",
+  });
+  const [row, sencha] = [
+    { within: "li", hasText: "Sencha" },
+    { selector: "span", hasText: "Sencha" },
+  ];
+  const done = "double Sencha;right Sencha;delete Sencha;dropped;sent Hi{unique};file Tea;popup;";
+  const steps = [
+    { action: "click", ...sencha, count: 2 },
+    { action: "click", ...sencha, button: "right", position: [0.2, 0.5] },
+    { action: "click", role: "button", name: "Delete", ...row },
+    { action: "drag", selector: "[draggable]", to: { selector: "#bin" } },
+    { action: "type", selector: "textarea", value: "Hi{unique}" },
+    { action: "press", key: "Enter" },
+    { action: "click", selector: "#attach" },
+    { action: "upload", files: ["tea.txt"] },
+    { action: "click", selector: "#connect" },
+    { action: "tab", tab: 2 },
+    { action: "click", role: "button", name: "Allow" },
+    { action: "tab", tab: 1 },
+    { action: "scroll", selector: "#pane", offset: [0, 400] },
+    { action: "expect", selector: "#log", text: `${done}end at 700;` },
+    { action: "expect", selector: "li", count: 2 },
+    { action: "expect", request: "GET /popup?end*" },
+    { action: "expect", url: "/" },
+  ];
+  const proof = { url: `${origin}/`, viewport: { width: 700, height: 900 }, steps };
+  porthole.write({
+    ".porthole/proofs/all.json": JSON.stringify(proof),
+    "tea.txt": "Tea",
+    "exported/tea.txt": "Tea",
+    "exported/package.json": "{}",
+  });
+  symlinkSync(join(REPOSITORY, "node_modules"), join(porthole.project, "exported/node_modules"));
+  await openWindow();
+
+  const named = { project: porthole.project, name: "all" };
+  const { last } = await porthole.request("proof.run", named);
+  expect(last).toMatchObject({ ending: "passed", message: "" });
+  const exported = await porthole.request("proof.export", named);
+  expect(await playwright(porthole, exported)).toContain("1 passed");
 });

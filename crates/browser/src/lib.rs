@@ -33,5 +33,5 @@ pub use capture::Capture;
 pub use error::BrowserError;
 pub(crate) use error::Result;
 pub use launch::{find_executable, snap_profiles};
-pub use proof::{Replay, mentions_password};
+pub use proof::{Replay, ReplayInputs, SharedSignIn, SignIn, mentions_password, variable_stem};
 pub use tool::BrowserTool;

@@ -162,7 +162,9 @@ impl BrowserContext {
             }
             Command::AnswerFiles { files } => {
                 let paths = self.keep_uploads(files).await?;
-                set_files(&page.take_file_input().await?, &paths).await
+                let field = page.take_file_input().await?;
+                page.record_upload(None, &paths).await;
+                set_files(&field, &paths).await
             }
             _ => Ok(()),
         }

@@ -31,6 +31,7 @@ impl BrowserContext {
                 self.browser.secrets.learn(&*project.mask().await);
             }
             pick.picture = self.picture_of(&page, pick).await;
+            self.record_pick(&page, pick).await;
         }
         self.emit(BrowserUpdate::Pick { update: self.browser.secrets.hide_in(update)? });
         Ok(())

@@ -70,9 +70,22 @@ impl StorageCopier {
         if entries.is_empty() {
             return Ok(());
         }
-        let write =
-            format!("for (const entry of {}) localStorage.setItem(...entry)", json!(entries));
-        self.evaluate(root, to, origin, &write).await
+        self.replace(root, to, origin, &entries).await
+    }
+
+    /// Makes these entries all of an origin's local storage in a context.
+    pub async fn replace(
+        &self,
+        root: &Session,
+        context: Option<BrowserContextId>,
+        origin: &str,
+        entries: &[(String, String)],
+    ) -> Result<()> {
+        let write = format!(
+            "localStorage.clear(); for (const entry of {}) localStorage.setItem(...entry)",
+            json!(entries)
+        );
+        self.evaluate(root, context, origin, &write).await
     }
 
     async fn evaluate<T: DeserializeOwned>(

@@ -34,6 +34,8 @@ pub enum ProofError {
     Malformed(String, FormatError),
     #[error("No command has changed the proof {0}, so it holds as its file reads")]
     Unchanged(String),
+    #[error("The proof {0} has changed on disk since you opened it, so nothing was written")]
+    ChangedMeanwhile(String),
     #[error(transparent)]
     Edits(#[from] CheckpointError),
     #[error(transparent)]

@@ -1,11 +1,14 @@
 //! A proof's file: JSON as people type it, and every mistake in it named with its step.
 
-use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofStep};
+use porthole_protocol::{Proof, ProofAuthor, ProofStep};
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use crate::validation::mistake_in;
+
 const MOST_STEPS: usize = 200;
-const VARIABLE_PREFIX: &str = "PROOF_";
+/// The keys that are not all in lower case.
+const MIXED_CASE_KEYS: [&str; 3] = ["noConsoleErrors", "hasText", "signIn"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FormatError {
@@ -13,8 +16,14 @@ pub enum FormatError {
     Syntax(String),
     #[error("It needs \"url\", and 1 to {MOST_STEPS} \"steps\".")]
     Incomplete,
-    #[error("It has the key {0:?}, where only url, author and steps belong.")]
+    #[error(
+        "It has the key {0:?}, where only url, author, viewport, signIn, reset and steps belong."
+    )]
     UnknownKey(String),
+    #[error("Its viewport needs a width and a height in pixels: {0}.")]
+    Viewport(String),
+    #[error("Its {0} has to be a text that is not empty.")]
+    NoText(&'static str),
     #[error("{0:?} is no http or https address.")]
     BadUrl(String),
     #[error("Step {0}: {1}.")]
@@ -28,12 +37,19 @@ pub fn parse(text: &str) -> Result<Proof, FormatError> {
         .map_err(|error| FormatError::Syntax(error.to_string()))?;
     let mut proof = Proof::default();
     for (key, value) in value.as_object().ok_or(FormatError::Incomplete)? {
-        match (key.to_lowercase().as_str(), value) {
+        match (normal_key(key).as_str(), value) {
             ("url", Value::String(url)) => url.trim().clone_into(&mut proof.url),
             ("author", Value::String(author)) if author.eq_ignore_ascii_case("agent") => {
                 proof.author = ProofAuthor::Agent;
             }
             ("author" | "$schema", _) => {}
+            ("viewport" | "signIn" | "reset", Value::Null) => {}
+            ("viewport", _) => {
+                let viewport = serde_json::from_value(normalize((key, value)).1);
+                proof.viewport = viewport.map_err(|it| FormatError::Viewport(it.to_string()))?;
+            }
+            ("signIn", _) => proof.sign_in = Some(text_of("signIn", value)?),
+            ("reset", _) => proof.reset = Some(text_of("reset", value)?),
             ("steps", Value::Array(steps)) => {
                 proof.steps = steps.iter().zip(1..).map(read_step).collect::<Result<_, _>>()?;
             }
@@ -47,21 +63,36 @@ pub fn parse(text: &str) -> Result<Proof, FormatError> {
     if let Some(url) = proof.urls().find(|url| web_address(url).is_none()) {
         return Err(FormatError::BadUrl(url.clone()));
     }
-    if proof.steps.iter().all(|step| step.action != ProofAction::Expect) {
+    if !proof.steps.iter().any(ProofStep::is_expectation) {
         return Err(FormatError::NoExpectation);
     }
     Ok(proof)
 }
 
 /// A step to a line, so that it reads and compares well.
-pub fn write(Proof { url, author, steps }: &Proof) -> String {
-    let line = |step: &ProofStep| {
-        let pretty = format!("{:#}", json!(step));
-        format!("    {}", pretty.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+pub fn write(Proof { url, author, viewport, sign_in, reset, steps }: &Proof) -> String {
+    let one_line = |value: Value| {
+        let pretty = format!("{value:#}");
+        pretty.lines().map(str::trim).collect::<Vec<_>>().join(" ")
     };
-    let steps: Vec<String> = steps.iter().map(line).collect();
-    let (url, author, steps) = (json!(url), json!(author), steps.join(",\n"));
-    format!("{{\n  \"url\": {url},\n  \"author\": {author},\n  \"steps\": [\n{steps}\n  ]\n}}\n")
+    let settings = [
+        ("url", json!(url)),
+        ("author", json!(author)),
+        ("viewport", json!(viewport)),
+        ("signIn", json!(sign_in)),
+        ("reset", json!(reset)),
+    ];
+    let given = settings.into_iter().filter(|(_, value)| !value.is_null());
+    let settings: Vec<String> =
+        given.map(|(key, it)| format!("  \"{key}\": {},\n", one_line(it))).collect();
+    let steps: Vec<String> =
+        steps.iter().map(|it| format!("    {}", one_line(json!(it)))).collect();
+    format!("{{\n{}  \"steps\": [\n{}\n  ]\n}}\n", settings.concat(), steps.join(",\n"))
+}
+
+fn text_of(key: &'static str, value: &Value) -> Result<String, FormatError> {
+    let text = value.as_str().map(str::trim).filter(|text| !text.is_empty());
+    text.map(str::to_owned).ok_or(FormatError::NoText(key))
 }
 
 pub(super) fn web_address(text: &str) -> Option<Url> {
@@ -81,8 +112,9 @@ fn read_step((written, number): (&Value, usize)) -> Result<ProofStep, FormatErro
         step.visible = Some(true);
     }
     step.style.take_if(|style| style.is_empty());
-    match validation_error(&step) {
-        Some(fault) => Err(FormatError::Step(number, fault.to_owned())),
+    step.no_console_errors.take_if(|expected| !*expected);
+    match mistake_in(&step) {
+        Some(mistake) => Err(FormatError::Step(number, mistake)),
         None => Ok(step),
     }
 }
@@ -93,55 +125,21 @@ fn normalize((key, value): (&String, &Value)) -> (String, Value) {
         Value::Number(number) => number.to_string().into(),
         other => other.clone(),
     };
-    let key = key.to_lowercase().replace('_', "").replace("noconsoleerrors", "noConsoleErrors");
+    let key = normal_key(key);
     let value = match (key.as_str(), value) {
-        ("action" | "role", Value::String(word)) => word.trim().to_lowercase().into(),
+        ("action" | "role" | "button", Value::String(word)) => word.trim().to_lowercase().into(),
         ("style", Value::Object(style)) => {
             style.iter().map(|(property, value)| (property.clone(), as_text(value))).collect()
         }
+        ("to" | "viewport", Value::Object(inner)) => inner.iter().map(normalize).collect(),
+        ("count" | "status" | "tab" | "width" | "height", _) => value.clone(),
         _ => as_text(value),
     };
     (key, value)
 }
 
-fn validation_error(step: &ProofStep) -> Option<&'static str> {
-    use ProofAction::{Click, Dialog, Expect, Fill, Hover, Open, Press, Select};
-    let ProofStep { action, role, name, selector, .. } = step;
-    let has_target = step.target().is_some();
-    let expectations = step.expectations().len();
-    let is_entering = matches!(action, Fill | Select);
-    let takes_value = is_entering || *action == Dialog;
-    let about_console = step.no_console_errors == Some(true);
-    let faults = [
-        (role.is_some() && selector.is_some(), "give a role or a selector, and not both"),
-        (name.is_some() && role.is_none(), "a name needs a role"),
-        (
-            matches!(action, Click | Hover | Fill | Select) && !has_target,
-            "name its target with role and name, or with selector",
-        ),
-        (is_entering && step.value.is_none(), "it needs a value"),
-        ((*action == Press) != step.key.is_some(), "a key belongs to press, which needs one"),
-        (
-            (*action == Dialog) != step.accept.is_some(),
-            "accept belongs to dialog, which needs it as true or false",
-        ),
-        (*action == Dialog && has_target, "a dialog has no target"),
-        (step.dismisses() && step.value.is_some(), "a dialog that is dismissed takes no value"),
-        ((*action == Open) != step.url.is_some(), "a url belongs to open, which needs one"),
-        (
-            *action != Expect && (about_console || expectations > usize::from(takes_value)),
-            "what it expects belongs in a step of its own, with the action expect",
-        ),
-        (
-            *action == Expect && (has_target == about_console || has_target != (expectations > 0)),
-            "expect either text, contains, value, visible, absent or style of a target, or \
-             noConsoleErrors",
-        ),
-        (step.expects_absence() && expectations > 1, "what is absent has nothing else to expect"),
-        (
-            step.variable().is_some_and(|name| !name.starts_with(VARIABLE_PREFIX)),
-            "a variable's name has to start with PROOF_",
-        ),
-    ];
-    faults.into_iter().find(|(is_there, _)| *is_there).map(|(_, fault)| fault)
+fn normal_key(key: &str) -> String {
+    let plain = key.to_lowercase().replace('_', "");
+    let mixed = MIXED_CASE_KEYS.into_iter().find(|known| known.eq_ignore_ascii_case(&plain));
+    mixed.map_or(plain, str::to_owned)
 }

@@ -8,7 +8,11 @@ mod playwright;
 mod prover;
 mod replay;
 mod requests;
+mod reset;
+mod sign_ins;
 mod tool;
+mod uploads;
+mod validation;
 
 use porthole_protocol::Failure;
 pub use prover::{Prover, describe_proofs, report_on};

@@ -1,16 +1,16 @@
-//! A password that the agent writes into a proof. The file gets a variable in its place, and the
-//! value stays in the data folder, so that the proof still replays on this machine.
+//! The secrets of proofs. A proof's file has a variable in the place of each. What the agent wrote
+//! or the user entered for one stays in the data folder, so that the proof replays on this machine.
 
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
 
-use porthole_browser::{Browser, mentions_password};
+use porthole_browser::{Browser, mentions_password, variable_stem};
 use porthole_project::LoadedProject;
-use porthole_protocol::{Proof, ProofAction, ProofStep};
+use porthole_protocol::{Proof, ProofAction, ProofAuthor, ProofStep};
 use porthole_text::content_hash;
+use tempfile::NamedTempFile;
 use tokio::fs;
-use tokio::io::AsyncWriteExt;
 use url::Url;
 
 /// Passwords by the name of their variable.
@@ -18,8 +18,7 @@ pub(super) type Passwords = HashMap<String, String>;
 
 /// Gives the proof with variables that are named after it, and what they stand for.
 pub(super) fn name_passwords(name: &str, proof: &Proof, browser: &Browser) -> (Proof, Passwords) {
-    let is_of_name = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
-    let stem: String = name.to_ascii_uppercase().chars().map(is_of_name).collect();
+    let stem = variable_stem(name);
     let taken = proof.steps.iter().filter_map(ProofStep::variable).collect::<Vec<_>>();
     let mut free = (1..)
         .map(|number| match number {
@@ -52,22 +51,29 @@ fn holds_password(step: &ProofStep, browser: &Browser) -> bool {
 
 pub(super) struct SavedPasswords {
     folder: PathBuf,
+    author: ProofAuthor,
 }
 
 impl SavedPasswords {
-    pub fn of(project: &LoadedProject) -> Self {
-        Self { folder: project.projects.folders.proof_passwords(&project.root) }
+    /// The user's secrets are kept apart, so that no proof of an agent's can name one.
+    pub fn of(project: &LoadedProject, author: ProofAuthor) -> Self {
+        Self { folder: project.projects.folders.proof_passwords(&project.root), author }
     }
 
     pub async fn write(&self, passwords: &Passwords, url: &str) -> io::Result<()> {
         for (variable, value) in passwords {
-            fs::create_dir_all(&self.folder).await?;
-            let mut options = fs::OpenOptions::new();
-            options.write(true).create(true).truncate(true).mode(0o600);
-            let mut file = options.open(self.path(variable, url)).await?;
-            file.write_all(value.as_bytes()).await?;
-            file.flush().await?;
+            self.write_one(variable, url, value).await?;
         }
+        Ok(())
+    }
+
+    /// Replays may run side by side, so a value is replaced at once.
+    pub async fn write_one(&self, variable: &str, url: &str, value: &str) -> io::Result<()> {
+        fs::create_dir_all(&self.folder).await?;
+        // Only its owner can read such a file.
+        let new = NamedTempFile::new_in(&self.folder)?;
+        fs::write(new.path(), value).await?;
+        new.persist(self.path(variable, url))?;
         Ok(())
     }
 
@@ -75,16 +81,35 @@ impl SavedPasswords {
     pub async fn read(&self, proof: &Proof, url: &str) -> Passwords {
         let mut passwords = Passwords::new();
         for variable in proof.steps.iter().filter_map(ProofStep::variable) {
-            let value = fs::read_to_string(self.path(variable, url)).await.ok();
+            let value = self.read_one(variable, url).await;
             passwords.extend(value.map(|value| (variable.to_owned(), value)));
         }
         passwords
+    }
+
+    pub async fn read_one(&self, variable: &str, url: &str) -> Option<String> {
+        fs::read_to_string(self.path(variable, url)).await.ok()
+    }
+
+    pub async fn remove(&self, proof: &Proof, url: &str) -> io::Result<()> {
+        for variable in proof.steps.iter().filter_map(ProofStep::variable) {
+            self.remove_one(variable, url).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove_one(&self, variable: &str, url: &str) -> io::Result<()> {
+        match fs::remove_file(self.path(variable, url)).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
     }
 
     /// A password is given only to a proof of the project and the origin that it was saved for.
     fn path(&self, variable: &str, url: &str) -> PathBuf {
         let origin = Url::parse(url).map(|url| url.origin().ascii_serialization());
         let key = format!("{}\n{variable}", origin.unwrap_or_default());
-        self.folder.join(content_hash(key.as_bytes()))
+        let prefix = if self.author == ProofAuthor::Person { "user-" } else { "" };
+        self.folder.join(format!("{prefix}{}", content_hash(key.as_bytes())))
     }
 }

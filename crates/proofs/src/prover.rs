@@ -205,7 +205,7 @@ fn unreadable(file: &ProofFile, error: ProofError) -> ProofReport {
 }
 
 /// Other origins, such as that of a sign-in service, stay.
-fn with_origin(proof: &Proof, base: Option<String>) -> Proof {
+pub(crate) fn with_origin(proof: &Proof, base: Option<String>) -> Proof {
     let mut moved = proof.clone();
     let (Some(base), Ok(own)) =
         (base.as_deref().and_then(format::web_address), Url::parse(&proof.url))

@@ -4,16 +4,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use porthole_browser::Replay;
+use porthole_browser::{Replay, ReplayInputs, SharedSignIn, SignIn};
 use porthole_policy::{PROOF_KEY, Verdict};
 use porthole_project::{LoadedProject, WorkspaceNetwork, rules_for, stored_picture};
-use porthole_protocol::{Access, Proof, ProofAuthor, ProofRun, TurnOptions};
+use porthole_protocol::{Access, Proof, ProofAuthor, ProofNeed, ProofRun, TurnOptions};
 use porthole_tool::{DenyRules, PermissionCheck, ToolError};
 use porthole_toolrun::Rules;
 use url::Url;
 
 use crate::Result;
 use crate::passwords::SavedPasswords;
+use crate::prover::with_origin;
+use crate::reset::reset;
+use crate::sign_ins::{SignIns, sign_in_variable};
+use crate::uploads::read_uploads;
 
 /// `recorded_at` is the address in the proof's file, and `before` the replay that failed.
 pub(crate) async fn replay(
@@ -34,20 +38,62 @@ async fn try_replay(
     before: Option<ProofRun>,
 ) -> Result<ProofRun> {
     let rules = rules_for(project, &TurnOptions::default(), None).await?;
-    let agreed = (proof.author == ProofAuthor::Agent).then(|| origins(&proof));
+    let uploads = read_uploads(project, &proof, &rules.deny_rules(PROOF_KEY)).await?;
+    let (sign_ins, mut kept) = (SignIns::of(project), None);
+    if let Some(name) = &proof.sign_in {
+        let Some(sign_in) = sign_ins.read(name, recorded_at).await? else {
+            return Ok(lacking_sign_in(name));
+        };
+        kept = Some(moved(sign_in, &proof.url));
+    }
+    if let Some(command) = &proof.reset
+        && let Some(refusal) = reset(project, command).await?
+    {
+        return Ok(refusal);
+    }
+    let signing_in = kept.iter().filter_map(|sign_in| sign_in.steps.as_ref());
+    let opened = signing_in.chain([&proof]).flat_map(origins).collect();
+    let agreed = (proof.author == ProofAuthor::Agent).then_some(opened);
+    // A copy of the app has sessions of its own.
+    let is_at_home = !project.is_in_worktree() && proof.url == recorded_at;
+    let renewed_as = proof.sign_in.clone().filter(|_| is_at_home);
+    let sign_in = kept.clone().map(|sign_in| SharedSignIn::new(sign_in.into()));
     let stills = before.map(|run| run.stills).unwrap_or_default();
     let picture =
         stored_picture(project, stills.last().and_then(|still| still.image.as_ref())).await;
     let replay = Replay {
-        saved_secrets: SavedPasswords::of(project).read(&proof, recorded_at).await,
+        saved_secrets: SavedPasswords::of(project, proof.author).read(&proof, recorded_at).await,
         proof,
         recorded_at: recorded_at.to_owned(),
         permissions: Arc::new(UnattendedPermissions { rules, agreed }),
         workspace: Arc::clone(&project.workspace),
         network: project.is_in_worktree().then(|| WorkspaceNetwork::new(project) as _),
         before: picture.map(|picture| (stills.len() - 1, picture)),
+        inputs: ReplayInputs { sign_in: sign_in.clone(), uploads },
     };
-    project.mask(project.projects.browser.replay(replay).await).await
+    let run = project.projects.browser.replay(replay).await;
+    let renewed = sign_in.map(|it| it.lock().clone()).filter(|it| Some(it) != kept.as_ref());
+    if let (Some(name), Some(renewed)) = (renewed_as, renewed) {
+        sign_ins.write(&name, recorded_at, &renewed).await?;
+    }
+    project.mask(run).await
+}
+
+fn lacking_sign_in(name: &str) -> ProofRun {
+    let message = format!(
+        "The sign-in {name:?} is not on this machine. Sign in in the browser and keep it in the \
+         Proofs view, or set {}.",
+        sign_in_variable(name)
+    );
+    let need = Some(ProofNeed::SignIn { name: name.to_owned() });
+    ProofRun { message, need, ..ProofRun::default() }
+}
+
+/// The sign-in for the server at `url`, which may stand in for the one that it was made at.
+fn moved(mut sign_in: SignIn, url: &str) -> SignIn {
+    sign_in.steps = sign_in.steps.map(|steps| with_origin(&steps, Some(url.to_owned())));
+    sign_in.move_to(url);
+    sign_in
 }
 
 /// The origins that the proof opens by itself.

@@ -4,19 +4,24 @@ use std::sync::Arc;
 
 use porthole_project::{Projects, project_root};
 use porthole_protocol::request::{
-    AcceptProof, AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof,
-    RestoreProof, RewriteProof, RunProof,
+    AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets,
+    GetRecording, ListProofs, ProvideForProof, ReadProof, RestoreProof, RewriteProof, RunProof,
 };
 use porthole_protocol::{
-    ErrorCode, Handle, Proof, ProofAuthor, ProofChange, ProofReport, Recording, failure,
+    ErrorCode, Failure, Handle, Proof, ProofAuthor, ProofChange, ProofNeed, ProofReport, Recording,
+    failure,
 };
 use porthole_text::{Document, content_hash};
 use porthole_workspace::{FileWrite, Workspace};
 
 use crate::Result;
 use crate::files::{ProofError, ProofFile};
+use crate::passwords::SavedPasswords;
 use crate::playwright::playwright_test;
 use crate::prover::{Prover, report_on};
+use crate::reset::allow_reset;
+use crate::sign_ins::SignIns;
+use crate::uploads::keep_uploads;
 
 #[derive(Clone)]
 pub struct Proofs {
@@ -35,8 +40,73 @@ impl Handle<Proofs> for ListProofs {
 
 impl Handle<Proofs> for GetRecording {
     async fn handle(self, proofs: &Proofs) -> Result<Recording> {
-        let proof = proofs.projects.browser.recording()?;
-        Ok(Recording { words: proof.words().split_off(1), proof })
+        Ok(proofs.projects.browser.recording(self.url.zip(self.selector)).await?)
+    }
+}
+
+impl Handle<Proofs> for ProvideForProof {
+    async fn handle(self, proofs: &Proofs) -> Result<()> {
+        let project = proofs.projects.load(&self.project).await?;
+        let proof = Prover(&project).file(&self.name).await?.read().await?;
+        let browser = &proofs.projects.browser;
+        match self.need {
+            ProofNeed::Reset { command } => allow_reset(&project, &command).await,
+            ProofNeed::SignIn { name } => {
+                let sign_ins = SignIns::of(&project);
+                let mut sign_in = browser.present_sign_in(&name, &proof.url).await?;
+                let old = sign_ins.read(&name, &proof.url).await.ok().flatten();
+                sign_in.steps = sign_in.steps.or(old.and_then(|old| old.steps));
+                sign_ins.write(&name, &proof.url, &sign_in).await
+            }
+            ProofNeed::Secret { variable } => {
+                let value = self.value.unwrap_or_default();
+                // Any other variable is one of the sign-in's, whose steps are the user's.
+                let is_own = proof.steps.iter().any(|step| step.variable() == Some(&variable));
+                let author = if is_own { proof.author } else { ProofAuthor::Person };
+                let saved = SavedPasswords::of(&project, author);
+                let written = saved.write_one(&variable, &proof.url, &value).await;
+                if author == ProofAuthor::Person {
+                    browser.note_secret(&proof.url, &variable, value);
+                }
+                written.map_err(failure(ErrorCode::Files))
+            }
+        }
+    }
+}
+
+impl Handle<Proofs> for ForgetProofSecrets {
+    async fn handle(self, proofs: &Proofs) -> Result<()> {
+        let project = proofs.projects.load(&self.project).await?;
+        let proof = Prover(&project).file(&self.name).await?.read().await?;
+        if let Some(name) = &proof.sign_in {
+            SignIns::of(&project)
+                .remove(name, &proof.url)
+                .await
+                .map_err(failure(ErrorCode::Files))?;
+        }
+        proofs.projects.browser.forget_secrets(&proof.url);
+        let saved = SavedPasswords::of(&project, proof.author);
+        saved.remove(&proof, &proof.url).await.map_err(failure(ErrorCode::Files))
+    }
+}
+
+impl Handle<Proofs> for ExportSignIn {
+    async fn handle(self, proofs: &Proofs) -> Result<String> {
+        let project = proofs.projects.load(&self.project).await?;
+        for file in ProofFile::all(&project.workspace).await? {
+            let Ok(proof) = file.read().await else { continue };
+            if proof.sign_in.is_some_and(|name| name.eq_ignore_ascii_case(&self.name))
+                && let Some(sign_in) = SignIns::of(&project).read(&self.name, &proof.url).await?
+            {
+                return serde_json::to_string(&sign_in).map_err(failure(ErrorCode::Internal));
+            }
+        }
+        let message = format!(
+            "No proof here starts from a sign-in {:?} that this machine has. Give the name that a \
+             proof's file has as signIn",
+            self.name
+        );
+        Err(Failure::new(ErrorCode::NotFound, message))
     }
 }
 
@@ -56,7 +126,22 @@ impl Handle<Proofs> for AddProof {
         }
         let file = ProofFile::named(&workspace, &self.name)?;
         let proof = proofs.projects.browser.without_secrets(self.proof)?;
-        let text = file.text_for(&Proof { author: ProofAuthor::Person, ..proof })?;
+        let proof = Proof { author: ProofAuthor::Person, ..proof };
+        let text = file.text_for(&proof)?;
+
+        let project = proofs.projects.load(&self.project).await?;
+        let sign_ins = SignIns::of(&project);
+        // Other proofs may start from the sign-in that has this name already.
+        if let Some(name) = &proof.sign_in
+            && sign_ins.read(name, &proof.url).await?.is_none()
+        {
+            let sign_in = proofs.projects.browser.recorded_sign_in(name, &proof.url).await?;
+            sign_ins.write(name, &proof.url, &sign_in).await?;
+        }
+        if let Some(command) = &proof.reset {
+            allow_reset(&project, command.trim()).await?;
+        }
+        keep_uploads(&project, &proof).await?;
         write(workspace.as_ref(), &file, None, Some(text.into_bytes())).await?;
         report_on(&proofs.projects.store, &project_root(&self.project)?, &file).await
     }
@@ -68,8 +153,12 @@ impl Handle<Proofs> for ReadProof {
             .await?
             .bytes()
             .await?;
-        Ok(porthole_text::decode(&bytes).text.replace("\r\n", "\n"))
+        Ok(editable(&bytes))
     }
+}
+
+fn editable(bytes: &[u8]) -> String {
+    porthole_text::decode(bytes).text.replace("\r\n", "\n")
 }
 
 impl Handle<Proofs> for RewriteProof {
@@ -78,6 +167,9 @@ impl Handle<Proofs> for RewriteProof {
         let file = ProofFile::find(&workspace, &self.name).await?;
         file.check(&self.text)?;
         let old = file.bytes().await?;
+        if self.original.is_some_and(|original| original != editable(&old)) {
+            return Err(ProofError::ChangedMeanwhile(file.name).into());
+        }
         let new = Document::new(&old).rewrite(&self.text).map_err(failure(ErrorCode::Files))?;
         write(workspace.as_ref(), &file, file.on_disk().await?.as_deref(), Some(new)).await?;
         let file = ProofFile::find(&workspace, &self.name).await?;

@@ -1,11 +1,13 @@
 //! The `proof` tool.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use porthole_policy::PROOF_KEY;
 use porthole_project::LoadedProject;
 use porthole_protocol::{
-    Access, Effect, Label, Proof, ProofAuthor, ProofEnding, ProofReport, ProofStep, Tone, View,
+    Access, Effect, Label, Proof, ProofAuthor, ProofEnding, ProofReport, ProofStep, ProofViewport,
+    Tone, View,
 };
 use porthole_text::content_hash;
 use porthole_tool::{
@@ -30,6 +32,12 @@ pub struct Args {
     /// Where the steps start, with no cookies or storage
     url: Option<String>,
     steps: Option<Vec<ProofStep>>,
+    viewport: Option<ProofViewport>,
+    /// To start from a sign-in that list shows
+    #[serde(rename = "signIn")]
+    sign_in: Option<String>,
+    /// A command that puts back the data that the steps write
+    reset: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,10 +46,12 @@ enum Action {
     Save,
     Run,
     List,
+    Delete,
 }
 
 pub enum Job {
-    Save { file: Box<ProofFile>, path: PathBuf, old: Option<Vec<u8>>, proof: Proof },
+    Save { file: Box<ProofFile>, path: PathBuf, old: Option<Vec<u8>>, proof: Box<Proof> },
+    Delete { file: Box<ProofFile>, path: PathBuf, old: Vec<u8> },
     Run(Vec<String>),
     List,
 }
@@ -68,8 +78,12 @@ impl Tool for ProofTool {
             Action::Run => self.plan_run(&name).await?,
             Action::Save => {
                 let (url, steps) = (args.url.unwrap_or_default(), args.steps.unwrap_or_default());
-                self.plan_save(&name, Proof { url, author: ProofAuthor::Agent, steps }, cx).await?
+                let Args { viewport, sign_in, reset, .. } = args;
+                let author = ProofAuthor::Agent;
+                let proof = Proof { url, author, viewport, sign_in, reset, steps };
+                self.plan_save(&name, proof, cx).await?
             }
+            Action::Delete => self.plan_delete(&name, cx).await?,
         };
         Ok(plan.needs(Self::SPEC.access(name)))
     }
@@ -78,6 +92,13 @@ impl Tool for ProofTool {
         match job {
             Job::List => self.list().await.map_err(ToolError::failed),
             Job::Run(names) => self.replay(&names, cx).await,
+            Job::Delete { file, path, old } => {
+                let expected = Some(content_hash(&old));
+                let removal = FileWrite { path, content: None, expected, moved_from: None };
+                cx.workspace().write(vec![removal]).await?;
+                file.accept().await.map_err(ToolError::failed)?;
+                Ok(Output::text(format!("Deleted the proof {}.", file.name)))
+            }
             Job::Save { file, path, old, proof } => {
                 let names = std::slice::from_ref(&file.name);
                 let first = self.save(&file, &path, old.as_deref(), &proof, cx).await?;
@@ -104,7 +125,7 @@ impl ProofTool {
         cx: &RunContext,
     ) -> Result<String> {
         let (named, passwords) = name_passwords(&file.name, proof, &self.0.projects.browser);
-        SavedPasswords::of(&self.0)
+        SavedPasswords::of(&self.0, ProofAuthor::Agent)
             .write(&passwords, &proof.url)
             .await
             .map_err(ToolError::failed)?;
@@ -143,10 +164,31 @@ impl ProofTool {
         let write = Access::Write { path: path.clone() };
         let preview = View::Code { language: "json".to_owned(), code: text };
         let origins = origins(&proof);
-        let plan = Plan::new(Job::Save { file: Box::new(file), path, old, proof }, label)
-            .needs(write)
-            .preview(preview);
+        let plan =
+            Plan::new(Job::Save { file: Box::new(file), path, old, proof: Box::new(proof) }, label)
+                .needs(write)
+                .preview(preview);
         Ok(origins.into_iter().fold(plan, Plan::needs))
+    }
+
+    /// A proof that shows a bug stays, or deleting it would be a way past the gate.
+    async fn plan_delete(&self, name: &str, cx: &PrepareContext) -> Result<Plan<Job>> {
+        let file = Prover(&self.0).file(name).await.map_err(ToolError::failed)?;
+        let report = report_on(&self.0.projects.store, &self.0.root, &file).await;
+        let report = report.map_err(ToolError::failed)?;
+        if report.author != ProofAuthor::Agent {
+            return Err(ToolError::Refused("That proof is the user's, and stays.".to_owned()));
+        }
+        if report.before.is_some() && !report.passed() {
+            let message =
+                "That proof has shown a bug. Fix the app, or save it again if it is wrong.";
+            return Err(ToolError::Refused(message.to_owned()));
+        }
+        let old = file.bytes().await.map_err(ToolError::failed)?;
+        let label = Label::new("Deleting the proof", "Deleted the proof", &file.name);
+        let path = cx.resolve(&file.path.to_string_lossy()).await?;
+        let write = Access::Write { path: path.clone() };
+        Ok(Plan::new(Job::Delete { file: Box::new(file), path, old }, label).needs(write))
     }
 
     async fn plan_run(&self, name: &str) -> Result<Plan<Job>> {
@@ -171,12 +213,15 @@ impl ProofTool {
     }
 
     async fn list(&self) -> crate::Result<Output> {
-        let (prover, mut reports) = (Prover(&self.0), Vec::new());
+        let (prover, mut reports, mut sign_ins) = (Prover(&self.0), Vec::new(), BTreeSet::new());
         for name in prover.names().await? {
             let file = prover.file(&name).await?;
             reports.push(report_on(&self.0.projects.store, &self.0.root, &file).await?);
+            sign_ins.extend(file.read().await.ok().and_then(|proof| proof.sign_in));
         }
-        Ok(as_output(&reports))
+        let mut output = as_output(&reports);
+        output.text.extend(sign_ins.iter().map(|name| format!("\nThere is a sign-in {name:?}.")));
+        Ok(output)
     }
 
     async fn replay(&self, names: &[String], cx: &RunContext) -> Result<Output> {

@@ -29,6 +29,7 @@ mod pick;
 mod project;
 mod prompt;
 mod proof;
+mod proof_step;
 pub mod request;
 mod routine;
 mod rule;
@@ -67,9 +68,10 @@ pub use pick::*;
 pub use project::*;
 pub use prompt::*;
 pub use proof::{
-    ChangedRegion, PROOFS_FOLDER, Proof, ProofAction, ProofAuthor, ProofChange, ProofEnding,
-    ProofReport, ProofRun, ProofStep, Recording, Still,
+    ChangedRegion, PROOFS_FOLDER, PickedTarget, Proof, ProofAuthor, ProofChange, ProofEnding,
+    ProofNeed, ProofReport, ProofRun, Recording, Sight, Still,
 };
+pub use proof_step::{ProofAction, ProofButton, ProofStep, ProofTarget, ProofViewport, UNIQUE};
 pub use request::{Handle, Method, Request};
 pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};
 pub use rule::*;

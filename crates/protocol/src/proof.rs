@@ -1,22 +1,33 @@
 //! A proof: steps in the browser, and what must then hold. It is replayed with no model.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::request::parameters;
-use crate::{Image, Millis, PageRect, SourcePlace};
+use crate::{
+    Image, Millis, PageRect, ProofAction, ProofStep, ProofTarget, ProofViewport, SourcePlace,
+    UNIQUE,
+};
 
 pub const PROOFS_FOLDER: &str = ".porthole/proofs";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct Proof {
     pub url: String,
     pub author: ProofAuthor,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<ProofViewport>,
+    /// The name of the sign-in that it starts from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<String>,
+    /// The command that puts the app's data back, before each replay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reset: Option<String>,
     pub steps: Vec<ProofStep>,
 }
 
@@ -26,61 +37,6 @@ pub enum ProofAuthor {
     #[default]
     Person,
     Agent,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[ts(optional_fields)]
-pub struct ProofStep {
-    pub action: ProofAction,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub role: Option<String>,
-    /// With role, as in a snapshot
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// CSS, where role and name will not do
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub selector: Option<String>,
-    /// To fill, select or expect. A secret is {env:PROOF_NAME}
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<String>,
-    /// For dialog, which follows the step that opens it. A prompt's text is the value
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub accept: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-    /// All of the target's text
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub text: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub contains: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub visible: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub absent: Option<bool>,
-    /// CSS properties and their computed values
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub style: Option<BTreeMap<String, String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub no_console_errors: Option<bool>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ProofAction {
-    Open,
-    Reload,
-    Back,
-    Click,
-    Hover,
-    Fill,
-    Select,
-    Press,
-    Dialog,
-    #[default]
-    Expect,
 }
 
 /// A proof as it was last accepted, and what replays have shown of exactly these steps.
@@ -119,6 +75,37 @@ pub struct ProofRun {
     pub regions: Vec<ChangedRegion>,
     pub at: Millis,
     pub duration_ms: u64,
+    /// The requests that wrote data, if the proof has neither a reset nor a unique value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub writes: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub need: Option<ProofNeed>,
+}
+
+/// What the user has to give before a proof can run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ProofNeed {
+    Secret {
+        variable: String,
+    },
+    SignIn {
+        name: String,
+    },
+    /// Consent to this command.
+    Reset {
+        command: String,
+    },
+}
+
+/// What a page showed at a step, for comparing a replay with what the user saw.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Sight {
+    pub url: String,
+    /// At an action, the page's headings and alerts. At an expectation, what its target shows.
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -136,6 +123,9 @@ pub enum ProofEnding {
 pub struct Still {
     pub image: Option<Image>,
     pub target: Option<PageRect>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sight: Option<Sight>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -148,10 +138,38 @@ pub struct ChangedRegion {
 
 /// What was done in the panel's tab since an address was last opened there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Recording {
     pub proof: Proof,
     /// For each of its steps.
     pub words: Vec<String>,
+    /// For each of its steps.
+    pub sights: Vec<Option<Sight>>,
+    /// The requests that the steps sent, such as `POST /api/items`.
+    pub requests: Vec<String>,
+    /// Those of them that wrote data.
+    pub writes: Vec<String>,
+    /// The site has cookies or storage, which a replay lacks unless it starts from a sign-in.
+    pub has_state: bool,
+    /// The steps seem to have begun after a sign-in.
+    pub is_signed_in: bool,
+    pub picked: Option<PickedTarget>,
+}
+
+/// The ways in which an expectation can name the element that was picked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct PickedTarget {
+    /// It does not depend on the element's own text, which a fix may change.
+    pub target: ProofTarget,
+    /// It fits no neighbour once the element is gone. An element among its twins has none.
+    pub identity: Option<ProofTarget>,
+    /// It fits the element and those of its kind, of which there are `count`.
+    pub group: ProofTarget,
+    pub count: u32,
+    /// A field's value. A password has none.
+    pub value: Option<String>,
+    pub checked: Option<bool>,
+    pub sight: Sight,
 }
 
 parameters! {
@@ -159,7 +177,32 @@ parameters! {
         pub project: PathBuf,
     }
 
-    pub struct GetRecording {}
+    /// With a pick's `url` and `selector`, it gives the recording as it was at that pick.
+    #[derive(Default)]
+    pub struct GetRecording {
+        pub url: Option<String>,
+        pub selector: Option<String>,
+    }
+
+    /// Gives a proof what it needs: a secret's `value`, the browser's sign-in, or consent.
+    pub struct ProvideForProof {
+        pub project: PathBuf,
+        pub name: String,
+        pub need: ProofNeed,
+        pub value: Option<String>,
+    }
+
+    /// Gives the value of the environment variable that stands for a sign-in on another machine.
+    pub struct ExportSignIn {
+        pub project: PathBuf,
+        pub name: String,
+    }
+
+    /// Forgets a proof's sign-in, and the secrets that were entered for it.
+    pub struct ForgetProofSecrets {
+        pub project: PathBuf,
+        pub name: String,
+    }
 
     pub struct RunProof {
         pub project: PathBuf,
@@ -185,6 +228,8 @@ parameters! {
         pub project: PathBuf,
         pub name: String,
         pub text: String,
+        /// The text that was edited. If the file has another by now, nothing is written.
+        pub original: Option<String>,
     }
 
     pub struct DeleteProof {
@@ -213,93 +258,23 @@ parameters! {
 
 impl Proof {
     pub fn words(&self) -> Vec<String> {
-        let opening = format!("Open {}", self.url);
+        let mut opening = format!("Open {}", self.url);
+        opening.extend(self.viewport.map(|size| format!(" at {size}")));
+        opening.extend(self.sign_in.iter().map(|name| format!(", with the sign-in {name:?}")));
+        opening.extend(self.reset.iter().map(|command| format!(", after `{command}`")));
         [opening].into_iter().chain(self.steps.iter().map(ToString::to_string)).collect()
-    }
-
-    /// Whether it says how dialogs are answered. One that does not accepts them all.
-    pub fn answers_dialogs(&self) -> bool {
-        self.steps.iter().any(ProofStep::is_dialog)
     }
 
     /// Every address that it opens by itself.
     pub fn urls(&self) -> impl Iterator<Item = &String> {
-        [&self.url].into_iter().chain(self.steps.iter().filter_map(|step| step.url.as_ref()))
-    }
-}
-
-impl ProofStep {
-    pub fn of(action: ProofAction) -> Self {
-        Self { action, ..Self::default() }
+        let opening = self.steps.iter().filter(|step| step.action == ProofAction::Open);
+        [&self.url].into_iter().chain(opening.filter_map(|step| step.url.as_ref()))
     }
 
-    /// In words, if it has one.
-    pub fn target(&self) -> Option<String> {
-        match (&self.role, &self.name) {
-            (Some(role), Some(name)) => Some(format!("{role} {name:?}")),
-            (role, _) => role.clone().or(self.selector.clone()),
-        }
-    }
-
-    /// The variable that its value stands for.
-    pub fn variable(&self) -> Option<&str> {
-        self.value.as_deref()?.strip_prefix("{env:")?.strip_suffix('}')
-    }
-
-    /// Makes its value stand for a variable.
-    pub fn set_variable(&mut self, name: &str) {
-        self.value = Some(format!("{{env:{name}}}"));
-    }
-
-    pub fn is_dialog(&self) -> bool {
-        self.action == ProofAction::Dialog
-    }
-
-    pub fn dismisses(&self) -> bool {
-        self.accept == Some(false)
-    }
-
-    pub fn expects_absence(&self) -> bool {
-        self.absent == Some(true)
-    }
-
-    /// What it expects of its target, in words.
-    pub fn expectations(&self) -> Vec<String> {
-        let mut all = Vec::new();
-        all.extend(self.visible.map(|_| "to be visible".to_owned()));
-        all.extend(self.absent.map(|_| "to be absent".to_owned()));
-        all.extend(self.text.iter().map(|text| format!("to say {text:?}")));
-        all.extend(self.contains.iter().map(|text| format!("to contain {text:?}")));
-        all.extend(self.value.iter().map(|value| format!("to hold {value:?}")));
-        let styles = self.style.iter().flatten();
-        all.extend(styles.map(|(property, value)| format!("to have {property}: {value}")));
-        all
-    }
-}
-
-impl fmt::Display for ProofStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let target = self.target().unwrap_or_default();
-        let [value, key, url] =
-            [&self.value, &self.key, &self.url].map(|it| it.as_deref().unwrap_or_default());
-        match self.action {
-            ProofAction::Open => write!(f, "Open {url}"),
-            ProofAction::Reload => f.write_str("Reload"),
-            ProofAction::Back => f.write_str("Go back"),
-            ProofAction::Click => write!(f, "Click {target}"),
-            ProofAction::Hover => write!(f, "Hover over {target}"),
-            ProofAction::Fill => write!(f, "Fill {target} with {value:?}"),
-            ProofAction::Select => write!(f, "Select {value:?} in {target}"),
-            ProofAction::Press if target.is_empty() => write!(f, "Press {key}"),
-            ProofAction::Press => write!(f, "Press {key} in {target}"),
-            ProofAction::Dialog if self.dismisses() => f.write_str("Dismiss the dialog"),
-            ProofAction::Dialog if self.value.is_none() => f.write_str("Accept the dialog"),
-            ProofAction::Dialog => write!(f, "Answer the dialog with {value:?}"),
-            ProofAction::Expect if target.is_empty() => f.write_str("Expect no console errors"),
-            ProofAction::Expect => {
-                write!(f, "Expect {target} {}", self.expectations().join(" and "))
-            }
-        }
+    /// Whether it has a way to keep one replay's data from deciding the next.
+    pub fn isolates_data(&self) -> bool {
+        let mut values = self.steps.iter().filter_map(|step| step.value.as_ref());
+        self.reset.is_some() || values.any(|value| value.contains(UNIQUE))
     }
 }
 
@@ -333,6 +308,12 @@ impl fmt::Display for ProofReport {
         }
         let Some(run) = &self.last else { return f.write_str("was never replayed.") };
         match run.ending {
+            ProofEnding::Passed if self.before.is_some() && run.writes.is_some() => write!(
+                f,
+                "passes, and failed before, but on other data: it writes with {}, and has no reset \
+                 command and no {UNIQUE} value.",
+                run.writes.as_deref().unwrap_or_default().join(", ")
+            ),
             ProofEnding::Passed if self.before.is_some() => {
                 f.write_str("passes, and failed before.")
             }

@@ -68,6 +68,9 @@ export type Methods = {
   "channel.dismiss": { params: DismissBlocker; reply: null };
   "proof.list": { params: ListProofs; reply: Array<ProofReport> };
   "proof.recording": { params: GetRecording; reply: Recording };
+  "proof.provide": { params: ProvideForProof; reply: null };
+  "proof.forget": { params: ForgetProofSecrets; reply: null };
+  "proof.signIn": { params: ExportSignIn; reply: string };
   "proof.run": { params: RunProof; reply: ProofReport };
   "proof.add": { params: AddProof; reply: ProofReport };
   "proof.read": { params: ReadProof; reply: string };
@@ -798,6 +801,11 @@ export type ExportProof = { project: string, name: string, };
 export type ExportSession = { session: SessionId, format: ExportFormat, };
 
 /**
+ * Gives the value of the environment variable that stands for a sign-in on another machine.
+ */
+export type ExportSignIn = { project: string, name: string, };
+
+/**
  * An error as it crosses a transport or rests in a log. The message names the cause and the
  * next step.
  */
@@ -849,6 +857,11 @@ export type Finish = "complete" | "length" | "stopped";
 export type FolderListing = { path: string, parent: string | null, folders: Array<string>, };
 
 export type ForgetAnswer = { project: string, remembered: Remembered, };
+
+/**
+ * Forgets a proof's sign-in, and the secrets that were entered for it.
+ */
+export type ForgetProofSecrets = { project: string, name: string, };
 
 /**
  * Copies a session's conversation to a new one. The project's files stay as they are.
@@ -915,7 +928,10 @@ export type GetPage = { session: SessionId, first: number, last: number, };
  */
 export type GetProject = { path: string, };
 
-export type GetRecording = globalThis.Record<symbol, never>;
+/**
+ * With a pick's `url` and `selector`, it gives the recording as it was at that pick.
+ */
+export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
 
@@ -1334,6 +1350,27 @@ export type PickUpdate = { "type": "highlighted", target: PickTarget | null, } |
 export type PickedComponent = { name: string, usedAt: SourcePlace | null, };
 
 /**
+ * The ways in which an expectation can name the element that was picked.
+ */
+export type PickedTarget = {
+/**
+ * It does not depend on the element's own text, which a fix may change.
+ */
+target: ProofTarget,
+/**
+ * It fits no neighbour once the element is gone. An element among its twins has none.
+ */
+identity: ProofTarget | null,
+/**
+ * It fits the element and those of its kind, of which there are `count`.
+ */
+group: ProofTarget, count: number,
+/**
+ * A field's value. A password has none.
+ */
+value: string | null, checked: boolean | null, sight: Sight, };
+
+/**
  * A post is stored as JSON, so this changes only in ways that keep old posts readable.
  */
 export type Post = { id: number, project: string, channel: string,
@@ -1413,15 +1450,30 @@ export type Prompt = { text: string, attachments: Array<Attachment>, };
  */
 export type PromptCompletions = { commands: Array<NamedItem>, subagents: Array<NamedItem>, };
 
-export type Proof = { url: string, author: ProofAuthor, steps: Array<ProofStep>, };
+export type Proof = { url: string, author: ProofAuthor, viewport?: ProofViewport,
+/**
+ * The name of the sign-in that it starts from.
+ */
+signIn?: string,
+/**
+ * The command that puts the app's data back, before each replay.
+ */
+reset?: string, steps: Array<ProofStep>, };
 
-export type ProofAction = "open" | "reload" | "back" | "click" | "hover" | "fill" | "select" | "press" | "dialog" | "expect";
+export type ProofAction = "open" | "reload" | "back" | "forward" | "click" | "hover" | "drag" | "scroll" | "fill" | "type" | "select" | "press" | "upload" | "dialog" | "tab" | "resize" | "expect";
 
 export type ProofAuthor = "person" | "agent";
+
+export type ProofButton = "left" | "middle" | "right";
 
 export type ProofChange = { "type": "edited", author: ProofAuthor, steps: Array<string>, } | { "type": "broken", message: string, } | { "type": "deleted" };
 
 export type ProofEnding = "passed" | "failed" | "could_not_run";
+
+/**
+ * What the user has to give before a proof can run.
+ */
+export type ProofNeed = { "type": "secret", variable: string, } | { "type": "sign_in", name: string, } | { "type": "reset", command: string, };
 
 /**
  * A proof as it was last accepted, and what replays have shown of exactly these steps.
@@ -1452,7 +1504,11 @@ stills: Array<Still>,
 /**
  * Where the page differs from the failing replay, at the step at which that one ended.
  */
-regions: Array<ChangedRegion>, at: number, durationMs: number, };
+regions: Array<ChangedRegion>, at: number, durationMs: number,
+/**
+ * The requests that wrote data, if the proof has neither a reset nor a unique value.
+ */
+writes?: Array<string>, need?: ProofNeed, };
 
 export type ProofStep = { action: ProofAction, role?: string,
 /**
@@ -1464,21 +1520,82 @@ name?: string,
  */
 selector?: string,
 /**
- * To fill, select or expect. A secret is {env:PROOF_NAME}
+ * CSS of a container, such as a row
+ */
+within?: string,
+/**
+ * A part of the container's text, or else of the target's
+ */
+hasText?: string,
+/**
+ * Fractions of the target's width and height
+ */
+position?: [number, number],
+/**
+ * To fill, type, select or expect. A secret is {env:PROOF_NAME}. {unique} is new in each run
  */
 value?: string,
 /**
  * For dialog, which follows the step that opens it. A prompt's text is the value
  */
-accept?: boolean, key?: string, url?: string,
+accept?: boolean,
+/**
+ * To press, or to hold during a click
+ */
+key?: string, button?: ProofButton,
+/**
+ * Of clicks, or of expected matches
+ */
+count?: number,
+/**
+ * Where a drag ends
+ */
+to?: ProofTarget,
+/**
+ * Where a scroll ends: left and top, in pixels
+ */
+offset?: [number, number],
+/**
+ * To upload, from the project
+ */
+files?: Array<string>,
+/**
+ * From 1, in the order of opening
+ */
+tab?: number,
+/**
+ * For resize
+ */
+viewport?: ProofViewport,
+/**
+ * To open, or to expect, as /orders/*
+ */
+url?: string,
 /**
  * All of the target's text
  */
-text?: string, contains?: string, visible?: boolean, absent?: boolean,
+text?: string, contains?: string, checked?: boolean, visible?: boolean, absent?: boolean,
+/**
+ * It does not appear even for a while, as a toast does
+ */
+never?: boolean,
 /**
  * CSS properties and their computed values
  */
-style?: { [key in string]: string }, noConsoleErrors?: boolean, };
+style?: { [key in string]: string },
+/**
+ * Expects one such as POST /api/items/*
+ */
+request?: string, status?: number, noConsoleErrors?: boolean, };
+
+export type ProofTarget = { role?: string, name?: string, selector?: string, within?: string, hasText?: string, position?: [number, number], };
+
+export type ProofViewport = { width: number, height: number, mobile?: boolean, };
+
+/**
+ * Gives a proof what it needs: a secret's `value`, the browser's sign-in, or consent.
+ */
+export type ProvideForProof = { project: string, name: string, need: ProofNeed, value?: string | null, };
 
 /**
  * A place to get models from, and whether it works now.
@@ -1535,7 +1652,27 @@ export type Recording = { proof: Proof,
 /**
  * For each of its steps.
  */
-words: Array<string>, };
+words: Array<string>,
+/**
+ * For each of its steps.
+ */
+sights: Array<Sight | null>,
+/**
+ * The requests that the steps sent, such as `POST /api/items`.
+ */
+requests: Array<string>,
+/**
+ * Those of them that wrote data.
+ */
+writes: Array<string>,
+/**
+ * The site has cookies or storage, which a replay lacks unless it starts from a sign-in.
+ */
+hasState: boolean,
+/**
+ * The steps seem to have begun after a sign-in.
+ */
+isSignedIn: boolean, picked: PickedTarget | null, };
 
 /**
  * Reverses the newest undo. A new turn ends the chance.
@@ -1629,7 +1766,11 @@ export type RevertFile = { session: SessionId,
  */
 path: string, };
 
-export type RewriteProof = { project: string, name: string, text: string, };
+export type RewriteProof = { project: string, name: string, text: string,
+/**
+ * The text that was edited. If the file has another by now, nothing is written.
+ */
+original?: string | null, };
 
 /**
  * A routine is stored as JSON, so this changes only in ways that keep old routines readable.
@@ -1830,6 +1971,15 @@ export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tra
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
 
 /**
+ * What a page showed at a step, for comparing a replay with what the user saw.
+ */
+export type Sight = { url: string,
+/**
+ * At an action, the page's headings and alerts. At an expectation, what its target shows.
+ */
+text: string, };
+
+/**
  * Gives the URL at which the user signs in. The server connects once they have.
  */
 export type SignInToMcpServer = { project: string, name: string, };
@@ -1891,7 +2041,7 @@ export type StartTour = globalThis.Record<symbol, never>;
 /**
  * The page at a step: as an action finds it, or as an expectation leaves it.
  */
-export type Still = { image: Image | null, target: PageRect | null, };
+export type Still = { image: Image | null, target: PageRect | null, sight?: Sight, };
 
 /**
  * Returns when it has stopped. Its work is kept.

@@ -13,6 +13,8 @@ interface TextFieldProps extends FieldProps {
   required?: boolean;
   readOnly?: boolean;
   placeholder?: string;
+  pattern?: string;
+  type?: "password";
   "data-autofocus"?: boolean;
 }
 

@@ -50,6 +50,13 @@ export function attach(key: string, attachment: Attachment) {
   updateDraft(key, { attachments: [...getDraft(key).attachments, attachment] });
 }
 
+export function detachEverywhere(isMeant: (attachment: Attachment) => boolean) {
+  for (const [key, { attachments }] of Object.entries(useDrafts.getState().drafts)) {
+    if (!attachments.some(isMeant)) continue;
+    updateDraft(key, { attachments: attachments.filter((attachment) => !isMeant(attachment)) });
+  }
+}
+
 export function choose(key: string, change: TurnOptions) {
   updateDraft(key, { choices: { ...getDraft(key).choices, ...change } });
 }

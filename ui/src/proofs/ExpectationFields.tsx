@@ -1,24 +1,52 @@
-import type { Pick } from "../api/protocol";
 import { TextField } from "../components";
-import { computed, KINDS, type Expectation } from "./expectation";
+import {
+  computed,
+  expectationOf,
+  isAboutPage,
+  KINDS,
+  kindsFor,
+  targetOf,
+  type Expectation,
+  type Kind,
+  type Subject,
+} from "./expectation";
+
+const WANTED_LABELS: Partial<Record<Kind, string>> = {
+  text: "The right text",
+  contains: "The right text",
+  value: "The right value",
+  count: "The right number",
+  url: "The right address, where * is any text",
+  request: "The request that has to succeed, such as POST /api/items/*",
+};
 
 interface ExpectationFieldsProps {
-  pick: Pick;
+  subject: Subject;
   expectation: Expectation;
   onChange: (expectation: Expectation) => void;
 }
 
-export function ExpectationFields({ pick, expectation, onChange }: ExpectationFieldsProps) {
-  const { kind, selector, text, property, value } = expectation;
+export function ExpectationFields({ subject, expectation, onChange }: ExpectationFieldsProps) {
+  const { kind, wanted, property } = expectation;
+  const { selector = "", within, hasText } = targetOf(expectation, subject);
   const edit = (change: Partial<Expectation>) => onChange({ ...expectation, ...change });
+  const scope = [within && `in ${within}`, hasText && `with “${hasText}”`].filter(Boolean);
+  const wantedLabel = WANTED_LABELS[kind];
+
+  function changeKind(next: Kind) {
+    const keepsText = wantedLabel === WANTED_LABELS[next] && wantedLabel !== undefined;
+    const { selector } = expectation;
+    onChange({ ...expectationOf(next, subject), selector, ...(keepsText && { wanted }) });
+  }
+
   return (
     <>
       <div className="fields">
         <TextField
           mono
-          label="Then this"
-          value={kind === "console" ? "the page" : selector}
-          readOnly={kind === "console"}
+          label={isAboutPage(kind) ? "Then this" : ["Then this", ...scope].join(" ")}
+          value={isAboutPage(kind) ? "the page" : selector}
+          readOnly={isAboutPage(kind)}
           onChange={(selector) => edit({ selector })}
         />
         <label className="field">
@@ -26,22 +54,24 @@ export function ExpectationFields({ pick, expectation, onChange }: ExpectationFi
           <select
             className="input"
             value={kind}
-            onChange={({ target }) => edit({ kind: target.value as Expectation["kind"] })}
+            onChange={({ target }) => changeKind(target.value as Kind)}
           >
-            {Object.entries(KINDS).map(([key, words]) => (
+            {kindsFor(subject).map((key) => (
               <option key={key} value={key}>
-                {words}
+                {KINDS[key]}
               </option>
             ))}
           </select>
         </label>
       </div>
-      {(kind === "text" || kind === "contains") && (
+      {wantedLabel && (
         <TextField
           data-autofocus
-          label="The right text"
-          value={text}
-          onChange={(text) => edit({ text })}
+          label={wantedLabel}
+          required={kind !== "text" && kind !== "value"}
+          pattern={kind === "count" ? "\\d{1,6}" : undefined}
+          value={wanted}
+          onChange={(wanted) => edit({ wanted })}
         />
       )}
       {kind === "style" && (
@@ -51,14 +81,14 @@ export function ExpectationFields({ pick, expectation, onChange }: ExpectationFi
             required
             label="CSS property"
             value={property}
-            onChange={(property) => edit({ property, value: computed(pick, property) })}
+            onChange={(property) => edit({ property, wanted: computed(subject.pick, property) })}
           />
           <TextField
             mono
             required
             label="Its computed value"
-            value={value}
-            onChange={(value) => edit({ value })}
+            value={wanted}
+            onChange={(wanted) => edit({ wanted })}
           />
         </div>
       )}

@@ -1,8 +1,18 @@
 import { useState } from "react";
 import { request } from "../api/client";
-import { Button, CodeView, CopyButton, Dialog, Loading, Notice, TextField } from "../components";
+import {
+  Button,
+  CodeView,
+  Confirm,
+  CopyButton,
+  Dialog,
+  Loading,
+  Notice,
+  TextField,
+} from "../components";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
+import { useDiscardQuestion } from "./useDiscardQuestion";
 
 interface FileDialogProps {
   project: string;
@@ -14,7 +24,16 @@ export function EditDialog({ project, name, onClose }: FileDialogProps) {
   const { reply, failure: unread } = useRequest("proof.read", { project, name });
   const [edited, setEdited] = useState<string>();
   const { run, busy, failure = unread } = useAction();
-  const save = (text: string) => request("proof.rewrite", { project, name, text }).then(onClose);
+  const { question, close } = useDiscardQuestion(edited !== undefined && edited !== reply, onClose);
+  const [isOutdated, setOutdated] = useState(false);
+
+  async function save(original?: string) {
+    const now = await request("proof.read", { project, name });
+    if (original !== undefined && now !== original) return setOutdated(true);
+    await request("proof.rewrite", { project, name, text: edited ?? "", original: now });
+    onClose();
+  }
+
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>
@@ -22,14 +41,14 @@ export function EditDialog({ project, name, onClose }: FileDialogProps) {
         variant="primary"
         busy={busy}
         disabled={edited === undefined}
-        onClick={() => run(() => save(edited ?? ""))}
+        onClick={() => run(() => save(reply))}
       >
         Save
       </Button>
     </>
   );
   return (
-    <Dialog wide title={`Edit ${name}`} onClose={onClose} footer={footer}>
+    <Dialog wide title={`Edit ${name}`} onClose={close} footer={footer}>
       <div className="form">
         <TextField
           mono
@@ -41,6 +60,17 @@ export function EditDialog({ project, name, onClose }: FileDialogProps) {
         />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
       </div>
+      {question}
+      {isOutdated && (
+        <Confirm
+          title={`${name} has changed on disk`}
+          verb="Overwrite"
+          action={save}
+          onClose={() => setOutdated(false)}
+        >
+          Its file changed after you opened it. Saving your version loses that change.
+        </Confirm>
+      )}
     </Dialog>
   );
 }

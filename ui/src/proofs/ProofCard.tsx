@@ -55,6 +55,12 @@ function Replays({ report: { steps, before, last }, work }: ProofCardProps) {
         ))}
       </ol>
       {last?.ending === "could_not_run" && <Notice icon={CircleHelp}>{last.message}</Notice>}
+      {last?.writes && (
+        <p className="muted small">
+          It writes data with <code>{last.writes.join(", ")}</code>, and has no reset command and no
+          unique value. So each replay starts on other data than the last.
+        </p>
+      )}
       <Comparison sides={sides} work={work} />
     </>
   );
@@ -72,7 +78,8 @@ interface ProofCardProps {
 export function ProofCard({ report, work, actions, folded, children }: ProofCardProps) {
   const { icon: Icon, tone, words } = verdictOf(report);
   const { name, author, before, steps } = report;
-  const history = before ? "seen to fail" : "never seen to fail";
+  const failure = passes(report) && report.last?.writes ? "failed on other data" : "seen to fail";
+  const history = before ? failure : "never seen to fail";
   return (
     <article className="card proof stack" aria-label={`Proof ${name}`}>
       <div className="row wrap">

@@ -3,17 +3,19 @@ import {
   ChevronRight,
   Ellipsis,
   FileCode,
+  KeyRound,
   Pencil,
   Play,
   ShieldCheck,
+  Square,
   Trash2,
   Wrench,
 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { request } from "../api/client";
 import type { Project, ProofReport } from "../api/protocol";
 import { Button, Confirm, EmptyState, IconButton, Loading, Menu, MenuItem } from "../components";
-import { attach, focusComposer } from "../drafts/store";
+import { attach, detachEverywhere, focusComposer } from "../drafts/store";
 import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { showChat } from "../shell/layout";
@@ -22,6 +24,7 @@ import { ProblemNotice } from "../shell/ProblemNotice";
 import { useDraftKey } from "../transcript/target";
 import { ChangeNotice } from "./ChangeNotice";
 import { EditDialog, ExportDialog } from "./FileDialogs";
+import { NeedNotice } from "./NeedNotice";
 import { ProofCard } from "./ProofCard";
 
 interface KeptProofProps {
@@ -34,7 +37,7 @@ interface KeptProofProps {
 }
 
 function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofProps) {
-  const [dialog, setDialog] = useState<"edit" | "export" | "delete">();
+  const [dialog, setDialog] = useState<"edit" | "export" | "forget" | "delete">();
   const [toggled, setToggled] = useState<boolean>();
   const draftKey = useDraftKey(project);
   const isOpen = toggled ?? (report.last !== null && report.last.ending !== "passed");
@@ -51,6 +54,17 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
     focusComposer();
   }
 
+  async function remove() {
+    await request("proof.delete", file);
+    detachEverywhere(
+      (it) =>
+        it.type === "proof" &&
+        it.report.name === report.name &&
+        it.report.steps[0] === report.steps[0],
+    );
+  }
+
+  const hasSecrets = report.steps.some((words) => /\{env:|with the sign-in/.test(words));
   const actions = (
     <>
       <Button small busy={isRunning} disabled={!onRun} onClick={onRun}>
@@ -69,6 +83,11 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
         <MenuItem icon={FileCode} onSelect={() => setDialog("export")}>
           Export for Playwright
         </MenuItem>
+        {hasSecrets && (
+          <MenuItem icon={KeyRound} onSelect={() => setDialog("forget")}>
+            Forget its sign-in and secrets
+          </MenuItem>
+        )}
         <MenuItem icon={Trash2} onSelect={() => setDialog("delete")}>
           Delete
         </MenuItem>
@@ -84,6 +103,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
   );
   return (
     <ProofCard report={report} actions={actions} folded={!isOpen}>
+      {report.last?.need && <NeedNotice {...file} need={report.last.need} onProvided={onRun} />}
       {report.change && (
         <ChangeNotice
           project={project.path}
@@ -94,13 +114,18 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
       )}
       {dialog === "edit" && <EditDialog {...file} onClose={close} />}
       {dialog === "export" && <ExportDialog {...file} onClose={close} />}
-      {dialog === "delete" && (
+      {dialog === "forget" && (
         <Confirm
-          title={`Delete ${report.name}?`}
-          verb="Delete"
-          action={() => request("proof.delete", file)}
+          title="Forget its sign-in and secrets?"
+          verb="Forget"
+          action={() => request("proof.forget", file)}
           onClose={close}
         >
+          The next replay asks for them again, as do other proofs that share them.
+        </Confirm>
+      )}
+      {dialog === "delete" && (
+        <Confirm title={`Delete ${report.name}?`} verb="Delete" action={remove} onClose={close}>
           Its file is deleted, and no chat or card has to pass it any more.
         </Confirm>
       )}
@@ -113,10 +138,21 @@ export function ProofsView({ project }: { project: Project }) {
   const [running, setRunning] = useState<string>();
   const { run, busy, failure: refusal, dismiss } = useAction();
 
+  const queue = useRef<ProofReport[]>([]);
+  const [waiting, setWaiting] = useState(0);
+
+  function setQueue(next: ProofReport[]) {
+    queue.current = next;
+    setWaiting(next.length);
+  }
+
   function replay(chosen: ProofReport[]) {
+    setQueue(chosen);
     run(async () => {
-      for (const { name } of chosen) {
+      while (queue.current[0]) {
+        const { name } = queue.current[0];
         setRunning(name);
+        setQueue(queue.current.slice(1));
         await request("proof.run", { project: project.path, name }).finally(reload);
       }
     });
@@ -125,6 +161,11 @@ export function ProofsView({ project }: { project: Project }) {
   const controls = (
     <>
       <span className="muted small truncate grow">Replayed with no model</span>
+      {busy && waiting > 0 && (
+        <Button icon={Square} onClick={() => setQueue([])}>
+          Stop after this one
+        </Button>
+      )}
       <Button
         variant="primary"
         icon={Play}

@@ -18,6 +18,7 @@ export function ProveButton({ project, attachments, onAttach }: ProveButtonProps
   const picked = attachments.findLast((attachment) => attachment.type === "pick");
   const newest = attachments.findLast(({ type }) => type === "pick" || type === "proof");
   if (!picked) return null;
+  const { url, selector } = picked.pick;
   return (
     <>
       {newest === picked && !picked.pick.region && (
@@ -26,7 +27,9 @@ export function ProveButton({ project, attachments, onAttach }: ProveButtonProps
           variant="quiet"
           icon={ShieldCheck}
           title="Make a proof, which the work has to pass"
-          onClick={() => void request("proof.recording", {}).then(setRecorded, reportError)}
+          onClick={() =>
+            void request("proof.recording", { url, selector }).then(setRecorded, reportError)
+          }
         >
           Say what it should be
         </Button>

@@ -1,52 +1,23 @@
-import { X } from "lucide-react";
 import { useState, type FormEvent } from "react";
 import { request } from "../api/client";
-import type { Pick, ProofReport, Recording } from "../api/protocol";
-import { Button, Dialog, IconButton, Notice, TextField } from "../components";
+import type { Pick, ProofReport, ProofRun, Recording } from "../api/protocol";
+import { Button, Dialog, Notice, TextField } from "../components";
 import { useAction } from "../lib/useAction";
 import { firstExpectation, nameFor, stepOf } from "./expectation";
 import { ExpectationFields } from "./ExpectationFields";
+import { NeedNotice } from "./NeedNotice";
+import { describeParting, partingOf, partingOnTheWay, type Parting } from "./parting";
 import { ProofCard } from "./ProofCard";
+import { RecordedSteps } from "./RecordedSteps";
+import { firstSetup, proofOf, SetupFields } from "./SetupFields";
+import { useDiscardQuestion } from "./useDiscardQuestion";
 
-const OUTCOMES = {
-  failed: "It shows the bug, and is attached. The work is done only when it passes.",
-  passed: "It passes already, so it does not show the bug.",
-  could_not_run: "A replay starts with no cookies or storage, so a sign-in has to be in its steps.",
-};
-
-function RecordedSteps({ recording, onChange }: StepsProps) {
-  const { proof, words } = recording;
-  const isDialog = (index: number) => proof.steps[index]?.action === "dialog";
-  // A dialog's answer goes only with the step that opens it: a proof with no answers accepts all.
-  function leaveOut(index: number) {
-    let count = 1;
-    while (isDialog(index + count)) count += 1;
-    const steps = proof.steps.toSpliced(index, count);
-    onChange({ proof: { ...proof, steps }, words: words.toSpliced(index, count) });
-  }
-  return (
-    <ol className="card divided small" aria-label="Recorded steps">
-      <li className="row">Open {proof.url}</li>
-      {words.map((step, index) => (
-        <li key={index} className="row">
-          <span className="grow">{step}</span>
-          {!isDialog(index) && (
-            <IconButton
-              small
-              icon={X}
-              label={`Leave out: ${step}`}
-              onClick={() => leaveOut(index)}
-            />
-          )}
-        </li>
-      ))}
-    </ol>
-  );
-}
-
-interface StepsProps {
-  recording: Recording;
-  onChange: (recording: Recording) => void;
+function outcomeOf({ ending }: ProofRun, parting: Parting | undefined): string {
+  const where = parting ? ` ${describeParting(parting)}` : "";
+  if (ending === "passed") return `It passes already, so it does not show the bug.${where}`;
+  if (ending === "could_not_run") return `It could not run, so it does not show the bug.${where}`;
+  if (parting) return `It fails, but the replay did not see what you saw.${where}`;
+  return "It shows the bug, and is attached. The work is done only when it passes.";
 }
 
 interface RecordDialogProps {
@@ -60,31 +31,55 @@ interface RecordDialogProps {
 
 export function RecordDialog({ project, pick, recorded, onProved, onClose }: RecordDialogProps) {
   const [recording, setRecording] = useState(recorded);
-  const [expectation, setExpectation] = useState(() => firstExpectation(pick));
+  const subject = { pick, recording };
+  const [first] = useState(() => firstExpectation(subject));
+  const [expectation, setExpectation] = useState(first);
+  const [setup, setSetup] = useState(() => firstSetup(recorded));
   const [name, setName] = useState(() => nameFor(pick));
   const [report, setReport] = useState<ProofReport>();
   const { run, busy, failure } = useAction();
+  const isEdited = expectation !== first || recording !== recorded;
+  const { question, close } = useDiscardQuestion(isEdited, onClose);
+
+  const last = stepOf(expectation, subject);
+  const steps = [...recording.proof.steps, last];
+  const partingIn = (replay: ProofRun) =>
+    replay.ending === "failed"
+      ? partingOf(subject, last, replay)
+      : partingOnTheWay(subject, replay);
+
+  async function replay() {
+    const replayed = await request("proof.run", { project, name });
+    if (replayed.last?.ending === "failed" && !partingIn(replayed.last)) onProved(replayed);
+    setReport(replayed);
+  }
 
   function save(event: FormEvent) {
     event.preventDefault();
     // The dialog may be inside the form of the composer, or of a card.
     event.stopPropagation();
-    const steps = [...recording.proof.steps, stepOf(expectation)];
-    run(async () => {
-      await request("proof.add", { project, name, proof: { ...recording.proof, steps } });
-      const replayed = await request("proof.run", { project, name });
-      if (replayed.last?.ending === "failed") onProved(replayed);
-      setReport(replayed);
-    });
+    const proof = proofOf(recording, steps, setup);
+    run(() => request("proof.add", { project, name, proof }).then(replay));
   }
 
   if (report?.last) {
+    const { ending, need } = report.last;
+    const parting = partingIn(report.last);
+    const showsBug = ending === "failed" && !parting;
     const takeBack = () =>
       request("proof.delete", { project, name }).then(() => setReport(undefined));
-    const showsBug = report.last.ending === "failed";
+    const attachAnyway = () => {
+      onProved(report);
+      onClose();
+    };
     const footer = (
       <>
-        {!showsBug && <Button onClick={() => run(takeBack)}>Change it</Button>}
+        {!showsBug && (
+          <Button busy={busy} onClick={() => run(takeBack)}>
+            Change it
+          </Button>
+        )}
+        {ending === "failed" && parting && <Button onClick={attachAnyway}>Attach it anyway</Button>}
         <Button data-autofocus variant="primary" onClick={onClose}>
           {showsBug ? "Done" : "Keep it"}
         </Button>
@@ -93,7 +88,8 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
     return (
       <Dialog key="replayed" title="The proof was replayed" onClose={onClose} footer={footer}>
         <div className="stack">
-          <p>{OUTCOMES[report.last.ending]}</p>
+          <p>{outcomeOf(report.last, parting)}</p>
+          {need && <NeedNotice {...{ project, name, need }} onProvided={() => run(replay)} />}
           <ProofCard report={report} />
           {failure && <Notice tone="bad">{failure.message}</Notice>}
         </div>
@@ -101,10 +97,11 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
     );
   }
   return (
-    <Dialog title="What should it be?" onClose={onClose}>
+    <Dialog title="What should it be?" onClose={close}>
       <form className="form" onSubmit={save}>
         <RecordedSteps recording={recording} onChange={setRecording} />
-        <ExpectationFields pick={pick} expectation={expectation} onChange={setExpectation} />
+        <ExpectationFields subject={subject} expectation={expectation} onChange={setExpectation} />
+        <SetupFields {...{ recording, steps, setup }} proofName={name} onChange={setSetup} />
         <TextField required label="Name of the proof" value={name} onChange={setName} />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="form-actions row">
@@ -114,6 +111,7 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
           </Button>
         </div>
       </form>
+      {question}
     </Dialog>
   );
 }

@@ -181,7 +181,7 @@ impl BrowserContext {
         Ok(())
     }
 
-    pub(super) async fn start(&self) -> Result<Session> {
+    pub(crate) async fn start(&self) -> Result<Session> {
         if !self.is_registered() {
             return Err(BrowserError::invalid(
                 "This card's browser is closed. Run the card again.",

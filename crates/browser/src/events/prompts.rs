@@ -1,6 +1,6 @@
 //! Dialogs, choosers, and what our script in the page reports.
 
-use porthole_cdp::domains::dom::BackendNodeId;
+use porthole_cdp::domains::dom::{BackendNodeId, ResolveNodeParams};
 use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
 use porthole_cdp::domains::runtime::ExecutionContextId;
 use porthole_cdp::{Frame, Session, injected};
@@ -14,6 +14,7 @@ use tokio::time::Instant;
 
 use crate::browser::BrowserContext;
 use crate::page::Page;
+use crate::proof::ReportedStep;
 use crate::state::{Chooser, PasswordInput};
 use crate::{address, mentions_password};
 
@@ -27,7 +28,7 @@ enum Report {
     Title { title: String },
     Cursor { cursor: String },
     Password(PasswordInput),
-    Step { step: Box<ProofStep> },
+    Step(Box<ReportedStep>),
     Select { rect: PageRect, options: Vec<SelectOption> },
 }
 
@@ -103,8 +104,7 @@ pub(super) fn dialog_closed(context: &BrowserContext, page: &Page, event: Dialog
         DialogKind::Prompt if accept => step.value = Some(event.user_input),
         _ => {}
     }
-    let url = page.url();
-    page.change(|tab, _| tab.recorder.add(step, &url));
+    page.record(step.into());
 }
 
 fn note_password(context: &BrowserContext, page: &Page, entered: PasswordInput) {
@@ -127,6 +127,11 @@ pub(super) fn drag_intercepted(page: &Page, event: DragIntercepted) {
 pub(super) fn file_chooser_opened(page: &Page, event: FileChooserOpened) {
     let Some(backend_node) = event.backend_node_id else { return };
     let frame = event.frame_id;
+    // A field that is in no document would be collected before it gets its files.
+    if let Some(owner) = page.frame_tree().get(&frame) {
+        let backend_node_id = Some(backend_node);
+        owner.session.send(ResolveNodeParams { backend_node_id, ..ResolveNodeParams::default() });
+    }
     let multiple = event.mode == "selectMultiple";
     page.change(|tab, _| tab.chooser = Some(Chooser::Files { frame, backend_node, multiple }));
 }
@@ -147,10 +152,7 @@ pub(super) fn reported(
         }
         Report::Cursor { cursor } => context.emit(BrowserUpdate::Cursor { cursor }),
         Report::Password(entered) => note_password(context, page, entered),
-        Report::Step { step } => {
-            let url = page.url();
-            page.change(|tab, _| tab.recorder.add(*step, &url));
-        }
+        Report::Step(step) => page.record(*step),
         Report::Select { rect, options } => {
             let world = event.execution_context_id;
             let is_sender =

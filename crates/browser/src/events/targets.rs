@@ -76,7 +76,7 @@ fn add_tab(state: &mut State, session: &Session, target: &TargetInfo) {
     let mut tab = TabState::new(id.clone(), session.clone(), state.clock);
     let opener = state.tab(&TabId::new(&target.opener_id));
     tab.opener = opener.map(|opener| opener.id.clone());
-    tab.recorder = opener.map(|opener| opener.recorder.clone()).unwrap_or_default();
+    tab.recorder = opener.map(|it| it.recorder.for_popup(&it.id, &id)).unwrap_or_default();
     // A link that was opened with a modifier key names no opener.
     tab.guard = opener.or(state.active_tab()).and_then(|from| from.guard.clone());
     tab.evaluated = opener.or(state.active_tab()).and_then(|from| from.evaluated.clone());
@@ -86,6 +86,9 @@ fn add_tab(state: &mut State, session: &Session, target: &TargetInfo) {
     set_up(session, state.real_window);
     if !state.real_window {
         session.send(input::SetInterceptDragsParams::new(true));
+    }
+    if state.proofs.is_replay {
+        crate::proof::watch_timers(session);
     }
     state.tabs.push(tab);
     state.activate(Some(id));

@@ -77,6 +77,10 @@ impl Page {
         &self.session
     }
 
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
     pub fn url(&self) -> String {
         self.read(TabState::url).unwrap_or_default()
     }

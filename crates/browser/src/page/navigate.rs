@@ -70,12 +70,11 @@ impl Page {
             Navigation::Forward => Some(self.entry_beside(1).await?),
             Navigation::To(_) | Navigation::Reload => None,
         };
-        let from = self.url();
+        self.record_navigation(navigation);
         let is_capturing = self.store.read(|state| state.is_capturing);
         self.change(|tab, _| {
             tab.phase = Phase::Requested(Instant::now());
             tab.is_user_initiated = tab.guard.is_none() && !is_capturing;
-            tab.recorder.note_navigation(navigation, &from);
         });
         match (navigation, history_entry) {
             (Navigation::To(url), _) => self.session.send(NavigateParams::new(url.as_str())),

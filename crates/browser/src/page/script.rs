@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use porthole_cdp::{Session, injected};
 
 /// Each module comes after those whose constants it reads while it loads.
-const MODULES: [&str; 10] = [
+const MODULES: &[&str] = &[
     include_str!("scripts/redact.js"),
     include_str!("scripts/refs.js"),
     include_str!("scripts/snapshot.js"),
@@ -14,11 +14,15 @@ const MODULES: [&str; 10] = [
     include_str!("scripts/motion.js"),
     include_str!("scripts/audit.js"),
     include_str!("scripts/expect.js"),
+    include_str!("scripts/targets.js"),
+    include_str!("scripts/reveals.js"),
     include_str!("scripts/record.js"),
+    include_str!("scripts/record-pointer.js"),
+    include_str!("scripts/record-keyboard.js"),
     include_str!("scripts/watch.js"),
 ];
 
-static BUNDLE: LazyLock<String> = LazyLock::new(|| injected::bundle(&MODULES));
+static BUNDLE: LazyLock<String> = LazyLock::new(|| injected::bundle(MODULES));
 
 pub(crate) fn install(session: &Session, in_panel: bool) {
     let source = format!("{} porthole.watch({in_panel}); porthole.record();", *BUNDLE);

@@ -10,17 +10,12 @@ use tokio::time::timeout;
 use super::step::STEP_TIMEOUT;
 use crate::{BrowserContext, BrowserError, Result};
 
+#[derive(Default)]
 pub(super) struct Dialogs {
     answers: watch::Sender<VecDeque<ProofStep>>,
-    /// A proof with no dialog step accepts every dialog.
-    accepts_all: bool,
 }
 
 impl Dialogs {
-    pub fn new(accepts_all: bool) -> Self {
-        Self { answers: watch::Sender::default(), accepts_all }
-    }
-
     pub fn expect(&self, answers: Vec<ProofStep>) {
         self.answers.send_replace(answers.into());
     }
@@ -48,16 +43,17 @@ impl Dialogs {
             let is_leaving = kind == DialogKind::BeforeUnload;
             let step =
                 self.answers.borrow().front().filter(|it| !is_leaving || it.dismisses()).cloned();
-            let accept = step.as_ref().map_or(self.accepts_all || is_leaving, |it| !it.dismisses());
+            let accept = step.as_ref().map_or(is_leaving, |it| !it.dismisses());
             // A page that has gone meanwhile shows in the next step.
             let _ = page.answer_dialog(accept, step.as_ref().and_then(|it| it.value.clone())).await;
             page.take(|tab, _| tab.dialog.take_if(|_| tab.dialog_opened == opened));
             if step.is_some() {
                 self.answers.send_modify(|answers| drop(answers.pop_front()));
             } else if !accept {
+                let value = if kind == DialogKind::Prompt { ", \"value\": \"…\"" } else { "" };
                 return BrowserError::invalid(format!(
-                    "The dialog {:?} has no step, and was dismissed. Add one after this step, such \
-                     as {{ \"action\": \"dialog\", \"accept\": true }}.",
+                    "The dialog {:?} has no step, and was dismissed. After the step that opens it, \
+                     add {{ \"action\": \"dialog\", \"accept\": true{value} }}.",
                     clip(&message, 200)
                 ));
             }

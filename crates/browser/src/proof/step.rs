@@ -1,21 +1,26 @@
 //! One step of a replay.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use porthole_cdp::Element;
-use porthole_protocol::{ConsoleLevel, ProofAction, ProofStep};
-use porthole_text::clip;
+use porthole_protocol::{Modifiers, PageRect, ProofAction, ProofButton, ProofStep, ProofTarget};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::target::{self, Found};
-use crate::page::{Actionability, HitTest, Page, Point, hit_test, parse_chord};
-use crate::state::TabState;
+use super::target;
+use crate::page::{
+    Actionability, Button, Click, HitTest, Page, Point, hit_test_at, parse_chord, set_files,
+};
+use crate::state::{Chooser, TabState};
 use crate::{BrowserContext, BrowserError, Result};
 
 pub(super) const STEP_TIMEOUT: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(50);
-const MAX_ERROR: usize = 500;
+pub(super) const POLL: Duration = Duration::from_millis(50);
+/// A dev server compiles a route when it is first asked for it.
+const COMPILE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A quicker request may be one of a poll, which must not keep a step waiting.
+const SLOW_REQUEST: Duration = Duration::from_secs(1);
 
 /// What a step found, once that is as it should be or the time is up.
 pub(super) struct StepResult {
@@ -27,32 +32,55 @@ pub(super) struct StepResult {
 }
 
 impl StepResult {
-    fn of(element: Option<Element>, mismatch: Option<String>) -> Self {
+    pub fn of(element: Option<Element>, mismatch: Option<String>) -> Self {
         Self { element, point: None, mismatch }
+    }
+
+    /// What the element shows.
+    pub async fn text(&self) -> Option<String> {
+        self.element.as_ref()?.run("elementSight", &[]).await.ok()
     }
 }
 
 impl BrowserContext {
-    /// An error means that the step could not be run.
+    /// An error means that the step could not be run. Its time does not run out while the page
+    /// waits for a script or a slow request.
     pub(super) async fn await_target(&self, step: &ProofStep) -> Result<StepResult> {
-        let deadline = Instant::now() + STEP_TIMEOUT;
+        let began = Instant::now();
+        let mut deadline = began + STEP_TIMEOUT;
+        let mut oldest: Option<(u64, Instant)> = None;
         loop {
             let page = self.loaded_page().await?;
             let result = match step.action {
-                ProofAction::Expect if step.target().is_none() => return check_console(&page),
-                ProofAction::Expect => check(&page, step).await,
+                ProofAction::Expect => self.check(&page, step).await,
                 _ => locate(&page, step).await,
             };
-            if result.as_ref().is_ok_and(|it| it.mismatch.is_none()) || Instant::now() > deadline {
+            let is_final =
+                result.as_ref().is_ok_and(|it| it.mismatch.is_none() || step.never.is_some());
+            if is_final || Instant::now() > deadline {
                 return result;
+            }
+            let sent = self.sent_since(0, |tab| tab == page.id());
+            if let Some(pending) = sent.iter().find(|it| it.is_apps && it.is_awaited) {
+                let id = pending.entry.id;
+                let (_, seen) =
+                    *oldest.insert(oldest.filter(|it| it.0 == id).unwrap_or((id, Instant::now())));
+                if pending.entry.kind == "script" || seen.elapsed() > SLOW_REQUEST {
+                    deadline = (Instant::now() + STEP_TIMEOUT).min(began + COMPILE_TIMEOUT);
+                }
             }
             sleep(POLL).await;
         }
     }
 
     pub(super) async fn loaded_page(&self) -> Result<Page> {
-        let page = self.active_page()?;
+        let mut page = self.active_page()?;
         page.wait_for_navigation().await?;
+        // A pop-up may have closed itself meanwhile.
+        if page.read(|_| ()).is_err() {
+            page = self.active_page()?;
+            page.wait_for_navigation().await?;
+        }
         let refusal = self.store.read(|state| {
             state.agent.notices.iter().find(|notice| notice.failed).map(|it| it.text.clone())
         });
@@ -61,36 +89,135 @@ impl BrowserContext {
             None => Ok(page),
         }
     }
+
+    /// `files` are those of an upload, on this machine.
+    pub(super) async fn perform(
+        &self,
+        step: &ProofStep,
+        found: &StepResult,
+        files: &[PathBuf],
+    ) -> Result<()> {
+        let page = self.active_page()?;
+        let value = step.value.as_deref().unwrap_or_default();
+        if let (ProofAction::Press | ProofAction::Type, Some(element)) =
+            (step.action, &found.element)
+        {
+            element.focus().await?;
+        }
+        match (step.action, &found.element, found.point) {
+            (ProofAction::Click, _, Some(point)) => page.click_with(point, click_of(step)?).await,
+            (ProofAction::Drag, ..) => self.drag(&page, step).await,
+            (ProofAction::Scroll, pane, _) => self.scroll(&page, pane.clone(), step).await,
+            (ProofAction::Fill, Some(element), _) => page.fill(element, value).await,
+            (ProofAction::Type, ..) => page.type_keys(value).await,
+            (ProofAction::Select, Some(element), _) => page.select(element, value).await,
+            (ProofAction::Press, ..) => {
+                page.press(parse_chord(step.key.as_deref().unwrap_or_default())?).await
+            }
+            (ProofAction::Upload, field, _) => upload(&page, field.clone(), files).await,
+            (ProofAction::Tab, ..) => self.go_to_tab(&page, step.tab.unwrap_or_default()).await,
+            (ProofAction::Resize, ..) => step.viewport.map_or(Ok(()), |it| self.resize(it.into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The destination is measured before the drag, which may move it aside.
+    async fn drag(&self, page: &Page, step: &ProofStep) -> Result<()> {
+        let to = step.to.as_deref().cloned().unwrap_or_default();
+        let named = |cause: BrowserError| BrowserError::invalid(format!("{to}: {cause}"));
+        // A step that only has to find its target waits for it as any other does.
+        let finding = ProofStep::on(ProofAction::Press, to.clone());
+        let destination = self.await_target(&finding).await.map_err(named)?.element;
+        let destination = destination.ok_or(BrowserError::Gone)?;
+        page.scroll_into_view(&destination).await?;
+        let from = self.await_target(step).await?.point.ok_or(BrowserError::Gone)?;
+
+        let bounds: PageRect = destination.run("boundsOf", &[]).await?;
+        let (left, top) = destination.frame.offset().await?;
+        let [across, down] = to.position.unwrap_or([0.5, 0.5]);
+        let x = left + bounds.x + bounds.width * across;
+        let y = top + bounds.y + bounds.height * down;
+        page.drag(from, &[Point { x, y }], held_in(step)?).await
+    }
+
+    /// A list that loads more at its end is scrolled until the offset is there, or it stops growing.
+    async fn scroll(&self, page: &Page, pane: Option<Element>, step: &ProofStep) -> Result<()> {
+        let scroller = match pane {
+            Some(pane) => Some(pane),
+            None => {
+                page.main().find("document.scrollingElement ?? document.documentElement").await?
+            }
+        };
+        let scroller = scroller.ok_or(BrowserError::Gone)?;
+        let (wanted, mut last) = (step.offset.unwrap_or_default(), None);
+        let deadline = Instant::now() + COMPILE_TIMEOUT;
+        loop {
+            let since = self.store.read(|state| state.clock);
+            let reached: [i32; 2] = scroller.run("scrollToOffset", &[json!(wanted)]).await?;
+            if reached == wanted
+                || last.replace(reached) == Some(reached)
+                || Instant::now() > deadline
+            {
+                return Ok(());
+            }
+            page.wait_until_stable(&scroller.frame).await;
+            self.settle(since).await?;
+        }
+    }
+
+    async fn go_to_tab(&self, page: &Page, number: u32) -> Result<()> {
+        let recorder = page.read(|tab| tab.recorder.clone())?;
+        // Until a pop-up opens, the one tab has no number.
+        if number == 1 && recorder.tab(1).is_none() {
+            return Ok(());
+        }
+        self.store.within(STEP_TIMEOUT, |_| recorder.tab(number).is_some()).await;
+        let tab = recorder.tab(number).ok_or_else(|| BrowserError::invalid("It did not open."))?;
+        self.switch_tab(&tab).map_err(|_| BrowserError::invalid("It has closed."))
+    }
 }
 
-pub(super) async fn perform(page: &Page, step: &ProofStep, found: &StepResult) -> Result<()> {
-    let value = step.value.as_deref().unwrap_or_default();
-    match (step.action, &found.element, found.point) {
-        (ProofAction::Click, _, Some(point)) => page.click(point).await,
-        (ProofAction::Fill, Some(element), _) => page.fill(element, value).await,
-        (ProofAction::Select, Some(element), _) => page.select(element, value).await,
-        (ProofAction::Press, element, _) => {
-            if let Some(element) = element {
-                element.focus().await?;
-            }
-            page.press(parse_chord(step.key.as_deref().unwrap_or_default())?).await
+async fn upload(page: &Page, field: Option<Element>, files: &[PathBuf]) -> Result<()> {
+    let field = match field {
+        Some(field) => field,
+        None => {
+            page.within(STEP_TIMEOUT, |tab| matches!(tab.chooser, Some(Chooser::Files { .. })))
+                .await;
+            page.take_file_input().await?
         }
-        _ => Ok(()),
-    }
+    };
+    page.take_chooser();
+    set_files(&field, files).await
+}
+
+fn click_of(step: &ProofStep) -> Result<Click> {
+    let button = match step.button {
+        None | Some(ProofButton::Left) => Button::Left,
+        Some(ProofButton::Middle) => Button::Middle,
+        Some(ProofButton::Right) => Button::Right,
+    };
+    let count = step.count.and_then(|count| u8::try_from(count).ok()).unwrap_or(1);
+    Ok(Click { button, count, modifiers: held_in(step)? })
+}
+
+fn held_in(step: &ProofStep) -> Result<Modifiers> {
+    let Some(held) = &step.key else { return Ok(Modifiers::default()) };
+    let chord = parse_chord(&format!("{held}+Enter"));
+    let unknown = |_| BrowserError::invalid("Only Control, Alt, Meta and Shift can be held.");
+    Ok(chord.map_err(unknown)?.modifiers)
 }
 
 async fn locate(page: &Page, step: &ProofStep) -> Result<StepResult> {
-    if step.target().is_none() {
-        return Ok(StepResult::of(None, None));
+    let Some(target) = step.target() else { return Ok(StepResult::of(None, None)) };
+    if step.action == ProofAction::Upload {
+        return Ok(StepResult::of(Some(target::file_field(page, &target).await?), None));
     }
-    let element = only(page, step, target::find(page, step).await?).await?;
-    let (enabled, itself) = (step.action != ProofAction::Hover, step.action == ProofAction::Click);
-    let point = match hit_test(&element, Actionability { enabled, itself }).await? {
-        HitTest::Free(spot) => spot.point,
-        HitTest::Blocked { obstacle } => {
-            return Err(BrowserError::invalid(format!("It {obstacle}.")));
-        }
-    };
+    let element = target::only(page, &target, target::find(page, &target).await?).await?;
+    // The mouse stays where it is, since a menu's highlight follows it.
+    if matches!(step.action, ProofAction::Press | ProofAction::Type | ProofAction::Scroll) {
+        return Ok(StepResult::of(Some(element), None));
+    }
+    let point = reach(&element, &target, step.action).await?;
     page.move_to(point).await?;
     // Input finds its way into a frame only after that was drawn in its place.
     if !element.frame.is_main() && !element.run::<bool>("isHovered", &[]).await? {
@@ -99,55 +226,19 @@ async fn locate(page: &Page, step: &ProofStep) -> Result<StepResult> {
     Ok(StepResult { element: Some(element), point: Some(point), mismatch: None })
 }
 
-async fn check(page: &Page, step: &ProofStep) -> Result<StepResult> {
-    match target::find(page, step).await? {
-        Found::None if step.expects_absence() => {
-            require_own_document(page)?;
-            Ok(StepResult::of(None, None))
-        }
-        Found::None if step.visible.is_some() => {
-            Ok(StepResult::of(None, Some(target::describe_absence(page, step).await?)))
-        }
-        Found::One(element) if step.expects_absence() => {
-            Ok(StepResult::of(Some(element), Some("It is there.".to_owned())))
-        }
-        Found::Several(count) if step.expects_absence() => {
-            Ok(StepResult::of(None, Some(format!("It is there {count} times."))))
-        }
-        found => {
-            let element = only(page, step, found).await?;
-            let mismatch: Option<String> = element.run("mismatch", &[json!(step)]).await?;
-            Ok(StepResult::of(Some(element), mismatch.map(|instead| format!("{instead}."))))
-        }
+async fn reach(element: &Element, target: &ProofTarget, action: ProofAction) -> Result<Point> {
+    let needs = Actionability {
+        enabled: action != ProofAction::Hover,
+        itself: matches!(action, ProofAction::Click | ProofAction::Drag),
+    };
+    let mut offset = None;
+    if let Some(position) = target.position {
+        let inner: Option<Point> = element.run("offsetAt", &[json!(position)]).await?;
+        offset =
+            Some(inner.ok_or_else(|| BrowserError::invalid("A control lies at that position."))?);
     }
-}
-
-async fn only(page: &Page, step: &ProofStep, found: Found) -> Result<Element> {
-    match found {
-        Found::One(element) => Ok(element),
-        Found::None => Err(BrowserError::Invalid(target::describe_absence(page, step).await?)),
-        Found::Several(count) => Err(BrowserError::invalid(format!(
-            "{count} elements match. Name one of them with a selector."
-        ))),
-    }
-}
-
-fn check_console(page: &Page) -> Result<StepResult> {
-    let error = page.read(|tab| {
-        let error = tab.console.entries().find(|entry| entry.level == ConsoleLevel::Error);
-        error.map(|entry| entry.text.clone())
-    })?;
-    let mismatch = error.map(|text| format!("The console says {:?}.", clip(&text, MAX_ERROR)));
-    Ok(StepResult::of(None, mismatch))
-}
-
-/// Everything is absent from a server's error page, which proves nothing.
-fn require_own_document(page: &Page) -> Result<()> {
-    let status = page.read(|tab| {
-        tab.network.requests().find(|request| request.entry.kind == "document")?.entry.status
-    })?;
-    match status.filter(|status| *status >= 400) {
-        Some(status) => Err(BrowserError::invalid(format!("{} answered {status}.", page.url()))),
-        None => Ok(()),
+    match hit_test_at(element, needs, offset).await? {
+        HitTest::Free(spot) => Ok(spot.point),
+        HitTest::Blocked { obstacle } => Err(BrowserError::invalid(format!("It {obstacle}."))),
     }
 }

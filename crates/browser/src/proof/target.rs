@@ -1,7 +1,7 @@
 //! A step's target has to be the only one of its kind, in all frames together.
 
 use porthole_cdp::{CdpError, Element, Frame};
-use porthole_protocol::ProofStep;
+use porthole_protocol::ProofTarget;
 use serde_json::{Value, json};
 
 use crate::page::{PIERCE, Page, Target};
@@ -13,9 +13,48 @@ pub(super) enum Found {
     Several(usize),
 }
 
-pub(super) async fn find(page: &Page, step: &ProofStep) -> Result<Found> {
+impl Found {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::One(_) => 1,
+            Self::Several(count) => *count,
+        }
+    }
+
+    pub fn one(self) -> Option<Element> {
+        match self {
+            Self::One(element) => Some(element),
+            Self::None | Self::Several(_) => None,
+        }
+    }
+}
+
+pub(super) async fn only(page: &Page, target: &ProofTarget, found: Found) -> Result<Element> {
+    match found {
+        Found::One(element) => Ok(element),
+        Found::None => Err(BrowserError::Invalid(describe_absence(page, target).await?)),
+        Found::Several(count) => Err(BrowserError::invalid(format!(
+            "{count} elements match. Name one of them with within and hasText, or a selector."
+        ))),
+    }
+}
+
+/// A file field need not be visible.
+pub(super) async fn file_field(page: &Page, target: &ProofTarget) -> Result<Element> {
+    let last = target.selector.as_deref().and_then(|selector| selector.rsplit(PIERCE).next());
+    let expression = format!("porthole.onlyFileField({})", json!(last));
+    for frame in page.frames() {
+        if let Ok(Some(field)) = frame.find(&expression).await {
+            return Ok(field);
+        }
+    }
+    Err(BrowserError::invalid("Its selector does not match exactly one file field."))
+}
+
+pub(super) async fn find(page: &Page, target: &ProofTarget) -> Result<Found> {
     let (mut count, mut first) = (0, None);
-    for list in lists(page, step).await? {
+    for list in lists(page, target).await? {
         count += list.call::<usize>("function () { return this.length }", &[]).await?;
         first = first.or(list.find("function () { return this[0] }", &[]).await?);
     }
@@ -27,11 +66,11 @@ pub(super) async fn find(page: &Page, step: &ProofStep) -> Result<Found> {
 }
 
 /// Arrays of matches, one for each place that was searched.
-async fn lists(page: &Page, step: &ProofStep) -> Result<Vec<Element>> {
-    let Some((way, last)) = step.selector.as_ref().and_then(|it| it.rsplit_once(PIERCE)) else {
+async fn lists(page: &Page, target: &ProofTarget) -> Result<Vec<Element>> {
+    let Some((way, last)) = target.selector.as_ref().and_then(|it| it.rsplit_once(PIERCE)) else {
         let mut lists = Vec::new();
         for frame in page.frames() {
-            match search(&frame, &json!(step)).await {
+            match search(&frame, &json!(target)).await {
                 Err(error) if frame.is_main() => return Err(error),
                 // A frame may go at any moment, and then holds nothing.
                 list => lists.extend(list.ok().flatten()),
@@ -42,7 +81,7 @@ async fn lists(page: &Page, step: &ProofStep) -> Result<Vec<Element>> {
     let Some(outer) = Target::Selector(way.to_owned()).find_in(&page.main()).await? else {
         return Ok(Vec::new());
     };
-    let target = json!({ "selector": last });
+    let target = json!(ProofTarget { selector: Some(last.to_owned()), ..target.clone() });
     let list = match outer.content_frame().await? {
         Some(frame) => search(&frame, &target).await?,
         None => {
@@ -59,8 +98,8 @@ async fn search(frame: &Frame, target: &Value) -> Result<Option<Element>> {
     }
 }
 
-pub(super) async fn describe_absence(page: &Page, step: &ProofStep) -> Result<String> {
+pub(super) async fn describe_absence(page: &Page, target: &ProofTarget) -> Result<String> {
     let instead: String =
-        page.main().evaluate(&format!("porthole.insteadOf({})", json!(step))).await?;
+        page.main().evaluate(&format!("porthole.insteadOf({})", json!(target))).await?;
     Ok(format!("Nothing visible on {} matches. {instead}.", page.url()))
 }

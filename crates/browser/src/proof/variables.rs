@@ -17,7 +17,23 @@ pub fn mentions_password(text: &str) -> bool {
     WORDS.is_match(text)
 }
 
+/// A name as it stands in a variable's: `SIGN_IN` for `sign-in`.
+pub fn variable_stem(name: &str) -> String {
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
+    name.to_ascii_uppercase().chars().map(plain).collect()
+}
+
 impl Browser {
+    /// The user has entered this value for a variable, so it replaces what they typed earlier.
+    pub fn note_secret(&self, url: &str, variable: &str, value: String) {
+        self.secrets.note_typed(&address::origin(url), variable, value);
+    }
+
+    /// The values that were typed at this site no longer stand in for variables.
+    pub fn forget_secrets(&self, url: &str) {
+        self.secrets.forget_typed(&address::origin(url));
+    }
+
     /// Whether the user or the agent has entered this value in a password field.
     pub fn is_password(&self, value: &str) -> bool {
         self.secrets.is_password(value)

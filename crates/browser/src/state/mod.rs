@@ -23,6 +23,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::interception::UnloadedDocument;
+use crate::proof::ProofState;
 
 const MAX_NOTICES: usize = 20;
 /// Tabs that closed this shortly before the browser ended went down with it.
@@ -94,6 +95,7 @@ pub(crate) struct State {
     /// Where the sources of console errors are looked for.
     pub project: Option<WeakProjectFiles>,
 
+    pub proofs: ProofState,
     pub agent: AgentState,
     pub takeover: Option<Takeover>,
     /// The number of requests that wait for a permission check.

@@ -9,12 +9,15 @@ use porthole_text::clip;
 use tokio::time::Instant;
 
 const MAX_REQUESTS: usize = 1000;
+const MAX_EARLIER: usize = 200;
 /// A body that takes longer than this after its headers is a stream, or the page does not read it.
 const BODY_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(crate) struct Network {
     requests: VecDeque<Request>,
+    /// The documents and API requests of the tab's earlier pages.
+    earlier: VecDeque<Request>,
     last_id: u64,
 }
 
@@ -78,6 +81,11 @@ impl Network {
 
     /// Keeps the requests that brought the new document, and marks them as changed.
     pub fn keep_only(&mut self, loader: &str, clock: u64) {
+        let left = self.requests.iter().filter(|request| request.loader != loader);
+        let telling =
+            left.filter(|it| matches!(it.entry.kind.as_str(), "document" | "fetch" | "xhr"));
+        self.earlier.extend(telling.map(|it| Request { finished: true, ..it.clone() }));
+        self.earlier.drain(..self.earlier.len().saturating_sub(MAX_EARLIER));
         self.requests.retain(|request| request.loader == loader);
         for request in &mut self.requests {
             request.changed = clock;
@@ -86,6 +94,11 @@ impl Network {
 
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = &Request> {
         self.requests.iter()
+    }
+
+    /// The requests of the present page, after those that are kept of earlier ones.
+    pub fn history(&self) -> impl Iterator<Item = &Request> {
+        self.earlier.iter().chain(&self.requests)
     }
 
     pub fn changed_after(&self, clock: u64) -> Vec<NetworkEntry> {

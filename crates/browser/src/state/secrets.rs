@@ -92,6 +92,10 @@ impl SecretFilter {
         self.0.lock().typed.insert((origin.to_owned(), variable.to_owned()), value);
     }
 
+    pub fn forget_typed(&self, origin: &str) {
+        self.0.lock().typed.retain(|(typed_at, _), _| typed_at != origin);
+    }
+
     pub fn typed_at(&self, origin: &str, variable: &str) -> Option<String> {
         self.0.lock().typed.get(&(origin.to_owned(), variable.to_owned())).cloned()
     }

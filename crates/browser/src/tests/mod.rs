@@ -7,9 +7,11 @@ mod cards;
 mod life;
 mod origins;
 mod panel;
+mod recordings;
 mod replays;
 mod rig;
 mod secrets;
+mod sign_ins;
 mod site;
 mod user;
 

@@ -25,7 +25,7 @@ use tempfile::TempDir;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Browser, BrowserContext, BrowserTool, Options, Replay};
+use crate::{Browser, BrowserContext, BrowserTool, Options, Replay, ReplayInputs};
 
 pub const TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -150,6 +150,10 @@ impl Rig {
     }
 
     pub async fn replay(&self, proof: Proof) -> ProofRun {
+        self.replay_with(proof, ReplayInputs::default()).await
+    }
+
+    pub async fn replay_with(&self, proof: Proof, inputs: ReplayInputs) -> ProofRun {
         let replay = Replay {
             recorded_at: proof.url.clone(),
             proof,
@@ -158,6 +162,7 @@ impl Rig {
             workspace: self.workspace(),
             network: None,
             before: None,
+            inputs,
         };
         self.browser.replay(replay).await
     }

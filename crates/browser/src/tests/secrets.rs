@@ -82,7 +82,7 @@ async fn a_password_that_is_typed_after_show_password_takes_no_way_out() {
         click_row(&rig, 2).await;
         site.expect_hits(&[&password]).await;
 
-        let mut proof = rig.browser.recording().unwrap();
+        let mut proof = rig.browser.recording(None).await.unwrap().proof;
         let mut seen = drawer_rows(&rig).await;
         assert_has(&seen, &["Tried [hidden] {word: [hidden]} [hidden]", "/echo?word=[hidden]"]);
         for pick in [pick_row(&rig, 1).await, pick_row(&rig, 3).await] {
@@ -152,7 +152,7 @@ async fn a_secret_of_an_env_file_is_covered_in_pictures_and_named_in_a_recording
     click_row(&rig, 0).await;
     rig.user(Command::InsertText { text: KEY.to_owned() }).await;
     rig.just("snapshot").await;
-    let proof = rig.browser.recording().unwrap();
+    let proof = rig.browser.recording(None).await.unwrap().proof;
     assert_eq!(proof.steps.last().and_then(ProofStep::variable), Some("PROOF_SECRET_1"));
     rig.browser.close().await;
 }

@@ -93,6 +93,11 @@ async fn serve(State(site): State<Site>, request: Request) -> Response {
             tokio::time::sleep(Duration::from_millis(300)).await;
             "late answer".into_response()
         }
+        // It takes longer than a step waits for its target.
+        "/slow" => {
+            tokio::time::sleep(Duration::from_secs(9)).await;
+            ().into_response()
+        }
         "/report.csv" => ([("content-disposition", "attachment")], "a,b").into_response(),
         "/compiling" if site.paths().len() == 1 => pending().await,
         "/silent" => pending().await,

@@ -3,6 +3,7 @@
 use porthole_protocol::{BrowserCommand as Command, KeyInput, Modifiers, MouseAction, MouseInput};
 
 use super::rig::Rig;
+use crate::page::{Page, Point, parse_chord};
 
 /// Each child of the body is a row of 50 pixels.
 pub const ROWS: &str = "<style>body { margin: 0 } body > :not(script) \
@@ -29,4 +30,35 @@ pub async fn type_keys(rig: &Rig, text: &str, modifiers: Modifiers) {
                 .await;
         }
     }
+}
+
+/// The tab in front, once it has stopped changing.
+pub async fn front(rig: &Rig) -> Page {
+    rig.context.settle(0).await.unwrap();
+    rig.context.active_page().unwrap()
+}
+
+/// Moves the mouse to the middle of an element, when that is there.
+pub async fn point_at(rig: &Rig, selector: &str) -> Point {
+    let middle = format!(
+        "(async () => {{
+            const find = () => document.querySelector({selector:?});
+            while (!find()?.checkVisibility()) await porthole.nextFrame();
+            const {{ x, y, width, height }} = find().getBoundingClientRect();
+            return {{ x: x + width / 2, y: y + height / 2 }};
+        }})()"
+    );
+    let page = front(rig).await;
+    let point = page.main().evaluate(&middle).await.expect(selector);
+    page.move_to(point).await.unwrap();
+    point
+}
+
+pub async fn click_on(rig: &Rig, selector: &str) {
+    let Point { x, y } = point_at(rig, selector).await;
+    click_at(rig, x, y).await;
+}
+
+pub async fn press(rig: &Rig, chord: &str) {
+    front(rig).await.press(parse_chord(chord).unwrap()).await.unwrap();
 }

@@ -136,6 +136,7 @@ impl Call<'_> {
         };
         page.take_chooser();
         self.guard.permit(&input.frame.url()).await?;
+        page.record_upload(Some(&input), &files_here).await;
         set_files(&input, &files_here).await
     }
 

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use porthole_engine::Engine;
-use porthole_protocol::request::{AcceptProof, ExportProof, ListProofs, RestoreProof, RunProof};
+use porthole_protocol::request::{
+    AcceptProof, ExportProof, ExportSignIn, ListProofs, RestoreProof, RunProof,
+};
 use porthole_protocol::{PROOFS_FOLDER, ProofAuthor, ProofChange, ProofEnding, ProofReport};
 
 use crate::arguments::Format;
@@ -26,6 +28,8 @@ pub enum Command {
     Restore { name: String },
     /// Print a proof as a Playwright test
     Export { name: String },
+    /// Print a sign-in that proofs start from, as the value of PROOF_NAME_SESSION in CI. It is a secret
+    SignIn { name: String },
 }
 
 #[derive(Args)]
@@ -55,6 +59,7 @@ pub async fn run(engine: &Engine, command: Command) -> Result<()> {
         Command::Export { name } => {
             say(engine.call(ExportProof { project, name }).await?.trim_end())
         }
+        Command::SignIn { name } => say(engine.call(ExportSignIn { project, name }).await?),
         Command::Run(run) => {
             let replaying = replay(engine, project, run);
             signals::on_stop()?.run_until_cancelled(replaying).await.ok_or(CliError::Interrupted)?

@@ -27,8 +27,8 @@ pub use crate::mcp::{
 };
 pub use crate::offline::{GetOfflineModels, PausePull, PullModel};
 pub use crate::proof::{
-    AcceptProof, AddProof, DeleteProof, ExportProof, GetRecording, ListProofs, ReadProof,
-    RestoreProof, RewriteProof, RunProof,
+    AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets,
+    GetRecording, ListProofs, ProvideForProof, ReadProof, RestoreProof, RewriteProof, RunProof,
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
 pub use crate::workspace::LocateSession;
@@ -104,6 +104,9 @@ macro_rules! for_each_method {
             "channel.dismiss" DismissBlocker -> (),
             "proof.list" ListProofs -> Vec<$crate::ProofReport>,
             "proof.recording" GetRecording -> $crate::Recording,
+            "proof.provide" ProvideForProof -> (),
+            "proof.forget" ForgetProofSecrets -> (),
+            "proof.signIn" ExportSignIn -> String,
             "proof.run" RunProof -> $crate::ProofReport,
             "proof.add" AddProof -> $crate::ProofReport,
             "proof.read" ReadProof -> String,
