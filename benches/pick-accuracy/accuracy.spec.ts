@@ -101,7 +101,7 @@ async function score(title: string, truths: Truth[], model: ScriptedModel, porth
   for (const { selector, path, line } of truths) {
     const told = await useBrowser(model, { action: "pick", selector });
     const source = /^Source: (.*)$/m.exec(told)?.[1] ?? told;
-    const isModest = source === "unknown" || source === `${path} (file only)`;
+    const isModest = source === "unknown" || source.startsWith("not certain");
     const outcome = source === `${path}:${line}` ? "right" : isModest ? "no line" : "wrong";
     const rules = misplacedRules(told, porthole);
     tally[outcome]++;

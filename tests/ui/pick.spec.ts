@@ -74,7 +74,10 @@ test("a pick in a React app lands on its line, also after a hot update", async (
   await page.mouse.click(x, y);
 
   await page.getByRole("button", { name: `AddToCart.tsx:${line + 2}`, exact: true }).click();
-  await expect(page.getByRole("dialog").locator(".code-line-marked")).toContainText("<button");
+  const marked = page.getByRole("dialog").locator(".code-line-marked");
+  await expect(marked).toContainText("<button");
+  await page.getByRole("button", { name: /Uses AddToCart/ }).click();
+  await expect(marked).toContainText("<AddToCart");
   await page.keyboard.press("Escape");
 
   const told = await toldToModel(page, model);
@@ -83,6 +86,16 @@ test("a pick in a React app lands on its line, also after a hot update", async (
   expect(told).toContain(`AddToCart (used at src/shop/TeaCard.tsx:${usedAt})`);
   expect(told).toContain(`src/styles.css:${lineOf(porthole.read("src/styles.css"), ".add {")}`);
   expect(told).toContain("[image]");
+
+  await panel.button("Pick").click();
+  await hoverShows("Uses AddToCart");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: `TeaCard.tsx:${usedAt}`, exact: true }).click();
+  await page.getByRole("button", { name: /Uses TeaCard/ }).click();
+  await page.getByRole("button", { name: "Point the agent here" }).click();
+  await page.keyboard.press("Escape");
+  expect(await toldToModel(page, model)).toMatch(/Source: \S+ \(chosen by the user\)/);
 });
 
 test("arrows, Shift, a drag and Esc steer a pick", async ({
@@ -173,7 +186,7 @@ test("the agent's picks reach frames and shadow roots, and never guess a line", 
 
   const expected = {
     "iframe >>> li:nth-child(2) .price": /Source: index\.html:9\n[^]*700 } at index\.html:5/,
-    "iframe >>> #made": /Source: unknown\nSelector: iframe >>> #made\n/,
+    "iframe >>> #made": /Source: menu\.js:1\nSelector: iframe >>> #made\n/,
     "iframe >>> tea-timer >>> i": /3 min[^]*Selector: iframe >>> tea-timer >>> i\n/,
     "#forged": /Source: unknown/,
   };

@@ -8,8 +8,6 @@ use super::scripts::DESCRIBE;
 use super::source::{ElementSource, SourceResolver};
 use crate::{PickError, Result};
 
-const MAX_COMPONENTS: usize = 8;
-
 #[derive(Deserialize)]
 struct Summary {
     bounds: PageRect,
@@ -33,16 +31,17 @@ pub async fn target(
     let Some(Summary { bounds, element: name, text }) = brief(element).await? else {
         return Ok(None);
     };
-    let ElementSource { source, components } = written(element, resolver, 1).await;
-    let component = components.into_iter().next().map(|component| component.name);
-    Ok(Some(PickTarget { bounds, element: name, text, component, source }))
+    let written = written(element, resolver).await;
+    let (source, chain) = (written.source(), written.chain);
+    let component = written.components.into_iter().next().map(|component| component.name);
+    Ok(Some(PickTarget { bounds, element: name, text, component, source, chain }))
 }
 
 /// All of a pick that comes from the element itself: not its rules, and not its picture.
 pub async fn pick(element: &Element, resolver: Option<&SourceResolver>) -> Result<Pick> {
     let brief = brief(element).await?.ok_or(PickError::ElementGone)?;
     let Details { url, role, html, styles } = DESCRIBE.call(element, "details", &[]).await?;
-    let ElementSource { source, components } = written(element, resolver, MAX_COMPONENTS).await;
+    let written = written(element, resolver).await;
     Ok(Pick {
         url,
         role,
@@ -50,8 +49,9 @@ pub async fn pick(element: &Element, resolver: Option<&SourceResolver>) -> Resul
         selector: selector(element).await?,
         html,
         bounds: brief.bounds,
-        source,
-        components,
+        source: written.source(),
+        chain: written.chain,
+        components: written.components,
         styles,
         ..Pick::default()
     })
@@ -66,15 +66,12 @@ async fn brief(element: &Element) -> Result<Option<Summary>> {
     Ok(brief)
 }
 
-async fn written(
-    element: &Element,
-    resolver: Option<&SourceResolver>,
-    components: usize,
-) -> ElementSource {
-    match resolver {
-        Some(resolver) => resolver.of_element(element, components).await,
-        None => ElementSource::default(),
-    }
+async fn written(element: &Element, resolver: Option<&SourceResolver>) -> ElementSource {
+    let Some(resolver) = resolver else { return ElementSource::default() };
+    resolver.of_element(element).await.unwrap_or_else(|error| {
+        tracing::debug!(%error, "the search for an element's source failed");
+        ElementSource::default()
+    })
 }
 
 async fn selector(element: &Element) -> Result<String> {

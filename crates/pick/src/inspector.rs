@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use porthole_cdp::domains::dom::{BackendNodeId, NodeId, StyleSheetId};
 use porthole_cdp::domains::{css, debugger, dom};
-use porthole_cdp::{Element, Frame, Session};
+use porthole_cdp::{Element, Frame, Session, StackLocation, StackTrace};
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
@@ -73,7 +73,24 @@ struct RequestedNode {
     node_id: NodeId,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NodeStacks {
+    creation: StackTrace,
+}
+
 impl Inspector {
+    /// The calls that were running when a script made an element, the innermost first.
+    pub async fn creation_stack(&self, element: &Element) -> Result<Vec<StackLocation>> {
+        let element = element.clone();
+        self.exclusively(async move {
+            let stack = read_creation_stack(&element).await;
+            forget_nodes(&element.frame.session).await?;
+            stack
+        })
+        .await
+    }
+
     /// The scripts of a frame that are alive, the oldest first.
     pub async fn scripts(&self, frame: &Frame) -> Result<Vec<ParsedScript>> {
         let session = frame.session.clone();
@@ -88,7 +105,7 @@ impl Inspector {
         self.exclusively(async move {
             let styles = read_styles(&element).await;
             element.frame.session.execute(css::DisableParams {}).await?;
-            element.frame.session.execute(dom::DisableParams {}).await?;
+            forget_nodes(&element.frame.session).await?;
             styles
         })
         .await
@@ -106,6 +123,21 @@ impl Inspector {
         });
         task.await?
     }
+}
+
+/// Chromium reports each change to the nodes that it was asked for, until they are asked for anew.
+/// Switching `DOM` off would do the same, but would also stop the creation stacks.
+async fn forget_nodes(session: &Session) -> Result<()> {
+    Ok(session.execute(dom::GetDocumentParams { depth: Some(0), pierce: None }).await?)
+}
+
+async fn read_creation_stack(element: &Element) -> Result<Vec<StackLocation>> {
+    let session = &element.frame.session;
+    forget_nodes(session).await?;
+    let node: RequestedNode =
+        session.call(dom::RequestNodeParams::new(element.object.clone())).await?;
+    let stacks: NodeStacks = session.call(dom::GetNodeStackTracesParams::new(node.node_id)).await?;
+    Ok(stacks.creation.call_frames)
 }
 
 async fn list_scripts(session: &Session) -> Result<Vec<ParsedScript>> {

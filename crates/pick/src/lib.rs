@@ -3,37 +3,42 @@
 mod css;
 mod describe;
 mod error;
+mod index;
 mod inspector;
+mod markup;
 mod scripts;
+mod search;
 mod selection;
 mod source;
-
-use std::time::Duration;
+mod words;
 
 pub use error::PickError;
 use error::Result;
-use porthole_cdp::{Element, FrameTree};
+use porthole_cdp::domains::{dom, page};
+use porthole_cdp::{Element, FrameTree, Session};
 use porthole_protocol::{
     ChangedRegion, PageRect, Pick, PickCommand, PickTarget, PickUpdate, SourcePlace, StackFrame,
 };
 use porthole_tool::ProjectFiles;
 use tokio::sync::Mutex;
 
+use self::index::Freshness;
 use self::inspector::Inspector;
 use self::selection::Selection;
-use self::source::{ResolverCache, SourceResolver};
+use self::source::Resolvers;
 
-/// How long source maps are reused, since an edit can replace them at any time. A pick that is
-/// taken always reads them afresh.
-const HOVER_CACHE_AGE: Duration = Duration::from_secs(10);
-const CONSOLE_CACHE_AGE: Duration = Duration::from_secs(1);
+/// Makes a session's pages keep what a pick reads later: the stack that made each element.
+pub fn keep_stacks(session: &Session) {
+    session.send(dom::EnableParams::default());
+    session.send(dom::SetNodeStackTracesEnabledParams::new(true));
+    session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(scripts::REACT_STACKS));
+}
 
 /// A picker's picks have no picture: the owner of the tab adds that.
 pub struct Picker {
     inspector: Inspector,
     selection: Mutex<Selection>,
-    hover_resolvers: ResolverCache,
-    console_resolvers: ResolverCache,
+    resolvers: Resolvers,
 }
 
 impl Default for Picker {
@@ -41,8 +46,7 @@ impl Default for Picker {
         let inspector = Inspector::default();
         Self {
             selection: Mutex::default(),
-            hover_resolvers: ResolverCache::new(HOVER_CACHE_AGE, inspector.clone()),
-            console_resolvers: ResolverCache::new(CONSOLE_CACHE_AGE, inspector.clone()),
+            resolvers: Resolvers::new(inspector.clone()),
             inspector,
         }
     }
@@ -95,7 +99,7 @@ impl Picker {
         element: &Element,
         project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
-        let resolver = SourceResolver::open(&element.frame, project, self.inspector.clone()).await;
+        let resolver = self.resolvers.of(&element.frame, project, Freshness::Current).await;
         let mut pick = describe::pick(element, resolver.as_ref()).await?;
         pick.rules = css::winning_rules(element, &self.inspector, resolver.as_ref()).await?;
         Ok(pick)
@@ -108,14 +112,14 @@ impl Picker {
         areas: Vec<PageRect>,
         project: &ProjectFiles,
     ) -> Vec<ChangedRegion> {
-        let resolver = ResolverCache::new(HOVER_CACHE_AGE, self.inspector.clone());
         let mut regions = Vec::new();
         for bounds in areas {
             let (x, y) = (bounds.x + bounds.width / 2.0, bounds.y + bounds.height / 2.0);
             let mut target = None;
             if let Ok(Some(element)) = selection::element_at(frames, x, y).await {
-                let resolver = resolver.of(&element.frame, Some(project)).await;
-                target = describe::target(&element, resolver.as_deref()).await.ok().flatten();
+                let resolver =
+                    self.resolvers.of(&element.frame, Some(project), Freshness::Current).await;
+                target = describe::target(&element, resolver.as_ref()).await.ok().flatten();
             }
             let (element, source) = target.map(|it| (it.element, it.source)).unwrap_or_default();
             regions.push(ChangedRegion { bounds, element, source });
@@ -130,7 +134,7 @@ impl Picker {
         project: Option<&ProjectFiles>,
         stack: &[StackFrame],
     ) -> Option<SourcePlace> {
-        self.console_resolvers.of(&frames.main(), project).await?.of_stack(stack).await
+        self.resolvers.of(&frames.main(), project, Freshness::Recent).await?.of_stack(stack).await
     }
 
     async fn highlight(
@@ -138,8 +142,8 @@ impl Picker {
         element: &Element,
         project: Option<&ProjectFiles>,
     ) -> Result<Option<PickTarget>> {
-        let resolver = self.hover_resolvers.of(&element.frame, project).await;
-        describe::target(element, resolver.as_deref()).await
+        let resolver = self.resolvers.of(&element.frame, project, Freshness::Recent).await;
+        describe::target(element, resolver.as_ref()).await
     }
 
     async fn describe_region(
@@ -149,7 +153,7 @@ impl Picker {
         project: Option<&ProjectFiles>,
     ) -> Result<Pick> {
         let (around, inside) = selection::elements_of_region(frames, bounds).await?;
-        let resolver = SourceResolver::open(&around.frame, project, self.inspector.clone()).await;
+        let resolver = self.resolvers.of(&around.frame, project, Freshness::Current).await;
         let mut targets = Vec::new();
         for element in &inside {
             targets.extend(describe::target(element, resolver.as_ref()).await?);

@@ -17,8 +17,12 @@ pub struct Pick {
     pub selector: String,
     pub html: String,
     pub bounds: PageRect,
-    /// Where the element was written, if the page tells.
+    /// The line to edit: the first link of the chain, unless the user chose another.
     pub source: Option<SourcePlace>,
+    /// The places that have a part in the element, the likeliest to be edited first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<ChainLink>>", optional)]
+    pub chain: Vec<ChainLink>,
     /// The components around it, innermost first.
     pub components: Vec<PickedComponent>,
     pub styles: Vec<CssValue>,
@@ -37,6 +41,28 @@ pub struct SourcePlace {
     pub path: String,
     /// From 1. Absent where only the file is known.
     pub line: Option<u32>,
+}
+
+/// One of the places that have a part in an element.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChainLink {
+    pub place: SourcePlace,
+    pub role: LinkRole,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum LinkRole {
+    /// The element's own text and props are written here.
+    Source,
+    /// The place fits the element, but nothing proves that it is the source.
+    Candidate,
+    /// The tag in a component that passes on what it is given. `uses` counts its call sites.
+    Wrapper { name: String, uses: u32 },
+    /// The element's text, in a translation or data file.
+    Text,
+    /// A call site of a component around the element.
+    Usage { name: String },
 }
 
 /// In CSS pixels, from the top left of the page's viewport.
@@ -78,6 +104,9 @@ pub struct PickTarget {
     pub text: String,
     pub component: Option<String>,
     pub source: Option<SourcePlace>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<ChainLink>>", optional)]
+    pub chain: Vec<ChainLink>,
 }
 
 /// What the person does while picking. The panel draws the highlight, so the page is not touched.
@@ -155,7 +184,9 @@ impl fmt::Display for WinningRule {
 impl fmt::Display for PickTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {:?}", self.element, self.text)?;
+        let is_unsure = self.chain.first().is_some_and(|link| link.role == LinkRole::Candidate);
         match &self.source {
+            Some(place) if is_unsure => write!(f, " perhaps at {place}"),
             Some(place) => write!(f, " at {place}"),
             None => Ok(()),
         }
@@ -173,10 +204,7 @@ impl fmt::Display for Pick {
             }
             None => writeln!(f, "{} {:?} on {} ({})", self.role, self.text, self.url, self.bounds)?,
         }
-        match &self.source {
-            Some(place) => writeln!(f, "Source: {place}")?,
-            None => writeln!(f, "Source: unknown")?,
-        }
+        self.write_sources(f)?;
         if !self.components.is_empty() {
             writeln!(f, "Components, innermost first: {}", joined(&self.components, ", "))?;
         }
@@ -186,6 +214,40 @@ impl fmt::Display for Pick {
             writeln!(f, "Computed: {}", joined(&self.styles, "; "))?;
         }
         write!(f, "HTML: {}", self.html)
+    }
+}
+
+impl Pick {
+    fn write_sources(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(source) = &self.source else { return writeln!(f, "Source: unknown") };
+        let candidates = self.chain.iter().filter(|link| link.role == LinkRole::Candidate);
+        let candidates: Vec<_> = candidates.map(|link| &link.place).collect();
+        let is_chosen = self.chain.first().is_some_and(|link| link.place != *source);
+        if is_chosen {
+            writeln!(f, "Source: {source} (chosen by the user)")?;
+        } else if candidates.is_empty() {
+            writeln!(f, "Source: {source}")?;
+        } else {
+            writeln!(
+                f,
+                "Source: not certain. Candidates, best first: {}",
+                joined(&candidates, ", ")
+            )?;
+        }
+        for ChainLink { place, role } in &self.chain {
+            match role {
+                LinkRole::Source if is_chosen => writeln!(f, "Its text and props: {place}")?,
+                LinkRole::Wrapper { name, uses: 0 | 1 } => {
+                    writeln!(f, "Wrapper: {name} at {place}")?;
+                }
+                LinkRole::Wrapper { name, uses } => {
+                    writeln!(f, "Shared wrapper: {name} at {place}, used in {uses} places")?;
+                }
+                LinkRole::Text => writeln!(f, "Text: {place}")?,
+                LinkRole::Source | LinkRole::Candidate | LinkRole::Usage { .. } => {}
+            }
+        }
+        Ok(())
     }
 }
 

@@ -61,10 +61,26 @@ impl ProjectFiles {
 
     /// The real path of `path`, if that may be read.
     pub async fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        let deny_rules = self.deny_rules.as_ref()?;
-        let path = self.workspace.resolve(path).await.ok()?;
-        let is_denied = deny_rules(&Access::Read { key: "read", path: path.clone() }).is_some();
-        (path.starts_with(self.root()) && !is_env_file(&path) && !is_denied).then_some(path)
+        self.deny_rules.as_ref()?;
+        self.workspace.resolve(path).await.ok().filter(|path| self.may_read(path))
+    }
+
+    /// Judges a path whose symlinks are resolved.
+    pub fn may_read(&self, path: &Path) -> bool {
+        let Some(deny_rules) = &self.deny_rules else { return false };
+        let is_denied = deny_rules(&Access::Read { key: "read", path: path.to_owned() }).is_some();
+        path.starts_with(self.root()) && !is_env_file(path) && !is_denied
+    }
+
+    /// The files that match and are not ignored. Some may be files that cannot be read.
+    pub async fn glob(&self, pattern: &str) -> Option<Vec<PathBuf>> {
+        self.deny_rules.as_ref()?;
+        Some(self.workspace.glob(self.root(), pattern).await.ok()?.items)
+    }
+
+    /// A number that changes when a file that is not ignored does.
+    pub async fn fingerprint(&self) -> Option<u64> {
+        self.workspace.fingerprint(Vec::new()).await.ok()
     }
 
     pub async fn read(&self, path: &Path, limit: u64) -> Option<Vec<u8>> {

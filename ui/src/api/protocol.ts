@@ -462,6 +462,11 @@ readOnly: Array<string>, };
 
 export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": "queued" } | { "type": "setting_up" } | { "type": "working" } | { "type": "waiting" } | { "type": "checking" } | { "type": "review" } | { "type": "merging" } | { "type": "conflict", files: Array<string>, } | { "type": "failed", message: string, } | { "type": "over_budget" } | { "type": "done" };
 
+/**
+ * One of the places that have a part in an element.
+ */
+export type ChainLink = { place: SourcePlace, role: LinkRole, };
+
 export type ChangeConfig = { project: string, change: ConfigChange, };
 
 export type ChangeCounts = { added: number, removed: number, files: number, };
@@ -1016,6 +1021,8 @@ export type LineComment = { place: DiffPlace, text: string, };
  */
 export type Link = { location: string, state: LinkState, };
 
+export type LinkRole = { "type": "source" } | { "type": "candidate" } | { "type": "wrapper", name: string, uses: number, } | { "type": "text" } | { "type": "usage", name: string, };
+
 export type LinkState = { "type": "idle" } | { "type": "connecting" } | { "type": "connected" } | { "type": "reconnecting" } | { "type": "failed", message: string, };
 
 /**
@@ -1315,9 +1322,13 @@ export type Pick = { url: string, role: string, text: string,
  */
 selector: string, html: string, bounds: PageRect,
 /**
- * Where the element was written, if the page tells.
+ * The line to edit: the first link of the chain, unless the user chose another.
  */
 source: SourcePlace | null,
+/**
+ * The places that have a part in the element, the likeliest to be edited first.
+ */
+chain?: Array<ChainLink>,
 /**
  * The components around it, innermost first.
  */
@@ -1343,7 +1354,7 @@ export type PickTarget = { bounds: PageRect,
 /**
  * Such as `button.pay`.
  */
-element: string, text: string, component: string | null, source: SourcePlace | null, };
+element: string, text: string, component: string | null, source: SourcePlace | null, chain?: Array<ChainLink>, };
 
 export type PickUpdate = { "type": "highlighted", target: PickTarget | null, } | { "type": "taken", ticket: string, pick: Pick, };
 

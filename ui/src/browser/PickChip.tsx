@@ -1,7 +1,9 @@
 import { MousePointerClick, SquareDashed } from "lucide-react";
 import { useState } from "react";
 import type { Pick } from "../api/protocol";
-import { BlobImage, Chip, CodeView, Dialog, Notice, SourceDialog } from "../components";
+import { BlobImage, Chip, CodeView, Dialog, Notice } from "../components";
+import { chainOf, isSamePlace } from "./chain";
+import { ChainDialog } from "./ChainDialog";
 import { sizeLabel } from "./devices";
 import { placeLabel, shortPlaceLabel } from "./labels";
 
@@ -9,17 +11,19 @@ interface PickChipProps {
   pick: Pick;
   /** The project's path. */
   project: string;
+  onChange?: (pick: Pick) => void;
   onRemove?: () => void;
 }
 
-function labelOf({ region, bounds, source, role, text }: Pick): string {
+function labelOf({ region, bounds, source, chain, role, text }: Pick): string {
   if (region) return `Region ${sizeLabel(bounds)}`;
-  if (source) return shortPlaceLabel(source);
+  const isUnsure = chain?.[0]?.role.type === "candidate" && isSamePlace(chain[0].place, source);
+  if (source) return `${shortPlaceLabel(source)}${isUnsure ? "?" : ""}`;
   return text ? `${role} “${text}”` : role;
 }
 
 /** Opens the source of what was picked, or where that is not known, what the page showed. */
-export function PickChip({ pick, project, onRemove }: PickChipProps) {
+export function PickChip({ pick, project, onChange, onRemove }: PickChipProps) {
   const [isOpen, setOpen] = useState(false);
   const close = () => setOpen(false);
   const label = labelOf(pick);
@@ -33,14 +37,22 @@ export function PickChip({ pick, project, onRemove }: PickChipProps) {
         onOpen={() => setOpen(true)}
         onRemove={onRemove}
       />
-      {isOpen && place && <SourceDialog project={project} place={place} onClose={close} />}
+      {isOpen && place && (
+        <ChainDialog
+          project={project}
+          chain={chainOf(pick)}
+          source={place}
+          onChoose={onChange && ((source) => onChange({ ...pick, source }))}
+          onClose={close}
+        />
+      )}
       {isOpen && !place && (
         <Dialog wide title={label} onClose={close}>
           <div className="stack pick-details">
             {!pick.source && (
               <Notice>
-                The source is unknown. It is found for pages that a development server builds from
-                this project.
+                The source is unknown. Nothing in this project’s files fits the element, or the page
+                is not a local one.
               </Notice>
             )}
             {pick.picture && <BlobImage image={pick.picture} alt="What was picked" />}

@@ -1,5 +1,6 @@
 import { create } from "zustand";
-import type { PageRect, Pick, PickCommand } from "../api/protocol";
+import type { PageRect, Pick, PickCommand, SourcePlace } from "../api/protocol";
+import { isSamePlace } from "./chain";
 import { enqueue, sendInput } from "./commands";
 import { useUpdate } from "./store";
 
@@ -8,7 +9,7 @@ interface Picking {
   /** Picking continues after a pick, as it does with Shift. */
   isContinuous: boolean;
   /** The picks that this window asked for and has not got yet. */
-  awaited: { ticket: string; at: number }[];
+  awaited: { ticket: string; at: number; chosen?: SourcePlace }[];
 }
 
 export const usePicking = create<Picking>(() => ({
@@ -42,10 +43,12 @@ export function sendPick(command: PickCommand) {
   sendInput({ type: "pick", command });
 }
 
-/** Picks a region, or else the highlighted element. */
-export function takePick(bounds?: PageRect) {
+/** Picks a region, or else the highlighted element, with the `chosen` place of its chain. */
+export function takePick(bounds?: PageRect, chosen?: SourcePlace) {
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  usePicking.setState(({ awaited }) => ({ awaited: [...awaited, { ticket, at: Date.now() }] }));
+  usePicking.setState(({ awaited }) => ({
+    awaited: [...awaited, { ticket, at: Date.now(), chosen }],
+  }));
   const command: PickCommand = bounds
     ? { type: "take_region", ticket, bounds }
     : { type: "take", ticket };
@@ -74,8 +77,10 @@ export function useTakenPicks(onPick: (pick: Pick) => void) {
     if (update.type !== "taken") return;
     const asked = usePicking.getState().awaited.find(({ ticket }) => ticket === update.ticket);
     if (!asked) return;
-    clickTimes.set(update.pick, asked.at);
-    onPick(update.pick);
+    const link = update.pick.chain?.find(({ place }) => isSamePlace(place, asked.chosen));
+    const pick = link ? { ...update.pick, source: link.place } : update.pick;
+    clickTimes.set(pick, asked.at);
+    onPick(pick);
     stopAwaiting(update.ticket);
   });
 }

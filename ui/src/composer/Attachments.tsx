@@ -45,17 +45,29 @@ export function AttachmentChips({ project, attachments, onChange }: AttachmentCh
       key={index}
       attachment={attachment}
       project={project}
+      onChange={onChange && ((changed) => onChange(attachments.with(index, changed)))}
       onRemove={onChange && (() => onChange(attachments.toSpliced(index, 1)))}
     />
   ));
 }
 
-function AttachmentChip({ attachment, ...rest }: ChipProps & { attachment: Attachment }) {
+interface AttachmentChipProps extends ChipProps {
+  attachment: Attachment;
+  onChange?: (attachment: Attachment) => void;
+}
+
+function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) {
   switch (attachment.type) {
     case "file":
       return <FileChip path={attachment.path} {...rest} />;
     case "pick":
-      return <PickChip pick={attachment.pick} {...rest} />;
+      return (
+        <PickChip
+          pick={attachment.pick}
+          onChange={onChange && ((pick) => onChange({ ...attachment, pick }))}
+          {...rest}
+        />
+      );
     case "proof":
       return <ProofChip report={attachment.report} onRemove={rest.onRemove} />;
     case "instruction":

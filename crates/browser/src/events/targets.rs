@@ -117,6 +117,7 @@ fn set_up(session: &Session, real_window: bool) {
         ..network::EnableParams::default()
     });
     script::install(session, !real_window);
+    porthole_pick::keep_stacks(session);
     session.send(page::SetInterceptFileChooserDialogParams::new(!real_window));
     session.send(auto_attach(&["iframe", "worker"]));
 }

@@ -7,6 +7,7 @@ mod cards;
 mod life;
 mod origins;
 mod panel;
+mod picks;
 mod recordings;
 mod replays;
 mod rig;

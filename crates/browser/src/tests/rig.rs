@@ -42,7 +42,7 @@ pub struct Rig {
 
 #[derive(Default)]
 pub struct Agent {
-    /// The origins that a rule denies.
+    /// The origins and the files that a rule denies.
     pub denied: Arc<Mutex<Vec<String>>>,
     /// The origins that need an answer, which is no.
     pub refused: Mutex<Vec<String>>,
@@ -255,6 +255,9 @@ impl PermissionCheck for Agent {
         Arc::new(move |access| match access {
             Access::Origin { origin } if denied.lock().contains(origin) => {
                 Some(format!("A rule denies {origin}."))
+            }
+            Access::Read { path, .. } if denied.lock().iter().any(|it| path == Path::new(it)) => {
+                Some("A rule denies this file.".to_owned())
             }
             _ => None,
         })

@@ -41,14 +41,12 @@ export interface Fiber {
 
 export interface VueInstance {
   type: { __file?: string; __name?: string; name?: string };
-  attrs: object;
   vnode: VNode;
   subTree: VNode;
 }
 
 export interface VNode {
   type: unknown;
-  props?: Record<string, unknown> | null;
   children?: unknown;
   /** The component whose template holds it, which for a slot is not the one that shows it. */
   ctx?: VueInstance | null;
@@ -83,22 +81,8 @@ export type Origin =
   | { type: "file"; path: string; line?: number; column?: number }
   | { type: "library" };
 
-export interface Signature {
-  tag: string;
-  attributes?: Record<string, string>;
-  complete?: boolean;
-  text?: string;
-}
-
-export interface SourceHint {
+export interface Hint {
   origin?: Origin;
-  signature: Signature;
-  ancestors?: Signature[];
+  name: string;
   doubtful?: boolean;
-  firstChild?: Origin;
-}
-
-export interface Report {
-  element: SourceHint;
-  components: SourceHint[];
 }

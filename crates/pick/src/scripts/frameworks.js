@@ -2,47 +2,24 @@
 // Reads what development builds of React, Vue and Svelte leave on elements. Only the page's own
 // world can see that, so whatever comes back from here is a hint, to be checked.
 
-/** @import { SourceHint, Fiber, Instrumented, Signature, Origin, ReactElement } from "./frameworks.d.ts" */
-/** @import { ReactProps, ReactType, Report, SveltePlace, VNode, VueInstance } from "./frameworks.d.ts" */
+/** @import { Fiber, Hint, Instrumented, Origin, ReactElement, ReactProps } from "./frameworks.d.ts" */
+/** @import { ReactType, SveltePlace, VNode, VueInstance } from "./frameworks.d.ts" */
 
-const MAX_COMPONENTS = 20;
-const MAX_ANCESTORS = 6;
-const LONGEST_TEXT = 4000;
+const MAX_HINTS = 30;
 
 /**
  * @this {Element}
- * @returns {Report | null}
+ * @returns {Hint[]} One for the element, and one for the call site of each component around it.
  */
 export function report() {
-  return svelteReport(this) ?? reactReport(this) ?? vueReport(this);
-}
-
-/**
- * @param {Element} element
- * @param {Record<string, unknown>} [written] The attributes as the framework got them.
- * @returns {Signature}
- */
-function signatureOf(element, written) {
-  const entries = written
-    ? Object.entries(written)
-    : [...element.attributes].map(({ name, value }) => [name, value]);
-  const attributes = entries.filter(
-    ([name, value]) => name !== "value" && typeof value === "string",
-  );
-  const text = element.textContent ?? "";
-  return {
-    tag: element.localName,
-    attributes: Object.fromEntries(attributes),
-    complete: written !== undefined,
-    text: text.length > LONGEST_TEXT ? undefined : text,
-  };
+  return svelteHints(this) ?? reactHints(this) ?? vueHints(this) ?? [];
 }
 
 /**
  * @param {Instrumented} element
- * @returns {Report | null}
+ * @returns {Hint[] | null}
  */
-function svelteReport(element) {
+function svelteHints(element) {
   const meta = element.__svelte_meta;
   if (!meta) return null;
   /** @type {(place: SveltePlace) => Origin} */
@@ -52,32 +29,28 @@ function svelteReport(element) {
     line,
     column: column + 1,
   });
-  const components = [];
-  for (let block = meta.parent; block && components.length < MAX_COMPONENTS; block = block.parent) {
-    if (block.componentTag) {
-      components.push({ origin: origin(block), signature: { tag: block.componentTag } });
-    }
+  const hints = [{ origin: origin(meta.loc), name: element.localName }];
+  for (let block = meta.parent; block && hints.length < MAX_HINTS; block = block.parent) {
+    if (block.componentTag) hints.push({ origin: origin(block), name: block.componentTag });
   }
-  return { element: { origin: origin(meta.loc), signature: signatureOf(element) }, components };
+  return hints;
 }
 
 /**
  * @param {Element} element
- * @returns {Report | null}
+ * @returns {Hint[] | null}
  */
-function reactReport(element) {
+function reactHints(element) {
   const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
   if (!key) return null;
   const current = shownVersion(Reflect.get(element, key));
-
-  const components = [];
+  const hints = [reactHint(current, element.localName)];
   let owner = current._debugOwner;
-  while (owner && components.length < MAX_COMPONENTS) {
-    components.push(reactHint(shownVersion(owner), { tag: owner.name ?? reactName(owner.type) }));
+  while (owner && hints.length < MAX_HINTS) {
+    hints.push(reactHint(shownVersion(owner), owner.name ?? reactName(owner.type)));
     owner = owner._debugOwner ?? owner.owner;
   }
-  const signature = signatureOf(element, { ...current.memoizedProps, children: undefined });
-  return { element: reactHint(current, signature), components };
+  return hints;
 }
 
 /**
@@ -106,24 +79,34 @@ function reactName(type) {
  * React 19 keeps the stack of the element that a fiber was first made for, also after other JSX
  * has taken the fiber over. The present element has the right one, if a parent still holds it.
  * @param {Fiber} fiber
- * @param {Signature} signature
- * @returns {SourceHint}
+ * @param {string} name
+ * @returns {Hint}
  */
-function reactHint(fiber, signature) {
-  if ("_debugSource" in fiber) {
-    if (!fiber._debugSource) return { origin: { type: "library" }, signature };
+function reactHint(fiber, name) {
+  if (fiber._debugSource) {
     const { fileName: path, lineNumber: line, columnNumber: column } = fiber._debugSource;
-    return { origin: { type: "file", path, line, column }, signature };
+    return { origin: { type: "file", path, line, column }, name };
+  }
+  // Before React 19, a library's elements have no position. In some builds, none has.
+  if ("_debugSource" in fiber) {
+    return { origin: hasPositionAbove(fiber) ? { type: "library" } : undefined, name };
   }
   const present = [fiber.return, fiber.return?.alternate]
     .flatMap((parent) => childrenOf(parent?.memoizedProps))
     .find((child) => child.props === fiber.memoizedProps);
   return {
     origin: callerIn(present?._debugStack ?? fiber._debugStack ?? fiber.debugStack),
-    signature,
+    name,
     doubtful: !present && Boolean(fiber.alternate),
-    firstChild: callerIn(childrenOf(fiber.memoizedProps)[0]?._debugStack),
   };
+}
+
+/**
+ * @param {Fiber | undefined} fiber
+ * @returns {boolean}
+ */
+function hasPositionAbove(fiber) {
+  return Boolean(fiber && (fiber._debugSource ?? hasPositionAbove(fiber._debugOwner)));
 }
 
 /**
@@ -141,40 +124,31 @@ function childrenOf(props) {
  * @returns {Origin | undefined}
  */
 function callerIn(error) {
-  const frame = error?.stack?.split("\n")[2] ?? "";
-  const [, url, line, column] = /^\s*at (?:.*? \()?(\S+):(\d+):(\d+)\)?$/.exec(frame) ?? [];
-  // Past 10,000 elements in a second, React gives them all one stack that leads nowhere.
-  if (!url || frame.includes("UnknownOwner")) return undefined;
+  const [, first = "", second = ""] = error?.stack?.split("\n") ?? [];
+  const [, url, line, column] = /^\s*at (?:.*? \()?(\S+):(\d+):(\d+)\)?$/.exec(second) ?? [];
+  // Past its limit, React gives all elements one stack that leads nowhere.
+  if (!url || `${first}${second}`.includes("UnknownOwner")) return undefined;
   return { type: "script", url, line: Number(line), column: Number(column) };
 }
 
 /**
  * @param {Instrumented} element
- * @returns {Report | null}
+ * @returns {Hint[] | null}
  */
-function vueReport(element) {
-  const writer = (element.__vnode ?? staticRunAround(element))?.ctx;
-  if (!writer) return null;
-
-  const components = [];
+function vueHints(element) {
   /** @type {VueInstance | null | undefined} */
-  let instance = writer;
-  while (instance && components.length < MAX_COMPONENTS) {
+  let instance = (element.__vnode ?? staticRunAround(element))?.ctx;
+  if (!instance) return null;
+  /** @type {Hint[]} */
+  const hints = [{ origin: vueOrigin(instance), name: element.localName }];
+  while (instance && hints.length < MAX_HINTS) {
     const { name, __name, __file } = instance.type;
-    const tag = name ?? __name ?? /([^/\\]+)\.\w+$/.exec(__file ?? "")?.[1] ?? "";
+    const fileName = /([^/\\]+)\.\w+$/.exec(__file ?? "")?.[1];
     instance = instance.vnode.ctx;
-    components.push({ origin: instance ? vueOrigin(instance) : undefined, signature: { tag } });
+    const origin = instance ? vueOrigin(instance) : undefined;
+    hints.push({ origin, name: name ?? __name ?? fileName ?? "" });
   }
-
-  const ancestors = [];
-  let above = element.parentElement;
-  for (; above && ancestors.length < MAX_ANCESTORS; above = above.parentElement) {
-    ancestors.push(vueSignature(above));
-  }
-  return {
-    element: { origin: vueOrigin(writer), signature: vueSignature(element), ancestors },
-    components,
-  };
+  return hints;
 }
 
 /**
@@ -182,20 +156,8 @@ function vueReport(element) {
  * @returns {Origin}
  */
 function vueOrigin({ type }) {
-  return type.__file ? { type: "file", path: type.__file } : { type: "library" };
-}
-
-/**
- * @param {Instrumented} element
- * @returns {Signature}
- */
-function vueSignature(element) {
-  const vnode = element.__vnode;
-  if (!vnode) return { ...signatureOf(element), complete: true };
-  // A component's root also wears the attributes that its user gave, and those win.
-  const inherits = vnode.ctx?.subTree.el === element && Object.keys(vnode.ctx.attrs).length > 0;
-  const signature = signatureOf(element, vnode.props ?? {});
-  return inherits ? { ...signature, attributes: undefined } : signature;
+  // Some libraries keep a bare file name.
+  return type.__file?.includes("/") ? { type: "file", path: type.__file } : { type: "library" };
 }
 
 /**

@@ -12,7 +12,9 @@ use crate::Result;
 pub const DESCRIBE: Script = Script(include_str!("describe.js"));
 pub const FRAMEWORKS: Script = Script(include_str!("frameworks.js"));
 pub const POINTER: Script = Script(include_str!("pointer.js"));
-pub const SERVED: Script = Script(include_str!("served.js"));
+pub const SURROUNDINGS: Script = Script(include_str!("surroundings.js"));
+/// This script is no module: it runs as it is.
+pub const REACT_STACKS: &str = include_str!("react-stacks.js");
 
 static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^import (\{[^}]*\}) from [^;]*;").expect("a valid pattern"));

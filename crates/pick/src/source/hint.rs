@@ -1,32 +1,26 @@
-//! What a framework says about where something was written, and how far the file confirms it.
+//! What the page says about where an element was written, followed to the project's files.
 
-use porthole_protocol::SourcePlace;
+use std::sync::Arc;
+
+use porthole_cdp::Element;
 use serde::Deserialize;
 
 use super::SourceResolver;
-use super::markup::{Tag, tags};
-use super::project::{SourceFile, is_library, only};
-use super::signature::Signature;
-use super::template::line_in_template;
+use crate::index::{Document, is_library};
+use crate::scripts::FRAMEWORKS;
+use crate::search::Caller;
+
+const MAX_HINTS: usize = 30;
+const MAX_FRAMES: usize = 60;
+const MAX_CALLERS: usize = 8;
+const MAX_NAME: usize = 80;
 
 #[derive(Deserialize)]
-pub struct FrameworkReport {
-    pub element: SourceHint,
-    /// A hint for each component about where it is used, the innermost first.
-    pub components: Vec<SourceHint>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SourceHint {
+struct ReportedHint {
     origin: Option<Origin>,
-    pub signature: Signature,
-    #[serde(default)]
-    ancestors: Vec<Signature>,
-    /// The origin may be that of an element which stood in the same place before.
+    name: String,
     #[serde(default)]
     doubtful: bool,
-    first_child: Option<Origin>,
 }
 
 /// Lines and columns count from 1.
@@ -38,117 +32,96 @@ enum Origin {
     Library,
 }
 
-pub enum Resolution {
-    Project(SourcePlace),
+/// Where a framework says that a tag is written.
+pub struct Hint {
+    /// The name of the tag, or of the component.
+    pub name: String,
+    pub lead: Lead,
+    /// The position may be that of an element which stood in the same place before.
+    pub is_doubtful: bool,
+}
+
+pub enum Lead {
+    /// One of these files. Several apps of a repository can have a file of one name.
+    Files(Vec<Arc<Document>>, Option<Position>),
     Library,
     Unknown,
 }
 
-impl Resolution {
-    pub fn place(self) -> Option<SourcePlace> {
-        match self {
-            Self::Project(place) => Some(place),
-            Self::Library | Self::Unknown => None,
-        }
-    }
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub line: u32,
+    pub column: Option<u32>,
+    /// The line is known to be the same in the file as in the code that the page runs.
+    pub is_verified: bool,
 }
 
-impl SourceHint {
-    pub async fn check(&self, resolver: &SourceResolver) -> Resolution {
-        let resolution = match &self.origin {
-            Some(Origin::Script { url: name, .. } | Origin::File { path: name, .. })
-                if is_library(name) =>
+impl SourceResolver {
+    /// A hint for the element, and then one for the call site of each component around it.
+    pub(super) async fn hints(&self, element: &Element) -> Vec<Hint> {
+        let report = async {
+            let element = element.in_main_world().await?;
+            FRAMEWORKS.call::<Vec<ReportedHint>>(&element, "report", &[]).await
+        };
+        let reported = report.await.unwrap_or_else(|error| {
+            tracing::debug!(%error, "the page's framework gave no usable report");
+            Vec::new()
+        });
+        let mut hints = Vec::new();
+        for ReportedHint { origin, name, doubtful } in reported.into_iter().take(MAX_HINTS) {
+            let is_plain = |c: &char| c.is_alphanumeric() || "_$.-()".contains(*c);
+            let name = name.chars().filter(is_plain).take(MAX_NAME).collect();
+            let lead = match origin {
+                Some(origin) => self.lead(origin).await.unwrap_or(Lead::Unknown),
+                None => Lead::Unknown,
+            };
+            hints.push(Hint { name, lead, is_doubtful: doubtful });
+        }
+        hints
+    }
+
+    async fn lead(&self, origin: Origin) -> Option<Lead> {
+        match origin {
+            Origin::Library => Some(Lead::Library),
+            Origin::Script { url: name, .. } | Origin::File { path: name, .. }
+                if is_library(&name) =>
             {
-                Some(Resolution::Library)
+                Some(Lead::Library)
             }
-            Some(Origin::Script { url, line, column }) => {
-                self.check_script(resolver, url, *line, *column).await
+            Origin::Script { url, line, column } => {
+                let original = self.resources.original(&url, line, column).await?;
+                if is_library(&original.name) {
+                    return Some(Lead::Library);
+                }
+                let (document, line) = self.document_of(&original).await?;
+                let column = Some(original.column);
+                let position = line.map(|line| Position { line, column, is_verified: true });
+                Some(Lead::Files(vec![document], position))
             }
-            Some(Origin::File { path, line, column }) => {
-                self.check_file(resolver, path, *line, *column).await.map(Resolution::Project)
+            Origin::File { path, line, column } => {
+                let documents = self.project.documents_named(&path).await;
+                let position = line.map(|line| Position { line, column, is_verified: false });
+                (!documents.is_empty()).then_some(Lead::Files(documents, position))
             }
-            Some(Origin::Library) => Some(Resolution::Library),
-            None => None,
-        };
-        resolution.unwrap_or(Resolution::Unknown)
-    }
-
-    async fn check_script(
-        &self,
-        resolver: &SourceResolver,
-        url: &str,
-        line: u32,
-        column: u32,
-    ) -> Option<Resolution> {
-        let original = resolver.resources.original(url, line, column).await?;
-        if is_library(&original.name) {
-            return Some(Resolution::Library);
         }
-        let (file, hinted) = resolver.follow(&original).await?;
-        let tags = tags(&file.text);
-        let is_on_markup = hinted.is_some_and(|line| {
-            let text = file.text.lines().nth(line as usize - 1).unwrap_or_default();
-            text.contains('<') || text.contains("createElement")
-        });
-        let line = if is_on_markup && !self.doubtful {
-            hinted
-        } else {
-            let child = self.first_child_line(resolver, &file).await;
-            self.only_fitting_line(&tags).or_else(|| self.line_above(&tags, child?, hinted))
-        };
-        Some(Resolution::Project(file.place(line)))
     }
 
-    /// Nothing says which version of the file is meant, so the tag has to be right where the hint
-    /// says.
-    async fn check_file(
-        &self,
-        resolver: &SourceResolver,
-        path: &str,
-        line: Option<u32>,
-        column: Option<u32>,
-    ) -> Option<SourcePlace> {
-        let files = resolver.project.candidates(path).await;
-        let is_hinted = |tag: &Tag| {
-            Some(tag.line) == line
-                && column.is_none_or(|c| c == tag.column)
-                && self.signature.fits(tag)
-        };
-        let confirming = files.iter().filter(|file| tags(&file.text).iter().any(is_hinted));
-        if let Some(file) = only(confirming) {
-            return Some(file.place(line));
+    /// The project's lines in the stack that Chromium kept when a script made the element.
+    pub(super) async fn callers(&self, element: &Element) -> Vec<Caller> {
+        let stack = self.inspector.creation_stack(element).await.unwrap_or_default();
+        let mut callers = Vec::new();
+        for call in stack.iter().filter(|call| !is_library(&call.url)).take(MAX_FRAMES) {
+            let from_one = |index: i64| u32::try_from(index + 1).unwrap_or(0);
+            let (line, column) =
+                (call.line_number.map_or(0, from_one), from_one(call.column_number));
+            if callers.len() < MAX_CALLERS
+                && let Some(original) = self.resources.original(&call.url, line, column).await
+                && let Some((document, line)) = self.document_of(&original).await
+                && !document.is_secondary
+            {
+                callers.push(Caller { document, line });
+            }
         }
-        let file = only(files)?;
-        if file.has_extension(&["vue"]) {
-            return Some(file.place(line_in_template(
-                &file.text,
-                &self.signature,
-                &self.ancestors,
-            )));
-        }
-        Some(file.place(self.only_fitting_line(&tags(&file.text))))
-    }
-
-    fn only_fitting_line(&self, tags: &[Tag]) -> Option<u32> {
-        only(tags.iter().filter(|tag| self.signature.fits(tag))).map(|tag| tag.line)
-    }
-
-    async fn first_child_line(&self, resolver: &SourceResolver, file: &SourceFile) -> Option<u32> {
-        let Some(Origin::Script { url, line, column }) = &self.first_child else { return None };
-        let original = resolver.resources.original(url, *line, *column).await?;
-        let (childs_file, line) = resolver.follow(&original).await?;
-        line.filter(|_| childs_file.path == file.path)
-    }
-
-    /// The last tag that fits before its first child's, if the two touch or the hint agrees.
-    fn line_above(&self, tags: &[Tag], child_line: u32, hinted: Option<u32>) -> Option<u32> {
-        let index =
-            tags.iter().rposition(|tag| tag.line < child_line && self.signature.fits(tag))?;
-        let may_share_a_line = tags.iter().any(|tag| {
-            tag.line == child_line && self.signature.fits(tag) && Some(tags[index].line) != hinted
-        });
-        let touches = tags.get(index + 1).is_some_and(|next| next.line == child_line);
-        let line = tags[index].line;
-        (Some(line) == hinted || (touches && !may_share_a_line)).then_some(line)
+        callers
     }
 }

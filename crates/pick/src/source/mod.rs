@@ -1,88 +1,68 @@
-//! From what runs in a page to the lines of the project. A wrong line is worse than none, so each
-//! is checked against the file on disk, and what fails the check becomes "file only" or unknown.
+//! From what runs in a page to the lines of the project. A wrong line is worse than none, so what
+//! a page says is checked against the files, and a place that is not certain is only a candidate.
 
+mod chain;
 mod hint;
-mod html;
-mod markup;
 mod project;
 mod resources;
-mod signature;
-mod template;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use porthole_cdp::{Element, Frame};
-use porthole_protocol::{Endpoint, PickedComponent, SourcePlace, StackFrame};
+use porthole_protocol::{Endpoint, SourcePlace, StackFrame};
 use porthole_tool::ProjectFiles;
-use tokio::sync::Mutex;
 use url::{Host, Url};
 
-use self::hint::{FrameworkReport, Resolution};
-pub use self::html::page_file;
-use self::project::{Project, is_library};
+pub use self::chain::ElementSource;
+use self::hint::Lead;
+use self::project::Project;
 pub use self::project::{SourceFile, name_in, only};
-pub use self::resources::LoadedMap;
+pub use self::resources::{LoadedMap, page_name};
 use self::resources::{OriginalPosition, PageResources};
-use super::inspector::Inspector;
-use super::scripts::FRAMEWORKS;
+use crate::Result;
+use crate::index::{Document, Freshness, Index, is_library};
+use crate::inspector::Inspector;
+use crate::scripts::SURROUNDINGS;
+use crate::search::{Search, Surroundings};
 
-const MAX_HINTS: usize = 20;
-const MAX_NAME: usize = 80;
+const MAX_CALLS: usize = 20;
+/// A hot update can replace scripts for this long after an edit.
+const UPDATE_TIME: Duration = Duration::from_secs(5);
+/// Scripts and maps that were read in that time are kept for this long.
+const UNSETTLED_AGE: Duration = Duration::from_secs(1);
 
 /// One frame's code beside one project's files.
 pub struct SourceResolver {
     pub project: Project,
-    pub resources: PageResources,
-}
-
-#[derive(Default)]
-pub struct ElementSource {
-    pub source: Option<SourcePlace>,
-    pub components: Vec<PickedComponent>,
+    pub resources: Arc<PageResources>,
+    inspector: Inspector,
 }
 
 impl SourceResolver {
-    /// Gives nothing for a page from the internet, which has no say about the project's files.
-    pub async fn open(
-        frame: &Frame,
-        project: Option<&ProjectFiles>,
-        inspector: Inspector,
-    ) -> Option<Self> {
-        let project = Project::new(project?.clone());
-        let address = "location.protocol === 'about:' ? origin : document.URL";
-        let mut url = Url::parse(&frame.evaluate::<String>(address).await.ok()?).ok()?;
-        url.set_fragment(None);
-        is_private(&url)
-            .then(|| Self { project, resources: PageResources::new(frame.clone(), url, inspector) })
-    }
-
-    pub async fn of_element(&self, element: &Element, max_components: usize) -> ElementSource {
-        let report = async {
-            FRAMEWORKS
-                .call::<Option<FrameworkReport>>(&element.in_main_world().await?, "report", &[])
-                .await
+    pub async fn of_element(&self, element: &Element) -> Result<ElementSource> {
+        let (live, hints) = tokio::join!(
+            SURROUNDINGS.call::<Surroundings>(element, "surroundings", &[]),
+            self.hints(element)
+        );
+        let live = live?;
+        let has_lead = hints.first().is_some_and(|hint| !matches!(hint.lead, Lead::Unknown));
+        let callers = if has_lead { Vec::new() } else { self.callers(element).await };
+        let clues = self.resources.clues().await;
+        let documents = self.project.documents.clone();
+        let trace = move || {
+            chain::trace(&Search::new(&documents, live, &clues, &callers), &hints, &callers)
         };
-        match report.await {
-            Ok(Some(report)) => self.of_report(report, max_components).await,
-            Ok(None) => ElementSource {
-                source: html::source_in_html(element, self).await,
-                ..ElementSource::default()
-            },
-            Err(error) => {
-                tracing::debug!(%error, "the page's framework gave no usable report");
-                ElementSource::default()
-            }
-        }
+        Ok(tokio::task::spawn_blocking(trace).await?)
     }
 
     pub async fn of_stack(&self, stack: &[StackFrame]) -> Option<SourcePlace> {
-        for call in stack.iter().filter(|call| !is_library(&call.url)).take(MAX_HINTS) {
+        for call in stack.iter().filter(|call| !is_library(&call.url)).take(MAX_CALLS) {
             if let Some(original) = self.resources.original(&call.url, call.line, call.column).await
-                && let Some((file, line)) = self.follow(&original).await
+                && let Some((document, line)) = self.document_of(&original).await
             {
-                return Some(file.place(line));
+                return Some(document.file.place(line));
             }
         }
         None
@@ -90,44 +70,41 @@ impl SourceResolver {
 
     /// The project's file for a source that the page knows, and the line there if it is unchanged.
     pub async fn follow(&self, original: &OriginalPosition) -> Option<(SourceFile, Option<u32>)> {
+        let (document, line) = self.document_of(original).await?;
+        Some((document.file.clone(), line))
+    }
+
+    async fn document_of(
+        &self,
+        original: &OriginalPosition,
+    ) -> Option<(Arc<Document>, Option<u32>)> {
         if is_library(&original.name) {
             return None;
         }
         let Some(text) = &original.text else {
-            return Some((only(self.project.candidates(&original.name).await)?, None));
+            return Some((only(self.project.documents_named(&original.name).await)?, None));
         };
-        let file = self.project.original_of(&original.name, text).await?;
-        let line = file.line_of(text, original.line);
-        Some((file, line))
+        let document = self.project.document_served_as(&original.name, text).await?;
+        let line = document.file.line_of(text, original.line);
+        Some((document, line))
     }
+}
 
-    /// An element that a library made counts as written where the project uses that library.
-    async fn of_report(&self, report: FrameworkReport, max_components: usize) -> ElementSource {
-        let resolution = report.element.check(self).await;
-        let mut is_in_library = matches!(resolution, Resolution::Library);
-        let mut written = ElementSource { source: resolution.place(), components: Vec::new() };
-        let mut is_own_component = written.source.is_some();
-        for hint in report.components.iter().take(MAX_HINTS) {
-            if !is_in_library && written.components.len() >= max_components {
-                break;
-            }
-            let resolution = hint.check(self).await;
-            let is_used_by_library = matches!(resolution, Resolution::Library);
-            let used_at = resolution.place();
-            if is_in_library {
-                written.source = used_at.clone();
-                is_in_library = is_used_by_library;
-            }
-            let is_worth_naming = is_own_component || used_at.is_some();
-            is_own_component = used_at.is_some();
-            let is_plain = |c: &char| c.is_alphanumeric() || "_$.-()".contains(*c);
-            let name: String = hint.signature.tag.chars().filter(is_plain).take(MAX_NAME).collect();
-            if is_worth_naming && !name.is_empty() {
-                written.components.push(PickedComponent { name, used_at });
-            }
+/// The HTML file that the frame shows, and the text that was served for it.
+pub async fn page_file(resolver: &SourceResolver) -> Option<(SourceFile, String)> {
+    let name = page_name(&resolver.resources.url)?;
+    // Servers answer a folder, and any route of a single-page app, with an index.
+    let in_folder = format!("{}/index.html", name.trim_end_matches(".html"));
+    for name in [&name, &in_folder, "/index.html"] {
+        if resolver.project.documents_named(name).await.is_empty() {
+            continue;
         }
-        written
+        let served = resolver.resources.document().await?;
+        if let Some(file) = resolver.project.original_of(name, served).await {
+            return Some((file, served.to_owned()));
+        }
     }
+    None
 }
 
 /// Whether a page comes from this machine or a private network.
@@ -146,44 +123,58 @@ fn is_private(url: &Url) -> bool {
     }
 }
 
-/// Keeps one document's sources for a while, so that a run of lookups reads its maps once.
-pub struct ResolverCache {
-    max_age: Duration,
+/// Keeps the project's files, and one document's scripts and maps, until either changes.
+pub struct Resolvers {
     inspector: Inspector,
-    last: Mutex<Option<CacheEntry>>,
+    index: Index,
+    last: parking_lot::Mutex<Option<CacheEntry>>,
 }
 
 struct CacheEntry {
     /// The frame, the moment that its document began, and the project.
     key: (String, f64, PathBuf),
     since: Instant,
-    resolver: Arc<SourceResolver>,
+    resources: Arc<PageResources>,
 }
 
-impl ResolverCache {
-    pub fn new(max_age: Duration, inspector: Inspector) -> Self {
-        Self { max_age, inspector, last: Mutex::default() }
+impl Resolvers {
+    pub fn new(inspector: Inspector) -> Self {
+        Self { inspector, index: Index::default(), last: parking_lot::Mutex::default() }
     }
 
+    /// Gives nothing for a page from the internet, which has no say about the project's files.
     pub async fn of(
         &self,
         frame: &Frame,
-        project: Option<&ProjectFiles>,
-    ) -> Option<Arc<SourceResolver>> {
-        let root = project?.root().to_owned();
-        let began: f64 = frame.evaluate("performance.timeOrigin").await.ok()?;
-        let key = (frame.id.clone(), began, root);
-        let mut last = self.last.lock().await;
-        if let Some(entry) = &*last
-            && entry.key == key
-            && entry.since.elapsed() < self.max_age
-        {
-            return Some(entry.resolver.clone());
-        }
-        let resolver =
-            Arc::new(SourceResolver::open(frame, project, self.inspector.clone()).await?);
-        *last = Some(CacheEntry { key, since: Instant::now(), resolver: resolver.clone() });
-        Some(resolver)
+        files: Option<&ProjectFiles>,
+        freshness: Freshness,
+    ) -> Option<SourceResolver> {
+        let files = files?;
+        let page =
+            "[location.protocol === 'about:' ? origin : document.URL, performance.timeOrigin]";
+        let (address, began): (String, f64) = frame.evaluate(page).await.ok()?;
+        let mut url = Url::parse(&address).ok().filter(is_private)?;
+        url.set_fragment(None);
+        let snapshot = self.index.snapshot(files, freshness).await;
+
+        let key = (frame.id.clone(), began, files.root().to_owned());
+        let is_current = |entry: &CacheEntry| {
+            let outlasts = |change: Instant| {
+                entry.since > change + UPDATE_TIME
+                    || (entry.since > change && entry.since.elapsed() < UNSETTLED_AGE)
+            };
+            entry.key == key && entry.resources.url == url && snapshot.changed.is_none_or(outlasts)
+        };
+        let mut last = self.last.lock();
+        let entry = last.take().filter(is_current).unwrap_or_else(|| {
+            let resources = PageResources::new(frame.clone(), url, self.inspector.clone());
+            CacheEntry { key, since: Instant::now(), resources: Arc::new(resources) }
+        });
+        Some(SourceResolver {
+            project: Project::new(files.clone(), snapshot.documents),
+            resources: last.insert(entry).resources.clone(),
+            inspector: self.inspector.clone(),
+        })
     }
 }
 

@@ -1,28 +1,21 @@
 //! The project's files, looked up by names that a page gave and that cannot be trusted.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use futures::future::join_all;
 use porthole_protocol::SourcePlace;
 use porthole_tool::ProjectFiles;
-use porthole_workspace::FileKind;
-use tokio::sync::OnceCell;
 use url::Url;
 
-const MAX_FILE: u64 = 2_000_000;
-const MAX_APP_FOLDERS: usize = 150;
-const BUILT_FOLDERS: [&str; 4] = ["build", "dist", "out", "target"];
-const SOURCE_EXTENSIONS: [&str; 19] = [
-    "astro", "cjs", "css", "htm", "html", "js", "jsx", "less", "mdx", "mjs", "mts", "pcss",
-    "postcss", "sass", "scss", "svelte", "ts", "tsx", "vue",
-];
+use crate::index::{Document, Format, MAX_FILE, is_library};
 
 pub struct Project {
     files: ProjectFiles,
-    app_folders: OnceCell<Vec<PathBuf>>,
+    pub documents: Arc<[Arc<Document>]>,
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     /// The path is relative to the project.
     pub path: String,
@@ -30,83 +23,72 @@ pub struct SourceFile {
 }
 
 impl Project {
-    pub fn new(files: ProjectFiles) -> Self {
-        Self { files, app_folders: OnceCell::new() }
+    pub fn new(files: ProjectFiles, documents: Vec<Arc<Document>>) -> Self {
+        Self { files, documents: documents.into() }
     }
 
     /// Reads a source file, if with its links followed it lies in the project and is no library's.
     pub async fn read(&self, path: &Path) -> Option<SourceFile> {
         let path = self.files.resolve(&self.files.root().join(path)).await?;
-        let inside = path.strip_prefix(self.files.root()).ok()?;
-        let extension = inside.extension()?.to_str()?.to_lowercase();
-        let is_own = |part: Component| !matches!(part.as_os_str().to_str(), Some("node_modules"));
-        if !SOURCE_EXTENSIONS.contains(&extension.as_str()) || !inside.components().all(is_own) {
+        let inside = path.strip_prefix(self.files.root()).ok()?.to_str()?;
+        if is_library(inside) || !matches!(Format::of(inside)?, Format::Markup(_) | Format::Style) {
             return None;
         }
         let bytes = self.files.read(&path, MAX_FILE).await?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Some(SourceFile { path: inside.to_str()?.to_owned(), text: text.into_owned() })
+        Some(SourceFile { path: inside.to_owned(), text: text.into_owned() })
     }
 
     /// The files that a name may mean. A server names them from the folder that it serves, which
     /// may lie deeper in the project, and may put a prefix of its own in front.
+    pub async fn documents_named(&self, name: &str) -> Vec<Arc<Document>> {
+        let inside = Path::new(name).strip_prefix(self.files.root()).ok().and_then(Path::to_str);
+        if let Some(exact) = self.documents.iter().find(|it| Some(&*it.file.path) == inside) {
+            return vec![exact.clone()];
+        }
+        let relative = inside.unwrap_or(name.trim_start_matches('/'));
+        let mut ending = Some(relative).filter(|_| inside.is_none() && !name.contains(".."));
+        while let Some(end) = ending {
+            let is_named = |document: &&Arc<Document>| {
+                let start = document.file.path.strip_suffix(end);
+                start.is_some_and(|start| start.is_empty() || start.ends_with('/'))
+            };
+            let found: Vec<_> = self.documents.iter().filter(is_named).cloned().collect();
+            if !found.is_empty() {
+                return found;
+            }
+            // A bare file name says too little, unless one folder was all that it had.
+            let shorter = end.split_once('/').map(|(_, rest)| rest);
+            ending = shorter.filter(|rest| rest.contains('/') || end == relative);
+        }
+        // The index leaves out ignored files.
+        let file = self.read(Path::new(relative)).await;
+        file.map(|file| Arc::new(Document::of(file))).into_iter().collect()
+    }
+
+    /// The same files, less the copies in builds and tests of one that is neither.
     pub async fn candidates(&self, name: &str) -> Vec<SourceFile> {
-        if let Some(file) = self.read(Path::new(name)).await
-            && Path::new(name).is_absolute()
-        {
-            return vec![file];
-        }
-        let name = name.trim_start_matches('/');
-        let unprefixed = name.split_once('/').map(|(_, rest)| rest);
-        let mut files = Vec::new();
-        for name in [name].into_iter().chain(unprefixed) {
-            // The paths are read all at once, since each may be a trip to another machine.
-            let paths: Vec<_> = self.app_folders().await.iter().map(|it| it.join(name)).collect();
-            files
-                .extend(join_all(paths.iter().map(|it| self.read(it))).await.into_iter().flatten());
-        }
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(file.path.clone()));
-        files
+        let documents = self.documents_named(name).await;
+        let has_original = documents.iter().any(|document| !document.is_secondary);
+        let kept = documents.iter().filter(|document| !(has_original && document.is_secondary));
+        kept.map(|document| document.file.clone()).collect()
     }
 
     /// The file that the page got as `served`, perhaps changed by the server or edited since.
+    pub async fn document_served_as(&self, name: &str, served: &str) -> Option<Arc<Document>> {
+        let mut documents = self.documents_named(name).await;
+        // A build's copy comes after its original.
+        documents.sort_by_key(|document| document.is_secondary);
+        if let Some(same) = documents.iter().find(|document| document.file.is_same_as(served)) {
+            return Some(same.clone());
+        }
+        documents.retain(|document| document.file.resembles(served));
+        let has_original = documents.first().is_some_and(|document| !document.is_secondary);
+        only(documents.into_iter().filter(|document| !(has_original && document.is_secondary)))
+    }
+
     pub async fn original_of(&self, name: &str, served: &str) -> Option<SourceFile> {
-        let mut files = self.candidates(name).await;
-        if let Some(same) = files.iter().position(|file| file.is_same_as(served)) {
-            return Some(files.swap_remove(same));
-        }
-        files.retain(|file| file.resembles(served));
-        only(files)
-    }
-
-    /// The root, and the folders up to two levels under it.
-    async fn app_folders(&self) -> &[PathBuf] {
-        let list = async || {
-            let root = self.files.root();
-            let children = self.subfolders(root).await;
-            let deeper = children.iter().take(MAX_APP_FOLDERS).map(|it| self.subfolders(it));
-            let deeper = join_all(deeper).await.concat();
-            let mut folders = [vec![root.to_owned()], children, deeper].concat();
-            folders.truncate(MAX_APP_FOLDERS);
-            folders
-        };
-        self.app_folders.get_or_init(list).await
-    }
-
-    async fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
-        let Some(entries) = self.files.list(folder).await else { return Vec::new() };
-        let mut found = Vec::new();
-        for entry in entries {
-            let name = entry.name.as_str();
-            let is_skipped =
-                name.starts_with('.') || is_library(name) || BUILT_FOLDERS.contains(&name);
-            if entry.stat.kind == FileKind::Folder && entry.link.is_none() && !is_skipped {
-                found.push(folder.join(name));
-            }
-        }
-        found.sort();
-        found
+        Some(self.document_served_as(name, served).await?.file.clone())
     }
 }
 
@@ -121,7 +103,7 @@ impl SourceFile {
     }
 
     pub fn is_same_as(&self, served: &str) -> bool {
-        trimmed_lines(&self.text).eq(trimmed_lines(served))
+        self.text == served || trimmed_lines(&self.text).eq(trimmed_lines(served))
     }
 
     /// Servers add to a file and edits change some of it, but most of its words stay.
@@ -132,6 +114,10 @@ impl SourceFile {
 
     /// Where a line of the served text is in this file, if it is there unchanged.
     pub fn line_of(&self, served: &str, line: u32) -> Option<u32> {
+        if self.text == served {
+            return Some(line)
+                .filter(|line| (1..=served.lines().count()).contains(&(*line as usize)));
+        }
         let wanted = trimmed_lines(served).nth(line.checked_sub(1)? as usize)?;
         let numbers = |text| -> Vec<u32> {
             let lines = (1..).zip(trimmed_lines(text));
@@ -156,10 +142,6 @@ pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
 
-pub fn is_library(name: &str) -> bool {
-    name.contains("node_modules") || name.contains("/@vite/") || name.contains("/@react-refresh")
-}
-
 /// The file's name in a URL, without what Vite and Turbopack put before it.
 pub fn name_in(url: &Url) -> Option<String> {
     let path = Url::parse("file:///").ok()?.join(url.path()).ok()?.to_file_path().ok()?;
@@ -173,6 +155,7 @@ mod tests {
     use porthole_workspace::{LocalOptions, LocalWorkspace};
 
     use super::*;
+    use crate::index::{Freshness, Index};
 
     async fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Project) {
         let folder = tempfile::tempdir().unwrap();
@@ -189,7 +172,9 @@ mod tests {
             variables: Default::default(),
             sandbox: false,
         });
-        (folder, Project::new(ProjectFiles::new(std::sync::Arc::new(workspace.unwrap()))))
+        let files = ProjectFiles::new(Arc::new(workspace.unwrap()));
+        let snapshot = Index::default().snapshot(&files, Freshness::Current).await;
+        (folder, Project::new(files, snapshot.documents))
     }
 
     #[tokio::test]

@@ -1,6 +1,6 @@
 //! What a frame was served: its scripts, its sheets, and their source maps.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use base64::Engine;
@@ -15,16 +15,32 @@ use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
 use super::project::name_in;
+use crate::index::is_library;
 use crate::inspector::{Inspector, ParsedScript};
+use crate::search::PageClues;
 
 const MAX_DOWNLOAD: usize = 32_000_000;
+const MAX_PAGE: usize = 2_000_000;
 
 pub struct PageResources {
     frame: Frame,
     pub url: Url,
     inspector: Inspector,
-    scripts: OnceCell<HashMap<String, ParsedScript>>,
+    scripts: Mutex<Scripts>,
     maps: Mutex<HashMap<String, Option<Arc<LoadedMap>>>>,
+    /// The text of each script that has no map.
+    texts: Mutex<HashMap<String, Option<String>>>,
+    html: OnceCell<Option<String>>,
+}
+
+#[derive(Default)]
+struct Scripts {
+    /// Of several scripts with one URL, the newest counts.
+    by_url: HashMap<String, Arc<ParsedScript>>,
+    /// The URLs that a fresh list lacked.
+    absent: HashSet<String>,
+    /// There are none before the first list.
+    clues: Option<Arc<PageClues>>,
 }
 
 /// A cached resource, or one chunk of a stream.
@@ -59,35 +75,60 @@ pub struct OriginalPosition {
     pub name: String,
     pub text: Option<String>,
     pub line: u32,
+    pub column: u32,
 }
 
 impl PageResources {
     pub fn new(frame: Frame, url: Url, inspector: Inspector) -> Self {
-        Self { frame, url, inspector, scripts: OnceCell::new(), maps: Mutex::default() }
+        Self {
+            frame,
+            url,
+            inspector,
+            scripts: Mutex::default(),
+            maps: Mutex::default(),
+            texts: Mutex::default(),
+            html: OnceCell::new(),
+        }
     }
 
     /// Follows a position in a script, counted from 1. A script without a map is its own source.
     pub async fn original(&self, url: &str, line: u32, column: u32) -> Option<OriginalPosition> {
-        let script = self.scripts().await.get(url);
-        if let Some(script) = script.filter(|script| !script.map_url.is_empty()) {
+        let script = self.script(url).await;
+        if let Some(script) = script.as_ref().filter(|script| !script.map_url.is_empty()) {
             let map = self.script_map(url, script).await?;
             return map.original(line.checked_sub(1)?, column.checked_sub(1)?);
         }
         let name = page_name(&self.own(url)?)?;
-        let text = match self.cached(url).await {
-            Some(text) => text,
-            None if url == self.url.as_str() => return None,
-            None => self.text(url).await.filter(|text| script.is_some_and(|it| it.fits(text)))?,
-        };
-        Some(OriginalPosition { name, text: Some(text), line })
+        let mut texts = self.texts.lock().await;
+        if !texts.contains_key(url) {
+            texts.insert(url.to_owned(), self.script_text(url, script.as_deref()).await);
+        }
+        Some(OriginalPosition { name, text: Some(texts.get(url)?.clone()?), line, column })
+    }
+
+    async fn script_text(&self, url: &str, script: Option<&ParsedScript>) -> Option<String> {
+        match self.cached(url).await {
+            Some(text) => Some(text),
+            None if url == self.url.as_str() => None,
+            None => self.text(url).await.filter(|text| script.is_some_and(|it| it.fits(text))),
+        }
     }
 
     /// The frame's HTML. Chromium keeps none that a dev server marked `no-cache`.
-    pub async fn document(&self) -> Option<String> {
-        match self.cached(self.url.as_str()).await {
+    pub async fn document(&self) -> Option<&str> {
+        let read = async || match self.cached(self.url.as_str()).await {
             Some(html) => Some(html),
             None => self.text(self.url.as_str()).await,
+        };
+        self.html.get_or_init(read).await.as_deref().filter(|html| html.len() <= MAX_PAGE)
+    }
+
+    pub async fn clues(&self) -> Arc<PageClues> {
+        let mut scripts = self.scripts.lock().await;
+        if scripts.clues.is_none() {
+            self.list_scripts(&mut scripts).await;
         }
+        scripts.clues.clone().unwrap_or_default()
     }
 
     /// A resource as the frame got it.
@@ -122,13 +163,21 @@ impl PageResources {
         Some(LoadedMap { map: tokio::task::spawn_blocking(decode).await.ok()??, base })
     }
 
-    /// The scripts by URL. Of several with one URL, the newest counts.
-    async fn scripts(&self) -> &HashMap<String, ParsedScript> {
-        let list = async || {
-            let scripts = self.inspector.scripts(&self.frame).await.unwrap_or_default();
-            scripts.into_iter().map(|script| (script.url.clone(), script)).collect()
-        };
-        self.scripts.get_or_init(list).await
+    /// A page loads scripts as it goes, so they are listed again for a URL that is new.
+    async fn script(&self, url: &str) -> Option<Arc<ParsedScript>> {
+        let mut scripts = self.scripts.lock().await;
+        let is_new = !url.is_empty() && !scripts.by_url.contains_key(url);
+        if is_new && scripts.absent.insert(url.to_owned()) {
+            self.list_scripts(&mut scripts).await;
+        }
+        scripts.by_url.get(url).filter(|_| !url.is_empty()).cloned()
+    }
+
+    async fn list_scripts(&self, scripts: &mut Scripts) {
+        let listed = self.inspector.scripts(&self.frame).await.unwrap_or_default();
+        scripts.by_url.extend(listed.into_iter().map(|it| (it.url.clone(), Arc::new(it))));
+        let clues = PageClues::new(&self.url, scripts.by_url.keys().map(String::as_str));
+        scripts.clues = Some(Arc::new(clues));
     }
 
     async fn script_map(&self, url: &str, script: &ParsedScript) -> Option<Arc<LoadedMap>> {
@@ -192,10 +241,13 @@ impl LoadedMap {
     pub fn original(&self, line: u32, column: u32) -> Option<OriginalPosition> {
         // A lookup falls back on earlier lines, which would give the place of some other code.
         let token = self.map.lookup_token(line, column).filter(|t| t.get_dst_line() == line)?;
+        let name = name_in(&self.base.join(token.get_source()?).ok()?)?;
+        let text = self.map.get_source_contents(token.get_src_id()).filter(|_| !is_library(&name));
         Some(OriginalPosition {
-            name: name_in(&self.base.join(token.get_source()?).ok()?)?,
-            text: self.map.get_source_contents(token.get_src_id()).map(str::to_owned),
+            name,
+            text: text.map(str::to_owned),
             line: token.get_src_line().checked_add(1)?,
+            column: token.get_src_col().checked_add(1)?,
         })
     }
 }

@@ -1,5 +1,7 @@
+import clsx from "clsx";
 import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent } from "react";
 import type { PageRect, PickCommand, PickTarget } from "../../api/protocol";
+import { chainOf, isSamePlace, roleLabel } from "../chain";
 import { sendInput } from "../commands";
 import { sizeLabel } from "../devices";
 import {
@@ -12,7 +14,7 @@ import {
   type Point,
   type Projection,
 } from "../geometry";
-import { placeLabel } from "../labels";
+import { placeLabel, shortPlaceLabel } from "../labels";
 import { sendPick, stopPicking, takePick, usePicking } from "../picking";
 import { useUpdate } from "../store";
 import { useBorrowedFocus } from "./useBorrowedFocus";
@@ -20,7 +22,11 @@ import { useBorrowedFocus } from "./useBorrowedFocus";
 /** Pointer movement below this many pixels counts as jitter. */
 const JITTER_PX = 5;
 const SCROLL_SETTLE_MS = 150;
-const LABEL_SIZE = { width: 240, height: 50 };
+const LABEL_WIDTH = 360;
+const LABEL_LINE = 19;
+const LABEL_PADDING = 12;
+/** The label shows this many links of a chain, unless the user has stepped further. */
+const SHOWN_LINKS = 3;
 
 const STEPS: Record<string, PickCommand | undefined> = {
   ArrowUp: { type: "parent" },
@@ -36,10 +42,16 @@ export function PickLayer({ page }: { page: Projection }) {
   const [taken, setTaken] = useState<PageRect[]>([]);
   const [drag, setDrag] = useState<{ from: Point; region?: PageRect }>();
   const pointer = usePointerHover();
-  useUpdate("pick", ({ update }) => update.type === "highlighted" && setTarget(update.target));
+  const [link, setLink] = useState(0);
+  const chain = target ? chainOf(target) : [];
+  useUpdate("pick", ({ update }) => {
+    if (update.type !== "highlighted") return;
+    if (!isSamePlace(update.target?.source, target?.source)) setLink(0);
+    setTarget(update.target);
+  });
 
   function take(addMore: boolean, region?: PageRect) {
-    takePick(region);
+    takePick(region, link > 0 && !region ? chain[link]?.place : undefined);
     const bounds = region ?? target?.bounds;
     if (!addMore && !usePicking.getState().isContinuous) stopPicking();
     else if (bounds) setTaken([...taken, bounds]);
@@ -71,6 +83,8 @@ export function PickLayer({ page }: { page: Projection }) {
     // With no mouse over the page, the first key begins in its middle.
     if (step && !target) pointer.moveTo({ x: page.width / 2, y: page.height / 2 });
     else if (step) pointer.stepAway(step);
+    else if (event.key === "Tab" && chain.length > 1)
+      setLink((link + (event.shiftKey ? chain.length - 1 : 1)) % chain.length);
     else if (event.key === "Escape") stopPicking();
     else if (event.key === "Enter" && target) take(event.shiftKey);
     else return;
@@ -100,11 +114,14 @@ export function PickLayer({ page }: { page: Projection }) {
         <div key={index} className="page-ring page-ring-filled" style={placedAt(bounds, page)} />
       ))}
       {drag?.region && <div className="pick-region" style={placedAt(drag.region, page)} />}
-      {!drag?.region && target && <TargetMark target={target} page={page} />}
+      {!drag?.region && target && <TargetMark target={target} link={link} page={page} />}
       <p className="browser-float pick-hint">
         <span>Click, or drag a region</span>
         <span>
           <kbd>↑↓</kbd> parent, child
+        </span>
+        <span>
+          <kbd>Tab</kbd> next place
         </span>
         <span>
           <kbd>Shift</kbd> adds more
@@ -146,19 +163,42 @@ function usePointerHover() {
   };
 }
 
-function TargetMark({ target, page }: { target: PickTarget; page: Projection }) {
-  const { bounds, component, element, source } = target;
+interface TargetMarkProps {
+  target: PickTarget;
+  /** The index of the chain's link that a pick would take. */
+  link: number;
+  page: Projection;
+}
+
+function TargetMark({ target, link, page }: TargetMarkProps) {
+  const { bounds, component, element } = target;
+  const chain = chainOf(target);
+  const shown = chain.slice(0, Math.max(SHOWN_LINKS, link + 1));
+  const more = chain.length - shown.length;
+  const lines = 1 + Math.max(shown.length, 1) + Math.min(more, 1);
+  const size = { width: LABEL_WIDTH, height: lines * LABEL_LINE + LABEL_PADDING };
   return (
     <>
       <div className="page-ring" style={placedAt(bounds, page)} />
-      <div className="page-label" role="status" style={placedBeside(bounds, LABEL_SIZE, page)}>
+      <div className="page-label" role="status" style={placedBeside(bounds, size, page)}>
         <div className="truncate">
           {component && <span className="page-label-name">{`<${component}> `}</span>}
           {element} <span className="page-label-quiet">{sizeLabel(bounds)}</span>
         </div>
-        <div className={source ? "page-label-place" : "page-label-quiet"}>
-          {source ? placeLabel(source) : "Source unknown"}
-        </div>
+        {chain.length === 0 && <div className="page-label-quiet">Source unknown</div>}
+        {shown.map(({ place, role }, index) => (
+          <div
+            key={index}
+            className={clsx("page-label-place", index !== link && "page-label-quiet")}
+            aria-current={index === link || undefined}
+          >
+            {index === link ? placeLabel(place) : shortPlaceLabel(place)}
+            {role.type !== "source" && (
+              <span className="page-label-quiet"> · {roleLabel(role)}</span>
+            )}
+          </div>
+        ))}
+        {more > 0 && <div className="page-label-quiet">and {more} more</div>}
       </div>
     </>
   );
