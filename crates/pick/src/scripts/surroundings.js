@@ -110,18 +110,21 @@ function annotatedFile(element) {
   return undefined;
 }
 
+/**
+ * @param {Element | null} element
+ * @param {number} count
+ * @returns {Element[]} The element and its nearest ancestors.
+ */
+function lineage(element, count) {
+  return element && count > 0 ? [element, ...lineage(parentOf(element), count - 1)] : [];
+}
+
 /** @this {Element} */
 export function surroundings() {
-  const levels = [];
-  /** @type {Element | null} */
-  let element = this;
-  for (; element && levels.length < MAX_LEVELS; element = parentOf(element)) {
-    levels.push(levelOf(element));
-  }
   /** @type {Element[]} */
   const children = Array.prototype.slice.call(this.children, 0, MAX_CHILDREN);
   return {
-    levels,
+    levels: lineage(this, MAX_LEVELS).map(levelOf),
     children: children.map(shapeOf),
     annotatedFile: annotatedFile(this),
     language: document.documentElement.lang,
