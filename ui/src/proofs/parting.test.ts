@@ -13,11 +13,13 @@ function parting(...seen: Sight[]) {
     picked: { target: { selector: "#total" }, sight: at("/orders/7", "26") },
   } as Recording;
   const stills = [undefined, ...seen].map((sight) => ({ sight }));
-  return partingOf({ pick: {} as Pick, recording }, last, { stills, message: "" } as ProofRun);
+  const pick: Partial<Pick> = { styles: [] };
+  return partingOf({ pick: pick as Pick, recording }, last, { stills, message: "" } as ProofRun);
 }
 
 test("a replay shows the bug only if it ends on what the user picked", () => {
   expect(parting(at("/cart", "Cart (2)"), at("/orders/8", "26"))).toBeUndefined();
+  expect(parting(at("/cart", "Cart"), at("/orders/8", "26U00C0FFEE"))).toBeUndefined();
   expect(parting(at("/cart", "Cart"), at("/orders/8", "0"))).toMatchObject({ step: 2 });
   expect(parting(at("/login", "Cart"), at("/login", "26"))).toMatchObject({ step: 1 });
 });

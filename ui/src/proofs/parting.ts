@@ -20,7 +20,8 @@ function compare(step: number, yours: Sight, replays: Sight): Parting | undefine
     return { step, yours: `the page ${placeOf(yours.url)}`, replays: placeOf(replays.url) };
   }
   const quoted = (text: string) => (text ? `“${text}”` : "nothing");
-  if (yours.text === replays.text) return undefined;
+  // The replay takes its unique word out, unless the page has changed that word's letter case.
+  if (yours.text === replays.text.replace(/U[\dA-F]{8}/g, "")) return undefined;
   return { step, yours: quoted(yours.text), replays: quoted(replays.text) };
 }
 
@@ -41,10 +42,7 @@ function partingAtTheEnd(subject: Subject, last: ProofStep, run: ProofRun): Part
   if (!replays)
     return { step: run.stills.length - 1, yours: "a page that worked", replays: "none" };
   const yours = picked?.sight ?? { url: subject.pick.url, text: subject.pick.text };
-  const isPicked = [picked?.target, picked?.identity, { selector: subject.pick.selector }].some(
-    (target) => target?.selector === last.selector,
-  );
-  const hasSight = isPicked && last.selector !== undefined && last.count === undefined;
+  const hasSight = last.selector !== undefined && last.count === undefined;
   const parting = compare(step, yours, hasSight ? replays : { ...replays, text: yours.text });
   if (parting) return parting;
 
