@@ -111,7 +111,7 @@ test("the panel keeps up, and rests while hidden", async ({
   const url = await serve({ "index.html": ANIMATION, "still.html": "<title>Still</title>" });
   const paints = await countPaints(page);
   await openWindow();
-  await panel.button("Device size").click();
+  await panel.button("Device and network").click();
   await page.getByRole("menuitemradio", { name: "Laptop" }).click();
 
   const [own, inPanel]: [number[], number[]] = [[], []];

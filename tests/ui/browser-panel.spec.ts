@@ -22,8 +22,10 @@ const FORM = `<!doctype html><title>Form</title>
 <body style="height: 3000px" onscroll="document.title = 'Scrolled'">
 <p><input id="note" value="" oninput="document.title = 'Note: ' + value">
 <p><select id="tea" onchange="document.title = value">
-  <option>Sencha<option disabled>Sold out<optgroup label="Black"><option>Assam<option>Ceylon
+  <option>Sencha<option disabled>Sold out<option hidden>Secret<optgroup label="Black"><option>Assam<option>Ceylon
 </select>
+<input id="town" list="towns" oninput="document.title = 'From ' + value">
+<datalist id="towns"><option>Uji<option>Darjeeling<option>Dalat</datalist>
 <p><button id="ask" onclick="document.title = 'Named ' + prompt('Which name?', 'Pot')">Name it</button>
 <p><input id="photo" type="file" onchange="files[0].text().then((text) => document.title = text)">
 <p><a id="help" href="/help.html" target="_blank">Help</a>`;
@@ -95,12 +97,24 @@ test("input methods, the clipboard, lists, dialogs, files and the wheel reach th
 
   await panel.click("#tea");
   await expect(page.getByRole("listbox", { name: "The page's choices" })).toBeFocused();
+  await expect(page.getByRole("option", { name: "Secret" })).toHaveCount(0);
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await panel.expectTitle("Assam");
 
+  await panel.click("#town");
+  const suggestions = page.getByRole("listbox", { name: "The page's suggestions" });
+  await expect(suggestions).toContainText("Uji");
+  await page.keyboard.type("da");
+  await expect(suggestions.getByRole("option")).toHaveText(["Darjeeling", "Dalat"]);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await panel.expectTitle("From Darjeeling");
+
+  // The default text is selected, so typing replaces it.
   await panel.click("#ask");
-  await page.getByRole("textbox", { name: "Your answer" }).fill("Kettle");
+  await expect(page.getByRole("textbox", { name: "Your answer" })).toBeFocused();
+  await page.keyboard.type("Kettle");
   await panel.button("OK").click();
   await panel.expectTitle("Named Kettle");
 
@@ -115,6 +129,51 @@ test("input methods, the clipboard, lists, dialogs, files and the wheel reach th
   await panel.hover("#note");
   await page.mouse.wheel(0, 400);
   await panel.expectTitle("Scrolled");
+});
+
+test("the user signs in to a server, sees the agent's mock, sends its response and ends it", async ({
+  page,
+  panel,
+  model,
+  serve,
+  openWindow,
+}) => {
+  const shop = `<script>fetch("/stock").then(async (it) => document.title = await it.text())</script>`;
+  const url = await serve({ locked: shop, stock: "Three left" });
+  await openWindow();
+  await panel.address.fill(`${url}/locked`);
+  await panel.address.press("Enter");
+  await panel.root.getByLabel("User name").fill("mei");
+  await panel.root.getByLabel("Password").fill("oolong-42");
+  await panel.button("Sign in").click();
+  await panel.expectTitle("Three left");
+
+  model.reply(
+    call("browser", { action: "mock", url: "/stock", value: "500 No database" }),
+    call("browser", { action: "reload" }),
+    call("browser", { action: "wait", text: "Never", timeout: 120_000 }),
+    { text: "It is mocked." },
+  );
+  await send(page, "Break the stock");
+  const control = panel.root.getByRole("status").filter({ hasText: "Waiting for Never" });
+  await expect(control).toBeVisible();
+  await expect(panel.root.locator(".browser-stage").getByText("Waiting for Never")).toHaveCount(0);
+  await panel.button("Take over").click();
+  await panel.button("Hand back").click();
+  await expect(transcript(page)).toContainText("It is mocked.");
+
+  await panel.button(/^Network/).click();
+  const row = panel.root.getByRole("listitem").filter({ hasText: "mocked" });
+  await row.getByRole("button", { name: "Send to agent" }).click();
+  await expect(page.getByText("/stock → 500 (mocked)").first()).toBeVisible();
+  model.reply({ text: "I see it." });
+  await send(page, "Why?");
+  await expect(transcript(page)).toContainText("I see it.");
+  expect(model.messages().join("\n")).toContain("Response: No database");
+
+  await panel.button("End “Mock: /stock → 500”").click();
+  await panel.button("Reload").click();
+  await panel.expectTitle("Three left");
 });
 
 test.describe("on a dense screen", () => {
@@ -141,7 +200,7 @@ test.describe("on a dense screen", () => {
     await panel.button("Forward").click();
     await panel.expectTitle("Help");
 
-    await panel.button("Device size").click();
+    await panel.button("Device and network").click();
     await page.getByRole("menuitemradio", { name: "Phone" }).click();
     await expect(panel.canvas).toHaveAttribute("width", String(390 * 2));
   });

@@ -1,6 +1,6 @@
 //! URLs: what people type, what the rules need for one, and why one did not load.
 
-use porthole_protocol::{Access, Endpoint};
+use porthole_protocol::{Access, Endpoint, is_loopback_host};
 use porthole_text::clip;
 use url::{Host, Url};
 
@@ -62,6 +62,10 @@ pub(crate) fn origin(url: &str) -> String {
     }
 }
 
+pub(crate) fn is_local(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| url.host_str().is_some_and(is_loopback_host))
+}
+
 /// What the agent needs in order to go to a URL, or to read the page there.
 pub(crate) fn accesses(url: &str) -> Result<Vec<Access>> {
     let origin = Access::Origin { origin: origin(url) };
@@ -92,6 +96,7 @@ pub(crate) fn explain_failure(url: &str, failure: &str) -> String {
             "Nothing answers there. Start the server, or check the host and the port"
         }
         "ERR_NAME_NOT_RESOLVED" => "That host name is unknown. Check its spelling and the network",
+        "ERR_INTERNET_DISCONNECTED" => "The browser is offline. Go online, then reload",
         "ERR_UNSAFE_PORT" => "Browsers refuse that port. Serve on another",
         "ERR_FILE_NOT_FOUND" => "There is no such file. Check the path",
         "ERR_TOO_MANY_REDIRECTS" => "It redirects in a circle. Check the server's redirects",
@@ -100,8 +105,8 @@ pub(crate) fn explain_failure(url: &str, failure: &str) -> String {
             "The server answered with an error and no page. Check the path and the server's log"
         }
         _ if code.starts_with("ERR_CERT") => {
-            "Its certificate is not trusted. Use http:// for a local server, or install a \
-             certificate that the system trusts"
+            "Its certificate is not trusted. Open a local server as localhost, where any is \
+             accepted, or install a certificate that the system trusts"
         }
         _ => "Check that the server is running, then reload",
     };

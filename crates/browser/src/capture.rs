@@ -37,19 +37,14 @@ impl BrowserContext {
         let viewport = self.store.update(|state| {
             state.agent.last_acted = Some(Instant::now());
             (state.is_capturing, state.last_input) = (true, None);
+            state.end_overrides("Porthole recorded evidence of the real page");
             state.viewport
         });
         self.restore_windows();
         self.set_viewport(Viewport::default());
-        let navigation = || {
-            let is_there = self.active_page().is_ok_and(|page| page.url() == url.as_str());
-            if is_there { Navigation::Reload } else { Navigation::To(url.clone()) }
-        };
-        let capture = match self.record(navigation(), before.clone()).await {
-            // Nobody can ask again later, and a new worktree compiles with no cache.
-            Err(BrowserError::NoAnswer { .. }) => self.record(navigation(), before).await,
-            capture => capture,
-        };
+        let is_there = self.active_page().is_ok_and(|page| page.url() == url.as_str());
+        let navigation = if is_there { Navigation::Reload } else { Navigation::To(url) };
+        let capture = self.record(navigation, before).await;
         self.store.update(|state| state.is_capturing = false);
         self.set_viewport(viewport);
         self.minimize_later();
@@ -84,7 +79,8 @@ impl BrowserContext {
 
         let (errors, failures): (Vec<String>, Vec<String>) = page.read(|tab| {
             let errors = tab.console.entries().filter(|entry| entry.level == ConsoleLevel::Error);
-            let failures = tab.network.requests().filter_map(|request| request.problem());
+            let failures =
+                tab.network.requests().filter_map(|request| request.problem(&self.browser.secrets));
             (errors.map(|entry| entry.text.clone()).collect(), failures.collect())
         })?;
         let shown = |lines: Vec<String>| {

@@ -39,7 +39,7 @@ pub enum BrowserError {
     Unresponsive,
     #[error(
         "{url} gave no answer in {seconds} s, so loading was stopped. Check the server's output, \
-         then open it again."
+         then open it again. A slow server needs a longer timeout."
     )]
     NoAnswer { url: String, seconds: u64 },
     /// Chromium answered a command with an error.

@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::launch::OUTGOING;
 use crate::page::{Navigation, Page, Point, set_files};
-use crate::state::Takeover;
+use crate::state::{Notice, Takeover};
 use crate::{Browser, BrowserContext, BrowserError, Result, address};
 
 /// Input that a busy page has not taken by then stays queued, and the panel may send more.
@@ -89,6 +89,18 @@ impl BrowserContext {
             Command::SwitchTab { tab } => self.switch_tab(&tab),
             Command::CloseTab { tab } => self.close_tab(&tab).await,
             Command::Resize { viewport } => self.resize(viewport),
+            Command::Emulate { emulation } => {
+                self.store.update(|state| {
+                    state.change_conditions(|state| state.emulation = emulation);
+                    state.notify(Notice::plain("The user changed the network or colour scheme."));
+                });
+                Ok(())
+            }
+            Command::EndMock { id } => {
+                self.store.update(|state| state.end_mock_for_user(id));
+                Ok(())
+            }
+            Command::AnswerSignIn { login } => self.answer_sign_in(login).await,
             Command::RealWindow { open } => {
                 if open {
                     self.active_page()?;
@@ -156,6 +168,7 @@ impl BrowserContext {
                 Ok(())
             }
             Command::AnswerSelect { index } => page.answer_select(index).await,
+            Command::AnswerSuggestion { index } => page.answer_suggestion(index).await,
             Command::AnswerFiles { files } if files.is_empty() => {
                 page.take_chooser();
                 Ok(())

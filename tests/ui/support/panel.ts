@@ -76,7 +76,7 @@ export class Panel {
 
 interface Fixtures {
   panel: Panel;
-  /** Serves files by their paths on loopback, and gives the origin. */
+  /** Serves files by their paths on loopback, and gives the origin. `locked` asks for a login. */
   serve: (files: Record<string, string>) => Promise<string>;
 }
 
@@ -87,8 +87,11 @@ export const test = base.extend<Fixtures>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
   serve: async ({}, use) => {
     const served: Record<string, string> = {};
-    const server = createServer(({ url = "/" }, response) => {
+    const server = createServer(({ url = "/", headers }, response) => {
       const path = url.slice(1).split("?")[0] || "index.html";
+      if (path === "locked" && !headers.authorization) {
+        return void response.writeHead(401, { "www-authenticate": "Basic" }).end();
+      }
       const type = MEDIA_TYPES[path.split(".").at(-1) ?? ""] ?? "text/html";
       response.writeHead(path in served ? 200 : 404, { "content-type": `${type}; charset=utf-8` });
       response.end(served[path] ?? "No such file");

@@ -270,7 +270,7 @@ parallel: number, };
  * What the person does in the panel. Input goes to the active tab, in the order that the commands
  * arrive: send the next when the last was answered.
  */
-export type BrowserCommand = { "type": "open", url: string, } | { "type": "back" } | { "type": "forward" } | { "type": "reload" } | { "type": "stop" } | { "type": "new_tab", url: string | null, } | { "type": "switch_tab", tab: TabId, } | { "type": "close_tab", tab: TabId, } | { "type": "mouse", mouse: MouseInput, } | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: Modifiers, } | { "type": "key", key: KeyInput, } | { "type": "insert_text", text: string, } | { "type": "compose", text: string, } | { "type": "copy", cut: boolean, } | { "type": "resize", viewport: Viewport, } | { "type": "take_over" } | { "type": "hand_back" } | { "type": "answer_dialog", accept: boolean, value: string | null, } | { "type": "answer_select", index: number | null, } | { "type": "answer_files", files: Array<ChosenFile>, } | { "type": "real_window", open: boolean, } | { "type": "show", context: string | null, } | { "type": "request_detail", tab: TabId, id: number, } | { "type": "pick", command: PickCommand, };
+export type BrowserCommand = { "type": "open", url: string, } | { "type": "back" } | { "type": "forward" } | { "type": "reload" } | { "type": "stop" } | { "type": "new_tab", url: string | null, } | { "type": "switch_tab", tab: TabId, } | { "type": "close_tab", tab: TabId, } | { "type": "mouse", mouse: MouseInput, } | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: Modifiers, } | { "type": "key", key: KeyInput, } | { "type": "insert_text", text: string, } | { "type": "compose", text: string, } | { "type": "copy", cut: boolean, } | { "type": "resize", viewport: Viewport, } | { "type": "emulate", emulation: Emulation, } | { "type": "end_mock", id: number, } | { "type": "take_over" } | { "type": "hand_back" } | { "type": "answer_dialog", accept: boolean, value: string | null, } | { "type": "answer_select", index: number | null, } | { "type": "answer_suggestion", index: number | null, } | { "type": "answer_sign_in", login: HttpLogin | null, } | { "type": "answer_files", files: Array<ChosenFile>, } | { "type": "real_window", open: boolean, } | { "type": "show", context: string | null, } | { "type": "request_detail", tab: TabId, id: number, } | { "type": "pick", command: PickCommand, };
 
 /**
  * A card's own tabs, cookies and storage.
@@ -280,7 +280,7 @@ export type BrowserContextInfo = { id: string, title: string, };
 /**
  * All that the panel shows around the page's pixels.
  */
-export type BrowserState = { status: BrowserStatus, tabs: Array<Tab>, active: TabId | null, control: Control, viewport: Viewport,
+export type BrowserState = { status: BrowserStatus, tabs: Array<Tab>, active: TabId | null, control: Control, viewport: Viewport, emulation: Emulation, mocks: Array<MockInfo>,
 /**
  * What the active tab waits for, and its pixels do not show.
  */
@@ -521,6 +521,8 @@ export type CleanDisk = { part: DiskPart, };
  */
 export type CloseProject = { path: string, };
 
+export type ColorScheme = "light" | "dark";
+
 export type Column = { id: ColumnId, name: string, role: ColumnRole, };
 
 export type ColumnId = string;
@@ -709,6 +711,15 @@ export type Effect = { "type": "seen", path: string, hash: string, } | { "type":
  * The model's context window in tokens.
  */
 context: number, lasting: boolean, } | { "type": "proof_saved", name: string, } | { "type": "mode_changed", mode: Mode, } | { "type": "workspace_changed" } | { "type": "settings_changed" } | { "type": "loop", run: LoopRun, } | { "type": "spent", usage: Usage, cost: number | null, };
+
+/**
+ * The conditions that all tabs of a context are under.
+ */
+export type Emulation = { network: NetworkCondition,
+/**
+ * With none, pages get the system's.
+ */
+scheme: ColorScheme | null, };
 
 /**
  * Turns voice mode on, and is sent again when any of these changes.
@@ -940,6 +951,8 @@ export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
 
+export type HttpLogin = { username: string, password: string, };
+
 export type Hunk = { lines: Array<DiffLine>, };
 
 export type Image = { blob: BlobId, mediaType: string, };
@@ -1150,6 +1163,15 @@ overrideGate: boolean, };
 export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "no_changes" } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
 
 /**
+ * A response that the agent has put in the place of a server's.
+ */
+export type MockInfo = { id: number,
+/**
+ * Such as `POST /api/cart → 500`.
+ */
+summary: string, };
+
+/**
  * How much of the project a turn can reach.
  */
 export type Mode = "chat" | "plan" | "edit";
@@ -1224,6 +1246,8 @@ export type NamedWorkspace = { name: string,
  */
 location: string | null, };
 
+export type NetworkCondition = "online" | "slow" | "offline";
+
 export type NetworkEntry = { id: number, method: string, url: string,
 /**
  * Such as `document`, `script` or `fetch`.
@@ -1236,7 +1260,11 @@ failure: string | null,
 /**
  * Absent while it is under way.
  */
-durationMs: number | null, bytes: number, };
+durationMs: number | null, bytes: number,
+/**
+ * The response is a mock of the agent's, and no server saw the request.
+ */
+mocked: boolean, };
 
 /**
  * A few words at the end of a call's line: "1 console error", "exit 1".
@@ -1293,7 +1321,7 @@ regions: Array<ChangedRegion>, consoleErrors: Array<string>, failedRequests: Arr
 /**
  * Something that a browser draws outside the page, so that the panel has to draw it.
  */
-export type PagePrompt = { "type": "dialog", kind: DialogKind, message: string, defaultValue: string, } | { "type": "select", rect: PageRect, options: Array<SelectOption>, } | { "type": "files", multiple: boolean, };
+export type PagePrompt = { "type": "dialog", kind: DialogKind, message: string, defaultValue: string, } | { "type": "select", rect: PageRect, options: Array<SelectOption>, } | { "type": "suggestions", rect: PageRect, values: Array<string>, } | { "type": "files", multiple: boolean, } | { "type": "sign_in", origin: string, wasRefused: boolean, };
 
 /**
  * In CSS pixels, from the top left of the page's viewport.
@@ -1743,7 +1771,11 @@ export type ReplyToPost = { post: number, text: string, };
 /**
  * Cookies, authorisation and passwords are hidden in it, and its bodies are bounded.
  */
-export type RequestDetail = { entry: NetworkEntry, requestHeaders: Array<[string, string]>, requestBody: string | null, responseHeaders: Array<[string, string]>, responseBody: string | null, };
+export type RequestDetail = { entry: NetworkEntry, requestHeaders: Array<[string, string]>, requestBody: string | null, responseHeaders: Array<[string, string]>,
+/**
+ * For a WebSocket or an event stream, its newest messages.
+ */
+responseBody: string | null, };
 
 /**
  * Hands a conflict to the card's agent.
@@ -1910,7 +1942,7 @@ export type SelectOption = { label: string,
 /**
  * The label of its `<optgroup>`.
  */
-group: string | null, selected: boolean, disabled: boolean, };
+group: string | null, selected: boolean, disabled: boolean, hidden: boolean, };
 
 /**
  * Keeps the remarks as comments, and runs the card again with them.
@@ -2195,7 +2227,7 @@ export type Viewport = { width: number, height: number,
  */
 scale: number,
 /**
- * Lay pages out as a phone does.
+ * Pages get a mobile device's layout, touch input and user agent.
  */
 mobile: boolean, };
 

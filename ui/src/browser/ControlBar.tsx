@@ -5,7 +5,7 @@ import { handBack, takeOver } from "./control";
 import { usePicking } from "./picking";
 import { useBrowser } from "./store";
 
-/** Shows who controls the page. The bar floats, since taking up space would resize the page in the middle of a click. */
+/** Shows who controls the page. It lies in a bar that is always there, so it neither covers nor resizes the page. */
 export function ControlBar() {
   const control = useBrowser(({ state }) => state?.control);
   const isPicking = usePicking(({ active }) => active);
@@ -13,9 +13,11 @@ export function ControlBar() {
 
   if (control.type === "agent") {
     return (
-      <div className="browser-float browser-control" role="status">
+      <div className="browser-control" role="status">
         <Spinner />
-        <span className="truncate">{control.doing}</span>
+        <span className="truncate" title={control.doing}>
+          {control.doing}
+        </span>
         <Button small onClick={takeOver}>
           Take over
         </Button>
@@ -26,11 +28,13 @@ export function ControlBar() {
   const standing = agentWaiting ? "The agent is waiting for the browser" : "You have the browser";
   return (
     <div
-      className={clsx("browser-float browser-control", agentWaiting && "browser-control-waiting")}
+      className={clsx("browser-control", agentWaiting && "browser-control-waiting")}
       role="status"
     >
       <Hand size={14} />
-      <span className="browser-control-text">{reason ?? standing}</span>
+      <span className="truncate" title={reason ?? standing}>
+        {reason ?? standing}
+      </span>
       <Button small variant={agentWaiting ? "primary" : "plain"} onClick={handBack}>
         Hand back
       </Button>

@@ -4,10 +4,10 @@ import type { Job, Project, Tab } from "../api/protocol";
 import { Button, EmptyState, Loading } from "../components";
 import { AppCommands } from "../jobs/AppCommands";
 import { send } from "./commands";
-import { ControlBar } from "./ControlBar";
 import { useDeviceViewport } from "./devices";
 import type { Size } from "./geometry";
 import { isBlank } from "./labels";
+import { OverrideBar } from "./OverrideBar";
 import { PageDialog } from "./page/PageDialog";
 import { PageView } from "./page/PageView";
 import { usePixelRatio, useSize } from "./screen";
@@ -25,12 +25,16 @@ interface PageAreaProps {
 export function PageArea(props: PageAreaProps) {
   const stage = useRef<HTMLDivElement>(null);
   const area = useSize(stage);
-  useDeviceViewport(area, usePixelRatio());
+  // The bar only shrinks the picture, so that a mock does not resize the page under the agent.
+  const whole = useRef<HTMLDivElement>(null);
+  useDeviceViewport(useSize(whole), usePixelRatio());
   return (
-    <div ref={stage} className="browser-stage">
-      <StageContent {...props} area={area} />
-      <ControlBar />
-      <PageDialog />
+    <div ref={whole} className="browser-area">
+      <OverrideBar />
+      <div ref={stage} className="browser-stage">
+        <StageContent {...props} area={area} />
+        <PageDialog />
+      </div>
     </div>
   );
 }

@@ -14,6 +14,7 @@ import type { Tab } from "../api/protocol";
 import { Button, IconButton, Menu, MenuItem, MenuSeparator } from "../components";
 import { AddressBar } from "./AddressBar";
 import { send } from "./commands";
+import { activeConditions, CONDITIONS, toggleCondition } from "./conditions";
 import { takeOver } from "./control";
 import { DEVICES, sizeLabel, useDevice } from "./devices";
 import { isBlank } from "./labels";
@@ -52,17 +53,32 @@ export function Toolbar({ tab }: { tab: Tab | undefined }) {
 
 function DeviceMenu() {
   const chosen = useDevice(({ device }) => device);
+  const active = activeConditions(useBrowser(({ state }) => state?.emulation));
   return (
-    <Menu align="end" trigger={<IconButton icon={chosen?.icon ?? Ruler} label="Device size" />}>
+    <Menu
+      align="end"
+      trigger={<IconButton icon={chosen?.icon ?? Ruler} label="Device and network" />}
+    >
       {DEVICES.map((device) => (
         <MenuItem
           key={device.name}
           icon={device.icon}
-          detail={device.size && sizeLabel(device.size)}
+          detail={device.size && `${sizeLabel(device.size)}${device.mobile ? ", touch" : ""}`}
           checked={device === chosen}
           onSelect={() => useDevice.setState({ device })}
         >
           {device.name}
+        </MenuItem>
+      ))}
+      <MenuSeparator />
+      {CONDITIONS.map((condition) => (
+        <MenuItem
+          key={condition.name}
+          icon={condition.icon}
+          checked={active.includes(condition)}
+          onSelect={() => toggleCondition(condition)}
+        >
+          {condition.name}
         </MenuItem>
       ))}
     </Menu>

@@ -38,8 +38,12 @@ export function sizeLabel({ width, height }: Size): string {
 useBrowser.subscribe(({ state }, { state: before }) => {
   if (!state || !before) return;
   const size = sizeLabel(state.viewport);
-  const resizedByAnother = size !== sizeLabel(before.viewport) && !sizesAskedFor.has(size);
-  if (resizedByAnother) useDevice.setState({ device: undefined });
+  if (size === sizeLabel(before.viewport)) return;
+  const isEmulated = (device: Device) =>
+    device.mobile && device.size && sizeLabel(device.size) === size;
+  const emulated = state.viewport.mobile ? DEVICES.find(isEmulated) : undefined;
+  const leftMobile = !state.viewport.mobile && useDevice.getState().device?.mobile;
+  if (emulated || leftMobile || !sizesAskedFor.has(size)) useDevice.setState({ device: emulated });
 });
 
 /** Gives the page the chosen device's size, at the density of the screen that shows it. */

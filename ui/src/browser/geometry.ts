@@ -2,6 +2,9 @@ import type { CSSProperties, MouseEvent, WheelEvent } from "react";
 import type { BrowserCommand, Modifiers, PageRect } from "../api/protocol";
 
 const LINE_HEIGHT = 40;
+const ROW_HEIGHT = 32;
+const TALLEST_LIST = 300;
+const NARROWEST_LIST = 180;
 
 export interface Point {
   x: number;
@@ -44,6 +47,13 @@ export function placedBeside(box: PageRect, size: Size, page: Projection): CSSPr
   if (roomBelow >= size.height) return { left, top: (box.y + box.height) * zoom + gap };
   if (roomAbove >= size.height) return { left, bottom: (page.height - box.y) * zoom + gap };
   return { left, top: gap };
+}
+
+/** Places a list of choices at the field that it belongs to. */
+export function listPlacement(field: PageRect, rows: number, page: Projection): CSSProperties {
+  const width = Math.max(NARROWEST_LIST, field.width * page.zoom);
+  const height = Math.min(TALLEST_LIST, rows * ROW_HEIGHT + 10);
+  return { ...placedBeside(field, { width, height }, page), width, maxHeight: height };
 }
 
 export function rectBetween(a: Point, b: Point): PageRect {

@@ -149,8 +149,9 @@ impl Browser {
         let events = Events(self.downgrade());
         let proxy = self.shared_context().proxy()?.setting();
         let chromium = Chromium::launch(&self.options, real_window, &proxy, events).await?;
-        chromium.root.execute(fetch::EnableParams::default()).await?;
-        chromium.root.execute(auto_attach(&["page"])).await?;
+        let hold_all = fetch::EnableParams { patterns: None, handle_auth_requests: Some(true) };
+        chromium.root.execute(hold_all).await?;
+        chromium.root.execute(auto_attach(&["page", "shared_worker", "service_worker"])).await?;
         Ok(chromium)
     }
 }
@@ -178,6 +179,7 @@ impl BrowserContext {
         while let Ok(page) = self.active_page() {
             self.close_tab(page.id()).await?;
         }
+        self.store.update(|state| state.end_overrides("the browser was closed"));
         Ok(())
     }
 
@@ -204,6 +206,7 @@ impl BrowserContext {
         self.store.update(|state| {
             let running = state.running.clone();
             state.take_tabs();
+            state.end_overrides("the browser was closed");
             state.status = BrowserStatus::Closed;
             state.real_window = false;
             running
@@ -242,10 +245,11 @@ impl BrowserContext {
             Some(chromium) => chromium,
             None => self.browser.launch(process.real_window).await?,
         };
-        let Chromium { root, profile, .. } = process.chromium.insert(chromium);
+        let Chromium { root, profile, version, .. } = process.chromium.insert(chromium);
         let mut running = RunningContext {
             root: root.clone(),
             context: None,
+            version: version.clone(),
             profile: profile.folder.clone(),
             temporary_profile: profile.is_temporary(),
         };

@@ -22,6 +22,8 @@ const TAB_TIMEOUT: Duration = Duration::from_secs(45);
 const SIDES: RangeInclusive<u32> = 50..=7680;
 /// The longest side of the picture, in device pixels.
 const MAX_PIXELS: f64 = 7680.0;
+/// No phone or tablet has a lower density.
+const MOBILE_SCALE: f64 = 2.0;
 
 impl BrowserContext {
     pub(crate) fn active_page(&self) -> Result<Page> {
@@ -89,21 +91,22 @@ impl BrowserContext {
     }
 
     pub(crate) fn resize(&self, viewport: Viewport) -> Result<()> {
-        let Viewport { width, height, scale, .. } = viewport;
+        let Viewport { width, height, scale, mobile } = viewport;
         if !SIDES.contains(&width) || !SIDES.contains(&height) || !scale.is_finite() {
             let (least, most) = SIDES.into_inner();
             return Err(BrowserError::invalid(format!(
                 "A page cannot be {width}×{height}. Give sides from {least} to {most} pixels."
             )));
         }
-        let scale = scale.clamp(1.0, 3.0).min(MAX_PIXELS / f64::from(width.max(height)));
+        let least = if mobile { MOBILE_SCALE } else { 1.0 };
+        let scale = scale.clamp(least, 3.0).min(MAX_PIXELS / f64::from(width.max(height)));
         self.set_viewport(Viewport { scale, ..viewport });
         Ok(())
     }
 
     pub(crate) fn set_viewport(&self, viewport: Viewport) {
         self.store.update(|state| {
-            state.viewport = viewport;
+            state.change_conditions(|state| state.viewport = viewport);
             state.activate(state.active.clone());
         });
     }

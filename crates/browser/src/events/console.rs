@@ -99,7 +99,7 @@ fn add(
     stack: Vec<StackFrame>,
     timestamp: f64,
 ) {
-    let text = clip(text, MAX_TEXT).into_owned();
+    let text = page.secrets().clip(text, MAX_TEXT);
     let at = timestamp as i64;
     let is_error = level == ConsoleLevel::Error;
     let mut to_trace = None;

@@ -5,12 +5,14 @@ mod downloads;
 mod navigation;
 mod network;
 mod prompts;
+mod streams;
 mod targets;
+mod workers;
 
 use porthole_cdp::domains::{
     browser, fetch, input, inspector, log, network as net, page, runtime, target,
 };
-use porthole_cdp::{CdpError, Event, Handler};
+use porthole_cdp::{CdpError, Event, Handler, Session};
 use serde::Deserialize;
 pub(crate) use targets::{TargetDescription, auto_attach};
 
@@ -41,7 +43,7 @@ impl Handler for Events {
             let subject = event.params()?;
             browser.context_where(|state| has_subject(state, event, &subject))
         } else {
-            browser.context_where(|state| state.tab_with_session(&event.session).is_some())
+            browser.context_where(|state| state.has_session(&event.session))
         };
         on_event(&context, event)
     }
@@ -60,12 +62,15 @@ fn has_subject(state: &State, event: &Event, subject: &Subject) -> bool {
             state.is_context(&subject.target_info.browser_context_id)
         }
         target::EventDetachedFromTarget::IDENTIFIER => {
-            state.tab_with_session(&event.session.sibling(&subject.session_id)).is_some()
+            state.has_session(&event.session.sibling(&subject.session_id))
         }
         browser::EventDownloadProgress::IDENTIFIER => {
             state.downloads.iter().any(|download| download.id == subject.guid)
         }
-        _ => state.tab_with_frame(&subject.frame_id).is_some(),
+        _ => {
+            state.tab_with_frame(&subject.frame_id).is_some()
+                || state.workers.iter().any(|worker| worker.id == subject.frame_id)
+        }
     }
 }
 
@@ -81,6 +86,12 @@ fn on_event(context: &BrowserContext, event: &Event) -> Handled {
         fetch::EventRequestPaused::IDENTIFIER => {
             interception::on_request_paused(context, session, event.params()?)
         }
+        fetch::EventAuthRequired::IDENTIFIER => {
+            interception::on_auth_required(context, session, event.params()?)
+        }
+        runtime::EventBindingCalled::IDENTIFIER => {
+            prompts::binding_called(context, session, event.params()?)
+        }
         browser::EventDownloadWillBegin::IDENTIFIER => downloads::began(context, event.params()?),
         browser::EventDownloadProgress::IDENTIFIER => {
             downloads::progressed(context, event.params()?)
@@ -88,16 +99,16 @@ fn on_event(context: &BrowserContext, event: &Event) -> Handled {
         page::EventScreencastFrame::IDENTIFIER => {
             context.on_screencast_frame(session, event.params()?)
         }
-        _ => {
-            let page = context.store.read(|state| {
-                state.tab_with_session(session).map(|tab| Page::new(&context.store, tab))
-            });
-            if let Some(page) = page {
-                on_page_event(context, &page, event)?;
-            }
-        }
+        _ => match page_of(context, session) {
+            Some(page) => on_page_event(context, &page, event)?,
+            None => workers::on_event(context, event),
+        },
     }
     Ok(())
+}
+
+fn page_of(context: &BrowserContext, session: &Session) -> Option<Page> {
+    context.store.read(|state| Some(Page::new(&context.store, state.tab_with_session(session)?)))
 }
 
 fn on_page_event(context: &BrowserContext, page: &Page, event: &Event) -> Handled {
@@ -111,11 +122,29 @@ fn on_page_event(context: &BrowserContext, page: &Page, event: &Event) -> Handle
         }
         log::EventEntryAdded::IDENTIFIER => console::logged(context, page, event.params()?),
 
-        net::EventWebSocketCreated::IDENTIFIER => network::socket_created(page, event.params()?),
         net::EventRequestWillBeSent::IDENTIFIER => network::sent(page, session, event.params()?),
         net::EventResponseReceived::IDENTIFIER => network::answered(page, event.params()?),
         net::EventLoadingFinished::IDENTIFIER => network::finished(page, session, event.params()?),
         net::EventLoadingFailed::IDENTIFIER => network::failed(page, event.params()?),
+
+        net::EventWebSocketCreated::IDENTIFIER => {
+            streams::socket_created(page, session, event.params()?)
+        }
+        net::EventWebSocketWillSendHandshakeRequest::IDENTIFIER => {
+            streams::handshake_sent(page, event.params()?)
+        }
+        net::EventWebSocketHandshakeResponseReceived::IDENTIFIER => {
+            streams::handshake_answered(page, event.params()?)
+        }
+        net::EventWebSocketFrameSent::IDENTIFIER => streams::frame_sent(page, event.params()?),
+        net::EventWebSocketFrameReceived::IDENTIFIER => {
+            streams::frame_received(page, event.params()?)
+        }
+        net::EventWebSocketFrameError::IDENTIFIER => streams::socket_failed(page, event.params()?),
+        net::EventWebSocketClosed::IDENTIFIER => streams::socket_closed(page, event.params()?),
+        net::EventEventSourceMessageReceived::IDENTIFIER => {
+            streams::event_received(page, event.params()?)
+        }
 
         page::EventFrameAttached::IDENTIFIER => {
             navigation::frame_attached(page, session, event.params()?)
@@ -149,9 +178,6 @@ fn on_page_event(context: &BrowserContext, page: &Page, event: &Event) -> Handle
         }
         page::EventFileChooserOpened::IDENTIFIER => {
             prompts::file_chooser_opened(page, event.params()?)
-        }
-        runtime::EventBindingCalled::IDENTIFIER => {
-            prompts::reported(context, page, session, event.params()?)
         }
         input::EventDragIntercepted::IDENTIFIER => prompts::drag_intercepted(page, event.params()?),
         _ => {}

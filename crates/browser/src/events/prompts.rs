@@ -7,16 +7,15 @@ use porthole_cdp::{Frame, Session, injected};
 use porthole_protocol::{
     BrowserUpdate, DialogKind, PagePrompt, PageRect, ProofAction, ProofStep, SelectOption,
 };
-use porthole_text::clip;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::browser::BrowserContext;
-use crate::page::Page;
+use crate::page::{Page, Suggestions, script};
 use crate::proof::ReportedStep;
 use crate::state::{Chooser, PasswordInput};
-use crate::{address, mentions_password};
+use crate::{address, interception, mentions_password};
 
 const MAX_MESSAGE: usize = 2000;
 const MAX_TITLE: usize = 200;
@@ -30,6 +29,7 @@ enum Report {
     Password(PasswordInput),
     Step(Box<ReportedStep>),
     Select { rect: PageRect, options: Vec<SelectOption> },
+    Suggestions { rect: PageRect, values: Vec<String> },
 }
 
 #[derive(Default, Deserialize)]
@@ -76,8 +76,8 @@ pub(super) fn dialog_opened(page: &Page, event: DialogOpening) {
     }
     let dialog = PagePrompt::Dialog {
         kind: DialogKind::deserialize(event.r#type).unwrap_or(DialogKind::Alert),
-        message: clip(&event.message, MAX_MESSAGE).into_owned(),
-        default_value: clip(&event.default_prompt, MAX_MESSAGE).into_owned(),
+        message: page.secrets().clip(&event.message, MAX_MESSAGE),
+        default_value: page.secrets().clip(&event.default_prompt, MAX_MESSAGE),
     };
     page.change(|tab, clock| {
         tab.dialog = Some(dialog);
@@ -136,32 +136,54 @@ pub(super) fn file_chooser_opened(page: &Page, event: FileChooserOpened) {
     page.change(|tab, _| tab.chooser = Some(Chooser::Files { frame, backend_node, multiple }));
 }
 
-pub(super) fn reported(
-    context: &BrowserContext,
-    page: &Page,
-    session: &Session,
-    event: BindingCalled,
-) {
-    if event.name != injected::BINDING {
-        return;
+pub(super) fn binding_called(context: &BrowserContext, session: &Session, event: BindingCalled) {
+    if event.name == script::CONNECTION_BINDING {
+        let world = event.execution_context_id;
+        interception::on_connection_asked(context, session, world, &event.payload);
+    } else if event.name == injected::BINDING
+        && let Some(page) = super::page_of(context, session)
+    {
+        reported(context, &page, session, event);
     }
+}
+
+fn reported(context: &BrowserContext, page: &Page, session: &Session, event: BindingCalled) {
+    let world = event.execution_context_id;
+    let is_sender = |frame: &Frame| frame.session == *session && frame.known_world() == world;
+    let sender = || page.frames().into_iter().find(is_sender);
     let Ok(report) = serde_json::from_str(&event.payload) else { return };
     match report {
         Report::Title { title } => {
-            page.change(|tab, _| tab.title = clip(&title, MAX_TITLE).into_owned())
+            let title = page.secrets().clip(&title, MAX_TITLE);
+            page.change(|tab, _| tab.title = title)
         }
         Report::Cursor { cursor } => context.emit(BrowserUpdate::Cursor { cursor }),
         Report::Password(entered) => note_password(context, page, entered),
         Report::Step(step) => page.record(*step),
         Report::Select { rect, options } => {
-            let world = event.execution_context_id;
-            let is_sender =
-                |frame: &Frame| frame.session == *session && frame.known_world() == world;
-            if let Some(frame) = page.frames().into_iter().find(is_sender) {
+            if let Some(frame) = sender() {
                 tokio::spawn(show_select(page.clone(), frame, rect, options));
             }
         }
+        Report::Suggestions { rect, values } => {
+            let is_users = page.read(|tab| tab.guard.is_none()).unwrap_or(false);
+            let frame = sender().filter(|_| is_users && !values.is_empty());
+            let shown = frame.as_ref().map(|it| Suggestions { frame: it.id.clone(), rect, values });
+            page.change(|tab, _| tab.suggestions = shown);
+            if let Some(frame) = frame.filter(|frame| !frame.is_main()) {
+                tokio::spawn(place_suggestions(page.clone(), frame, rect));
+            }
+        }
     }
+}
+
+async fn place_suggestions(page: Page, frame: Frame, rect: PageRect) {
+    let Ok((left, top)) = frame.offset().await else { return };
+    page.change(|tab, _| {
+        if let Some(suggestions) = tab.suggestions.as_mut().filter(|it| it.frame == frame.id) {
+            suggestions.rect = PageRect { x: rect.x + left, y: rect.y + top, ..rect };
+        }
+    });
 }
 
 async fn show_select(page: Page, frame: Frame, rect: PageRect, options: Vec<SelectOption>) {

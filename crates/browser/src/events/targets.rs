@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use crate::browser::BrowserContext;
 use crate::page::{Page, script};
-use crate::state::{Phase, State, TabState};
+use crate::state::{Phase, State, TabState, Worker, WorkerKind};
 
 const MAX_JUST_CLOSED: usize = 50;
 
@@ -57,7 +57,7 @@ pub(super) fn attached(context: &BrowserContext, parent: &Session, event: Target
     context.store.update(|state| match target.r#type.as_str() {
         "page" => add_tab(state, &session, &target),
         "iframe" => add_frame(state, parent, &session, &target),
-        _ => {}
+        _ => add_worker(state, parent, &session, &target),
     });
     session.send(runtime::RunIfWaitingForDebuggerParams {});
     if target.r#type == "page" {
@@ -83,7 +83,7 @@ fn add_tab(state: &mut State, session: &Session, target: &TargetInfo) {
     if opener.is_some() {
         tab.phase = Phase::Requested(Instant::now());
     }
-    set_up(session, state.real_window);
+    set_up(state, session);
     if !state.real_window {
         session.send(input::SetInterceptDragsParams::new(true));
     }
@@ -95,7 +95,7 @@ fn add_tab(state: &mut State, session: &Session, target: &TargetInfo) {
 }
 
 fn add_frame(state: &mut State, parent: &Session, session: &Session, target: &TargetInfo) {
-    set_up(session, state.real_window);
+    set_up(state, session);
     let Some(tab) = state.tabs.iter_mut().find(|tab| tab.sessions.contains(parent)) else { return };
     tab.sessions.push(session.clone());
     let parent_frame = target.parent_frame_id.as_deref().unwrap_or(tab.id.as_str());
@@ -105,7 +105,20 @@ fn add_frame(state: &mut State, parent: &Session, session: &Session, target: &Ta
     }
 }
 
-fn set_up(session: &Session, real_window: bool) {
+fn add_worker(state: &mut State, parent: &Session, session: &Session, target: &TargetInfo) {
+    let kind = match target.r#type.as_str() {
+        "worker" => WorkerKind::Dedicated,
+        "shared_worker" => WorkerKind::Shared,
+        "service_worker" => WorkerKind::Service,
+        _ => return,
+    };
+    let (id, url) = (target.target_id.clone(), target.url.clone());
+    let tab = state.tab_behind(parent);
+    super::workers::add(state, Worker { id, kind, url, session: session.clone(), tab });
+}
+
+fn set_up(state: &State, session: &Session) {
+    let real_window = state.real_window;
     session.send(page::EnableParams::default());
     session.send(runtime::EnableParams {});
     session.send(log::EnableParams {});
@@ -116,6 +129,9 @@ fn set_up(session: &Session, real_window: bool) {
         max_post_data_size: Some(65_536),
         ..network::EnableParams::default()
     });
+    // A server that says nothing about caching would otherwise have its old files shown.
+    session.send(network::SetCacheDisabledParams::new(true));
+    state.condition_new_page(session);
     script::install(session, !real_window);
     porthole_pick::keep_stacks(session);
     session.send(page::SetInterceptFileChooserDialogParams::new(!real_window));
@@ -126,9 +142,11 @@ pub(super) fn detached(context: &BrowserContext, parent: &Session, event: Target
     let session = parent.sibling(&event.session_id);
     session.abandon();
     let window_closed = context.store.update(|state| {
+        state.workers.retain(|worker| worker.session != session);
         let tab = state.tabs.iter_mut().find(|tab| tab.sessions.contains(&session))?;
         if tab.session != session {
             tab.sessions.retain(|other| *other != session);
+            tab.network.abandon(&session);
             // The frame is gone, or is moving back into its parent's process.
             tab.frames.move_frames(&session, parent);
             return None;

@@ -53,6 +53,13 @@ impl KnownOrigins {
     }
 }
 
+impl EvaluatedDocument {
+    pub(crate) fn of(tab: &TabState, guard: &Arc<AccessGuard>) -> Self {
+        let known = tab.evaluated.as_ref().map(|evaluated| evaluated.origins.clone());
+        Self { origins: known.unwrap_or_else(|| KnownOrigins::of(tab)), guard: guard.clone() }
+    }
+}
+
 impl UnloadedDocument {
     pub(super) fn may_have_sent(&self, request: &OutgoingRequest) -> bool {
         // A WebSocket has no such id, and ends with its document.
@@ -66,9 +73,7 @@ impl State {
     pub(crate) fn note_script(&mut self, origin: &str, guard: &Arc<AccessGuard>) {
         self.last_input = None;
         for tab in self.tabs.iter_mut().filter(|tab| address::origin(&tab.url()) == origin) {
-            let origins =
-                tab.evaluated.take().map_or_else(|| KnownOrigins::of(tab), |it| it.origins);
-            tab.evaluated = Some(EvaluatedDocument { origins, guard: guard.clone() });
+            tab.evaluated = Some(EvaluatedDocument::of(tab, guard));
             tab.is_user_initiated = false;
         }
     }

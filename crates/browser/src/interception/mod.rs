@@ -4,15 +4,22 @@
 //! that it loads, and for each new origin that its own scripts send to. Only where the user goes
 //! on purpose is not checked.
 
+mod auth;
+mod connections;
 mod documents;
 mod evaluated;
+mod mocks;
 mod requests;
 mod sockets;
 mod verdict;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+pub(crate) use auth::{Challenge, Logins, on_auth_required};
+pub(crate) use connections::on_connection_asked;
 pub(crate) use evaluated::{EvaluatedDocument, UnloadedDocument};
+pub(crate) use mocks::{MOCK_HEADER, Mock, MockResponse, MockRule};
 use porthole_cdp::Session;
 use porthole_cdp::domains::fetch::{ContinueRequestParams, FailRequestParams, RequestId};
 use porthole_cdp::domains::network::ErrorReason;
@@ -43,6 +50,10 @@ struct PausedRequest {
     root: Session,
     id: RequestId,
     request: OutgoingRequest,
+    method: String,
+    headers: HashMap<String, String>,
+    /// The request is a `fetch` or an XHR.
+    is_api_call: bool,
 }
 
 struct Initiator {
@@ -65,24 +76,24 @@ pub(crate) struct RequestPaused {
 #[serde(default)]
 struct RequestData {
     url: String,
-    headers: RequestHeaders,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "PascalCase")]
-struct RequestHeaders {
-    referer: String,
+    method: String,
+    headers: HashMap<String, String>,
 }
 
 pub(crate) fn on_request_paused(context: &BrowserContext, root: &Session, event: RequestPaused) {
+    let RequestData { url, method, headers } = event.request;
+    let headers: HashMap<_, _> =
+        headers.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect();
     let request = OutgoingRequest {
-        url: event.request.url,
-        referrer: event.request.headers.referer,
+        url,
+        referrer: headers.get("referer").cloned().unwrap_or_default(),
         network_id: Some(event.network_id),
         frame: event.frame_id,
     };
-    let paused = PausedRequest { root: root.clone(), id: event.request_id, request };
-    if context.browser.storage.answers(root, &paused.id, &paused.request.frame) {
+    let is_api_call = matches!(event.resource_type.as_str(), "XHR" | "Fetch" | "Preflight");
+    let (root, id) = (root.clone(), event.request_id);
+    let paused = PausedRequest { root, id, request, method, headers, is_api_call };
+    if context.browser.storage.answers(&paused.root, &paused.id, &paused.request.frame) {
         return;
     }
     match event.resource_type.as_str() {
@@ -92,6 +103,15 @@ pub(crate) fn on_request_paused(context: &BrowserContext, root: &Session, event:
 }
 
 impl PausedRequest {
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).map(String::as_str)
+    }
+
+    /// The method that a CORS preflight asks about.
+    fn preflight_method(&self) -> Option<&str> {
+        self.header("access-control-request-method")
+    }
+
     fn resume(&self) {
         self.root.send(ContinueRequestParams::new(self.id.clone()));
     }

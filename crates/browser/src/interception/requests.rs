@@ -4,7 +4,7 @@ use porthole_cdp::domains::network::ErrorReason;
 use porthole_cdp::domains::target::GetTargetInfoParams;
 
 use super::verdict::{Verdict, permitted};
-use super::{Initiator, PausedRequest};
+use super::{Initiator, PausedRequest, mocks};
 use crate::Browser;
 use crate::events::TargetDescription;
 use crate::state::State;
@@ -12,8 +12,10 @@ use crate::state::State;
 pub(super) fn hold(browser: &Browser, mut paused: PausedRequest) {
     // Nearly all requests go on at once, and so keep their order.
     let known = paused.known_initiator(browser);
-    if known.as_ref().is_some_and(|it| matches!(it.verdict(&paused.request), Verdict::Allow)) {
-        return paused.resume();
+    if let Some(initiator) = &known
+        && matches!(initiator.verdict(&paused.request), Verdict::Allow)
+    {
+        return mocks::forward(initiator, paused);
     }
     let browser = browser.clone();
     tokio::spawn(async move {
@@ -21,10 +23,13 @@ pub(super) fn hold(browser: &Browser, mut paused: PausedRequest) {
             Some(initiator) => vec![initiator],
             None => find_initiators(&browser, &mut paused).await,
         };
-        if permitted(&initiators, &paused.request).await {
-            paused.resume();
-        } else {
-            paused.fail(ErrorReason::BlockedByClient);
+        if !permitted(&initiators, &paused.request).await {
+            return paused.fail(ErrorReason::BlockedByClient);
+        }
+        // A request whose initiator is unknown may be a replay's, and so gets no mock.
+        match &initiators[..] {
+            [initiator] => mocks::forward(initiator, paused),
+            _ => paused.resume(),
         }
     });
 }

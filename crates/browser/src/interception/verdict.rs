@@ -10,7 +10,7 @@ use crate::state::{Notice, State, TabState};
 pub(super) enum Verdict {
     Allow,
     Deny(String),
-    /// A script of the agent's may be sending the request.
+    /// The request may be the agent's doing.
     Ask(Arc<AccessGuard>),
     /// Like `Ask`, unless the request comes from the document that replaced the script's.
     AskIfUnloaded(Option<Arc<AccessGuard>>),
@@ -84,6 +84,10 @@ fn verdict(state: &State, tab: Option<&TabState>, request: &OutgoingRequest) -> 
         if !(is_users && initiators.any(|url| denial(&url).is_some())) {
             return Verdict::Deny(refusal);
         }
+    }
+    // A page from a file can load any other file, so the rules for reading hold for each.
+    if let Some(guard) = guard.as_ref().filter(|_| request.url.starts_with("file:")) {
+        return Verdict::Ask(guard.clone());
     }
     for tab in possible_tabs() {
         if let Some(evaluated) =

@@ -20,7 +20,7 @@ use porthole_cdp::domains::browser::{CloseParams, GetVersionParams};
 use porthole_cdp::{Handler, Session};
 use porthole_text::clip;
 use profile::Profile;
-use serde::de::IgnoredAny;
+use serde::Deserialize;
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
@@ -53,9 +53,10 @@ const FLAGS: &[&str] = &[
     "--disable-default-apps",
     "--disable-domain-reliability",
     "--disable-sync",
-    "--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,\
-     NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Translate,WebUIOmniboxAimPopup,\
-     WebUIOmniboxFullPopup,WebUIOmniboxPopup",
+    // A page could send to any origin through this, and the request would not be held.
+    "--disable-blink-features=BackgroundFetch",
+    // Dev servers sign their own certificates. This holds for the loopback alone.
+    "--allow-insecure-localhost",
     // A keyring may prompt, or hang.
     "--password-store=basic",
     "--use-mock-keychain",
@@ -66,6 +67,12 @@ const FLAGS: &[&str] = &[
     "--allow-pre-commit-input",
     "--disable-smooth-scrolling",
 ];
+
+const UNWANTED_FEATURES: &str = "AutofillServerCommunication,HttpsUpgrades,MediaRouter,\
+    NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Translate,WebUIOmniboxAimPopup,\
+    WebUIOmniboxFullPopup,WebUIOmniboxPopup";
+/// Through these a page makes Chromium itself send requests, which are not held for the rules.
+const UNCHECKED_FEATURES: &str = "FedCm,NetworkErrorLogging,Reporting,WebPayments";
 
 /// Chromium gets only the variables that begin like this, so never a provider's key.
 const INHERITED: &[&str] = &[
@@ -91,7 +98,15 @@ const INHERITED_EXACTLY: &[&str] = &["LANG", "LANGUAGE", "PATH", "TMPDIR", "TZ",
 pub(crate) struct Chromium {
     pub root: Session,
     pub profile: Profile,
+    /// Such as `140.0.7339.80`.
+    pub version: String,
     child: Child,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Version {
+    product: String,
 }
 
 impl Chromium {
@@ -111,15 +126,15 @@ impl Chromium {
         let mut command = command(&executable, &profile.folder, window);
         command.arg(format!("--proxy-server={proxy}"));
         command.arg(format!("--proxy-bypass-list={NO_BYPASS}"));
-        let (child, root) = spawn(command, &profile.folder, lock, handler)
+        let (mut child, root) = spawn(command, &profile.folder, lock, handler)
             .map_err(|error| failed(error.to_string()))?;
-        let mut chromium = Self { root, profile, child };
-        let version = chromium.root.call_within::<IgnoredAny>(START_TIMEOUT, GetVersionParams {});
-        if version.await.is_err() {
-            let _ = chromium.child.kill().await;
-            return Err(failed(stderr_tail(&chromium.profile.folder)));
-        }
-        Ok(chromium)
+        let Ok(Version { product }) = root.call_within(START_TIMEOUT, GetVersionParams {}).await
+        else {
+            let _ = child.kill().await;
+            return Err(failed(stderr_tail(&profile.folder)));
+        };
+        let version = product.rsplit('/').next().unwrap_or_default().to_owned();
+        Ok(Self { root, profile, version, child })
     }
 
     /// Ends Chromium, and lets it save its cookies first.
@@ -141,6 +156,7 @@ fn command(executable: &Path, profile: &Path, window: bool) -> Command {
     let mut profile_flag = OsStr::new("--user-data-dir=").to_owned();
     profile_flag.push(profile);
     command.args(FLAGS).arg(profile_flag);
+    command.arg(format!("--disable-features={UNWANTED_FEATURES},{UNCHECKED_FEATURES}"));
     if !window {
         command.args(["--headless", "--force-device-scale-factor=1"]);
     }

@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::{Instant, sleep};
 
@@ -71,7 +71,7 @@ async fn lock_within(path: &Path, time: Duration) -> io::Result<Option<File>> {
     }
 }
 
-/// Clears what a crash leaves behind, and gives a new profile its settings.
+/// Clears what a crash leaves behind, and gives the profile its settings.
 fn prepare_folder(folder: &Path) -> io::Result<()> {
     for stale in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
         let _ = fs::remove_file(folder.join(stale));
@@ -82,21 +82,26 @@ fn prepare_folder(folder: &Path) -> io::Result<()> {
         let _ = fs::remove_dir_all(folder.join(stale));
     }
     let preferences = folder.join("Default/Preferences");
-    if preferences.exists() {
-        return Ok(());
+    let saved = fs::read(&preferences).ok().and_then(|it| serde_json::from_slice(&it).ok());
+    let mut settings = saved.filter(Value::is_object).unwrap_or_else(first_settings);
+    if !settings["net"].is_object() {
+        settings["net"] = json!({});
     }
-    let settings = json!({
-        // Preloading would reach an origin before it was checked.
-        "net": { "network_prediction_options": 2 },
+    // Preloading, of a host's name too, would reach an origin before it was checked.
+    settings["net"]["network_prediction_options"] = json!(2);
+    fs::create_dir_all(folder.join("Default"))?;
+    fs::write(preferences, settings.to_string())
+}
+
+fn first_settings() -> Value {
+    json!({
         // Without this setting, closing the last tab ends each sign-in that has a session cookie.
         "session": { "restore_on_startup": 1 },
         "alternate_error_pages": { "enabled": false },
         "credentials_enable_service": false,
         "signin": { "allowed_on_next_startup": false },
         "translate": { "enabled": false },
-    });
-    fs::create_dir_all(folder.join("Default"))?;
-    fs::write(preferences, settings.to_string())
+    })
 }
 
 /// Removes the temporary profiles of processes that were killed.

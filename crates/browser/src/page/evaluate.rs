@@ -1,13 +1,16 @@
 //! The agent's own expressions, in the page's own world.
 
+use std::time::Duration;
+
 use porthole_cdp::domains::runtime::EvaluateParams;
 use porthole_cdp::{Element, Evaluation};
-use porthole_text::clip;
 use serde_json::{Value, json};
 
 use super::{Page, script};
+use crate::state::MAX_SECRET_TEXT;
 use crate::{BrowserError, Result};
 
+const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_RESULT: usize = 200_000;
 
 impl Page {
@@ -18,7 +21,7 @@ impl Page {
                 self.evaluate_to_text(&format!("async () => {{ {expression}\n}}")).await
             }
             Err(BrowserError::Unresponsive) if self.responds().await => Err(BrowserError::invalid(
-                "The expression's promise did not settle in time. Give one that ends sooner.",
+                "The expression's promise did not settle in time. Give one that ends sooner, or a longer timeout.",
             )),
             result => result,
         }
@@ -31,17 +34,24 @@ impl Page {
             user_gesture: Some(true),
             ..EvaluateParams::new(expression)
         };
-        let result = self.session.call::<Evaluation>(command).await?.into_result()?;
+        let result = self
+            .session
+            .call_within::<Evaluation>(self.time_left(USUAL_TIMEOUT), command)
+            .await?
+            .into_result()?;
         let text = match result.object_id {
             None => result.describe(),
             Some(object) => {
                 let object = Element { frame: self.main(), object };
-                match object.call(script::serializer(), &[json!(MAX_RESULT + 1)]).await? {
+                match object
+                    .call(script::serializer(), &[json!(MAX_RESULT + MAX_SECRET_TEXT)])
+                    .await?
+                {
                     Value::String(text) => text,
                     other => other.to_string(),
                 }
             }
         };
-        Ok(clip(&text, MAX_RESULT).into_owned())
+        Ok(self.secrets().clip(&text, MAX_RESULT))
     }
 }

@@ -16,6 +16,9 @@ impl Page {
         if let Some(data) = self.read(|tab| tab.drag.clone())? {
             return self.continue_drag(data, input).await;
         }
+        if self.has_touch() && input.button == 0 {
+            return self.touch(input).await;
+        }
         let (kind, button) = match input.action {
             MouseAction::Down => (DispatchMouseEventType::MousePressed, button_of(input.button)),
             MouseAction::Up => (DispatchMouseEventType::MouseReleased, button_of(input.button)),
@@ -141,13 +144,13 @@ impl Page {
     }
 
     /// Input is placed in the view's pixels, of which a high-density view has more than the page.
-    fn in_view_pixels(&self, at: Point) -> Point {
+    pub(super) fn in_view_pixels(&self, at: Point) -> Point {
         let scale = self.store.read(|state| state.emulated().map_or(1.0, |view| view.scale));
         Point { x: at.x * scale, y: at.y * scale }
     }
 
     /// Input that closes its tab is never acknowledged, and has done its work.
-    fn acknowledged(&self, reply: Result<(), CdpError>) -> Result<()> {
+    pub(super) fn acknowledged(&self, reply: Result<(), CdpError>) -> Result<()> {
         let closed_the_tab = self.read(|_| ()).is_err() && !self.session.is_closed();
         if closed_the_tab { Ok(()) } else { Ok(reply?) }
     }

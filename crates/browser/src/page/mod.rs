@@ -11,7 +11,9 @@ mod requests;
 mod screenshot;
 pub(crate) mod script;
 mod snapshot;
+mod suggestions;
 mod target;
+mod touch;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -19,7 +21,7 @@ use std::sync::Arc;
 pub(crate) use forms::{describe, file_input_of, set_files};
 pub(crate) use keys::parse_chord;
 pub(crate) use mouse::{Button, Click};
-pub(crate) use navigate::Navigation;
+pub(crate) use navigate::{COMPILE_TIMEOUT, Navigation};
 use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
 use porthole_cdp::domains::target::CloseTargetParams;
 use porthole_cdp::{Frame, FrameTree, Session};
@@ -28,6 +30,7 @@ pub(crate) use requests::MAX_BODY;
 pub(crate) use screenshot::{JPEG_QUALITY, decode_picture};
 use serde::{Deserialize, Serialize};
 pub(crate) use snapshot::SnapshotLimits;
+pub(crate) use suggestions::Suggestions;
 pub(crate) use target::{Actionability, HitTest, PIERCE, Target, hit_test, hit_test_at};
 
 use crate::state::{SecretFilter, Store, TabState};
@@ -85,7 +88,7 @@ impl Page {
         self.read(TabState::url).unwrap_or_default()
     }
 
-    fn secrets(&self) -> Arc<SecretFilter> {
+    pub fn secrets(&self) -> Arc<SecretFilter> {
         self.store.read(|state| state.secrets.clone())
     }
 

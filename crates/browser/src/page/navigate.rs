@@ -8,15 +8,13 @@ use porthole_cdp::domains::page::{
 };
 use porthole_cdp::domains::runtime::EvaluateParams;
 use porthole_cdp::{CdpError, Frame};
-use porthole_protocol::Endpoint;
-use porthole_text::clip;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::Page;
-use crate::address::BLANK;
+use crate::address::{self, BLANK};
 use crate::state::{Phase, TabState};
 use crate::{BrowserError, Result};
 
@@ -24,7 +22,7 @@ use crate::{BrowserError, Result};
 const BEGIN_TIMEOUT: Duration = Duration::from_secs(3);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(15);
 /// A dev server compiles a page when it is first asked for it.
-const COMPILE_TIMEOUT: Duration = Duration::from_secs(45);
+pub(crate) const COMPILE_TIMEOUT: Duration = Duration::from_secs(120);
 const PARSE_TIMEOUT: Duration = Duration::from_secs(10);
 const LOAD_TIMEOUT: Duration = Duration::from_secs(4);
 /// A page that redirects itself more often than this is shown as it is.
@@ -56,10 +54,7 @@ struct HistoryEntry {
 
 /// A request's event can come late, so an unknown URL gets the longer timeout.
 fn response_timeout(url: Option<&str>) -> Duration {
-    let url = url.and_then(|url| Url::parse(url).ok());
-    let host = url.as_ref().and_then(Url::host_str);
-    let is_local = host.is_none_or(|host| Endpoint::new(host, 0).is_localhost());
-    if is_local { COMPILE_TIMEOUT } else { RESPONSE_TIMEOUT }
+    if url.is_none_or(address::is_local) { COMPILE_TIMEOUT } else { RESPONSE_TIMEOUT }
 }
 
 impl Page {
@@ -69,6 +64,16 @@ impl Page {
             Navigation::Back => Some(self.entry_beside(-1).await?),
             Navigation::Forward => Some(self.entry_beside(1).await?),
             Navigation::To(_) | Navigation::Reload => None,
+        };
+        let is_users = self.read(|tab| tab.guard.is_none())?;
+        let without_login;
+        let navigation = match navigation {
+            Navigation::To(url) => {
+                without_login =
+                    Navigation::To(self.store.update(|it| it.take_login(url, is_users)));
+                &without_login
+            }
+            other => other,
         };
         self.record_navigation(navigation);
         let is_capturing = self.store.read(|state| state.is_capturing);
@@ -117,18 +122,36 @@ impl Page {
     pub async fn wait_for_navigation(&self) -> Result<()> {
         for _ in 0..MAX_PHASES {
             let Ok(phase) = self.read(|tab| tab.phase) else { break };
+            let began = Instant::now();
             let limit = match phase {
                 Phase::Idle | Phase::Stalled => break,
                 Phase::Requested(at) => BEGIN_TIMEOUT.saturating_sub(at.elapsed()),
-                Phase::Fetching => response_timeout(self.fetched_url().as_deref()),
-                Phase::Parsing => PARSE_TIMEOUT,
-                Phase::Loading => LOAD_TIMEOUT,
+                Phase::Fetching => self.time_left(response_timeout(self.fetched_url().as_deref())),
+                Phase::Parsing => self.time_left(PARSE_TIMEOUT),
+                Phase::Loading => self.time_left(LOAD_TIMEOUT).min(LOAD_TIMEOUT),
             };
-            if !self.within(limit, |tab| tab.phase != phase).await {
-                self.stop_waiting(phase)?;
+            if self.within(limit, |tab| tab.phase != phase).await {
+                continue;
+            }
+            let has_document = matches!(phase, Phase::Parsing | Phase::Loading);
+            if !(has_document && self.wait_for_local_code(phase).await) {
+                self.stop_waiting(phase, began.elapsed())?;
             }
         }
         Ok(())
+    }
+
+    /// Waits while a dev server compiles the page's scripts and styles, and tells whether some came.
+    async fn wait_for_local_code(&self, phase: Phase) -> bool {
+        let has_come = |tab: &TabState| tab.phase != phase || !tab.awaits_local_code(0);
+        !self.read(has_come).unwrap_or(true)
+            && self.within(self.time_left(COMPILE_TIMEOUT), has_come).await
+    }
+
+    /// What is left of the agent's `timeout`, or else the usual time.
+    pub fn time_left(&self, usual: Duration) -> Duration {
+        let deadline = self.store.read(|state| state.agent.deadline);
+        deadline.map_or(usual, |deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// Whether `holds` came true in time, or the tab closed.
@@ -136,7 +159,7 @@ impl Page {
         self.store.within(time, |state| state.tab(&self.id).is_none_or(&holds)).await
     }
 
-    fn stop_waiting(&self, phase: Phase) -> Result<()> {
+    fn stop_waiting(&self, phase: Phase, waited: Duration) -> Result<()> {
         let next = if matches!(phase, Phase::Parsing | Phase::Loading) {
             Phase::Stalled
         } else {
@@ -147,8 +170,8 @@ impl Page {
             return Ok(());
         }
         let url = self.fetched_url();
-        let seconds = response_timeout(url.as_deref()).as_secs();
-        let url = url.map_or("The server".to_owned(), |url| clip(&url, 300).into_owned());
+        let seconds = waited.as_secs_f64().round() as u64;
+        let url = url.map_or("The server".to_owned(), |url| self.secrets().clip(&url, 300));
         self.stop();
         Err(BrowserError::NoAnswer { url, seconds })
     }

@@ -41,6 +41,9 @@ impl Page {
 
 /// Chromium keeps no body that is too large, is still on its way, or was never read.
 async fn response_body(request: &Request) -> Option<String> {
+    if matches!(request.entry.kind.as_str(), "websocket" | "eventsource") {
+        return request.messages.transcript(MAX_BODY);
+    }
     if request.entry.status.is_none_or(|status| (300..400).contains(&status) && status != 304) {
         return None;
     }

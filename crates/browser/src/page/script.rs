@@ -2,7 +2,16 @@
 
 use std::sync::LazyLock;
 
+use porthole_cdp::domains::page::AddScriptToEvaluateOnNewDocumentParams;
+use porthole_cdp::domains::runtime::AddBindingParams;
 use porthole_cdp::{Session, injected};
+use serde_json::Value;
+use uuid::Uuid;
+
+/// The function through which `connections.js` asks.
+pub(crate) const CONNECTION_BINDING: &str = "portholeAsk";
+/// A page's scripts can call `portholeAnswer` too, but do not know this.
+static ANSWER_KEY: LazyLock<Uuid> = LazyLock::new(Uuid::new_v4);
 
 /// Each module comes after those whose constants it reads while it loads.
 const MODULES: &[&str] = &[
@@ -19,6 +28,7 @@ const MODULES: &[&str] = &[
     include_str!("scripts/record.js"),
     include_str!("scripts/record-pointer.js"),
     include_str!("scripts/record-keyboard.js"),
+    include_str!("scripts/suggestions.js"),
     include_str!("scripts/watch.js"),
 ];
 
@@ -27,10 +37,30 @@ static BUNDLE: LazyLock<String> = LazyLock::new(|| injected::bundle(MODULES));
 pub(crate) fn install(session: &Session, in_panel: bool) {
     let source = format!("{} porthole.watch({in_panel}); porthole.record();", *BUNDLE);
     injected::install(session, source);
+    session.send(AddBindingParams::new(CONNECTION_BINDING));
+    session.send(AddScriptToEvaluateOnNewDocumentParams {
+        run_immediately: Some(true),
+        ..AddScriptToEvaluateOnNewDocumentParams::new(hold_connections())
+    });
 }
 
-/// The function of `serialize.js`, as an expression.
+pub(crate) fn hold_connections() -> String {
+    format!("({})('{}')", only_function(include_str!("scripts/connections.js")), *ANSWER_KEY)
+}
+
+pub(crate) fn answer_connection(id: u64, allowed: &Value) -> String {
+    format!("portholeAnswer('{}', {id}, {allowed})", *ANSWER_KEY)
+}
+
+pub(crate) fn revalidate_caches() -> String {
+    format!("({})()", only_function(include_str!("scripts/revalidate.js")))
+}
+
 pub(super) fn serializer() -> &'static str {
-    let module = include_str!("scripts/serialize.js");
+    only_function(include_str!("scripts/serialize.js"))
+}
+
+/// The function that a module exports, as an expression.
+fn only_function(module: &str) -> &str {
     module.split_once("export ").map_or(module, |(_, function)| function)
 }

@@ -9,7 +9,7 @@ use url::{Position, Url};
 
 use super::sign_in::mentions_sign_in;
 use crate::BrowserContext;
-use crate::state::Request;
+use crate::state::{Request, SecretFilter};
 
 const MAX_LISTED: usize = 10;
 const MAX_PATH: usize = 200;
@@ -48,7 +48,9 @@ impl BrowserContext {
             for tab in state.tabs.iter().filter(|tab| is_meant(&tab.id)) {
                 let page = tab.url();
                 let recent = tab.network.history().filter(|request| request.created > since);
-                sent.extend(recent.map(|it| (it.created, SentRequest::new(it, &page))));
+                sent.extend(
+                    recent.map(|it| (it.created, SentRequest::new(it, &page, &state.secrets))),
+                );
             }
             sent.sort_by_key(|(created, _)| *created);
             sent.into_iter().map(|(_, request)| request).collect()
@@ -61,15 +63,14 @@ impl BrowserContext {
 }
 
 impl SentRequest {
-    fn new(request: &Request, page: &str) -> Self {
+    fn new(request: &Request, page: &str, secrets: &SecretFilter) -> Self {
         let body = request.request_body.as_deref().unwrap_or_default();
         let url = &request.entry.url;
         Self {
             entry: request.entry.clone(),
-            // A worker's script has no loader, and its end is reported to the worker.
-            is_awaited: request.is_awaited() && !request.loader.is_empty(),
+            is_awaited: request.is_awaited(),
             is_apps: is_same_site(url, page) && !is_background(&request.entry),
-            problem: request.problem(),
+            problem: request.problem(secrets),
             is_graphql_query: body.contains("\"query\"") && !body.contains("mutation"),
         }
     }

@@ -1,28 +1,34 @@
 //! All that is known about the browser, behind one lock that is never held across an await.
 
+mod conditions;
 mod console;
 mod network;
 mod secrets;
 mod tab;
+mod workers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use conditions::Device;
 pub(crate) use console::{Console, Problem};
-pub(crate) use network::{Network, Request};
+pub(crate) use network::{MAX_URL, Network, Request, is_file_kind};
 use parking_lot::Mutex;
 use porthole_cdp::Session;
 use porthole_cdp::domains::browser::BrowserContextId;
 use porthole_cdp::domains::page::BringToFrontParams;
-use porthole_protocol::{BrowserState, BrowserStatus, Control, Download, TabId, Viewport};
+use porthole_protocol::{
+    BrowserState, BrowserStatus, Control, Download, Emulation, TabId, Viewport,
+};
 use porthole_tool::{DenyRules, WeakProjectFiles};
-pub(crate) use secrets::{PasswordInput, SecretFilter};
+pub(crate) use secrets::{MAX_SECRET_TEXT, PasswordInput, SecretFilter};
 pub(crate) use tab::{Chooser, Phase, SavedTab, SeenSnapshot, TabState};
 use tokio::sync::watch;
 use tokio::time::Instant;
+pub(crate) use workers::{Worker, WorkerKind};
 
-use crate::interception::UnloadedDocument;
+use crate::interception::{Logins, Mock, UnloadedDocument};
 use crate::proof::ProofState;
 
 const MAX_NOTICES: usize = 20;
@@ -88,7 +94,11 @@ pub(crate) struct State {
     pub running: Option<RunningContext>,
     pub real_window: bool,
     pub viewport: Viewport,
+    pub emulation: Emulation,
+    pub mocks: Vec<Mock>,
+    pub logins: Logins,
     pub tabs: Vec<TabState>,
+    pub workers: Vec<Worker>,
     pub active: Option<TabId>,
     pub just_closed: Vec<(Instant, SavedTab)>,
     pub downloads: Vec<Download>,
@@ -120,6 +130,7 @@ pub(crate) struct RunningContext {
     pub root: Session,
     /// Chromium's id for a card's context.
     pub context: Option<BrowserContextId>,
+    pub version: String,
     pub profile: PathBuf,
     pub temporary_profile: bool,
 }
@@ -130,6 +141,8 @@ pub(crate) struct AgentState {
     /// What now goes into a password field is the agent's own text.
     pub typing: bool,
     pub waiting: bool,
+    /// When the `timeout` of the present action runs out.
+    pub deadline: Option<Instant>,
     pub last_acted: Option<Instant>,
     pub last_ref: u64,
     /// The tab that the last result described.
@@ -186,6 +199,7 @@ impl State {
     pub fn remove_tab(&mut self, id: &TabId) -> Option<TabState> {
         let index = self.tabs.iter().position(|tab| tab.id == *id)?;
         let mut removed = self.tabs.remove(index);
+        self.workers.retain(|worker| worker.tab.as_ref() != Some(id));
         self.note_unloaded(removed.evaluated.take());
         if self.active.as_ref() == Some(id) {
             let opener = removed.opener.as_ref().and_then(|opener| self.tab(opener));
@@ -214,6 +228,7 @@ impl State {
         let closed = self.just_closed.drain(..).filter(|(at, _)| at.elapsed() < CRASH_WINDOW);
         let open = self.tabs.drain(..).map(|tab| tab.save(active.as_ref()));
         let saved = closed.map(|(_, tab)| tab).chain(open).collect();
+        self.workers.clear();
         self.running = None;
         self.is_minimized = false;
         saved
@@ -233,6 +248,8 @@ impl State {
             active: self.active.clone(),
             control: self.control(),
             viewport: self.viewport,
+            emulation: self.emulation,
+            mocks: self.mocks.iter().map(Mock::for_panel).collect(),
             prompt: self.active_tab().and_then(TabState::prompt),
             downloads: self.downloads.clone(),
             temporary_profile: self.running.as_ref().is_some_and(|it| it.temporary_profile),

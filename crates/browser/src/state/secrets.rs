@@ -18,6 +18,8 @@ const MIN_DRAFT_LENGTH: usize = 6;
 /// A page's own scripts can make input events, so the list has to end somewhere.
 const MAX_KEPT: usize = 2000;
 const MAX_PASSWORD_LENGTH: usize = 1000;
+/// No spelling of a secret is looked for beyond this length.
+pub(crate) const MAX_SECRET_TEXT: usize = 8000;
 
 /// What a password field holds after a keystroke.
 #[derive(Default, Deserialize)]
@@ -114,6 +116,16 @@ impl SecretFilter {
         self.masks().iter().fold(text.to_owned(), |text, mask| mask.apply(&text).into_owned())
     }
 
+    /// Shortens a text without cutting through a secret, a part of which would not be known later.
+    pub fn clip(&self, text: &str, bytes: usize) -> String {
+        if text.len() <= bytes {
+            return text.to_owned();
+        }
+        let secrets = self.ranges(&text[..text.floor_char_boundary(bytes + MAX_SECRET_TEXT)]);
+        let split = secrets.iter().filter(|secret| secret.contains(&bytes));
+        porthole_text::clip(text, split.map(|secret| secret.start).min().unwrap_or(bytes)).into()
+    }
+
     pub fn hide_in<T: Serialize + DeserializeOwned>(&self, value: T) -> serde_json::Result<T> {
         self.masks().iter().try_fold(value, |value, mask| mask.apply_to_all(value))
     }
@@ -201,6 +213,23 @@ mod tests {
         }
         assert_eq!(typed("tea42", false).hide("Basic YW5uOnRlYTQy"), "Basic [hidden]");
         assert_eq!(typed("orange", false).hide("orange oranges"), "[hidden] oranges");
+    }
+
+    #[test]
+    fn a_cut_shows_no_part_of_a_password() {
+        let secrets = SecretFilter::default();
+        secrets.remember("k3t/tle&lid", false);
+        for spelled in ["k3t/tle&lid", "k3t%2Ftle%26lid"] {
+            let text = format!("key {spelled} ends");
+            for length in 0..spelled.len() {
+                assert_eq!(secrets.hide(&secrets.clip(&text, 4 + length)), "key …");
+            }
+            // Chromium and the scripts in a page cut texts too, and know no password.
+            for length in 4..spelled.len() {
+                assert_eq!(secrets.hide(&format!("key {}…", &spelled[..length])), "key [hidden]…");
+            }
+        }
+        assert_eq!(secrets.hide("…e&lid ends"), "…[hidden] ends");
     }
 
     #[test]

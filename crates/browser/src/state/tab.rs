@@ -13,7 +13,8 @@ use tokio::time::Instant;
 use super::{Console, Network};
 use crate::address::{self, BLANK};
 use crate::guard::AccessGuard;
-use crate::interception::EvaluatedDocument;
+use crate::interception::{Challenge, EvaluatedDocument};
+use crate::page::Suggestions;
 use crate::proof::Recorder;
 
 pub(crate) struct TabState {
@@ -50,6 +51,10 @@ pub(crate) struct TabState {
     /// The page is being left, so until then its dialogs are dismissed unseen.
     pub dismisses_until: Option<Instant>,
     pub chooser: Option<Chooser>,
+    pub suggestions: Option<Suggestions>,
+    pub challenge: Option<Challenge>,
+    /// A finger is on the screen.
+    pub is_touched: bool,
     /// The data of an HTML drag that is under way.
     pub drag: Option<Value>,
     pub console: Console,
@@ -126,6 +131,9 @@ impl TabState {
             dialog_opened: 0,
             dismisses_until: None,
             chooser: None,
+            suggestions: None,
+            challenge: None,
+            is_touched: false,
             drag: None,
             console: Console::default(),
             network: Network::default(),
@@ -156,12 +164,20 @@ impl TabState {
         self.phase == Phase::Stalled
     }
 
+    /// Whether a dev server owes the page code that was asked for after the clock read `since`.
+    pub fn awaits_local_code(&self, since: u64) -> bool {
+        self.network.requests().any(|it| it.created > since && it.awaits_local_code())
+    }
+
     /// Why there is no page to work with.
     pub fn error(&self) -> Option<String> {
         if self.crashed {
             return Some("The page crashed. Reload it.".to_owned());
         }
-        self.unreachable.then(|| address::explain_failure(&self.url(), &self.failure))
+        self.unreachable.then(|| match &self.challenge {
+            Some(challenge) => challenge.describe(),
+            None => address::explain_failure(&self.url(), &self.failure),
+        })
     }
 
     /// Drops all that belonged to the document before.
@@ -176,6 +192,8 @@ impl TabState {
         self.crashed = false;
         self.dialog = None;
         self.chooser = None;
+        self.suggestions = None;
+        self.challenge.take_if(|challenge| !std::mem::take(&mut challenge.is_ahead));
         self.drag = None;
         self.console.clear();
         if self.guard.is_none() {
@@ -204,10 +222,19 @@ impl TabState {
     }
 
     pub fn prompt(&self) -> Option<PagePrompt> {
-        self.dialog.clone().or_else(|| match self.chooser.as_ref()? {
-            Chooser::Select { prompt, .. } => Some(prompt.clone()),
-            Chooser::Files { multiple, .. } => Some(PagePrompt::Files { multiple: *multiple }),
-        })
+        let challenge = self.challenge.as_ref().filter(|it| !it.is_dismissed && !it.is_ahead);
+        let sign_in = challenge.map(|Challenge { origin, was_refused, .. }| PagePrompt::SignIn {
+            origin: origin.clone(),
+            was_refused: *was_refused,
+        });
+        let chooser = self.chooser.as_ref().map(|chooser| match chooser {
+            Chooser::Select { prompt, .. } => prompt.clone(),
+            Chooser::Files { multiple, .. } => PagePrompt::Files { multiple: *multiple },
+        });
+        let suggestions = self.suggestions.as_ref().map(|Suggestions { rect, values, .. }| {
+            PagePrompt::Suggestions { rect: *rect, values: values.clone() }
+        });
+        self.dialog.clone().or(sign_in).or(chooser).or(suggestions)
     }
 
     pub fn save(&self, active: Option<&TabId>) -> SavedTab {

@@ -43,8 +43,8 @@ async fn a_page_with_endless_alerts_can_be_left() {
 async fn a_page_that_never_ends_loading_can_be_used() {
     let (rig, site) = (Rig::new(), Site::start().await);
     assert_has(&rig.open(&site.url("/endless")).await, &["# So far", "still loading"]);
-    let told = rig.failure(json!({ "action": "open", "url": site.url("/silent") })).await;
-    assert_has(&told, &["/silent gave no answer", "Check the server"]);
+    let silent = json!({ "action": "open", "url": site.url("/silent"), "timeout": 2000 });
+    assert_has(&rig.failure(silent).await, &["/silent gave no answer in 2 s", "Check the server"]);
     assert_has(&rig.just("snapshot").await, &["# So far"]);
     rig.browser.close().await;
 }
@@ -97,6 +97,9 @@ async fn a_page_that_cannot_load_says_why() {
             break format!("https://{address}/");
         }
     };
+    assert_has(&rig.open(&url).await, &["s_server"]);
+    // This address leads to the same server, and is not one that Chromium takes for the loopback.
+    let url = url.replace("127.0.0.1", "0.0.0.0");
     let told = rig.failure(json!({ "action": "open", "url": url })).await;
     assert_has(&told, &["ERR_CERT_AUTHORITY_INVALID", "not trusted"]);
     // The warning page has a link that goes on regardless, which is not the agent's to click.

@@ -82,12 +82,3 @@ async fn evidence_tells_of_the_page_as_it_is_now() {
     assert!(pictures.len() == 2 && pictures[0] != pictures[1]);
     rig.browser.close().await;
 }
-
-#[tokio::test]
-async fn evidence_asks_again_for_a_page_that_is_still_compiling() {
-    let (rig, site) = (Rig::new(), Site::start().await);
-    let url = site.page("/compiling", "<script>console.error('compiled')</script>");
-    let seen = rig.browser.context("card", "A card").capture(&url, None).await.unwrap();
-    assert_eq!(seen.console_errors, ["compiled"]);
-    rig.browser.close().await;
-}

@@ -4,14 +4,17 @@
 mod actions;
 mod bad_pages;
 mod cards;
+mod connections;
 mod life;
 mod origins;
+mod overrides;
 mod panel;
 mod picks;
 mod recordings;
 mod replays;
 mod rig;
 mod secrets;
+mod servers;
 mod sign_ins;
 mod site;
 mod user;

@@ -8,9 +8,13 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
+use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::any;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
@@ -20,6 +24,9 @@ use super::rig::eventually;
 const HEAD: &str = "<!doctype html><meta charset=utf-8><link rel=icon href=data:,><title>Test</title>\
     <script>function hit(word) { const request = new XMLHttpRequest;\
     request.open('GET', '/hit?' + encodeURIComponent(word), false); request.send() }</script>";
+
+/// The user name and the password that `/locked` takes.
+pub const LOGIN: (&str, &str) = ("ann", "tea/pot-42");
 
 #[derive(Clone)]
 pub struct Site {
@@ -44,7 +51,10 @@ impl Site {
         let origin = format!("http://{host}:{}", listener.local_addr().unwrap().port());
         let site =
             Self { origin, pages: Arc::default(), hits: Arc::default(), paths: Arc::default() };
-        let app = Router::new().fallback(serve).with_state(site.clone());
+        let app = Router::new()
+            .route("/live", any(answer_messages))
+            .fallback(serve)
+            .with_state(site.clone());
         tokio::spawn(async move { axum::serve(listener, app).await });
         site
     }
@@ -75,10 +85,30 @@ impl Site {
     }
 }
 
+async fn answer_messages(upgrade: WebSocketUpgrade) -> Response {
+    upgrade.on_upgrade(async |mut socket| {
+        while let Some(Ok(Message::Text(text))) = socket.recv().await {
+            let _ = socket.send(Message::text(format!("heard {}", text.as_str()))).await;
+        }
+    })
+}
+
 async fn serve(State(site): State<Site>, request: Request) -> Response {
     let (path, query) = (request.uri().path(), request.uri().query().unwrap_or_default());
     site.paths.lock().push(path.to_owned());
+    let [authorization, agent] = ["authorization", "user-agent"].map(|name| {
+        let value = request.headers().get(name).and_then(|value| value.to_str().ok());
+        value.unwrap_or_default().to_owned()
+    });
+    let login = BASE64_STANDARD.encode(format!("{}:{}", LOGIN.0, LOGIN.1));
+    if path == "/compiling.js" {
+        tokio::time::sleep(Duration::from_secs(4)).await;
+    }
     match path {
+        "/locked" if !authorization.ends_with(&login) => {
+            (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic")], "No").into_response()
+        }
+        "/agent" => agent.into_response(),
         "/hit" => {
             let word = url::form_urlencoded::parse(query.as_bytes()).next().unwrap_or_default().0;
             site.hits.lock().push(word.into_owned());
@@ -99,7 +129,6 @@ async fn serve(State(site): State<Site>, request: Request) -> Response {
             ().into_response()
         }
         "/report.csv" => ([("content-disposition", "attachment")], "a,b").into_response(),
-        "/compiling" if site.paths().len() == 1 => pending().await,
         "/silent" => pending().await,
         "/endless" => {
             let start = format!("{HEAD}<h1>So far</h1>{}", " ".repeat(4096));
@@ -108,7 +137,9 @@ async fn serve(State(site): State<Site>, request: Request) -> Response {
         }
         _ => match site.pages.lock().get(path) {
             Some(code) if path.ends_with(".js") => {
-                ([("content-type", "text/javascript")], code.clone()).into_response()
+                let headers =
+                    [("content-type", "text/javascript"), ("cache-control", "max-age=999")];
+                (headers, code.clone()).into_response()
             }
             Some(page) => Html(page.clone()).into_response(),
             None => (StatusCode::NOT_FOUND, "No such page").into_response(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_protocol::{KeyInput, TabId, Viewport};
+use porthole_protocol::{KeyInput, TabId};
 use porthole_text::clip;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -64,10 +64,9 @@ impl Call<'_> {
                 return Ok(format!("Switched to tab {number}."));
             }
             Act::Resize { width, height } => {
-                let now = self.context.store.read(|state| state.viewport);
-                self.context.resize(Viewport { width, height, mobile: false, ..now })?;
-                return Ok(format!("Resized the viewport to {width}×{height}."));
+                return self.resize_desktop(width, height);
             }
+            Act::Override(change) => return self.apply_override(change).await,
             Act::Evaluate(expression) => return self.evaluate(&expression).await,
         }
         Ok(self.what_was_done())

@@ -8,11 +8,13 @@ use porthole_text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::overrides::Override;
 use crate::page::{Navigation, Target, parse_chord};
 use crate::{BrowserError, Result, address};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(15);
 const MAX_WAIT: Duration = Duration::from_secs(120);
+const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
@@ -67,6 +69,8 @@ enum Name {
     Diagnostics,
     TakeOver,
     Close,
+    Emulate,
+    Mock,
 }
 
 pub(super) enum Action {
@@ -103,6 +107,7 @@ pub(super) enum Act {
     SwitchTab(usize),
     Resize { width: u32, height: u32 },
     Evaluate(String),
+    Override(Override),
 }
 
 pub(super) enum Until {
@@ -129,6 +134,17 @@ impl Args {
             Name::Upload => self.files.clone(),
             _ => Vec::new(),
         }
+    }
+
+    /// `wait` keeps to its time by itself, and the user takes as long as they need.
+    pub(super) fn timeout(&self) -> Option<Duration> {
+        let has_own_time = matches!(self.action, Name::Wait | Name::TakeOver);
+        let given = self.timeout.filter(|ms| *ms > 0 && !has_own_time);
+        given.map(|ms| Duration::from_millis(ms).min(MAX_TIMEOUT))
+    }
+
+    pub(super) fn url_to_open(&mut self) -> Option<&mut String> {
+        self.url.as_mut().filter(|_| matches!(self.action, Name::Open | Name::Tabs))
     }
 
     pub(super) fn action(&self, uploads: Vec<PathBuf>) -> Result<Action> {
@@ -196,6 +212,8 @@ impl Args {
             Name::Evaluate => Act::Evaluate(
                 given(&self.expression).ok_or_else(|| missing("an expression"))?.into(),
             ),
+            Name::Emulate => Act::Override(Override::emulate(&value().unwrap_or_default())?),
+            Name::Mock => Act::Override(Override::mock(given(&self.url), given(&self.value))?),
             _ => Act::Go(Navigation::To(url()?)),
         })
     }
@@ -250,6 +268,9 @@ impl Args {
             Name::TakeOver => ("Waiting for", "Waited for", "you to take over"),
             Name::Close if self.tab.is_some() => ("Closing", "Closed", "a tab"),
             Name::Close => ("Closing", "Closed", "the browser"),
+            Name::Emulate => ("Emulating", "Emulated", given(&self.value).unwrap_or_default()),
+            Name::Mock if given(&self.value) == Some("off") => ("Unmocking", "Unmocked", "all"),
+            Name::Mock => ("Mocking", "Mocked", ""),
         };
         let awaited = given(&self.text).filter(|_| self.action == Name::Wait);
         let named = [&self.url, &self.key, &self.selector, &self.reference];

@@ -1,6 +1,7 @@
 //! One call of the tool: it waits for its turn, acts, and waits for the page to react.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use porthole_cdp::Frame;
@@ -13,7 +14,7 @@ use super::args::{Act, Action};
 use super::report::{Report, describe_dialog};
 use crate::guard::AccessGuard;
 use crate::page::Page;
-use crate::state::{Notice, TabState};
+use crate::state::{Notice, State, TabState};
 use crate::{BrowserContext, BrowserError, Result};
 
 pub(super) struct Call<'a> {
@@ -23,6 +24,8 @@ pub(super) struct Call<'a> {
     pub label: Mutex<Label>,
     /// Where the action's target lay.
     pub frame: Mutex<Option<Frame>>,
+    /// How long the action may wait, where the model said.
+    pub timeout: Option<Duration>,
 }
 
 /// Shows the panel that the agent is at work, until it is dropped.
@@ -33,6 +36,7 @@ impl Drop for ActivityGuard<'_> {
         self.0.store.update(|state| {
             state.agent.doing = None;
             state.agent.typing = false;
+            state.agent.deadline = None;
             state.agent.waiting = false;
             state.agent.last_acted = Some(Instant::now());
             // In a real window the user's input does not pass through us, and cannot lift the
@@ -53,7 +57,7 @@ impl<'a> Call<'a> {
         granted: Vec<Access>,
     ) -> Self {
         let guard = Arc::new(AccessGuard::new(cx, granted));
-        Self { context, cx, guard, label: label.into(), frame: Mutex::default() }
+        Self { context, cx, guard, label: label.into(), frame: Mutex::default(), timeout: None }
     }
 
     pub async fn run(&self, action: Action) -> Result<Output> {
@@ -64,6 +68,7 @@ impl<'a> Call<'a> {
             self.begin().await;
         }
         self.context.browser.recover().await;
+        self.start_timeout();
         let report = match action {
             Action::Act(act) => self.act_and_observe(act).await,
             Action::Query(query) => self.query(query).await,
@@ -89,10 +94,9 @@ impl<'a> Call<'a> {
             store.update(|state| state.notify(Notice::plain(text)));
         }
         let project = self.cx.workspace().project_files();
-        let doing = self.label.lock().doing.clone();
+        self.show_activity();
         store.update(|state| {
             state.agent.waiting = false;
-            state.agent.doing = Some(doing);
             if project.is_readable() {
                 state.project = Some(project.downgrade());
             }
@@ -100,14 +104,42 @@ impl<'a> Call<'a> {
         self.context.restore_windows();
     }
 
+    fn start_timeout(&self) {
+        let deadline = self.timeout.map(|timeout| Instant::now() + timeout);
+        self.context.store.update(|state| state.agent.deadline = deadline);
+    }
+
+    /// Tells the panel what the call is doing, and to what.
+    pub fn show_activity(&self) {
+        let label = self.label.lock().clone();
+        let doing =
+            self.context.browser.secrets.hide(&format!("{} {}", label.doing, label.subject));
+        self.context.store.update(|state| state.agent.doing = Some(doing));
+    }
+
     async fn act_and_observe(&self, act: Act) -> Result<Report> {
         let store = &self.context.store;
         let since = store.read(|state| state.clock);
-        let reports_no_change =
-            !matches!(act, Act::Evaluate(_) | Act::Wait { .. } | Act::Scroll(..));
+        let reports_no_change = !matches!(
+            act,
+            Act::Evaluate(_) | Act::Wait { .. } | Act::Scroll(..) | Act::Override(_)
+        );
+        if matches!(act, Act::Hover(..)) && self.context.active_page()?.has_touch() {
+            return Err(BrowserError::invalid(
+                "A touch screen has no hovering. Click instead, or emulate desktop.",
+            ));
+        }
+        let is_override = matches!(act, Act::Override(_) | Act::Resize { .. });
+        let is_navigation = matches!(act, Act::Go(_));
+        let place = |state: &State| state.active_tab().map(|tab| (tab.document, tab.url()));
+        let before = store.read(place);
         let mut said = None;
         let acting = async {
             said = Some(self.act(act).await?);
+            if is_navigation {
+                // The time that Chromium took to start is not the page's.
+                self.start_timeout();
+            }
             let frame = self.frame.lock().take().filter(|frame| !frame.is_main());
             if let (Some(frame), Ok(page)) = (frame, self.context.active_page()) {
                 page.wait_until_stable(&frame).await;
@@ -125,8 +157,20 @@ impl<'a> Call<'a> {
                 ));
             }
         }
+        if is_navigation && store.read(place) == before {
+            // It was a download, had no content, was blocked, or waits for a dialog's answer.
+            let mut label = self.label.lock();
+            label.done = format!("Tried {}", label.doing.to_lowercase());
+            said = Some("No new page was loaded.".to_owned());
+        }
         let mut report = Report::new(said.unwrap_or_else(|| self.what_was_done()));
+        // An earlier failure to load is not the failure of a change to the settings.
+        let has_no_page = |state: &State| state.active_tab().is_none_or(|it| it.error().is_some());
+        if is_override && store.read(has_no_page) {
+            return Ok(report);
+        }
         self.observe(&mut report, reports_no_change).await?;
+        report.say(self.unanswered_since(since).unwrap_or_default());
         Ok(report)
     }
 
@@ -145,6 +189,10 @@ impl<'a> Call<'a> {
     pub async fn permitted_page(&self) -> Result<Page> {
         let page = self.context.active_page()?;
         self.guard.permit(&page.url()).await?;
+        // The files that a page loaded while the user drove it have not been checked.
+        for file in page.read(loaded_files)? {
+            self.guard.permit(&file).await?;
+        }
         page.change(|tab, _| tab.guard = Some(self.guard.clone()));
         Ok(page)
     }
@@ -161,4 +209,10 @@ impl<'a> Call<'a> {
             None => Ok(page),
         }
     }
+}
+
+fn loaded_files(tab: &TabState) -> Vec<String> {
+    let entries = tab.network.requests().map(|request| &request.entry);
+    let files = entries.filter(|entry| entry.url.starts_with("file:") && entry.status.is_some());
+    files.map(|entry| entry.url.clone()).collect()
 }

@@ -1,20 +1,15 @@
-//! The tabs, the console, the requests and a page's health, as text.
+//! The tabs, the console and a page's health, as text.
 
-use porthole_protocol::{ConsoleEntry, ConsoleLevel, NetworkEntry, RequestDetail};
-use porthole_text::clip;
+use porthole_protocol::{ConsoleEntry, ConsoleLevel};
 use serde::Deserialize;
 
 use super::call::Call;
+use super::network::request_line;
 use super::report::{describe_entry, heading, served_place};
-use crate::state::{Request, TabState};
+use crate::state::{Request, SecretFilter, TabState};
 use crate::{Result, address};
 
 const MAX_CONSOLE: usize = 8000;
-const MAX_LISTED: usize = 60;
-/// The list shows the start of the newest answers to the page's own calls.
-const MAX_PREVIEWS: usize = 5;
-const MAX_PREVIEW: usize = 500;
-const MAX_DETAILS: usize = 3;
 const MAX_FINDINGS: usize = 10;
 const SLOW_MS: u64 = 1000;
 
@@ -32,7 +27,7 @@ impl Call<'_> {
         self.context.store.read(|state| {
             let line = |(index, tab): (usize, &TabState)| {
                 let shown = match tab.guard {
-                    Some(_) => format!("{:?} {}", tab.title, clip(&tab.url(), 200)),
+                    Some(_) => format!("{:?} {}", tab.title, state.secrets.clip(&tab.url(), 200)),
                     None => address::origin(&tab.url()),
                 };
                 let mark = if state.active.as_ref() == Some(&tab.id) { " (in front)" } else { "" };
@@ -68,39 +63,6 @@ impl Call<'_> {
         })
     }
 
-    pub async fn network(&self, filter: Option<&str>) -> Result<String> {
-        let page = self.permitted_page().await?;
-        let all = page.read(|tab| tab.network.changed_after(0))?;
-        if let Some(filter) = filter {
-            let number = filter.trim_start_matches('#').parse::<u64>().ok();
-            let matches =
-                |it: &&NetworkEntry| number.map_or(it.url.contains(filter), |n| n == it.id);
-            let mut details = Vec::new();
-            for entry in all.iter().rev().filter(matches).take(MAX_DETAILS) {
-                details.push(describe_detail(page.request_detail(entry.id).await?));
-            }
-            return Ok(section(&format!("The newest requests that match {filter}"), details));
-        }
-
-        let mut lines = Vec::new();
-        let mut previews = 0;
-        for entry in all.iter().rev().take(MAX_LISTED) {
-            let mut line = request_line(entry);
-            if matches!(entry.kind.as_str(), "fetch" | "xhr") && previews < MAX_PREVIEWS {
-                previews += 1;
-                let body = page.request_detail(entry.id).await?.response_body;
-                line.extend(body.map(|body| format!("\n  {}", clip(body.trim(), MAX_PREVIEW))));
-            }
-            lines.insert(0, line);
-        }
-        let title = format!(
-            "{} of {} requests (give a number as value for one in full)",
-            lines.len(),
-            all.len()
-        );
-        Ok(section(&title, lines))
-    }
-
     pub async fn diagnostics(&self) -> Result<String> {
         let page = self.page().await?;
         let audit: Audit = page.main().evaluate("porthole.audit()").await?;
@@ -109,26 +71,27 @@ impl Call<'_> {
             ms => format!("It loaded in {ms:.0} ms"),
         };
         page.take(|tab, _| Some(tab.console.take_problems()));
+        let secrets = &self.context.browser.secrets;
         page.read(|tab| {
             let errors = tab.console.entries().filter(|it| it.level == ConsoleLevel::Error);
             let requests = |is_one: fn(&Request) -> bool| {
                 let found = tab.network.requests().filter(|request| is_one(request));
-                found.map(|request| request_line(&request.entry)).collect()
+                found.map(|request| request_line(&request.entry, secrets)).collect()
             };
             let is_slow = |it: &Request| it.entry.duration_ms.is_none_or(|ms| ms >= SLOW_MS);
             let sections = [
                 format!("{}\n{load}, and has {} elements.", heading(tab), audit.elements),
-                findings("Errors", errors.map(console_line).collect()),
-                findings("Failed requests", requests(Request::has_failed)),
-                findings("Slow requests", requests(is_slow)),
-                findings("Accessibility problems", audit.accessibility),
+                findings(secrets, "Errors", errors.map(console_line).collect()),
+                findings(secrets, "Failed requests", requests(Request::has_failed)),
+                findings(secrets, "Slow requests", requests(is_slow)),
+                findings(secrets, "Accessibility problems", audit.accessibility),
             ];
             sections.join("\n")
         })
     }
 }
 
-fn section(title: &str, lines: Vec<String>) -> String {
+pub(super) fn section(title: &str, lines: Vec<String>) -> String {
     if lines.is_empty() {
         format!("{title}: none")
     } else {
@@ -136,9 +99,12 @@ fn section(title: &str, lines: Vec<String>) -> String {
     }
 }
 
-fn findings(title: &str, lines: Vec<String>) -> String {
-    let mut shown: Vec<String> =
-        lines.iter().take(MAX_FINDINGS).map(|line| format!("- {}", clip(line, 400))).collect();
+fn findings(secrets: &SecretFilter, title: &str, lines: Vec<String>) -> String {
+    let mut shown: Vec<String> = lines
+        .iter()
+        .take(MAX_FINDINGS)
+        .map(|line| format!("- {}", secrets.clip(line, 400)))
+        .collect();
     if lines.len() > MAX_FINDINGS {
         shown.push(format!("- and {} more", lines.len() - MAX_FINDINGS));
     }
@@ -154,35 +120,4 @@ fn console_line(entry: &ConsoleEntry) -> String {
     let source = entry.source.as_ref().map(ToString::to_string);
     let place = source.or(served_place(&entry.stack)).filter(|_| is_placed);
     format!("{level}: {}", describe_entry(&entry.text, place, entry.count as usize))
-}
-
-fn request_line(entry: &NetworkEntry) -> String {
-    let NetworkEntry { id, method, kind, bytes, .. } = entry;
-    let outcome = match (&entry.failure, entry.status) {
-        (Some(failure), _) => failure.clone(),
-        (None, Some(status)) => status.to_string(),
-        (None, None) if entry.duration_ms.is_some() => "cancelled".to_owned(),
-        (None, None) => "pending".to_owned(),
-    };
-    let cost = entry.duration_ms.map(|ms| format!(", {ms} ms, {bytes} B")).unwrap_or_default();
-    format!("#{id} {method} {} {outcome} ({kind}{cost})", clip(&entry.url, 200))
-}
-
-fn describe_detail(detail: RequestDetail) -> String {
-    let headers = |headers: Vec<(String, String)>| {
-        headers.into_iter().map(|(name, value)| format!("  {name}: {value}")).collect()
-    };
-    let mut parts = vec![
-        request_line(&detail.entry),
-        section("Request headers", headers(detail.request_headers)),
-    ];
-    parts.extend(detail.request_body.map(|body| format!("Request body:\n{body}")));
-    parts.push(section("Response headers", headers(detail.response_headers)));
-    parts.push(match detail.response_body {
-        Some(body) => format!("Response body:\n{body}"),
-        None => {
-            "Response body: not kept (a redirect, too large, or not read to its end)".to_owned()
-        }
-    });
-    parts.join("\n")
 }

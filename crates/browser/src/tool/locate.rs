@@ -27,7 +27,7 @@ pub(super) struct Located {
 impl Call<'_> {
     /// Finds the target, which from then on names the call.
     pub async fn find(&self, target: &Target) -> Result<(Page, Element)> {
-        let found = self.find_by(target, Instant::now() + TARGET_WAIT).await?;
+        let found = self.find_by(target, Instant::now() + self.target_wait()).await?;
         self.name_after(&found.1).await?;
         Ok(found)
     }
@@ -47,7 +47,7 @@ impl Call<'_> {
         target: &Target,
         needs: Actionability,
     ) -> Result<Located> {
-        let deadline = Instant::now() + TARGET_WAIT;
+        let deadline = Instant::now() + self.target_wait();
         loop {
             let (page, element) = self.find_by(target, deadline).await?;
             let label = self.name_after(&element).await?;
@@ -68,7 +68,7 @@ impl Call<'_> {
                 return Err(BrowserError::invalid(format!(
                     "{label} {obstacle}, and stayed so for {} s. Nothing was done. Deal with that \
                      first; a snapshot shows the page.",
-                    TARGET_WAIT.as_secs()
+                    self.target_wait().as_secs_f64()
                 )));
             }
             sleep(POLL).await;
@@ -137,9 +137,14 @@ impl Call<'_> {
         verdict
     }
 
+    fn target_wait(&self) -> Duration {
+        self.timeout.unwrap_or(TARGET_WAIT)
+    }
+
     async fn name_after(&self, element: &Element) -> Result<String> {
         let name = describe(element).await?;
         self.label.lock().subject = name.clone();
+        self.show_activity();
         *self.frame.lock() = Some(element.frame.clone());
         Ok(name)
     }
@@ -148,5 +153,5 @@ impl Call<'_> {
 /// Input finds its way into a frame only after that was drawn in its place.
 async fn receives_mouse(page: &Page, element: &Element, at: Point) -> Result<bool> {
     page.move_to(at).await?;
-    Ok(element.run("isHovered", &[]).await?)
+    Ok(page.has_touch() || element.run("isHovered", &[]).await?)
 }

@@ -7,11 +7,14 @@ mod call;
 mod changes;
 mod inspect;
 mod locate;
+mod network;
+mod overrides;
 mod query;
 mod report;
 mod scroll;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use args::{Act, Action, Args, Query};
 use call::Call;
@@ -30,7 +33,8 @@ to reread. open: url. fill, select: value. press: key (Enter, Control+a). scroll
 top, bottom, px). drag: to (ref). upload: files. dialog: accept, value. wait: text or selector. \
 tabs: lists; tab switches, url opens one. network: value (number or URL part) for detail. pick: an \
 element's source line and CSS; with no target the user points. take_over: ask the user (text) to \
-sign in or the like. close: tab, or all.";
+sign in or the like. close: tab, or all. \
+emulate: value (phone, dark, offline…). mock: url, value (500 BODY).";
 
 pub struct BrowserTool {
     context: BrowserContext,
@@ -40,6 +44,7 @@ pub struct Job {
     action: Action,
     label: Label,
     granted: Vec<Access>,
+    timeout: Option<Duration>,
 }
 
 impl Job {
@@ -89,7 +94,10 @@ impl Tool for BrowserTool {
         .exercises_app()
         .action_aliases(&[("web_browse", "open")]);
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
+    async fn prepare(&self, mut args: Args, cx: &PrepareContext) -> Result<Plan<Job>> {
+        if let Some(url) = args.url_to_open() {
+            resolve_file(url, cx).await;
+        }
         let uploads = resolve_uploads(&args, cx).await?;
         let action = args.action(uploads.clone()).map_err(|error| self.explain(error))?;
         let url = self.url_for(&action).unwrap_or_default();
@@ -101,12 +109,14 @@ impl Tool for BrowserTool {
             }
             _ => None,
         };
-        let job = Job { action, label: args.label(), granted: accesses.clone() };
+        let timeout = args.timeout();
+        let job = Job { action, label: args.label(), granted: accesses.clone(), timeout };
         Ok(Plan { accesses, preview, ..Plan::new(job, args.label()) })
     }
 
     async fn run(&self, job: Job, cx: &RunContext) -> Result<Output> {
-        let call = Call::new(&self.context, cx, job.label, job.granted);
+        let mut call = Call::new(&self.context, cx, job.label, job.granted);
+        call.timeout = job.timeout;
         let output = tokio::select! {
             output = call.run(job.action) => output.map_err(|error| self.explain(error))?,
             () = cx.cancelled().cancelled() => return Err(ToolError::Cancelled),
@@ -127,4 +137,17 @@ async fn resolve_uploads(args: &Args, cx: &PrepareContext) -> Result<Vec<PathBuf
         paths.push(path);
     }
     Ok(paths)
+}
+
+/// Turns the path of a page, such as `site/index.html`, into its address.
+async fn resolve_file(url: &mut String, cx: &PrepareContext) {
+    let is_page = [".html", ".htm", ".svg"].iter().any(|ending| url.ends_with(ending));
+    if is_page
+        && !url.contains(':')
+        && let Ok(path) = cx.resolve(url).await
+        && let Ok(Some(_)) = cx.stat(&path).await
+        && let Ok(file) = url::Url::from_file_path(path)
+    {
+        *url = file.into();
+    }
 }

@@ -10,8 +10,9 @@ use porthole_tool::Output;
 use tokio::time::{Instant, timeout_at};
 
 use super::call::Call;
-use super::changes;
 use super::query::{DIFF_SNAPSHOT, PageText};
+use super::{changes, overrides};
+use crate::interception::Challenge;
 use crate::page::Page;
 use crate::state::{Chooser, Problem, TabState};
 use crate::{BrowserError, Result, address};
@@ -40,6 +41,17 @@ impl Report {
 
     pub fn say(&mut self, paragraph: impl Into<String>) {
         self.paragraphs.push(paragraph.into());
+    }
+
+    fn note_challenge(&mut self, challenge: &Challenge) {
+        let demand = challenge.describe();
+        if !self.paragraphs.contains(&demand) {
+            self.say(demand);
+        }
+        self.say(
+            "Ask the user to sign in with take_over, or open it as http://USER:PASSWORD@host.",
+        );
+        self.failed |= challenge.is_for_page;
     }
 }
 
@@ -112,10 +124,14 @@ impl Call<'_> {
     ) -> Result<()> {
         lines.truncate(DIFF_SNAPSHOT.max_lines);
         let before = self.remember(page, lines.clone());
+        // Long lines are cut below, so they are masked first.
+        let secrets = page.secrets();
+        let hide = |lines: &[String]| lines.iter().map(|it| secrets.hide(it)).collect::<Vec<_>>();
+        let lines = hide(&lines);
         if before.as_ref().is_none_or(|before| before.url != page.url()) {
             report.say(page.read(heading)?);
         }
-        match before.map(|before| changes::describe(&before.lines, &lines)) {
+        match before.map(|before| changes::describe(&hide(&before.lines), &lines)) {
             None => {
                 report.say(changes::first_lines(&lines, MAX_NEW_PAGE));
                 if self.context.store.read(|state| state.tabs.len() > 1) {
@@ -178,6 +194,9 @@ impl Call<'_> {
             self.context.active_page().ok().filter(|page| page.read(is_ours).unwrap_or(false));
         let mut note = None;
         if let Some(page) = page {
+            if let Ok(Some(challenge)) = page.read(|tab| tab.challenge.clone()) {
+                report.note_challenge(&challenge);
+            }
             if page.read(TabState::is_stalled).unwrap_or(false) {
                 report.say(
                     "The page is still loading. You can work with what is there; network shows \
@@ -193,6 +212,7 @@ impl Call<'_> {
                 note = Some(Note::new(Tone::Bad, format!("{count} {noun}")));
             }
         }
+        report.paragraphs.extend(store.read(overrides::reminders));
         let mut label = self.label.lock().clone();
         label.subject = self.context.browser.secrets.hide(&label.subject);
         let Report { mut paragraphs, images, view, failed } = report;
@@ -208,7 +228,7 @@ impl Call<'_> {
         for Problem { text: what, stack, count } in problems {
             let source = timeout_at(deadline, self.context.source_of(page, stack)).await;
             let place = source.ok().flatten().map(|it| it.to_string()).or(served_place(stack));
-            let line = describe_entry(&clip(what, MAX_PROBLEM), place, *count);
+            let line = describe_entry(&page.secrets().clip(what, MAX_PROBLEM), place, *count);
             if text.len() + line.len() > MAX_PROBLEMS {
                 break;
             }

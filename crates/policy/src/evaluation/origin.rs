@@ -36,6 +36,8 @@ fn site(url: &Url) -> Option<Subject> {
 
 fn is_local(url: &Url) -> bool {
     match url.host_str() {
+        // Which files may be opened is for the rules on reading.
+        None if url.scheme() == "file" => true,
         _ if url.scheme() == "file" => false,
         Some(host) => is_loopback_host(host),
         None => matches!(url.scheme(), "about" | "data"),

@@ -63,8 +63,10 @@ fn a_site_may_be_written_as_an_origin_or_a_host() {
         "https://a.example.com",
         "https://example.com.evil.io",
         "http://127.0.0.2:81",
+        "file://",
     ];
-    assert_eq!(origins.map(|origin| visit(origin).under(&policy)), [Allow, Allow, Ask, Deny]);
+    let verdicts = origins.map(|origin| visit(origin).under(&policy));
+    assert_eq!(verdicts, [Allow, Allow, Ask, Deny, Allow]);
 }
 
 fn with_untrusted(user: &[(&str, &str, Action)], project: &[(&str, &str, Action)]) -> Policy {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{PickCommand, TabId, Viewport};
+use crate::{Emulation, PickCommand, TabId, Viewport};
 
 /// What the person does in the panel. Input goes to the active tab, in the order that the commands
 /// arrive: send the next when the last was answered.
@@ -57,6 +57,13 @@ pub enum BrowserCommand {
     Resize {
         viewport: Viewport,
     },
+    /// Holds for all tabs, and does not start the browser.
+    Emulate {
+        emulation: Emulation,
+    },
+    EndMock {
+        id: u64,
+    },
     TakeOver,
     /// Also answers the agent's request for a take-over.
     HandBack,
@@ -67,6 +74,14 @@ pub enum BrowserCommand {
     /// An index into the prompt's options, or none to dismiss it.
     AnswerSelect {
         index: Option<u32>,
+    },
+    /// An index into the prompt's values, or none to dismiss it.
+    AnswerSuggestion {
+        index: Option<u32>,
+    },
+    /// No login dismisses it.
+    AnswerSignIn {
+        login: Option<HttpLogin>,
     },
     /// No files dismiss it.
     AnswerFiles {
@@ -139,4 +154,17 @@ pub struct Modifiers {
 pub struct ChosenFile {
     pub name: String,
     pub base64: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct HttpLogin {
+    pub username: String,
+    pub password: String,
+}
+
+/// The password must reach no log.
+impl std::fmt::Debug for HttpLogin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("HttpLogin").field("username", &self.username).finish_non_exhaustive()
+    }
 }

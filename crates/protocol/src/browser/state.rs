@@ -16,6 +16,8 @@ pub struct BrowserState {
     pub active: Option<TabId>,
     pub control: Control,
     pub viewport: Viewport,
+    pub emulation: Emulation,
+    pub mocks: Vec<MockInfo>,
     /// What the active tab waits for, and its pixels do not show.
     pub prompt: Option<PagePrompt>,
     /// The newest last.
@@ -65,7 +67,7 @@ pub enum Control {
     /// Either may act.
     #[default]
     Shared,
-    /// The agent is in the middle of an action, such as "Clicking".
+    /// The agent is in the middle of an action, such as `Clicking button "Pay"`.
     Agent { doing: String },
     /// The agent waits for `hand_back`. It has a `reason` where the agent asked.
     Person { reason: Option<String>, agent_waiting: bool },
@@ -78,7 +80,7 @@ pub struct Viewport {
     pub height: u32,
     /// Device pixels for each CSS pixel.
     pub scale: f64,
-    /// Lay pages out as a phone does.
+    /// Pages get a mobile device's layout, touch input and user agent.
     pub mobile: bool,
 }
 
@@ -86,6 +88,38 @@ impl Default for Viewport {
     fn default() -> Self {
         Self { width: 1280, height: 800, scale: 1.0, mobile: false }
     }
+}
+
+/// The conditions that all tabs of a context are under.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Emulation {
+    pub network: NetworkCondition,
+    /// With none, pages get the system's.
+    pub scheme: Option<ColorScheme>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum NetworkCondition {
+    #[default]
+    Online,
+    Slow,
+    Offline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ColorScheme {
+    Light,
+    Dark,
+}
+
+/// A response that the agent has put in the place of a server's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct MockInfo {
+    pub id: u64,
+    /// Such as `POST /api/cart → 500`.
+    pub summary: String,
 }
 
 /// Something that a browser draws outside the page, so that the panel has to draw it.
@@ -96,8 +130,12 @@ pub enum PagePrompt {
     Dialog { kind: DialogKind, message: String, default_value: String },
     /// The list of a native `<select>` that lies at `rect`. Answered by `answer_select`.
     Select { rect: PageRect, options: Vec<SelectOption> },
+    /// What the `<datalist>` of the field at `rect` offers. Answered by `answer_suggestion`.
+    Suggestions { rect: PageRect, values: Vec<String> },
     /// Answered by `answer_files`.
     Files { multiple: bool },
+    /// A server asks for HTTP authentication. Answered by `answer_sign_in`.
+    SignIn { origin: String, was_refused: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -117,6 +155,7 @@ pub struct SelectOption {
     pub group: Option<String>,
     pub selected: bool,
     pub disabled: bool,
+    pub hidden: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -102,6 +102,8 @@ pub struct NetworkEntry {
     /// Absent while it is under way.
     pub duration_ms: Option<u64>,
     pub bytes: u64,
+    /// The response is a mock of the agent's, and no server saw the request.
+    pub mocked: bool,
 }
 
 /// Cookies, authorisation and passwords are hidden in it, and its bodies are bounded.
@@ -112,6 +114,7 @@ pub struct RequestDetail {
     pub request_headers: Vec<(String, String)>,
     pub request_body: Option<String>,
     pub response_headers: Vec<(String, String)>,
+    /// For a WebSocket or an event stream, its newest messages.
     pub response_body: Option<String>,
 }
 

@@ -69,6 +69,8 @@ struct Pattern {
     text: String,
     secret: usize,
     kind: Kind,
+    /// The spelling of the secret that a head or a tail is a part of.
+    whole: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,27 +99,34 @@ impl Mask {
         (secrets.len() > self.secrets.len()).then(|| Self::new(secrets))
     }
 
-    /// A mask that writes the same label for each of these secrets.
+    /// A mask for passwords. It writes one label for all, and knows shorter parts of them.
     pub fn with_label(secrets: Vec<Secret>, label: &'static str) -> Self {
-        Self { only_label: Some(label), ..Self::new(secrets) }
+        Self { only_label: Some(label), ..Self::build(secrets, MIN_PASSWORD) }
     }
 
     fn new(secrets: Vec<Secret>) -> Self {
+        Self::build(secrets, FRAGMENT)
+    }
+
+    /// A secret that was cut short is known by `fragment` bytes.
+    fn build(secrets: Vec<Secret>, fragment: usize) -> Self {
         let (mut titles, mut patterns) = (Vec::new(), Vec::new());
         for (secret, Secret { name, value, is_common }) in secrets.iter().enumerate() {
             titles.push(match secrets[..secret].iter().filter(|it| it.name == *name).count() {
                 0 => name.clone(),
                 namesakes => format!("{name}#{}", namesakes + 1),
             });
-            let mut add = |text: &str, kind| {
-                patterns.push(Pattern { text: text.to_owned(), secret, kind });
+            let mut add = |text: &str, kind, whole: &str| {
+                let (text, whole) = (text.to_owned(), whole.to_owned());
+                patterns.push(Pattern { text, secret, kind, whole });
             };
-            add(value, Kind::Plain);
-            encodings(value).iter().for_each(|text| add(text, Kind::Encoded));
-            let head = key_prefix(value).len() + FRAGMENT;
-            if !is_common && value.len() > head {
-                add(&value[..value.floor_char_boundary(head)], Kind::Head);
-                add(&value[value.floor_char_boundary(value.len() - FRAGMENT)..], Kind::Tail);
+            let encoded = encodings(value);
+            add(value, Kind::Plain, "");
+            encoded.iter().for_each(|text| add(text, Kind::Encoded, ""));
+            let head = key_prefix(value).len() + fragment;
+            for whole in encoded.iter().chain([value]).filter(|it| !is_common && it.len() > head) {
+                add(&whole[..whole.ceil_char_boundary(head)], Kind::Head, whole);
+                add(&whole[whole.floor_char_boundary(whole.len() - fragment)..], Kind::Tail, whole);
             }
         }
         // Building fails only past two billion states.
@@ -211,7 +220,10 @@ impl Mask {
     fn basic_logins_in(&self, text: &str) -> Vec<(Range<usize>, Pattern)> {
         let known = |(range, password): (Range<usize>, String)| {
             let secret = self.secrets.iter().position(|it| it.value == password)?;
-            Some((range, Pattern { text: String::new(), secret, kind: Kind::Encoded }))
+            Some((
+                range,
+                Pattern { text: String::new(), secret, kind: Kind::Encoded, whole: String::new() },
+            ))
         };
         basic_logins(text).filter_map(known).collect()
     }
@@ -228,7 +240,8 @@ impl Mask {
     }
 
     fn confirm(&self, text: &str, range: Range<usize>, pattern: &Pattern) -> Option<Range<usize>> {
-        let Secret { name, value, is_common } = &self.secrets[pattern.secret];
+        let Secret { name, is_common, .. } = &self.secrets[pattern.secret];
+        let value = &pattern.whole;
         let (before, after) = (&text[..range.start], &text[range.end..]);
         match pattern.kind {
             Kind::Head => {

@@ -39,7 +39,7 @@ impl Tool for Jobs {
     const SPEC: Spec<'static> = Spec::new(
         "job",
         "Background jobs that bash started: list them, read one's output, wait \
-         until it ends or first prints a URL, or kill it.",
+         until it ends or has printed a URL (a new one, with from), or kill it.",
     )
     .key("bash")
     .kind(ToolKind::Terminal)
@@ -70,14 +70,15 @@ impl Tool for Jobs {
             Action::List => return list(cx),
             Action::Output => chosen()?,
             Action::Wait => {
-                let before = chosen()?;
-                wait_for_job(&before.id, timeout(args.timeout), |job| job.url != before.url, cx)
-                    .await?
+                let job = chosen()?;
+                // A test run may print a URL too, and there has to be a way to wait for its end.
+                let seen = job.url.filter(|_| args.from > 0);
+                wait_for_job(&job.id, timeout(args.timeout), |job| job.url != seen, cx).await?
             }
             Action::Kill => {
                 let id = chosen()?.id;
                 cx.workspace().kill_job(&id).await?;
-                choose(Some(id.as_str()), cx)?
+                return Ok(report::ended_job(&choose(Some(id.as_str()), cx)?));
             }
         };
         report::job(&job, args.from, cx).await

@@ -87,6 +87,13 @@ pub async fn job(job: &Job, from: u64, cx: &RunContext) -> Result<Output> {
     Ok(Output { failed, note: Some(note), ..Output::text(with_notes(text, &notes)).view(view) })
 }
 
+/// The state of a job that was told to end. Its output is for the `output` action.
+pub fn ended_job(job: &Job) -> Output {
+    let view = View::Terminal { command: job.command.clone(), job: Some(job.id.clone()) };
+    let note = if job.state == JobState::Killed { "stopped" } else { "had ended" };
+    Output::text(status(job)).note(Tone::Plain, note).view(view)
+}
+
 pub fn status(job: &Job) -> String {
     let id = &job.id;
     match (job.state, &job.url) {

@@ -59,8 +59,11 @@ async fn a_job_is_listed_and_killed() {
     let told = project.text("bash", json!({ "command": SERVER, "background": true })).await;
     assert_has(&told, "Job 1 is running");
     assert_has(&project.text("job", json!({ "action": "list" })).await, "Job 1 is running");
+    // The URL was printed already, so this does not wait for its hour.
+    let waiting = project.text("job", json!({ "action": "wait", "timeout": 3_600_000 }));
+    assert_has(&waiting.await, "Job 1 is running");
     let killed = project.text("job", json!({ "action": "kill", "id": "job_1" })).await;
-    assert_has(&killed, "Job 1 was killed.");
+    assert_eq!(killed, "Job 1 was killed.");
     assert_has(&project.error("job", json!({ "action": "output", "id": "2" })).await, "no job 2");
 }
 

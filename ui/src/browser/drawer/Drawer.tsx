@@ -2,6 +2,7 @@ import { ChevronDown } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Attachment, TabId } from "../../api/protocol";
 import { Badge, IconButton } from "../../components";
+import { ControlBar } from "../ControlBar";
 import { logOf } from "../model";
 import { useBrowser } from "../store";
 import { ConsoleRow } from "./ConsoleRow";
@@ -39,6 +40,7 @@ export function Drawer({ tab, project, onAttach }: DrawerProps) {
         {toggle("Console", log.console.length, errors)}
         {toggle("Network", log.network.length, log.network.filter(hasFailed).length)}
         <span className="grow" />
+        <ControlBar />
         {open && (
           <IconButton
             small

@@ -1,9 +1,10 @@
 import clsx from "clsx";
 import { useEffect, useState } from "react";
 import type { Attachment, NetworkEntry, RequestDetail, TabId } from "../../api/protocol";
-import { Button, CodeView, Dialog, Loading, Notice } from "../../components";
+import { Badge, Button, CodeView, Dialog, Loading, Notice } from "../../components";
 import { useRequest } from "../../lib/useRequest";
 import { bytesLabel } from "../../lib/words";
+import { enqueue } from "../commands";
 import { requestLabel } from "../labels";
 import { activeTab } from "../model";
 import { onUpdate, useBrowser } from "../store";
@@ -14,21 +15,40 @@ export function hasFailed({ failure, status }: NetworkEntry): boolean {
   return failure !== null || (status ?? 0) >= FIRST_ERROR_STATUS;
 }
 
-function summaryOf({ method, url, failure, status }: NetworkEntry): string {
-  return `${method} ${url} → ${failure ?? status ?? "no response yet"}`;
+function summaryOf({ method, url, failure, status, mocked }: NetworkEntry): string {
+  return `${method} ${url} → ${failure ?? status ?? "no response yet"}${mocked ? " (mocked)" : ""}`;
 }
 
 /** A request travels as the console entry that Chromium's own tools would show for it. */
-function attachmentOf(request: NetworkEntry, body?: string | null): Attachment {
+function attachmentOf(request: NetworkEntry, detail: RequestDetail | undefined): Attachment {
+  const parts = [
+    summaryOf(request),
+    detail?.requestBody && `Request body: ${detail.requestBody}`,
+    detail?.responseBody && `Response: ${detail.responseBody}`,
+  ];
   const entry = {
     id: request.id,
     level: hasFailed(request) ? "error" : "info",
-    text: body ? `${summaryOf(request)}\n${body}` : summaryOf(request),
+    text: parts.filter(Boolean).join("\n"),
     count: 1,
     source: null,
     at: Date.now(),
   } as const;
   return { type: "console", entry: { ...entry, stack: [] } };
+}
+
+/** Gives nothing for a request that is no longer kept, and tells the user so. */
+function readDetail(tab: TabId, id: number): Promise<RequestDetail | undefined> {
+  return new Promise((resolve) => {
+    const finish = (detail?: RequestDetail) => {
+      stopListening();
+      resolve(detail);
+    };
+    const stopListening = onUpdate("request_detail", (update) => {
+      if (update.tab === tab && update.detail.entry.id === id) finish(update.detail);
+    });
+    void enqueue({ type: "request_detail", tab, id }).then((delivered) => delivered || finish());
+  });
 }
 
 interface RequestProps {
@@ -38,10 +58,11 @@ interface RequestProps {
 }
 
 export function NetworkRow(props: RequestProps) {
-  const { entry, onAttach } = props;
+  const { tab, entry, onAttach } = props;
   const [isOpen, setOpen] = useState(false);
   const pageUrl = useBrowser((browser) => activeTab(browser)?.url ?? "");
-  const { method, url, status, failure, durationMs, bytes } = entry;
+  const { method, url, status, failure, durationMs, bytes, mocked } = entry;
+  const attach = async () => onAttach(attachmentOf(entry, await readDetail(tab, entry.id)));
   return (
     <li className={clsx("drawer-row", hasFailed(entry) && "network-failed")}>
       <button
@@ -53,13 +74,14 @@ export function NetworkRow(props: RequestProps) {
         <span className="network-status">{failure ? "ERR" : (status ?? "…")}</span>
         <span className="muted">{method}</span>
         <span className="grow truncate">{requestLabel(url, pageUrl)}</span>
+        {mocked && <Badge>mocked</Badge>}
         {durationMs !== null && (
           <span className="network-cost muted">
             {bytesLabel(bytes)} · {durationMs} ms
           </span>
         )}
       </button>
-      <Button small className="drawer-send" onClick={() => onAttach(attachmentOf(entry))}>
+      <Button small className="drawer-send" onClick={() => void attach()}>
         Send to agent
       </Button>
       {isOpen && <RequestDialog {...props} onClose={() => setOpen(false)} />}
@@ -78,11 +100,15 @@ function RequestDialog({ tab, entry, onAttach, onClose }: RequestProps & { onClo
     [tab, id],
   );
   const command = { type: "request_detail", tab, id } as const;
-  const { failure } = useRequest("browser.command", { command }, entry.durationMs ?? "pending");
+  const { failure } = useRequest(
+    "browser.command",
+    { command },
+    `${entry.durationMs} ${entry.bytes}`,
+  );
 
   function attach() {
     onClose();
-    onAttach(attachmentOf(entry, detail?.responseBody));
+    onAttach(attachmentOf(entry, detail));
   }
 
   return (

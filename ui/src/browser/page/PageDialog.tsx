@@ -1,7 +1,7 @@
 import { FolderOpen } from "lucide-react";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 import type { ChosenFile, PagePrompt } from "../../api/protocol";
-import { Button, Notice } from "../../components";
+import { Button, Notice, TextField } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { bytesLabel } from "../../lib/words";
 import { enqueue, send } from "../commands";
@@ -9,11 +9,12 @@ import { useBrowser } from "../store";
 
 const MOST_UPLOAD_BYTES = 20_000_000;
 
-/** What the page asks outside its pixels: an alert, a confirmation, a text, or files. */
+/** What the page asks outside its pixels: an alert, a confirmation, a text, files or a login. */
 export function PageDialog() {
   const prompt = useBrowser(({ state }) => state?.prompt);
   if (prompt?.type === "dialog") return <ScriptDialog key={prompt.message} {...prompt} />;
   if (prompt?.type === "files") return <FileChooser multiple={prompt.multiple} />;
+  if (prompt?.type === "sign_in") return <SignIn key={prompt.origin} {...prompt} />;
   return null;
 }
 
@@ -31,7 +32,9 @@ function Sheet({ title, onAccept, onCancel, children }: SheetProps) {
   useEffect(() => {
     const focused = document.activeElement;
     if (!(focused instanceof HTMLElement) || !focused.closest(".browser-panel")) return;
-    form.current?.querySelector<HTMLElement>(".input, [type=submit]")?.focus();
+    const first = form.current?.querySelector<HTMLElement>(".input, [type=submit]");
+    first?.focus();
+    if (first instanceof HTMLInputElement) first.select();
     return () => focused.focus({ preventScroll: true });
   }, []);
 
@@ -83,6 +86,41 @@ function ScriptDialog({ kind, message, defaultValue }: Extract<PagePrompt, { typ
         {kind !== "alert" && <Button onClick={() => answer(false)}>Cancel</Button>}
         <Button type="submit" variant="primary">
           {isLeaving ? "Leave" : "OK"}
+        </Button>
+      </div>
+    </Sheet>
+  );
+}
+
+function SignIn({ origin, wasRefused }: Extract<PagePrompt, { type: "sign_in" }>) {
+  const [username, setUsername] = useState("");
+  const [password, setPassword] = useState("");
+  const cancel = () => send({ type: "answer_sign_in", login: null });
+  return (
+    <Sheet
+      title="Sign in"
+      onAccept={() => send({ type: "answer_sign_in", login: { username, password } })}
+      onCancel={cancel}
+    >
+      <p className="page-sheet-message">
+        {origin} asks for a user name and a password. The password is hidden from the agent.
+      </p>
+      {wasRefused && <Notice tone="bad">The server refused that login. Try again.</Notice>}
+      <TextField label="User name" value={username} onChange={setUsername} />
+      <label className="field">
+        Password
+        <input
+          className="input"
+          type="password"
+          autoComplete="off"
+          value={password}
+          onChange={(event) => setPassword(event.target.value)}
+        />
+      </label>
+      <div className="row page-sheet-actions">
+        <Button onClick={cancel}>Cancel</Button>
+        <Button type="submit" variant="primary">
+          Sign in
         </Button>
       </div>
     </Sheet>

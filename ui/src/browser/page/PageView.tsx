@@ -10,6 +10,7 @@ import "./page.css";
 import { PageInput } from "./PageInput";
 import { PickLayer } from "./PickLayer";
 import { SelectList } from "./SelectList";
+import { SuggestionList } from "./SuggestionList";
 
 interface PageViewProps {
   tab: Tab;
@@ -52,6 +53,14 @@ export function PageView({ tab, area, isWatched }: PageViewProps) {
             {isPicking && <PickLayer page={page} />}
             {prompt?.type === "select" && (
               <SelectList anchor={prompt.rect} options={prompt.options} page={page} />
+            )}
+            {prompt?.type === "suggestions" && (
+              <SuggestionList
+                key={prompt.values.join("\n")}
+                anchor={prompt.rect}
+                values={prompt.values}
+                page={page}
+              />
             )}
           </>
         )}

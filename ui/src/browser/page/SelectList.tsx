@@ -2,12 +2,9 @@ import { Check } from "lucide-react";
 import { Fragment, useEffect, useId, useRef, useState, type KeyboardEvent } from "react";
 import type { PageRect, SelectOption } from "../../api/protocol";
 import { sendInput } from "../commands";
-import { placedBeside, type Projection } from "../geometry";
+import { listPlacement, type Projection } from "../geometry";
 import { useBorrowedFocus } from "./useBorrowedFocus";
 
-const ROW_HEIGHT = 32;
-const TALLEST = 300;
-const NARROWEST = 180;
 const TYPING_PAUSE_MS = 700;
 
 interface SelectListProps {
@@ -24,9 +21,12 @@ function answer(index: number | null) {
 export function SelectList({ anchor, options, page }: SelectListProps) {
   const list = useBorrowedFocus<HTMLDivElement>();
   const id = useId();
-  const [current, setCurrent] = useState(options.findIndex(({ selected }) => selected));
+  const [current, setCurrent] = useState(options.findIndex((it) => it.selected && !it.hidden));
   const typed = useRef({ text: "", at: 0 });
-  const enabled = options.flatMap(({ disabled }, index) => (disabled ? [] : [index]));
+  const enabled = options.flatMap(({ disabled, hidden }, index) =>
+    disabled || hidden ? [] : [index],
+  );
+  const shown = options.flatMap((option, index) => (option.hidden ? [] : [{ ...option, index }]));
 
   useEffect(() => {
     document.getElementById(`${id}-${current}`)?.scrollIntoView({ block: "nearest" });
@@ -52,9 +52,7 @@ export function SelectList({ anchor, options, page }: SelectListProps) {
     else setCurrent(reachedBy(event) ?? current);
   }
 
-  const width = Math.max(NARROWEST, anchor.width * page.zoom);
-  const headings = new Set(options.flatMap(({ group }) => group ?? [])).size;
-  const height = Math.min(TALLEST, (options.length + headings) * ROW_HEIGHT + 10);
+  const headings = new Set(shown.flatMap(({ group }) => group ?? [])).size;
   return (
     <>
       <div className="page-layer" onClick={() => answer(null)} />
@@ -65,12 +63,12 @@ export function SelectList({ anchor, options, page }: SelectListProps) {
         aria-label="The page's choices"
         aria-activedescendant={current < 0 ? undefined : `${id}-${current}`}
         tabIndex={0}
-        style={{ ...placedBeside(anchor, { width, height }, page), width, maxHeight: height }}
+        style={listPlacement(anchor, shown.length + headings, page)}
         onKeyDown={onKeyDown}
       >
-        {options.map(({ label, group, selected, disabled }, index) => (
+        {shown.map(({ label, group, selected, disabled, index }, row) => (
           <Fragment key={index}>
-            {group && group !== options[index - 1]?.group && (
+            {group && group !== shown[row - 1]?.group && (
               <div className="page-select-group small muted" role="presentation">
                 {group}
               </div>

@@ -24,7 +24,7 @@ export async function serialize(maxChars) {
     if (typeof value === "function") return `[function ${value.name}]`;
     if (typeof value !== "object" || value === null) return value;
     if (value instanceof Error) return String(value);
-    if (value instanceof Element) return value.outerHTML.slice(0, 500);
+    if (value instanceof Element) return value.outerHTML.replace(/^(.{500}).+/s, "$1…");
     if (value instanceof Node || value instanceof Window) return String(value);
     path.length = path.lastIndexOf(this) + 1;
     if (path.includes(value)) return "[circular]";

@@ -4,6 +4,7 @@
 import { boundsOf } from "../../../../cdp/src/injected/dom.js";
 import { watchPasswords } from "../../../../cdp/src/injected/passwords.js";
 import { report } from "../../../../cdp/src/injected/report.js";
+import { watchSuggestions } from "./suggestions.js";
 
 /** @type {HTMLSelectElement | null} */
 let lastSelect = null;
@@ -16,6 +17,7 @@ export function watch(inPanel) {
     else followTitle();
   }
   if (!inPanel) return;
+  watchSuggestions();
   addEventListener("mouseover", reportCursor, true);
   addEventListener("mousedown", replaceSelectList, true);
   addEventListener("keydown", replaceSelectList, true);
@@ -74,6 +76,9 @@ function listed(option) {
     label: option.label,
     group: option.closest("optgroup")?.label ?? null,
     selected: option.selected,
-    disabled: option.matches(":disabled") || option.hidden,
+    disabled: option.matches(":disabled"),
+    hidden: [option, option.closest("optgroup")].some(
+      (element) => element && getComputedStyle(element).display === "none",
+    ),
   };
 }

@@ -42,6 +42,21 @@ const JOB_GUARD_TIME: Duration = Duration::from_secs(10);
 
 const NO_NETWORK: &str = "\n[It ran with no network, not even localhost: this system cannot judge \
     connections by host. If it needs the network, run it with network: true.]\n";
+/// A failure whose output has none of these words is not put down to the missing network.
+const NETWORK_WORDS: [&str; 12] = [
+    "connect",
+    "econn",
+    "network",
+    "resolv",
+    "getaddrinfo",
+    "eai_again",
+    "enotfound",
+    "dns",
+    "socket",
+    "listen",
+    "fetch",
+    "unreachable",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -202,6 +217,7 @@ impl Child {
         stop: &CancellationToken,
         mut sink: impl FnMut(&str),
     ) -> io::Result<i32> {
+        let mut names_network = false;
         let ended = wait(&mut self.process, self.lifeline.take(), stop);
         let guard_time = sleep(JOB_GUARD_TIME);
         tokio::pin!(ended, guard_time);
@@ -214,7 +230,9 @@ impl Child {
                 text = self.output.read_after(pause), if is_open => {
                     pause = Some(READ_PAUSE);
                     is_open = text.is_some();
-                    sink(&text.unwrap_or_default());
+                    let text = text.unwrap_or_default();
+                    names_network |= self.is_offline && mentions_network(&text);
+                    sink(&text);
                 }
                 // A foreground command's come last, where no cut of a long output loses them.
                 Some(note) = self.notes.recv(), if self.kind == Kind::Job => sink(&note),
@@ -226,6 +244,7 @@ impl Child {
         };
         let drain = async {
             while let Some(text) = self.output.read_after(None).await {
+                names_network |= self.is_offline && mentions_network(&text);
                 sink(&text);
             }
         };
@@ -236,12 +255,17 @@ impl Child {
         while let Ok(note) = self.notes.try_recv() {
             sink(&note);
         }
-        if self.is_offline && code != 0 && !stop.is_cancelled() {
+        if names_network && code != 0 && !stop.is_cancelled() {
             sink(NO_NETWORK);
         }
         sink(&self.guard.finish());
         Ok(code)
     }
+}
+
+fn mentions_network(output: &str) -> bool {
+    let output = output.to_lowercase();
+    NETWORK_WORDS.iter().any(|word| output.contains(word))
 }
 
 async fn wait(
@@ -282,5 +306,22 @@ impl Output {
 
     fn finish(&mut self, failed: bool) -> String {
         self.filter.pass(&self.cleaner.finish()) + &self.filter.finish(failed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_failure_that_names_the_network_is_put_down_to_it() {
+        let outputs = [
+            ("curl: (6) Could not resolve host: example.com", true),
+            ("Error: connect ECONNREFUSED 127.0.0.1:5432", true),
+            ("npm error code EAI_AGAIN", true),
+            ("AssertionError: expected 2 to be 3", false),
+            ("KeyError: 'DATABASE_URL'", false),
+        ];
+        for (output, is_network) in outputs {
+            assert_eq!(super::mentions_network(output), is_network, "{output}");
+        }
     }
 }
