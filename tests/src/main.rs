@@ -7,6 +7,7 @@ mod board;
 mod browser;
 mod calls;
 mod cards;
+mod causes;
 mod channels;
 mod context;
 mod desk;

@@ -26,6 +26,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod trace;
 mod updates;
 
 pub use browser::{Browser, BrowserContext, Options};
@@ -35,3 +36,4 @@ pub(crate) use error::Result;
 pub use launch::{find_executable, snap_profiles};
 pub use proof::{Replay, ReplayInputs, SharedSignIn, SignIn, mentions_password, variable_stem};
 pub use tool::BrowserTool;
+pub use trace::Tracer;

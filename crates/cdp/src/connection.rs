@@ -242,8 +242,18 @@ impl PartialEq for Session {
 }
 
 impl<T: DeserializeOwned> Listener<T> {
+    /// Waits for the next event. None once the session has ended.
+    pub async fn next(&mut self) -> Option<Result<T>> {
+        Some(serde_json::from_value(self.events.recv().await?).map_err(CdpError::from))
+    }
+
     /// The events that have come so far, the oldest first.
     pub fn drain(mut self) -> Result<Vec<T>> {
+        self.take_all()
+    }
+
+    /// Like [`Self::drain`], and goes on listening.
+    pub fn take_all(&mut self) -> Result<Vec<T>> {
         let events = std::iter::from_fn(|| self.events.try_recv().ok());
         events.map(|params| Ok(serde_json::from_value(params)?)).collect()
     }

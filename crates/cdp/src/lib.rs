@@ -27,5 +27,5 @@ pub mod domains {
         browser, css, dom, emulation, fetch, input, inspector, io, log, network, page, storage,
         system_info, target,
     };
-    pub use chromiumoxide_cdp::cdp::js_protocol::{debugger, runtime};
+    pub use chromiumoxide_cdp::cdp::js_protocol::{debugger, profiler, runtime};
 }

@@ -60,6 +60,12 @@ async fn with_engine(command: Command) -> Result<()> {
         Command::Proof(proof::Command::Run(run)) => {
             Options { trust_projects: run.trust, ..Options::default() }
         }
+        Command::Proof(proof::Command::Trace(trace)) => {
+            Options { trust_projects: trace.trust, ..Options::default() }
+        }
+        Command::Proof(proof::Command::Bisect(bisect)) => {
+            Options { trust_projects: bisect.trust, ..Options::default() }
+        }
         Command::Routine(_) => {
             Options { attended: arguments::is_at_terminal(), ..Options::default() }
         }

@@ -3,6 +3,7 @@
 use futures::StreamExt;
 use porthole_app::{App, follow_project, follow_session_jobs};
 use porthole_board::Boards;
+use porthole_causes::Causes;
 use porthole_changes::SessionChanges;
 use porthole_channels::Channels;
 use porthole_chats::Chats;
@@ -27,6 +28,7 @@ use porthole_protocol::request::{
     StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset, Transcribe,
     TrustProject, Undo, UndoChosen, UpdateCard,
 };
+use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
 use porthole_protocol::{
     AddMcpServer, ErrorCode, ExportSession, ForkSession, Handle, ListMcpServers, Method,
     RemoveMcpServer, Request, RestartMcpServer, SaveSession, SearchSessions, Seq,
@@ -67,6 +69,7 @@ routes! {
         GetCardDiff, ListBoards, MergeCard, MoveCard, OpenPullRequest, PreviewCard, Rehearse,
         ResolveCardConflict, RunCard, SearchCards, SendCardBack, StopCard, UpdateCard,
     ],
+    causes: Causes => [BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps],
     changes: SessionChanges => [
         ListChanges, ListDisplaced, ListUncertainChanges, Redo, RestoreDisplaced, RevertFile, Undo,
         UndoChosen,
@@ -121,6 +124,7 @@ impl Engine {
             Topic::Inbox => self.sessions.clone().follow_inbox(),
             Topic::Channels { project } => self.channels.follow(&project),
             Topic::Routines { project } => self.routines.as_ref().clone().follow(project),
+            Topic::Bisect { project } => self.causes.follow(&project)?,
             Topic::Project { path } => follow_project(&self.app, &path)?,
             Topic::Jobs { session } => follow_session_jobs(&self.app, session),
             Topic::Session { id } => self.sessions.clone().follow(id, after_seq).await?,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use porthole_app::App;
 use porthole_board::Boards;
+use porthole_causes::Causes;
 use porthole_changes::SessionChanges;
 use porthole_channels::Channels;
 use porthole_chats::Chats;
@@ -28,6 +29,7 @@ mod runtime;
 
 pub use dispatch::Route;
 pub use porthole_board as board;
+pub use porthole_causes as causes;
 pub use porthole_project::data_folder;
 pub use porthole_routines::Clock;
 pub use runtime::runtime;
@@ -55,6 +57,7 @@ pub struct Engine {
     pub app: Arc<App>,
     pub boards: Arc<Boards>,
     pub routines: Arc<Routines>,
+    causes: Arc<Causes>,
     changes: Arc<SessionChanges>,
     channels: Arc<Channels>,
     chats: Arc<Chats>,
@@ -104,6 +107,7 @@ impl Engine {
             worktrees: worktrees.clone(),
         };
         let boards = Boards::new(worktrees.clone(), turns.clone(), changes.clone());
+        let causes = Causes::new(worktrees.clone());
         let devices = Devices::new(projects.clone());
         let settings = SettingsEditor {
             projects: projects.clone(),
@@ -142,6 +146,7 @@ impl Engine {
             vec![
                 Box::new(devices.clone()),
                 Box::new(boards.clone()),
+                Box::new(causes.clone()),
                 Box::new(channels.clone()),
                 Box::new(routines.clone()),
                 Box::new(settings.clone()),
@@ -152,6 +157,7 @@ impl Engine {
             app: Arc::new(app),
             boards: Arc::new(boards),
             routines: Arc::new(routines),
+            causes: Arc::new(causes),
             changes: Arc::new(changes),
             channels: Arc::new(channels),
             chats: Arc::new(chats),
@@ -175,6 +181,7 @@ impl Engine {
         self.projects.closing.cancel();
         self.devices.leave_voice();
         self.projects.remotes.all().iter().for_each(porthole_workspace::Remote::fail_fast);
+        self.causes.close().await;
         self.boards.runs.close().await;
         self.projects.close_all().await;
         self.models.shut_down().await;
@@ -187,6 +194,7 @@ pub fn built_in_tools() -> Vec<Spec<'static>> {
     [
         &porthole_turns::tool_specs(),
         porthole_board::SPECS,
+        porthole_causes::SPECS,
         porthole_channels::SPECS,
         porthole_routines::SPECS,
         porthole_settings::SPECS,

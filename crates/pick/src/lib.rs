@@ -26,6 +26,7 @@ use self::index::Freshness;
 use self::inspector::Inspector;
 use self::selection::Selection;
 use self::source::Resolvers;
+pub use self::source::{PageScript, ScriptMap, ScriptMapper, ScriptPosition, SourceLine};
 
 /// Makes a session's pages keep what a pick reads later: the stack that made each element.
 pub fn keep_stacks(session: &Session) {
@@ -103,6 +104,15 @@ impl Picker {
         let mut pick = describe::pick(element, resolver.as_ref()).await?;
         pick.rules = css::winning_rules(element, &self.inspector, resolver.as_ref()).await?;
         Ok(pick)
+    }
+
+    /// None for a page that has no say about the project's files.
+    pub async fn script_mapper(
+        &self,
+        frames: &FrameTree,
+        project: &ProjectFiles,
+    ) -> Option<ScriptMapper> {
+        self.resolvers.of(&frames.main(), Some(project), Freshness::Current).await.map(ScriptMapper)
     }
 
     /// Names each area after the element in its middle.

@@ -15,7 +15,8 @@ mod uploads;
 mod validation;
 
 use porthole_protocol::Failure;
-pub use prover::{Prover, describe_proofs, report_on};
+pub use prover::{Prover, describe_proofs, is_for_own_app, report_on};
+pub use replay::{ReplayOptions, origins};
 pub use requests::Proofs;
 pub use tool::{Job, ProofTool};
 

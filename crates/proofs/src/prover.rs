@@ -12,7 +12,7 @@ use porthole_store::{ProofKey, Replays, Store};
 use url::{Host, Url};
 
 use crate::files::{ProofError, ProofFile};
-use crate::replay::replay;
+use crate::replay::{ReplayOptions, replay};
 use crate::{Result, format};
 
 /// Proves the code in a project's workspace: its own folder, or a worktree of it.
@@ -120,6 +120,14 @@ impl Prover<'_> {
         Ok(reports)
     }
 
+    /// A replay that does not count as the proof's result, for a trace or an old version.
+    pub async fn try_out(&self, proof: &Proof, options: ReplayOptions) -> ProofRun {
+        match self.workspace_origin(proof).await {
+            Ok(base) => replay(self.0, with_origin(proof, base), &proof.url, None, options).await,
+            Err(failure) => ProofRun { message: failure.message, ..ProofRun::default() },
+        }
+    }
+
     pub async fn prove(&self, file: &ProofFile, base: Option<&str>) -> Result<ProofReport> {
         if let Some(base) = base.filter(|base| format::web_address(base).is_none()) {
             let message = format!("{base:?} is no base. Give one such as http://localhost:3000");
@@ -137,7 +145,10 @@ impl Prover<'_> {
         };
         let started = Instant::now();
         let run = match base {
-            Ok(base) => replay(self.0, with_origin(&proof, base), &proof.url, before).await,
+            Ok(base) => {
+                replay(self.0, with_origin(&proof, base), &proof.url, before, Default::default())
+                    .await
+            }
             Err(failure) => ProofRun { message: failure.message, ..ProofRun::default() },
         };
         let (at, duration_ms) = (porthole_store::now(), started.elapsed().as_millis() as u64);
@@ -153,6 +164,12 @@ pub async fn report_on(store: &Store, project: &Path, file: &ProofFile) -> Resul
         Ok(proof) => Ok(report(file, &proof, store.replays(&key(project, file, &proof)).await?)),
         Err(error) => Ok(unreadable(file, error)),
     }
+}
+
+/// Whether a worktree's own servers take the place of the proof's address.
+pub fn is_for_own_app(proof: &Proof) -> bool {
+    let is_own = |url: Url| loopback_port(url.as_str()).is_some() || is_development_host(&url);
+    format::web_address(&proof.url).is_some_and(is_own)
 }
 
 /// Whether an address that is not on the loopback is still the person's own copy of the app.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use porthole_browser::{Replay, ReplayInputs, SharedSignIn, SignIn};
+use porthole_browser::{Replay, ReplayInputs, SharedSignIn, SignIn, Tracer};
 use porthole_policy::{PROOF_KEY, Verdict};
 use porthole_project::{LoadedProject, WorkspaceNetwork, rules_for, stored_picture};
 use porthole_protocol::{Access, Proof, ProofAuthor, ProofNeed, ProofRun, TurnOptions};
@@ -19,15 +19,23 @@ use crate::reset::reset;
 use crate::sign_ins::{SignIns, sign_in_variable};
 use crate::uploads::read_uploads;
 
+#[derive(Clone, Default)]
+pub struct ReplayOptions {
+    pub tracer: Option<Arc<Tracer>>,
+    /// The sign-in for a proof that names none. It is not kept.
+    pub sign_in: Option<SignIn>,
+}
+
 /// `recorded_at` is the address in the proof's file, and `before` the replay that failed.
 pub(crate) async fn replay(
     project: &LoadedProject,
     proof: Proof,
     recorded_at: &str,
     before: Option<ProofRun>,
+    options: ReplayOptions,
 ) -> ProofRun {
     // Boxed, since the compiler limits how deeply futures nest.
-    let run = Box::pin(try_replay(project, proof, recorded_at, before)).await;
+    let run = Box::pin(try_replay(project, proof, recorded_at, before, options)).await;
     run.unwrap_or_else(|failure| ProofRun { message: failure.message, ..ProofRun::default() })
 }
 
@@ -36,10 +44,12 @@ async fn try_replay(
     proof: Proof,
     recorded_at: &str,
     before: Option<ProofRun>,
+    options: ReplayOptions,
 ) -> Result<ProofRun> {
     let rules = rules_for(project, &TurnOptions::default(), None).await?;
     let uploads = read_uploads(project, &proof, &rules.deny_rules(PROOF_KEY)).await?;
-    let (sign_ins, mut kept) = (SignIns::of(project), None);
+    let sign_ins = SignIns::of(project);
+    let mut kept = options.sign_in.map(|sign_in| moved(sign_in, &proof.url));
     if let Some(name) = &proof.sign_in {
         let Some(sign_in) = sign_ins.read(name, recorded_at).await? else {
             return Ok(lacking_sign_in(name));
@@ -69,7 +79,7 @@ async fn try_replay(
         workspace: Arc::clone(&project.workspace),
         network: project.is_in_worktree().then(|| WorkspaceNetwork::new(project) as _),
         before: picture.map(|picture| (stills.len() - 1, picture)),
-        inputs: ReplayInputs { sign_in: sign_in.clone(), uploads },
+        inputs: ReplayInputs { sign_in: sign_in.clone(), uploads, tracer: options.tracer },
     };
     let run = project.projects.browser.replay(replay).await;
     let renewed = sign_in.map(|it| it.lock().clone()).filter(|it| Some(it) != kept.as_ref());
@@ -97,7 +107,7 @@ fn moved(mut sign_in: SignIn, url: &str) -> SignIn {
 }
 
 /// The origins that the proof opens by itself.
-pub(super) fn origins(proof: &Proof) -> Vec<Access> {
+pub fn origins(proof: &Proof) -> Vec<Access> {
     let urls = proof.urls().filter_map(|url| Url::parse(url).ok());
     urls.map(|url| Access::Origin { origin: url.origin().ascii_serialization() }).collect()
 }

@@ -7,6 +7,7 @@ mod archive;
 mod ask;
 mod board;
 mod browser;
+mod cause;
 mod change;
 mod channel;
 mod config_entry;
@@ -47,6 +48,10 @@ pub use archive::*;
 pub use ask::*;
 pub use board::*;
 pub use browser::*;
+pub use cause::{
+    BisectTrial, Bisection, ChangeSource, HistoryChange, Logpoint, LogpointHit, OriginKind,
+    RevertOutcome, Trace, TraceOrigin, TracedFunction, TracedResponse, Variable,
+};
 pub use change::*;
 pub use channel::{InsightKind, Post, PostAuthor, PostId};
 pub use config_entry::{ConfigAction, ConfigChange, ConfigEntry, ConfigEntryKind, Synced};

@@ -26,6 +26,8 @@ pub enum Topic {
     Channels { project: PathBuf },
     /// Gives `Routines`.
     Routines { project: PathBuf },
+    /// Gives `Bisect`.
+    Bisect { project: PathBuf },
     /// Gives `Browser`.
     Browser,
     /// Gives `Voice`.
@@ -47,6 +49,10 @@ pub enum Update {
     },
     Routines {
         routines: Vec<crate::RoutineSummary>,
+    },
+    /// The replays of the bisect that runs, if one does.
+    Bisect {
+        trials: Vec<crate::BisectTrial>,
     },
     /// The newest first.
     Sessions {

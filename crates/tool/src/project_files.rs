@@ -30,7 +30,7 @@ impl ProjectFiles {
         Self::with_rules(workspace, Some(Arc::new(|_| None)))
     }
 
-    pub(crate) fn with_rules(workspace: Arc<dyn Workspace>, deny_rules: Option<DenyRules>) -> Self {
+    pub fn with_rules(workspace: Arc<dyn Workspace>, deny_rules: Option<DenyRules>) -> Self {
         Self { workspace, deny_rules }
     }
 

@@ -25,8 +25,8 @@ pub use gate::run_gate;
 pub use git::*;
 pub use host::*;
 pub use local::worktrees::{
-    Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest, Repository, SetUpStart,
-    WorktreeError,
+    Commit, CommittedFile, Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest,
+    Repository, SetUpStart, WorktreeError,
 };
 pub use local::{
     LocalOptions, LocalWorkspace, blocking, clear_checkpoints, move_checkpoints, stored_checkpoints,

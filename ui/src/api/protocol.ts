@@ -20,6 +20,11 @@ export type Methods = {
   "project.files": { params: FindFiles; reply: Array<string> };
   "project.shortcuts": { params: ListPromptCompletions; reply: PromptCompletions };
   "project.source": { params: ReadSource; reply: string };
+  "cause.trace": { params: TraceProof; reply: Trace };
+  "cause.traceSteps": { params: TraceSteps; reply: Trace };
+  "cause.bisect": { params: BisectProof; reply: Bisection };
+  "cause.stop": { params: StopBisect; reply: null };
+  "cause.revert": { params: RevertHunks; reply: null };
   "session.list": { params: ListSessions; reply: Array<SessionSummary> };
   "session.records": { params: GetRecords; reply: Array<Record> };
   "session.page": { params: GetPage; reply: Array<Record> };
@@ -218,6 +223,45 @@ effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick
  * Who made a change.
  */
 export type Author = "chat" | "unknown" | "unrecorded";
+
+/**
+ * A project has one bisect at a time.
+ */
+export type BisectProof = { project: string, name: string, };
+
+/**
+ * One replay of a bisect.
+ */
+export type BisectTrial = { version: string,
+/**
+ * None while it runs. A version that ends as "could not run" is skipped.
+ */
+ending: ProofEnding | null,
+/**
+ * Why it was skipped.
+ */
+reason: string | null, };
+
+/**
+ * The change with which a proof began to fail.
+ */
+export type Bisection = {
+/**
+ * One change, or, where the versions between them cannot run, several. The newest is first.
+ */
+changes: Array<HistoryChange>,
+/**
+ * The page at the failing step, before the change and after it.
+ */
+before: Still, after: Still,
+/**
+ * How the proof fails after the change.
+ */
+message: string,
+/**
+ * The fewest hunks found without which the proof passes.
+ */
+hunks: Array<FileDiff>, revert: RevertOutcome, trials: Array<BisectTrial>, };
 
 /**
  * The hash of a stored file's bytes.
@@ -472,6 +516,12 @@ export type ChangeConfig = { project: string, change: ConfigChange, };
 export type ChangeCounts = { added: number, removed: number, files: number, };
 
 export type ChangeKind = "added" | "modified" | "deleted";
+
+export type ChangeSource = { "type": "commit", hash: string, author: string, } | { "type": "turn", session: SessionId, chat: string,
+/**
+ * The commit that holds the turn's work, once one does.
+ */
+commit: string | null, } | { "type": "uncommitted" };
 
 export type ChangedRegion = { bounds: PageRect,
 /**
@@ -951,6 +1001,12 @@ export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
 
+export type HistoryChange = { source: ChangeSource,
+/**
+ * A commit's subject, or the start of a turn's prompt.
+ */
+subject: string, };
+
 export type HttpLogin = { username: string, password: string, };
 
 export type Hunk = { lines: Array<DiffLine>, };
@@ -1101,6 +1157,22 @@ export type Live = { "type": "text", delta: string, } | { "type": "reasoning", d
  * Where the session's next turn runs. `None` for this machine.
  */
 export type LocateSession = { session: SessionId, };
+
+export type Logpoint = { place: SourcePlace, code: string,
+/**
+ * How often the line was seen to run.
+ */
+count: number,
+/**
+ * The last few of those times.
+ */
+hits: Array<LogpointHit>,
+/**
+ * Why it could not be set.
+ */
+problem: string | null, };
+
+export type LogpointHit = { step: number, values: Array<Variable>, };
 
 /**
  * Where a session is in a loop. It holds the steps as they were at its start, so that no change to
@@ -1301,6 +1373,8 @@ export type OpenProject = { path: string, };
  * Pushes the card's branch, and gives the pull request's URL.
  */
 export type OpenPullRequest = { card: CardId, };
+
+export type OriginKind = "write" | "markup" | "throw";
 
 export type Outcome = { "type": "done" } | { "type": "stopped" } | { "type": "interrupted" } | { "type": "failed", failure: Failure, };
 
@@ -1809,6 +1883,16 @@ export type RevertFile = { session: SessionId,
  */
 path: string, };
 
+/**
+ * Takes the hunks that the last bisect of this proof found out of the project's files.
+ */
+export type RevertHunks = { project: string, name: string, };
+
+/**
+ * What taking the hunks out of the present files does.
+ */
+export type RevertOutcome = "passes" | "does_not_pass" | "conflicts";
+
 export type RewriteProof = { project: string, name: string, text: string,
 /**
  * The text that was edited. If the file has another by now, nothing is written.
@@ -2087,6 +2171,11 @@ export type StartTour = globalThis.Record<symbol, never>;
 export type Still = { image: Image | null, target: PageRect | null, sight?: Sight, };
 
 /**
+ * Returns when the project's bisect has ended and its worktree is gone.
+ */
+export type StopBisect = { project: string, };
+
+/**
  * Returns when it has stopped. Its work is kept.
  */
 export type StopCard = { card: CardId, };
@@ -2150,7 +2239,75 @@ extra: unknown, };
 /**
  * What a subscription follows. Each begins with the present state.
  */
-export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "bisect", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+
+/**
+ * Where the value at a proof's expectation came from.
+ */
+export type Trace = { run: ProofRun,
+/**
+ * What the expectation's target shows. None where there is no such element.
+ */
+text: string | null,
+/**
+ * The step in which that text last changed, or else the last action, in words.
+ */
+step: string, origin: TraceOrigin | null,
+/**
+ * The project's functions that ran, the likeliest cause first.
+ */
+functions: Array<TracedFunction>,
+/**
+ * How many more ran.
+ */
+moreFunctions: number, responses: Array<TracedResponse>, logpoints: Array<Logpoint>,
+/**
+ * What the trace could not see, and why.
+ */
+notes: Array<string>, };
+
+/**
+ * The project's line that produced the value.
+ */
+export type TraceOrigin = { kind: OriginKind, place: SourcePlace, function: string | null, code: string, values: Array<Variable>,
+/**
+ * How often the line was seen to run. The values are of the run that fits the text best.
+ */
+hits: number, };
+
+export type TraceProof = { project: string, name: string,
+/**
+ * Each is a file and a line, as in `src/cart.ts:12`.
+ */
+logpoints: Array<string>, };
+
+/**
+ * Traces steps that are in no file, such as those that led to a pick.
+ */
+export type TraceSteps = { project: string, proof: Proof, logpoints: Array<string>, };
+
+export type TracedFunction = { name: string, place: SourcePlace, calls: number,
+/**
+ * The result of the call that fits the text best, if one was seen.
+ */
+returned: string | null,
+/**
+ * That call's arguments and local variables as it returned.
+ */
+values: Array<Variable>,
+/**
+ * The result is the value that the page shows.
+ */
+returnedTheValue: boolean, };
+
+/**
+ * A response that holds the value that the page shows.
+ */
+export type TracedResponse = { method: string, url: string, status: number,
+/**
+ * The place in a JSON body, such as `items[2].price`.
+ */
+path: string | null, excerpt: string, };
 
 /**
  * The words in a WAV file.
@@ -2203,7 +2360,7 @@ chosen: Array<string>, };
 
 export type UndoScope = "both" | "files" | "conversation";
 
-export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>,
+export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "bisect", trials: Array<BisectTrial>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>,
 /**
  * A service that is not listed is stopped.
  */
@@ -2215,6 +2372,8 @@ export type UpdateCard = { card: CardId, fields: CardFields, };
  * The tokens of one request. The three kinds of input do not overlap.
  */
 export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, };
+
+export type Variable = { name: string, value: string, };
 
 /**
  * How the UI shows a call's detail. A call with no view shows the text that the model got.

@@ -53,6 +53,7 @@ const KINDS = new Map<string, ToolKind>([
   ["script", "script"],
   ["browser", "browser"],
   ["proof", "proof"],
+  ["diagnose", "proof"],
   ["insight", "channel"],
   ["channel", "channel"],
   ["screenshot", "desktop"],

@@ -12,7 +12,7 @@ interface Followed<Type> {
 
 /** The newest update of a topic whose every update holds its whole state. */
 export function useTopic<Type extends Update["type"]>(
-  topic: "channels" | "routines",
+  topic: "bisect" | "channels" | "routines",
   project: string,
   type: Type,
 ): Followed<Type> {

@@ -22,6 +22,7 @@ import { showChat } from "../shell/layout";
 import { Page } from "../shell/Page";
 import { ProblemNotice } from "../shell/ProblemNotice";
 import { useDraftKey } from "../transcript/target";
+import { Causes } from "./causes/Causes";
 import { ChangeNotice } from "./ChangeNotice";
 import { EditDialog, ExportDialog } from "./FileDialogs";
 import { NeedNotice } from "./NeedNotice";
@@ -112,6 +113,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
           onSettled={onChanged}
         />
       )}
+      <Causes project={project.path} report={report} onReverted={onRun} />
       {dialog === "edit" && <EditDialog {...file} onClose={close} />}
       {dialog === "export" && <ExportDialog {...file} onClose={close} />}
       {dialog === "forget" && (

@@ -4,6 +4,7 @@ import { createPortal } from "react-dom";
 import { request } from "../api/client";
 import type { Attachment, Recording } from "../api/protocol";
 import { Button, reportError } from "../components";
+import { WhyButton } from "./causes/WhyButton";
 import { RecordDialog } from "./RecordDialog";
 
 interface ProveButtonProps {
@@ -33,6 +34,9 @@ export function ProveButton({ project, attachments, onAttach }: ProveButtonProps
         >
           Say what it should be
         </Button>
+      )}
+      {newest === picked && !picked.pick.region && (
+        <WhyButton project={project} pick={picked.pick} />
       )}
       {recorded &&
         createPortal(

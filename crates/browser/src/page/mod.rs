@@ -26,7 +26,7 @@ use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
 use porthole_cdp::domains::target::CloseTargetParams;
 use porthole_cdp::{Frame, FrameTree, Session};
 use porthole_protocol::{PagePrompt, TabId};
-pub(crate) use requests::MAX_BODY;
+pub(crate) use requests::{MAX_BODY, response_body};
 pub(crate) use screenshot::{JPEG_QUALITY, decode_picture};
 use serde::{Deserialize, Serialize};
 pub(crate) use snapshot::SnapshotLimits;

@@ -40,7 +40,7 @@ impl Page {
 }
 
 /// Chromium keeps no body that is too large, is still on its way, or was never read.
-async fn response_body(request: &Request) -> Option<String> {
+pub(crate) async fn response_body(request: &Request) -> Option<String> {
     if matches!(request.entry.kind.as_str(), "websocket" | "eventsource") {
         return request.messages.transcript(MAX_BODY);
     }

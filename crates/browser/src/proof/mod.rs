@@ -19,5 +19,6 @@ pub(crate) use draft::ProofState;
 pub(crate) use recording::{Recorder, ReportedStep};
 pub use replay::{Replay, ReplayInputs};
 pub use sign_in::{SharedSignIn, SignIn};
+pub(crate) use target::only_target;
 pub(crate) use variables::PASSWORD;
 pub use variables::{mentions_password, variable_stem};

@@ -49,6 +49,7 @@ pub struct ReplayInputs {
     pub sign_in: Option<SharedSignIn>,
     /// The content of the files to upload, by their paths in the proof.
     pub uploads: HashMap<String, Vec<u8>>,
+    pub tracer: Option<Arc<crate::Tracer>>,
 }
 
 struct ReplayRunner {
@@ -112,6 +113,11 @@ impl Browser {
             Ok(()) => (ProofEnding::Passed, String::new()),
             Err(stop) => (stop.ending, runner.explain(stop, &steps).await),
         };
+        if let Some(tracer) = runner.replay.inputs.tracer.clone() {
+            let number = runner.run.stills.len().clamp(1, steps.len()) - 1;
+            let step = runner.resolved(&steps[number]).unwrap_or_else(|_| steps[number].clone());
+            tracer.at_end(&runner.context, number, &step).await;
+        }
         let mut run = ProofRun { ending, message, ..std::mem::take(&mut runner.run) };
         let sights = run.stills.iter_mut().filter_map(|still| still.sight.as_mut());
         let seen = sights.flat_map(|Sight { url, text }| [url, text]);
@@ -189,6 +195,10 @@ impl ReplayRunner {
         for (number, step) in steps.iter().enumerate() {
             if !step.is_expectation() && !step.is_dialog() {
                 last_action = number;
+            }
+            if let Some(tracer) = self.replay.inputs.tracer.as_ref().filter(|_| !self.is_signing_in)
+            {
+                tracer.before_step(&context, number, step).await;
             }
             let outcome = tokio::select! {
                 biased;

@@ -65,6 +65,11 @@ pub(super) async fn find(page: &Page, target: &ProofTarget) -> Result<Found> {
     })
 }
 
+/// The target's element, if exactly one matches.
+pub(crate) async fn only_target(page: &Page, target: &ProofTarget) -> Option<Element> {
+    find(page, target).await.ok()?.one()
+}
+
 /// Arrays of matches, one for each place that was searched.
 async fn lists(page: &Page, target: &ProofTarget) -> Result<Vec<Element>> {
     let Some((way, last)) = target.selector.as_ref().and_then(|it| it.rsplit_once(PIERCE)) else {

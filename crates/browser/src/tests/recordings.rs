@@ -68,7 +68,7 @@ async fn every_gesture_is_replayed_and_finds_its_target_in_a_new_order() {
     let changed = GESTURES.replace("<ul>", "<h1>Teas</h1><div><ul><li><span>Assam</span></li>");
     site.page("/", &changed.replace("</ul>", "</ul></div>"));
     let words = proof.words().join("\n");
-    let run = rig.replay_with(proof, ReplayInputs { uploads, sign_in: None }).await;
+    let run = rig.replay_with(proof, ReplayInputs { uploads, ..ReplayInputs::default() }).await;
     assert_eq!(run.ending, ProofEnding::Passed, "{}\n{words}", run.message);
     site.expect_hits(&[&first[..], &second, &["popup", "end at 700"]].concat()).await;
     rig.browser.close().await;

@@ -1,5 +1,6 @@
 //! `porthole proof`.
 
+mod causes;
 mod junit;
 
 use std::path::PathBuf;
@@ -22,6 +23,10 @@ pub enum Command {
     List(Format),
     /// Replay proofs. It exits with 1 if one fails, or else with 2 if one could not run
     Run(Run),
+    /// Find the line, the values and the functions behind what a proof's page shows
+    Trace(causes::Trace),
+    /// Find the turn or the commit with which a proof began to fail, and the hunk in it
+    Bisect(causes::Bisect),
     /// Accept what a command made of a proof's file. Until then, the version before it holds
     Accept { name: String },
     /// Write the last accepted version of a proof back to its file
@@ -60,6 +65,8 @@ pub async fn run(engine: &Engine, command: Command) -> Result<()> {
             say(engine.call(ExportProof { project, name }).await?.trim_end())
         }
         Command::SignIn { name } => say(engine.call(ExportSignIn { project, name }).await?),
+        Command::Trace(trace) => causes::trace(engine, project, trace).await,
+        Command::Bisect(bisect) => causes::bisect(engine, project, bisect).await,
         Command::Run(run) => {
             let replaying = replay(engine, project, run);
             signals::on_stop()?.run_until_cancelled(replaying).await.ok_or(CliError::Interrupted)?

@@ -18,6 +18,7 @@ pub const TOOLS: &[(&str, &str, &[&str])] = &[
     ("plan_exit", "plan", &[]),
     ("loop_next", "loop", &[]),
     ("loop_done", "loop", &[]),
+    ("diagnose", "proof", &[]),
     ("skill_manage", "skill", &[]),
     ("config", "tfcode_config", &[]),
 ];

@@ -5,6 +5,7 @@ mod chain;
 mod hint;
 mod project;
 mod resources;
+mod script;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use self::project::Project;
 pub use self::project::{SourceFile, name_in, only};
 pub use self::resources::{LoadedMap, page_name};
 use self::resources::{OriginalPosition, PageResources};
+pub use self::script::{PageScript, ScriptMap, ScriptMapper, ScriptPosition, SourceLine};
 use crate::Result;
 use crate::index::{Document, Freshness, Index, is_library};
 use crate::inspector::Inspector;

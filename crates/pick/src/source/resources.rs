@@ -237,6 +237,14 @@ impl ParsedScript {
 }
 
 impl LoadedMap {
+    /// Each token's line and column, with the id of its source and its line there. All count from 0.
+    pub fn tokens(&self) -> impl Iterator<Item = (u32, u32, Option<(u32, u32)>)> {
+        self.map.tokens().map(|token| {
+            let origin = token.has_source().then(|| (token.get_src_id(), token.get_src_line()));
+            (token.get_dst_line(), token.get_dst_col(), origin)
+        })
+    }
+
     /// Follows a position that is counted from 0.
     pub fn original(&self, line: u32, column: u32) -> Option<OriginalPosition> {
         // A lookup falls back on earlier lines, which would give the place of some other code.

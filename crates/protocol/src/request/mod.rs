@@ -18,6 +18,7 @@ pub use self::voice::*;
 use crate::Failure;
 pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions};
 pub use crate::board::requests::*;
+pub use crate::cause::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
@@ -56,6 +57,11 @@ macro_rules! for_each_method {
             "project.files" FindFiles -> Vec<String>,
             "project.shortcuts" ListPromptCompletions -> $crate::PromptCompletions,
             "project.source" ReadSource -> String,
+            "cause.trace" TraceProof -> $crate::Trace,
+            "cause.traceSteps" TraceSteps -> $crate::Trace,
+            "cause.bisect" BisectProof -> $crate::Bisection,
+            "cause.stop" StopBisect -> (),
+            "cause.revert" RevertHunks -> (),
             "session.list" ListSessions -> Vec<$crate::SessionSummary>,
             "session.records" GetRecords -> Vec<$crate::Record>,
             "session.page" GetPage -> Vec<$crate::Record>,
@@ -211,6 +217,7 @@ impl Request {
                 | ListPromptCompletions(_)
                 | ListUncertainChanges(_)
                 | OpenProject(_)
+                | StopBisect(_)
                 | StopCard(_)
                 | StopTurn(_)
         )
