@@ -52,6 +52,9 @@ pub enum BrowserError {
     Forbidden(String),
     #[error("{0}")]
     Invalid(String),
+    /// Input was sent and did not have the effect that was asked for. It may have had another.
+    #[error("{0}")]
+    Ineffective(String),
 }
 
 impl BrowserError {

@@ -50,6 +50,11 @@ impl Frame {
         self.tree.is_main(&self.id)
     }
 
+    /// Whether this is `outer`, or a frame at any depth in it.
+    pub fn lies_in(&self, outer: &Self) -> bool {
+        self.id == outer.id || self.parent().is_some_and(|parent| parent.lies_in(outer))
+    }
+
     /// The URL is empty once the frame has gone.
     pub fn url(&self) -> String {
         self.tree.read(&self.id, |frame| frame.url.clone()).unwrap_or_default()

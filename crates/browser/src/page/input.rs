@@ -124,10 +124,18 @@ impl Page {
                 Some(key) => self.press(key).await?,
                 None => self.insert_text(&character.to_string()).await?,
             }
-            // The last key may have led to another page.
-            self.main().evaluate::<Value>("porthole.nextFrame()").await.ok();
+            self.wait_for_frame().await;
         }
         Ok(())
+    }
+
+    pub async fn select_all(&self) -> Result<()> {
+        let chord = if cfg!(target_os = "macos") { "Meta+a" } else { "Control+a" };
+        self.press(keys::parse_chord(chord)?).await
+    }
+
+    pub(super) async fn wait_for_frame(&self) {
+        self.unless_leaving(self.main().evaluate::<Value>("porthole.nextFrame()")).await;
     }
 
     fn mouse_event(

@@ -56,13 +56,7 @@ pub(crate) fn parse_chord(chord: &str) -> Result<KeyInput> {
     let mut modifiers = Modifiers::default();
     let mut rest = chord;
     while let Some((held, after)) = rest.split_once('+').filter(|(held, _)| !held.is_empty()) {
-        match key_named(held.trim()).as_deref() {
-            Some("Control") => modifiers.ctrl = true,
-            Some("Shift") => modifiers.shift = true,
-            Some("Alt") => modifiers.alt = true,
-            Some("Meta") => modifiers.meta = true,
-            _ => return Err(unknown()),
-        }
+        hold(&mut modifiers, held).ok_or_else(unknown)?;
         rest = after.trim();
     }
     let mut key = key_named(rest).ok_or_else(unknown)?;
@@ -72,6 +66,30 @@ pub(crate) fn parse_chord(chord: &str) -> Result<KeyInput> {
         key = key.to_lowercase();
     }
     Ok(KeyInput { modifiers, ..plain(&key) })
+}
+
+/// Reads the keys to hold, as in `Control+Shift`.
+pub(crate) fn parse_modifiers(keys: &str) -> Result<Modifiers> {
+    let mut modifiers = Modifiers::default();
+    for key in keys.split('+').filter(|key| !key.trim().is_empty()) {
+        hold(&mut modifiers, key).ok_or_else(|| {
+            BrowserError::invalid(format!(
+                "{key:?} is no modifier. Give Shift, Control, Alt or Meta."
+            ))
+        })?;
+    }
+    Ok(modifiers)
+}
+
+fn hold(modifiers: &mut Modifiers, key: &str) -> Option<()> {
+    match key_named(key.trim())?.as_str() {
+        "Control" => modifiers.ctrl = true,
+        "Shift" => modifiers.shift = true,
+        "Alt" => modifiers.alt = true,
+        "Meta" => modifiers.meta = true,
+        _ => return None,
+    }
+    Some(())
 }
 
 pub(super) fn plain(key: &str) -> KeyInput {

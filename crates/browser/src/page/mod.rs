@@ -4,6 +4,7 @@ mod evaluate;
 mod forms;
 mod input;
 mod keys;
+mod listeners;
 mod mouse;
 mod navigate;
 mod redact;
@@ -18,8 +19,8 @@ mod touch;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-pub(crate) use forms::{describe, file_input_of, set_files};
-pub(crate) use keys::parse_chord;
+pub(crate) use forms::{FieldKind, describe, field_of, file_input_of, kind_of, set_files};
+pub(crate) use keys::{parse_chord, parse_modifiers};
 pub(crate) use mouse::{Button, Click};
 pub(crate) use navigate::{COMPILE_TIMEOUT, Navigation};
 use porthole_cdp::domains::page::HandleJavaScriptDialogParams;
@@ -115,6 +116,17 @@ impl Page {
     /// Returns once `holds`, or once the tab has closed.
     pub async fn until(&self, holds: impl Fn(&TabState) -> bool) {
         self.store.until(|state| state.tab(&self.id).is_none_or(&holds)).await;
+    }
+
+    /// Asks the page something after input. There is no answer if the input led to another page.
+    pub async fn unless_leaving<T, E>(
+        &self,
+        asking: impl Future<Output = Result<T, E>>,
+    ) -> Option<T> {
+        tokio::select! {
+            answer = asking => answer.ok(),
+            () = self.until(TabState::is_fetching) => None,
+        }
     }
 
     pub fn frame_tree(&self) -> &FrameTree {

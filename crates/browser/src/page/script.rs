@@ -19,7 +19,14 @@ const MODULES: &[&str] = &[
     include_str!("scripts/refs.js"),
     include_str!("scripts/snapshot.js"),
     include_str!("scripts/hit-test.js"),
+    include_str!("scripts/presses.js"),
     include_str!("scripts/forms.js"),
+    include_str!("scripts/options.js"),
+    include_str!("scripts/editors.js"),
+    include_str!("scripts/selection.js"),
+    include_str!("scripts/hints.js"),
+    include_str!("scripts/listeners.js"),
+    include_str!("scripts/modals.js"),
     include_str!("scripts/motion.js"),
     include_str!("scripts/audit.js"),
     include_str!("scripts/expect.js"),
@@ -60,7 +67,32 @@ pub(super) fn serializer() -> &'static str {
     only_function(include_str!("scripts/serialize.js"))
 }
 
+/// The function of `listener-search.js`, as an expression.
+pub(super) fn listener_search() -> &'static str {
+    only_function(include_str!("scripts/listener-search.js"))
+}
+
 /// The function that a module exports, as an expression.
 fn only_function(module: &str) -> &str {
     module.split_once("export ").map_or(module, |(_, function)| function)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// The modules share one scope, in which a second function silently replaces the first.
+    #[test]
+    fn no_two_modules_declare_the_same_name() {
+        let keywords = ["async function ", "function* ", "function ", "const ", "let ", "class "];
+        let declared = BUNDLE.lines().filter_map(|line| {
+            let rest = keywords.iter().find_map(|keyword| line.strip_prefix(keyword))?;
+            rest.split([' ', '(', ';']).next()
+        });
+        let mut seen = HashSet::new();
+        assert_eq!(declared.filter(|name| !seen.insert(*name)).collect::<Vec<_>>(), [""; 0]);
+        assert!(seen.contains("hitTest"));
+    }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Page;
-use crate::Result;
+use crate::{BrowserError, Result};
 
 /// Each level of closed shadow roots takes another walk.
 const MAX_CLOSED_DEPTH: usize = 3;
@@ -85,6 +85,10 @@ impl Page {
         limits: SnapshotLimits,
         root: Option<&Element>,
     ) -> Result<Snapshot> {
+        // The text is worth having without them, but a page that hangs is not waited for twice.
+        if let Err(BrowserError::Unresponsive) = self.find_listeners(frame).await {
+            return Err(BrowserError::Unresponsive);
+        }
         for _ in 0..MAX_CLOSED_DEPTH {
             let snapshot = self.walk(frame, limits, root).await?;
             if !snapshot.has_possible_hosts || !open_closed_roots(frame).await? {

@@ -15,6 +15,8 @@ use crate::proof::PASSWORD;
 const HIDDEN: &str = "[hidden]";
 /// A page that logs each keystroke shows a password's beginnings. From this length they are kept.
 const MIN_DRAFT_LENGTH: usize = 6;
+/// Fewer letters than these stand in a row by chance.
+const MIN_SPELLED_LENGTH: usize = 8;
 /// A page's own scripts can make input events, so the list has to end somewhere.
 const MAX_KEPT: usize = 2000;
 const MAX_PASSWORD_LENGTH: usize = 1000;
@@ -108,6 +110,26 @@ impl SecretFilter {
         known.agents.contains(value) || known.passwords.iter().any(|it| it.value == value)
     }
 
+    /// Whether a text has a password in a form that [`Self::hide`] misses: letter by letter, in
+    /// another case, backwards or as character codes.
+    pub fn spells_password(&self, text: &str) -> bool {
+        let passwords: Vec<String> =
+            self.0.lock().passwords.iter().map(|it| it.value.clone()).collect();
+        if passwords.is_empty() {
+            return false;
+        }
+        let shown = letters_of(&self.hide(text));
+        // A password that is an ordinary word is not hidden in ordinary text either.
+        let mut hidden = passwords.iter().filter(|password| self.hide(password) != **password);
+        hidden.any(|password| {
+            let letters = letters_of(password);
+            let backwards = letters.chars().rev().collect();
+            let codes = password.chars().map(|it| u32::from(it).to_string()).collect();
+            let is_telling = letters.len() >= MIN_SPELLED_LENGTH;
+            is_telling && [letters, backwards, codes].iter().any(|form| shown.contains(form))
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.masks().iter().all(|mask| mask.secrets().is_empty())
     }
@@ -172,6 +194,10 @@ impl Known {
 
 fn password(field: &str, value: &str, is_in_text: bool) -> Secret {
     Secret::password(if field.is_empty() { "password" } else { field }, value, is_in_text)
+}
+
+fn letters_of(text: &str) -> String {
+    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The start of a password can be an ordinary word, which has to stay readable.

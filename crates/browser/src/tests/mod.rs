@@ -19,6 +19,7 @@ mod sign_ins;
 mod site;
 mod traces;
 mod user;
+mod widgets;
 
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {

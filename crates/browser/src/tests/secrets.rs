@@ -133,6 +133,34 @@ async fn a_password_stays_hidden_on_the_page_that_a_get_form_leads_to() {
 }
 
 #[tokio::test]
+async fn a_script_runs_again_once_the_password_field_has_gone() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let page = format!(
+        "{ROWS}<input id=word type=password><button onclick='word.hidden = true'>Hide</button>
+        <button onclick='kept = word; state = word.value; word.remove()'>Sign in</button>"
+    );
+    rig.user_opens(&site.page("/", &page)).await;
+    click_row(&rig, 0).await;
+    type_keys(&rig, PASSWORD, Modifiers::default()).await;
+    click_row(&rig, 1).await;
+    let script = |expression| json!({ "action": "evaluate", "expression": expression });
+    assert_has(&rig.failure(script("1 + 1")).await, &["typed a password"]);
+
+    rig.click("text=Sign in").await;
+    assert_eq!(rig.evaluate("[kept.value, state]").await, r#"["","[hidden]"]"#);
+    for spelling in [
+        "[...state]",
+        "state.toUpperCase()",
+        "[...state].reverse().join('')",
+        "[...state].map(letter => letter.charCodeAt())",
+        "throw [...state].join(' ')",
+    ] {
+        assert_has(&rig.failure(script(spelling)).await, &["withheld"]);
+    }
+    rig.browser.close().await;
+}
+
+#[tokio::test]
 async fn a_secret_of_an_env_file_is_covered_in_pictures_and_named_in_a_recording() {
     const KEY: &str = "q7Zp2mXv9Lk4Rt8wB3nY";
     let (rig, site, other) =

@@ -3,19 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_protocol::{KeyInput, TabId};
+use porthole_protocol::TabId;
 use porthole_text::clip;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::args::{Act, Until};
 use super::call::Call;
-use super::locate::{FOR_HOVER, FOR_INPUT, Located, POLL};
+use super::locate::{FOR_INPUT, POLL};
 use super::report::Report;
-use crate::page::{
-    Click, HitTest, Navigation, Page, Point, Target, file_input_of, hit_test, set_files,
-};
-use crate::state::Chooser;
+use crate::page::{Navigation, Page, Target, file_input_of, set_files};
+use crate::state::{Chooser, TabState};
 use crate::{BrowserError, Result, address};
 
 /// The size limit for a file that has to come from another machine.
@@ -27,25 +25,13 @@ impl Call<'_> {
         let guard = Some(self.guard.clone());
         match act {
             Act::Go(navigation) => self.go(navigation).await?,
-            Act::Click(target) => {
-                let located = self.wait_until_actionable(&target, FOR_INPUT).await?;
-                located.page.move_and_click(located.point, Click::default()).await?;
-            }
-            Act::Hover(target) => drop(self.hover(&target, FOR_HOVER).await?),
-            Act::Fill(target, value) => {
-                let Located { page, element, point } =
-                    self.wait_until_actionable(&target, FOR_INPUT).await?;
-                self.context.store.update(|state| state.agent.typing = true);
-                // Waiting for the move would cost a frame.
-                tokio::try_join!(biased; page.move_to(point), page.fill(&element, &value))?;
-            }
-            Act::Select(target, value) => {
-                let Located { page, element, .. } = self.hover(&target, FOR_INPUT).await?;
-                page.select(&element, &value).await?;
-            }
-            Act::Press(target, key) => self.press(target, key).await?,
+            Act::Click(place, click) => return Box::pin(self.click(&place, click)).await,
+            Act::Hover(place) => Box::pin(self.hover_at(&place)).await?,
+            Act::Fill(fields, entry) => return Box::pin(self.fill(&fields, entry)).await,
+            Act::TypeAtFocus(text) => return self.type_at_focus(&text).await,
+            Act::Press(target, key, times) => return self.press(target, key, times).await,
             Act::Scroll(target, way) => return self.scroll(target, way).await,
-            Act::Drag(source, destination) => self.drag(&source, &destination).await?,
+            Act::Drag(from, route, held) => return Box::pin(self.drag(&from, &route, held)).await,
             Act::Upload(target, files) => self.upload(target, &files).await?,
             Act::Dialog { accept, value } => {
                 self.context.store.update(|state| state.agent.typing = true);
@@ -79,36 +65,6 @@ impl Call<'_> {
             page.take(|tab, _| Some(tab.console.take_problems()));
         }
         self.context.go(navigation, Some(self.guard.clone())).await
-    }
-
-    async fn press(&self, target: Option<Target>, key: KeyInput) -> Result<()> {
-        let label = self.label.lock().clone();
-        let page = match target {
-            Some(target) => {
-                let (page, element) = self.find(&target).await?;
-                element.focus().await?;
-                page
-            }
-            None => self.page().await?,
-        };
-        *self.label.lock() = label;
-        self.context.store.update(|state| state.agent.typing = true);
-        page.press(key).await
-    }
-
-    async fn drag(&self, source: &Target, destination: &Target) -> Result<()> {
-        let (_, onto) = self.find(destination).await?;
-        let from = self.hover(source, FOR_INPUT).await?;
-        from.page.grab(from.point).await?;
-        let to = match hit_test(&onto, FOR_HOVER).await? {
-            HitTest::Free(spot) => spot.point,
-            // What is being dragged often covers the way.
-            HitTest::Blocked { .. } => {
-                let rect = from.page.scroll_into_view(&onto).await?;
-                Point { x: rect.x + rect.width / 2.0, y: rect.y + rect.height / 2.0 }
-            }
-        };
-        from.page.drop_at(from.point, to).await
     }
 
     async fn upload(&self, target: Option<Target>, files: &[PathBuf]) -> Result<()> {
@@ -213,19 +169,41 @@ impl Call<'_> {
     async fn evaluate(&self, expression: &str) -> Result<String> {
         let page = self.page().await?;
         let origin = address::origin(&page.url());
-        let could_reach_password = self.context.store.read(|state| {
-            state.tabs.iter().any(|tab| tab.holds_password && address::origin(&tab.url()) == origin)
-        });
-        if could_reach_password {
+        if self.could_reach_password(&origin).await {
             return Err(BrowserError::Forbidden(
-                "The user typed a password into a page of this site, so no script of yours runs \
-                 here until that page is reloaded or left. The other actions work."
+                "The user typed a password into a field of this site, so no script of yours runs \
+                 here until that field is empty or gone. The other actions work."
                     .to_owned(),
             ));
         }
         self.context.store.update(|state| state.note_script(&origin, &self.guard));
-        let result = page.evaluate(expression).await?;
-        Ok(if result.is_empty() { "\"\"".to_owned() } else { result })
+        let outcome = page.evaluate(expression).await;
+        // The page's own variables may still hold the password.
+        if let Ok(text) | Err(BrowserError::Script(text)) = &outcome
+            && page.secrets().spells_password(text)
+        {
+            return Err(BrowserError::Forbidden(
+                "The script ran, but its result is withheld: it spells out the user's password."
+                    .to_owned(),
+            ));
+        }
+        Ok(Some(outcome?).filter(|text| !text.is_empty()).unwrap_or("\"\"".to_owned()))
+    }
+
+    /// Whether a tab of this origin still has the password that the user typed in a field.
+    async fn could_reach_password(&self, origin: &str) -> bool {
+        let store = &self.context.store;
+        let pages: Vec<Page> = store.read(|state| {
+            let is_suspect =
+                |tab: &&TabState| tab.holds_password && address::origin(&tab.url()) == origin;
+            state.tabs.iter().filter(is_suspect).map(|tab| Page::new(store, tab)).collect()
+        });
+        for frame in pages.iter().flat_map(Page::frames) {
+            if frame.evaluate("porthole.holdsPassword()").await.unwrap_or(true) {
+                return true;
+            }
+        }
+        false
     }
 
     pub async fn close(&self, tab: Option<usize>) -> Result<Report> {

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use porthole_protocol::{KeyInput, Label};
+use porthole_protocol::{KeyInput, Label, Modifiers};
 use porthole_text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::overrides::Override;
-use crate::page::{Navigation, Target, parse_chord};
+use super::fill::Entry;
+use super::input_args::{InputArgs, parse_route, typed_text};
+use super::pointer::{Place, Route};
+use crate::page::{Click, Navigation, Target, parse_chord};
 use crate::{BrowserError, Result, address};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(15);
@@ -30,6 +33,8 @@ pub struct Args {
     expression: Option<String>,
     accept: Option<bool>,
     to: Option<String>,
+    #[serde(flatten)]
+    input: InputArgs,
     #[serde(default)]
     files: Vec<String>,
     tab: Option<usize>,
@@ -51,8 +56,8 @@ enum Name {
     Screenshot,
     Click,
     Hover,
-    #[serde(alias = "type")]
     Fill,
+    Type,
     Select,
     Press,
     Scroll,
@@ -93,13 +98,13 @@ pub(super) enum Action {
 
 pub(super) enum Act {
     Go(Navigation),
-    Click(Target),
-    Hover(Target),
-    Fill(Target, String),
-    Select(Target, String),
-    Press(Option<Target>, KeyInput),
+    Click(Place, Click),
+    Hover(Place),
+    Fill(Vec<(Target, String)>, Entry),
+    TypeAtFocus(String),
+    Press(Option<Target>, KeyInput, u8),
     Scroll(Option<Target>, Option<String>),
-    Drag(Target, Target),
+    Drag(Place, Route, Modifiers),
     Upload(Option<Target>, Vec<PathBuf>),
     Dialog { accept: bool, value: Option<String> },
     Wait { until: Until, time: Duration },
@@ -181,19 +186,25 @@ impl Args {
             Name::Back => Act::Go(Navigation::Back),
             Name::Forward => Act::Go(Navigation::Forward),
             Name::Reload => Act::Go(Navigation::Reload),
-            Name::Click => Act::Click(needed(target)?),
-            Name::Hover => Act::Hover(needed(target)?),
-            Name::Fill => Act::Fill(needed(target)?, value()?),
-            Name::Select => Act::Select(needed(target)?, value()?),
+            Name::Click => Act::Click(self.input.place(target)?, self.input.click()?),
+            Name::Hover => Act::Hover(self.input.place(target)?),
+            Name::Fill if self.input.has_fields() => Act::Fill(self.input.fields()?, Entry::InForm),
+            Name::Fill => Act::Fill(vec![(needed(target)?, value()?)], Entry::Fill),
+            Name::Select => Act::Fill(vec![(needed(target)?, value()?)], Entry::Select),
+            Name::Type => match target {
+                Some(target) => Act::Fill(vec![(target, typed_text(value()?)?)], Entry::Type),
+                None => Act::TypeAtFocus(typed_text(value()?)?),
+            },
             Name::Press => {
                 let key = self.key.as_ref().or(self.value.as_ref());
-                Act::Press(target, parse_chord(key.ok_or_else(|| missing("a key"))?)?)
+                let chord = self.input.chord(key.ok_or_else(|| missing("a key"))?);
+                Act::Press(target, parse_chord(&chord)?, self.input.presses()?)
             }
             Name::Scroll => Act::Scroll(target, given(&self.value).map(str::to_lowercase)),
             Name::Drag => {
                 let to = given(&self.to).or(given(&self.value));
-                let to = to.ok_or_else(|| missing("to, the ref or selector to drop on"))?;
-                Act::Drag(needed(target)?, Target::parse(to))
+                let to = to.ok_or_else(|| missing("to, the ref, selector or x,y to drop on"))?;
+                Act::Drag(self.input.place(target)?, parse_route(to)?, self.input.modifiers()?)
             }
             Name::Upload if uploads.is_empty() => return Err(missing("files")),
             Name::Upload => Act::Upload(target, uploads),
@@ -248,9 +259,13 @@ impl Args {
             Name::Reload => ("Reloading", "Reloaded", "the page"),
             Name::Snapshot => ("Reading", "Read", "the page"),
             Name::Screenshot => ("Looking at", "Looked at", "the page"),
-            Name::Click => ("Clicking", "Clicked", ""),
-            Name::Hover => ("Hovering over", "Hovered over", ""),
-            Name::Fill => ("Filling", "Filled", ""),
+            Name::Click => {
+                let (doing, done) = self.input.click_verbs();
+                (doing, done, "a point")
+            }
+            Name::Hover => ("Hovering over", "Hovered over", "a point"),
+            Name::Fill => ("Filling", "Filled", "a form"),
+            Name::Type => ("Typing into", "Typed into", "the page"),
             Name::Select => ("Choosing in", "Chose in", ""),
             Name::Press => ("Pressing", "Pressed", ""),
             Name::Scroll => ("Scrolling", "Scrolled", "the page"),
@@ -280,10 +295,10 @@ impl Args {
 }
 
 /// Some models fill every argument, the unused ones with empty text.
-fn given(argument: &Option<String>) -> Option<&str> {
+pub(super) fn given(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
-fn missing(what: &str) -> BrowserError {
+pub(super) fn missing(what: &str) -> BrowserError {
     BrowserError::invalid(format!("This action needs {what}. Call it again with that."))
 }

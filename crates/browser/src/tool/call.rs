@@ -134,8 +134,15 @@ impl<'a> Call<'a> {
         let place = |state: &State| state.active_tab().map(|tab| (tab.document, tab.url()));
         let before = store.read(place);
         let mut said = None;
+        let mut failed = false;
         let acting = async {
-            said = Some(self.act(act).await?);
+            said = Some(match self.act(act).await {
+                Err(BrowserError::Ineffective(shortfall)) => {
+                    failed = true;
+                    shortfall
+                }
+                outcome => outcome?,
+            });
             if is_navigation {
                 // The time that Chromium took to start is not the page's.
                 self.start_timeout();
@@ -164,6 +171,7 @@ impl<'a> Call<'a> {
             said = Some("No new page was loaded.".to_owned());
         }
         let mut report = Report::new(said.unwrap_or_else(|| self.what_was_done()));
+        report.failed = failed;
         // An earlier failure to load is not the failure of a change to the settings.
         let has_no_page = |state: &State| state.active_tab().is_none_or(|it| it.error().is_some());
         if is_override && store.read(has_no_page) {

@@ -8,6 +8,8 @@ const MAX_ADDED: usize = 4000;
 const MAX_REMOVED: usize = 600;
 const MAX_CONTEXT: usize = 60;
 const MAX_LINE: usize = 500;
+/// The last line of a snapshot in which a modal dialog is open, as `snapshot.js` writes it.
+const BEHIND_MODAL: &str = "(The rest of the page is behind a modal dialog.)";
 
 /// Lines that came, went or moved, or nothing if the two are the same. It takes linear time.
 pub(super) fn describe(before: &[String], after: &[String]) -> Option<String> {
@@ -29,7 +31,8 @@ pub(super) fn describe(before: &[String], after: &[String]) -> Option<String> {
             first_lines(&in_context(&added, after), MAX_ADDED)
         ));
     }
-    if !removed.is_empty() {
+    // What a dialog has just covered is not gone.
+    if !removed.is_empty() && !added.contains(&BEHIND_MODAL) {
         sections.push(format!("Gone:\n{}", first_lines(&removed, MAX_REMOVED)));
     }
     if sections.is_empty() {

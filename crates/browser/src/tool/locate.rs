@@ -7,7 +7,7 @@ use porthole_protocol::BrowserUpdate;
 use tokio::time::{Instant, sleep};
 
 use super::call::Call;
-use crate::page::{Actionability, HitTest, Page, Point, Target, describe, hit_test};
+use crate::page::{Actionability, HitTest, Page, Point, Target, describe, hit_test_at};
 use crate::{BrowserError, Result, address};
 
 const TARGET_WAIT: Duration = Duration::from_secs(5);
@@ -47,11 +47,21 @@ impl Call<'_> {
         target: &Target,
         needs: Actionability,
     ) -> Result<Located> {
+        self.wait_until_reachable(target, needs, None).await
+    }
+
+    /// Like [`Self::wait_until_actionable`], and for one point of the target if one is given.
+    pub async fn wait_until_reachable(
+        &self,
+        target: &Target,
+        needs: Actionability,
+        offset: Option<Point>,
+    ) -> Result<Located> {
         let deadline = Instant::now() + self.target_wait();
         loop {
             let (page, element) = self.find_by(target, deadline).await?;
             let label = self.name_after(&element).await?;
-            let obstacle = match hit_test(&element, needs).await? {
+            let obstacle = match hit_test_at(&element, needs, offset).await? {
                 HitTest::Blocked { obstacle } => obstacle,
                 HitTest::Free(spot) => {
                     if element.frame.is_main()

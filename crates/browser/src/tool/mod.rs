@@ -5,10 +5,14 @@ mod args;
 mod ask;
 mod call;
 mod changes;
+mod dropdown;
+mod fill;
+mod input_args;
 mod inspect;
 mod locate;
 mod network;
 mod overrides;
+mod pointer;
 mod query;
 mod report;
 mod scroll;
@@ -27,14 +31,12 @@ use porthole_workspace::FileKind;
 use crate::page::Navigation;
 use crate::{BrowserContext, BrowserError, address};
 
-const DESCRIPTION: &str = "Drive the browser that the user watches. Target an element by a \
-snapshot's ref, or by selector. Each action reports what changed and new errors, so snapshot only \
-to reread. open: url. fill, select: value. press: key (Enter, Control+a). scroll: value (up, down, \
-top, bottom, px). drag: to (ref). upload: files. dialog: accept, value. wait: text or selector. \
-tabs: lists; tab switches, url opens one. network: value (number or URL part) for detail. pick: an \
-element's source line and CSS; with no target the user points. take_over: ask the user (text) to \
-sign in or the like. close: tab, or all. \
-emulate: value (phone, dark, offline…). mock: url, value (500 BODY).";
+const DESCRIPTION: &str = "Drive the browser that the user watches. Target a snapshot's ref, a \
+selector, or x, y (in it, or the viewport). Results tell what changed, so snapshot only to reread. \
+fill: value, or a form's fields. type: key by key. press: key (Control+a). scroll: value (down, \
+top, px). drag: to (ref, x,y). wait: text or target. tabs: tab switches, url opens. network: value \
+(URL part) for detail. pick: source line and CSS; with no target the user points. take_over: ask \
+the user (text) to sign in. emulate: value (phone, dark, offline…). mock: url, value (500 BODY).";
 
 pub struct BrowserTool {
     context: BrowserContext,

@@ -153,6 +153,10 @@ impl Call<'_> {
         if !self.cx.turn_context().vision {
             report.say("The user was shown a screenshot. You cannot see images, so use snapshot.");
         }
+        let scale = self.context.store.read(|state| state.emulated().map_or(1.0, |it| it.scale));
+        if !report.images.is_empty() && scale != 1.0 {
+            report.say(format!("For x and y, divide the picture's pixels by {scale}."));
+        }
         Ok(report)
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Report {
     paragraphs: Vec<String>,
     pub images: Vec<Image>,
     pub view: Option<View>,
-    failed: bool,
+    pub failed: bool,
 }
 
 impl Report {

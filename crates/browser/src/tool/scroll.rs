@@ -13,11 +13,15 @@ const PAGE_STEP: f64 = 0.85;
 /// A wheel event takes effect a frame or two after it was acknowledged.
 const FRAMES_TO_MOVE: usize = 4;
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Scroller {
     point: Point,
     top: f64,
     end: f64,
+    left: f64,
+    left_end: f64,
+    right_end: f64,
     width: f64,
     height: f64,
 }
@@ -40,21 +44,29 @@ impl Call<'_> {
             return Ok(format!("Scrolled to {}.", self.label.lock().subject));
         };
         let before = state_of(&scroller).await?;
-        let by = distance(way.as_deref().unwrap_or("down"), &before)?;
+        let mut by = distance(way.as_deref().unwrap_or("down"), &before)?;
+        let is_across = by.x != 0.0;
+        // A wheel past the side is a swipe, which goes back or forward. Right-to-left text scrolls
+        // through negative numbers.
+        by.x = by.x.max(before.left_end - before.left).min(before.right_end - before.left);
         let (left, top) = scroller.frame.offset().await?;
         let at = Point { x: before.point.x + left, y: before.point.y + top };
         page.wheel(at, by, Modifiers::default()).await?;
 
-        let goal = (before.top + by.y).min(before.end).max(0.0);
-        let mut after = before;
+        let progress =
+            |it: Scroller| if is_across { (it.left, it.right_end) } else { (it.top, it.end) };
+        let (start, mut end) = progress(before);
+        let goal = if is_across { start + by.x } else { (start + by.y).min(end).max(0.0) };
+        let mut now = start;
         for _ in 0..FRAMES_TO_MOVE {
             page.wait_until_stable(&scroller.frame).await;
-            after = state_of(&scroller).await?;
-            if (after.top - goal).abs() < 1.0 {
+            (now, end) = progress(state_of(&scroller).await?);
+            if (now - goal).abs() < 1.0 {
                 break;
             }
         }
-        Ok(format!("Scrolled to {:.0} of {:.0} px.", after.top, after.end))
+        let verb = if now == start { "Nothing scrolled. It stays at" } else { "Scrolled to" };
+        Ok(format!("{verb} {now:.0} of {end:.0} px{}.", if is_across { " across" } else { "" }))
     }
 }
 

@@ -112,8 +112,9 @@ export function shorten(text, length) {
  * The text that an element shows. It stops soon after `enough` characters.
  * @param {Element} element
  * @param {number} enough
+ * @param {boolean} [asSpoken] Leaves out what is hidden from assistive software.
  */
-export function textOf(element, enough) {
+export function textOf(element, enough, asSpoken = false) {
   let text = "";
   /** @param {Element} parent */
   const collect = (parent) => {
@@ -126,6 +127,7 @@ export function textOf(element, enough) {
   /** @param {Element} child */
   const add = (child) => {
     if (isNeverDrawn(child) || child.matches("select, textarea")) return;
+    if (asSpoken && child.ariaHidden === "true") return;
     const { display, visibility } = getComputedStyle(child);
     const isSvgTitle = child instanceof SVGTitleElement;
     if ((display === "none" && !isSvgTitle) || visibility === "hidden") return;

@@ -49,6 +49,18 @@ export function revealedFields() {
   );
 }
 
+/**
+ * Whether a field of the page still holds a password. Those that have left it are emptied, since a
+ * script may have kept hold of them.
+ */
+export function holdsPassword() {
+  for (const field of passwordFields.keys()) {
+    if (!field.isConnected) field.value = "";
+  }
+  const fields = [...passwordFields.keys(), ...allInputs()];
+  return fields.some((field) => field.value !== "" && isPassword(field));
+}
+
 function allInputs() {
   return [...rootsUnder(document)].flatMap((root) => [...root.querySelectorAll("input")]);
 }

@@ -86,27 +86,57 @@ export function statedName(element) {
 }
 
 /**
+ * The name that assistive software reads. Where it would read none, what the element shows.
  * @param {Element} element
- * @param {string} [text] What it shows, where the caller has read that already.
  */
-export function nameOf(element, text) {
+export function nameOf(element) {
+  const spoken = (/** @type {Element} */ it) => textOf(it, MAX_NAME, true);
+  const labelled = () => squeeze(labelsOf(element).map(spoken).join(" "));
+  return nameFrom(element, spoken, labelled) || shownName(element);
+}
+
+/**
+ * Whether an element goes by a name, as it is read out or as it is drawn.
+ * @param {Element} element
+ * @param {string} name
+ */
+export function hasName(element, name) {
+  return nameOf(element) === name || shownName(element) === name;
+}
+
+/**
+ * The name by what is drawn: a button's own text before its label, and decoration too.
+ * @param {Element} element
+ */
+function shownName(element) {
+  const shown = (/** @type {Element} */ it) => textOf(it, MAX_NAME);
+  const labels = isField(element) ? labelsOf(element) : [];
+  return nameFrom(element, shown, () => labels.map(shown).join(" "));
+}
+
+/**
+ * @param {Element} element
+ * @param {(element: Element) => string} read
+ * @param {() => string} readLabels
+ */
+function nameFrom(element, read, readLabels) {
   const name =
     statedName(element) ||
-    (isField(element) ? fieldName(element) : (text ?? textOf(element, MAX_NAME))) ||
+    captionOf(element) ||
+    readLabels() ||
+    (isField(element) ? "" : read(element)) ||
     element.getAttribute("alt") ||
     element.getAttribute("title") ||
-    element.getAttribute("placeholder");
+    element.getAttribute("placeholder") ||
+    element.getAttribute("aria-placeholder");
   return shorten(squeeze(name ?? ""), MAX_NAME);
 }
 
-/** @param {Element} field */
-function fieldName(field) {
-  if (field instanceof HTMLInputElement && ["button", "submit", "reset"].includes(field.type)) {
-    return field.value || field.type;
-  }
-  return labelsOf(field)
-    .map((label) => textOf(label, MAX_NAME))
-    .join(" ");
+/** @param {Element} element */
+function captionOf(element) {
+  const isButton =
+    element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
+  return isButton ? element.value || element.type : "";
 }
 
 /**
@@ -133,11 +163,22 @@ export function stateOf(element) {
     if (FORMATTED_INPUTS.has(element.type) && element.type !== "range") states.push(element.type);
     if (element.matches(":user-invalid")) states.push(`invalid: ${element.validationMessage}`);
   }
+  if (element.matches("textarea")) states.push("multiline");
+  if (element.matches("select[multiple]")) states.push("multiple");
   if (element.matches("details[open] > summary")) states.push("expanded");
   for (const state of ["checked", "pressed", "selected", "expanded", "invalid"]) {
     if (element.getAttribute(`aria-${state}`) === "true") states.push(state);
   }
-  return states.map((state) => ` [${state}]`).join("");
+  if (element.matches("[aria-checked=mixed], [type=checkbox]:indeterminate")) states.push("mixed");
+  if (controlRole(element) === "slider") states.push(rangeOf(element));
+  return [...new Set(states)].map((state) => ` [${state}]`).join("");
+}
+
+/** @param {Element} slider */
+function rangeOf(slider) {
+  const end = (/** @type {string} */ name) =>
+    slider.getAttribute(name) ?? slider.getAttribute(`aria-value${name}`);
+  return `${end("min") ?? 0} to ${end("max") ?? 100}`;
 }
 
 /**
@@ -158,13 +199,26 @@ export function valueOf(element) {
   } else if (element instanceof HTMLElement && isEditor(element)) {
     value = element.innerText.trim();
   }
+  const suggested = element instanceof HTMLInputElement ? [...(element.list?.options ?? [])] : [];
+  if (suggested.length === 0) return quoteValue(value);
+  const suggestions = listOptions(suggested.map((option) => option.value));
+  return `${quoteValue(value) || "nothing"} (suggestions: ${suggestions})`;
+}
+
+/** @param {string} value */
+export function quoteValue(value) {
   return value && JSON.stringify(shorten(value, MAX_VALUE));
+}
+
+/** @param {string[]} labels */
+function listOptions(labels) {
+  const more = labels.length > MAX_OPTIONS ? [`${labels.length - MAX_OPTIONS} more`] : [];
+  return [...labels.slice(0, MAX_OPTIONS), ...more].join(" | ");
 }
 
 /** @param {HTMLSelectElement} select */
 export function choicesOf(select) {
   const chosen = [...select.selectedOptions].map((option) => JSON.stringify(option.label));
-  const labels = [...select.options].slice(0, MAX_OPTIONS).map((option) => option.label);
-  if (select.length > MAX_OPTIONS) labels.push(`${select.length - MAX_OPTIONS} more`);
-  return `${chosen.join(", ") || "nothing"} (options: ${labels.join(" | ")})`;
+  const labels = [...select.options].filter((option) => !option.hidden).map(({ label }) => label);
+  return `${chosen.join(", ") || "nothing"} (options: ${listOptions(labels)})`;
 }

@@ -9,7 +9,13 @@ import {
   squeeze,
 } from "../../../../cdp/src/injected/dom.js";
 import { isPassword } from "../../../../cdp/src/injected/passwords.js";
-import { controlRole, isEditor, isField, nameOf } from "../../../../cdp/src/injected/roles.js";
+import {
+  controlRole,
+  hasName,
+  isEditor,
+  isField,
+  nameOf,
+} from "../../../../cdp/src/injected/roles.js";
 import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 
 /** @typedef {{ role?: string, name?: string, selector?: string, within?: string, hasText?: string }} StepTarget */
@@ -60,7 +66,7 @@ export function ofKind({ role, name, selector }, host) {
   const roots = start ? [...rootsUnder(start)] : [];
   const all = roots.flatMap((root) => [...root.querySelectorAll(selector ?? "*")]);
   const fits = (/** @type {Element} */ element) =>
-    anyRoleOf(element) === role && (name === undefined || nameOf(element) === squeeze(name));
+    anyRoleOf(element) === role && (name === undefined || hasName(element, squeeze(name)));
   return selector ? all : all.filter(fits);
 }
 
@@ -199,10 +205,7 @@ export function pageHealth() {
       !shownBy(document.body ?? document.documentElement) &&
       !all("*").some((it) => hasContent(it) && isVisible(it)),
     offersSignIn: all("a, button, [type=submit]").some(
-      (it) =>
-        SIGN_IN_WORDS.test(
-          nameOf(it, it.matches("input") ? undefined : squeeze(it.textContent ?? "")),
-        ) && isVisible(it),
+      (it) => SIGN_IN_WORDS.test(nameOf(it)) && isVisible(it),
     ),
   };
 }

@@ -14,7 +14,9 @@ import {
   tagOf,
   textOf,
 } from "../../../../cdp/src/injected/dom.js";
-import { controlRole } from "../../../../cdp/src/injected/roles.js";
+import { aimAt } from "./presses.js";
+import { codeEditorOf } from "./editors.js";
+import { controlRole, describe } from "../../../../cdp/src/injected/roles.js";
 import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -33,6 +35,8 @@ const SAMPLE_POINTS = /** @type {const} */ ([
 const GRID = [0.5, 0.35, 0.65, 0.2, 0.8, 0.1, 0.9, 0, 1];
 /** The pixels by which a wrapper may differ from the one control in it. */
 const SLACK = 8;
+/** A field that is no larger only takes the keys, for a widget that draws itself. */
+const MAX_SPECK = 4;
 
 /**
  * @param {Element} element
@@ -43,13 +47,16 @@ const SLACK = 8;
 export async function hitTest(element, needs, offset) {
   if (!element.isConnected) return { obstacle: "has left the page" };
   if (needs.enabled && isDisabled(element)) return { obstacle: "is disabled" };
+  const face = faceOf(element);
   // A styled checkbox is hidden, and its label stands in for it.
-  const handles = [element, ...labelsOf(element)].filter(isVisible);
+  const handles = [element, ...labelsOf(element), ...face].filter(isVisible);
   if (await isMoving(element)) return { obstacle: "keeps moving" };
+  aimAt(handles);
   if (offset && isVisible(element)) return givenPoint(element, offset);
+  const isToggle = element.matches("[type=checkbox], [type=radio]");
   /** @type {HitTest | undefined} */
   let blocked;
-  for (const handle of element.matches("[type=checkbox], [type=radio]") ? handles : [element]) {
+  for (const handle of isToggle ? handles : [...face, element]) {
     if (!isVisible(handle)) continue;
     const find = () => (needs.itself ? ownPoint : freePoint)(handle, handles);
     let found = find();
@@ -62,6 +69,39 @@ export async function hitTest(element, needs, offset) {
     blocked ??= found;
   }
   return blocked ?? { obstacle: "is not visible" };
+}
+
+/**
+ * The widget that is drawn for a field which is itself out of sight, if it is such a field.
+ * @param {Element} element
+ */
+function faceOf(element) {
+  const editor = codeEditorOf(element);
+  if (editor?.input === element) return [editor.frame];
+  const isSpeck = (/** @type {Element} */ it) =>
+    Math.min(boundsOf(it).width, boundsOf(it).height) <= MAX_SPECK;
+  const takesKeys = element.matches("textarea, input[role=combobox], input[aria-autocomplete]");
+  if (!takesKeys || !element.checkVisibility() || !isSpeck(element)) return [];
+  const face = [...ancestry(element)].slice(1, 4).find((outer) => !isSpeck(outer));
+  return face && face !== document.body ? [face] : [];
+}
+
+/**
+ * Names the control that a hit element is a part of, or else that element.
+ * @param {Element} hit
+ */
+export function describeHit(hit) {
+  if (hit.matches("html, body")) return "the page's empty background";
+  const control = [...ancestry(hit)].find(controlRole);
+  return describe(control ?? hit) + (control && isDisabled(control) ? ", which is disabled," : "");
+}
+
+/**
+ * Whether the mouse reaches some part of an element as the page stands.
+ * @param {Element} element
+ */
+export function isOnTop(element) {
+  return "point" in freePoint(element, [element]);
 }
 
 /** @param {Element} element */
@@ -95,7 +135,21 @@ function freePoint(handle, accepted) {
       obstacle ??= hit ? inTheWay(hit, handle) : undefined;
     }
   }
+  // A ring or a slice leaves most of its box to other shapes.
+  for (const point of handle instanceof SVGElement ? gridOver(handle) : []) {
+    const hit = elementAt(point);
+    if (hit && reaches(hit, handle)) return { point, rect: boundsOf(handle) };
+  }
   return { obstacle: obstacle ?? "lies outside the viewport" };
+}
+
+/**
+ * Where a mouse event's `offsetX` and `offsetY` count from.
+ * @param {Element} element
+ */
+export function paddingCorner(element) {
+  const { x, y } = boundsOf(element);
+  return { x: x + element.clientLeft, y: y + element.clientTop };
 }
 
 /**
@@ -110,8 +164,8 @@ function givenPoint(element, offset) {
     return { obstacle: `measures ${size} px, and so has no point ${offset.x},${offset.y}` };
   }
   const look = () => {
-    const { x, y } = boundsOf(element);
-    const point = { x: x + element.clientLeft + offset.x, y: y + element.clientTop + offset.y };
+    const { x, y } = paddingCorner(element);
+    const point = { x: x + offset.x, y: y + offset.y };
     const hit = elementAt(point);
     return { point, hit, isFree: hit !== null && reaches(hit, element) };
   };
@@ -190,7 +244,7 @@ function gridOver(element) {
  * @param {Element} hit
  * @param {Element} element
  */
-function reaches(hit, element) {
+export function reaches(hit, element) {
   // Over text that was slotted into a shadow root, the hit is that root's host.
   const root = element.getRootNode();
   return holds(element, hit) || (root instanceof ShadowRoot && root.host === hit);
@@ -201,7 +255,7 @@ function reaches(hit, element) {
  * @param {Document | ShadowRoot} root
  * @returns {Element | null}
  */
-function elementAt(point, root = document) {
+export function elementAt(point, root = document) {
   const hit = root.elementFromPoint(point.x, point.y);
   if (!hit || hit.getRootNode() !== root) return null;
   const shadow = shadowOf(hit);

@@ -44,16 +44,20 @@ export function scrollerOf(element) {
  * @param {Element} scroller
  */
 export function scrollState(scroller) {
-  const { scrollTop, scrollHeight, clientWidth, clientHeight } = scroller;
+  const { scrollTop, scrollHeight, scrollLeft, scrollWidth, clientWidth, clientHeight } = scroller;
   const isPage = scroller === document.scrollingElement;
   const corner = isPage ? { x: 0, y: 0 } : scroller.getBoundingClientRect();
   // At the page's edge, no pane in it takes the wheel.
   const x = isPage ? 1 : corner.x + clientWidth / 2;
   const y = (Math.max(corner.y, 0) + Math.min(corner.y + clientHeight, innerHeight)) / 2;
+  const isRightToLeft = getComputedStyle(scroller).direction === "rtl";
   return {
     point: { x, y },
     top: scrollTop,
     end: scrollHeight - clientHeight,
+    left: scrollLeft,
+    leftEnd: isRightToLeft ? clientWidth - scrollWidth : 0,
+    rightEnd: isRightToLeft ? 0 : scrollWidth - clientWidth,
     width: clientWidth,
     height: clientHeight,
   };

@@ -114,7 +114,9 @@ function recordInput(event) {
 /** @param {InputEvent | CompositionEvent | ClipboardEvent} event */
 function recordEditorInput(event) {
   const editor = event.composedPath().find((it) => it instanceof Element && isEditor(it));
-  if (!event.isTrusted || !(editor instanceof HTMLElement) || isFilled(sourceOf(event))) return;
+  if (!(editor instanceof HTMLElement) || isFilled(sourceOf(event))) return;
+  // The tool's own paste is not trusted, and goes to the editor that has the focus.
+  if (!event.isTrusted && !editor.matches(":focus")) return;
   if (event instanceof InputEvent && event.inputType !== "insertText") return;
   const value =
     event instanceof ClipboardEvent ? event.clipboardData?.getData("text/plain") : event.data;

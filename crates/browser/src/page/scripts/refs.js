@@ -3,6 +3,9 @@
 
 import { isVisible, rootsUnder, squeeze } from "../../../../cdp/src/injected/dom.js";
 import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
+import { firstInReach } from "./modals.js";
+
+const CAPTIONED = "input:is([type=submit], [type=button], [type=reset])";
 
 /** @type {WeakMap<Element, string>} */
 const refByElement = new WeakMap();
@@ -31,22 +34,15 @@ export function byRef(ref) {
 }
 
 /**
- * The first visible match, or else the first. It looks into shadow roots too.
+ * The first visible match that no modal covers, or else the first. It looks into shadow roots too.
  * @param {string} selector CSS, or `text=Words`.
  * @param {Element} [host] Look only in this element's shadow root.
  */
 export function bySelector(selector, host) {
   const start = host ? shadowOf(host) : document;
   if (!start) return null;
-  /** @type {Element | null} */
-  let hidden = null;
-  for (const root of rootsUnder(start)) {
-    const matches = matchesIn(root, selector);
-    const visible = matches.find(isVisible);
-    if (visible) return visible;
-    hidden ??= matches[0] ?? null;
-  }
-  return hidden;
+  const matches = [...rootsUnder(start)].flatMap((root) => matchesIn(root, selector));
+  return firstInReach(matches.filter(isVisible)) ?? matches[0] ?? null;
 }
 
 /**
@@ -56,7 +52,10 @@ export function bySelector(selector, host) {
 function matchesIn(root, selector) {
   if (!selector.startsWith("text=")) return [...root.querySelectorAll(selector)];
   const words = squeeze(selector.slice("text=".length).replace(/^(["'])(.*)\1$/, "$2"));
-  const textIn = (/** @type {Element} */ element) => squeeze(element.textContent ?? "");
+  const textIn = (/** @type {Element} */ element) =>
+    squeeze(
+      element.matches(CAPTIONED) ? (element.getAttribute("value") ?? "") : element.textContent,
+    );
   const hasWords = (/** @type {Element} */ element) => textIn(element).includes(words);
   const innermost = [...root.querySelectorAll("*")].filter(
     (element) => hasWords(element) && ![...element.children].some(hasWords),

@@ -3,6 +3,7 @@
 
 import {
   childrenOf,
+  holds,
   isNeverDrawn,
   isVisible,
   labelsOf,
@@ -10,12 +11,19 @@ import {
   squeeze,
   textOf,
 } from "../../../../cdp/src/injected/dom.js";
+import { codeEditorOf, drawnCode } from "./editors.js";
+import { focusedElement, isReplacedSelect } from "./forms.js";
+import { hintOf, isDrawing, isLargeEnough, isShape, SHAPES } from "./hints.js";
+import { isOnTop } from "./hit-test.js";
+import { holdsListener, listensForMouse } from "./listeners.js";
+import { openModal } from "./modals.js";
 import { refFor } from "./refs.js";
 import {
   controlRole,
   isField,
   MAX_NAME,
   nameOf,
+  quoteValue,
   statedName,
   stateOf,
   valueOf,
@@ -23,12 +31,18 @@ import {
 import { hasPossibleHosts, notePossibleHost } from "../../../../cdp/src/injected/shadows.js";
 
 /** @typedef {{ lastRef: number, maxLines: number, maxChars: number, maxMs: number }} SnapshotLimits */
-/** @typedef {{ shown: boolean, muted: boolean, keepsLines: boolean, pointer: boolean }} Inherited */
+/** @typedef {{ shown: boolean, muted: boolean, keepsLines: boolean, cursor: string }} Inherited */
 
 const MAX_DEPTH = 400;
 const NESTED_CONTROLS =
   "a[href], button, input, select, textarea, iframe, summary, [role], [onclick], [tabindex]";
+/** An element with more in it listens on behalf of its parts. */
+const MAX_LISTENER_PARTS = 20;
+const BEHIND_MODAL = "(The rest of the page is behind a modal dialog.)";
 const GROUP_ROLES = new Set("dialog alertdialog alert menu listbox tablist tree".split(" "));
+
+/** @type {Inherited} */
+const AT_THE_TOP = { shown: true, muted: false, keepsLines: false, cursor: "auto" };
 
 /** Gathers running text, and ends a line where a block or a control does. */
 class Lines {
@@ -82,8 +96,14 @@ class Walk {
   depth = 0;
   cut = false;
 
-  /** @param {SnapshotLimits} limits */
-  constructor(limits) {
+  /**
+   * @param {SnapshotLimits} limits
+   * @param {Element | null} root The part that was asked for, which is read even if it is covered.
+   */
+  constructor(limits, root) {
+    this.root = root;
+    this.modal = root ? null : openModal();
+    this.listsShapes = root instanceof SVGElement;
     this.limits = limits;
     this.refs = { last: limits.lastRef };
     this.deadline = performance.now() + limits.maxMs;
@@ -130,32 +150,89 @@ class Walk {
   }
 
   /**
+   * Writes the modal dialog, and what lies over it: the list of a select in it, or a message.
+   * @param {Element} parent
+   * @param {Element} modal
+   */
+  inFront(parent, modal) {
+    for (const child of childrenOf(parent)) {
+      this.cut ||= this.isOverBudget();
+      if (this.cut) break;
+      if (!(child instanceof Element) || isNeverDrawn(child)) continue;
+      const { display, position } = getComputedStyle(child);
+      if (display === "none") continue;
+      const floats = /fixed|absolute/.test(position) && child.textContent.trim() !== "";
+      const isAround = holds(child, modal);
+      const isOver = !isAround && (child.role === "alert" || (floats && isOnTop(child)));
+      if (child === modal || isOver) this.element(child, AT_THE_TOP);
+      else if (isAround || !this.isConcealed(child)) this.inFront(child, modal);
+    }
+  }
+
+  /**
+   * Whether assistive software leaves it out. Like Chromium, it keeps what holds the focus.
+   * @param {Element} element
+   */
+  isConcealed(element) {
+    if (element === this.root || element === this.modal) return false;
+    if (element.hasAttribute("inert") || isReplacedSelect(element)) return true;
+    if (element.ariaHidden !== "true") return false;
+    const focused = this.modal ? null : focusedElement();
+    return !focused || !holds(element, focused);
+  }
+
+  /**
    * @param {Element} element
    * @param {Inherited} outer
    */
   element(element, outer) {
     if (isNeverDrawn(element)) return;
     const style = getComputedStyle(element);
-    const { display } = style;
+    const { display, cursor } = style;
     const shown = display !== "none" && style.visibility === "visible";
+    const newCursor = cursor === outer.cursor ? "" : cursor;
+    if (this.isConcealed(element) && !isIconButton(element, newCursor)) return;
     if (!shown && isOperatedFromElsewhere(element)) return this.line(element, controlRole(element));
     if (display === "none" || style.contentVisibility === "hidden") return;
 
     notePossibleHost(element);
-    const pointer = style.cursor === "pointer";
     const keepsLines = /^(pre|break-spaces)/.test(style.whiteSpace);
-    const inner = { shown, muted: outer.muted, keepsLines, pointer };
+    const inner = { shown, muted: outer.muted, keepsLines, cursor };
     if (!shown) return this.children(element, inner);
+    const editor = element.classList.length > 0 ? codeEditorOf(element) : null;
+    if (editor?.frame === element) return this.line(editor.input, "textbox");
     const role = controlRole(element);
     if (role) return this.control(element, role, inner);
     if (namesItsControl(element)) return this.children(element, { ...inner, muted: true });
-    if (this.embedded(element, pointer && !outer.pointer)) return;
+    const looksLike = likeness(element, newCursor);
+    if (element instanceof SVGElement && this.drawn(element, looksLike, inner)) return;
+    if (this.embedded(element, looksLike)) return;
 
     const group = groupRole(element, style);
     if (group) return this.group(element, group, inner);
-    const looksLike = likeness(element, pointer && !outer.pointer);
     if (looksLike) return this.control(element, looksLike, inner);
     this.flow(element, display, inner);
+  }
+
+  /**
+   * Writes a drawing or one of its shapes, and says whether it was such a thing. A chart has too
+   * many shapes to list unasked.
+   * @param {SVGElement} element
+   * @param {string | null} looksLike
+   * @param {Inherited} inner
+   */
+  drawn(element, looksLike, inner) {
+    if (element.matches("defs, desc, metadata, clipPath, mask, marker, pattern, symbol"))
+      return true;
+    if (isDrawing(element) && (looksLike || element.querySelector(SHAPES))) {
+      this.group(element, "svg", inner);
+    } else if (isShape(element) && (looksLike || this.listsShapes)) {
+      const role = [looksLike, element.localName].filter(Boolean).join(" ");
+      if (isLargeEnough(element)) this.line(element, role);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   /**
@@ -188,9 +265,9 @@ class Walk {
    */
   control(element, role, inner) {
     if (isField(element)) return this.line(element, role);
-    const text = textOf(element, MAX_NAME);
-    const name = nameOf(element, text);
-    const hasMore = !name.includes(text) || element.querySelector(NESTED_CONTROLS) !== null;
+    const name = nameOf(element);
+    const hasParts = holdsListener(element) || element.querySelector(NESTED_CONTROLS) !== null;
+    const hasMore = hasParts || !name.includes(textOf(element, MAX_NAME, true));
     this.line(element, role, name);
     if (hasMore) this.out.nested("", () => this.children(element, inner));
   }
@@ -208,9 +285,9 @@ class Walk {
   /**
    * Writes what has no text of its own, and says whether it was such a thing.
    * @param {Element} element
-   * @param {boolean} gainsPointer
+   * @param {string | null} looksLike
    */
-  embedded(element, gainsPointer) {
+  embedded(element, looksLike) {
     const kind = element.localName;
     if (kind === "iframe" || kind === "frame") {
       if (!isVisible(element)) return true;
@@ -218,7 +295,7 @@ class Walk {
       this.frames.push({ line: this.out.lines.length, ref: refFor(element, this.refs) });
     } else if (kind === "canvas" || kind === "video") {
       this.line(element, kind);
-    } else if (kind === "img" && !likeness(element, gainsPointer)) {
+    } else if (kind === "img" && !looksLike) {
       const name = nameOf(element);
       if (name) this.out.add(`img ${JSON.stringify(name)}`);
     } else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
@@ -236,9 +313,12 @@ class Walk {
    */
   line(element, role, name = nameOf(element)) {
     const named = name ? `${role} ${JSON.stringify(name)}` : role;
-    const value = valueOf(element);
+    const code = role === "textbox" ? drawnCode(element) : null;
+    const value = code === null ? valueOf(element) : quoteValue(code);
+    const isGroup = role === "scrollable" || GROUP_ROLES.has(role ?? "");
+    const notes = stateOf(element) + hintOf(element, isGroup || name !== "");
     const ref = refFor(element, this.refs);
-    this.out.add(`${named} [ref=${ref}]${stateOf(element)}${value ? `: ${value}` : ""}`);
+    this.out.add(`${named} [ref=${ref}]${notes}${value ? `: ${value}` : ""}`);
   }
 }
 
@@ -260,7 +340,7 @@ function namesItsControl(element) {
   if (!(element instanceof HTMLLabelElement) || !element.control) return false;
   const { control } = element;
   const isListed = isVisible(control) || isOperatedFromElsewhere(control);
-  return isListed && nameOf(control).includes(textOf(element, MAX_NAME));
+  return isListed && nameOf(control).includes(textOf(element, MAX_NAME, true));
 }
 
 /**
@@ -278,23 +358,51 @@ function groupRole(element, style) {
 /**
  * The role of an element that is no control, and looks or acts like one.
  * @param {Element} element
- * @param {boolean} gainsPointer
+ * @param {string} newCursor Its cursor, where that is not its parent's.
  */
-function likeness(element, gainsPointer) {
-  if (element.getAttribute("draggable") === "true") return "draggable";
+function likeness(element, newCursor) {
+  if (element === document.body) return null;
+  const isMovable = /^(move|grab|all-scroll)$|-resize$/.test(newCursor);
+  if (isMovable || element.getAttribute("draggable") === "true") return "draggable";
   if (element.hasAttribute("ondrop")) return "dropzone";
-  const takesFocus = Number(element.getAttribute("tabindex") ?? -1) >= 0;
-  const isClickable = gainsPointer || takesFocus || element.hasAttribute("onclick");
-  return isClickable && element !== document.body ? "clickable" : null;
+  // A dialog keeps the focus in with empty elements at its ends.
+  const takesFocus = Number(element.getAttribute("tabindex") ?? -1) >= 0 && isVisible(element);
+  const isClickable = newCursor === "pointer" || takesFocus || element.hasAttribute("onclick");
+  return isClickable || listensForItself(element) ? "clickable" : null;
+}
+
+/** @param {Element} element */
+function listensForItself(element) {
+  if (!listensForMouse(element) || element.childElementCount > MAX_LISTENER_PARTS) return false;
+  const isContainer =
+    element.querySelector(`${NESTED_CONTROLS}, li, tr, canvas`) !== null ||
+    element.querySelectorAll("*").length > MAX_LISTENER_PARTS;
+  return !isContainer && element.getClientRects().length > 0;
+}
+
+/**
+ * Icons are hidden from assistive software as a habit, even those that are all there is to click.
+ * @param {Element} element
+ * @param {string} newCursor
+ */
+function isIconButton(element, newCursor) {
+  const isIcon = element.matches("i, svg, img, span") && !element.closest("[inert]");
+  return isIcon && !element.querySelector(NESTED_CONTROLS) && likeness(element, newCursor) !== null;
 }
 
 /**
  * @param {SnapshotLimits} limits
  * @param {Element | null} root
  */
-export function snapshot(limits, root = document.body ?? document.documentElement) {
-  const walk = new Walk(limits);
-  if (root) walk.element(root, { shown: true, keepsLines: false, pointer: false, muted: false });
+export function snapshot(limits, root = null) {
+  const walk = new Walk(limits, root);
+  const start = root ?? document.body ?? document.documentElement;
+  if (walk.modal) {
+    walk.inFront(document.documentElement, walk.modal);
+    walk.out.add(BEHIND_MODAL);
+  } else if (start) {
+    walk.element(start, AT_THE_TOP);
+  }
   walk.out.endText();
   const { out, frames, refs, cut } = walk;
   return {

@@ -4,6 +4,7 @@
 import { boundsOf } from "../../../../cdp/src/injected/dom.js";
 import { watchPasswords } from "../../../../cdp/src/injected/passwords.js";
 import { report } from "../../../../cdp/src/injected/report.js";
+import { watchListeners } from "./listeners.js";
 import { watchSuggestions } from "./suggestions.js";
 
 /** @type {HTMLSelectElement | null} */
@@ -12,6 +13,7 @@ let lastSelect = null;
 /** @param {boolean} inPanel The page is shown as a screencast, and not in a window of its own. */
 export function watch(inPanel) {
   watchPasswords();
+  watchListeners();
   if (window === top) {
     if (document.readyState === "loading") addEventListener("DOMContentLoaded", followTitle);
     else followTitle();
