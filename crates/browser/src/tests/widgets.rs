@@ -85,8 +85,8 @@ const FIELDS: &str = r#"<input id=who><input id=gift type=checkbox><select id=si
 <div id=towns></div>
 <div class=monaco-editor style="height: 40px"><div id=lines aria-hidden=true><div class=view-line>old</div></div>
 <textarea class=inputarea aria-label=Script style="width: 0; height: 0; padding: 0; border: 0"
-  onkeydown="all = event.key == 'a'"
-  onpaste="lines.firstChild.innerText = all && event.clipboardData.getData('text'); return false"></textarea></div>
+  onkeydown="had = event.key == 'a'"
+  onpaste="lines.firstChild.innerText = had && event.clipboardData.getData('text'); return false"></textarea></div>
 <script>level.onkeydown = event => level.ariaValueNow -= event.key == 'ArrowUp' ? -1 : 1;
 teas.onclick = towns.onclick = event => { hit(event.target.innerText); teas.hidden = true; towns.innerHTML = '' };
 code.oninput = event => event.target.value && event.target.nextSibling?.focus()</script>"#;
