@@ -8,9 +8,9 @@ use porthole_text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::overrides::Override;
 use super::fill::Entry;
 use super::input_args::{InputArgs, parse_route, typed_text};
+use super::overrides::Override;
 use super::pointer::{Place, Route};
 use crate::page::{Click, Navigation, Target, parse_chord};
 use crate::{BrowserError, Result, address};
