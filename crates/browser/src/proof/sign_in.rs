@@ -201,6 +201,10 @@ impl BrowserContext {
 
     /// Gives a replay's context the sign-in. Without its credentials, it gets only the site's data.
     pub(super) async fn restore_sign_in(&self, sign_in: &SignIn, credentials: bool) -> Result<()> {
+        // Chromium opens the hidden page that writes the storage only once it has some tab.
+        if self.active_page().is_err() {
+            self.open_tab(None, None).await?;
+        }
         let root = self.start().await?;
         let id = self.store.read(|state| state.running.as_ref()?.context.clone());
         root.execute(ClearCookiesParams { browser_context_id: id.clone() }).await?;
