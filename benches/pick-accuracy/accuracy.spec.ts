@@ -87,7 +87,7 @@ function useBrowser(model: ScriptedModel, args: object): Promise<string> {
 
 /** A rule's place is right if its selector, less what scopes it, begins on that line. */
 function misplacedRules(told: string, porthole: Porthole): { placed: number; wrong: string[] } {
-  const rules = [...told.matchAll(/^ {2}(?:\(inherited\) )?([^,{]+).* at (\S+):(\d+)$/gm)];
+  const rules = [...told.matchAll(/^ {2}(?:\(inherited\) )?(?!--)([^,{]+).* at (\S+):(\d+)$/gm)];
   const bare = (text: string) => text.replace(/\[data-v-\w+\]|\.svelte-\w+|[\s&"']/g, "");
   const wrong = rules.filter(([, selector = "", path = "", line]) => {
     const written = porthole.read(path)?.split("\n")[Number(line) - 1] ?? "";

@@ -102,7 +102,8 @@ impl Picker {
     ) -> Result<Pick> {
         let resolver = self.resolvers.of(&element.frame, project, Freshness::Current).await;
         let mut pick = describe::pick(element, resolver.as_ref()).await?;
-        pick.rules = css::winning_rules(element, &self.inspector, resolver.as_ref()).await?;
+        (pick.rules, pick.variables) =
+            css::styles_of(element, &self.inspector, resolver.as_ref()).await?;
         Ok(pick)
     }
 

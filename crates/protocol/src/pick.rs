@@ -26,8 +26,12 @@ pub struct Pick {
     /// The components around it, innermost first.
     pub components: Vec<PickedComponent>,
     pub styles: Vec<CssValue>,
-    /// The rules that decide some property of the element, strongest first.
+    /// The rules that decide some property of the element. Size, colour and spacing come first.
     pub rules: Vec<WinningRule>,
+    /// The CSS variables that those rules use, directly or through other variables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<CssVariable>>", optional)]
+    pub variables: Vec<CssVariable>,
     /// For a region, the elements inside it.
     pub region: Option<Vec<PickTarget>>,
     pub picture: Option<Image>,
@@ -92,6 +96,16 @@ pub struct WinningRule {
     pub selector: String,
     /// Only those that no other rule overrides.
     pub declarations: Vec<CssValue>,
+    pub source: Option<SourcePlace>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct CssVariable {
+    pub name: String,
+    /// Absent where the variable is not set.
+    pub value: Option<String>,
+    /// The selector of the rule that sets it.
+    pub selector: Option<String>,
     pub source: Option<SourcePlace>,
 }
 
@@ -162,6 +176,20 @@ impl fmt::Display for CssValue {
     }
 }
 
+impl fmt::Display for CssVariable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(value) = &self.value else { return write!(f, "{} is not set", self.name) };
+        write!(f, "{}: {value}", self.name)?;
+        if let Some(selector) = &self.selector {
+            write!(f, " in {selector}")?;
+        }
+        match &self.source {
+            Some(place) => write!(f, " at {place}"),
+            None => Ok(()),
+        }
+    }
+}
+
 impl fmt::Display for PickedComponent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.used_at {
@@ -210,6 +238,7 @@ impl fmt::Display for Pick {
         }
         writeln!(f, "Selector: {}", self.selector)?;
         write_list(f, "CSS rules that win", &self.rules)?;
+        write_list(f, "CSS variables", &self.variables)?;
         if !self.styles.is_empty() {
             writeln!(f, "Computed: {}", joined(&self.styles, "; "))?;
         }

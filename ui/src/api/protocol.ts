@@ -662,6 +662,16 @@ export type CopyExample = globalThis.Record<symbol, never>;
 
 export type CssValue = { property: string, value: string, };
 
+export type CssVariable = { name: string,
+/**
+ * Absent where the variable is not set.
+ */
+value: string | null,
+/**
+ * The selector of the rule that sets it.
+ */
+selector: string | null, source: SourcePlace | null, };
+
 /**
  * Only one whose cards are all done, and never a project's last.
  */
@@ -1436,9 +1446,13 @@ chain?: Array<ChainLink>,
  */
 components: Array<PickedComponent>, styles: Array<CssValue>,
 /**
- * The rules that decide some property of the element, strongest first.
+ * The rules that decide some property of the element. Size, colour and spacing come first.
  */
 rules: Array<WinningRule>,
+/**
+ * The CSS variables that those rules use, directly or through other variables.
+ */
+variables?: Array<CssVariable>,
 /**
  * For a region, the elements inside it.
  */

@@ -17,6 +17,7 @@ mod secrets;
 mod servers;
 mod sign_ins;
 mod site;
+mod styles;
 mod traces;
 mod user;
 mod widgets;

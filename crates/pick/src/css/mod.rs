@@ -1,189 +1,168 @@
-//! The CSS rules that win on an element, and where each was written.
+//! The CSS rules that win on an element, the variables that they use, and where each was written.
 
 mod cascade;
-mod rule_headers;
+mod matched;
+mod outline;
+mod properties;
+mod sheet_files;
+mod sheet_source;
+mod variables;
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::LazyLock;
 
 use porthole_cdp::Element;
-use porthole_cdp::domains::dom::{BackendNodeId, DescribeNodeParams};
-use porthole_protocol::{SourcePlace, WinningRule};
-use regex::Regex;
-use serde::Deserialize;
-use url::Url;
+use porthole_protocol::{CssValue, CssVariable, SourcePlace, WinningRule};
+use porthole_text::clip;
+use serde_json::json;
 
-pub use self::cascade::Matched;
-use self::cascade::Range;
-use self::rule_headers::{RuleHeader, rule_headers};
+use self::cascade::Winner;
+pub use self::matched::Matched;
+use self::matched::Style;
+use self::properties::{Longhands, Relevance};
+use self::sheet_source::SheetSource;
+use self::variables::{Chains, Setter, Variable};
 use super::inspector::{Inspector, Sheet};
-use super::source::{LoadedMap, SourceFile, SourceResolver, name_in, only, page_file};
+use super::scripts::STYLES;
+use super::source::SourceResolver;
 use crate::Result;
 
-const MAX_IMPORTS: usize = 30;
+const MAX_RULES: usize = 16;
+const MAX_DECLARATIONS: usize = 12;
+const MAX_VARIABLES: usize = 16;
+const MAX_TEXT: usize = 120;
 
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"@import\s+(?:url\()?["']([^"':]+)["']"#).expect("a valid pattern")
-});
+type PlacedRule<'a> = (Winner<'a>, Option<SourcePlace>);
 
-pub async fn winning_rules(
+pub async fn styles_of(
     element: &Element,
     inspector: &Inspector,
     resolver: Option<&SourceResolver>,
-) -> Result<Vec<WinningRule>> {
+) -> Result<(Vec<WinningRule>, Vec<CssVariable>)> {
     let (matched, sheets) = inspector.matched_styles(element).await?;
-    let mut sheet_sources = HashMap::new();
+    let longhands = Longhands::of(&matched, element).await?;
+    let mut sheets = Sheets { sheets, element, resolver, sources: HashMap::new() };
+    let rules = most_relevant(cascade::winners(&matched, &longhands), &mut sheets).await;
+
+    let mut chains = Chains::new(&matched, &sheets.sheets);
+    for (winner, _) in &rules {
+        for (property, _) in &winner.declarations {
+            chains.follow(&property.value, winner.level);
+        }
+    }
+    let variables = describe_variables(chains.variables, &mut sheets).await?;
+    Ok((rules.into_iter().map(describe_rule).collect(), variables))
+}
+
+async fn most_relevant<'a>(
+    winners: Vec<Winner<'a>>,
+    sheets: &mut Sheets<'_>,
+) -> Vec<PlacedRule<'a>> {
     let mut rules = Vec::new();
-    for winner in cascade::winners(&matched) {
-        let id = winner.style.style_sheet_id.as_deref().unwrap_or_default();
-        let sheet = sheets.iter().find(|sheet| sheet.header.style_sheet_id == id);
-        let mut source = None;
-        if let (Some(resolver), Some(sheet), Some(body)) = (resolver, sheet, winner.style.range) {
-            if !sheet_sources.contains_key(id) {
-                sheet_sources.insert(id, SheetSource::of(sheet, element, resolver).await);
+    for mut winner in winners {
+        let place = sheets.place_of_rule(winner.block.style).await;
+        // The class list already tells what such a utility does.
+        if place.is_none() && sheets.is_from_tailwind(winner.block.style) {
+            winner.declarations.retain(|(_, relevance)| *relevance != Relevance::Other);
+        }
+        winner.truncate(MAX_DECLARATIONS);
+        if !winner.declarations.is_empty() {
+            rules.push((winner, place));
+        }
+    }
+    rules.sort_by_cached_key(|(winner, place)| {
+        let selector = winner.block.selector();
+        let is_specific = selector.contains(['.', '#']) || selector.starts_with('[');
+        let is_reset = place.is_none() && !is_specific;
+        (is_reset, winner.relevance())
+    });
+    rules.truncate(MAX_RULES);
+    rules
+}
+
+fn describe_rule((winner, source): PlacedRule<'_>) -> WinningRule {
+    let inherited = if winner.level > 0 { "(inherited) " } else { "" };
+    let declarations = winner.declarations.iter().map(|(property, _)| CssValue {
+        property: clipped(&property.name),
+        value: clipped(&property.value),
+    });
+    WinningRule {
+        selector: format!("{inherited}{}", clipped(&winner.block.selector())),
+        declarations: declarations.collect(),
+        source,
+    }
+}
+
+async fn describe_variables(
+    variables: Vec<Variable<'_>>,
+    sheets: &mut Sheets<'_>,
+) -> Result<Vec<CssVariable>> {
+    if variables.is_empty() {
+        return Ok(Vec::new());
+    }
+    // What no rule sets may still have a value, from `@property` or an animation.
+    let names: Vec<_> = variables.iter().map(|variable| variable.name).collect();
+    let computed: Vec<String> = STYLES.call(sheets.element, "values", &[json!(names)]).await?;
+    let mut described = Vec::new();
+    for (Variable { name, setter }, computed) in variables.into_iter().zip(computed) {
+        let name = clipped(name);
+        described.push(match setter {
+            Some(setter) => CssVariable {
+                name,
+                value: Some(clipped(&setter.property.value)),
+                selector: Some(clipped(&setter.block.selector())),
+                source: sheets.place_of_variable(setter).await,
+            },
+            None => {
+                let value = (!computed.is_empty()).then(|| clipped(&computed));
+                CssVariable { name, value, selector: None, source: None }
             }
-            source = sheet_sources[id].place(body, resolver).await;
-        }
-        let (selector, declarations) = (winner.selector, winner.declarations);
-        rules.push(WinningRule { selector, declarations, source });
+        });
     }
-    Ok(rules)
+    // The project's own variables, and missing ones, matter more than a library's.
+    described.sort_by_key(|variable| variable.source.is_none() && variable.value.is_some());
+    described.truncate(MAX_VARIABLES);
+    Ok(described)
 }
 
-/// What leads from one served sheet back to the project.
-#[derive(Default)]
-struct SheetSource {
-    served: Vec<RuleHeader>,
-    /// Where the sheet begins in the text that `served` was read from.
-    start: (u32, u32),
-    map: Option<LoadedMap>,
-    /// The file that the sheet came from, and those that it imports.
-    files: Vec<SourceFile>,
+/// The sheets that style an element. The files behind each are read when first needed.
+struct Sheets<'a> {
+    sheets: Vec<Sheet>,
+    element: &'a Element,
+    resolver: Option<&'a SourceResolver>,
+    sources: HashMap<usize, SheetSource>,
 }
 
-impl SheetSource {
-    async fn of(
-        Sheet { header, text }: &Sheet,
-        element: &Element,
-        resolver: &SourceResolver,
-    ) -> Self {
-        if header.is_inline
-            && let Some((file, page)) = page_file(resolver).await
-        {
-            let start = (header.start_line as u32, header.start_column as u32);
-            return Self { served: rule_headers(&page), start, map: None, files: vec![file] };
-        }
-        let url = &header.url;
-        let map = match header.map_url.as_str() {
-            "" => None,
-            map_url => resolver.resources.map(url, map_url).await,
-        };
-        let file = match Url::parse(url).ok().as_ref().and_then(name_in) {
-            Some(name) => resolver.project.original_of(&name, text).await,
-            None => None,
-        };
-        let file = match (file, header.owner_node) {
-            (None, Some(owner)) => file_named_by_vite(owner, element, resolver).await,
-            (file, _) => file,
-        };
-        Self {
-            served: rule_headers(text),
-            map,
-            files: with_imports(file, resolver).await,
-            ..Self::default()
-        }
+impl Sheets<'_> {
+    fn is_from_tailwind(&self, style: &Style) -> bool {
+        self.index_of(style).is_some_and(|index| self.sheets[index].text.contains("--tw-"))
     }
 
-    async fn place(&self, body: Range, resolver: &SourceResolver) -> Option<SourcePlace> {
-        let indent = if body.start_line == 0 { self.start.1 } else { 0 };
-        let body = (self.start.0 + body.start_line, indent + body.start_column);
-        let header = self.served.iter().find(|header| header.body == body)?;
-        match &self.map {
-            Some(map) => self.place_by_map(header, map, resolver).await,
-            None => self.place_by_rank(header, &self.files),
-        }
+    async fn place_of_rule(&mut self, style: &Style) -> Option<SourcePlace> {
+        let resolver = self.resolver?;
+        self.source_of(style).await?.of_rule(style.range?, resolver).await
     }
 
-    async fn place_by_map(
-        &self,
-        header: &RuleHeader,
-        map: &LoadedMap,
-        resolver: &SourceResolver,
-    ) -> Option<SourcePlace> {
-        let original = map.original(header.body.0, header.body.1.saturating_sub(1))?;
-        if let Some((file, Some(line))) = resolver.follow(&original).await
-            && original.text.as_ref().is_some_and(|text| file.is_same_as(text))
-        {
-            return Some(file.place(Some(line)));
-        }
-        // Behind Tailwind or PostCSS a map leads to their output, which Turbopack names
-        // `a.css.css`.
-        let name = original.name.replace(".css.css", ".css");
-        let file = only(resolver.project.candidates(&name).await);
-        self.place_by_rank(header, &with_imports(file, resolver).await)
+    async fn place_of_variable(&mut self, setter: Setter<'_>) -> Option<SourcePlace> {
+        let resolver = self.resolver?;
+        let source = self.source_of(setter.block.style).await?;
+        source.of_variable(setter.property.range?, resolver).await
     }
 
-    /// Of several rules that begin alike, the second in the sheet is the second in the file.
-    fn place_by_rank(&self, header: &RuleHeader, files: &[SourceFile]) -> Option<SourcePlace> {
-        let served: Vec<&RuleHeader> =
-            self.served.iter().filter(|other| other.key == header.key).collect();
-        let rank = served.iter().position(|other| other.body == header.body)?;
-        let lines_in = |file: &SourceFile| -> Vec<u32> {
-            let alike =
-                rule_headers(&file.text).into_iter().filter(|other| other.key == header.key);
-            alike.map(|header| header.line).collect()
-        };
-        let mut holders: Vec<_> = files.iter().map(|file| (file, lines_in(file))).collect();
-        holders.retain(|(_, lines)| !lines.is_empty());
-        if holders.is_empty() {
-            // A preprocessor joins nested selectors. In plain CSS, a tool made the rule.
-            let built = ["scss", "sass", "less", "vue", "svelte"];
-            return only(files).filter(|file| file.has_extension(&built)).map(|f| f.place(None));
+    async fn source_of(&mut self, style: &Style) -> Option<&mut SheetSource> {
+        let index = self.index_of(style)?;
+        if !self.sources.contains_key(&index) {
+            let source = SheetSource::of(&self.sheets[index], self.element, self.resolver?).await;
+            self.sources.insert(index, source);
         }
-        let (file, lines) = only(holders)?;
-        Some(file.place((lines.len() == served.len()).then(|| lines[rank])))
+        self.sources.get_mut(&index)
+    }
+
+    fn index_of(&self, style: &Style) -> Option<usize> {
+        let id = style.style_sheet_id.as_deref()?;
+        self.sheets.iter().position(|sheet| sheet.header.style_sheet_id == id)
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct DescribedNode {
-    node: Node,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Node {
-    /// The attributes' names and values alternate.
-    attributes: Vec<String>,
-}
-
-/// Vite puts each file's CSS in a `<style>` that carries the file's path.
-async fn file_named_by_vite(
-    owner: BackendNodeId,
-    near: &Element,
-    resolver: &SourceResolver,
-) -> Option<SourceFile> {
-    let command = DescribeNodeParams { backend_node_id: Some(owner), ..Default::default() };
-    let DescribedNode { node } = near.frame.session.call(command).await.ok()?;
-    let id = &node.attributes.chunks_exact(2).find(|pair| pair[0] == "data-vite-dev-id")?[1];
-    resolver.project.read(Path::new(id.split('?').next()?)).await
-}
-
-async fn with_imports(file: Option<SourceFile>, resolver: &SourceResolver) -> Vec<SourceFile> {
-    let mut files: Vec<SourceFile> = file.into_iter().collect();
-    let mut next = 0;
-    while let Some(file) = files.get(next).filter(|_| files.len() < MAX_IMPORTS) {
-        let imports = IMPORT.captures_iter(&file.text).take(MAX_IMPORTS);
-        let folder = Path::new(&file.path).parent().unwrap_or(Path::new(""));
-        let paths: Vec<_> = imports.map(|found| folder.join(&found[1])).collect();
-        for path in paths {
-            let imported = resolver.project.read(&path).await;
-            let unseen = imported.filter(|new| files.iter().all(|known| known.path != new.path));
-            files.extend(unseen);
-        }
-        next += 1;
-    }
-    files
+fn clipped(text: &str) -> String {
+    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_TEXT).into_owned()
 }

@@ -8,6 +8,8 @@ import { isStable, selectorOf } from "../../../cdp/src/injected/selectors.js";
 const MAX_TEXT = 200;
 const MAX_ATTRIBUTE = 160;
 const MAX_HTML = 2000;
+/** With utility classes, the picked element's class list is its style, so that is given whole. */
+const MAX_CLASSES = 4000;
 const VOID_TAGS = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 
 /** The styles that a pick lists, each with the value that is not worth telling. */
@@ -73,15 +75,17 @@ export function selector() {
 
 /**
  * @param {Element} element
+ * @param {number} maxClasses
  * @returns {string}
  */
-function startTag(element) {
+function startTag(element, maxClasses) {
   // React copies what is typed into the attribute, and a revealed password is a text field.
   const hidesValue = element.matches("input:not([type=checkbox], [type=radio])");
   const attributes = [...element.attributes]
     .filter(({ name }) => name !== "value" || !hidesValue || isPushButton(element))
     .map(({ name, value }) => {
-      const quoted = shorten(value, MAX_ATTRIBUTE).replaceAll('"', "&quot;");
+      const limit = name === "class" ? maxClasses : MAX_ATTRIBUTE;
+      const quoted = shorten(value, limit).replaceAll('"', "&quot;");
       return value ? ` ${name}="${quoted}"` : ` ${name}`;
     });
   return `<${element.localName}${attributes.join("")}>`;
@@ -90,15 +94,16 @@ function startTag(element) {
 /**
  * @param {Node} node
  * @param {number} room
+ * @param {number} maxClasses
  * @returns {string} Past `room`, an ellipsis stands for the rest.
  */
-function htmlOf(node, room) {
+function htmlOf(node, room, maxClasses = MAX_ATTRIBUTE) {
   if (node instanceof Text) {
     const text = shorten(node.data.replace(/\s+/g, " "), Math.min(room, MAX_TEXT));
     return text.replaceAll("<", "&lt;");
   }
   if (!(node instanceof Element)) return "";
-  let html = shorten(startTag(node), room);
+  let html = shorten(startTag(node, maxClasses), room);
   if (VOID_TAGS.test(node.localName)) return html;
   const end = `</${node.localName}>`;
   const isOpaque = node.matches("script, style, svg, textarea");
@@ -132,10 +137,11 @@ export function details() {
     const value = shorten(computed.getPropertyValue(property), MAX_ATTRIBUTE);
     return value && value !== usual ? [{ property, value }] : [];
   });
+  const classLength = Math.min(this.classList.value.length, MAX_CLASSES);
   return {
     url: shorten(location.href, MAX_HTML),
     role: roleOf(this),
-    html: htmlOf(this, MAX_HTML),
+    html: htmlOf(this, MAX_HTML + classLength, MAX_CLASSES),
     styles,
   };
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::Result;
 
+pub const STYLES: Script = Script(include_str!("styles.js"));
 pub const DESCRIBE: Script = Script(include_str!("describe.js"));
 pub const FRAMEWORKS: Script = Script(include_str!("frameworks.js"));
 pub const POINTER: Script = Script(include_str!("pointer.js"));
