@@ -18,8 +18,8 @@ pub use self::files::PageClues;
 use self::live::Shape;
 pub use self::live::Surroundings;
 use self::text::FoundPhrase;
-use crate::index::Document;
-use crate::markup::{Kind, Node};
+use crate::index::{Document, Format};
+use crate::markup::{Kind, Language, Node};
 use crate::words::fold;
 
 /// Only this many nodes, the best by themselves, are compared with the element's surroundings.
@@ -105,6 +105,16 @@ impl<'a> Search<'a> {
                 documents.push(document);
             }
         }
+        self.among(&documents, Target::Element, |_, _| true)
+    }
+
+    /// The nodes of Markdown files that fit the element, the best first.
+    pub fn in_markdown(&self) -> Vec<Match> {
+        let is_content = |document: &&Arc<Document>| {
+            document.format == Format::Markup(Language::Markdown) && !document.is_secondary
+        };
+        let documents = self.documents.iter().filter(is_content);
+        let documents = files::shortlist(documents, &self.live, self.clues);
         self.among(&documents, Target::Element, |_, _| true)
     }
 

@@ -44,7 +44,9 @@ impl ElementSource {
 
 pub fn trace(search: &Search, hints: &[Hint], callers: &[Caller]) -> ElementSource {
     let (mut steps, mut components) = follow_hints(search, hints);
-    if steps.is_empty() {
+    if let Some(step) = rendered_markdown(search, hints, &steps) {
+        steps = vec![step];
+    } else if steps.is_empty() {
         steps.extend(search_element(search));
         add_call_sites(search, &mut steps);
     } else if hints.len() == 1 {
@@ -179,6 +181,23 @@ fn confirm(search: &Search, hint: &Hint, hinted: Match, target: Target) -> Step 
         is_certain: true,
         name: hint.name.clone(),
     })
+}
+
+/// A library that renders Markdown leads only to its own call site, so the content is searched for.
+fn rendered_markdown(search: &Search, hints: &[Hint], steps: &[Step]) -> Option<Step> {
+    let is_rendered = matches!(hints.first()?.lead, Lead::Library);
+    if !is_rendered || steps.iter().any(|step| search.writes_words(&step.best)) {
+        return None;
+    }
+    let mut found = search.in_markdown();
+    found.retain(|it| it.points >= PLAUSIBLE && search.writes_words(it));
+    let mut step = Step::best_of(found, "")?;
+    // A short text, such as a button's, may be in some article by chance.
+    if step.best.points < CONVINCING + MARGIN {
+        return None;
+    }
+    step.is_certain &= search.is_elements_tag(step.best.node());
+    Some(step)
 }
 
 /// Finds the element with no hint.
