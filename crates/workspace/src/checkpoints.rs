@@ -76,6 +76,8 @@ pub enum CheckpointError {
     },
     #[error("This version of the file is no longer kept: old checkpoints are pruned")]
     Gone,
+    #[error("The file is larger than {megabytes} MB")]
+    TooLarge { megabytes: u64 },
     #[error("The disk is full, so not all files were put back. Make room, then do it again")]
     DiskFull,
     #[error("The checkpoint was made by another kind of workspace")]

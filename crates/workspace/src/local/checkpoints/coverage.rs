@@ -19,6 +19,10 @@ const BUILD_FOLDERS: [&str; 9] = [
     "vendor",
 ];
 
+/// Tools rewrite files with these endings on every run.
+const GENERATED_ENDINGS: &str = ".a .class .coverage .d .DS_Store .log .map .o .pid .pyc .so \
+    .tsbuildinfo -env.d.ts -journal -shm -wal cache";
+
 #[derive(Clone)]
 pub(super) struct Coverage {
     root: PathBuf,
@@ -105,4 +109,18 @@ impl Coverage {
         self.folders.insert(folder.to_owned(), rules.clone());
         rules
     }
+}
+
+/// Whether an ignored file's content is worth a copy before a command overwrites it.
+pub(super) fn is_worth_keeping(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_generated = GENERATED_ENDINGS.split_ascii_whitespace().any(|it| name.ends_with(it));
+    // An open SQLite database has its newest rows in the log, so a copy of the file would lack them.
+    !is_generated && !write_ahead_log(path).exists()
+}
+
+pub(super) fn write_ahead_log(database: &Path) -> PathBuf {
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    log.into()
 }

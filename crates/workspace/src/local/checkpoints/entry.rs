@@ -12,7 +12,10 @@ use super::stamp::Stamp;
 use super::store::Store;
 use crate::local::read;
 
+/// A scan copies files up to this size, and only they are held in memory, merged and shown.
 pub(super) const MAX_FILE_BYTES: u64 = 20_000_000;
+/// A larger file is copied only when it is about to change.
+const MAX_LARGE_FILE_BYTES: u64 = 500_000_000;
 
 const TYPE_BITS: u32 = 0o170_000;
 const LINK_BITS: u32 = 0o120_000;
@@ -41,7 +44,11 @@ impl Entry {
             return None;
         }
         let entry = Self::new(&path.symlink_metadata().ok()?)?;
-        entry.store(path, store);
+        if entry.stamp.size > MAX_FILE_BYTES {
+            entry.held.get_or_init(|| entry.copy_large(path, store).map_err(Box::from));
+        } else {
+            entry.store(path, store);
+        }
         Some(entry)
     }
 
@@ -76,10 +83,7 @@ impl Entry {
         if self.stamp.size > MAX_FILE_BYTES {
             return Err(format!("it is larger than {} MB", MAX_FILE_BYTES / 1_000_000));
         }
-        // The event log is JSON, which cannot hold such a name.
-        if path.to_str().is_none() {
-            return Err("its name is not UTF-8".to_owned());
-        }
+        check_name(path)?;
         let content = if is_link(self.stamp.mode) {
             let target = path.read_link().map_err(|error| error.to_string())?;
             target.into_os_string().into_vec()
@@ -88,6 +92,19 @@ impl Entry {
         };
         store.keep(&content).map_err(|error| format!("no copy was kept: {error}"))
     }
+
+    fn copy_large(&self, path: &Path, store: &Store) -> Result<Hash, String> {
+        if self.stamp.size > MAX_LARGE_FILE_BYTES {
+            return Err(format!("it is larger than {} MB", MAX_LARGE_FILE_BYTES / 1_000_000));
+        }
+        check_name(path)?;
+        store.keep_large(path).map_err(|error| format!("no copy was kept: {error}"))
+    }
+}
+
+/// The event log is JSON, which cannot hold every name.
+fn check_name(path: &Path) -> Result<(), String> {
+    path.to_str().map(drop).ok_or_else(|| "its name is not UTF-8".to_owned())
 }
 
 pub(super) fn is_link(mode: u32) -> bool {

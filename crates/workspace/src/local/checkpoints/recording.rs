@@ -53,11 +53,12 @@ impl Recording {
             }
             let trace = tracker.take_trace();
             all.changes.extend(trace.changes);
-            all.ignored.extend(trace.ignored);
+            all.kept_ignored.extend(trace.kept_ignored);
             all.uncopied.extend(trace.uncopied);
             all.has_gaps |= trace.has_gaps;
         }
-        let Trace { changes, uncopied, ignored: kept_ignored, has_gaps } = all;
+        let Trace { changes, uncopied, mut kept_ignored, has_gaps } = all;
+        kept_ignored.retain(|path| !uncopied.contains(path));
         let is_uncopied = |path: &Path| path.ancestors().any(|it| uncopied.contains(it));
         let holds_uncopied = |folder: &Path| {
             let mut after = uncopied.range::<Path, _>((Bound::Included(folder), Bound::Unbounded));
@@ -73,7 +74,7 @@ impl Recording {
             let path = &file.path;
             let is_written = is_uncopied(path) || holds_uncopied(path);
             let is_ignored_now = by_file.contains_key(path) && !coverage.covers(path, false);
-            has_gaps || is_written || is_ignored_now
+            !kept_ignored.contains(path) && (has_gaps || is_written || is_ignored_now)
         });
         // A scan sees only the first level of an ignored folder.
         let unnamed = uncopied.iter().filter(|path| !found.contains(*path));
@@ -85,7 +86,9 @@ impl Recording {
                 skipped.push(SkippedFile { path, reason: IGNORED.to_owned() });
             }
         }
-        by_file.retain(|path, _| found.contains(path) || coverage.covers(path, false));
+        by_file.retain(|path, _| {
+            found.contains(path) || kept_ignored.contains(path) || coverage.covers(path, false)
+        });
         for file in files {
             let is_pending = || commands.iter().any(|it| it.tracker.lock().is_pending(&file.path));
             let author = if is_uncopied(&file.path) {
@@ -96,11 +99,6 @@ impl Recording {
                 continue;
             };
             by_file.insert(file.path.clone(), vec![FileChange { author, ..file }]);
-        }
-        for change in kept_ignored {
-            skipped.retain(|file| file.path != change.path);
-            // A file that the command names is covered already.
-            by_file.entry(change.path.clone()).or_insert_with(|| vec![change]);
         }
         let files = by_file.into_values().flatten().filter(|file| file.before != file.after);
         Changes { files: files.collect(), skipped }

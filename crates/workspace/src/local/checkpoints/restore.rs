@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::{Author, Changes, FileChange, FileVersion, SkippedFile};
 
+use super::coverage::write_ahead_log;
 use super::entry::{Entry, is_link};
 use super::store::Store;
 use crate::local::draft::TempFile;
@@ -27,6 +28,8 @@ enum Skip {
     Edited,
     #[error("a folder above it has become a link")]
     Relinked,
+    #[error("it is a database that a program has open")]
+    OpenDatabase,
     #[error("{0}")]
     NotHeld(String),
     #[error(transparent)]
@@ -55,9 +58,14 @@ pub(super) fn restore(
     let mut skip =
         |path, why: Skip| done.skipped.push(SkippedFile { path, reason: why.to_string() });
     let mut planned = Vec::new();
-    for (path, steps) in steps_by_file(changes) {
-        match plan(&path, &steps, store) {
+    let files = steps_by_file(changes);
+    for (path, steps) in &files {
+        let log = write_ahead_log(path);
+        let path = path.clone();
+        match plan(&path, steps, store) {
             Ok(change) if change.before == change.after => {}
+            // SQLite would apply the log to the restored file, and damage it.
+            Ok(_) if log.exists() && !files.contains_key(&log) => skip(path, Skip::OpenDatabase),
             Ok(change) => planned.push(change),
             Err(why) => skip(path, why),
         }
@@ -161,7 +169,7 @@ fn merge(
     wanted: &FileVersion,
     store: &Store,
 ) -> Result<FileVersion, Skip> {
-    if [base, now, wanted].iter().any(|version| is_link(version.mode)) {
+    if [base, now, wanted].iter().any(|it| is_link(it.mode) || store.is_large(&it.hash)) {
         return Err(Skip::Collides);
     }
     let read = |version: &FileVersion| store.read(&version.hash);
@@ -181,12 +189,13 @@ fn apply(change: &FileChange, root: &Path, store: &Store) -> Result<(), Skip> {
         remove_emptied_folders(folder, root, store);
         return Ok(());
     };
-    let content = store.read(&wanted.hash)?;
+    let is_small = |version: &FileVersion| !store.is_large(&version.hash);
+    let keeps_mode = |now: &FileVersion| now.mode == wanted.mode && now.mode & OWNER_MAY_WRITE != 0;
     match &change.before {
         // An edit's way of writing keeps the file's owner, attributes and hard links.
-        Some(now) if now.mode == wanted.mode && now.mode & OWNER_MAY_WRITE != 0 => {
+        Some(now) if keeps_mode(now) && is_small(now) && is_small(wanted) => {
             let expected = Some(porthole_text::content_hash(&store.read(&now.hash)?));
-            let content = Some(content);
+            let content = Some(store.read(&wanted.hash)?);
             write::write_all(&[FileWrite {
                 path: path.clone(),
                 content,
@@ -194,7 +203,7 @@ fn apply(change: &FileChange, root: &Path, store: &Store) -> Result<(), Skip> {
                 moved_from: None,
             }])?;
         }
-        _ => put(path, folder, &content, wanted.mode)?,
+        _ => put(path, folder, &store.open(&wanted.hash)?, wanted.mode)?,
     }
     Ok(())
 }
@@ -203,16 +212,18 @@ fn apply(change: &FileChange, root: &Path, store: &Store) -> Result<(), Skip> {
 const OWNER_MAY_WRITE: u32 = 0o200;
 
 /// Makes the file or link beside its place, and then moves it there.
-fn put(path: &Path, folder: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+fn put(path: &Path, folder: &Path, mut content: &File, mode: u32) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     if path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
         remove_empty_tree(path)?;
     }
     let draft = if is_link(mode) {
-        TempFile::link_beside(path, Path::new(OsStr::from_bytes(content)))?
+        let mut target = Vec::new();
+        content.read_to_end(&mut target)?;
+        TempFile::link_beside(path, Path::new(OsStr::from_bytes(&target)))?
     } else {
         TempFile::beside(path, 0o600, |mut file| {
-            file.write_all(content)?;
+            io::copy(&mut content, &mut file)?;
             file.set_permissions(Permissions::from_mode(mode))
         })?
     };

@@ -1,14 +1,17 @@
 //! Contents, each in a file that is named by its hash. Any number of processes may share it.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs::{DirBuilder, File};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::entry::MAX_FILE_BYTES;
 use crate::CheckpointError;
 
 pub(super) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// A large file is copied only while the disk has room for so many copies of it.
+const SPARE_COPIES: u64 = 10;
 
 #[derive(Clone)]
 pub(in crate::local) struct Store {
@@ -36,6 +39,26 @@ impl Store {
         Ok(hash)
     }
 
+    /// Keeps a file without holding it in memory.
+    pub(super) fn keep_large(&self, source: &Path) -> io::Result<blake3::Hash> {
+        let mut source = File::open(source)?;
+        let (hash, size) = (hash_of(&mut source)?, source.metadata()?.len());
+        if self.renew(&self.path(&hash), size)? {
+            return Ok(hash);
+        }
+        let disk = rustix::fs::statvfs(&self.folder)?;
+        if disk.f_bavail.saturating_mul(disk.f_frsize) < size * SPARE_COPIES {
+            return Err(io::Error::other("the disk has too little room for so large a file"));
+        }
+        let mut copy = draft_for(&self.path(&hash))?;
+        io::copy(&mut source.take(size), copy.as_file_mut())?;
+        if hash_of(copy.as_file_mut())? != hash {
+            return Err(io::Error::other("it changed while it was copied"));
+        }
+        copy.persist(self.path(&hash))?;
+        Ok(hash)
+    }
+
     /// The same content with another `salt` is another file.
     pub(in crate::local) fn keep_as_file(
         &self,
@@ -51,14 +74,29 @@ impl Store {
         self.path(&blake3::hash(content)).exists()
     }
 
-    /// Nothing is flushed when it is written, so what a power cut damaged is found out here.
     pub(super) fn read(&self, hash: &str) -> Result<Vec<u8>, CheckpointError> {
+        if self.is_large(hash) {
+            return Err(CheckpointError::TooLarge { megabytes: MAX_FILE_BYTES / 1_000_000 });
+        }
+        let mut content = Vec::new();
+        self.open(hash)?.read_to_end(&mut content).map_err(|error| self.unusable(error))?;
+        Ok(content)
+    }
+
+    /// Nothing is flushed when it is written, so what a power cut damaged is found out here.
+    pub(super) fn open(&self, hash: &str) -> Result<File, CheckpointError> {
         let hash = blake3::Hash::from_hex(hash).map_err(|_| CheckpointError::Gone)?;
-        match fs::read(self.path(&hash)) {
-            Ok(content) if blake3::hash(&content) == hash => Ok(content),
+        let opened = File::open(self.path(&hash));
+        match opened.and_then(|mut file| Ok((hash_of(&mut file)?, file))) {
+            Ok((found, file)) if found == hash => Ok(file),
             Err(error) if error.kind() != ErrorKind::NotFound => Err(self.unusable(error)),
             _ => Err(CheckpointError::Gone),
         }
+    }
+
+    pub(super) fn is_large(&self, hash: &str) -> bool {
+        let kept = blake3::Hash::from_hex(hash).ok().and_then(|it| self.path(&it).metadata().ok());
+        kept.is_some_and(|metadata| metadata.len() > MAX_FILE_BYTES)
     }
 
     /// Keeps pruning away for as long as it is held.
@@ -97,35 +135,52 @@ impl Store {
         self.objects().join(&name[..2]).join(&name[2..])
     }
 
-    /// A file's time of modification is the day of its last use, which pruning goes by.
     fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         // A new file is written in place, which halves the cost of a project's first checkpoint.
         // Whoever finds it unfinished sees that by its length, and replaces it.
         if let Ok(mut file) = File::options().write(true).create_new(true).mode(0o600).open(path) {
             return file.write_all(content);
         }
-        if let Ok(kept) = path.metadata()
-            && kept.len() == content.len() as u64
-        {
-            if kept.modified()?.elapsed().is_ok_and(|age| age > DAY) {
-                File::open(path)?.set_modified(SystemTime::now())?;
-            }
-            return Ok(());
+        if !self.renew(path, content.len() as u64)? {
+            let mut file = draft_for(path)?;
+            file.write_all(content)?;
+            file.persist(path)?;
         }
-        let folder = path.parent().unwrap_or(path);
-        let mut file = tempfile::NamedTempFile::new_in(folder).or_else(|_| {
-            create_private_folder(folder)?;
-            tempfile::NamedTempFile::new_in(folder)
-        })?;
-        file.write_all(content)?;
-        file.persist(path)?;
         Ok(())
+    }
+
+    /// Tells whether the whole content is there. Its time of modification is the day of its last
+    /// use, which pruning goes by.
+    fn renew(&self, path: &Path, size: u64) -> io::Result<bool> {
+        let Some(kept) = path.metadata().ok().filter(|kept| kept.len() == size) else {
+            return Ok(false);
+        };
+        if kept.modified()?.elapsed().is_ok_and(|age| age > DAY) {
+            File::open(path)?.set_modified(SystemTime::now())?;
+        }
+        Ok(true)
     }
 
     fn lock_file(&self, name: &str) -> io::Result<File> {
         create_private_folder(&self.folder)?;
         File::options().create(true).append(true).read(true).open(self.folder.join(name))
     }
+}
+
+fn draft_for(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    tempfile::NamedTempFile::new_in(folder).or_else(|_| {
+        create_private_folder(folder)?;
+        tempfile::NamedTempFile::new_in(folder)
+    })
+}
+
+/// Leaves the file at its start.
+fn hash_of(file: &mut File) -> io::Result<blake3::Hash> {
+    file.rewind()?;
+    let hash = blake3::Hasher::new().update_reader(&mut *file)?.finalize();
+    file.rewind()?;
+    Ok(hash)
 }
 
 pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {

@@ -3,13 +3,13 @@
 //! A file is copied while the command's call is held, and again as soon as the command has closed it.
 //! So a change holds the command's own lines, whoever else saves the file before or after.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use porthole_protocol::{Author, FileChange, FileVersion};
+use porthole_protocol::{FileChange, FileVersion};
 
-use super::coverage::Coverage;
+use super::coverage::{Coverage, is_worth_keeping};
 use super::entry::{Entry, MAX_FILE_BYTES};
 use super::journal::{Journal, JournalEntry};
 use super::pending::Pending;
@@ -27,8 +27,8 @@ const MAX_RECENT_FILES: usize = 4;
 /// Later copies of one file wait ever longer, or a loop that appends to it would fill the disk.
 const UNDELAYED_COPIES: u32 = 8;
 
-/// Deleting a whole ignored tree must not take long.
-const MAX_DELETED_IGNORED: usize = 5000;
+/// Deleting or rewriting a whole ignored tree must not take long.
+const MAX_KEPT_IGNORED: usize = 5000;
 
 /// What a held call is about to do. Its paths have no symlink among their folders.
 pub(in crate::local) enum Write {
@@ -49,8 +49,8 @@ pub(super) struct Trace {
     pub changes: Vec<FileChange>,
     /// The files and moved folders that were not copied, such as ignored ones.
     pub uncopied: BTreeSet<PathBuf>,
-    /// The changes to ignored files that the command deleted, and perhaps made anew.
-    pub ignored: Vec<FileChange>,
+    /// The ignored files that were copied all the same.
+    pub kept_ignored: HashSet<PathBuf>,
     /// The command made a call that could not be read, so it may have written other files too.
     pub has_gaps: bool,
 }
@@ -64,9 +64,9 @@ pub(in crate::local) struct Tracker {
     pending: HashMap<PathBuf, Pending>,
     recent: VecDeque<PathBuf>,
     copies: HashMap<PathBuf, u32>,
-    /// The last version of each ignored file that the command has deleted.
-    deleted_ignored: HashMap<PathBuf, FileVersion>,
     copied_bytes: u64,
+    /// Large files are counted apart, so that they never crowd the sources out.
+    copied_large_bytes: u64,
     last_write: Instant,
     next_tick: Instant,
 }
@@ -81,8 +81,8 @@ impl Tracker {
             pending: HashMap::new(),
             recent: VecDeque::new(),
             copies: HashMap::new(),
-            deleted_ignored: HashMap::new(),
             copied_bytes: 0,
+            copied_large_bytes: 0,
             last_write: Instant::now(),
             next_tick: Instant::now(),
         }
@@ -98,8 +98,13 @@ impl Tracker {
         let mut files = BTreeSet::new();
         match write {
             Write::File(path) | Write::Entry(path) if is_folder(path) => {}
-            Write::Entry(path) if self.keep_ignored(path) => {}
-            Write::File(path) | Write::Entry(path) => self.open(path, thread),
+            Write::Entry(path) => {
+                self.keep_if_ignored(path);
+                self.open(path, thread);
+            }
+            Write::File(path) => {
+                files.insert(path.clone());
+            }
             // The call fails. `mv FILE FOLDER` tries it before it moves the file into the folder.
             Write::Rename { to, .. } if has_entries(to) => {}
             Write::Rename { from, to } => self.list_moved(from, to, &mut files),
@@ -108,7 +113,12 @@ impl Tracker {
                 self.list_moved(other, one, &mut files);
             }
         }
-        files.iter().for_each(|path| self.open(path, thread));
+        for path in &files {
+            if is_worth_keeping(path) {
+                self.keep_if_ignored(path);
+            }
+            self.open(path, thread);
+        }
     }
 
     pub fn note_unreadable_call(&mut self) {
@@ -145,36 +155,20 @@ impl Tracker {
             self.journal
                 .add(&JournalEntry::Opened { path: path.clone(), before: pending.before.clone() });
         }
-        let mut trace = self.trace.take().unwrap_or_default();
-        for (path, before) in std::mem::take(&mut self.deleted_ignored) {
-            let Some(after) = self.copy(&path) else {
-                trace.uncopied.insert(path);
-                continue;
-            };
-            trace.uncopied.remove(&path);
-            trace.ignored.push(FileChange {
-                path,
-                before: Some(before),
-                after,
-                author: Author::Chat,
-            });
-        }
-        trace
+        self.trace.take().unwrap_or_default()
     }
 
-    /// Copies an ignored file that is about to be deleted, since it may be the user's only copy, as a
-    /// local database is. One that the command wrote first, such as a journal, is its own.
-    fn keep_ignored(&mut self, path: &Path) -> bool {
-        let is_untouched = self.trace.as_ref().is_some_and(|it| !it.uncopied.contains(path));
-        let is_wanted = is_untouched
-            && self.deleted_ignored.len() < MAX_DELETED_IGNORED
-            && path.to_str().is_some()
-            && self.coverage.is_ignored_data(path);
-        let Some(Some(version)) = is_wanted.then(|| self.copy(path)).flatten() else {
-            return false;
-        };
-        self.deleted_ignored.entry(path.to_owned()).or_insert(version);
-        true
+    /// Follows an ignored file that is about to be lost, since it may be the user's only copy, as a
+    /// local database is. One that the command made, such as a journal, is its own.
+    fn keep_if_ignored(&mut self, path: &Path) {
+        let Some(trace) = &mut self.trace else { return };
+        if !trace.uncopied.contains(path)
+            && trace.kept_ignored.len() < MAX_KEPT_IGNORED
+            && self.coverage.is_ignored_data(path)
+            && path.symlink_metadata().is_ok()
+        {
+            trace.kept_ignored.insert(path.to_owned());
+        }
     }
 
     pub(super) fn is_pending(&self, path: &Path) -> bool {
@@ -202,7 +196,9 @@ impl Tracker {
 
     fn open(&mut self, path: &Path, thread: i32) {
         if !self.stays_pending(path, Some(thread)) {
-            let is_kept = path.to_str().is_some() && self.coverage.covers(path, false);
+            let is_followed = self.trace.as_ref().is_some_and(|it| it.kept_ignored.contains(path));
+            let is_kept =
+                path.to_str().is_some() && (is_followed || self.coverage.covers(path, false));
             let Some(before) = is_kept.then(|| self.copy(path)).flatten() else {
                 return self.note_uncopied(path);
             };
@@ -251,10 +247,12 @@ impl Tracker {
     /// None where no copy can be kept. The inner option is none for an absent file.
     fn copy(&mut self, path: &Path) -> Option<Option<FileVersion>> {
         let Ok(metadata) = path.symlink_metadata() else { return Some(None) };
-        if metadata.len() > MAX_FILE_BYTES || self.copied_bytes > MAX_SCAN_BYTES {
+        let is_large = metadata.len() > MAX_FILE_BYTES;
+        let copied = if is_large { &mut self.copied_large_bytes } else { &mut self.copied_bytes };
+        if *copied > MAX_SCAN_BYTES {
             return None;
         }
-        self.copied_bytes += metadata.len();
+        *copied += metadata.len();
         Entry::capture(path, &self.store).as_ref().map(Entry::version).transpose().ok()
     }
 

@@ -78,10 +78,9 @@ async fn the_persons_lines_stay_in_a_file_that_the_command_writes_too() {
 }
 
 #[tokio::test]
-async fn a_write_deep_in_an_ignored_folder_is_named_as_not_kept() {
+async fn a_new_file_deep_in_an_ignored_folder_is_named_as_not_kept() {
     let project = Project::new();
-    project
-        .shell("git init -q; echo uploads >.gitignore; mkdir -p uploads/may; touch uploads/may/a");
+    project.shell("git init -q; echo uploads >.gitignore; mkdir -p uploads/may");
     let changes = project.runs_beside("echo x >>uploads/may/a; git add .", "true", "true").await;
     assert_eq!(project.skipped(&changes), ["uploads: it is ignored"]);
 }
@@ -134,7 +133,8 @@ async fn the_writes_of_a_call_that_never_returned_are_found_later() {
 async fn late_changes_and_empty_folders_follow_a_renamed_project() {
     let (mut project, session) = (Project::new(), SessionId::generate());
     project.shell("mkdir empty");
-    let (checkpoint, command) = project.tracked(&session, "echo x >empty/a").await;
+    let (checkpoint, command) =
+        project.tracked(&session, "echo x >empty/a; touch $TMPDIR/done").await;
     project.run(command).await;
     drop(checkpoint);
 
@@ -180,4 +180,36 @@ async fn ignored_data_that_a_script_deletes_comes_back_and_build_output_does_not
     project.take_back(&[&changes]).await;
     expected.remove(&project.root.join("dist/a.js"));
     assert_eq!(project.state(), expected);
+}
+
+#[tokio::test]
+async fn ignored_data_and_large_files_that_a_script_overwrites_come_back() {
+    let project = Project::new();
+    project.shell(
+        "printf '*.db\\n*.log\\ndata/\\n' >.gitignore; mkdir data; touch run.log
+         echo rows | tee app.db read.db data/a.csv data/b.csv; yes | head -c 21M | tee film tape >/dev/null",
+    );
+    let mut expected = project.state();
+    let script =
+        "echo x >app.db; : 3<>read.db; sed -i s/rows/x/ data/a.csv; mv data/a.csv data/b.csv
+                  echo x >>film; rm tape; echo ran >run.log";
+    let changes = project.runs_beside(script, "true", "true").await;
+
+    assert_eq!(project.changed(&changes), ["app.db", "data/a.csv", "data/b.csv", "film", "tape"]);
+    project.take_back(&[&changes]).await;
+    let (now, log) = (project.state(), project.root.join("run.log"));
+    expected.insert(log.clone(), now[&log].clone());
+    assert!(now == expected);
+}
+
+#[tokio::test]
+async fn a_database_with_a_write_ahead_log_is_left_as_it_is() {
+    let project = Project::new();
+    project.shell("echo '*.db*' >.gitignore; echo rows | tee open.db open.db-wal later.db");
+    let changes = project.runs_beside("echo x | tee open.db later.db", "true", "true").await;
+    assert_eq!(project.skipped(&changes), ["open.db: it is ignored"]);
+
+    project.shell("touch later.db-wal");
+    let undone = project.take_back(&[&changes]).await;
+    assert_eq!(project.skipped(&undone), ["later.db: it is a database that a program has open"]);
 }
