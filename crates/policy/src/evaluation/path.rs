@@ -57,17 +57,16 @@ impl Evaluation<'_> {
         });
     }
 
-    /// Lets every command read the paths in the home folder that rules, answers or the preset
-    /// always allow. Dotfiles hold credentials, so a command gets one only by naming it.
+    /// Lets every command read the outside paths that rules, answers or the preset always allow.
+    /// The home's dotfiles hold credentials, so a command gets one only by naming it.
     pub(super) fn show_allowed_paths(&mut self) {
         let Policy { config, rules, answers, .. } = self.policy;
         let Some(home) = &config.home else { return };
         let patterns = rules.allowed_under(OUTSIDE_KEY).chain(answers.under(OUTSIDE_KEY));
         let named = patterns.map(|pattern| normalize(&fixed_start(pattern, &config.root, home)));
         let of_preset = Risk::OutsideProject.under(config.preset);
-        for path in named.chain([home.clone()]) {
-            let path = if home.starts_with(&path) { home.clone() } else { path };
-            let Ok(inside) = path.strip_prefix(home) else { continue };
+        let candidates = [PathBuf::from("/"), home.clone()].into_iter().chain(named);
+        for path in candidates.filter(|path| !path.starts_with(&config.root) || path == home) {
             let subject = self.policy.path_subject(&path, &[]);
             let query =
                 Query { key: OUTSIDE_KEY, tool: None, subject: &subject, scope: Scope::All };
@@ -75,7 +74,8 @@ impl Evaluation<'_> {
                 Action::Ask => answers.matching(query).next().is_some(),
                 action => action == Action::Allow,
             };
-            let may_be_secret = inside.to_string_lossy().starts_with('.') || is_env_file(&path);
+            let in_home = path.strip_prefix(home).unwrap_or(Path::new(""));
+            let may_be_secret = in_home.to_string_lossy().starts_with('.') || is_env_file(&path);
             if is_allowed && !may_be_secret && !self.grant.readable.contains(&path) {
                 self.grant.readable.push(path);
             }

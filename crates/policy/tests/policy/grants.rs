@@ -62,14 +62,16 @@ fn env_files_stay_hidden_from_commands_until_they_are_opened() {
 }
 
 #[test]
-fn a_folder_of_the_home_that_is_allowed_for_good_is_shown_to_every_command() {
+fn an_outside_folder_that_is_allowed_for_good_is_shown_to_every_command() {
     let shown = |config: PolicyConfig| bash("npm test").grant(&Policy::new(config)).readable;
     let key = "external_directory";
     assert!(shown(config(&[])).is_empty());
     assert!(shown(config(&[(key, "~/.aws/*", Allow)])).is_empty());
     assert!(shown(config(&[(key, "~/kit/*", Allow), (key, "*", Deny)])).is_empty());
     assert_eq!(shown(config(&[(key, "../kit/*", Allow)])), [path("/home/ada/kit")]);
-    assert_eq!(shown(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) }), [path("/home/ada")]);
+    assert_eq!(shown(config(&[(key, "/srv/kit/*", Allow)])), [path("/srv/kit")]);
+    let everything = shown(PolicyConfig { preset: Preset::AutoAll, ..config(&[]) });
+    assert_eq!(everything, [path("/"), path("/home/ada")]);
 
     let question = bash("ls ~/kit && npm test").question(&policy(&[]));
     assert_eq!(

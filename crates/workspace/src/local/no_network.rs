@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::checkpoints::Recording;
 use super::environment::Environment;
 use super::processes::Reporter;
+use super::sandbox::UncoveredFiles;
 use crate::network::Connector;
 use crate::{Connection, SandboxLimits};
 
@@ -49,6 +50,7 @@ impl Attachment {
         _: bool,
         _: Reporter,
         _: Option<&Recording>,
+        _: UncoveredFiles,
     ) -> io::Result<Self> {
         match **network {}
     }

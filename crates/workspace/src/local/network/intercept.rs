@@ -10,7 +10,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::FutureExt;
-use parking_lot::Mutex;
 use porthole_protocol::Endpoint;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
@@ -24,9 +23,12 @@ use super::router::{Route, Router};
 use super::{PrivateNetwork, http_proxy};
 use crate::SandboxLimits;
 use crate::local::blocking;
-use crate::local::checkpoints::{Recording, Tracker};
+use crate::local::checkpoints::Recording;
 use crate::local::processes::Reporter;
-use crate::local::syscalls::{self, Filter, HeldCall, Receiving, Reply, SocketCall};
+use crate::local::sandbox::UncoveredFiles;
+use crate::local::syscalls::{
+    self, FileCalls, Filter, HeldCall, HeldFiles, Receiving, Reply, SocketCall,
+};
 use crate::network::relay;
 
 /// How long a program that did not mean to block waits to learn whether its connection works.
@@ -37,7 +39,7 @@ const MYSQL_PORT: u16 = 3306;
 pub(in crate::local) struct Attachment {
     channel: UnixStream,
     command: Command,
-    tracker: Option<Arc<Mutex<Tracker>>>,
+    files: FileCalls,
 }
 
 /// A command that runs. Drop it when the command has ended.
@@ -62,12 +64,22 @@ impl Attachment {
         is_job: bool,
         reporter: Reporter,
         recording: Option<&Recording>,
+        uncovered: UncoveredFiles,
     ) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let (channel, childs_end) = UnixStream::pair()?;
         let namespace = Arc::clone(&network.loopback.namespace);
         let tracker = recording.map(|recording| recording.track(&limits.protected, is_job));
-        let filter = Filter::new(limits.is_unfiltered(), tracker.is_some());
+        // Holding reads slows a command, so only a job, which outlasts the user's edits, pays for it.
+        let held = if is_job && uncovered.withholds_secrets() {
+            HeldFiles::ReadsAndWrites
+        } else if is_job || tracker.is_some() {
+            HeldFiles::Writes
+        } else {
+            HeldFiles::None
+        };
+        let filter = Filter::new(limits.is_unfiltered(), held);
+        let files = FileCalls::new(tracker, uncovered, reporter.clone());
         let in_child = move || {
             namespace.enter()?;
             send_descriptor(&childs_end, filter.install()?)
@@ -76,13 +88,13 @@ impl Attachment {
         unsafe { process.pre_exec(in_child) };
         let router = Arc::new(Router::new(Arc::clone(network), limits, reporter));
         let id = STARTED.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { channel, command: Command { id, router, is_job }, tracker })
+        Ok(Self { channel, command: Command { id, router, is_job }, files })
     }
 
     /// Call it once the process has started. It needs the runtime's context.
     pub fn intercept(self) -> io::Result<Interceptor> {
         let (_receiving, calls) =
-            syscalls::receive(receive_descriptor(&self.channel)?, self.tracker)?;
+            syscalls::receive(receive_descriptor(&self.channel)?, self.files)?;
         let command = Arc::new(self.command);
         let answering = tokio::spawn(Arc::clone(&command).answer_all(calls));
         Ok(Interceptor { command, _receiving, _answering: AbortOnDropHandle::new(answering) })

@@ -20,7 +20,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use super::namespace::{Namespace, send_descriptor};
 use crate::Connection;
 use crate::local::blocking;
-use crate::local::syscalls::Filter;
+use crate::local::syscalls::{Filter, HeldFiles};
 use crate::network::{Connector, SocketTables};
 
 /// How many sockets one trip into the namespace brings.
@@ -46,7 +46,7 @@ impl Loopback {
     #[allow(unsafe_code)]
     pub fn create(bubblewrap: &Path) -> io::Result<(Self, UdpSocket)> {
         let namespace = Namespace::create(bubblewrap)?;
-        let trial = Filter::new(false, false);
+        let trial = Filter::new(false, HeldFiles::None);
         let make = move |channel: &UnixStream| {
             let dns = socket(AddressFamily::INET, SocketType::DGRAM)?;
             rustix::net::bind(&dns, &SocketAddr::from((Ipv4Addr::LOCALHOST, DNS_PORT)))?;

@@ -21,7 +21,7 @@ use crate::local::LocalOptions;
 use crate::local::checkpoints::Recording;
 use crate::local::environment::Environment;
 use crate::local::network::{Attachment, Interceptor, PrivateNetwork};
-use crate::local::sandbox::{Guard, OutputFilter, Sandbox, Wrapper};
+use crate::local::sandbox::{Confined, Guard, OutputFilter, Sandbox, Wrapper};
 use crate::{Command, MAX_COMMAND_BYTES, ProcessError};
 
 /// The script and the command travel in variables, where `ps` and `pkill -f` do not see them.
@@ -124,10 +124,12 @@ impl Launcher {
             limits.network |= limits.falls_back_to_network;
         }
         let confine = |limits| self.sandbox.confine(limits, network.map(Arc::as_ref));
-        let (wrapper, guard) = limits.as_ref().and_then(confine).unzip();
+        let (wrapper, guard, uncovered) = match limits.as_ref().and_then(confine) {
+            Some(Confined { wrapper, guard, uncovered }) => (wrapper, Some(guard), Some(uncovered)),
+            None => (Wrapper::None, None, None),
+        };
         let is_offline =
             guard.is_some() && network.is_none() && limits.as_ref().is_some_and(|it| !it.network);
-        let wrapper = wrapper.unwrap_or(Wrapper::None);
 
         let confined_to = limits.as_ref().filter(|_| guard.is_some());
         let filter =
@@ -151,7 +153,8 @@ impl Launcher {
             self.sandbox.withhold_variables(limits, &mut supervisor);
         }
         let (reporter, notes, stopwatch) = Reporter::new();
-        let attachment = network.zip(limits.as_ref()).map(|(network, limits)| {
+        let attachment = network.zip(limits.as_ref().zip(uncovered));
+        let attachment = attachment.map(|(network, (limits, uncovered))| {
             Attachment::new(
                 network,
                 &mut supervisor,
@@ -159,6 +162,7 @@ impl Launcher {
                 kind == Kind::Job,
                 reporter,
                 recording,
+                uncovered,
             )
         });
         let attachment = attachment.transpose()?;

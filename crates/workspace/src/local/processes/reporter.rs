@@ -1,4 +1,4 @@
-//! What Porthole has to say about a running command's connections.
+//! What Porthole has to say about a running command's connections and files.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux holds connections"))]
 
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 
+#[derive(Clone)]
 pub(in crate::local) struct Reporter {
     notes: mpsc::UnboundedSender<String>,
     held: watch::Sender<usize>,

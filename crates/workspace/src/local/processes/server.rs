@@ -34,7 +34,7 @@ impl Launcher {
     ) -> Result<Server, ProcessError> {
         let limits = command.limits.as_ref();
         let confined = limits.and_then(|limits| self.sandbox().confine(limits, None));
-        let (wrapper, guard) = confined.unzip();
+        let (wrapper, guard) = confined.map(|it| (it.wrapper, it.guard)).unzip();
         let wrapper = wrapper.unwrap_or(Wrapper::None);
         let mut program = wrapper.around(&["/bin/sh", "-c", &format!("exec {}", command.line)]);
         program

@@ -103,6 +103,13 @@ pub(super) fn arguments(
         });
         arguments.push(path.into());
     }
+    // A home in a hidden folder, as in `/home`, still has to exist.
+    if let Some(home) = environment.path("HOME").filter(|home| home.is_dir()) {
+        let home = real_path(&home);
+        if layout.exposure(&home) == Exposure::Private {
+            arguments.extend(["--dir".into(), home.into()]);
+        }
+    }
     arguments.extend(seals);
     arguments
 }

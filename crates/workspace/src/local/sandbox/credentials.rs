@@ -158,7 +158,7 @@ impl CredentialGuard {
         let words = text.split(ends_path).filter(|word| word.contains('/'));
         let mut paths: Vec<PathBuf> = words.filter_map(place_of).collect();
         paths.retain(|path| !path.starts_with(&self.root) && !self.root.starts_with(path));
-        paths.retain(|path| path.starts_with(home) && path.exists());
+        paths.retain(|path| self.home.may_hide(path) && path.exists());
         if paths.is_empty() {
             return Vec::new();
         }
@@ -167,7 +167,10 @@ impl CredentialGuard {
         paths.retain(|path| layout.exposure(path) == Exposure::Private);
         paths.sort_unstable();
         paths.dedup();
-        let names = paths.iter().filter_map(|path| path.strip_prefix(home).ok());
-        names.map(|name| format!("~/{}", name.display())).collect()
+        let shown = |path: &PathBuf| match path.strip_prefix(home) {
+            Ok(name) => format!("~/{}", name.display()),
+            Err(_) => path.display().to_string(),
+        };
+        paths.iter().map(shown).collect()
     }
 }

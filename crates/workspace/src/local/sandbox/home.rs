@@ -1,10 +1,11 @@
-//! What a command sees of the home folder: only what builds need.
+//! What a command sees of the home folder and the other data folders: only what builds need.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use porthole_protocol::Credentials;
 
+use super::data_folders::DataFolders;
 use super::layout::{Exposure, real_path};
 use super::linked;
 use crate::SandboxLimits;
@@ -62,6 +63,7 @@ const LOCATING: &str = "_HOME _ROOT _DIR _PREFIX _ENV PATH _CERTS _BUNDLE _CERT_
     _USERCONFIG _CONFIG_GLOBAL GOROOT GOBIN";
 /// These folders hold many programs' files, so one program does not open all of it.
 const SHARED: &str = ".config .local .local/share .local/state snap";
+const PREFIX_PARTS: &str = "include lib lib64 libexec share";
 
 pub(super) type View = BTreeMap<PathBuf, Exposure>;
 
@@ -70,6 +72,8 @@ pub(super) struct Home {
     /// The home folder, with symlinks resolved.
     folder: Option<PathBuf>,
     root: PathBuf,
+    /// The folders outside the home that are hidden like it.
+    data_folders: Vec<PathBuf>,
     credentials: Vec<PathBuf>,
     needed: Vec<PathBuf>,
     /// The packages outside the project that it depends on.
@@ -88,13 +92,20 @@ impl Home {
         credentials.extend(each(BROWSERS_ON_MACOS).map(|name| support.join(name)));
         credentials.extend(each(CREDENTIAL_VARIABLES).filter_map(|name| environment.path(name)));
 
-        let linked = linked::packages(root, &folder);
-        let home = Self { root: root.to_owned(), credentials, linked, ..Self::default() };
+        let DataFolders { folders: mut data_folders, system } = DataFolders::below(Path::new("/"));
+        data_folders.retain(|it| !it.starts_with(&folder) && !it.starts_with(root));
+        let linked = linked::packages(root, &folder, &data_folders);
+        let home =
+            Self { root: root.to_owned(), data_folders, credentials, linked, ..Self::default() };
         let located = [located_by(environment, &folder), linked::interpreters(root)].concat();
         let mut needed: Vec<_> = located.iter().filter_map(|it| home.around(it, &folder)).collect();
+        let elsewhere = located.iter().filter(|it| !it.starts_with(&folder));
+        needed.extend(elsewhere.flat_map(|it| home.toolchain_in_data_folder(it)));
+        needed.extend(system);
+        needed.extend(linked::installs(root));
         let nested = each(NEEDED).chain(each(REGISTRY_SETTINGS)).filter(|name| name.contains('/'));
         needed.extend(nested.map(|name| folder.join(name)));
-        for above in root.ancestors().skip(1).take_while(|it| it.starts_with(&folder)) {
+        for above in root.ancestors().skip(1) {
             needed.extend(each(NEEDED_ABOVE).map(|name| above.join(name)));
         }
         needed.extend(each(SHOWN_DATA).map(|name| options.checkpoint_folder.with_file_name(name)));
@@ -106,6 +117,10 @@ impl Home {
 
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
+    }
+
+    pub fn may_hide(&self, path: &Path) -> bool {
+        self.folder.iter().chain(&self.data_folders).any(|folder| path.starts_with(folder))
     }
 
     pub fn registry_settings(&self) -> Vec<PathBuf> {
@@ -126,8 +141,16 @@ impl Home {
         let mut view = self.hidden(folder, &others, limits);
 
         let needed = named.iter().chain(&self.needed).chain(also_needed).chain(&limits.readable);
-        for path in needed.filter(|it| !folder.starts_with(it) && it.exists()) {
+        let needed: Vec<_> = needed.filter(|it| !folder.starts_with(it) && it.exists()).collect();
+        let opened = || needed.iter().copied().chain(&limits.readable);
+        for data in self.data_folders.iter().filter(|it| !opened().any(|top| it.starts_with(top))) {
+            view.insert(data.clone(), Exposure::Private);
+        }
+        for path in needed {
             show(&mut view, path, folder);
+        }
+        for around_home in limits.readable.iter().filter(|it| folder.starts_with(it)) {
+            show_one(&mut view, around_home.clone());
         }
         // A link shows nothing by itself, and a project or a toolchain may be named through it.
         for link in others.iter().filter(|it| !is_dot_entry(it) && it.is_symlink()) {
@@ -183,6 +206,20 @@ impl Home {
             install_prefix(path, home)
         };
         Some(toolchain.to_owned())
+    }
+
+    /// The same for a path in a data folder.
+    fn toolchain_in_data_folder(&self, path: &Path) -> Vec<PathBuf> {
+        let Some(data) = self.data_folders.iter().rfind(|data| path.starts_with(data)) else {
+            return Vec::new();
+        };
+        let prefix = install_prefix(path, data);
+        let mut parts = vec![prefix.to_owned()];
+        // For `/data/bin`, the rest of `/data` stays hidden.
+        if prefix.parent() == Some(data) && prefix.ends_with("bin") {
+            parts.extend(each(PREFIX_PARTS).map(|name| data.join(name)));
+        }
+        parts
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) enum Exposure {
     /// The path is writable for this one command, which may also create or delete it.
     Granted,
     Hidden,
-    /// A path in the user's home. It looks empty, and a grant can open it.
+    /// A path in the user's home or a data folder. It looks empty, and a grant can open it.
     Private,
     /// A file whose secrets are withheld.
     Secret,
@@ -183,7 +183,7 @@ impl SandboxContext {
             layout.protect(&path, &self.root);
         }
         for file in env_files {
-            layout.share(file, file.share(limits));
+            layout.share(file, Share::of(&file.path, limits));
         }
         layout
     }

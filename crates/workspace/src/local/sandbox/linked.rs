@@ -30,10 +30,13 @@ const MAX_PACKAGES: usize = 100;
 static UPWARD_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\.\./)+[\w@./-]*").expect("it is valid"));
 
-/// The packages in the home that the project lies in, names or links, and those that they do.
-/// Only a package counts, so an edited manifest opens no folder of documents.
-pub(super) fn packages(root: &Path, home: &Path) -> Vec<PathBuf> {
-    let is_in_home = |path: &Path| path.starts_with(home) && path != home;
+/// The packages in the home or a data folder that the project lies in, names or links, and those
+/// that they do. Only a package counts, so an edited manifest opens no folder of documents.
+pub(super) fn packages(root: &Path, home: &Path, data_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let is_hidden = |path: &Path| {
+        let is_in_data = data_folders.iter().any(|data| path.starts_with(data));
+        (path.starts_with(home) || is_in_data) && !home.starts_with(path)
+    };
     let is_dotted = |path: &Path| {
         let first = path.strip_prefix(home).ok().and_then(|rest| rest.iter().next());
         first.is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -43,7 +46,7 @@ pub(super) fn packages(root: &Path, home: &Path) -> Vec<PathBuf> {
     while let Some(package) = unread.pop().filter(|_| found.len() < MAX_PACKAGES) {
         let above = package.ancestors().skip(1).map(Path::to_owned);
         let named = named_by(&package).into_iter().chain(installed_links(&package)).chain(above);
-        for other in named.filter(|it| is_in_home(it) && !is_dotted(it) && !it.starts_with(root)) {
+        for other in named.filter(|it| is_hidden(it) && !is_dotted(it) && !it.starts_with(root)) {
             if is_package(&other) && !found.contains(&other) {
                 found.push(other.clone());
                 unread.push(other);
@@ -52,7 +55,7 @@ pub(super) fn packages(root: &Path, home: &Path) -> Vec<PathBuf> {
     }
     // A package of a monorepo needs the files at its top.
     let tops = found.iter().filter_map(|package| Repository::around(package)).map(|git| git.top);
-    found.extend(tops.filter(|top| is_in_home(top)).collect::<Vec<_>>());
+    found.extend(tops.filter(|top| is_hidden(top)).collect::<Vec<_>>());
     found.sort();
     found.dedup();
     found
@@ -67,6 +70,13 @@ pub(super) fn interpreters(root: &Path) -> Vec<PathBuf> {
         is_named && program.is_file() && program.parent().is_some_and(|it| it.ends_with("bin"))
     };
     links.into_iter().filter(is_python).collect()
+}
+
+/// Where the project's installed packages are, which may be a link to another disk or checkout.
+pub(super) fn installs(root: &Path) -> Vec<PathBuf> {
+    let folders = ["node_modules", ".venv", "venv"].map(|name| real_path(&root.join(name)));
+    let is_install = |it: &PathBuf| it.ends_with("node_modules") || it.join("pyvenv.cfg").is_file();
+    folders.into_iter().filter(is_install).collect()
 }
 
 fn is_package(folder: &Path) -> bool {

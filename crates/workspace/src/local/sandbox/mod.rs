@@ -5,6 +5,7 @@
 mod bubblewrap;
 mod caches;
 mod credentials;
+mod data_folders;
 mod env_files;
 mod env_git;
 mod git;
@@ -23,6 +24,7 @@ mod stand_ins;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
+mod uncovered;
 mod variables;
 mod wrapper;
 
@@ -42,6 +44,7 @@ pub(super) use self::output_filter::OutputFilter;
 use self::reads::Reads;
 pub(super) use self::secrets::Secrets;
 use self::signing::{Signer, SignerAccess};
+pub(super) use self::uncovered::UncoveredFiles;
 pub(super) use self::wrapper::Wrapper;
 use super::LocalOptions;
 use super::checkpoints::Store;
@@ -59,6 +62,13 @@ pub(super) struct Sandbox {
     reads: Arc<Reads>,
     logins: OnceLock<Arc<CredentialGuard>>,
     signer: Mutex<Option<Signer>>,
+}
+
+/// What confines one command.
+pub(super) struct Confined {
+    pub wrapper: Wrapper,
+    pub guard: Guard,
+    pub uncovered: UncoveredFiles,
 }
 
 enum Backend {
@@ -102,7 +112,7 @@ impl Sandbox {
         &self,
         limits: &SandboxLimits,
         network: Option<&PrivateNetwork>,
-    ) -> Option<(Wrapper, Guard)> {
+    ) -> Option<Confined> {
         let backend = self.backend().as_ref().ok()?;
         let context = self.context();
         let logins = self.logins();
@@ -138,7 +148,8 @@ impl Sandbox {
             }
             Backend::Seatbelt => Wrapper::Seatbelt { profile: seatbelt::profile(&layout) },
         };
-        Some((wrapper, guard))
+        let uncovered = UncoveredFiles::new(&layout, limits, &self.options.root);
+        Some(Confined { wrapper, guard, uncovered })
     }
 
     /// Takes the secrets that a confined command does not get out of its environment.

@@ -54,7 +54,7 @@ impl OutputFilter {
         }
         let lacks = |file: &Arc<EnvFile>| {
             !file.redacted.withheld.is_empty()
-                && limits.is_some_and(|it| file.share(it) == Share::Settings)
+                && limits.is_some_and(|it| Share::of(&file.path, it) == Share::Settings)
         };
         let withheld = sandbox.secrets.files().into_iter().filter(lacks);
         Self {

@@ -179,21 +179,28 @@ impl EnvFile {
         Self { path: path.to_owned(), redacted, size: bytes.len(), stamp }
     }
 
-    pub fn share(&self, limits: &SandboxLimits) -> Share {
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+    pub fn has_secrets(path: &Path) -> bool {
+        let file = path.metadata().map(|metadata| Self::read(path, Stamp::of(&metadata)));
+        file.is_ok_and(|file| !file.redacted.withheld.is_empty())
+    }
+}
+
+impl Share {
+    pub fn of(path: &Path, limits: &SandboxLimits) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let terms = &limits.env_file_access;
-        if limits.writable.contains(&self.path) {
-            Share::Control
-        } else if limits.readable.contains(&self.path) {
-            Share::Named
+        if limits.writable.iter().any(|it| it == path) {
+            Self::Control
+        } else if limits.readable.iter().any(|it| it == path) {
+            Self::Named
         } else if terms.closed.iter().any(|it| WildMatch::new_case_insensitive(it).matches(&name)) {
-            Share::Nothing
+            Self::Nothing
         } else if !limits.env_files {
-            Share::Settings
+            Self::Settings
         } else if terms.writable {
-            Share::Control
+            Self::Control
         } else {
-            Share::Everything
+            Self::Everything
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The system calls that change a file, and which file each of them means.
+//! The system calls that open or change a file, and which file each of them means.
 
 use std::ffi::OsString;
 use std::io;
@@ -82,22 +82,29 @@ pub(super) fn calls() -> impl Iterator<Item = (c_long, Shape)> {
     CALLS.iter().chain(OLDER_CALLS).copied()
 }
 
-/// None for a call that changes no file.
-pub(super) fn write_of(call: &HeldCall) -> io::Result<Option<Write>> {
+pub(super) enum FileCall {
+    Read(PathBuf),
+    Write(Write),
+}
+
+/// None for a call that is about no file.
+pub(super) fn describe(call: &HeldCall) -> io::Result<Option<FileCall>> {
     let Some((_, shape)) = calls().find(|(number, _)| *number == call.number()) else {
         return Ok(None);
     };
     let target = |name| follow_links(locate(call, name)?, call.thread());
-    Ok(Some(match shape {
-        Shape::Open(name, _) | Shape::Content(name) => Write::File(target(name)?),
+    let open = |name, flags: u32| {
+        let path = target(name)?;
+        let is_read = flags & WRITING_FLAGS == 0;
+        Ok(Some(if is_read { FileCall::Read(path) } else { FileCall::Write(Write::File(path)) }))
+    };
+    let write = match shape {
+        Shape::Open(name, flags) => return open(name, call.argument(flags) as u32),
         Shape::OpenHow => {
             let how = call.memory(call.argument(2), size_of::<u32>())?;
-            let flags = how.first_chunk().copied().map_or(0, u32::from_le_bytes);
-            if flags & WRITING_FLAGS == 0 {
-                return Ok(None);
-            }
-            Write::File(target(Name::At(0))?)
+            return open(Name::At(0), how.first_chunk().copied().map_or(0, u32::from_le_bytes));
         }
+        Shape::Content(name) => Write::File(target(name)?),
         Shape::Entry(name) => Write::Entry(locate(call, name)?),
         Shape::Rename(from, to) => {
             let (from, to) = (locate(call, from)?, locate(call, to)?);
@@ -108,7 +115,8 @@ pub(super) fn write_of(call: &HeldCall) -> io::Result<Option<Write>> {
                 Write::Rename { from, to }
             }
         }
-    }))
+    };
+    Ok(Some(FileCall::Write(write)))
 }
 
 /// The sandbox mounts what a command may write at its real path, so the path holds here too.

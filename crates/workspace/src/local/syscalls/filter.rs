@@ -16,10 +16,18 @@ pub(super) const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
     None
 };
 
+/// Which of a command's calls on files are held.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::local) enum HeldFiles {
+    None,
+    Writes,
+    ReadsAndWrites,
+}
+
 pub(in crate::local) struct Filter(pub(super) Vec<sock_filter>);
 
 impl Filter {
-    pub fn new(holds_socket: bool, holds_writes: bool) -> Self {
+    pub fn new(holds_socket: bool, held: HeldFiles) -> Self {
         let (allow, hold) = (give(libc::SECCOMP_RET_ALLOW), give(libc::SECCOMP_RET_USER_NOTIF));
         let mut steps = vec![
             load(offset_of!(seccomp_data, arch)),
@@ -36,9 +44,9 @@ impl Filter {
         if holds_socket {
             on(libc::SYS_socket, &[hold]);
         }
-        if holds_writes {
+        if held != HeldFiles::None {
             for (call, shape) in files::calls() {
-                let Some(flags) = shape.open_flags() else {
+                let Some(flags) = shape.open_flags().filter(|_| held == HeldFiles::Writes) else {
                     on(call, &[hold]);
                     continue;
                 };

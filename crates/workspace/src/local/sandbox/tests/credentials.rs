@@ -1,8 +1,11 @@
 //! What commands see of the home folder and of the environment.
 
+use std::path::Path;
+
 use porthole_protocol::Credentials;
 
 use crate::SandboxLimits;
+use crate::local::sandbox::data_folders::DataFolders;
 use crate::local::testing::Project;
 
 impl Project {
@@ -146,4 +149,21 @@ async fn a_command_that_missed_one_is_told_which_and_how_to_ask() {
     }
     let other = project.run(project.command("cat ~/.none", Some(project.limits()))).await;
     assert!(!other.output.contains("sandbox"), "{}", other.output);
+}
+
+#[tokio::test]
+async fn a_project_in_another_home_or_data_folder_is_hidden_until_it_is_opened() {
+    // The scratch project has a home of its own, so this checkout stands for another project.
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).canonicalize().unwrap().join("Cargo.toml");
+    if !DataFolders::below(Path::new("/")).folders.iter().any(|it| manifest.starts_with(it)) {
+        return eprintln!("Skipped: the checkout lies in one of the system's folders");
+    }
+    let project = Project::new();
+    let read = format!("grep -c porthole-workspace '{}' || true", manifest.display());
+    let output = project.confined(&read).await;
+    assert!(output.contains(&format!("The sandbox hid {}", manifest.display())), "{output}");
+    for opened in [manifest.parent().unwrap(), Path::new("/")] {
+        let limits = SandboxLimits { readable: vec![opened.into()], ..project.limits() };
+        assert_eq!(project.confined_to(limits, &read).await, "1\n");
+    }
 }

@@ -4,7 +4,7 @@ use porthole_protocol::{EnvFileAccess, JobState};
 
 use super::REPOSITORY;
 use crate::SandboxLimits;
-use crate::local::testing::Project;
+use crate::local::testing::{Project, eventually};
 
 const ENV_FILE: &str = "printf 'PORT=80\\nTOKEN=private-words\\n' >.env";
 /// Succeeds only with the real value, and prints nothing.
@@ -118,4 +118,34 @@ async fn git_neither_trips_over_them_nor_commits_them() {
         .await;
     project.confined_to(project.with_secrets(), "git status").await;
     assert_eq!(project.shell("git status -s"), " M .env\n?? .env.local\n");
+}
+
+#[tokio::test]
+async fn a_job_gets_no_more_of_a_file_that_the_person_replaces_or_makes_meanwhile() {
+    let project = Project::new();
+    project.shell(&format!("{REPOSITORY}; {ENV_FILE}; echo '{{}}' >porthole.json"));
+    let attempts = [
+        "grep -q PORT=81 .env.test",
+        "echo A_TOKEN=its-own-words >.env.own && grep -q words .env.own && rm .env.own",
+        HAS_SECRET,
+        "grep -q private-words .env.local",
+        "echo >>.env",
+        "rm .env.local",
+        "echo >>porthole.json",
+        "echo >x && mv x .git/config",
+    ];
+    let script: String =
+        attempts.iter().map(|it| format!("({it}) &>/dev/null && echo y || echo n\n")).collect();
+    let line = format!(
+        "touch $TMPDIR/began; until [ -e $TMPDIR/go ]; do sleep 0.02; done
+         {{ {script} }} >$TMPDIR/draft; mv $TMPDIR/draft $TMPDIR/answers; sleep 100"
+    );
+    project.workspace.start_job(project.command(&line, Some(project.limits()))).await.unwrap();
+    eventually("the job began", || project.root.join("../tmp/began").exists()).await;
+    project.shell(
+        "sed -i s/80/82/ .env porthole.json; git config user.name Ann
+         cp .env .env.local; echo PORT=81 >.env.test; touch $TMPDIR/go",
+    );
+    eventually("the job tried all", || project.root.join("../tmp/answers").exists()).await;
+    assert_eq!(project.shell("tr -d '\\n' <$TMPDIR/answers"), "yynnnnnn");
 }
