@@ -119,6 +119,12 @@ impl LoadedProject {
         porthole_toolrun::ProjectNetwork::ask(WorkspaceNetwork::new(self).as_ref(), ask).await
     }
 
+    /// Hides the passwords that the user typed in the browser, in what a program printed.
+    pub fn hide_passwords<T: Serialize + DeserializeOwned>(&self, output: T) -> Result<T> {
+        let passwords = self.projects.browser.password_mask();
+        passwords.apply_to_all(output).map_err(failure(ErrorCode::Internal))
+    }
+
     /// Masks the secrets of `.env` files in what is stored outside a session's log.
     pub async fn mask<T: Serialize + DeserializeOwned>(&self, value: T) -> Result<T> {
         self.workspace.mask().await.apply_to_all(value).map_err(failure(ErrorCode::Internal))

@@ -79,7 +79,7 @@ pub async fn run_command(
     stop: &CancellationToken,
 ) -> Result<GateRun> {
     let run = run_gate(project.workspace.as_ref(), command, stop, &|_| {}).await;
-    run.map_err(|error| Failure::new(ErrorCode::Files, error))
+    project.hide_passwords(run.map_err(|error| Failure::new(ErrorCode::Files, error))?)
 }
 
 fn check(run: &GateRun) -> Result<()> {

@@ -127,8 +127,7 @@ async fn capture(
         project.services().new_errors().await;
         let look = capture_page(project, &url, before).await?;
         errors.extend(project.services().new_errors().await);
-        let passwords = project.projects.browser.password_mask();
-        Ok((look, errors.iter().map(|it| passwords.apply(it).into_owned()).collect()))
+        Ok((look, project.hide_passwords(errors)?))
     };
     let stopped = || Err(Failure::new(ErrorCode::Browser, "The card was stopped first"));
     stop.run_until_cancelled(look).await.unwrap_or_else(stopped)

@@ -236,9 +236,11 @@ fn parse_arguments(
     Ok((tool, parsed.map_err(|error| ParseFailure::Malformed(error.to_string()))?))
 }
 
-/// A log is no source file: an app may have written a password into it.
+/// A log is no source file: an app may have written a password into it. A search may cover logs.
 fn is_source_file(access: &Access) -> bool {
-    let (Access::Read { path, .. } | Access::Write { path }) = access else { return false };
+    let (Access::Read { key: "read", path } | Access::Write { path }) = access else {
+        return false;
+    };
     let is_in_logs = path.parent().is_some_and(|it| it.ends_with("log") || it.ends_with("logs"));
     !is_in_logs && path.extension().is_none_or(|it| it != "log" && it != "out")
 }

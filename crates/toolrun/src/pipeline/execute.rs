@@ -46,7 +46,9 @@ impl Call {
             Err(error) => (Phase::Failed, error.to_string()),
         };
         outputs.extend(self.run_hooks(phase, &plan.accesses, &text).await);
-        for added in outputs {
+        for mut added in outputs {
+            // A hook adds a server's errors to an edit's result, whose own text keeps its passwords.
+            added.text = (self.runner.setup.passwords)().apply(&added.text).into_owned();
             append_hook_output(&mut outcome, added);
         }
         self.finish(outcome, changes).await
