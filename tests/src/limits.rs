@@ -68,6 +68,21 @@ async fn a_stricter_preset_holds_at_once_for_a_subagent_and_its_parent() {
 }
 
 #[tokio::test]
+async fn a_prompt_that_is_sent_in_plan_mode_stops_the_running_turns_edits() {
+    let (held, release) = write("a.txt", "a").held();
+    let mut desk = Desk::new([held, write("b.txt", "b")]).await;
+    desk.send("Go").await;
+    desk.model.request(0).await;
+    let mut request = desk.request("Wait, only plan it");
+    request.choices.mode = Some(Mode::Plan);
+    desk.engine.call(request).await.unwrap();
+    release.release();
+    assert_eq!(desk.outcome().await, Outcome::Done);
+    assert!(desk.model.requests()[1].contains("This is plan mode"));
+    assert!(!desk.fixture.has("a.txt") && !desk.fixture.has("b.txt"));
+}
+
+#[tokio::test]
 async fn claude_codes_deny_rules_hold_for_reads_searches_commands_and_their_own_file() {
     let steps = [
         read("private/pay.txt"),

@@ -19,7 +19,7 @@ fn block(event: &Event) -> Option<String> {
         Event::TurnStarted { prompt, model, .. } => {
             Some(format!("## You\n\n{}\n\n## Porthole ({model})", prompt.text))
         }
-        Event::PromptQueued { prompt } => Some(format!("**You:** {}", prompt.text)),
+        Event::PromptQueued { prompt, .. } => Some(format!("**You:** {}", prompt.text)),
         Event::Replied { reply, .. } => Some(reply.text()).filter(|text| !text.trim().is_empty()),
         Event::CallFinished { result, .. } => Some(call(result)),
         Event::ProofsFinished { reports } => Some(fenced("text", &describe_proofs(reports))),

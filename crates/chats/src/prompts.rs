@@ -64,7 +64,7 @@ impl Chats {
                 if let Some(preset) = sent.choices.preset {
                     session.tighten_preset(preset);
                 }
-                session.steer(sent.prompt.clone()).await
+                session.steer(sent.prompt.clone(), sent.choices.mode).await
             }
             None => Ok(false),
         }

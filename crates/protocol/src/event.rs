@@ -40,6 +40,10 @@ pub enum Event {
     /// The user typed during a turn.
     PromptQueued {
         prompt: Prompt,
+        /// The mode that the prompt was sent in. It holds from the turn's next call.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        mode: Option<Mode>,
     },
     /// The queued prompts enter the model's context here.
     PromptsDelivered,

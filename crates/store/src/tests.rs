@@ -20,7 +20,7 @@ async fn new_session(store: &Store) -> SessionId {
 fn showing(blob: &BlobId) -> Event {
     let image = Image { blob: blob.clone(), media_type: "image/png".to_owned() };
     let attachments = vec![Attachment::Image { image }];
-    Event::PromptQueued { prompt: Prompt { text: "Look".to_owned(), attachments } }
+    Event::PromptQueued { prompt: Prompt { text: "Look".to_owned(), attachments }, mode: None }
 }
 
 #[tokio::test]

@@ -811,7 +811,11 @@ context: number,
 /**
  * The variant that the user chose, if any.
  */
-variant?: string | null, mode: Mode, } | { "type": "prompt_queued", prompt: Prompt, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
+variant?: string | null, mode: Mode, } | { "type": "prompt_queued", prompt: Prompt,
+/**
+ * The mode that the prompt was sent in. It holds from the turn's next call.
+ */
+mode?: Mode, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
 /**
  * In US dollars, where the model's price is known.
  */

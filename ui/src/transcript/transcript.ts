@@ -206,6 +206,7 @@ class Fold {
         return this.startTurn(seq, at, event);
       case "prompt_queued":
         this.transcript.queued.push(event.prompt);
+        if (event.mode) this.changeMode(event.mode);
         return this.touchTurn();
       case "prompts_delivered":
         return this.deliverQueued(seq);
@@ -367,16 +368,20 @@ class Fold {
     this.noteChanges(result.changes);
   }
 
+  private changeMode(mode: Mode): void {
+    const { turn } = this.transcript;
+    if (!turn) return;
+    // The engine hands an accepted plan to the build agent, and the log does not record that.
+    const isHandover =
+      mode === "edit" && turn.choices.mode === "plan" && turn.choices.agent === "plan";
+    turn.choices = { ...turn.choices, agent: isHandover ? "build" : turn.choices.agent, mode };
+  }
+
   private applyEffect(effect: Effect): void {
     const { turn } = this.transcript;
     if (effect.type === "todos") this.transcript.todos = effect.todos;
     if (effect.type === "loop") this.transcript.loop = effect.run;
-    if (effect.type === "mode_changed" && turn) {
-      // The engine hands an accepted plan to the build agent, and the log does not record that.
-      const isHandover = effect.mode === "edit" && turn.choices.agent === "plan";
-      const agent = isHandover ? "build" : turn.choices.agent;
-      turn.choices = { ...turn.choices, agent, mode: effect.mode };
-    }
+    if (effect.type === "mode_changed") this.changeMode(effect.mode);
     if (effect.type === "switched" && turn) {
       turn.context = effect.context;
       if (effect.lasting) turn.choices = { ...turn.choices, model: effect.model, variant: null };

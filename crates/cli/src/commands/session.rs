@@ -97,7 +97,7 @@ fn show(records: &[Record]) -> Result<()> {
             Event::TurnStarted { prompt, model, .. } => {
                 say(format!("Turn {} ({model})\n> {}", number(seq), prompt.text))?;
             }
-            Event::PromptQueued { prompt } => say(format!("> {}", prompt.text))?,
+            Event::PromptQueued { prompt, .. } => say(format!("> {}", prompt.text))?,
             Event::Replied { reply, .. } if !reply.text().is_empty() => say(reply.text().trim())?,
             Event::CallFinished { result, .. } => say(describe_call(result))?,
             Event::GateFinished { run, .. } => say(run)?,

@@ -104,7 +104,10 @@ impl Conversation {
                 self.queued.push(prompt.clone());
                 self.deliver_prompts();
             }
-            Event::PromptQueued { prompt } => self.queued.push(prompt.clone()),
+            Event::PromptQueued { prompt, mode } => {
+                self.state.mode = mode.unwrap_or(self.state.mode);
+                self.queued.push(prompt.clone());
+            }
             Event::PromptsDelivered => self.deliver_prompts(),
             Event::Replied { reply, .. } => self.add_reply(reply),
             Event::CallNested { call, tool, .. } => {

@@ -20,7 +20,7 @@ fn passages_in(record: &Record) -> Vec<HistoryEntry> {
         text,
     };
     match &record.event {
-        Event::TurnStarted { prompt, .. } | Event::PromptQueued { prompt } => {
+        Event::TurnStarted { prompt, .. } | Event::PromptQueued { prompt, .. } => {
             vec![passage("The user said", None, text_of(&content_of(prompt)))]
         }
         Event::Replied { reply, .. } => {

@@ -11,8 +11,8 @@ use limits::Limits;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use porthole_policy::Policy;
 use porthole_protocol::{
-    CallResult, CallStatus, Changes, Content, Event, Failure, Label, Live, Outcome, Preset, Prompt,
-    SessionId,
+    CallResult, CallStatus, Changes, Content, Event, Failure, Label, Live, Mode, Outcome, Preset,
+    Prompt, SessionId,
 };
 use porthole_store::{Lock, Store};
 use porthole_text::Mask;
@@ -69,8 +69,9 @@ impl Session {
     }
 
     /// Hands a prompt to the running turn, for its next step. False when the turn is over.
-    pub async fn steer(&self, prompt: Prompt) -> Result<bool, Failure> {
-        let queued = self.record_if(|now| now.in_turn, Event::PromptQueued { prompt }).await?;
+    pub async fn steer(&self, prompt: Prompt, mode: Option<Mode>) -> Result<bool, Failure> {
+        let queued =
+            self.record_if(|now| now.in_turn, Event::PromptQueued { prompt, mode }).await?;
         self.steering.notify_one();
         Ok(queued)
     }
