@@ -82,15 +82,25 @@ async fn a_long_output_is_capped_and_the_rest_can_be_searched_unasked() {
 
 #[tokio::test]
 async fn a_deferred_tool_runs_by_its_name_and_is_offered_once_loaded() {
-    let load = Step::call("tool_search", json!({ "query": "select:list" }));
-    let mut desk = Desk::new([Step::call("list", json!({})), load]).await;
-    desk.fixture.write("a.txt", "a");
+    let load = Step::call("tool_search", json!({ "query": "select:todoread" }));
+    let mut desk = Desk::new([Step::call("todoread", json!({})), load]).await;
     desk.run("Go").await;
 
     let requests = desk.model.requests();
-    assert_has(&requests[1].last_result(), "a.txt");
-    assert!(!requests[1].tools().contains(&"list"));
-    assert_eq!(requests[2].tools().last(), Some(&"list"));
+    assert_eq!(desk.statuses().await, [CallStatus::Done; 2]);
+    assert!(!requests[1].tools().contains(&"todoread"));
+    assert_eq!(requests[2].tools().last(), Some(&"todoread"));
+}
+
+#[tokio::test]
+async fn a_reply_that_ends_in_mid_thought_is_no_answer() {
+    let delta = json!({ "reasoning_content": "Let me see" });
+    let event = json!({ "choices": [{ "delta": delta, "finish_reason": "length" }] });
+    let thought = || Step::raw(format!("data: {event}\n\ndata: [DONE]\n\n"));
+    let mut desk = Desk::new([thought(), write("a", "x"), thought(), thought(), thought()]).await;
+    desk.send("Go").await;
+    assert_has(&desk.failure().await.message, "limit.output");
+    assert!(desk.fixture.has("a"));
 }
 
 #[tokio::test]

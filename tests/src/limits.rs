@@ -120,3 +120,15 @@ async fn doctor_names_a_folder_that_has_chats_and_is_gone() {
     let data = checks.iter().find(|check| check.name == "data").unwrap();
     assert_has(&data.detail, &format!("Work is kept for {}", old.display()));
 }
+
+#[tokio::test]
+async fn an_import_in_the_instructions_is_no_way_round_a_deny_rule() {
+    let mut desk = Desk::new([]).await;
+    desk.fixture.config(json!({ "permission": { "read": { "private/*": "deny" } } }));
+    desk.fixture.write("CLAUDE.md", "@private/pay.md @style.md");
+    desk.fixture.write("private/pay.md", "wages-5512");
+    desk.fixture.write("style.md", "Prices are whole cents.");
+    desk.run("Go").await;
+    let system = desk.model.requests()[0].system();
+    assert!(system.contains("whole cents") && !system.contains("5512"), "{system}");
+}

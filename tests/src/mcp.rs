@@ -65,15 +65,24 @@ async fn the_reference_server_over_stdio() {
 
 #[tokio::test]
 async fn the_reference_server_over_http() {
+    use_the_reference_server_over("streamableHttp", "mcp").await;
+}
+
+#[tokio::test]
+async fn the_reference_server_over_sse() {
+    use_the_reference_server_over("sse", "sse").await;
+}
+
+async fn use_the_reference_server_over(transport: &str, path: &str) {
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut server = tokio::process::Command::new(node_program("mcp-server-everything"));
-    server.arg("streamableHttp").env("PORT", address.port().to_string()).kill_on_drop(true);
+    server.arg(transport).env("PORT", address.port().to_string()).kill_on_drop(true);
     let mut server = server.stdout(std::process::Stdio::null()).spawn().unwrap();
     while tokio::net::TcpStream::connect(address).await.is_err() {
         assert_eq!(server.try_wait().unwrap(), None);
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
-    use_the_reference_server(json!({ "url": format!("http://{address}/mcp") })).await;
+    use_the_reference_server(json!({ "url": format!("http://{address}/{path}") })).await;
 }
 
 #[tokio::test]
@@ -86,6 +95,8 @@ async fn a_noisy_server_works_starts_again_after_dying_and_can_grow() {
     let told = desk.model.requests()[2].results();
     assert_has(&told[0], "The MCP server small failed");
     assert_eq!(told[1], "ran grow");
+    let offered: Vec<_> = desk.model.requests().iter().map(|it| it.body["tools"].clone()).collect();
+    assert!(offered.iter().all(|tools| *tools == offered[0]), "the prompt's cache was lost");
     server_when(&desk, |server| server.tools.contains(&"small_fresh".to_owned())).await;
 }
 

@@ -127,7 +127,7 @@ async fn the_first_request_is_small_and_later_ones_only_add_to_it() {
     desk.run("Two").await;
 
     let requests = desk.model.requests();
-    assert!(requests[0].tokens() <= 4000, "{} tokens", requests[0].tokens());
+    assert!(requests[0].tokens() <= 4100, "{} tokens", requests[0].tokens());
     assert_has(&requests[0].system(), "three spaces");
     for pair in requests.windows(2) {
         let [before, after] = [0, 1].map(|index| pair[index].body["messages"].as_array().unwrap());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use porthole_models::{ModelHandle, ProjectModels};
-use porthole_protocol::{ErrorCode, Event, Failure};
+use porthole_protocol::{ErrorCode, Event, Failure, Finish};
 use porthole_session::{AgentBackend, Session, StopReason};
 use porthole_toolrun::{Pipeline, ToolRunner};
 use tokio_util::sync::CancellationToken;
@@ -12,6 +12,12 @@ use tokio_util::sync::CancellationToken;
 use crate::compaction::Compaction;
 use crate::requester::ModelRequester;
 use crate::stream_rules::StreamRule;
+
+const MAX_UNFINISHED_THOUGHTS: u32 = 3;
+const THINK_LESS: &str = "Your reply reached its token limit while you were thinking, so nothing was \
+    done. Think briefly, and take the next step.";
+const ONLY_THINKS: &str = "The model keeps using up its reply's limit on thinking. Choose a lower \
+    variant, or raise the model's limit.output in the config";
 
 pub struct AgentSetup {
     pub model: ModelHandle,
@@ -58,6 +64,7 @@ impl AgentBackend for AgentLoop {
     async fn run(&mut self) -> Result<StopReason, Failure> {
         let Turn { session, runner, cancel, .. } = self.turn.as_ref();
         let budget = session.budget();
+        let mut unfinished_thoughts = 0;
         while !cancel.is_cancelled() {
             budget.check()?;
             runner.background.deliver_reports(session).await?;
@@ -70,10 +77,17 @@ impl AgentBackend for AgentLoop {
                 continue;
             };
             if reply.calls().next().is_some() {
+                unfinished_thoughts = 0;
                 self.pipeline.run_calls(&reply, speculative_runs).await?;
                 if let Some(message) = session.conversation().loop_failure.clone() {
                     return Err(Failure::new(ErrorCode::Limit, message));
                 }
+            } else if reply.finish == Finish::Length && reply.text().trim().is_empty() {
+                unfinished_thoughts += 1;
+                if unfinished_thoughts == MAX_UNFINISHED_THOUGHTS {
+                    return Err(Failure::new(ErrorCode::Limit, ONLY_THINKS));
+                }
+                session.record(Event::Reported { text: THINK_LESS.to_owned() }).await?;
             } else if !runner.background.wait(session, cancel).await {
                 return Ok(StopReason::Done);
             }

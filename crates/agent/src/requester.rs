@@ -58,8 +58,7 @@ impl ModelRequester {
             Streamed::Stopped(text) if text.trim().is_empty() => {}
             // The words that the person has read stay in the transcript.
             Streamed::Stopped(text) => {
-                let (model, parts) =
-                    (self.handle.model.info().id.clone(), vec![Part::Text { text }]);
+                let (model, parts) = (self.handle.model.info().id.clone(), vec![Part::text(text)]);
                 let reply =
                     Reply { model, parts, finish: Finish::Stopped, usage: Usage::default() };
                 self.record(reply).await?;
@@ -75,8 +74,7 @@ impl ModelRequester {
         let is_final = reply.finish == Finish::Complete && reply.calls().next().is_none();
         if is_final && runner.background.is_idle() && session.conversation().queued.is_empty() {
             let arguments = "{}".to_owned();
-            let call =
-                ToolCall { id: CallId::generate(), name: name.clone(), arguments, extra: None };
+            let call = ToolCall::new(CallId::generate(), name.clone(), arguments);
             reply.parts.push(Part::Call { call });
         }
     }

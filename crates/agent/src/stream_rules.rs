@@ -51,7 +51,7 @@ impl<'a> RuleWatch<'a> {
         looked_at.resize(parts.len(), 0);
         for (part, before) in parts.iter().zip(looked_at.iter_mut()) {
             let length = match part {
-                Part::Text { text } => text.len(),
+                Part::Text { text, .. } => text.len(),
                 Part::Call { call } => call.arguments.len(),
                 Part::Reasoning { .. } => continue,
             };
@@ -89,7 +89,7 @@ impl<'a> RuleWatch<'a> {
 
     fn judge(&self, part: &Part, is_whole: bool) -> Option<Event> {
         let (tool, written) = match part {
-            Part::Text { text } => (None, WrittenText::text(text)),
+            Part::Text { text, .. } => (None, WrittenText::text(text)),
             Part::Call { call } => {
                 let known = self.tools.find(&call.name).map(|tool| tool.spec().name.to_owned());
                 (known.or(Some(call.name.clone())), WrittenText::arguments(&call.arguments))

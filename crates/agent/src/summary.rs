@@ -57,5 +57,5 @@ pub(crate) async fn summarise(
 
 /// Failing the turn over one of these would fail every later turn too.
 fn would_recur(problem: &Problem) -> bool {
-    matches!(problem, Problem::ContextOverflow { .. } | Problem::Empty | Problem::Declined)
+    matches!(problem, Problem::ContextOverflow { .. } | Problem::Empty | Problem::Declined(_))
 }

@@ -64,29 +64,45 @@ fn expand_command(text: &str, settings: &Settings) -> Option<Attachment> {
     let call = text.trim().strip_prefix('/')?;
     let (name, arguments) = call.split_once(char::is_whitespace).unwrap_or((call, ""));
     let command = commands(settings).find(|command| command.name.eq_ignore_ascii_case(name))?;
-    let text = fill(&command.body, arguments.trim());
+    let text = fill(&command.body, arguments.trim(), first_number(command));
     Some(Attachment::Instruction { name: format!("/{}", command.name), text })
 }
 
-/// `$ARGUMENTS` is all of them, and `$1` to `$9` one each. An argument is never filled in again.
-fn fill(template: &str, arguments: &str) -> String {
+/// Claude Code counts arguments from `$0`. Its older commands count from `$1`, as ours do.
+fn first_number(command: &Definition) -> usize {
+    let is_claudes = command.path.iter().any(|name| name == ".claude");
+    let is_price = |rest: &str| rest.trim_start_matches('.').starts_with(char::is_numeric);
+    let has_zero = command.body.split("$0").skip(1).any(|rest| !is_price(rest));
+    usize::from(!(is_claudes && has_zero))
+}
+
+/// `$ARGUMENTS` is all of them, and `$ARGUMENTS[0]` or `$` with a digit is one. An argument is never
+/// filled in again.
+fn fill(template: &str, arguments: &str, first: usize) -> String {
     let words = words_of(arguments);
     let mut pieces = template.split('$');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let digits = piece.bytes().take_while(u8::is_ascii_digit).count();
-        let number =
-            piece[..digits].parse::<usize>().ok().filter(|number| (1..=9).contains(number));
-        match (piece.strip_prefix("ARGUMENTS"), number) {
-            (Some(rest), _) => text.extend([arguments, rest]),
-            (_, Some(number)) => {
-                let word = words.get(number - 1).copied().unwrap_or_default();
-                text.extend([word, &piece[digits..]]);
+        match (one_argument(piece, first), piece.strip_prefix("ARGUMENTS")) {
+            (Some((index, rest)), _) => {
+                text.extend([words.get(index).copied().unwrap_or_default(), rest]);
             }
-            _ => text.extend(["$", piece]),
+            (None, Some(rest)) => text.extend([arguments, rest]),
+            (None, None) => text.extend(["$", piece]),
         }
     }
     text
+}
+
+/// The index that the text after a `$` begins with, and the rest of that text.
+fn one_argument(piece: &str, first: usize) -> Option<(usize, &str)> {
+    if let Some((index, rest)) = piece.strip_prefix("ARGUMENTS[").and_then(|it| it.split_once(']'))
+    {
+        return Some((index.parse().ok()?, rest));
+    }
+    let (digits, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+    let number = digits.parse::<usize>().ok().filter(|_| digits.len() == 1)?;
+    Some((number.checked_sub(first)?, rest))
 }
 
 /// Split at spaces, except between double quotes.
@@ -101,7 +117,7 @@ fn words_of(arguments: &str) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::fill;
+    use super::*;
 
     #[test]
     fn fills_each_placeholder_once() {
@@ -111,7 +127,26 @@ mod tests {
             ("$2 costs $10 in $HOME", "it's tea", "tea costs $10 in $HOME"),
         ];
         for (template, arguments, expected) in cases {
-            assert_eq!(fill(template, arguments), expected);
+            assert_eq!(fill(template, arguments, 1), expected);
+        }
+    }
+
+    #[test]
+    fn a_command_of_claude_codes_may_count_from_zero() {
+        let cases = [
+            (".claude", "Move $0 to $1.", "Move a to b."),
+            (".claude", "Pay $0.50 to $1 or $ARGUMENTS[1]", "Pay $0.50 to a or b"),
+            (".porthole", "Run $0 on $1", "Run $0 on a"),
+        ];
+        for (folder, body, expected) in cases {
+            let command = Definition {
+                name: "go".to_owned(),
+                description: String::new(),
+                path: format!("/shop/{folder}/commands/go.md").into(),
+                body: body.to_owned(),
+                is_manual: false,
+            };
+            assert_eq!(fill(body, "a b", first_number(&command)), expected);
         }
     }
 }

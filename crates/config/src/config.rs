@@ -36,6 +36,8 @@ pub struct Config {
     pub services: IndexMap<String, crate::ServiceConfig>,
     /// The command that has to pass before a turn is done. It runs as `dev` does.
     pub gate: Option<String>,
+    /// More Markdown files for the system prompt, as paths or globs from the project's folder.
+    pub instructions: Vec<String>,
     /// Slash commands, besides those in Markdown files.
     pub command: IndexMap<String, crate::CommandConfig>,
     /// Agents that the delegate tool can run, besides the usual ones.

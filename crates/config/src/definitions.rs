@@ -1,4 +1,4 @@
-//! Finds the Markdown files: agents, skills, commands and instructions.
+//! Finds the Markdown files: agents, skills, commands and the files of instructions.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,17 +9,15 @@ use crate::node::Node;
 use crate::{ConfigError, file, markdown};
 
 /// These folders are read in order, and a later one takes precedence.
-const PROJECT_FOLDERS: [&str; 4] = [".claude", ".opencode", ".tfcode", ".porthole"];
-const INSTRUCTION_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const PROJECT_FOLDERS: [&str; 5] = [".agents", ".claude", ".opencode", ".tfcode", ".porthole"];
+/// Each is a folder, with the names of the instructions in it.
+const INSTRUCTION_FILES: [(&str, &[&str]); 3] = [
+    ("", &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"]),
+    (".claude", &["CLAUDE.md"]),
+    (".github", &["copilot-instructions.md"]),
+];
+const RULE_FOLDERS: [&str; 2] = [".claude/rules", ".cursor/rules"];
 const MAX_DEPTH: usize = 3;
-/// Instructions go into every request.
-const MAX_INSTRUCTION_BYTES: usize = 64 * 1024;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Instruction {
-    pub path: PathBuf,
-    pub text: String,
-}
 
 /// A skill, a command or a convention guide.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +26,8 @@ pub struct Definition {
     pub description: String,
     pub path: PathBuf,
     pub body: String,
+    /// Only the user can call this skill, and the model is not told of it.
+    pub is_manual: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub(crate) enum Role {
     Command,
     Convention,
     Instructions,
+    /// Instructions whose settings say which files they are for.
+    Rule,
 }
 
 #[derive(Clone, Debug)]
@@ -69,10 +71,15 @@ pub(crate) fn of_project(root: &Path) -> Vec<Found> {
 }
 
 fn instruction_files(folder: &Path) -> Vec<Found> {
-    let mut files = children(folder);
-    files.retain(|path| INSTRUCTION_FILES.iter().any(|name| is_named(path, name)));
-    let found = |path| Found { role: Role::Instructions, path, from_claude: false };
-    files.into_iter().map(found).collect()
+    let mut files = Vec::new();
+    for (inner, names) in INSTRUCTION_FILES {
+        let is_wanted = |path: &PathBuf| names.iter().any(|name| is_named(path, name));
+        let named = children(&folder.join(inner)).into_iter().filter(is_wanted);
+        files.extend(named.map(|path| (Role::Instructions, path)));
+    }
+    let rules = RULE_FOLDERS.iter().flat_map(|name| markdown_files(&folder.join(name), MAX_DEPTH));
+    files.extend(rules.filter(|path| !is_named(path, "README.md")).map(|path| (Role::Rule, path)));
+    files.into_iter().map(|(role, path)| Found { role, path, from_claude: false }).collect()
 }
 
 fn definition_files(base: &Path) -> Vec<Found> {
@@ -85,6 +92,10 @@ fn definition_files(base: &Path) -> Vec<Found> {
         (Role::Convention, "convention"),
     ] {
         for folder in [folder.to_owned(), format!("{folder}s")] {
+            // Agents of many kinds keep their own files under `.agents`, and share only skills.
+            if base.ends_with(".agents") && role != Role::Skill {
+                continue;
+            }
             let mut files = markdown_files(&base.join(folder), MAX_DEPTH);
             files.retain(|path| match role {
                 Role::Skill => is_named(path, "SKILL.md"),
@@ -99,7 +110,7 @@ fn definition_files(base: &Path) -> Vec<Found> {
 fn markdown_files(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in children(folder) {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        if is_markdown(&path) {
             files.push(path);
         } else if depth > 1 {
             files.extend(markdown_files(&path, depth - 1));
@@ -115,6 +126,12 @@ pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = visible.map(|entry| entry.path()).collect();
     paths.sort();
     paths
+}
+
+/// `.mdc` is Cursor's ending for its rules.
+pub(crate) fn is_markdown(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["md", "mdc"].iter().any(|ending| extension.eq_ignore_ascii_case(ending))
 }
 
 fn is_named(path: &Path, name: &str) -> bool {
@@ -149,26 +166,12 @@ fn definition(
     let description = settings.take("description");
     let description =
         description.as_ref().and_then(Node::as_str).unwrap_or_default().trim().to_owned();
-    Ok(Some(Definition { name: found.name_from(&mut settings), description, path, body }))
-}
-
-pub(crate) fn instructions(found: &[Found], warnings: &mut Vec<String>) -> Vec<Instruction> {
-    let mut instructions: Vec<Instruction> = Vec::new();
-    for Found { path, .. } in found.iter().filter(|found| found.role == Role::Instructions) {
-        let text = file::read_lines(path, warnings).unwrap_or_else(|error| {
-            warnings.push(error.to_string());
-            None
-        });
-        let mut text = text.unwrap_or_default().trim().to_owned();
-        if text.len() > MAX_INSTRUCTION_BYTES {
-            text.truncate(text.floor_char_boundary(MAX_INSTRUCTION_BYTES));
-            let message = "The model gets only its first 64 KB. Move the details to other files.";
-            warnings.push(ConfigError::of_file(path, message).to_string());
-        }
-        // CLAUDE.md is often a copy of AGENTS.md, or a link to it.
-        if !text.is_empty() && instructions.iter().all(|earlier| earlier.text != text) {
-            instructions.push(Instruction { path: path.clone(), text });
-        }
-    }
-    instructions
+    let is_manual = settings.take("disable-model-invocation").is_some_and(|it| it.is(true));
+    Ok(Some(Definition {
+        name: found.name_from(&mut settings),
+        description,
+        path,
+        body,
+        is_manual,
+    }))
 }

@@ -1,6 +1,9 @@
 //! Turns the spellings of opencode, TF Code and Claude Code into ours.
 
+use std::sync::LazyLock;
+
 use porthole_protocol::ModelRef;
+use regex::{Captures, Regex};
 
 use crate::error::Diagnostic;
 use crate::node::{Kind, Node};
@@ -93,6 +96,7 @@ pub fn mcp_file(mut root: Node) -> Node {
     let servers = root.take("mcpServers").or_else(|| root.take("servers"));
     let mut servers = servers.unwrap_or(root);
     for (_, server) in servers.entries_mut() {
+        shell_variables(server);
         let line = server.line;
         let program = server.take("command");
         server.take("type");
@@ -112,6 +116,27 @@ pub fn mcp_file(mut root: Node) -> Node {
         }
     }
     servers.under("mcp")
+}
+
+/// Claude Code writes `${NAME}` and `${NAME:-default}`, and VS Code `${env:NAME}`.
+fn shell_variables(node: &mut Node) {
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$\{(?:env:)?([A-Za-z_]\w*)(:-[^{}]*)?\}").expect("it is valid")
+    });
+    let as_ours = |found: &Captures<'_>| match &found[1] {
+        // A server starts in the project's folder.
+        "CLAUDE_PROJECT_DIR" | "workspaceFolder" => ".".to_owned(),
+        name => format!("{{env:{name}{}}}", found.get(2).map_or("", |default| default.as_str())),
+    };
+    match &mut node.kind {
+        Kind::Scalar(value) => {
+            if let Some(text) = value.as_str() {
+                *value = VARIABLE.replace_all(text, as_ours).into();
+            }
+        }
+        Kind::List(items) => items.iter_mut().for_each(shell_variables),
+        Kind::Map(entries) => entries.iter_mut().for_each(|(_, it)| shell_variables(it)),
+    }
 }
 
 /// Claude Code names a model by a nickname, which says nothing about a provider.

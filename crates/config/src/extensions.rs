@@ -19,7 +19,13 @@ pub struct CommandConfig {
 impl CommandConfig {
     pub(crate) fn definition(&self, name: &str) -> Definition {
         let Self { template, description } = self.clone();
-        Definition { name: name.to_owned(), description, path: PathBuf::new(), body: template }
+        Definition {
+            name: name.to_owned(),
+            description,
+            path: PathBuf::new(),
+            body: template,
+            is_manual: false,
+        }
     }
 }
 

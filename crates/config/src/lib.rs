@@ -16,6 +16,7 @@ mod error;
 mod extensions;
 mod file;
 mod foreign;
+mod instructions;
 mod kanban;
 mod keys;
 mod load;
@@ -45,10 +46,11 @@ pub use config::{
     BrowserConfig, ComputerConfig, Config, OtherSections, Permissions, SandboxConfig,
 };
 pub use context::{CompactionConfig, ModelSwapConfig, OtherModelConfig, StreamRuleConfig};
-pub use definitions::{Definition, Instruction};
+pub use definitions::Definition;
 pub use dirs::{Dirs, NoHome};
 pub use error::ConfigError;
 pub use extensions::{CommandConfig, DelegateConfig, SearchConfig};
+pub use instructions::Instruction;
 pub use kanban::{DatabaseConfig, KanbanConfig};
 pub use keys::Keys;
 pub use load::load;

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::agent::{DEFAULT_AGENT, all_agents, built_in_rules};
 use crate::definitions::{self, Found, Role};
 use crate::error::Diagnostic;
+use crate::instructions::{self, Pattern};
 use crate::node::{Node, merge};
 use crate::placeholder::{self, Expansion};
 use crate::plugins::{self, PluginFile};
@@ -84,6 +85,7 @@ struct Layers<'a> {
     secret_variables: Vec<String>,
     own_config: Vec<PathBuf>,
     outer_folders: Vec<PathBuf>,
+    instruction_patterns: Vec<Pattern>,
     plugins: Vec<PluginFile>,
     workspace_waits_for_trust: bool,
     /// The last file and line that chose the default agent.
@@ -107,6 +109,7 @@ impl<'a> Layers<'a> {
             warnings: Vec::new(),
             secret_variables: Vec::new(),
             outer_folders: Vec::new(),
+            instruction_patterns: Vec::new(),
             plugins: Vec::new(),
             workspace_waits_for_trust: false,
             own_config: [dirs.config_file.clone(), dirs.synced()]
@@ -289,6 +292,13 @@ impl<'a> Layers<'a> {
                 self.origins.insert((section, name.clone()), source.file.clone());
             }
         }
+        let patterns =
+            source.root.all("instructions").flat_map(Node::items).filter_map(Node::as_str);
+        self.instruction_patterns.extend(patterns.map(|text| Pattern {
+            text: text.to_owned(),
+            config_file: source.file.clone(),
+            is_users: matches!(trust_level, TrustLevel::User),
+        }));
         self.rules.extend(rules);
         self.switches.extend(switches);
         // Half of one workspace's settings and half of another's would lead nowhere.
@@ -380,12 +390,15 @@ impl<'a> Layers<'a> {
         let mut commands = definitions::definitions(found, Role::Command, &mut self.warnings);
         commands.retain(|command| !config.command.contains_key(&command.name));
         commands.extend(config.command.iter().map(|(name, command)| command.definition(name)));
+        let top = self.outer_folders.first().map(PathBuf::as_path).or(project);
+        let reader = instructions::Reader::new(top, &mut self.warnings);
+        let instructions = reader.read(found, &self.instruction_patterns, base);
         let mut settings = Settings {
             default_agent: self.default_agent(&config, &agents)?,
             skills: definitions::definitions(found, Role::Skill, &mut self.warnings),
             commands,
             conventions: definitions::definitions(found, Role::Convention, &mut self.warnings),
-            instructions: definitions::instructions(found, &mut self.warnings),
+            instructions,
             rules: [built_in_rules(), self.rules].concat(),
             claude_rules: self.claude_rules,
             switches: self.switches,

@@ -12,7 +12,7 @@ pub struct McpConfig {
     /// The program and its arguments. It runs in the project's folder, with no sandbox.
     pub command: Vec<String>,
     pub environment: IndexMap<String, String>,
-    /// Of a server that speaks streamable HTTP.
+    /// The address of a server that speaks streamable HTTP or SSE.
     pub url: Option<String>,
     pub headers: IndexMap<String, String>,
     /// For a server that registers no clients by itself: { "clientId", "clientSecret", "scope" }.

@@ -1,4 +1,4 @@
-//! `{env:NAME}` and `{file:PATH}`.
+//! `{env:NAME}`, `{env:NAME:-default}` and `{file:PATH}`.
 
 use std::path::{Path, PathBuf};
 
@@ -120,9 +120,15 @@ impl<'a> Expansion<'a> {
         Ok(text + rest)
     }
 
-    fn variable(&mut self, name: &str, line: u32, secret: bool) -> String {
+    fn variable(&mut self, written: &str, line: u32, secret: bool) -> String {
+        let (name, default) = written.split_once(":-").unzip();
+        let name = name.unwrap_or(written);
         if secret {
             self.secret_variables.push(name.to_owned());
+        }
+        if let Some(default) = default {
+            let value = std::env::var(name).ok().filter(|value| !value.is_empty());
+            return value.unwrap_or_else(|| default.to_owned());
         }
         std::env::var(name).unwrap_or_else(|_| {
             let message = format!("The variable {name} is not set. Set it before Porthole starts.");

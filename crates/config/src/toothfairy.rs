@@ -20,6 +20,7 @@ pub struct ToothFairyConfig {
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Region {
+    Au,
     Eu,
     Us,
 }
@@ -43,7 +44,7 @@ impl ToothFairyConfig {
         let region = match self.region {
             Some(Region::Eu) => ".eu",
             Some(Region::Us) => ".us",
-            None => "",
+            Some(Region::Au) | None => "",
         };
         format!("https://{service}{region}.toothfairyai.com")
     }

@@ -14,10 +14,11 @@ use crate::node::{Kind, Node};
 use crate::rules::Switch;
 use crate::source::Source;
 use crate::tool_names::permission_key;
-use crate::{Config, placeholder};
+use crate::{Config, definitions, placeholder};
 
 /// Sections that only instruct. Any that is not known to be harmless needs trust.
-const HARMLESS: &[&str] = &["$schema", "command", "permission", "tools", "stream_rules", "variant"];
+const HARMLESS: &[&str] =
+    &["$schema", "command", "instructions", "permission", "tools", "stream_rules", "variant"];
 
 /// The user's own settings, which a project's are measured against.
 pub struct Baseline {
@@ -210,7 +211,7 @@ fn mask_keys(value: &mut Value) {
 /// or one from outside the project.
 pub fn suspect_link(path: &Path, root: &Path) -> Option<PathBuf> {
     let target = path.canonicalize().ok()?;
-    let is_markdown = target.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let is_markdown = definitions::is_markdown(&target);
     let inside = target.starts_with(root.canonicalize().ok()?);
     (!inside || !is_markdown).then_some(target)
 }

@@ -44,24 +44,39 @@ const fn text_only(entry: Entry) -> Entry {
 const ENTRIES: &[Entry] = &[
     claude("claude-opus-5-5", Thinking::Bound, [4.0, 20.0, 0.2, 5.0]),
     claude("claude-sonnet-5-5", Thinking::Bound, [2.0, 10.0, 0.1, 2.5]),
+    // Opus 5.6 is not the default, since it requires that Anthropic keep the data for 30 days.
+    claude("claude-opus-5-6", Thinking::Bound, [4.0, 20.0, 0.2, 5.0]),
+    claude("claude-sonnet-5-6", Thinking::Bound, [2.0, 10.0, 0.1, 2.5]),
     claude("claude-fable-5-2", Thinking::Bound, [8.0, 40.0, 0.2, 10.0]),
     claude("claude-fable-5-1", Thinking::Bound, [10.0, 50.0, 0.25, 12.5]),
     claude("claude-haiku-5-5", Thinking::Bound, [0.1, 0.5, 0.01, 0.125]),
     claude("claude-opus-5", Thinking::Adaptive, [5.0, 25.0, 0.5, 6.25]),
     claude("claude-sonnet-5", Thinking::Adaptive, [2.0, 10.0, 0.2, 2.5]),
     claude("claude-opus-4-8", Thinking::Adaptive, [5.0, 25.0, 0.5, 6.25]),
+    claude("claude-opus-4-7", Thinking::Adaptive, [5.0, 25.0, 0.5, 6.25]),
+    claude("claude-opus-4-6", Thinking::Adaptive, [5.0, 25.0, 0.5, 6.25]),
+    claude("claude-fable-5", Thinking::Adaptive, [10.0, 50.0, 1.0, 12.5]),
     claude("claude-sonnet-4-6", Thinking::Adaptive, [3.0, 15.0, 0.3, 3.75]),
     entry("anthropic", "claude-haiku-4-5", 200_000, [1.0, 5.0, 0.1, 1.25]),
     entry("openai", "gpt-6.2-sol", 922_000, [2.0, 10.0, 0.1, 2.5]),
     entry("openai", "gpt-6.1-sol", 922_000, [2.0, 10.0, 0.1, 2.5]),
+    entry("openai", "gpt-6.3-astra", 922_000, [8.0, 40.0, 0.4, 10.0]),
     entry("openai", "gpt-6.2-astra", 922_000, [8.0, 40.0, 0.4, 10.0]),
     entry("openai", "gpt-6.1-terra", 922_000, [1.0, 5.0, 0.05, 1.25]),
     entry("openai", "gpt-6-luna", 922_000, [0.1, 0.5, 0.01, 0.125]),
+    entry("openai", "gpt-6-sol", 922_000, [2.0, 10.0, 0.2, 2.5]),
+    entry("openai", "gpt-6-astra", 922_000, [10.0, 50.0, 1.0, 12.5]),
+    entry("openai", "gpt-5.6-sol", 922_000, [5.0, 30.0, 0.5, 6.25]),
+    entry("openai", "gpt-5.6-terra", 922_000, [2.0, 12.0, 0.2, 2.5]),
+    entry("openai", "gpt-5.6-luna", 922_000, [0.2, 1.2, 0.02, 0.25]),
     entry("openai", "gpt-5.6", 922_000, [5.0, 30.0, 0.5, 6.25]),
     entry("openai", "gpt-5.5", 922_000, [5.0, 30.0, 0.5, 5.0]),
     entry("openai", "gpt-5.4", 922_000, [2.5, 15.0, 0.25, 2.5]),
     entry("openai", "gpt-5.4-mini", 272_000, [0.75, 4.5, 0.075, 0.75]),
     entry("google", "gemini-3.8-flash", 1_048_576, [0.75, 3.75, 0.075, 0.75]),
+    entry("google", "gemini-4-hydrogen", 1_048_576, [1.5, 7.5, 0.075, 1.5]),
+    entry("google", "gemini-4-neon", 1_048_576, [3.0, 15.0, 0.15, 3.0]),
+    entry("google", "gemini-4-carbon", 1_048_576, [4.0, 20.0, 0.2, 4.0]),
     entry("google", "gemini-3.1-pro-preview", 1_048_576, [2.0, 12.0, 0.2, 2.0]),
     entry("google", "gemini-3.5-flash-lite", 1_048_576, [0.3, 2.5, 0.03, 0.3]),
     entry("xai", "grok-4.7", 500_000, [2.0, 6.0, 0.5, 2.0]),
@@ -69,6 +84,7 @@ const ENTRIES: &[Entry] = &[
     entry("deepseek", "deepseek-flash", 1_000_000, [0.3, 1.2, 0.006, 0.3]),
     text_only(entry("deepseek", "deepseek-v4-pro", 1_000_000, [1.32, 3.96, 0.044, 1.32])),
     entry("mistral", "mistral-large-latest", 1_048_576, [0.7, 2.1, 0.07, 0.7]),
+    entry("mistral", "mistral-medium-latest", 262_144, [1.5, 7.5, 0.15, 1.5]),
     entry("mistral", "mistral-small-latest", 262_144, [0.15, 0.6, 0.015, 0.15]),
     text_only(entry("groq", "openai/gpt-oss-120b", 131_072, [0.33, 0.71, 0.165, 0.33])),
 ];
@@ -84,6 +100,8 @@ const FAMILIES: &[(&str, u32)] = &[
     ("gpt-6", 272_000),
     ("grok-4", 256_000),
 ];
+
+const FIRST_BOUND_VERSION: u32 = 5;
 
 pub(crate) fn find(model: &str) -> Option<&'static Entry> {
     rank(model).map(|place| &ENTRIES[place])
@@ -103,8 +121,25 @@ pub(crate) fn family_window(model: &str) -> Option<u32> {
     FAMILIES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, window)| *window)
 }
 
+/// A Claude that the catalogue lacks counts as the newest kind, unless its version is an old one.
+pub(crate) fn thinking(model: &str) -> Thinking {
+    if let Some(entry) = find(model) {
+        return entry.thinking;
+    }
+    let name = plain_name(model);
+    let Some(rest) = name.strip_prefix("claude-") else { return Thinking::Unasked };
+    match rest.split('-').find_map(|word| word.parse::<u32>().ok()) {
+        Some(..FIRST_BOUND_VERSION) => Thinking::Unasked,
+        _ => Thinking::Bound,
+    }
+}
+
+/// The name without what OpenRouter, Bedrock and Vertex put around it.
 fn plain_name(model: &str) -> String {
-    model.rsplit('/').next().unwrap_or(model).to_lowercase().replace('.', "-")
+    let name = model.rsplit('/').next().unwrap_or(model);
+    let name = name.rsplit("anthropic.").next().unwrap_or(name);
+    let name = name.split('@').next().unwrap_or(name).trim_end_matches("-v1:0");
+    name.to_lowercase().replace('.', "-")
 }
 
 fn is_date(suffix: &str) -> bool {

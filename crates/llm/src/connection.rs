@@ -16,7 +16,7 @@ use crate::quirks::Quirks;
 use crate::retry::Timeouts;
 use crate::sse::{Event, Events, MAX_HELD, MAX_HELD_MB};
 use crate::wire::{self, Draft, Flow, OutgoingRequest};
-use crate::{ChatRequest, Model, ModelError, OnProgress, Problem};
+use crate::{ChatRequest, Model, ModelError, OnProgress, Problem, reply_limit};
 
 pub(crate) struct Connection {
     server: Server,
@@ -50,8 +50,8 @@ impl Model for Connection {
                 Err(problem) => problem,
             };
             let wait = match self.apply_workaround(request, quirks, &outgoing, &problem) {
-                Some(conceded) => {
-                    (quirks, outgoing) = conceded;
+                Some(changed) => {
+                    (quirks, outgoing) = changed;
                     Some(Duration::ZERO)
                 }
                 None => self.timeouts.wait(&problem, retries),
@@ -75,8 +75,8 @@ impl Connection {
 
     fn encode(&self, request: &ChatRequest<'_>, quirks: Quirks) -> OutgoingRequest {
         let mut outgoing = wire::encode(self.server.endpoint.protocol, request, &self.info, quirks);
-        if let Some(workspace) = &self.server.endpoint.workspace {
-            outgoing.body["workspaceid"] = workspace.id.as_str().into();
+        if let Some(workspace) = self.server.endpoint.workspace() {
+            outgoing.body["workspaceid"] = workspace.into();
         }
         outgoing
     }
@@ -89,9 +89,17 @@ impl Connection {
         sent: &OutgoingRequest,
         problem: &Problem,
     ) -> Option<(Quirks, OutgoingRequest)> {
-        let Problem::Refused { said } = problem else { return None };
+        let (Problem::Refused { said } | Problem::NoCredit { said } | Problem::PlanLimit { said }) =
+            problem
+        else {
+            return None;
+        };
+        let lowered = reply_limit::lowered(said, self.info.output.min(quirks.most_reply_tokens));
+        let lowered = lowered.map(|most_reply_tokens| Quirks { most_reply_tokens, ..quirks });
+        let is_about_request = matches!(problem, Problem::Refused { .. });
+        let others = quirks.workarounds(said).filter(|_| is_about_request);
         let mut candidates =
-            quirks.workarounds(said).map(|quirks| (quirks, self.encode(request, quirks)));
+            lowered.into_iter().chain(others).map(|quirks| (quirks, self.encode(request, quirks)));
         candidates.find(|(_, outgoing)| outgoing != sent)
     }
 
@@ -113,7 +121,7 @@ impl Connection {
         }
         let mut draft = Draft::new(watch);
         self.read(response, &mut draft, request.peek).await?;
-        draft.into_reply(self.info.id.clone(), request.messages)
+        draft.into_reply(self.info.id.clone(), request)
     }
 
     /// llama.cpp says nothing when its template leaves the tools out of the prompt.

@@ -16,15 +16,17 @@ pub struct Endpoint {
     /// These headers go with every request, and replace ours of the same name.
     pub headers: Vec<(String, String)>,
     /// Set only for ToothFairyAI.
-    pub workspace: Option<ServiceWorkspace>,
+    pub service: Option<Service>,
 }
 
+/// What a provider keeps on other hosts than its chat.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ServiceWorkspace {
-    /// Every request names this id.
-    pub id: String,
-    /// The list of models lies on another host than the chat.
+pub struct Service {
+    /// Every request names this id, if there is one.
+    pub workspace: Option<String>,
     pub models_url: String,
+    /// A URL that requires the API key, since the list of models is public.
+    pub key_check_url: Option<String>,
 }
 
 /// Shorter values are placeholders, and hiding them would only garble a message.
@@ -33,6 +35,10 @@ const MIN_SECRET: usize = 4;
 impl Endpoint {
     pub(crate) fn known(&self) -> Option<&'static KnownProvider> {
         KNOWN_PROVIDERS.iter().find(|known| known.id == self.id)
+    }
+
+    pub fn workspace(&self) -> Option<&str> {
+        self.service.as_ref()?.workspace.as_deref()
     }
 
     /// A key that was pasted or read from a file often has a line ending on it.

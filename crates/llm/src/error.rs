@@ -28,6 +28,10 @@ pub enum Problem {
     Auth { said: String },
     #[error("has no credit left for this key ({said})")]
     NoCredit { said: String },
+    #[error("allows this plan fewer tokens a minute than one request has ({said})")]
+    PlanLimit { said: String },
+    #[error("wants to know which workspace this key is used for ({said})")]
+    NoWorkspace { said: String },
     #[error("found the prompt larger than the model's context window ({said})")]
     ContextOverflow { said: String },
     #[error("serves this model without tool support ({said})")]
@@ -52,8 +56,8 @@ pub enum Problem {
     Cut,
     #[error("gave an empty reply")]
     Empty,
-    #[error("declined to answer under its content rules")]
-    Declined,
+    #[error("declined to answer under its content rules{}", in_brackets(.0.as_deref()))]
+    Declined(Option<String>),
     #[error("sent a reply of more than {0} MB")]
     TooLong(usize),
 }
@@ -79,6 +83,11 @@ impl Problem {
                 "Set a valid one with `porthole auth login`, or as the provider's apiKey."
             }
             Self::NoCredit { .. } => "Add credit to the account, or choose another provider.",
+            Self::PlanLimit { .. } => "Move to a higher plan, or choose another provider.",
+            Self::NoWorkspace { .. } => {
+                "Set provider.anthropic.options.headers to {\"anthropic-workspace-id\": \"ID\"} in \
+                 your config. The id is in the Console, under Workspaces."
+            }
             Self::ContextOverflow { .. } => {
                 "Send less, start a new session, or use a model with a larger window."
             }
@@ -96,7 +105,7 @@ impl Problem {
                  sign-in."
             }
             Self::Garbled(_) => "Check the provider's protocol and baseURL.",
-            Self::Declined => "Word the request differently, or choose another model.",
+            Self::Declined(_) => "Word the request differently, or choose another model.",
             Self::RateLimited { .. }
             | Self::Failed { .. }
             | Self::Stalled(_)
@@ -106,6 +115,10 @@ impl Problem {
         };
         remedy.to_owned()
     }
+}
+
+fn in_brackets(words: Option<&str>) -> String {
+    words.map(|words| format!(" ({words})")).unwrap_or_default()
 }
 
 impl ModelError {

@@ -39,8 +39,9 @@ const NO_TOOLS: &[&str] = &[
     "tool calling is not supported",
     "tools are not supported",
 ];
-/// llama.cpp says so with a 500, and OpenRouter with a 404.
-const NO_IMAGES: &[&str] = &["image input is not supported", "that support image input"];
+/// Faults of the request that llama.cpp reports with a 500, or OpenRouter with a 404.
+const UNFIT_REQUEST: &[&str] =
+    &["image input is not supported", "that support image input", "roles must alternate"];
 const MAX_QUOTE: usize = 400;
 
 pub(crate) struct ErrorResponse<'a> {
@@ -63,7 +64,9 @@ impl ErrorResponse<'_> {
         match status {
             Some(402) => Problem::NoCredit { said },
             _ if mentions(NO_CREDIT) => Problem::NoCredit { said },
-            Some(429) => Problem::RateLimited { said, wait: self.wait },
+            Some(429) => Problem::RateLimited { said, wait: self.wait.or(wait_within(error)) },
+            Some(413) if mentions(&["tokens per minute"]) => Problem::PlanLimit { said },
+            Some(400) if mentions(&["anthropic-workspace-id"]) => Problem::NoWorkspace { said },
             Some(413) => Problem::ContextOverflow { said },
             Some(403..=405) if is_page => Problem::Html,
             Some(401 | 403) => key_problem(said, endpoint),
@@ -72,7 +75,7 @@ impl ErrorResponse<'_> {
             _ if mentions(BAD_KEY) => key_problem(said, endpoint),
             // Groq blames the request when its model writes a call that does not parse.
             _ if mentions(&["tool_use_failed"]) => Problem::Failed { said, wait: None },
-            _ if mentions(NO_IMAGES) => Problem::Refused { said },
+            _ if mentions(UNFIT_REQUEST) => Problem::Refused { said },
             Some(404 | 405) => Problem::NotFound { said },
             None if mentions(&["invalid_request"]) => Problem::Refused { said },
             None | Some(408 | 425 | 500..) => Problem::Failed { said, wait: self.wait },
@@ -109,6 +112,13 @@ fn innermost_error(json: &Value) -> &Value {
     let places = ["/error", "/0/error", "/response/error", "/choices/0/error"];
     let mut errors = places.into_iter().filter_map(|place| json.pointer(place));
     errors.find(|error| !error.is_null()).unwrap_or(json)
+}
+
+/// Gemini gives its wait in the body, as `"retryDelay": "45s"`.
+fn wait_within(error: &Value) -> Option<Duration> {
+    let mut details = error["details"].as_array()?.iter();
+    let delay = details.find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 fn status_within(error: &Value) -> Option<u16> {

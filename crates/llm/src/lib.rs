@@ -13,6 +13,7 @@ mod error_response;
 mod http;
 mod providers;
 mod quirks;
+mod reply_limit;
 mod retry;
 mod sse;
 #[cfg(test)]
@@ -25,7 +26,7 @@ use std::sync::{Arc, LazyLock};
 use async_trait::async_trait;
 use connection::Connection;
 pub use discovery::{describe, from_catalogue, list_models};
-pub use endpoint::{Endpoint, ServiceWorkspace};
+pub use endpoint::{Endpoint, Service};
 pub use error::{ModelError, Problem};
 use http::Server;
 pub use http::{client_builder, client_for, root_cause};

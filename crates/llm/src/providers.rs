@@ -29,7 +29,7 @@ impl KnownProvider {
             base_url: self.base_url.to_owned(),
             key,
             headers: Vec::new(),
-            workspace: None,
+            service: None,
         }
     }
 }
@@ -53,6 +53,7 @@ pub const KNOWN_PROVIDERS: &[KnownProvider] = &[
         protocol: Anthropic,
         base_url: "https://api.anthropic.com/v1",
         key_variables: &["ANTHROPIC_API_KEY"],
+        quirks: Quirks { eager_arguments: true, ..Quirks::USUAL },
         ..HOSTED
     },
     KnownProvider {
@@ -78,7 +79,7 @@ pub const KNOWN_PROVIDERS: &[KnownProvider] = &[
         base_url: "https://openrouter.ai/api/v1",
         key_variables: &["OPENROUTER_API_KEY"],
         key_check: Some("key"),
-        quirks: Quirks { cache_on_request: &["anthropic/"], ..Quirks::USUAL },
+        quirks: Quirks { cache_on_request: &["anthropic/", "~anthropic/"], ..Quirks::USUAL },
         ..HOSTED
     },
     KnownProvider {
@@ -109,7 +110,7 @@ pub const KNOWN_PROVIDERS: &[KnownProvider] = &[
         key_variables: &["MISTRAL_API_KEY"],
         quirks: Quirks {
             asks_usage: false,
-            returns_reasoning: false,
+            reasoning_in_content: true,
             short_ids: true,
             strict_turns: true,
             most_images: 8,
@@ -123,7 +124,7 @@ pub const KNOWN_PROVIDERS: &[KnownProvider] = &[
         protocol: OpenaiResponses,
         base_url: "https://api.x.ai/v1",
         key_variables: &["XAI_API_KEY"],
-        quirks: Quirks { asks_reasoning: false, ..Quirks::USUAL },
+        quirks: Quirks { asks_reasoning: false, adds_tools_inline: false, ..Quirks::USUAL },
         ..HOSTED
     },
     KnownProvider {

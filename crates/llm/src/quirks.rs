@@ -20,21 +20,33 @@ pub(crate) struct Quirks {
     pub rare_efforts: bool,
     /// The server accepts its own reasoning back in later requests.
     pub returns_reasoning: bool,
+    /// The server wants that reasoning as a part of the content.
+    pub reasoning_in_content: bool,
     /// The server wants `reasoning_content` beside every call, even one that another model made.
     pub reasoned_calls: bool,
     /// The server wants a thought signature on the first call of every step.
     pub signed_calls: bool,
+    /// The server accepts the call ids that it made.
+    pub own_ids: bool,
     /// The server wants call ids of exactly nine letters and digits.
     pub short_ids: bool,
     /// The server refuses a user message straight after a tool message.
     pub strict_turns: bool,
     /// The server accepts only the OpenAPI subset of JSON Schema.
     pub plain_schemas: bool,
+    /// The server refused a loaded tool's schema, so each goes in its tool's description.
+    pub describes_schemas: bool,
+    /// The server accepts a tool in mid-conversation, where its protocol has a way.
+    pub adds_tools_inline: bool,
+    /// The server streams a call's arguments only when asked.
+    pub eager_arguments: bool,
     /// The server routes by `prompt_cache_key`.
     pub cache_key: bool,
     /// Name prefixes of the models that cache a prompt only when asked.
     pub cache_on_request: &'static [&'static str],
     pub most_images: usize,
+    /// The highest limit on a reply's length that the model or the account allows.
+    pub most_reply_tokens: u32,
 }
 
 /// Phrases in a server's error, and the change to the request that may satisfy that server.
@@ -58,7 +70,14 @@ const WORKAROUNDS: &[Workaround] = &[
     (&["after role 'tool'", "roles must alternate"], |quirks| quirks.strict_turns = true),
     (&["image"], |quirks| quirks.most_images = quirks.most_images.min(1)),
     (&["image"], |quirks| quirks.most_images = 0),
+    (&["call_id", "call id", "tool_use.id"], |quirks| quirks.own_ids = false),
+    (&["eager_input"], |quirks| quirks.eager_arguments = false),
+    (SCHEMA, |quirks| quirks.plain_schemas = true),
+    (SCHEMA, |quirks| quirks.describes_schemas = true),
+    // A server that only imitates its protocol has no settled words for what it does not know.
+    (&[""], |quirks| quirks.adds_tools_inline = false),
 ];
+const SCHEMA: &[&str] = &["schema", "function_declarations", "function.parameters"];
 
 impl Quirks {
     pub const USUAL: Self = Self {
@@ -71,14 +90,20 @@ impl Quirks {
         takes_effort: true,
         rare_efforts: true,
         returns_reasoning: true,
+        reasoning_in_content: false,
         reasoned_calls: false,
         signed_calls: false,
+        own_ids: true,
         short_ids: false,
         strict_turns: false,
         plain_schemas: false,
+        describes_schemas: false,
+        adds_tools_inline: true,
+        eager_arguments: false,
         cache_key: false,
         cache_on_request: &[],
         most_images: 20,
+        most_reply_tokens: u32::MAX,
     };
 
     /// The quirks to try after a server rejected a request with this message. A gateway hides which

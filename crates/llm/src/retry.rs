@@ -11,6 +11,7 @@ use crate::Problem;
 
 /// If a server asks for a longer wait than this, the user is told and can choose.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timeouts {
@@ -34,6 +35,8 @@ impl Timeouts {
     /// The wait before one more try, or nothing when it is time to give up.
     pub fn wait(&self, problem: &Problem, retries: u32) -> Option<Duration> {
         let (most_retries, asked) = match problem {
+            // Most rate limits are per minute, so these retries span more than one.
+            Problem::RateLimited { wait: None, .. } => (8, None),
             Problem::RateLimited { wait, .. } | Problem::Failed { wait, .. } => (6, *wait),
             Problem::Cut => (4, None),
             Problem::Unreachable { .. } | Problem::Empty => (2, None),
@@ -45,7 +48,7 @@ impl Timeouts {
         }
         match asked {
             Some(asked) => (asked <= MAX_RETRY_AFTER).then_some(asked),
-            None => Some((self.first_wait * 2u32.pow(retries)).mul_f64(jitter())),
+            None => Some((self.first_wait * 2u32.pow(retries)).min(MAX_BACKOFF).mul_f64(jitter())),
         }
     }
 }

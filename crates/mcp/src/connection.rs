@@ -1,4 +1,4 @@
-//! Reaches a server over stdio or streamable HTTP.
+//! Reaches a server over stdio, streamable HTTP or SSE.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use porthole_protocol::McpState;
 use porthole_workspace::Command;
-use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use rmcp::model::{ClientCapabilities, ClientConfig, Implementation};
 use rmcp::service::{ClientInitializeError, NotificationContext, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
@@ -17,9 +17,9 @@ use rmcp::{ClientHandler, RoleClient, serve_client};
 use tokio::sync::Notify;
 use url::Url;
 
-use crate::oauth;
 use crate::repair::{RepairingClient, repaired_lines};
 use crate::server::LaunchConfig;
+use crate::{oauth, sse};
 
 pub(crate) struct Connection {
     pub service: RunningService<RoleClient, Client>,
@@ -28,6 +28,7 @@ pub(crate) struct Connection {
 }
 
 /// Fires when the server's tools or prompts change.
+#[derive(Clone)]
 pub(crate) struct Client(pub Arc<Notify>);
 
 impl ClientHandler for Client {
@@ -92,7 +93,8 @@ async fn over_http(
     let http = RepairingClient(porthole_llm::client_for(&address).map_err(failed)?);
     let settings =
         StreamableHttpClientTransportConfig::with_uri(url).custom_headers(headers(launch)?);
-    let service = match oauth::signed_in(&address, &launch.context).await {
+    let for_sse = client.clone();
+    let mut service = match oauth::signed_in(&address, &launch.context).await {
         Some(manager) => {
             let http = AuthClient::new(http, manager);
             serve_client(client, StreamableHttpClientTransport::with_client(http, settings)).await
@@ -101,11 +103,26 @@ async fn over_http(
             serve_client(client, StreamableHttpClientTransport::with_client(http, settings)).await
         }
     };
+    // MCP has a client tell the two apart by trying, and other agents' configs do not always say.
+    if service.as_ref().is_err_and(|error| !error.is_authorization_required())
+        && let Some(transport) = sse_transport(launch, &address).await
+    {
+        service = serve_client(for_sse, transport).boxed().await;
+    }
     let explain = |error: ClientInitializeError| match error.is_authorization_required() {
         true => McpState::NeedsSignIn,
         false => failed(format!("{}. Check its url.", error.to_string().replace(url, "it"))),
     };
     Ok(Connection { service: service.map_err(explain)?, process: None })
+}
+
+async fn sse_transport(launch: &LaunchConfig, address: &Url) -> Option<sse::Transport> {
+    let mut headers = HeaderMap::from_iter(headers(launch).ok()?);
+    if let Some(manager) = oauth::signed_in(address, &launch.context).await {
+        let token = manager.get_access_token().await.ok()?;
+        headers.insert(AUTHORIZATION, format!("Bearer {token}").parse().ok()?);
+    }
+    sse::open(porthole_llm::client_for(address).ok()?, address, headers).await
 }
 
 fn headers(launch: &LaunchConfig) -> Result<HashMap<HeaderName, HeaderValue>, McpState> {

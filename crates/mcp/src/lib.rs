@@ -6,6 +6,7 @@ mod error;
 mod oauth;
 mod repair;
 mod server;
+mod sse;
 mod tools;
 
 use std::collections::HashMap;
@@ -18,7 +19,6 @@ pub use error::McpError;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use porthole_config::{Keys, McpConfig};
-use porthole_protocol::McpState;
 use porthole_tool::{Registered, ToolSource};
 use porthole_workspace::Workspace;
 pub use server::Server;
@@ -85,9 +85,8 @@ impl ToolSource for Servers {
         self.started().flat_map(|server| server.tools()).collect()
     }
 
-    fn starting(&self) -> Vec<String> {
-        let starting = self.started().filter(|server| server.state() == McpState::Starting);
-        starting.map(|server| server.name.clone()).collect()
+    fn server_names(&self) -> Vec<String> {
+        self.started().map(|server| server.name.clone()).collect()
     }
 
     async fn wait_for(&self, tool: Option<&str>) -> Option<String> {

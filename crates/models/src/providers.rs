@@ -6,7 +6,7 @@ use porthole_config::{
     Config, ConfigError, Dirs, Keys, ModelConfig, ProviderConfig, ProviderOptions, Settings,
     ToothFairyConfig,
 };
-use porthole_llm::{Endpoint, KNOWN_PROVIDERS, KnownProvider, Model, ServiceWorkspace};
+use porthole_llm::{Endpoint, KNOWN_PROVIDERS, KnownProvider, Model, Service};
 use porthole_protocol::{
     ErrorCode, Failure, KeySource, ModelInfo, ModelRef, Provider, ProviderState, failure,
 };
@@ -98,6 +98,7 @@ impl Models {
             Some(key) => (Some(key), KeySource::Config),
             None => self.find_key(id, known, origin(&base_url), is_users_server).await?,
         };
+        let is_usual_server = usual_url == Some(base_url.as_str());
         let name = configured.name.as_deref().or(known.map(|known| known.name));
         let endpoint = Endpoint {
             id: id.to_owned(),
@@ -106,7 +107,7 @@ impl Models {
             base_url,
             key,
             headers: options.headers.into_iter().collect(),
-            workspace: service.and_then(service_workspace),
+            service: service.map(|config| service_hosts(config, is_usual_server)),
         };
         Ok(Connection { endpoint, key: source, known, configured })
     }
@@ -154,11 +155,6 @@ impl Connection {
     }
 
     pub async fn list_models(&self) -> Result<Vec<ModelInfo>> {
-        if self.endpoint.id == ToothFairyConfig::PROVIDER && self.endpoint.workspace.is_none() {
-            let message =
-                "ToothFairyAI needs a workspace. Set toothfairyai.workspace_id in your config";
-            return Err(Failure::new(ErrorCode::Config, message));
-        }
         let listed = porthole_llm::list_models(&self.endpoint).await?;
         Ok(self.with_configured_models(listed))
     }
@@ -218,9 +214,15 @@ impl Connection {
     }
 }
 
-fn service_workspace(config: &ToothFairyConfig) -> Option<ServiceWorkspace> {
-    let models_url = format!("{}/models_list", config.ai().trim_end_matches('/'));
-    Some(ServiceWorkspace { id: config.workspace_id.clone()?, models_url })
+/// A key for a server of the user's own is not shown to the service's usual host.
+fn service_hosts(config: &ToothFairyConfig, is_usual_server: bool) -> Service {
+    let url = |host: String, path: &str| format!("{}/{path}", host.trim_end_matches('/'));
+    let can_check = is_usual_server || config.api_url.is_some();
+    Service {
+        workspace: config.workspace_id.clone(),
+        models_url: url(config.ai(), "models_list"),
+        key_check_url: can_check.then(|| url(config.api(), "agent/list")),
+    }
 }
 
 /// The variables that no command may see.

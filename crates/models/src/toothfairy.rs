@@ -70,12 +70,13 @@ impl Models {
 
     async fn toothfairy(&self, config: &Config) -> Result<ToothFairy> {
         let endpoint = self.connection(config, ToothFairyConfig::PROVIDER).await?.endpoint;
-        let (Some(key), Some(workspace)) = (endpoint.key, endpoint.workspace) else {
+        let workspace = endpoint.workspace().map(str::to_owned);
+        let (Some(key), Some(workspace)) = (endpoint.key, workspace) else {
             let message = "Set toothfairyai.workspace_id in your config, and add its key with \
                            `porthole auth login toothfairyai`";
             return Err(Failure::new(ErrorCode::Config, message));
         };
-        Ok(ToothFairy { api: config.toothfairyai.api(), key, workspace: workspace.id })
+        Ok(ToothFairy { api: config.toothfairyai.api(), key, workspace })
     }
 }
 

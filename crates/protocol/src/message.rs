@@ -51,6 +51,10 @@ pub struct Reply {
 pub enum Part {
     Text {
         text: String,
+        /// OpenAI's mark for a preamble or a final answer, which has to go back with the text.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(skip)]
+        phase: Option<String>,
     },
     Reasoning {
         text: String,
@@ -75,6 +79,22 @@ pub struct ToolCall {
     /// The provider's `extra_content`, which goes back only to the model that wrote it.
     #[ts(type = "unknown")]
     pub extra: Option<serde_json::Value>,
+    /// The server's own id, where `id` replaced it. It goes back to the model that wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub server_id: Option<String>,
+}
+
+impl ToolCall {
+    pub fn new(id: CallId, name: String, arguments: String) -> Self {
+        Self { id, name, arguments, extra: None, server_id: None }
+    }
+}
+
+impl Part {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text { text: text.into(), phase: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -97,7 +117,7 @@ impl Reply {
 
     pub fn text(&self) -> String {
         let texts = self.parts.iter().filter_map(|part| match part {
-            Part::Text { text } => Some(text.as_str()),
+            Part::Text { text, .. } => Some(text.as_str()),
             _ => None,
         });
         texts.collect()
@@ -111,4 +131,6 @@ pub struct ToolOffer {
     pub description: String,
     /// A JSON Schema with no references.
     pub parameters: serde_json::Value,
+    /// The search that loaded it. A protocol may add the tool there, and so keep the prompt's cache.
+    pub loaded_by: Option<CallId>,
 }

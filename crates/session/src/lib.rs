@@ -19,8 +19,8 @@ pub use backend::{AgentBackend, StopReason};
 pub use budget::Budget;
 pub use follow::{REFRESH, Updates, poll_on_task, without_repeats};
 pub use history::{
-    BYTES_PER_TOKEN, Context, Conversation, Timeline, TurnState, abridge, is_reply, net_changes,
-    preamble_tokens, shorten, tokens_of,
+    BYTES_PER_TOKEN, Context, Conversation, LoadedTool, Timeline, TurnState, abridge, is_reply,
+    net_changes, preamble_tokens, shorten, tokens_of,
 };
 pub use pictures::{StoredPictures, keep_image};
 use porthole_protocol::Failure;

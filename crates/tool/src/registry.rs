@@ -23,8 +23,7 @@ pub struct Registry {
 pub trait ToolSource: Send + Sync {
     fn tools(&self) -> Vec<Arc<Registered>>;
 
-    /// The names of the servers whose tools are not known yet.
-    fn starting(&self) -> Vec<String>;
+    fn server_names(&self) -> Vec<String>;
 
     /// Returns when the server that would have this tool has started or failed. Without a name,
     /// it waits for all of them, but not for long. Gives the reason where that server has failed.
@@ -82,8 +81,12 @@ impl Registry {
         exact.or_else(aliased).cloned()
     }
 
-    pub fn starting(&self) -> Vec<String> {
-        self.sources.iter().flat_map(|source| source.starting()).collect()
+    pub fn server_names(&self) -> Vec<String> {
+        self.sources.iter().flat_map(|source| source.server_names()).collect()
+    }
+
+    pub fn is_from_server(&self, name: &str) -> bool {
+        !self.tools.iter().any(|tool| tool.spec().name == name)
     }
 
     pub async fn wait_for(&self, tool: Option<&str>) -> Option<String> {
@@ -120,7 +123,7 @@ impl Registered {
     pub fn offer(&self) -> ToolOffer {
         let Spec { name, description, .. } = self.spec();
         let (name, description) = (name.to_owned(), description.to_owned());
-        ToolOffer { name, description, parameters: self.parameters.clone() }
+        ToolOffer { name, description, parameters: self.parameters.clone(), loaded_by: None }
     }
 
     /// Reads the arguments as the model wrote them, and repairs what it can.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use porthole_protocol::ToolOffer;
+use porthole_session::LoadedTool;
 use porthole_tool::Registered;
 
 use crate::runner::ToolRunner;
@@ -49,35 +50,42 @@ impl ToolRunner {
         tools
     }
 
-    /// Loaded tools come last, so that loading one leaves the start of the list as it was.
+    /// Nothing here but the loaded tools changes within a session, since tools come first in a
+    /// provider's cache. So a server, which may start late, is listed by its name alone.
     pub fn offers(&self) -> Vec<ToolOffer> {
-        let deferred = self.deferred_tools();
-        let names: Vec<&str> = deferred.iter().map(|tool| tool.spec().name).collect();
+        let (registry, deferred) = (&self.setup.tools, self.deferred_tools());
+        let mut names: Vec<&str> = deferred.iter().map(|tool| tool.spec().name).collect();
         let mut always = self.allowed_tools();
         always.retain(|tool| !names.contains(&tool.spec().name));
+        names.retain(|name| !registry.is_from_server(name));
         let mut offers = Vec::new();
         for tool in &always {
             let mut offer = tool.offer();
             if tool.spec().loads_tools {
-                offer.description += &listing(&names, &self.setup.tools.starting());
+                offer.description += &listing(&names, &registry.server_names());
             }
             offers.push(offer);
         }
         let loaded = self.session.conversation().loaded_tools.clone();
-        let find = |name: &String| deferred.iter().find(|tool| tool.spec().name == name);
-        offers.extend(loaded.iter().filter_map(find).map(|tool| tool.offer()));
+        for LoadedTool { name, by } in loaded {
+            let tool = deferred.iter().find(|tool| tool.spec().name == name);
+            offers.extend(tool.map(|tool| ToolOffer { loaded_by: by, ..tool.offer() }));
+        }
         offers
     }
 }
 
-fn listing(names: &[&str], starting: &[String]) -> String {
+fn listing(names: &[&str], servers: &[String]) -> String {
     let (named, others) = names.split_at(names.len().min(MAX_NAMED));
     let mut text = format!(" Available: {}.", named.join(", "));
     if !others.is_empty() {
         text += &format!(" Keywords find {} more.", others.len());
     }
-    if !starting.is_empty() {
-        text += &format!(" Also the tools of: {}.", starting.join(", "));
+    if !servers.is_empty() {
+        text += &format!(
+            " Search for these servers' names to see their tools: {}.",
+            servers.join(", ")
+        );
     }
     text
 }

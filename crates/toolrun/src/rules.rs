@@ -62,6 +62,11 @@ impl Rules {
         self.policies.judge(caller.into(), accesses, &self.resolve_paths(accesses).await)
     }
 
+    pub async fn denies_reading(&self, path: &Path) -> bool {
+        let read = Access::Read { key: "read", path: path.to_owned() };
+        matches!(self.judge("read", &[read]).await, Verdict::Deny(_))
+    }
+
     pub fn deny_rules(&self, tool: &str) -> DenyRules {
         let (policies, tool) = (self.policies.clone(), tool.to_owned());
         Arc::new(move |access| {

@@ -38,6 +38,7 @@ impl Tool for List {
 
     const SPEC: Spec<'static> =
         Spec::new("list", "List the entries of one folder (directory), ignored ones too.")
+            .always_loaded()
             .kind(ToolKind::List)
             .risk(ToolRisk::Reading)
             .category(Category::Readonly)

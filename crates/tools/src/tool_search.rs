@@ -7,7 +7,8 @@ use porthole_tool::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const MAX_FOUND: usize = 5;
+const MAX_LOADED: usize = 5;
+const MAX_NAMED: usize = 200;
 
 pub struct ToolSearch;
 
@@ -17,9 +18,15 @@ pub struct Args {
     query: String,
 }
 
+pub struct Matches {
+    loaded: Vec<String>,
+    /// The weaker matches, which are only named.
+    others: Vec<String>,
+}
+
 impl Tool for ToolSearch {
     type Args = Args;
-    type Prepared = Vec<String>;
+    type Prepared = Matches;
 
     const SPEC: Spec<'static> =
         Spec::new("tool_search", "Load more tools, which you can then call.")
@@ -28,41 +35,47 @@ impl Tool for ToolSearch {
             .modes(Spec::ALL_MODES)
             .loads_tools();
 
-    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Vec<String>>> {
+    async fn prepare(&self, args: Args, cx: &PrepareContext) -> Result<Plan<Matches>> {
         let tools = cx.session().deferred_tools();
         let deferred: Vec<Spec> = tools.iter().map(|tool| tool.spec()).collect();
-        let found = names(&search(&deferred, &args.query));
-        if found.is_empty() {
-            let message =
-                format!("No tool matches. Select one of: {}.", names(&deferred).join(", "));
-            return Err(ToolError::invalid(message));
+        let (loaded, others) = search(&deferred, &args.query);
+        if loaded.is_empty() {
+            return Err(ToolError::invalid(format!(
+                "Nothing was loaded. Call a tool that you have already, or select one of: {}.",
+                names(&deferred).join(", ")
+            )));
         }
-        let label = Label::new("Loading tools", "Loaded tools", found.join(", "));
-        Ok(Plan::new(found, label).overlapping())
+        let matches = Matches { loaded: names(&loaded), others: names(&others) };
+        let label = Label::new("Loading tools", "Loaded tools", matches.loaded.join(", "));
+        Ok(Plan::new(matches, label).overlapping())
     }
 
-    async fn run(&self, names: Vec<String>, _: &RunContext) -> Result<Output> {
-        let text = format!("You can now call: {}.", names.join(", "));
-        Ok(Output::text(text).effect(Effect::ToolsLoaded { names }))
+    async fn run(&self, Matches { loaded, others }: Matches, _: &RunContext) -> Result<Output> {
+        let mut text = format!("You can now call: {}.", loaded.join(", "));
+        if !others.is_empty() {
+            text += &format!(" These match too, and load with select: {}.", others.join(", "));
+        }
+        Ok(Output::text(text).effect(Effect::ToolsLoaded { names: loaded }))
     }
 }
 
 fn names(tools: &[Spec]) -> Vec<String> {
-    tools.iter().map(|tool| tool.name.to_owned()).collect()
+    tools.iter().take(MAX_NAMED).map(|tool| tool.name.to_owned()).collect()
 }
 
-fn search<'a>(tools: &[Spec<'a>], query: &str) -> Vec<Spec<'a>> {
+/// The tools to load, and the weaker matches.
+fn search<'a>(tools: &[Spec<'a>], query: &str) -> (Vec<Spec<'a>>, Vec<Spec<'a>>) {
     let query = query.trim().to_lowercase();
     if let Some(selection) = query.strip_prefix("select:") {
         let is_selected =
             |tool: &&Spec| words(selection).any(|name| name.eq_ignore_ascii_case(tool.name));
-        return tools.iter().filter(is_selected).copied().collect();
+        return (tools.iter().filter(is_selected).copied().collect(), Vec::new());
     }
     let mut found: Vec<Spec> = tools.to_vec();
     found.retain(|tool| score(tool, &query) > 0);
     found.sort_by_key(|tool| std::cmp::Reverse(score(tool, &query)));
-    found.truncate(MAX_FOUND);
-    found
+    let others = found.split_off(found.len().min(MAX_LOADED));
+    (found, others)
 }
 
 /// A word in the name counts for more than one in the description.
@@ -71,7 +84,10 @@ fn score(tool: &Spec, query: &str) -> usize {
     let score_word = |word: &str| {
         3 * usize::from(tool.name.contains(word)) + usize::from(description.contains(word))
     };
-    words(query).filter(|word| word.len() > 2).map(score_word).sum()
+    words(query)
+        .filter(|word| word.len() > 2 || tool.name.starts_with(&format!("{word}_")))
+        .map(score_word)
+        .sum()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -86,8 +102,8 @@ mod tests {
     fn finds_by_exact_name_or_by_the_best_keywords() {
         let tool = Spec::new;
         let tools = [tool("list", "List a folder."), tool("job", "List or end Background jobs.")];
-        assert_eq!(names(&search(&tools, "select:job, nothing")), ["job"]);
-        assert_eq!(names(&search(&tools, "background job list")), ["job", "list"]);
-        assert_eq!(names(&search(&tools, "a weather report")), [""; 0]);
+        assert_eq!(names(&search(&tools, "select:job, nothing").0), ["job"]);
+        assert_eq!(names(&search(&tools, "background job list").0), ["job", "list"]);
+        assert_eq!(names(&search(&tools, "a weather report").0), [""; 0]);
     }
 }

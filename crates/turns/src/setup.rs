@@ -1,10 +1,11 @@
 //! All that is settled before a turn's first step, and again when its state changes.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use porthole_agent::{AgentSetup, SystemPrompt};
 use porthole_browser::BrowserTool;
-use porthole_config::{Agent, PLAN_AGENT, Settings};
+use porthole_config::{Agent, Instruction, PLAN_AGENT, Settings};
 use porthole_llm::Model;
 use porthole_models::{ModelHandle, ProjectModels, secret_variables, variant_reasoning};
 use porthole_project::{LoadedProject, browser_for, rules_for, services_under};
@@ -13,7 +14,7 @@ use porthole_protocol::{LoopStep, Mode, Preset, SessionId, TurnOptions};
 use porthole_services::Services;
 use porthole_session::{Budget, TurnState};
 use porthole_tool::{Registry, Tool};
-use porthole_toolrun::ToolSetup;
+use porthole_toolrun::{Rules, ToolSetup};
 use porthole_tools::{Bash, LoopDone, LoopNext, LoopState, PlanEnter, ServerErrors, WithServices};
 use porthole_worktrees::WorktreeTool;
 
@@ -101,7 +102,8 @@ impl TurnRequest {
         let (chosen, agents) = (options.variant.as_deref(), agent.variant.as_deref());
         let reasoning = variant_reasoning(&settings.config, &model.info().id, chosen, agents)?;
         let role = role(settings, agent, state.mode, step);
-        let instructions = settings.instructions.iter();
+        let saved_outputs = turns.projects.store.outputs_folder(session);
+        let rules = rules_for(project, &options, Some(saved_outputs)).await?;
         let system_prompt = SystemPrompt {
             root: workspace.root(),
             system: &machine.system,
@@ -110,11 +112,8 @@ impl TurnRequest {
             stack: &workspace.survey().await.stack,
             services: app.prompt_section().filter(|_| may_change),
             role: role.as_deref(),
-            instructions: instructions
-                .map(|file| (file.path.as_path(), file.text.as_str()))
-                .collect(),
+            instructions: readable_instructions(settings, &rules).await,
         };
-        let saved_outputs = turns.projects.store.outputs_folder(session);
         let goes_on_by_itself = step.is_some() && settings.config.loops.auto;
         let preset = options.preset.unwrap_or(settings.config.approval);
         let subagents = ProjectSubagents {
@@ -137,7 +136,7 @@ impl TurnRequest {
         let tools = ToolSetup {
             tools: Arc::new(tools),
             hooks,
-            rules: Arc::new(rules_for(project, &options, Some(saved_outputs)).await?),
+            rules: Arc::new(rules),
             workspace: Arc::clone(workspace),
             project: root.clone(),
             gate,
@@ -226,6 +225,20 @@ fn add_app_tools(
     let tool = ProofTool(project.clone());
     tools.add(WithServices { tool, services: services.clone(), needs_server: |_| true });
     tools.add(Bash { services: Some((services.clone(), app)) });
+}
+
+/// An import is no way round a rule that denies reading the file.
+async fn readable_instructions<'a>(
+    settings: &'a Settings,
+    rules: &Rules,
+) -> Vec<(&'a Path, &'a str)> {
+    let mut readable = Vec::new();
+    for Instruction { path, text, is_imported } in &settings.instructions {
+        if !is_imported || !rules.denies_reading(path).await {
+            readable.push((path.as_path(), text.as_str()));
+        }
+    }
+    readable
 }
 
 fn role(settings: &Settings, agent: &Agent, mode: Mode, step: Option<&LoopStep>) -> Option<String> {

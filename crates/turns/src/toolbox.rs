@@ -37,7 +37,8 @@ impl Toolbox {
         let settings = &project.settings;
         let mut tools = turns.built_in.clone();
         tools.add(Task::new(&subagents(settings)));
-        tools.add(Skill::new(settings.skills.iter().map(guide).collect()));
+        let skills = settings.skills.iter().filter(|skill| !skill.is_manual);
+        tools.add(Skill::new(skills.map(guide).collect()));
         tools.add(PullConventions(settings.conventions.iter().map(guide).collect()));
         if settings.config.internet != Some(false) {
             let SearchConfig { engine: kind, url, api_key: key } =
@@ -93,7 +94,7 @@ pub fn subagents(settings: &Settings) -> Vec<NamedItem> {
 }
 
 fn guide(definition: &Definition) -> Guide {
-    let Definition { name, description, path, body } = definition.clone();
+    let Definition { name, description, path, body, .. } = definition.clone();
     let folder = path.parent().map(Path::to_owned).unwrap_or_default();
     Guide { listed: NamedItem { name, description }, folder, body }
 }

@@ -88,7 +88,7 @@ impl Model for Player {
             tokio::time::sleep(PAUSE_AFTER_WORD).await;
         }
         let url = told.as_deref().and_then(local_url).unwrap_or_default();
-        let said = (!step.say.is_empty()).then(|| Part::Text { text: step.say.clone() });
+        let said = (!step.say.is_empty()).then(|| Part::text(&step.say));
         let parts = said.into_iter().chain(step.calls.iter().map(|call| call.part(url))).collect();
         let model = self.info.id.clone();
         Ok(Reply { model, parts, finish: Finish::Complete, usage: Usage::default() })
@@ -99,7 +99,7 @@ impl ScriptedCall {
     fn part(&self, url: &str) -> Part {
         let arguments = self.arguments.to_string().replace("{url}", url);
         let name = self.tool.clone();
-        Part::Call { call: ToolCall { id: CallId::generate(), name, arguments, extra: None } }
+        Part::Call { call: ToolCall::new(CallId::generate(), name, arguments) }
     }
 }
 

@@ -23,6 +23,11 @@ fn for_members<T>(headers: &HeaderMap, names: &str, answer: T) -> Result<T, Stat
     (has_key && names.contains("shop-1")).then_some(answer).ok_or(StatusCode::UNAUTHORIZED)
 }
 
+fn sorcerer() -> Value {
+    let pricing = json!({ "inputPer1mTokens": 0.42, "outputPer1mTokens": 1.19 });
+    json!({ "maxContextLength": 262_144, "toolCalling": true, "pricing": pricing })
+}
+
 fn service(origin: &str) -> Router {
     let listing = |items: Value| {
         get(async move |headers: HeaderMap, RawQuery(query): RawQuery| {
@@ -47,7 +52,10 @@ fn service(origin: &str) -> Router {
     Router::new()
         .route("/function/list", listing(functions))
         .route("/agent/list", listing(json!([{ "label": "Taster", "goals": "Taste with care." }])))
-        .route("/models_list", listing(json!([{ "id": "sorcerer" }])))
+        .route(
+            "/models_list",
+            get(async || Json(json!({ "templates": { "sorcerer": sorcerer() } }))),
+        )
         .route("/chat/predictions", answering(format!("data: {chunk}\n\ndata: [DONE]\n\n")))
         .route(
             "/media/image_generation",
@@ -79,6 +87,9 @@ async fn its_models_answer_and_a_wrong_key_is_named() {
     fixture.config(json!({ "provider": { "toothfairyai": { "options": { "apiKey": "old" } } } }));
     let ran = porthole(&fixture, &["sync"]).await;
     assert!(ran.code == Some(1) && ran.err.contains("401"), "{}", ran.err);
+    // The list of models is public, so it cannot tell that the key is wrong.
+    let ran = porthole(&fixture, &["models"]).await;
+    assert!((ran.out + &ran.err).contains("refused the key"));
 }
 
 #[tokio::test]

@@ -74,7 +74,7 @@ impl Manager<'_> {
         self.entry(name, description, file, value)
     }
 
-    fn skill(&self, Definition { name, description, path, body }: &Definition) -> ConfigEntry {
+    fn skill(&self, Definition { name, description, path, body, .. }: &Definition) -> ConfigEntry {
         let value = json!({ "description": description, "content": body });
         self.entry(name, description, Some(path), value)
     }

@@ -1,6 +1,6 @@
 //! Files that were written for another agent.
 
-use crate::support::{World, rules, saved_forms};
+use crate::support::{SET_VARIABLE, World, rules, saved_forms};
 
 #[test]
 fn a_bad_file_is_left_out_with_a_warning() {
@@ -77,4 +77,28 @@ fn the_users_own_deny_rules_hold_and_one_that_is_not_understood_is_named() {
     let settings = world.load();
     assert_eq!(rules(&settings, "build"), ["read ~/pay/** deny"]);
     assert!(settings.warnings[0].contains("line 1: This deny rule is not understood"));
+}
+
+#[test]
+fn the_variables_of_mcp_json_are_filled_in_once_it_is_trusted() {
+    let (name, value) = SET_VARIABLE;
+    let words =
+        format!(r#"["${{{name}}}", "${{env:{name}}}", "${{UNSET_TEA:-sencha}}", "${{1}}"]"#);
+    let text = format!(r#"{{"mcpServers": {{"shop": {{"command": "run", "args": {words}}}}}}}"#);
+    let world = World::with(&[("shop/.mcp.json", &text)]);
+    assert!(world.load().config.mcp.is_empty());
+    assert_eq!(
+        world.load_trusted().config.mcp["shop"].command,
+        ["run", value, value, "sencha", "${1}"]
+    );
+}
+
+#[test]
+fn shared_skills_are_found_and_one_can_be_the_users_alone() {
+    let world = World::with(&[
+        ("shop/.agents/skills/brew/SKILL.md", "Steep."),
+        ("shop/.claude/skills/ship/SKILL.md", "---\ndisable-model-invocation: true\n---\nShip."),
+    ]);
+    let skills = world.load().skills.into_iter().map(|skill| (skill.name, skill.is_manual));
+    assert_eq!(Vec::from_iter(skills), [("brew".to_owned(), false), ("ship".to_owned(), true)]);
 }

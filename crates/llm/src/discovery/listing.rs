@@ -13,6 +13,7 @@ const WINDOW_FIELDS: &[&str] = &[
     "/context_window",     // Groq
     "/max_context_length", // Mistral
     "/context_length",     // OpenRouter
+    "/maxContextLength",   // ToothFairyAI
 ];
 const REPLY_FIELDS: &[&str] =
     &["/top_provider/max_completion_tokens", "/max_completion_tokens", "/max_tokens"];
@@ -55,16 +56,20 @@ impl Listed {
 }
 
 pub(super) fn read(answer: &Value) -> Result<Vec<Listed>, Problem> {
+    // ToothFairyAI has a map by id.
+    if let Some(templates) = answer["templates"].as_object() {
+        return Ok(templates.iter().map(|(id, entry)| listed(id, entry)).collect());
+    }
+    let with_id = |entry: &Value| Some(listed(entry["id"].as_str()?, entry));
     match answer.get("data").or(answer.get("items")).unwrap_or(answer) {
-        Value::Array(entries) => Ok(entries.iter().filter_map(listed).collect()),
+        Value::Array(entries) => Ok(entries.iter().filter_map(with_id).collect()),
         // Ollama sends null before any model is pulled.
         Value::Null => Ok(Vec::new()),
         _ => Err(Problem::Garbled("no list of models".into())),
     }
 }
 
-fn listed(entry: &Value) -> Option<Listed> {
-    let id = entry["id"].as_str()?;
+fn listed(id: &str, entry: &Value) -> Listed {
     let owner = entry["owned_by"].as_str().unwrap_or_default();
     // Gemini lists its models under a prefix that people do not write.
     let name = id.strip_prefix("models/").filter(|_| owner == "google").unwrap_or(id);
@@ -75,14 +80,15 @@ fn listed(entry: &Value) -> Option<Listed> {
         vision: fields(VISION_FIELDS)
             .find_map(Value::as_bool)
             .or_else(|| lists(&entry["architecture"]["input_modalities"], "image")),
-        price: price(&entry["pricing"]),
+        price: price(&entry["pricing"]).or_else(|| price_per_million(&entry["pricing"])),
     };
     let calls_tools = lists(&entry["supported_parameters"], "tools")
-        .or(entry["capabilities"]["function_calling"].as_bool());
+        .or(entry["capabilities"]["function_calling"].as_bool())
+        .or(entry["toolCalling"].as_bool());
     let lowercase = name.to_lowercase();
     let usable =
         calls_tools.unwrap_or_else(|| !NOT_FOR_CHAT.iter().any(|word| lowercase.contains(word)));
-    Some(Listed { name: name.to_owned(), owner: owner.to_owned(), usable, facts })
+    Listed { name: name.to_owned(), owner: owner.to_owned(), usable, facts }
 }
 
 /// OpenRouter gives dollars for one token, as strings, and -1 where the price varies.
@@ -98,4 +104,10 @@ fn price(pricing: &Value) -> Option<Price> {
         cache_read: per_million("input_cache_read").unwrap_or(input),
         cache_write: per_million("input_cache_write").unwrap_or(input),
     })
+}
+
+fn price_per_million(pricing: &Value) -> Option<Price> {
+    let input = pricing["inputPer1mTokens"].as_f64()?;
+    let output = pricing["outputPer1mTokens"].as_f64()?;
+    Some(Price { input, output, cache_read: input, cache_write: input })
 }

@@ -74,12 +74,10 @@ async fn ask_about(server: &Server, name: &str) -> Result<KnownInfo, Problem> {
 }
 
 async fn fetch(server: &Server) -> Result<Vec<Listed>, Problem> {
-    let mut url = server.url("models");
-    if let Some(workspace) = &server.endpoint.workspace {
-        let parsed =
-            Url::parse_with_params(&workspace.models_url, [("workspaceid", &workspace.id)]);
-        url = parsed.map_err(|error| Problem::BadAddress(error.to_string()))?;
-    }
+    let mut url = match &server.endpoint.service {
+        Some(service) => service_url(server, &service.models_url)?,
+        None => server.url("models"),
+    };
     if server.endpoint.protocol == WireProtocol::Anthropic {
         url.query_pairs_mut().append_pair("limit", "1000");
     }
@@ -87,10 +85,26 @@ async fn fetch(server: &Server) -> Result<Vec<Listed>, Problem> {
 }
 
 async fn check_key(server: &Server) -> Result<(), Problem> {
+    if let Some(url) = server.endpoint.service.as_ref().and_then(|it| it.key_check_url.as_ref()) {
+        let request = server.get(service_url(server, url)?).timeout(time_limit(server));
+        // This host may be down or want more, while the chat works.
+        return match server.send(request).await {
+            Err(problem @ (Problem::Auth { .. } | Problem::NoKey { .. })) => Err(problem),
+            _ => Ok(()),
+        };
+    }
     match server.endpoint.known().and_then(|known| known.key_check) {
         Some(path) => get(server, path).await.map(drop),
         None => Ok(()),
     }
+}
+
+fn service_url(server: &Server, url: &str) -> Result<Url, Problem> {
+    let mut url = Url::parse(url).map_err(|error| Problem::BadAddress(error.to_string()))?;
+    if let Some(workspace) = server.endpoint.workspace() {
+        url.query_pairs_mut().append_pair("workspaceid", workspace);
+    }
+    Ok(url)
 }
 
 async fn get(server: &Server, path: &str) -> Result<Value, Problem> {
@@ -118,7 +132,8 @@ fn complete(endpoint: &Endpoint, model: &str, told: KnownInfo) -> ModelInfo {
     let guessed_window =
         if is_local(endpoint) { GUESSED_LOCAL_WINDOW } else { GUESSED_HOSTED_WINDOW };
     let context = told.context.or(catalogued).unwrap_or(guessed_window);
-    let guessed_reply = if entry.is_some() { MAX_REPLY } else { GUESSED_REPLY };
+    // Thinking counts against the limit. One that is too high is lowered when it is refused.
+    let guessed_reply = if catalogued.is_some() { MAX_REPLY } else { GUESSED_REPLY };
     let list_price = entry.filter(|entry| entry.provider == endpoint.id).map(|entry| entry.price);
     ModelInfo {
         id: ModelRef { provider: endpoint.id.clone(), model: model.to_owned() },

@@ -3,10 +3,6 @@ use porthole_protocol::{ErrorCode, Failure};
 use super::*;
 use crate::Problem;
 
-fn refusal(status: u16, message: &str) -> Step {
-    Step::error(status, json!({ "error": { "message": message } }))
-}
-
 /// The failure of a server that gives the same answer every time, and how often it was asked.
 async fn failure_of(protocol: WireProtocol, step: impl Fn() -> Step) -> (Failure, usize) {
     let mut chat = Chat::new(protocol, Vec::from_iter((0..10).map(|_| step()))).await;
@@ -29,7 +25,9 @@ async fn refusals_are_named_and_only_passing_ones_are_retried() {
         (404, "model 'x' not found", Model, "porthole models", 1),
         (429, "insufficient_quota", Model, "Add credit", 1),
         (400, "temperature is out of range", Model, "refused the request", 1),
-        (429, "Reduce the length of your prompts, or wait", Model, "limiting the rate", 7),
+        (429, "Reduce the length of your prompts, or wait", Model, "limiting the rate", 9),
+        (413, "Too large on tokens per minute: Limit 80, Requested 9000", Model, "higher plan", 1),
+        (400, "anthropic-workspace-id is required", Model, "options.headers", 1),
         (400, "tool_use_failed", Model, "failed to answer", 7),
         (529, "Overloaded", Model, "failed to answer", 7),
     ];
@@ -70,7 +68,7 @@ async fn a_stream_that_ends_after_a_whole_call_still_gives_no_call() {
     let unfinished = events([json!({ "choices": [{ "delta": { "tool_calls": [call] } }] })]);
     let damaged = format!("{unfinished}data: {{\"choi\n\ndata: [DONE]\n\n");
     let mut chat = Chat::new(OpenaiChat, [Step::raw(unfinished), Step::raw(damaged)]).await;
-    assert_eq!(chat.ask().await.unwrap().parts, [Part::Text { text: "Done.".into() }]);
+    assert_eq!(chat.ask().await.unwrap().parts, [Part::text("Done.")]);
     assert_eq!(chat.waits().len(), 2);
 }
 
@@ -97,7 +95,7 @@ async fn a_filtered_reply_is_not_taken_for_an_answer() {
     let choice = json!({ "delta": { "content": "First," }, "finish_reason": "content_filter" });
     let step = Step::raw(events([json!({ "choices": [choice] })]));
     let error = Chat::new(OpenaiChat, [step]).await.ask().await.unwrap_err();
-    assert_eq!(error.problem, Problem::Declined);
+    assert_eq!(error.problem, Problem::Declined(None));
 }
 
 #[tokio::test]
@@ -199,4 +197,24 @@ async fn a_reply_that_never_ends_is_refused_once() {
         let (failure, asked) = failure_of(OpenaiChat, || Step::raw(body.as_str())).await;
         assert!(failure.message.contains("more than 8 MB") && asked == 1, "{failure}");
     }
+}
+
+#[tokio::test]
+async fn a_wait_in_the_body_is_obeyed_and_a_limit_that_costs_too_much_is_lowered() {
+    let quota =
+        json!([{ "error": { "message": "Quota", "details": [{ "retryDelay": "0.02s" }] } }]);
+    let steps = [Step::error(429, quota), refusal(402, "You can only afford 1500.")];
+    let mut chat = Chat::new(OpenaiChat, steps).await;
+    chat.info.output = 32_000;
+    assert_eq!(chat.next_request().await.body["max_tokens"], 1500);
+    assert_eq!(chat.waits(), [20, 0]);
+}
+
+#[tokio::test]
+async fn roles_alternate_after_a_templates_exception() {
+    let exception = refusal(500, "Jinja Exception: conversation roles must alternate");
+    let mut chat = Chat::new(OpenaiChat, [read_call(), exception]).await;
+    chat.ask().await.unwrap();
+    chat.messages.push(user("Go on."));
+    assert_eq!(chat.next_request().await.body["messages"][4]["role"], "assistant");
 }

@@ -4,6 +4,7 @@ mod discovery;
 mod effort;
 mod failures;
 mod llama_cpp;
+mod loading;
 mod requests;
 mod streams;
 
@@ -34,6 +35,8 @@ struct Chat {
     messages: Vec<Message>,
     images: HashMap<BlobId, Arc<[u8]>>,
     schema: Value,
+    /// The tools after `read`.
+    loaded: Vec<ToolOffer>,
     temperature: Option<f64>,
     reasoning: Reasoning,
     seen: Mutex<Vec<Live>>,
@@ -59,6 +62,7 @@ impl Chat {
             messages: vec![user("Begin.")],
             images: HashMap::new(),
             schema: json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
+            loaded: Vec::new(),
             temperature: None,
             reasoning: Reasoning::default(),
             seen: Mutex::default(),
@@ -73,11 +77,14 @@ impl Chat {
             .model
             .get_or_insert_with(|| Connection::new(server, self.info.clone(), self.timeouts));
         let (name, description) = ("read".to_owned(), "Reads a file.".to_owned());
+        let read =
+            ToolOffer { name, description, parameters: self.schema.clone(), loaded_by: None };
+        let tools = [&[read], self.loaded.as_slice()].concat();
         let request = ChatRequest {
             system: "Be brief.",
             messages: &self.messages,
             images: &self.images,
-            tools: &[ToolOffer { name, description, parameters: self.schema.clone() }],
+            tools: &tools,
             temperature: self.temperature,
             top_p: None,
             reasoning: self.reasoning,
@@ -123,7 +130,7 @@ fn endpoint(id: &str, protocol: WireProtocol, server: &ModelServer) -> Endpoint 
         base_url: server.base_url(),
         key: Some(KEY.to_owned()),
         headers: Vec::new(),
-        workspace: None,
+        service: None,
     }
 }
 
@@ -133,6 +140,10 @@ async fn reply_to(protocol: WireProtocol, step: Step) -> Reply {
 
 fn user(text: &str) -> Message {
     Message::User(vec![Content::text(text)])
+}
+
+fn refusal(status: u16, message: &str) -> Step {
+    Step::error(status, json!({ "error": { "message": message } }))
 }
 
 fn read_call() -> Step {

@@ -183,10 +183,17 @@ async fn anthropic_caches_the_system_prompt_and_the_last_two_turns() {
 #[tokio::test]
 async fn thoughts_that_are_bound_to_their_prompt_may_be_dropped() {
     let mut chat = Chat::new(Anthropic, []).await;
-    chat.switch_to("anthropic", Anthropic, "claude-opus-5-5");
-    let request = chat.next_request().await;
-    assert_eq!(request.body["thinking"]["block_binding"]["prefix_mismatch_behavior"], "drop_block");
-    assert!(request.headers.contains_key("anthropic-beta"));
+    chat.reasoning.effort = Some(porthole_protocol::Effort::None);
+    for model in ["claude-opus-5-5", "claude-opus-9", "global.anthropic.claude-opus-5-5@default"] {
+        chat.switch_to("anthropic", Anthropic, model);
+        let request = chat.next_request().await;
+        let binding = &request.body["thinking"]["block_binding"];
+        assert_eq!(binding["prefix_mismatch_behavior"], "drop_block", "{model}");
+        assert!(request.headers.contains_key("anthropic-beta"));
+        chat.messages.push(user("Go on."));
+    }
+    chat.switch_to("anthropic", Anthropic, "claude-3-7-sonnet-20250219");
+    assert_eq!(chat.next_request().await.body.get("thinking"), None);
 }
 
 #[tokio::test]
@@ -235,4 +242,40 @@ async fn a_thought_signature_goes_back_with_its_call() {
     chat.ask().await.unwrap();
     let body = chat.next_request().await.body;
     assert_eq!(body["messages"][2]["tool_calls"][0]["extra_content"], extra);
+}
+
+#[tokio::test]
+async fn a_servers_own_id_goes_back_once_and_only_to_its_model() {
+    let call = json!({ "id": "call_7", "function": { "name": "read<|channel|>commentary" } });
+    let step = || deltas([json!({ "tool_calls": [call] })]);
+    let mut chat = Chat::new(OpenaiChat, [step(), step()]).await;
+    assert_eq!(calls_of(&chat.ask().await.unwrap()), [("read", "{}")]);
+    chat.ask().await.unwrap();
+    let times = |request: ModelRequest| request.body.to_string().matches("\"call_7\"").count();
+    assert_eq!(times(chat.next_request().await), 2);
+    chat.messages.push(user("Go on."));
+    chat.switch_to("other", OpenaiChat, "model");
+    assert_eq!(times(chat.next_request().await), 0);
+}
+
+#[tokio::test]
+async fn each_message_goes_back_with_its_phase() {
+    let phases = ["commentary", "final_answer"];
+    let output =
+        phases.map(|it| json!({ "type": "message", "phase": it, "content": [{ "text": "Hi" }] }));
+    let whole = json!({ "type": "response.completed", "response": { "output": output } });
+    let mut chat = Chat::new(OpenaiResponses, [Step::raw(events([whole]))]).await;
+    chat.ask().await.unwrap();
+    chat.messages.push(user("Go on."));
+    let input = &chat.next_request().await.body["input"];
+    assert_eq!([&input[1]["phase"], &input[2]["phase"]], phases);
+}
+
+#[tokio::test]
+async fn mistral_gets_its_thinking_back_in_the_content() {
+    let mut chat = Chat::new(OpenaiChat, [read_call().reasoning("Hm.")]).await;
+    chat.switch_to("mistral", OpenaiChat, "mistral-large-latest");
+    chat.ask().await.unwrap();
+    let body = chat.next_request().await.body;
+    assert_eq!(body["messages"][2]["content"][0]["thinking"][0]["text"], "Hm.");
 }

@@ -158,8 +158,7 @@ async fn items_that_close_only_at_the_end_are_not_doubled() {
         done(json!({ "type": "message", "content": [{ "text": "Hi" }] })),
         json!({ "type": "response.completed", "response": {} }),
     ]);
-    let parts =
-        [Part::Reasoning { text: "Hm.".into(), signature: None }, Part::Text { text: "Hi".into() }];
+    let parts = [Part::Reasoning { text: "Hm.".into(), signature: None }, Part::text("Hi")];
     assert_eq!(reply_to(OpenaiResponses, Step::raw(stream)).await.parts, parts);
 }
 

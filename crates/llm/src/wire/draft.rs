@@ -7,7 +7,8 @@ use porthole_protocol::{CallId, Finish, Live, Message, ModelRef, Part, Reply, To
 use serde_json::Value;
 
 use super::history::is_name_character;
-use crate::Problem;
+use super::written_calls;
+use crate::{ChatRequest, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Ending {
@@ -21,6 +22,8 @@ pub(crate) struct Draft<'a> {
     parts: Vec<Part>,
     pub usage: Usage,
     pub ending: Option<Ending>,
+    /// The rule under which the provider declined, where it names one.
+    pub(super) declined_as: Option<String>,
 }
 
 /// Where a call stands among a draft's parts.
@@ -29,7 +32,7 @@ pub(super) struct Slot(usize);
 
 impl<'a> Draft<'a> {
     pub fn new(watch: &'a (dyn Fn(Live) + Send + Sync)) -> Self {
-        Self { watch, parts: Vec::new(), usage: Usage::default(), ending: None }
+        Self { watch, parts: Vec::new(), usage: Usage::default(), ending: None, declined_as: None }
     }
 
     pub(super) fn text(&mut self, delta: &str) {
@@ -37,10 +40,18 @@ impl<'a> Draft<'a> {
             return;
         }
         match self.parts.last_mut() {
-            Some(Part::Text { text }) => text.push_str(delta),
-            _ => self.parts.push(Part::Text { text: delta.to_owned() }),
+            Some(Part::Text { text, phase: None }) => text.push_str(delta),
+            _ => self.parts.push(Part::text(delta)),
         }
         (self.watch)(Live::Text { delta: delta.to_owned() });
+    }
+
+    /// Closes the latest text, so that the next message is a part of its own.
+    pub(super) fn mark_phase(&mut self, new_phase: &str) {
+        let latest = self.parts.iter_mut().rfind(|part| matches!(part, Part::Text { .. }));
+        if let Some(Part::Text { phase: phase @ None, .. }) = latest {
+            *phase = Some(new_phase.to_owned());
+        }
     }
 
     pub(super) fn reasoning(&mut self, delta: &str) {
@@ -78,8 +89,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn begin_call(&mut self, id: &str, name: &str) -> Slot {
-        let (id, arguments) = (CallId::new(id), String::new());
-        let call = ToolCall { id, name: String::new(), arguments, extra: None };
+        let call = ToolCall::new(CallId::new(id), String::new(), String::new());
         self.parts.push(Part::Call { call });
         let slot = Slot(self.parts.len() - 1);
         self.name_call(slot, name);
@@ -113,7 +123,7 @@ impl<'a> Draft<'a> {
     pub fn size(&self) -> usize {
         const OF_A_PART: usize = 2000;
         let size = |part: &Part| match part {
-            Part::Text { text } | Part::Reasoning { text, .. } => text.len(),
+            Part::Text { text, .. } | Part::Reasoning { text, .. } => text.len(),
             Part::Call { call } => call.name.len() + call.arguments.len(),
         };
         self.parts.iter().map(|part| OF_A_PART + size(part)).sum()
@@ -123,20 +133,27 @@ impl<'a> Draft<'a> {
         self.parts.is_empty()
     }
 
-    pub fn into_reply(mut self, model: ModelRef, history: &[Message]) -> Result<Reply, Problem> {
+    pub fn into_reply(
+        mut self,
+        model: ModelRef,
+        request: &ChatRequest<'_>,
+    ) -> Result<Reply, Problem> {
+        if self.ending.is_none_or(|ending| ending == Ending::Complete) {
+            written_calls::recover(&mut self.parts, request.tools);
+        }
         self.parts.retain(|part| match part {
-            Part::Text { text } => !text.trim().is_empty(),
+            Part::Text { text, .. } => !text.trim().is_empty(),
             Part::Call { call } => !call.name.is_empty() || !call.arguments.is_empty(),
             Part::Reasoning { .. } => true,
         });
         let only_thought = self.parts.iter().all(|part| matches!(part, Part::Reasoning { .. }));
         let finish = match self.ending.unwrap_or(Ending::Complete) {
-            Ending::Declined => return Err(Problem::Declined),
+            Ending::Declined => return Err(Problem::Declined(self.declined_as)),
             Ending::Complete if only_thought => return Err(Problem::Empty),
             Ending::Complete => Finish::Complete,
             Ending::Length => Finish::Length,
         };
-        self.settle_calls(history, finish);
+        self.settle_calls(request.messages, finish);
         Ok(Reply { model, parts: self.parts, finish, usage: self.usage })
     }
 
@@ -149,7 +166,12 @@ impl<'a> Draft<'a> {
         for part in &mut self.parts {
             let Part::Call { call } = part else { continue };
             if !is_usable_id(call.id.as_str()) || taken.contains(call.id.as_str()) {
-                call.id = CallId::generate();
+                let replaced = std::mem::replace(&mut call.id, CallId::generate());
+                call.server_id = Some(replaced.to_string()).filter(|id| !id.is_empty());
+            }
+            // Some servers leave gpt-oss's `<|channel|>commentary` in the name.
+            if let Some(marker) = call.name.find("<|").filter(|at| *at > 0) {
+                call.name.truncate(marker);
             }
             if finish == Finish::Complete && call.arguments.trim().is_empty() {
                 "{}".clone_into(&mut call.arguments);

@@ -2,10 +2,13 @@
 //! and calls that a server will accept back.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use porthole_protocol::{CallId, Content, Image, Message, ModelInfo, Part, Reply, ToolCall};
+use porthole_protocol::{
+    CallId, Content, Image, Message, ModelInfo, Part, Reply, ToolCall, ToolOffer,
+};
 use serde_json::{Value, json};
 
 use crate::ChatRequest;
@@ -30,6 +33,8 @@ pub(super) struct Outcome<'a> {
     /// There is always at least one piece.
     pub pieces: Vec<Piece<'a>>,
     pub failed: bool,
+    /// The tools that this call loaded, where the protocol adds them here.
+    pub loaded: Vec<&'a ToolOffer>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +50,10 @@ pub(super) struct Picture<'a> {
 }
 
 pub(super) enum ReplyPart<'a> {
-    Text(&'a str),
+    Text {
+        text: &'a str,
+        phase: Option<&'a str>,
+    },
     /// Only the model that wrote this reasoning gets it back.
     Reasoning {
         text: &'a str,
@@ -86,6 +94,7 @@ pub(super) fn turns<'a>(
     info: &ModelInfo,
     quirks: Quirks,
 ) -> Vec<Turn<'a>> {
+    let ids = WireIds::of(request.messages, info, quirks);
     let mut turns = Vec::new();
     let (mut results, mut pieces) = (Vec::new(), Vec::new());
     let resolve = |content: &'a [Content]| pieces_of(content, request, info.vision);
@@ -97,10 +106,14 @@ pub(super) fn turns<'a>(
                 if pieces.is_empty() {
                     pieces.push(Piece::Text("(no output)"));
                 }
-                results.push(Outcome { call: wire_id(call, quirks), pieces, failed: *failed });
+                let is_loaded_here = |tool: &&ToolOffer| {
+                    quirks.adds_tools_inline && tool.loaded_by.as_ref() == Some(call)
+                };
+                let loaded = request.tools.iter().filter(is_loaded_here).collect();
+                results.push(Outcome { call: ids.get(call), pieces, failed: *failed, loaded });
             }
             Message::Assistant(reply) => {
-                let said = reply_parts(reply, reply.model == info.id, quirks);
+                let said = reply_parts(reply, reply.model == info.id, &ids, quirks);
                 if said.is_empty() {
                     continue;
                 }
@@ -170,15 +183,23 @@ fn drop_old_images(turns: &mut [Turn<'_>], most: usize) {
     }
 }
 
-fn reply_parts(reply: &Reply, is_own: bool, quirks: Quirks) -> Vec<ReplyPart<'_>> {
+fn reply_parts<'a>(
+    reply: &'a Reply,
+    is_own: bool,
+    ids: &WireIds<'a>,
+    quirks: Quirks,
+) -> Vec<ReplyPart<'a>> {
     let remembers = is_own && quirks.returns_reasoning;
     let said = reply.parts.iter().filter_map(|part| match part {
-        Part::Text { text } => (!text.trim().is_empty()).then_some(ReplyPart::Text(text)),
+        Part::Text { text, phase } => {
+            let phase = phase.as_deref().filter(|_| is_own);
+            (!text.trim().is_empty()).then_some(ReplyPart::Text { text, phase })
+        }
         Part::Reasoning { text, signature } => {
             remembers.then_some(ReplyPart::Reasoning { text, signature: signature.as_ref() })
         }
         Part::Call { call } => Some(ReplyPart::Call(Call {
-            id: wire_id(&call.id, quirks),
+            id: ids.get(&call.id),
             name: wire_name(&call.name),
             arguments: wire_arguments(call),
             extra: call.extra.as_ref().filter(|_| remembers),
@@ -192,13 +213,37 @@ fn reply_parts(reply: &Reply, is_own: bool, quirks: Quirks) -> Vec<ReplyPart<'_>
     said
 }
 
-fn wire_id(id: &CallId, quirks: Quirks) -> Cow<'_, str> {
-    if !quirks.short_ids {
-        return id.as_str().into();
+/// A model gets its own ids back: Gemini's signatures name them, and Kimi stops calling without them.
+struct WireIds<'a> {
+    of_server: HashMap<&'a CallId, &'a str>,
+    are_short: bool,
+}
+
+impl<'a> WireIds<'a> {
+    fn of(messages: &'a [Message], info: &ModelInfo, quirks: Quirks) -> Self {
+        let replies = messages.iter().filter_map(|message| match message {
+            Message::Assistant(reply) if reply.model == info.id && quirks.own_ids => Some(reply),
+            _ => None,
+        });
+        let (mut of_server, mut taken) = (HashMap::new(), HashSet::new());
+        for call in replies.flat_map(Reply::calls) {
+            let id = call.server_id.as_deref().unwrap_or(call.id.as_str());
+            // A server that counts from zero in each reply would refuse its own duplicates.
+            if taken.insert(id) {
+                of_server.insert(&call.id, id);
+            }
+        }
+        Self { of_server, are_short: quirks.short_ids }
     }
-    // The end of an id is its random part.
-    let end = id.as_str().chars().rev().filter(char::is_ascii_alphanumeric);
-    end.chain(std::iter::repeat('0')).take(9).collect()
+
+    fn get(&self, id: &'a CallId) -> Cow<'a, str> {
+        if !self.are_short {
+            return self.of_server.get(id).copied().unwrap_or(id.as_str()).into();
+        }
+        // The end of an id is its random part.
+        let end = id.as_str().chars().rev().filter(char::is_ascii_alphanumeric);
+        end.chain(std::iter::repeat('0')).take(9).collect()
+    }
 }
 
 pub(super) fn is_name_character(c: char) -> bool {

@@ -10,12 +10,13 @@ mod draft;
 mod history;
 mod responses;
 mod schema;
+mod written_calls;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) use draft::Draft;
 use history::Turn;
-use porthole_protocol::{Effort, ModelInfo, Usage, WireProtocol};
+use porthole_protocol::{Effort, ModelInfo, ToolOffer, Usage, WireProtocol};
 use serde_json::{Value, json};
 
 use crate::ChatRequest;
@@ -75,16 +76,11 @@ pub(crate) fn encode(
 }
 
 impl Prompt<'_> {
-    /// The fields that all protocols share. `offer` writes one tool from its name and
-    /// description, and its schema.
-    fn body(&self, offer: fn(Value, Value) -> Value) -> Value {
+    /// The fields that all protocols share.
+    fn body(&self, tools: Vec<Value>) -> Value {
         let mut body = json!({ "model": self.info.id.model, "stream": true });
-        if !self.request.tools.is_empty() {
-            let offers = self.request.tools.iter().map(|tool| {
-                let head = json!({ "name": tool.name, "description": tool.description });
-                offer(head, schema::for_provider(&tool.parameters, self.quirks))
-            });
-            body["tools"] = offers.collect();
+        if !tools.is_empty() {
+            body["tools"] = tools.into();
         }
         let sampling = [("temperature", self.request.temperature), ("top_p", self.request.top_p)];
         for (field, value) in sampling {
@@ -96,6 +92,33 @@ impl Prompt<'_> {
             body["prompt_cache_key"] = self.cache_key().into();
         }
         body
+    }
+
+    /// A tool's name and description, with its schema in the field that the protocol has for it.
+    fn tool(&self, tool: &ToolOffer, schema_field: &str) -> Value {
+        let mut wire = json!({ "name": tool.name, "description": tool.description });
+        // One schema that the server refuses must not end the session.
+        if self.quirks.describes_schemas && tool.loaded_by.is_some() {
+            let schema = &tool.parameters;
+            wire["description"] = format!("{}\nIts arguments: {schema}", tool.description).into();
+            wire[schema_field] = schema::for_provider(&json!({}), self.quirks);
+        } else {
+            wire[schema_field] = schema::for_provider(&tool.parameters, self.quirks);
+        }
+        wire
+    }
+
+    /// Whether the tool is added at the result of the search that loaded it. Compaction removes that.
+    fn is_added_inline(&self, tool: &ToolOffer) -> bool {
+        let mut results = self.turns.iter().flat_map(|turn| match turn {
+            Turn::User { results, .. } => results.as_slice(),
+            Turn::Assistant(_) => &[],
+        });
+        results.any(|result| result.loaded.iter().any(|loaded| loaded.name == tool.name))
+    }
+
+    fn reply_limit(&self) -> u32 {
+        self.info.output.min(self.quirks.most_reply_tokens)
     }
 
     /// The effort nearest to the chosen one that the server accepts.

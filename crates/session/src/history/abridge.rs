@@ -37,7 +37,7 @@ fn items_of(message: &Message) -> Vec<Item> {
         }
         Message::Assistant(reply) => {
             let said = reply.parts.iter().filter_map(|part| match part {
-                Part::Text { text } => Some(format!("[agent] {text}")),
+                Part::Text { text, .. } => Some(format!("[agent] {text}")),
                 Part::Call { call } => Some(format!("[call] {} {}", call.name, call.arguments)),
                 Part::Reasoning { .. } => None,
             });

@@ -34,7 +34,7 @@ pub struct Conversation {
     pub context: Context,
     pub seen: HashMap<PathBuf, String>,
     pub todos: Vec<Todo>,
-    pub loaded_tools: Vec<String>,
+    pub loaded_tools: Vec<LoadedTool>,
     pub queued: Vec<Prompt>,
     pub in_turn: bool,
     /// The model that a call of this turn asked for, as its server names it.
@@ -85,6 +85,14 @@ impl OpenCall {
     }
 }
 
+/// A deferred tool that is now on offer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadedTool {
+    pub name: String,
+    /// The search that loaded it.
+    pub by: Option<CallId>,
+}
+
 impl Conversation {
     pub fn of(records: &[Record]) -> Self {
         let mut conversation = Self::default();
@@ -120,11 +128,11 @@ impl Conversation {
             )),
             Event::Pruned { kept, .. } => {
                 self.context.prune(*kept);
-                self.load_tool(RECALL);
+                self.load_tool(RECALL, None);
             }
             Event::Compacted { kept, pinned_bytes, summary, .. } => {
                 self.context.compact(*kept, *pinned_bytes, summary, &self.todos);
-                self.load_tool(RECALL);
+                self.load_tool(RECALL, None);
             }
             Event::Asked { id, call, .. } => {
                 if let Some(open) = self.open_call(call) {
@@ -195,9 +203,9 @@ impl Conversation {
         }
     }
 
-    fn load_tool(&mut self, name: &str) {
-        if !self.loaded_tools.iter().any(|loaded| loaded == name) {
-            self.loaded_tools.push(name.to_owned());
+    fn load_tool(&mut self, name: &str, by: Option<&CallId>) {
+        if !self.loaded_tools.iter().any(|loaded| loaded.name == name) {
+            self.loaded_tools.push(LoadedTool { name: name.to_owned(), by: by.cloned() });
         }
     }
 
@@ -207,7 +215,9 @@ impl Conversation {
             self.context.push(Message::User(content_of(&prompt)), Some(words));
             for attachment in &prompt.attachments {
                 match attachment {
-                    Attachment::File { effect: Some(effect), .. } => self.apply_effect(effect),
+                    Attachment::File { effect: Some(effect), .. } => {
+                        self.apply_effect(effect, None)
+                    }
                     Attachment::Loop { run } => self.move_in_loop(run),
                     Attachment::Proof { report } => self.add_proof(&report.name),
                     _ => {}
@@ -231,7 +241,7 @@ impl Conversation {
     /// Calls that overlap finish in any order, and the model gets them in its own.
     fn add_result(&mut self, call: &CallId, result: &CallResult) {
         for effect in &result.effects {
-            self.apply_effect(effect);
+            self.apply_effect(effect, Some(call));
         }
         self.nested_calls.retain(|nested| nested.id != *call);
         if let Some(open) = self.open_call(call) {
@@ -246,13 +256,15 @@ impl Conversation {
         }
     }
 
-    fn apply_effect(&mut self, effect: &Effect) {
+    fn apply_effect(&mut self, effect: &Effect, call: Option<&CallId>) {
         match effect {
             Effect::Seen { path, hash } => {
                 self.seen.insert(path.clone(), hash.clone());
             }
             Effect::Todos { todos } => self.todos = todos.clone(),
-            Effect::ToolsLoaded { names } => names.iter().for_each(|name| self.load_tool(name)),
+            Effect::ToolsLoaded { names } => {
+                names.iter().for_each(|name| self.load_tool(name, call))
+            }
             Effect::Switched { model, .. } => self.switched_to = Some(model.clone()),
             Effect::ModeChanged { mode } => self.state.mode = *mode,
             Effect::Loop { run } => self.move_in_loop(run),

@@ -14,7 +14,7 @@ mod timeline;
 
 pub use abridge::abridge;
 pub use context::{Context, is_reply};
-pub use conversation::{Conversation, TurnState};
+pub use conversation::{Conversation, LoadedTool, TurnState};
 pub use passages::passages;
 pub use size::{BYTES_PER_TOKEN, preamble_tokens, shorten, tokens_of};
 pub use timeline::{Timeline, net_changes};

@@ -25,7 +25,7 @@ fn passages_in(record: &Record) -> Vec<HistoryEntry> {
         }
         Event::Replied { reply, .. } => {
             let said = reply.parts.iter().filter_map(|part| match part {
-                Part::Text { text } => Some(passage("You said", None, text.clone())),
+                Part::Text { text, .. } => Some(passage("You said", None, text.clone())),
                 Part::Call { call } => {
                     let source = format!("You called {}", call.name);
                     Some(passage(&source, Some(&call.name), readable(&call.arguments)))

@@ -48,7 +48,7 @@ fn content_tokens(content: &Content) -> usize {
 
 fn part_tokens(part: &Part) -> usize {
     match part {
-        Part::Text { text } | Part::Reasoning { text, .. } => text_tokens(text),
+        Part::Text { text, .. } | Part::Reasoning { text, .. } => text_tokens(text),
         Part::Call { call } => FRAME_TOKENS + text_tokens(&call.arguments),
     }
 }

@@ -43,6 +43,7 @@ fn conform_object(value: Value, schema: &Value, unknown: &mut Vec<String>) -> Va
     let mut conformed = Map::new();
     for (name, property) in properties {
         if let Some(value) = fields.remove(name) {
+            let value = if name == "content" { as_file_text(value, property) } else { value };
             conformed.insert(name.clone(), conform(value, property, unknown));
         }
     }
@@ -53,6 +54,12 @@ fn conform_object(value: Value, schema: &Value, unknown: &mut Vec<String>) -> Va
         unknown.extend(fields.into_iter().map(|(name, _)| name));
     }
     Value::Object(conformed)
+}
+
+/// Some servers parse the text of a JSON file along with the arguments around it.
+fn as_file_text(value: Value, schema: &Value) -> Value {
+    let is_parsed = schema["type"] == "string" && (value.is_object() || value.is_array());
+    if is_parsed { format!("{value:#}\n").into() } else { value }
 }
 
 fn conform_array(value: Value, item: &Value, unknown: &mut Vec<String>) -> Value {
@@ -168,6 +175,7 @@ mod tests {
             (json!("a"), json!({"filePath": "a"})),
             (json!({"filePath": "[id]"}), json!({"filePath": "[id]"})),
             (json!({"limit": "many"}), json!({"limit": "many"})),
+            (json!({"todos": [{"content": [1]}]}), json!({"todos": [{"content": "[\n  1\n]\n"}]})),
             (
                 json!({"plan": r#"[{"step": "a", "status": "In-Progress"}]"#}),
                 json!({"todos": [{"content": "a", "status": "in_progress"}]}),

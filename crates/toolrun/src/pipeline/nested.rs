@@ -100,7 +100,7 @@ async fn drive_all(
             break;
         }
         let (id, arguments) = (CallId::generate(), arguments.to_string());
-        let written = ToolCall { id, name: tool, arguments, extra: None };
+        let written = ToolCall::new(id, tool, arguments);
         let call = Call::parse(runner, &written, false, &budget, origin.clone()).await;
         let nested =
             Event::CallNested { call: written.id, parent: parent.clone(), tool: call.tool.clone() };

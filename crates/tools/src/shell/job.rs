@@ -41,6 +41,7 @@ impl Tool for Jobs {
         "Background jobs that bash started: list them, read one's output, wait \
          until it ends or has printed a URL (a new one, with from), or kill it.",
     )
+    .always_loaded()
     .key("bash")
     .kind(ToolKind::Terminal)
     .category(Category::Execute)

@@ -1,4 +1,4 @@
-use porthole_protocol::Effort;
+use porthole_protocol::{Effort, ToolOffer};
 use serde_json::{Value, json};
 
 use crate::Reasoning;
@@ -10,12 +10,9 @@ const BINDING_BETA: (&str, &str) = ("anthropic-beta", "thinking-binding-controls
 const MIN_BUDGET: u32 = 1024;
 
 pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
-    let Prompt { request, info, .. } = prompt;
-    let mut body = prompt.body(|mut tool, schema| {
-        tool["input_schema"] = schema;
-        tool
-    });
-    body["max_tokens"] = info.output.into();
+    let request = prompt.request;
+    let mut body = prompt.body(request.tools.iter().map(|it| tool(prompt, it)).collect());
+    body["max_tokens"] = prompt.reply_limit().into();
     if !request.system.is_empty() {
         let mut system = block(&Piece::Text(request.system));
         mark_for_cache(&mut system);
@@ -28,12 +25,26 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     OutgoingRequest { path: "messages", body, header }
 }
 
+fn tool(prompt: &Prompt<'_>, tool: &ToolOffer) -> Value {
+    let mut wire = prompt.tool(tool, "input_schema");
+    if prompt.is_added_inline(tool) {
+        wire["defer_loading"] = true.into();
+    }
+    // Otherwise a long `write` arrives in one piece, after minutes of silence.
+    if prompt.quirks.eager_arguments {
+        wire["eager_input_streaming"] = true.into();
+    }
+    wire
+}
+
 /// Newer models take an effort, and older ones a budget. Gives whether the thoughts are bound.
 fn ask_to_think(prompt: &Prompt<'_>, body: &mut Value) -> bool {
-    let may_think =
-        prompt.quirks.asks_reasoning && prompt.request.reasoning.effort != Some(Effort::None);
-    let entry = catalogue::find(&prompt.info.id.model).filter(|_| may_think);
-    let thinking = entry.map_or(Thinking::Unasked, |entry| entry.thinking);
+    let usual = catalogue::thinking(&prompt.info.id.model);
+    // The models whose thoughts are bound always think.
+    let is_wanted =
+        prompt.request.reasoning.effort != Some(Effort::None) || usual == Thinking::Bound;
+    let may_think = prompt.quirks.asks_reasoning && is_wanted;
+    let thinking = if may_think { usual } else { Thinking::Unasked };
     if let Some(budget) = budget(prompt).filter(|_| may_think && thinking == Thinking::Unasked) {
         body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget });
         return false;
@@ -54,7 +65,7 @@ fn ask_to_think(prompt: &Prompt<'_>, body: &mut Value) -> bool {
 /// Thinking counts against the reply's limit, so a quarter of that is left for the answer.
 fn budget(prompt: &Prompt<'_>) -> Option<u32> {
     let Reasoning { effort, budget } = prompt.request.reasoning;
-    let most = prompt.info.output / 4 * 3;
+    let most = prompt.reply_limit() / 4 * 3;
     let of_effort = effort.map(|effort| match effort {
         Effort::None | Effort::Minimal => MIN_BUDGET,
         Effort::Low => most / 6,
@@ -68,7 +79,10 @@ fn budget(prompt: &Prompt<'_>) -> Option<u32> {
 fn messages(turns: &[Turn<'_>]) -> Vec<Value> {
     let turn_blocks = turns.iter().map(|turn| match turn {
         Turn::User { results, pieces } => {
-            ("user", results.iter().map(tool_result).chain(pieces.iter().map(block)).collect())
+            // A result that loads tools may hold nothing else, so its text follows the results.
+            let loading = results.iter().filter(|result| !result.loaded.is_empty());
+            let following = loading.flat_map(|result| &result.pieces).chain(pieces);
+            ("user", results.iter().map(tool_result).chain(following.map(block)).collect())
         }
         Turn::Assistant(said) => ("assistant", said.iter().filter_map(reply_block).collect()),
     });
@@ -101,7 +115,12 @@ fn block(piece: &Piece<'_>) -> Value {
 
 fn tool_result(result: &Outcome<'_>) -> Value {
     let mut wire = json!({ "type": "tool_result", "tool_use_id": result.call });
-    wire["content"] = result.pieces.iter().map(block).collect();
+    let reference = |tool: &&ToolOffer| json!({ "type": "tool_reference", "tool_name": tool.name });
+    wire["content"] = if result.loaded.is_empty() {
+        result.pieces.iter().map(block).collect()
+    } else {
+        result.loaded.iter().map(reference).collect()
+    };
     if result.failed {
         wire["is_error"] = true.into();
     }
@@ -110,7 +129,7 @@ fn tool_result(result: &Outcome<'_>) -> Value {
 
 fn reply_block(said: &ReplyPart<'_>) -> Option<Value> {
     match said {
-        ReplyPart::Text(text) => Some(block(&Piece::Text(text))),
+        ReplyPart::Text { text, .. } => Some(block(&Piece::Text(text))),
         ReplyPart::Reasoning { text, signature } => {
             let signature = (*signature)?;
             if let Some(data) = signature.get("redacted") {

@@ -36,6 +36,8 @@ impl Decoder for Stream {
             "message_delta" => {
                 take_usage(&event["usage"], draft);
                 draft.ending = event["delta"]["stop_reason"].as_str().map(ending).or(draft.ending);
+                let category = event["delta"]["stop_details"]["category"].as_str();
+                draft.declined_as = category.map(str::to_owned);
             }
             "ping" => {}
             "message_stop" => return Flow::Done,

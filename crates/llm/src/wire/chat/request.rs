@@ -6,11 +6,10 @@ use crate::wire::{OutgoingRequest, Prompt};
 
 pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let Prompt { request, info, quirks, .. } = prompt;
-    let mut body = prompt.body(|mut function, schema| {
-        function["parameters"] = schema;
-        json!({ "type": "function", "function": function })
-    });
-    body[quirks.limit_field] = info.output.into();
+    let function =
+        |tool| json!({ "type": "function", "function": prompt.tool(tool, "parameters") });
+    let mut body = prompt.body(request.tools.iter().map(function).collect());
+    body[quirks.limit_field] = prompt.reply_limit().into();
     if let Some(effort) = prompt.effort() {
         body["reasoning_effort"] = effort.name().into();
     }
@@ -89,7 +88,7 @@ fn assistant(said: &[ReplyPart<'_>], quirks: Quirks) -> Value {
     let mut first_signature = &Value::Null;
     for part in said {
         match part {
-            ReplyPart::Text(text) => content.push_str(text),
+            ReplyPart::Text { text, .. } => content.push_str(text),
             ReplyPart::Reasoning { text, signature } => {
                 reasoning.push_str(text);
                 first_signature =
@@ -104,7 +103,12 @@ fn assistant(said: &[ReplyPart<'_>], quirks: Quirks) -> Value {
     // Gateways to Anthropic refuse empty text, and so get null.
     let content = if content.is_empty() { Value::Null } else { content.into() };
     let mut message = message("assistant", content);
-    if !reasoning.is_empty() || quirks.reasoned_calls {
+    if quirks.reasoning_in_content && !reasoning.is_empty() {
+        let thought = json!([{ "type": "text", "text": reasoning }]);
+        let answer = message["content"].as_str().map(|text| part(&Piece::Text(text)));
+        let thinking = json!({ "type": "thinking", "thinking": thought, "closed": true });
+        message["content"] = std::iter::once(thinking).chain(answer).collect();
+    } else if !reasoning.is_empty() || quirks.reasoned_calls {
         // The reasoning goes back in the field that it came in.
         message[first_signature["field"].as_str().unwrap_or("reasoning_content")] =
             reasoning.into();

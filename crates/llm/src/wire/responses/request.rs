@@ -1,18 +1,14 @@
+use porthole_protocol::ToolOffer;
 use serde_json::{Value, json};
 
 use crate::wire::history::{Piece, ReplyPart, Turn, as_plain_text};
 use crate::wire::{OutgoingRequest, Prompt};
 
 pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
-    let Prompt { request, info, quirks, .. } = prompt;
-    let mut body = prompt.body(|mut tool, schema| {
-        tool["type"] = "function".into();
-        tool["parameters"] = schema;
-        // The default is strict, which makes every optional argument a required one.
-        tool["strict"] = false.into();
-        tool
-    });
-    body["max_output_tokens"] = info.output.into();
+    let Prompt { request, quirks, .. } = prompt;
+    let at_start = request.tools.iter().filter(|tool| !prompt.is_added_inline(tool));
+    let mut body = prompt.body(at_start.map(|tool| function(prompt, tool)).collect());
+    body["max_output_tokens"] = prompt.reply_limit().into();
     body["store"] = false.into();
     if !request.system.is_empty() {
         body["instructions"] = request.system.into();
@@ -37,6 +33,13 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
                     item["output"] = content(&result.pieces);
                     input.push(item);
                 }
+                let loaded = results.iter().flat_map(|result| &result.loaded);
+                let tools: Vec<_> = loaded.map(|tool| function(prompt, tool)).collect();
+                if !tools.is_empty() {
+                    input.push(
+                        json!({ "type": "additional_tools", "role": "developer", "tools": tools }),
+                    );
+                }
                 if !pieces.is_empty() {
                     input.push(json!({ "role": "user", "content": content(pieces) }));
                 }
@@ -46,6 +49,14 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     }
     body["input"] = input.into();
     OutgoingRequest { path: "responses", body, header: None }
+}
+
+fn function(prompt: &Prompt<'_>, tool: &ToolOffer) -> Value {
+    let mut wire = prompt.tool(tool, "parameters");
+    wire["type"] = "function".into();
+    // The default is strict, which makes every optional argument a required one.
+    wire["strict"] = false.into();
+    wire
 }
 
 fn content(pieces: &[Piece<'_>]) -> Value {
@@ -60,8 +71,12 @@ fn content(pieces: &[Piece<'_>]) -> Value {
 
 fn reply_item(said: &ReplyPart<'_>) -> Option<Value> {
     match said {
-        ReplyPart::Text(text) => {
-            Some(json!({ "type": "message", "role": "assistant", "content": text }))
+        ReplyPart::Text { text, phase } => {
+            let mut item = json!({ "type": "message", "role": "assistant", "content": text });
+            if let Some(phase) = phase {
+                item["phase"] = (*phase).into();
+            }
+            Some(item)
         }
         ReplyPart::Reasoning { signature, .. } => {
             signature.filter(|item| item["type"] == "reasoning").cloned()

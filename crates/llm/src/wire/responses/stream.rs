@@ -67,6 +67,9 @@ impl Stream {
             "function_call" => self.take_call(item, draft),
             _ => {}
         }
+        if let Some(phase) = item["phase"].as_str() {
+            draft.mark_phase(phase);
+        }
     }
 
     fn take_reasoning(&mut self, item: &Value, draft: &mut Draft<'_>) {
