@@ -1,6 +1,6 @@
 //! Proofs, replayed in a real Chromium.
 
-use porthole_protocol::request::{AddProof, GetRecording, ListProofs, RunProof};
+use porthole_protocol::request::{AddProof, GetRecording, ListProofs, ProvideForProof, RunProof};
 use porthole_protocol::*;
 use porthole_testkit::Step;
 use serde_json::{Value, json};
@@ -188,5 +188,54 @@ async fn a_file_as_people_type_it_is_the_same_proof() {
     let passing = replay(&desk, "total", typed).await;
     assert!(passing.passed(), "{passing}");
     assert_eq!(passing.before, failing.last);
+    desk.engine.shutdown().await;
+}
+
+#[tokio::test]
+async fn a_proof_asks_for_its_reset_and_its_secret_and_keeps_them_from_the_agents() {
+    let (desk, url) = shop().await;
+    let steps = json!([
+        { "action": "fill", "selector": "#q", "value": "{env:PROOF_PIN}" },
+        { "action": "expect", "selector": "#q", "value": "{env:PROOF_PIN}" },
+    ]);
+    let proof = json!({ "url": url, "reset": "echo again >> resets.log", "steps": steps });
+    let (project, name) = (desk.fixture.project().to_owned(), "pin".to_owned());
+    let needs = [
+        ProofNeed::Reset { command: "echo again >> resets.log".to_owned() },
+        ProofNeed::Secret { variable: "PROOF_PIN".to_owned() },
+    ];
+    for need in needs {
+        assert_eq!(replay(&desk, &name, &proof).await.last.unwrap().need, Some(need.clone()));
+        let (project, name, value) = (project.clone(), name.clone(), Some("Kettle-7".to_owned()));
+        desk.engine.call(ProvideForProof { project, name, need, value }).await.unwrap();
+    }
+    assert!(replay(&desk, &name, &proof).await.passed());
+    assert_eq!(std::fs::read_to_string(project.join("resets.log")).unwrap(), "again\nagain\n");
+
+    let agents = json!({ "url": url, "author": "agent", "steps": steps });
+    assert_has(&replay(&desk, "mine", agents).await.to_string(), "Set PROOF_PIN");
+    desk.engine.shutdown().await;
+}
+
+#[tokio::test]
+async fn the_agent_deletes_its_own_broken_proof_and_no_other() {
+    let (mut desk, url) = shop().await;
+    let kept = json!({ "url": url, "steps": total_steps() }).to_string();
+    desk.fixture.write(".porthole/proofs/total.json", &kept);
+    let steps = json!([{ "action": "expect", "selector": "#q", "value": "{env:PROOF_UNSET}" }]);
+    for call in [
+        json!({ "action": "save", "name": "broken", "url": url, "steps": steps }),
+        json!({ "action": "delete", "name": "total" }),
+        json!({ "action": "delete", "name": "broken" }),
+    ] {
+        desk.model.push(Step::call("proof", call));
+    }
+    desk.choices.preset = Some(Preset::AutoAll);
+    desk.send("Prove it").await;
+    assert_eq!(desk.outcome().await, Outcome::Done);
+
+    let project = desk.fixture.project().to_owned();
+    let reports = desk.engine.call(ListProofs { project }).await.unwrap();
+    assert_eq!(reports.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["total"]);
     desk.engine.shutdown().await;
 }

@@ -99,6 +99,8 @@ pub(crate) enum Chooser {
 pub(crate) struct SeenSnapshot {
     pub url: String,
     pub lines: Vec<String>,
+    /// The page goes on after these lines.
+    pub is_cut: bool,
 }
 
 pub(crate) struct SavedTab {

@@ -45,6 +45,14 @@ pub(super) fn describe(before: &[String], after: &[String]) -> Option<String> {
     Some(sections.join("\n"))
 }
 
+/// The start of `lines`, up to where the other snapshot was cut. What lies beyond that was not
+/// read, and so is neither new nor gone.
+pub(super) fn as_far_as<'a>(lines: &'a [String], cut: &[String]) -> &'a [String] {
+    let ends = (1..=lines.len()).filter(|end| lines.get(end - 1) == cut.last());
+    let end = ends.min_by_key(|end| end.abs_diff(cut.len())).unwrap_or(cut.len());
+    &lines[..end.min(lines.len())]
+}
+
 /// A bare number could be any on the page, so it is given with the line before it.
 fn in_context(added: &[&str], page: &[String]) -> Vec<String> {
     let mut line_before: HashMap<&str, Option<&str>> = HashMap::new();
@@ -121,6 +129,13 @@ mod tests {
                     Gone:\nTotal: 1\nbutton \"Undo\"";
         assert_eq!(changes(before, after).unwrap(), told);
         assert_eq!(changes(before, before), None);
+    }
+
+    #[test]
+    fn what_a_cut_snapshot_did_not_reach_is_not_gone() {
+        let lines = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let (whole, cut) = (lines("a b c d e"), lines("new a b c"));
+        assert_eq!(describe(as_far_as(&whole, &cut), &cut).unwrap(), "New or changed:\nnew");
     }
 
     #[test]

@@ -60,15 +60,21 @@ impl Call<'_> {
             report.say("(The page is too large to read whole. Give a selector to read a part.)");
         }
         if root.is_none() {
+            let is_cut = text.cut || text.lines.len() > DIFF_SNAPSHOT.max_lines;
             let lines = text.lines.into_iter().take(DIFF_SNAPSHOT.max_lines).collect();
-            self.remember(&page, lines);
+            self.remember(&page, lines, is_cut);
         }
         Ok(report)
     }
 
     /// Keeps a snapshot, and gives the previous one if that was of this document.
-    pub fn remember(&self, page: &Page, lines: Vec<String>) -> Option<state::SeenSnapshot> {
-        let seen = state::SeenSnapshot { url: page.url(), lines };
+    pub fn remember(
+        &self,
+        page: &Page,
+        lines: Vec<String>,
+        is_cut: bool,
+    ) -> Option<state::SeenSnapshot> {
+        let seen = state::SeenSnapshot { url: page.url(), lines, is_cut };
         let was_in_front = self.context.store.update(|state| {
             state.agent.last_tab.replace(page.id().clone()).as_ref() == Some(page.id())
         });

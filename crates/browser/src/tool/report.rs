@@ -122,8 +122,10 @@ impl Call<'_> {
         report: &mut Report,
         reports_no_change: bool,
     ) -> Result<()> {
+        let is_cut = cut || lines.len() > DIFF_SNAPSHOT.max_lines;
         lines.truncate(DIFF_SNAPSHOT.max_lines);
-        let before = self.remember(page, lines.clone());
+        let before = self.remember(page, lines.clone(), is_cut);
+        let was_cut = before.as_ref().is_some_and(|before| before.is_cut);
         // Long lines are cut below, so they are masked first.
         let secrets = page.secrets();
         let hide = |lines: &[String]| lines.iter().map(|it| secrets.hide(it)).collect::<Vec<_>>();
@@ -131,7 +133,12 @@ impl Call<'_> {
         if before.as_ref().is_none_or(|before| before.url != page.url()) {
             report.say(page.read(heading)?);
         }
-        match before.map(|before| changes::describe(&hide(&before.lines), &lines)) {
+        let describe = |before: Vec<String>| {
+            let old = if is_cut { changes::as_far_as(&before, &lines) } else { &before };
+            let new = if was_cut { changes::as_far_as(&lines, old) } else { &lines };
+            changes::describe(old, new)
+        };
+        match before.map(|before| describe(hide(&before.lines))) {
             None => {
                 report.say(changes::first_lines(&lines, MAX_NEW_PAGE));
                 if self.context.store.read(|state| state.tabs.len() > 1) {
@@ -140,7 +147,9 @@ impl Call<'_> {
             }
             Some(Some(changes)) => report.say(changes),
             Some(None) if !reports_no_change => {}
-            Some(None) if cut => report.say("Nothing changed in the first part of this long page."),
+            Some(None) if is_cut || was_cut => {
+                report.say("Nothing changed in the first part of this long page.")
+            }
             Some(None) => report.say("The page's text and controls are as before."),
         }
         match page.read(|tab| tab.chooser.as_ref().map(|it| matches!(it, Chooser::Files { .. })))? {

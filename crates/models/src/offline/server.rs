@@ -119,7 +119,7 @@ impl Server {
             base_url: format!("http://127.0.0.1:{port}/v1"),
             key: Some(key),
             headers: Vec::new(),
-            workspace: None,
+            service: None,
         };
         Ok(Self { info, endpoint, supervisor: Mutex::new(supervisor) })
     }
