@@ -79,7 +79,7 @@ fn connect(protocol: WireProtocol, url: &str) -> Arc<dyn Model> {
         base_url: url.to_owned(),
         key: None,
         headers: Vec::new(),
-        workspace: None,
+        service: None,
     };
     let info = ModelInfo {
         id: "fuzz/model".parse().unwrap(),
