@@ -123,14 +123,15 @@ async fn the_persons_password_reaches_no_model_store_or_proof() {
 
     desk.fixture.write(".gitignore", "*.log\n");
     desk.fixture.write("app.log", format!("POST /in with {PASSWORD}\n"));
-    desk.fixture.write("requests.txt", format!("POST /in with {PASSWORD}\n"));
     desk.model.push(bash("cat app.log"));
-    desk.model.push(Step::call("grep", json!({ "pattern": "POST" })));
     desk.model.push(read("app.log"));
     desk.run("And the server's log?").await;
-    for log in ["app.log", "requests.txt"] {
-        std::fs::remove_file(desk.fixture.project().join(log)).unwrap();
-    }
+    let in_project = |name| desk.fixture.project().join(name);
+    let (log, unignored) = (in_project("app.log"), in_project("requests.txt"));
+    std::fs::rename(log, &unignored).unwrap();
+    desk.model.push(Step::call("grep", json!({ "pattern": "POST" })));
+    desk.run("And by a search?").await;
+    std::fs::remove_file(unignored).unwrap();
     let told = desk.model.requests().pop().unwrap();
     assert_has(&told.last_result(), "POST /in with [hidden]");
     assert!(!told.contains(PASSWORD));

@@ -9,6 +9,8 @@ use tokio::sync::Mutex;
 
 use crate::{BrowserError, Result, address};
 
+const UNANSWERED: &str = "The call ended before the user had answered. Try again to ask anew.";
+
 /// One call's permission check, and its answers so far. Nobody is asked the same thing twice.
 pub(crate) struct AccessGuard {
     permissions: Arc<dyn PermissionCheck>,
@@ -58,7 +60,11 @@ impl AccessGuard {
         if let Some((_, verdict)) = verdicts.iter().find(|(checked, _)| *checked == access) {
             return verdict.clone();
         }
-        let verdict = self.permissions.require(access.clone()).await.map_err(|no| no.to_string());
+        let verdict = self.permissions.require(access.clone()).await.map_err(|no| match no {
+            // A page's request can outlast the call that led to it, and the question goes with the call.
+            porthole_tool::ToolError::Cancelled => UNANSWERED.to_owned(),
+            no => no.to_string(),
+        });
         verdicts.push((access, verdict.clone()));
         verdict
     }

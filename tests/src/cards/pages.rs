@@ -126,16 +126,17 @@ async fn its_browser_sees_its_own_port_and_the_persons_other_ones() {
 
     let (taken, other) = (server_that_says("The person's app"), server_that_says("Their mail"));
     let desk = Desk::with_git([]).await;
-    let line = format!("echo The card >index.html; python3 -m http.server -b 127.0.0.1 {taken}");
+    let line = format!("echo The card >index.html; python3 -um http.server -b 127.0.0.1 {taken}");
     let open = |port| json!({ "action": "open", "url": format!("http://localhost:{port}/") });
     desk.model.push(Step::call("bash", json!({ "command": line, "background": true })));
+    desk.model.push(Step::call("job", json!({ "action": "wait" })));
     desk.model.push(Step::call("browser", open(taken)));
     desk.model.push(Step::call("browser", open(other)));
     desk.work("Look", plain()).await;
 
     let results = desk.model.requests().pop().unwrap().results();
-    assert_has(&results[1], "The card");
-    assert_has(&results[2], "Their mail");
+    assert_has(&results[2], "The card");
+    assert_has(&results[3], "Their mail");
     desk.engine.shutdown().await;
 }
 

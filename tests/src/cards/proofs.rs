@@ -34,8 +34,11 @@ async fn holding(desk: &Desk) -> Vec<String> {
 
 #[tokio::test]
 async fn git_and_a_formatter_work_as_usual_and_the_persons_changes_hold_at_once() {
-    let format = bash(&format!("{} --write .", node_program("prettier").display()));
+    let prettier = node_program("prettier").canonicalize().unwrap();
+    let format = bash(&format!("{} --write .", prettier.display()));
     let mut desk = proved([bash("git switch older"), bash("git switch main"), format]).await;
+    let package = format!("{}/*", prettier.ancestors().nth(2).unwrap().display());
+    desk.fixture.config(json!({ "permission": { "external_directory": { package: "allow" } } }));
     desk.run("Tidy up").await;
     assert_eq!(desk.shell("git status --porcelain"), format!(" M {FILE}\n"));
     assert_eq!(holding(&desk).await, ["Teas"]);

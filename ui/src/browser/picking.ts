@@ -18,6 +18,9 @@ export const usePicking = create<Picking>(() => ({
   awaited: [],
 }));
 
+/** A page that hangs may never answer a pick, and must not hold a prompt back for good. */
+const MAX_WAIT_MS = 10_000;
+
 const clickTimes = new WeakMap<Pick, number>();
 
 /** When the user clicked, for a pick that was made in this window. */
@@ -62,11 +65,15 @@ function stopAwaiting(ticket: string) {
 /** Resolves once the picks that are under way have been handed on. */
 export function picksDelivered(): Promise<void> {
   return new Promise((resolve) => {
-    const check = ({ awaited }: Picking) => {
-      if (awaited.length > 0) return;
+    const finish = () => {
+      clearTimeout(timer);
       stopChecking();
       resolve();
     };
+    const check = ({ awaited }: Picking) => {
+      if (awaited.every(({ at }) => Date.now() - at > MAX_WAIT_MS)) finish();
+    };
+    const timer = setTimeout(finish, MAX_WAIT_MS);
     const stopChecking = usePicking.subscribe(check);
     check(usePicking.getState());
   });

@@ -1,6 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
 import { useEffect } from "react";
 import type { Project } from "../api/protocol";
+import { picksDelivered } from "../browser";
 import { Button, reportError, Spinner } from "../components";
 import { ScreenshotMenu } from "../desktop/ScreenshotMenu";
 import { attach, getDraft, isBlank, removeSent, updateDraft, useDraft } from "../drafts/store";
@@ -69,6 +70,7 @@ export function Composer({ project }: { project: Project }) {
   useEffect(() => sending.dismiss, [sending.dismiss, draftKey]);
 
   async function sendDraft() {
+    await picksDelivered();
     const sent = getDraft(draftKey);
     const { text, attachments, files } = sent;
     const session = await sendPrompt(target, { text: text.trim(), attachments }, files);

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { Attachment, TurnOptions, Prompt } from "../api/protocol";
+import type { Attachment, Pick, TurnOptions, Prompt } from "../api/protocol";
 import { createPersistedStore, withEntry } from "../shell/persisted";
 
 export interface Draft extends Prompt {
@@ -47,7 +47,16 @@ export function moveDraft(from: string, to: string) {
 }
 
 export function attach(key: string, attachment: Attachment) {
-  updateDraft(key, { attachments: [...getDraft(key).attachments, attachment] });
+  const others = getDraft(key).attachments.filter((it) => !isSamePick(it, attachment));
+  updateDraft(key, { attachments: [...others, attachment] });
+}
+
+/** A second pick of an element replaces the first, whose line may be out of date. */
+function isSamePick(one: Attachment, other: Attachment): boolean {
+  if (one.type !== "pick" || other.type !== "pick") return false;
+  const identity = ({ url, selector, text, bounds }: Pick) =>
+    JSON.stringify([url, selector, text, bounds]);
+  return identity(one.pick) === identity(other.pick);
 }
 
 export function detachEverywhere(isMeant: (attachment: Attachment) => boolean) {

@@ -1,6 +1,6 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Maximize2, Minimize2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
 import { answerAsk } from "../asks/answer";
 import { BrowserLiveBadge, BrowserPanel, usePicking } from "../browser";
@@ -34,6 +34,17 @@ function takeFromBrowser(draftKey: string, attachment: Attachment) {
   if (usePicking.getState().active) return;
   showChat();
   focusComposer();
+}
+
+/** People type straight after their click, before the pick has come back. */
+function useFocusAfterPicking() {
+  const isUnderWay = usePicking(({ active, awaited }) => !active && awaited.length > 0);
+  useEffect(() => {
+    const isForAgent = useChat.getState().transcript.asks.some(({ ask }) => ask.type === "pick");
+    if (!isUnderWay || isForAgent) return;
+    showChat();
+    focusComposer();
+  }, [isUnderWay]);
 }
 
 function Tab({ tab, amount }: { tab: WorkTab; amount?: number }) {
@@ -70,6 +81,7 @@ export function WorkColumn({ project }: { project: Project }) {
   const workspace = useWorkspaceJobs(session, running);
   const openTodos = useChat(({ transcript }) => transcript.todos.filter(isOpen).length);
   const changes = useChanges(tab === "changes");
+  useFocusAfterPicking();
   const draftKey = useDraftKey(project);
 
   return (

@@ -111,6 +111,35 @@ const CASES: &[Case] = &[
             (".stray", "Source: unknown\n"),
         ],
     },
+    Case {
+        files: &[
+            (
+                "src/Parts.jsx",
+                "export const Fade = ({ text }) => <em className=\"fade slow\">{text}</em>;\n\
+                 export const Field = ({ hint }) =>\n\
+                 <input className=\"field wide\" aria-label=\"Tea\" placeholder={hint} />;",
+            ),
+            (
+                "src/Home.jsx",
+                "export const Home = () => <main id=\"home\">\n\
+                 <Fade text={`Welcome back, ${name}`} />\n<Field hint=\"Which tea?\" />\n</main>;",
+            ),
+            (
+                "views/frame.php",
+                "<nav id=\"top\">\n<?= $this->render('menu', ['caption' => $x]) ?></nav>",
+            ),
+            ("views/menu.php", "<h6>\n<?= $this->render('menu/caption', ['x' => $x]) ?></h6>"),
+            ("views/menu/caption.php", "<u id=\"caption\" class=\"loud\"><?= $content ?></u>"),
+        ],
+        page: "<main id=home><em class='fade slow'>Welcome back, Ann</em>\
+               <input class='field wide' aria-label=Tea placeholder='Which tea?'></main>\
+               <nav id=top><h6><u id=caption class=loud>Teas</u></h6></nav>",
+        picks: &[
+            (".fade", "Source: src/Home.jsx:2\n"),
+            (".field", "Source: src/Home.jsx:3\n"),
+            ("#caption", "Source: views/menu/caption.php:1\n"),
+        ],
+    },
 ];
 
 /// Only the stack can tell the two items apart.

@@ -102,6 +102,8 @@ fn sum_up(files: &[&NetworkEntry]) -> String {
 async fn matching(page: &Page, all: &[NetworkEntry], filter: &str) -> Result<String> {
     let line_of = |entry| request_line(entry, &page.secrets());
     let number = filter.trim_start_matches('#').parse::<u64>().ok();
+    // A number that is no request's may be a port, or an id in a URL.
+    let number = number.filter(|number| all.iter().any(|entry| entry.id == *number));
     let matches = |it: &&NetworkEntry| number.map_or(it.url.contains(filter), |n| n == it.id);
     let mut found: Vec<&NetworkEntry> = all.iter().rev().filter(matches).collect();
     // `/api` also matches the modules of `src/api`, whose bodies are of no use beside the calls.

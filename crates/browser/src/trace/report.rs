@@ -52,7 +52,13 @@ pub(super) fn report(plan: Plan, readings: Readings, secrets: &SecretFilter) -> 
 
     if let Some(origin) = &mut origin {
         let hits = by_target.remove(&Target::Origin).unwrap_or_default();
-        let best = hits.iter().max_by_key(|(_, it)| shown.fit(it.values()));
+        // In `cell.textContent = money(item)`, only what the call returns tells the rows apart.
+        let returns = by_target.values().flatten().filter(|(_, it)| shown.is(&it.returned));
+        let run_before =
+            |stop: &usize| hits.iter().map(|it| it.0).take_while(|it| it < stop).last();
+        let writers: HashSet<usize> = returns.filter_map(|(stop, _)| run_before(stop)).collect();
+        let best =
+            hits.iter().max_by_key(|(stop, it)| (shown.fit(it.values()), writers.contains(stop)));
         origin.values = best.map(|(_, it)| it.listed(usize::MAX, MAX_VALUE)).unwrap_or_default();
         (origin.hits, origin.code) = (hits.len() as u32, tidy(&origin.code));
     }

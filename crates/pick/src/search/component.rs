@@ -49,7 +49,9 @@ impl Component {
                 let includes = |word: &String| is_one_of(word, "include render partial template");
                 let is_partial = code.words.iter().any(includes);
                 let is_in_path = code.strings.first().is_some_and(|path| is_named(&words(path)));
-                (self.is_macro || is_partial) && is_named(&code.words) || is_partial && is_in_path
+                // Where a string names the partial, the other words are its arguments.
+                let is_in_code = self.is_macro || is_partial && code.strings.is_empty();
+                is_in_code && is_named(&code.words) || is_partial && is_in_path
             }
             _ => false,
         }

@@ -194,7 +194,7 @@ pub fn written_length(node: &Node, shape: &Shape, shown: &str) -> usize {
     (literal + mentioned).min(shown.len())
 }
 
-fn mentioned_length(code: &Mentions, shape: &Shape, shown: &str) -> usize {
+pub fn mentioned_length(code: &Mentions, shape: &Shape, shown: &str) -> usize {
     let length = |string: &String| match shape.has_phrase_key(string) {
         true => shown.len(),
         false => shown_length(string, shown),

@@ -1,12 +1,13 @@
 //! Tells the tag that decides what an element says from a wrapper that only passes it on.
 
-use super::evidence::{descendants, gives_words, written_length};
+use super::evidence::{descendants, gives_words, mentioned_length, written_length};
 use super::{Match, Search};
 use crate::markup::{Kind, Node};
 use crate::words::{fold, is_one_of};
 
 /// People think of these by their text, also where a child holds it.
 const NAMED_BY_TEXT: &str = "a button label summary option h1 h2 h3 h4 h5 h6";
+const NO_TEXT: &str = "class href id key style to type variant";
 
 impl Search<'_> {
     /// Whether the node writes most of the element's text, or one of its labels.
@@ -15,6 +16,12 @@ impl Search<'_> {
         let node = found.node();
         let written: usize =
             with_descendants(found).map(|it| written_length(it, element, &element.text)).sum();
+        // A prop may be the text with a gap for data: ``text={`Hello, ${name}`}``.
+        let props = node.attributes.iter().filter(|_| node.kind == Kind::Component);
+        let props =
+            props.filter(|it| !is_one_of(&it.name, NO_TEXT)).filter_map(|it| it.code.as_ref());
+        let in_props = props.map(|code| mentioned_length(code, element, &element.text)).max();
+        let written = written.max(in_props.unwrap_or(0));
         let is_in_props = match node.kind {
             Kind::Helper => node
                 .code
@@ -24,6 +31,13 @@ impl Search<'_> {
             _ => node.attributes.iter().any(|attribute| gives_words(attribute, element)),
         };
         is_in_props || (written > 0 && written * 3 >= element.text.len())
+    }
+
+    /// Whether the node writes the placeholder, which people see and a hidden label they do not.
+    pub fn writes_placeholder(&self, found: &Match) -> bool {
+        let shown = self.live.element().attribute("placeholder").filter(|it| !it.is_empty());
+        let mut literals = found.node().attributes.iter().filter(|it| it.code.is_none());
+        shown.is_some_and(|shown| literals.any(|attribute| attribute.value == shown))
     }
 
     /// Whether the element's text stands in the node itself, with no key or variable between.
@@ -49,7 +63,9 @@ impl Search<'_> {
         let has_content =
             !outer.texts.is_empty() || !outer.children.is_empty() || outer.code.is_some();
         let has_slot = with_descendants(inner).any(|node| node.has_slot);
-        if has_slot && has_content && self.is_named_by_words() {
+        // A partial that one template includes is a part of that page, and no wrapper.
+        let is_page_part = || outer.kind == Kind::Helper && outer.children.is_empty() && uses() < 2;
+        if has_slot && has_content && self.is_named_by_words() && !is_page_part() {
             return true;
         }
         if outer.kind == Kind::Helper {

@@ -52,6 +52,7 @@ pub fn trace(search: &Search, hints: &[Hint], callers: &[Caller]) -> ElementSour
     } else if hints.len() == 1 {
         add_call_sites(search, &mut steps);
     }
+    drop_enclosing_tags(&mut steps);
     if components.is_empty() {
         let certain = steps.iter().skip(1).take_while(|step| step.is_certain);
         let component = |step: &Step| PickedComponent {
@@ -243,6 +244,22 @@ fn add_call_sites(search: &Search, steps: &mut Vec<Step>) {
     }
 }
 
+/// In `<FormControl><Input /></FormControl>`, the outer component clones its child and so seems to
+/// have made it. It and its insides are no steps towards the child's call site.
+fn drop_enclosing_tags(steps: &mut Vec<Step>) {
+    let mut index = 0;
+    while let Some(Step { best: child, .. }) = steps.get(index) {
+        let is_parent = |step: &Step| {
+            step.best.document.file.path == child.document.file.path
+                && child.node().parent == Some(step.best.index)
+        };
+        match steps.iter().skip(index).position(is_parent) {
+            Some(distance) => drop(steps.drain(index + 1..=index + distance)),
+            None => index += 1,
+        }
+    }
+}
+
 impl Step {
     fn best_of(mut found: Vec<Match>, name: &str) -> Option<Self> {
         let best = (!found.is_empty()).then(|| found.remove(0))?;
@@ -254,7 +271,9 @@ impl Step {
 
 /// The index of the step where the element's own text and props are written.
 fn line_to_edit(search: &Search, steps: &[Step]) -> usize {
-    let writer = steps.iter().take(MAX_REACH + 1).position(|step| search.writes_words(&step.best));
+    let near = || steps.iter().take(MAX_REACH + 1).map(|step| &step.best);
+    let writer = near().position(|found| search.writes_placeholder(found));
+    let writer = writer.or_else(|| near().position(|found| search.writes_words(found)));
     if let Some(writer) = writer.filter(|it| *it == 0 || search.is_named_by_words()) {
         return writer;
     }

@@ -12,10 +12,13 @@ use porthole_protocol::{Author, Changes, FileChange, FileVersion, SkippedFile};
 
 use super::coverage::write_ahead_log;
 use super::entry::{Entry, is_link};
+use super::probes::is_open_for_writing;
 use super::store::Store;
 use crate::local::draft::TempFile;
 use crate::local::{resolve, write};
 use crate::{CheckpointError, FileError, FileWrite};
+
+const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 
 /// Why a file is left as it is.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +33,8 @@ enum Skip {
     Relinked,
     #[error("it is a database that a program has open")]
     OpenDatabase,
+    #[error("{0}")]
+    PutBeside(String),
     #[error("{0}")]
     NotHeld(String),
     #[error(transparent)]
@@ -61,13 +66,27 @@ pub(super) fn restore(
     let files = steps_by_file(changes);
     for (path, steps) in &files {
         let log = write_ahead_log(path);
-        let path = path.clone();
-        match plan(&path, steps, store) {
-            Ok(change) if change.before == change.after => {}
+        let why = match plan(path, steps, store) {
+            Ok(change) if change.before == change.after => continue,
             // SQLite would apply the log to the restored file, and damage it.
-            Ok(_) if log.exists() && !files.contains_key(&log) => skip(path, Skip::OpenDatabase),
-            Ok(change) => planned.push(change),
-            Err(why) => skip(path, why),
+            Ok(_) if log.exists() && !files.contains_key(&log) => Skip::OpenDatabase,
+            Ok(change) => {
+                planned.push(change);
+                continue;
+            }
+            Err(why) => why,
+        };
+        let is_in_use = matches!(why, Skip::Collides | Skip::OpenDatabase);
+        match steps.last().filter(|_| is_in_use).and_then(|step| database_beside(step, store)) {
+            Some(copy) => {
+                let name = copy.path.file_name().unwrap_or_default().display();
+                skip(
+                    path.clone(),
+                    Skip::PutBeside(format!("{why}. The restored database is {name}")),
+                );
+                planned.push(copy);
+            }
+            None => skip(path.clone(), why),
         }
     }
     // Deletions go first: a file may have to make way for a folder, or a folder for a file.
@@ -82,6 +101,23 @@ pub(super) fn restore(
     }
     done.files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(done)
+}
+
+/// An app writes to its database at every visit, so the lost rows would otherwise be out of reach.
+fn database_beside(step: &FileChange, store: &Store) -> Option<FileChange> {
+    let wanted = step.after.clone()?;
+    let mut header = [0; SQLITE_HEADER.len()];
+    store.open(&wanted.hash).ok()?.read_exact(&mut header).ok()?;
+    // The ending stays, so that the ignore rules hold for the copy.
+    let ending = step.path.extension().unwrap_or_default().display();
+    let path = step.path.with_extension(format!("restored-{}.{ending}", wanted.hash.get(..6)?));
+    let is_wanted = header == *SQLITE_HEADER && !path.exists();
+    is_wanted.then_some(FileChange {
+        path,
+        before: None,
+        after: Some(wanted),
+        author: Author::Unrecorded,
+    })
 }
 
 /// Works out what taking the changes back would do, and writes nothing. Where they collide with
@@ -192,6 +228,12 @@ fn apply(change: &FileChange, root: &Path, store: &Store) -> Result<(), Skip> {
     let is_small = |version: &FileVersion| !store.is_large(&version.hash);
     let keeps_mode = |now: &FileVersion| now.mode == wanted.mode && now.mode & OWNER_MAY_WRITE != 0;
     match &change.before {
+        // A server that has its database open would keep the old file if another took its place.
+        Some(now) if keeps_mode(now) && is_open_for_writing(path).unwrap_or(false) => {
+            let mut file = File::options().write(true).open(path)?;
+            let length = io::copy(&mut store.open(&wanted.hash)?, &mut file)?;
+            file.set_len(length)?;
+        }
         // An edit's way of writing keeps the file's owner, attributes and hard links.
         Some(now) if keeps_mode(now) && is_small(now) && is_small(wanted) => {
             let expected = Some(porthole_text::content_hash(&store.read(&now.hash)?));

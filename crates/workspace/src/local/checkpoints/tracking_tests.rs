@@ -213,3 +213,18 @@ async fn a_database_with_a_write_ahead_log_is_left_as_it_is() {
     let undone = project.take_back(&[&changes]).await;
     assert_eq!(project.skipped(&undone), ["later.db: it is a database that a program has open"]);
 }
+
+#[tokio::test]
+async fn a_database_is_restored_under_its_server_or_else_beside_itself() {
+    let project = Project::new();
+    project.shell("echo '*.db' >.gitignore; printf 'SQLite format 3\\0rows' | tee open.db used.db");
+    let changes = project.runs_beside("printf '\\0' | tee open.db used.db", "true", "true").await;
+    let server = std::fs::File::options().read(true).write(true).open(project.root.join("open.db"));
+    project.shell("echo visit >>used.db");
+
+    let undone = project.take_back(&[&changes]).await;
+    assert!(std::io::read_to_string(server.unwrap()).unwrap().ends_with("rows"));
+    assert!(project.skipped(&undone)[0].contains("The restored database is used.restored-"));
+    assert!(project.shell("cat used.restored-*.db").ends_with("rows"));
+    assert!(project.shell("cat used.db").ends_with("visit\n"));
+}

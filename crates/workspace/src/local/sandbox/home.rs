@@ -146,6 +146,8 @@ impl Home {
         for data in self.data_folders.iter().filter(|it| !opened().any(|top| it.starts_with(top))) {
             view.insert(data.clone(), Exposure::Private);
         }
+        // What lies in the project is then not shown again, which would make it read-only.
+        show_one(&mut view, self.root.clone());
         for path in needed {
             show(&mut view, path, folder);
         }

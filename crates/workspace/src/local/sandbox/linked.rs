@@ -83,13 +83,17 @@ fn is_package(folder: &Path) -> bool {
     MANIFESTS.iter().any(|name| folder.join(name).is_file())
 }
 
+fn package_around(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|folder| is_package(folder)).map(Path::to_owned)
+}
+
 fn named_by(package: &Path) -> Vec<PathBuf> {
     let files = MANIFESTS.iter().map(|name| package.join(name)).filter(|file| file.is_file());
     let mut paths = Vec::new();
     for text in files.filter_map(|file| std::fs::read_to_string(file).ok()) {
         let named = UPWARD_PATH.find_iter(&text).map(|it| real_path(&package.join(it.as_str())));
         // A path may lead into a package, as to its `src`.
-        paths.extend(named.filter_map(|it| Some(it.ancestors().find(|it| is_package(it))?.into())));
+        paths.extend(named.filter_map(|it| package_around(&it)));
     }
     paths
 }
@@ -100,6 +104,7 @@ fn installed_links(package: &Path) -> Vec<PathBuf> {
     let mut all: Vec<_> = entries(package.join("node_modules")).collect();
     let scopes = all.iter().filter(|it| it.file_name().as_encoded_bytes().starts_with(b"@"));
     all.extend(scopes.flat_map(|scope| entries(scope.path())).collect::<Vec<_>>());
+    all.extend(entries(package.join("node_modules/.bin")));
     let links = all.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-    links.map(|link| real_path(&link.path())).collect()
+    links.filter_map(|link| package_around(&real_path(&link.path()))).collect()
 }

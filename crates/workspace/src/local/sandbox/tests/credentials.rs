@@ -167,3 +167,14 @@ async fn a_project_in_another_home_or_data_folder_is_hidden_until_it_is_opened()
         assert_eq!(project.confined_to(limits, &read).await, "1\n");
     }
 }
+
+#[tokio::test]
+async fn the_packages_of_a_project_in_a_hidden_folder_stay_writable() {
+    let mut project = Project::new();
+    project.shell("mkdir -p ~/shop/{node_modules,venv/bin}; touch ~/shop/venv/pyvenv.cfg");
+    project.options.root = project.home.join("shop");
+    let environment = project.home.join("shop/venv");
+    let project = project.with_variable("VIRTUAL_ENV", environment);
+    let attempts = ["touch node_modules/x", "touch venv/bin/x"];
+    assert_eq!(project.possible(project.limits(), &attempts).await, attempts);
+}
