@@ -161,7 +161,8 @@ mod tests {
 
     #[test]
     fn reads_where_a_drag_goes() {
-        let routes: [(&str, Option<&str>, &[(f64, f64)]); 5] = [
+        type Points = &'static [(f64, f64)];
+        let routes: [(&str, Option<&str>, Points); 5] = [
             ("e7", Some("e7"), &[]),
             ("10,20 30.5, -4", None, &[(10.0, 20.0), (30.5, -4.0)]),
             ("#lane > canvas 5,6", Some("#lane > canvas"), &[(5.0, 6.0)]),

@@ -24,7 +24,7 @@ export function holdConnections(key) {
     value(/** @type {string} */ given, /** @type {number} */ id, /** @type {never} */ answer) {
       if (given !== key) return;
       waiting[id]?.(answer);
-      delete waiting[id];
+      Reflect.deleteProperty(waiting, id);
     },
   });
 
