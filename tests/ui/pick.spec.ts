@@ -141,6 +141,33 @@ test("arrows, Shift, a drag and Esc steer a pick", async ({
   expect(told).toMatch(/It holds:\n.*Sencha.* at index\.html:8/);
 });
 
+test("words that follow a pick at once go out with it, and a second pick replaces the first", async ({
+  page,
+  panel,
+  model,
+  porthole,
+  serve,
+  openWindow,
+}) => {
+  porthole.write(SITE);
+  await openWindow();
+  await panel.open(await serve(SITE), "Menu");
+  model.reply({ text: "Done." });
+  for (const words of ["Make it ", "green"]) {
+    await panel.button("Pick").click();
+    await panel.hover("li:nth-child(2) .price");
+    await expect(panel.root.getByRole("status")).toContainText(/index\.html:9/);
+    await page.keyboard.press("Enter");
+    await page.keyboard.type(words);
+  }
+  await page.keyboard.press("Enter");
+
+  await expect(transcript(page)).toContainText("Done.");
+  const told = model.messages().join("\n");
+  expect(told).toContain("Make it green");
+  expect(told.split("Source: index.html:9")).toHaveLength(2);
+});
+
 test("a console error and a failed request go to the agent", async ({
   page,
   panel,

@@ -35,6 +35,10 @@ export function revalidateCaches() {
 
   for (const { prototype } of [Cache, CacheStorage]) {
     const { match } = prototype;
+    /**
+     * @param {RequestInfo | URL} key
+     * @param {CacheQueryOptions} [options]
+     */
     prototype.match = async function (key, options) {
       const cached = await match.call(this, key, options);
       return cached && refetch(key, cached);
