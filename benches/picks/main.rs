@@ -118,14 +118,15 @@ impl Panel {
         });
         let mut panel =
             Self { updates: browser.updates(), browser, project: Arc::new(project.unwrap()) };
-        panel.send(BrowserCommand::Open { url: app.url.clone() }).await;
+        let open = BrowserCommand::Open { url: app.url.clone() };
+        panel.browser.command(open, Some(&panel.project)).await.unwrap();
         let is_drawn = |update| match update {
             BrowserUpdate::State { state } => {
                 state.tabs.iter().any(|tab| tab.title == app::DRAWN_TITLE).then_some(())
             }
             _ => None,
         };
-        panel.next_where(is_drawn).await;
+        next_where(&mut panel.updates, is_drawn).await;
         // A person takes at least this long to reach for the button.
         sleep(Duration::from_secs(1)).await;
         panel
@@ -133,28 +134,31 @@ impl Panel {
 
     async fn time(&mut self, command: PickCommand) -> (PickUpdate, Duration) {
         let start = Instant::now();
-        self.send(BrowserCommand::Pick { command }).await;
+        let sending = self.browser.command(BrowserCommand::Pick { command }, Some(&self.project));
         let answer = |update| match update {
-            BrowserUpdate::Pick { update } => Some(update),
+            BrowserUpdate::Pick { update } => Some((update, start.elapsed())),
             _ => None,
         };
-        (self.next_where(answer).await, start.elapsed())
+        // The time ends when the panel has its answer. The command may have more to do.
+        let answering = next_where(&mut self.updates, answer);
+        let (sent, answered) = tokio::join!(sending, answering);
+        sent.unwrap();
+        answered
     }
+}
 
-    async fn send(&mut self, command: BrowserCommand) {
-        self.browser.command(command, Some(&self.project)).await.unwrap();
-    }
-
-    async fn next_where<T>(&mut self, find: impl Fn(BrowserUpdate) -> Option<T>) -> T {
-        let search = async {
-            loop {
-                if let Some(found) = find(self.updates.next().await.unwrap()) {
-                    return found;
-                }
+async fn next_where<T>(
+    updates: &mut BoxStream<'static, BrowserUpdate>,
+    find: impl Fn(BrowserUpdate) -> Option<T>,
+) -> T {
+    let search = async {
+        loop {
+            if let Some(found) = find(updates.next().await.unwrap()) {
+                return found;
             }
-        };
-        timeout(TIMEOUT, search).await.expect("the browser sent no such update")
-    }
+        }
+    };
+    timeout(TIMEOUT, search).await.expect("the browser sent no such update")
 }
 
 struct Discard;

@@ -26,14 +26,19 @@ impl BrowserContext {
         else {
             return Ok(());
         };
+        let mut taken = None;
         if let PickUpdate::Taken { pick, .. } = &mut update {
             if let Some(project) = project {
                 self.browser.secrets.learn(&*project.mask().await);
             }
             pick.picture = self.picture_of(&page, pick).await;
-            self.record_pick(&page, pick).await;
+            taken = Some((pick.clone(), self.browser.recording_pick.lock().await));
         }
         self.emit(BrowserUpdate::Pick { update: self.browser.secrets.hide_in(update)? });
+        // This is slow on a large page, and only a proof needs it.
+        if let Some((pick, _recording)) = taken {
+            self.record_pick(&page, &pick).await;
+        }
         Ok(())
     }
 

@@ -39,6 +39,8 @@ pub(crate) struct WeakBrowser(Weak<BrowserInner>);
 pub struct BrowserInner {
     pub(crate) options: Options,
     pub(crate) picker: Picker,
+    /// Held from before the panel gets a pick until the steps that led to it are kept.
+    pub(crate) recording_pick: tokio::sync::Mutex<()>,
     pub(crate) secrets: Arc<SecretFilter>,
     pub(crate) storage: StorageCopier,
     pub(crate) context_list: watch::Sender<ContextList>,
@@ -85,6 +87,7 @@ impl Browser {
         Self(Arc::new(BrowserInner {
             options,
             picker: Picker::default(),
+            recording_pick: tokio::sync::Mutex::default(),
             shared: Arc::new(ContextInner::new(ContextKind::Shared, &secrets)),
             secrets,
             storage: StorageCopier::default(),

@@ -110,6 +110,7 @@ impl Browser {
     /// The recorded steps of the tab that the panel shows. With a pick's URL and selector, they are
     /// the steps that led to that pick.
     pub async fn recording(&self, pick: Option<(String, String)>) -> Result<Recording> {
+        drop(self.recording_pick.lock().await);
         let context = self.shown_context();
         let known = context.store.read(|state| {
             let found = state.proofs.picks.iter().find(|(key, _)| Some(key) == pick.as_ref());

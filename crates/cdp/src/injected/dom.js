@@ -62,8 +62,10 @@ export function holds(outer, inner) {
  */
 export function* rootsUnder(root) {
   yield root;
-  for (const element of root.querySelectorAll("*")) {
-    const shadow = shadowOf(element);
+  // A walker is several times as fast as a `NodeList`.
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    const shadow = shadowOf(/** @type {Element} */ (node));
     if (shadow) yield* rootsUnder(shadow);
   }
 }

@@ -75,18 +75,26 @@ export function ofKind({ role, name, selector }, host) {
  * @param {Element[]} elements
  * @param {StepTarget} target
  */
-export function narrowed(elements, { within, hasText }) {
+export function narrowed(elements, target) {
+  return elements.filter(testFor(target, new Map()));
+}
+
+/**
+ * A test of whether an element has the target's container and text.
+ * @param {StepTarget} target
+ * @param {Map<Element, string>} texts Many elements share a container, whose text may be long.
+ */
+export function testFor({ within, hasText }, texts) {
   const wanted = squeeze(hasText ?? "").toLowerCase();
-  /** Many elements share a container, whose text may be long. @type {Map<Element, boolean>} */
-  const known = new Map();
   const says = (/** @type {Element} */ element) => {
-    const text = () => squeeze(element.textContent ?? "").toLowerCase();
-    if (!known.has(element)) known.set(element, !wanted || text().includes(wanted));
-    return known.get(element);
+    if (!wanted) return true;
+    const text = texts.get(element) ?? squeeze(element.textContent ?? "").toLowerCase();
+    texts.set(element, text);
+    return text.includes(wanted);
   };
-  if (!within) return elements.filter(says);
+  if (!within) return says;
   const isContainer = (/** @type {Element} */ it) => it.matches(within) && says(it);
-  return elements.filter((element) => [...ancestry(element)].slice(1).some(isContainer));
+  return (/** @type {Element} */ element) => [...ancestry(element)].slice(1).some(isContainer);
 }
 
 /**

@@ -5,7 +5,7 @@ import { ancestry, holds, isVisible, squeeze } from "../../../../cdp/src/injecte
 import { isPassword } from "../../../../cdp/src/injected/passwords.js";
 import { controlRole, isField, nameOf, statedName } from "../../../../cdp/src/injected/roles.js";
 import { isStable, selectorOf } from "../../../../cdp/src/injected/selectors.js";
-import { checkedOf, heldBy, matching, narrowed, ofKind, wholeCharacters } from "./expect.js";
+import { checkedOf, heldBy, matching, ofKind, testFor, wholeCharacters } from "./expect.js";
 
 /** @typedef {import("./expect.js").StepTarget} StepTarget */
 
@@ -181,8 +181,8 @@ function textTargetOf(element) {
   if (isField(element) || element.matches("html, body, main")) return null;
   const texts = tellingTextsOf(element);
   for (const selector of texts.length > 0 ? kindSelectorsOf(element) : []) {
-    const twins = matching({ selector });
-    const hasText = texts.find((hasText) => isOnly(element, narrowed(twins, { hasText })));
+    const singlesOut = singlingOut(element, matching({ selector }));
+    const hasText = texts.find((hasText) => singlesOut({ hasText }));
     if (hasText) return { selector, hasText };
   }
   return null;
@@ -201,8 +201,9 @@ function containerTargetOf(element, byRole) {
     const others = twins.filter((twin) => twin !== element);
     const shared = new Set(others.flatMap((other) => [...ancestry(other)]));
     const own = [...ancestry(element)].filter((it) => !shared.has(it) && holds(document.body, it));
+    const singlesOut = singlingOut(element, twins);
     for (const container of own.slice(1).reverse()) {
-      const scope = scopesOf(container, element).find((it) => isOnly(element, narrowed(twins, it)));
+      const scope = scopesOf(container, element).find(singlesOut);
       if (scope) return { ...kind, ...scope };
     }
   }
@@ -225,9 +226,16 @@ function scopesOf(container, element) {
 }
 
 /**
+ * A test of whether a container and a text fit the element, and none of its twins.
  * @param {Element} element
- * @param {Element[]} matches
+ * @param {Element[]} twins
  */
-function isOnly(element, matches) {
-  return matches.length === 1 && matches[0] === element;
+function singlingOut(element, twins) {
+  /** @type {Map<Element, string>} */
+  const texts = new Map();
+  return (/** @type {StepTarget} */ scope) => {
+    const fits = testFor(scope, texts);
+    const hasRival = () => twins.some((twin) => twin !== element && fits(twin));
+    return twins.includes(element) && fits(element) && !hasRival();
+  };
 }
