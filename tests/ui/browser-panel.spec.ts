@@ -171,7 +171,7 @@ test("the user signs in to a server, sees the agent's mock, sends its response a
   await expect(transcript(page)).toContainText("I see it.");
   expect(model.messages().join("\n")).toContain("Response: No database");
 
-  await panel.button("End “Mock: /stock → 500”").click();
+  await page.getByRole("button", { name: /End “Mock: \/stock → 500, on http/ }).click();
   await panel.button("Reload").click();
   await panel.expectTitle("Three left");
 });

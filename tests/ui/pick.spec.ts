@@ -72,8 +72,13 @@ test("a pick in a React app lands on its line, also after a hot update", async (
   porthole.write({ [file]: `// One.\n// Two.\n${porthole.read(file)}` });
   await hoverShows(`${file}:${line + 2}`);
   await page.mouse.click(x, y);
+  await expect(
+    page.getByRole("button", { name: `AddToCart.tsx:${line + 2}` }).first(),
+  ).toBeVisible();
 
-  await page.getByRole("button", { name: `AddToCart.tsx:${line + 2}`, exact: true }).click();
+  // Until it is sent, the pick follows its line.
+  porthole.write({ [file]: `// Three.\n${porthole.read(file)}` });
+  await page.getByRole("button", { name: `AddToCart.tsx:${line + 3}`, exact: true }).click();
   const marked = page.getByRole("dialog").locator(".code-line-marked");
   await expect(marked).toContainText("<button");
   await page.getByRole("button", { name: /Uses AddToCart/ }).click();
@@ -82,7 +87,7 @@ test("a pick in a React app lands on its line, also after a hot update", async (
 
   const told = await toldToModel(page, model);
   const usedAt = lineOf(porthole.read("src/shop/TeaCard.tsx"), "<AddToCart");
-  expect(told).toContain(`Source: ${file}:${line + 2}`);
+  expect(told).toContain(`Source: ${file}:${line + 3}`);
   expect(told).toContain(`AddToCart (used at src/shop/TeaCard.tsx:${usedAt})`);
   expect(told).toContain(`src/styles.css:${lineOf(porthole.read("src/styles.css"), ".add {")}`);
   expect(told).toContain("[image]");
@@ -213,7 +218,7 @@ test("the agent's picks reach frames and shadow roots, and never guess a line", 
 
   const expected = {
     "iframe >>> li:nth-child(2) .price": /Source: index\.html:9\n[^]*700 } at index\.html:5/,
-    "iframe >>> #made": /Source: menu\.js:1\nSelector: iframe >>> #made\n/,
+    "iframe >>> #made": /Source: menu\.js:1\n.*\nSelector: iframe >>> #made\n/,
     "iframe >>> tea-timer >>> i": /3 min[^]*Selector: iframe >>> tea-timer >>> i\n/,
     "#forged": /Source: unknown/,
   };

@@ -33,8 +33,8 @@ pub enum BrowserError {
     #[error("The tab closed or crashed meanwhile. Look at the tabs, or open the page again.")]
     Gone,
     #[error(
-        "The page is not responding: a script in it may be in an endless loop. Reload it, or open \
-         another page."
+        "The page is not responding: a script in it may be in an endless loop. That script may \
+         have been cut off, so reload the page, or open another."
     )]
     Unresponsive,
     #[error(

@@ -88,7 +88,11 @@ impl BrowserContext {
             }
             Command::SwitchTab { tab } => self.switch_tab(&tab),
             Command::CloseTab { tab } => self.close_tab(&tab).await,
-            Command::Resize { viewport } => self.resize(viewport),
+            Command::Resize { viewport } => {
+                self.resize(viewport)?;
+                self.store.update(|state| state.panel_viewport = state.viewport);
+                Ok(())
+            }
             Command::Emulate { emulation } => {
                 self.store.update(|state| {
                     state.change_conditions(|state| state.emulation = emulation);

@@ -52,6 +52,16 @@ pub struct SourcePlace {
 pub struct ChainLink {
     pub place: SourcePlace,
     pub role: LinkRole,
+    /// How the line began when it was picked, by which it is found again after an edit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub code: Option<String>,
+}
+
+impl ChainLink {
+    pub fn new(place: SourcePlace, role: LinkRole) -> Self {
+        Self { place, role, code: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -236,6 +246,10 @@ impl fmt::Display for Pick {
         if !self.components.is_empty() {
             writeln!(f, "Components, innermost first: {}", joined(&self.components, ", "))?;
         }
+        let link = self.chain.iter().find(|link| Some(&link.place) == self.source.as_ref());
+        if let Some(code) = link.and_then(|link| link.code.as_ref()) {
+            writeln!(f, "Code of the source line: {code}")?;
+        }
         writeln!(f, "Selector: {}", self.selector)?;
         write_list(f, "CSS rules that win", &self.rules)?;
         write_list(f, "CSS variables", &self.variables)?;
@@ -263,7 +277,7 @@ impl Pick {
                 joined(&candidates, ", ")
             )?;
         }
-        for ChainLink { place, role } in &self.chain {
+        for ChainLink { place, role, .. } in &self.chain {
             match role {
                 LinkRole::Source if is_chosen => writeln!(f, "Its text and props: {place}")?,
                 LinkRole::Wrapper { name, uses: 0 | 1 } => {

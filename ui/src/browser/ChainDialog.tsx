@@ -21,6 +21,11 @@ export function ChainDialog({ project, chain, source, onChoose, onClose }: Chain
     <Button onClick={() => onChoose(shown)}>Point the agent here</Button>
   );
   const isUnsure = chain[0]?.role.type === "candidate";
+  const isChosen = !isSamePlace(chain[0]?.place, source);
+  function labelOf({ place, role }: ChainLink): string {
+    if (isChosen && isSamePlace(place, source)) return `${roleLabel(role)} · your choice`;
+    return isChosen && role.type === "source" ? "Text and props" : roleLabel(role);
+  }
   return (
     <SourceDialog project={project} place={shown} actions={choose} onClose={onClose}>
       {(chain.length > 1 || isUnsure) && (
@@ -34,7 +39,7 @@ export function ChainDialog({ project, chain, source, onChoose, onClose }: Chain
               onClick={() => setShown(place)}
             >
               <span className="pick-link-place truncate">{placeLabel(place)}</span>
-              <span className="pick-link-role">{roleLabel(role)}</span>
+              <span className="pick-link-role">{labelOf({ place, role })}</span>
             </button>
           ))}
         </div>

@@ -1,10 +1,11 @@
 import { MousePointerClick, SquareDashed } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { Pick } from "../api/protocol";
 import { BlobImage, Chip, CodeView, Dialog, Notice } from "../components";
 import { chainOf, isSamePlace } from "./chain";
 import { ChainDialog } from "./ChainDialog";
 import { sizeLabel } from "./devices";
+import { followEdits } from "./followEdits";
 import { placeLabel, shortPlaceLabel } from "./labels";
 
 interface PickChipProps {
@@ -22,10 +23,35 @@ function labelOf({ region, bounds, source, chain, role, text }: Pick): string {
   return text ? `${role} “${text}”` : role;
 }
 
+const FOLLOW_MS = 2000;
+
+/** Until a pick is sent, the user or the agent may edit its files. */
+function useFollowedEdits({ pick, project, onChange }: PickChipProps) {
+  const change = useEffectEvent((moved: Pick) => onChange?.(moved));
+  const isDraft = onChange !== undefined;
+  useEffect(() => {
+    if (!isDraft) return;
+    let isCurrent = true;
+    const follow = async () => {
+      const moved = document.hasFocus() ? await followEdits(project, pick) : pick;
+      if (isCurrent && moved !== pick) change(moved);
+    };
+    const check = () => void follow();
+    const timer = setInterval(check, FOLLOW_MS);
+    addEventListener("focus", check);
+    return () => {
+      isCurrent = false;
+      clearInterval(timer);
+      removeEventListener("focus", check);
+    };
+  }, [pick, project, isDraft]);
+}
+
 /** Opens the source of what was picked, or where that is not known, what the page showed. */
 export function PickChip({ pick, project, onChange, onRemove }: PickChipProps) {
   const [isOpen, setOpen] = useState(false);
   const close = () => setOpen(false);
+  useFollowedEdits({ pick, project, onChange });
   const label = labelOf(pick);
   const place = pick.region ? null : pick.source;
   return (

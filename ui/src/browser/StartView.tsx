@@ -1,16 +1,19 @@
 import { Globe, Play } from "lucide-react";
+import { useEffect } from "react";
 import { request } from "../api/client";
 import type { Job, Project } from "../api/protocol";
 import { Button, EmptyState, Notice } from "../components";
 import { AppCommands } from "../jobs/AppCommands";
 import { isDown, isStarting, startLabel, urlOf, liveServices } from "../jobs/services";
 import { useAction } from "../lib/useAction";
-import { useProjects } from "../projects/store";
+import { refreshProject, useProjects } from "../projects/store";
 import { send } from "./commands";
 import { addressLabel } from "./labels";
 
 export function StartView({ project, jobs }: { project: Project | undefined; jobs: Job[] }) {
   const services = useProjects((state) => state.services);
+  // The commands come from files that may have changed while a page was shown.
+  useEffect(() => void refreshProject(), []);
   const otherServers = jobs.filter(
     ({ id, state }) => state.type === "running" && !services.some(({ job }) => job === id),
   );

@@ -30,6 +30,8 @@ export const DEVICES: Device[] = [
 export const useDevice = create<{ device?: Device }>(() => ({ device: FIT }));
 
 const sizesAskedFor = new Set<string>();
+/** The agent’s reset goes back to this. */
+let lastAsked: { size: string; device: Device } | undefined;
 
 export function sizeLabel({ width, height }: Size): string {
   return `${Math.round(width)} × ${Math.round(height)}`;
@@ -39,6 +41,7 @@ useBrowser.subscribe(({ state }, { state: before }) => {
   if (!state || !before) return;
   const size = sizeLabel(state.viewport);
   if (size === sizeLabel(before.viewport)) return;
+  if (lastAsked?.size === size) return useDevice.setState({ device: lastAsked.device });
   const isEmulated = (device: Device) =>
     device.mobile && device.size && sizeLabel(device.size) === size;
   const emulated = state.viewport.mobile ? DEVICES.find(isEmulated) : undefined;
@@ -50,17 +53,17 @@ useBrowser.subscribe(({ state }, { state: before }) => {
 export function useDeviceViewport(area: Size | undefined, pixelRatio: number) {
   const device = useDevice((chosen) => chosen.device);
   const { width, height } = device?.size ?? area ?? {};
-  const mobile = device?.mobile;
   const isShown = area !== undefined;
 
   useEffect(() => {
-    if (!isShown || !width || !height || mobile === undefined) return;
+    if (!isShown || !width || !height || !device) return;
     const scale = Math.min(Math.max(pixelRatio, 1), SHARPEST_SCALE);
-    const viewport: Viewport = { width, height, scale, mobile };
+    const viewport: Viewport = { width, height, scale, mobile: device.mobile };
     const timer = setTimeout(() => {
       sizesAskedFor.add(sizeLabel(viewport));
+      lastAsked = { size: sizeLabel(viewport), device };
       sendInput({ type: "resize", viewport });
     }, SETTLE_MS);
     return () => clearTimeout(timer);
-  }, [isShown, width, height, mobile, pixelRatio]);
+  }, [isShown, width, height, device, pixelRatio]);
 }

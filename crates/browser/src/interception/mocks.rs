@@ -63,7 +63,7 @@ impl MockRule {
 
 impl Mock {
     pub fn for_panel(&self) -> MockInfo {
-        MockInfo { id: self.id, summary: self.rule.summary() }
+        MockInfo { id: self.id, summary: format!("{}, on {}", self.rule.summary(), self.origin) }
     }
 }
 

@@ -94,6 +94,8 @@ pub(crate) struct State {
     pub running: Option<RunningContext>,
     pub real_window: bool,
     pub viewport: Viewport,
+    /// The viewport that the panel last asked for, to which a reset goes back.
+    pub panel_viewport: Viewport,
     pub emulation: Emulation,
     pub mocks: Vec<Mock>,
     pub logins: Logins,

@@ -44,6 +44,12 @@ const CASES: &[Case] = &[
                  <%= link_to t('.leave'), logout_path, class: \"quiet\" %>\n<% end %></nav>",
             ),
             ("locales/de.yml", "de:\n  nav:\n    stay: Bleiben\n    leave: Abmelden\n"),
+            ("locales/en.yml", "en:\n  text_minimum: At least %{count} letters\n"),
+            (
+                "views/hint.html.erb",
+                "<em class=hint><%= t(:text_minimum, count: 8) %></em>\n\
+                 <em class=hint><%= t(:text_letters_at_most) %></em>",
+            ),
             ("views/foot.pug", "footer.foot\n  if open\n    p.hours Open until #{hour}\n"),
             (
                 "views/components/danger-button.blade.php",
@@ -58,10 +64,12 @@ const CASES: &[Case] = &[
         ],
         page: "<nav class=top><a href=/teas>Teas</a><a class=quiet href=/logout>Abmelden</a></nav>\
                <button class='red big'>Delete account</button>\
+               <em class=hint>At least 8 letters</em>\
                <footer class=foot><p class=hours>Open until 6</p></footer>",
         picks: &[
             ("a", "Source: views/_nav.html.erb:2\n"),
             (".quiet", "Source: views/_nav.html.erb:4\nText: locales/de.yml:4\n"),
+            (".hint", "Source: views/hint.html.erb:1\nText: locales/en.yml:2\n"),
             (".hours", "Source: views/foot.pug:3\n"),
             (
                 "button",

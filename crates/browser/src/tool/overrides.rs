@@ -121,24 +121,24 @@ impl Call<'_> {
     fn emulate(&self, settings: &[Setting]) -> Result<String> {
         let store = &self.context.store;
         let (before, mut emulation) = store.read(|state| (state.device(), state.emulation));
-        let mut device = None;
+        let mut viewport = None;
         for setting in settings {
             match *setting {
-                Setting::Device(wanted) => device = Some(wanted),
+                Setting::Device(device) => viewport = Some(viewport_of(device)),
                 Setting::Network(network) => emulation.network = network,
                 Setting::Scheme(scheme) => emulation.scheme = Some(scheme),
                 Setting::Reset => {
                     emulation = Emulation::default();
-                    device = (before != Device::Desktop).then_some(Device::Desktop);
+                    viewport = store.read(|state| state.emulated().and(Some(state.panel_viewport)));
                 }
             }
         }
-        if let Some(device) = device {
-            self.resize(viewport_of(device))?;
+        if let Some(viewport) = viewport {
+            self.resize(viewport)?;
         }
         store.update(|state| state.change_conditions(|state| state.emulation = emulation));
         let mut said = store.read(describe_emulation) + &format!(" (Values: {WORDS}.)");
-        if device.is_some_and(|device| device != before) && self.context.active_page().is_ok() {
+        if store.read(State::device) != before && self.context.active_page().is_ok() {
             said += " Reload, for the server and the page's scripts to see the new device.";
         }
         Ok(said)

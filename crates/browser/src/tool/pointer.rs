@@ -50,7 +50,8 @@ impl Call<'_> {
             page.unless_leaving(asking).await.unwrap_or_default();
         if let Some(other) = instead {
             return Err(BrowserError::Ineffective(format!(
-                "The click missed {}: {other} came in the way, and got it.",
+                "The click missed {}: {other} came in the way, and got it. If it changed as the \
+                 mouse arrived, click again.",
                 self.label.lock().subject
             )));
         }

@@ -161,7 +161,9 @@ export function stateOf(element) {
     if (element.readOnly) states.push("readonly");
     if (isPassword(element)) states.push("password");
     if (FORMATTED_INPUTS.has(element.type) && element.type !== "range") states.push(element.type);
-    if (element.matches(":user-invalid")) states.push(`invalid: ${element.validationMessage}`);
+  }
+  if ("validationMessage" in element && element.matches(":user-invalid")) {
+    states.push(`invalid: ${String(element.validationMessage)}`);
   }
   if (element.matches("textarea")) states.push("multiline");
   if (element.matches("select[multiple]")) states.push("multiple");

@@ -10,6 +10,10 @@ mod indented;
 mod markdown;
 mod tags;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::words::{fold, is_one_of, words};
 
 /// Stands for an expression in an attribute's value.
@@ -183,6 +187,10 @@ impl Node {
     }
 }
 
+/// Ruby may write a translation's key as a symbol: `t(:title)`, or Redmine's `l(:title)`.
+static SYMBOL_KEY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(?:t|l|translate)[( ]:(\w+)").expect("a valid pattern"));
+
 impl Mentions {
     fn add_string(&mut self, text: &str) {
         if self.strings.len() < MAX_MENTIONS && !text.trim().is_empty() {
@@ -205,7 +213,8 @@ impl Mentions {
     /// The strings and names of an expression in any language.
     fn of(code: &str) -> Self {
         let mut mentions = Self::default();
-        let mut rest = code;
+        let code = SYMBOL_KEY.replace_all(code, "t '$1'");
+        let mut rest = code.as_ref();
         while let Some(start) = rest.find(['"', '\'', '`']) {
             mentions.add_name(&rest[..start]);
             let quote = &rest[start..=start];

@@ -18,6 +18,7 @@ const CONVINCING: f32 = 6.0;
 const CONTRADICTED: f32 = -2.0;
 const MAX_CANDIDATES: usize = 4;
 const MAX_COMPONENTS: usize = 8;
+const MAX_CODE: usize = 120;
 /// How many call sites outwards a text is followed.
 const MAX_REACH: usize = 4;
 
@@ -70,10 +71,19 @@ pub fn trace(search: &Search, hints: &[Hint], callers: &[Caller]) -> ElementSour
         if let Some(place) = used_at.clone().filter(|it| chain.iter().all(|link| link.place != *it))
             && !chain.is_empty()
         {
-            chain.push(ChainLink { place, role: LinkRole::Usage { name: name.clone() } });
+            chain.push(ChainLink::new(place, LinkRole::Usage { name: name.clone() }));
         }
     }
+    for link in &mut chain {
+        link.code = code_at(&link.place, search.documents);
+    }
     ElementSource { chain, components }
+}
+
+fn code_at(place: &SourcePlace, documents: &[Arc<Document>]) -> Option<String> {
+    let document = documents.iter().find(|it| it.file.path == place.path)?;
+    let line = document.file.text.lines().nth(place.line?.checked_sub(1)? as usize)?;
+    Some(line.trim().chars().take(MAX_CODE).collect())
 }
 
 /// The steps end at the first hint that leads nowhere, so a caller never stands in for its callee.
@@ -100,13 +110,21 @@ fn follow_hints(search: &Search, hints: &[Hint]) -> (Vec<Step>, Vec<PickedCompon
         };
         // A library's component that only a library uses says nothing to the user.
         if level > 0 && !hint.name.is_empty() && (is_in_project || used_at.is_some()) {
-            components.push(PickedComponent { name: hint.name.clone(), used_at });
+            components.push(PickedComponent { name: written_name(hint, step.as_ref()), used_at });
         }
         is_in_project = matches!(hint.lead, Lead::Files(..));
         is_unbroken &= step.is_some() || matches!(hint.lead, Lead::Library);
         steps.extend(step.filter(|_| is_unbroken));
     }
     (steps, components)
+}
+
+/// A library's component may have another name inside than the one that the project writes.
+fn written_name(hint: &Hint, step: Option<&Step>) -> String {
+    let tag = step.filter(|step| step.is_certain).map(|step| step.best.node());
+    let is_other =
+        |tag: &&Node| tag.kind == Kind::Component && !Component::named(&hint.name).is_used_by(tag);
+    tag.filter(is_other).map_or(&hint.name, |tag| &tag.name).clone()
 }
 
 /// Finds a hint's tag in the files that it names.
@@ -291,7 +309,7 @@ fn links(search: &Search, steps: &[Step]) -> Vec<ChainLink> {
     let is_founded =
         steps[..lead].iter().all(|it| it.is_certain) || search.writes_words(&step.best);
     let role = if step.is_certain && is_founded { LinkRole::Source } else { LinkRole::Candidate };
-    let link = |found: &Match| ChainLink { place: found.place(), role: role.clone() };
+    let link = |found: &Match| ChainLink::new(found.place(), role.clone());
     let mut chain: Vec<ChainLink> =
         [&step.best].into_iter().chain(&step.rivals).map(link).collect();
 
@@ -300,11 +318,11 @@ fn links(search: &Search, steps: &[Step]) -> Vec<ChainLink> {
         let uses = u32::try_from(component.uses(search.documents)).unwrap_or(u32::MAX);
         let line = inner.best.place().line.filter(|_| inner.is_certain);
         let role = LinkRole::Wrapper { name: component.name, uses };
-        chain.push(ChainLink { place: inner.best.document.file.place(line), role });
+        chain.push(ChainLink::new(inner.best.document.file.place(line), role));
     }
     let outwards: Vec<&Match> = steps[lead..].iter().take(2).map(|step| &step.best).collect();
     let text = search.place_of_text(&outwards);
-    chain.extend(text.map(|place| ChainLink { place, role: LinkRole::Text }));
+    chain.extend(text.map(|place| ChainLink::new(place, LinkRole::Text)));
     chain
 }
 
@@ -319,5 +337,5 @@ fn last_resort(hints: &[Hint], callers: &[Caller]) -> Option<ChainLink> {
         Some(_) => return None,
         None => callers.first().map(|caller| caller.document.file.place(caller.line))?,
     };
-    Some(ChainLink { place, role: LinkRole::Candidate })
+    Some(ChainLink::new(place, LinkRole::Candidate))
 }

@@ -92,8 +92,14 @@ function ScriptDialog({ kind, message, defaultValue }: Extract<PagePrompt, { typ
   );
 }
 
+/** The form closes while the server checks a login, and opens anew if it is refused. */
+let lastUsername = "";
+
 function SignIn({ origin, wasRefused }: Extract<PagePrompt, { type: "sign_in" }>) {
-  const [username, setUsername] = useState("");
+  const [username, setUsername] = useState(wasRefused ? lastUsername : "");
+  useEffect(() => {
+    lastUsername = username;
+  }, [username]);
   const [password, setPassword] = useState("");
   const cancel = () => send({ type: "answer_sign_in", login: null });
   return (

@@ -2,6 +2,7 @@
 // What became of a click. The page can change after the hit test, as when the mouse's arrival opens
 // a menu, or when leaving a field shows a message that pushes a button down.
 
+import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
 import { describeHit, elementAt, reaches } from "./hit-test.js";
 
 /** What the next click is meant for. @type {Element[]} */
@@ -23,8 +24,8 @@ export function pressOutcome() {
 }
 
 /** @param {PointerEvent} event */
-function checkPress({ x, y }) {
-  const hit = elementAt({ x, y });
+function checkPress(event) {
+  const hit = targetOf(event);
   const present = aimedAt.filter((handle) => handle.isConnected);
   if (!hit || present.length === 0 || present.some((handle) => reaches(hit, handle))) return;
   lastPress.instead = describeHit(hit);
@@ -40,4 +41,16 @@ function checkRelease({ x, y }) {
   };
   lastPress.slipped = drawn.length > 0 && !drawn.some(isUnderMouse);
   aimedAt = [];
+}
+
+/**
+ * The element that an event went to. What lies at its point may have changed since, on hovering.
+ * @param {PointerEvent} event
+ */
+function targetOf(event) {
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return null;
+  // The path ends at the host of a closed shadow root.
+  const shadow = shadowOf(target);
+  return (shadow && elementAt(event, shadow)) ?? target;
 }
