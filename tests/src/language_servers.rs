@@ -90,3 +90,47 @@ async fn c_is_explored_an_edit_brings_back_only_its_own_errors_and_the_rules_hol
     assert_eq!(desk.fixture.read("other.c"), "int a;\n");
     desk.engine.shutdown().await;
 }
+
+/// `programs` are the links in the `node_modules/.bin` of a package in the project.
+async fn an_edit_brings_its_type_errors_with(programs: &[(&str, &str)]) {
+    let steps = [
+        read("web/a.ts"),
+        edit("web/a.ts", "= 1", "= \"one\""),
+        write("web/b.ts", "export const fine = 2;\n"),
+        write("web/c.ts", "import { fine } from \"./b\";\nfine.trim();\n"),
+    ];
+    let mut desk = Desk::new(steps).await;
+    let options = r#"{"compilerOptions": {"types": [], "lib": ["es5"]}}"#;
+    desk.fixture.write("web/tsconfig.json", options);
+    desk.fixture
+        .write("web/a.ts", "export const old = lost;\r\nexport const cups: number = 1;\r\n");
+    let folder = desk.fixture.project().join("web/node_modules/.bin");
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, script) in programs {
+        let script = format!("{}/{script}", env!("CARGO_MANIFEST_DIR"));
+        let script = std::fs::canonicalize(script).expect("it is missing: run scripts/test");
+        std::os::unix::fs::symlink(script, folder.join(name)).unwrap();
+    }
+    desk.run("Go").await;
+
+    let told = desk.model.requests()[4].results();
+    assert!(told[1].contains("web/a.ts:2: error") && !told[1].contains("lost"), "{}", told[1]);
+    assert!(!told[2].contains("error"), "{}", told[2]);
+    assert_has(&told[3], "web/c.ts:2: error");
+    desk.engine.shutdown().await;
+}
+
+#[tokio::test]
+async fn an_edit_brings_its_type_errors_with_typescript_alone() {
+    let programs = [
+        ("tsc", "../node_modules/typescript/bin/tsc"),
+        ("tsserver", "../node_modules/typescript/bin/tsserver"),
+    ];
+    an_edit_brings_its_type_errors_with(&programs).await;
+}
+
+#[tokio::test]
+async fn an_edit_brings_its_type_errors_with_typescript_7() {
+    an_edit_brings_its_type_errors_with(&[("tsc", "typescript-7/node_modules/typescript/bin/tsc")])
+        .await;
+}

@@ -23,8 +23,8 @@ use tokio::time::timeout;
 use crate::documents::OpenDocument;
 use crate::error::LspError;
 use crate::initialize::initialize_params;
+use crate::languages::{Language, Program};
 use crate::positions::path_of;
-use crate::servers::Language;
 use crate::wire;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -35,6 +35,7 @@ const SERVER_STATUS: &str = "experimental/serverStatus";
 
 pub struct Client {
     pub language: &'static Language,
+    pub program: &'static Program,
     pub documents: Mutex<HashMap<PathBuf, OpenDocument>>,
     shared: Arc<Shared>,
     next_id: AtomicU64,
@@ -89,6 +90,7 @@ struct ServerStatus {
 impl Client {
     pub async fn start(
         language: &'static Language,
+        program: &'static Program,
         server: Server,
         root: &Path,
     ) -> Result<Self, LspError> {
@@ -106,6 +108,7 @@ impl Client {
         });
         let client = Self {
             language,
+            program,
             documents: Mutex::default(),
             shared,
             next_id: AtomicU64::default(),
@@ -135,12 +138,12 @@ impl Client {
         self.call(R::METHOD.into(), params).await
     }
 
-    async fn call<T: DeserializeOwned>(
+    pub async fn call<T: DeserializeOwned>(
         &self,
         method: String,
         params: impl Serialize,
     ) -> Result<T, LspError> {
-        let program = self.language.program;
+        let program = self.program.name;
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let (sender, receiver) = oneshot::channel();
         self.shared.pending.lock().insert(id, sender);

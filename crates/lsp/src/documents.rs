@@ -11,14 +11,22 @@ use gen_lsp_types::{
 };
 use porthole_text::Document;
 use porthole_tool::PrepareContext;
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::timeout;
 
 use crate::client::{Client, ServerState};
+use crate::languages::Dialect;
 use crate::positions::{document_id, uri_of};
 
 pub const MAX_FILE_BYTES: u64 = 4_000_000;
 /// Some servers report syntax errors first, and type errors a moment later.
 const SECOND_REPORT_TIMEOUT: Duration = Duration::from_millis(400);
+
+#[derive(Deserialize)]
+struct Report {
+    items: Vec<Diagnostic>,
+}
 
 pub struct OpenDocument {
     version: i32,
@@ -83,8 +91,13 @@ impl Client {
         });
     }
 
-    /// Returns `None` if the server publishes nothing for the file within `limit`.
+    /// Returns `None` if the server reports nothing for the file within `limit`.
     pub async fn diagnostics(&self, path: &Path, limit: Duration) -> Option<Vec<Diagnostic>> {
+        if self.program.dialect != Dialect::Push {
+            let params = json!({ "textDocument": document_id(path) });
+            let asking = self.call::<Report>("textDocument/diagnostic".to_owned(), params);
+            return Some(timeout(limit, asking).await.ok()?.ok()?.items);
+        }
         let mut state = self.state().subscribe();
         if !state.borrow().diagnostics.contains_key(path) {
             let has_reported =

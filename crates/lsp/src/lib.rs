@@ -5,11 +5,13 @@ mod documents;
 mod edits;
 mod error;
 mod initialize;
+mod languages;
 mod new_errors;
 mod positions;
 mod queries;
 mod servers;
 mod tool;
+mod tsserver;
 mod wire;
 
 pub use new_errors::NewErrors;

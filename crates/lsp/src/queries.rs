@@ -148,7 +148,7 @@ impl Query<'_> {
 
     pub async fn diagnostics(&self) -> Result<String> {
         let found = self.client.diagnostics(self.path, DIAGNOSTICS_TIMEOUT).await;
-        let found = found.ok_or(LspError::TooSlow(self.client.language.program))?;
+        let found = found.ok_or(LspError::TooSlow(self.client.program.name))?;
         let file = self.cx.display(self.path);
         Ok(found.iter().map(|diagnostic| describe_diagnostic(&file, diagnostic)).collect())
     }

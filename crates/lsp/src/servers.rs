@@ -1,6 +1,6 @@
-//! Which server handles which files, and the pool of running servers.
+//! The pool of running servers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,60 +12,10 @@ use porthole_workspace::Server;
 
 use crate::client::Client;
 use crate::error::LspError;
+use crate::languages::{Dialect, Installed, Language};
+use crate::tsserver;
 
-pub struct Language {
-    pub program: &'static str,
-    flags: &'static str,
-    /// Each file extension, with its LSP language id.
-    files: &'static [(&'static str, &'static str)],
-}
-
-const LANGUAGES: [Language; 5] = [
-    Language { program: "rust-analyzer", flags: "", files: &[("rs", "rust")] },
-    Language { program: "pyright-langserver", flags: "--stdio", files: &[("py", "python")] },
-    Language { program: "gopls", flags: "", files: &[("go", "go")] },
-    Language {
-        program: "clangd",
-        flags: "--log=error",
-        files: &[("c", "c"), ("h", "c"), ("cc", "cpp"), ("cpp", "cpp"), ("hpp", "cpp")],
-    },
-    Language {
-        program: "typescript-language-server",
-        flags: "--stdio",
-        files: &[
-            ("ts", "typescript"),
-            ("mts", "typescript"),
-            ("tsx", "typescriptreact"),
-            ("js", "javascript"),
-            ("mjs", "javascript"),
-            ("cjs", "javascript"),
-            ("jsx", "javascriptreact"),
-        ],
-    },
-];
-
-impl Language {
-    pub fn id_for(&self, path: &Path) -> Option<&'static str> {
-        let extension = path.extension()?;
-        self.files.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|it| it.1)
-    }
-
-    fn of(path: &Path) -> Option<&'static Self> {
-        LANGUAGES.iter().find(|language| language.id_for(path).is_some())
-    }
-
-    /// Prefers the project's own copy of the server to one on the PATH.
-    async fn command(&self, launcher: &dyn Launcher) -> Result<String> {
-        for name in [&format!("node_modules/.bin/{}", self.program), self.program] {
-            if launcher.has_program(name).await? {
-                return Ok(format!("{name} {}", self.flags));
-            }
-        }
-        Err(LspError::NotInstalled(self.program).into())
-    }
-}
-
-/// Starts a server under the project's rules, in its sandbox.
+/// Starts servers under the project's rules, in its sandbox.
 #[async_trait]
 pub trait Launcher: Send + Sync {
     async fn is_sandboxed(&self) -> bool;
@@ -75,23 +25,30 @@ pub trait Launcher: Send + Sync {
     async fn launch(&self, line: &str) -> Result<Server>;
 }
 
+/// A project's root, and a language's name.
+type Key = (PathBuf, &'static str);
+
 /// The servers of every open folder. They outlive turns.
 #[derive(Default)]
 pub struct Pool {
-    running: Mutex<HashMap<(PathBuf, &'static str), Arc<Client>>>,
+    running: Mutex<HashMap<Key, Arc<Client>>>,
+    /// These were started unasked. One that fails or ends must not hold up every edit.
+    tried: Mutex<HashSet<Key>>,
     starting: tokio::sync::Mutex<()>,
 }
 
 impl Pool {
     pub fn close(&self, should_close: impl Fn(&Path) -> bool) {
         self.running.lock().retain(|(root, _), _| !should_close(root));
+        self.tried.lock().retain(|(root, _)| !should_close(root));
     }
 
     pub(crate) fn running(&self, root: &Path, file: &Path) -> Option<Arc<Client>> {
-        let key = (root.to_owned(), Language::of(file)?.program);
+        let key = (root.to_owned(), Language::of(file)?.name());
         self.running.lock().get(&key).filter(|client| !client.state().borrow().has_ended).cloned()
     }
 
+    /// The server for the `lsp` tool: the project's own, or else one on the PATH.
     pub(crate) async fn client(
         &self,
         file: &Path,
@@ -100,20 +57,67 @@ impl Pool {
     ) -> Result<Arc<Client>> {
         let root = cx.root();
         let _starting = self.starting.lock().await;
-        if let Some(client) = self.running(root, file) {
+        let running = self.running(root, file);
+        if let Some(client) = running.clone().filter(|it| it.program.dialect != Dialect::Tsserver) {
             return Ok(client);
         }
         let language =
             Language::of(file).ok_or_else(|| LspError::UnknownLanguage(cx.display(file)))?;
-        let line = language.command(launcher).await?;
+        let own = language.in_project(file.strip_prefix(root).unwrap_or(Path::new("")), launcher);
+        let found = [own.await?, language.on_path(launcher).await?];
+        // tsserver gives only diagnostics, so a whole language server is preferred.
+        let found = found.into_iter().flatten();
+        let installed = found.min_by_key(|it| it.program.dialect == Dialect::Tsserver);
+        let installed = installed.ok_or(LspError::NotInstalled(language.name()))?;
+        if let Some(client) = running.filter(|_| installed.program.dialect == Dialect::Tsserver) {
+            return Ok(client);
+        }
         // A language server runs the project's own code, such as build scripts and plugins.
         if !launcher.is_sandboxed().await {
-            let (command, workdir) = (line.clone(), root.to_owned());
+            let (command, workdir) = (installed.line.clone(), root.to_owned());
             cx.require(Access::Command { command, workdir, network: false, unsandboxed: false })
                 .await?;
         }
-        let client = Arc::new(Client::start(language, launcher.launch(&line).await?, root).await?);
-        self.running.lock().insert((root.to_owned(), language.program), Arc::clone(&client));
+        self.start(language, installed, launcher, root).await
+    }
+
+    /// Starts the type checker that the project has installed, if that needs no question.
+    pub(crate) async fn start_checker(
+        &self,
+        root: &Path,
+        file: &Path,
+        launcher: &dyn Launcher,
+    ) -> Option<Arc<Client>> {
+        let language = Language::of(file)?;
+        // Plain JavaScript has few types to check.
+        language.id_for(file).filter(|id| !id.starts_with("javascript"))?;
+        let _starting = self.starting.lock().await;
+        if let Some(client) = self.running(root, file) {
+            return Some(client);
+        }
+        let installed =
+            language.in_project(file.strip_prefix(root).ok()?, launcher).await.ok()??;
+        let is_first_try = self.tried.lock().insert((root.to_owned(), language.name()));
+        if !is_first_try || !launcher.is_sandboxed().await {
+            return None;
+        }
+        let started = self.start(language, installed, launcher, root).await;
+        started.inspect_err(|error| tracing::warn!(%error, "a type checker did not start")).ok()
+    }
+
+    async fn start(
+        &self,
+        language: &'static Language,
+        Installed { program, line }: Installed,
+        launcher: &dyn Launcher,
+        root: &Path,
+    ) -> Result<Arc<Client>> {
+        let mut server = launcher.launch(&line).await?;
+        if program.dialect == Dialect::Tsserver {
+            server = tsserver::as_language_server(server);
+        }
+        let client = Arc::new(Client::start(language, program, server, root).await?);
+        self.running.lock().insert((root.to_owned(), language.name()), Arc::clone(&client));
         Ok(client)
     }
 }
