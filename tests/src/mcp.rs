@@ -248,3 +248,12 @@ async fn a_sign_in_is_asked_for_and_kept_across_a_restart() {
     desk.restart(true).await;
     assert_eq!(server_when(&desk, has_settled).await.state, McpState::Ready);
 }
+
+#[tokio::test]
+async fn a_server_that_knows_only_the_new_handshake_works() {
+    let mut desk = Desk::new([Step::call("small_echo", json!({ "id": "7" }))]).await;
+    add(&desk, "small", json!({ "command": ["node", SMALL, "0", "modern"] }));
+    desk.run("Go").await;
+    assert_has(&desk.model.requests()[1].last_result(), r#"{"id":"7"}"#);
+    desk.engine.shutdown().await;
+}

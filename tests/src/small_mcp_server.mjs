@@ -1,6 +1,6 @@
 // An MCP server with as many tools as its first argument says. It prints noise on standard output,
 // `die` ends it, and `grow` adds a tool. `echo` gives its arguments back, and half of an emoji.
-// `flood` answers with 20 MB.
+// `flood` answers with 20 MB. With `modern` as its second argument, it knows no `initialize`.
 import { createInterface } from "node:readline";
 
 const inputSchema = { type: "object", properties: { id: { type: "string" } } };
@@ -19,7 +19,13 @@ const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...messag
 console.log("Welcome to the server!");
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
-  if (method === "initialize") {
+  if (method === "initialize" && process.argv[3] === "modern") {
+    send({ id, error: { code: -32601, message: "Method not found" } });
+  } else if (method === "server/discover") {
+    const lasting = { resultType: "complete", ttlMs: 0, cacheScope: "private" };
+    const supportedVersions = ["2026-07-28"];
+    send({ id, result: { ...lasting, supportedVersions, capabilities: { tools: {} } } });
+  } else if (method === "initialize") {
     const serverInfo = { name: "small", version: "1" };
     const capabilities = { tools: { listChanged: true } };
     send({ id, result: { protocolVersion: params.protocolVersion, capabilities, serverInfo } });

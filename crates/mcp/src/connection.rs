@@ -8,8 +8,11 @@ use futures::FutureExt;
 use porthole_protocol::McpState;
 use porthole_workspace::Command;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation};
-use rmcp::service::{ClientInitializeError, NotificationContext, RunningService};
+use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, NotificationContext, RunningService,
+    serve_client_with_lifecycle,
+};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::auth::AuthClient;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -51,15 +54,51 @@ pub(crate) fn failed(cause: impl ToString) -> McpState {
 }
 
 /// Connects. The error is the state that the server is left in.
+///
+/// The handshake that most servers know comes first, since an old one may ignore the new one's probe.
 pub(crate) async fn open(launch: &LaunchConfig, client: Client) -> Result<Connection, McpState> {
-    match &launch.config.url {
-        _ if !launch.config.command.is_empty() => over_stdio(launch, client).await,
-        Some(url) => over_http(launch, url, client).await,
-        None => Err(failed("it has neither a command nor a url. Give it one in the config.")),
+    match open_with(launch, client.clone(), ClientLifecycleMode::Initialize).await {
+        Err(OpenError::Rejected(first)) => {
+            let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
+            let discovering = ClientLifecycleMode::Discover { preferred_versions };
+            open_with(launch, client, discovering).await.map_err(|_| first)
+        }
+        Err(OpenError::Other(state)) => Err(state),
+        Ok(connection) => Ok(connection),
     }
 }
 
-async fn over_stdio(launch: &LaunchConfig, client: Client) -> Result<Connection, McpState> {
+enum OpenError {
+    /// The server is there, and may know only the other handshake.
+    Rejected(McpState),
+    Other(McpState),
+}
+
+impl From<McpState> for OpenError {
+    fn from(state: McpState) -> Self {
+        Self::Other(state)
+    }
+}
+
+async fn open_with(
+    launch: &LaunchConfig,
+    client: Client,
+    lifecycle: ClientLifecycleMode,
+) -> Result<Connection, OpenError> {
+    match &launch.config.url {
+        _ if !launch.config.command.is_empty() => over_stdio(launch, client, lifecycle).await,
+        Some(url) => over_http(launch, url, client, lifecycle).await,
+        None => {
+            Err(failed("it has neither a command nor a url. Give it one in the config.").into())
+        }
+    }
+}
+
+async fn over_stdio(
+    launch: &LaunchConfig,
+    client: Client,
+    lifecycle: ClientLifecycleMode,
+) -> Result<Connection, OpenError> {
     let LaunchConfig { config, context, log } = launch;
     let command = Command {
         line: shell_words::join(&config.command),
@@ -71,14 +110,24 @@ async fn over_stdio(launch: &LaunchConfig, client: Client) -> Result<Connection,
     let server = context.workspace.start_server(command, variables).await.map_err(failed)?;
     let logging = tokio::spawn(log.clone().follow(server.errors));
     // Unboxed, the compiler cannot prove that this future is `Send`.
-    let serving = serve_client(client, (repaired_lines(server.output), server.input)).boxed();
+    let serving = serve_client_with_lifecycle(
+        client,
+        (repaired_lines(server.output), server.input),
+        lifecycle,
+    )
+    .boxed();
     match serving.await {
         Ok(service) => Ok(Connection { service, process: Some(server.owner) }),
-        Err(_) => {
+        Err(error) => {
             // The server's stderr says why it failed, and is complete once the process has ended.
             drop(server.owner);
             let _ = logging.await;
-            Err(failed("it ended, or did not speak MCP. Check its command."))
+            Err(match error {
+                ClientInitializeError::JsonRpcError(error) => {
+                    OpenError::Rejected(failed(format!("it refused to start: {}", error.message)))
+                }
+                _ => failed("it ended, or did not speak MCP. Check its command.").into(),
+            })
         }
     }
 }
@@ -87,31 +136,39 @@ async fn over_http(
     launch: &LaunchConfig,
     url: &str,
     client: Client,
-) -> Result<Connection, McpState> {
+    lifecycle: ClientLifecycleMode,
+) -> Result<Connection, OpenError> {
     let address =
         Url::parse(url).map_err(|error| failed(format!("its url is not valid: {error}.")))?;
     let http = RepairingClient(porthole_llm::client_for(&address).map_err(failed)?);
     let settings =
         StreamableHttpClientTransportConfig::with_uri(url).custom_headers(headers(launch)?);
     let for_sse = client.clone();
+    let is_first = lifecycle == ClientLifecycleMode::Initialize;
     let mut service = match oauth::signed_in(&address, &launch.context).await {
         Some(manager) => {
             let http = AuthClient::new(http, manager);
-            serve_client(client, StreamableHttpClientTransport::with_client(http, settings)).await
+            let transport = StreamableHttpClientTransport::with_client(http, settings);
+            serve_client_with_lifecycle(client, transport, lifecycle).await
         }
         None => {
-            serve_client(client, StreamableHttpClientTransport::with_client(http, settings)).await
+            let transport = StreamableHttpClientTransport::with_client(http, settings);
+            serve_client_with_lifecycle(client, transport, lifecycle).await
         }
     };
     // MCP has a client tell the two apart by trying, and other agents' configs do not always say.
-    if service.as_ref().is_err_and(|error| !error.is_authorization_required())
+    if is_first
+        && service.as_ref().is_err_and(|error| !error.is_authorization_required())
         && let Some(transport) = sse_transport(launch, &address).await
     {
         service = serve_client(for_sse, transport).boxed().await;
     }
     let explain = |error: ClientInitializeError| match error.is_authorization_required() {
-        true => McpState::NeedsSignIn,
-        false => failed(format!("{}. Check its url.", error.to_string().replace(url, "it"))),
+        true => OpenError::Other(McpState::NeedsSignIn),
+        false => {
+            let cause = error.to_string().replace(url, "it");
+            OpenError::Rejected(failed(format!("{cause}. Check its url.")))
+        }
     };
     Ok(Connection { service: service.map_err(explain)?, process: None })
 }
