@@ -13,6 +13,7 @@ mod context;
 mod desk;
 mod disk;
 mod gate;
+mod hooks;
 mod instructions;
 mod kanban;
 mod language_servers;

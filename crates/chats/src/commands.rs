@@ -1,12 +1,15 @@
 //! What `/command` and `@subagent` stand for in a prompt.
 
-use porthole_config::{Definition, Settings};
+use porthole_config::{AgentMode, Definition, Settings};
 use porthole_mcp::Servers;
-use porthole_project::mcp_servers;
-use porthole_protocol::request::ListPromptCompletions;
-use porthole_protocol::{Attachment, Handle, NamedItem, PromptCompletions};
+use porthole_project::{LoadedProject, mcp_servers};
+use porthole_protocol::request::{ListPromptCompletions, SendPrompt};
+use porthole_protocol::{
+    Attachment, Handle, NamedItem, PromptCompletions, TurnOptions, bad_request,
+};
 use porthole_turns::subagents;
 
+use crate::template::{self, words_of};
 use crate::{Chats, Result};
 
 impl Handle<Chats> for ListPromptCompletions {
@@ -37,21 +40,37 @@ pub(crate) async fn expand_mcp_prompt(text: &str, servers: &Servers) -> Result<O
         return Ok(None);
     };
     let text = server.prompt(prompt, &words[1..]).await?;
-    Ok(Some(Attachment::Instruction { name: words[0].to_owned(), text }))
+    Ok(Some(Attachment::Instruction { name: words[0].to_owned(), text, sets_choices: false }))
 }
 
-/// A word that names neither stays as it is: it may be a path or an address.
-pub(crate) fn expand(text: &str, settings: &Settings) -> Vec<Attachment> {
-    let mut attachments = Vec::from_iter(expand_command(text, settings));
+/// Adds what the prompt's command and subagents stand for. A word that names neither stays as it is:
+/// it may be a path or an address.
+pub(crate) async fn expand(sent: &mut SendPrompt, project: &LoadedProject) -> Result<()> {
+    let settings = &project.settings;
+    if let Some((command, arguments)) = command_in(&sent.prompt.text, settings) {
+        let mut text = template::render(command, arguments, project, &sent.choices).await?;
+        let before = sent.choices.clone();
+        text += &apply_choices(command, project, &mut sent.choices)?;
+        let sets_choices =
+            (&before.model, &before.agent) != (&sent.choices.model, &sent.choices.agent);
+        let name = format!("/{}", command.name);
+        sent.prompt.attachments.push(Attachment::Instruction { name, text, sets_choices });
+    }
     for NamedItem { name, .. } in subagents(settings) {
-        let name = format!("@{name}");
-        let mut words = text.split_whitespace().map(|word| word.trim_end_matches([',', ':', '.']));
-        if words.any(|word| word.eq_ignore_ascii_case(&name)) {
-            let text = format!("Hand this to the subagent {:?}, with the task tool.", &name[1..]);
-            attachments.push(Attachment::Instruction { name, text });
+        let (text, name) = (handover_to(&name), format!("@{name}"));
+        let words = sent.prompt.text.split_whitespace();
+        if words
+            .map(|it| it.trim_end_matches([',', ':', '.']))
+            .any(|it| it.eq_ignore_ascii_case(&name))
+        {
+            sent.prompt.attachments.push(Attachment::Instruction {
+                name,
+                text,
+                sets_choices: false,
+            });
         }
     }
-    attachments
+    Ok(())
 }
 
 /// A skill can be called for like a command.
@@ -60,93 +79,47 @@ fn commands(settings: &Settings) -> impl Iterator<Item = &Definition> {
     settings.commands.iter().chain(settings.skills.iter().filter(move |skill| !is_shadowed(skill)))
 }
 
-fn expand_command(text: &str, settings: &Settings) -> Option<Attachment> {
+fn command_in<'a, 'b>(text: &'b str, settings: &'a Settings) -> Option<(&'a Definition, &'b str)> {
     let call = text.trim().strip_prefix('/')?;
     let (name, arguments) = call.split_once(char::is_whitespace).unwrap_or((call, ""));
     let command = commands(settings).find(|command| command.name.eq_ignore_ascii_case(name))?;
-    let text = fill(&command.body, arguments.trim(), first_number(command));
-    Some(Attachment::Instruction { name: format!("/{}", command.name), text })
+    Some((command, arguments.trim()))
 }
 
-/// Claude Code counts arguments from `$0`. Its older commands count from `$1`, as ours do.
-fn first_number(command: &Definition) -> usize {
-    let is_claudes = command.path.iter().any(|name| name == ".claude");
-    let is_price = |rest: &str| rest.trim_start_matches('.').starts_with(char::is_numeric);
-    let has_zero = command.body.split("$0").skip(1).any(|rest| !is_price(rest));
-    usize::from(!(is_claudes && has_zero))
+fn handover_to(subagent: &str) -> String {
+    format!("Hand this to the subagent {subagent:?}, with the task tool.")
 }
 
-/// `$ARGUMENTS` is all of them, and `$ARGUMENTS[0]` or `$` with a digit is one. An argument is never
-/// filled in again.
-fn fill(template: &str, arguments: &str, first: usize) -> String {
-    let words = words_of(arguments);
-    let mut pieces = template.split('$');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match (one_argument(piece, first), piece.strip_prefix("ARGUMENTS")) {
-            (Some((index, rest)), _) => {
-                text.extend([words.get(index).copied().unwrap_or_default(), rest]);
-            }
-            (None, Some(rest)) => text.extend([arguments, rest]),
-            (None, None) => text.extend(["$", piece]),
+/// Sets the command's model and agent, and gives what is added to its text.
+///
+/// A project's commands need no trust. So one cannot send the code to a provider that is not in use,
+/// nor leave an agent that the user chose for a freer one.
+fn apply_choices(
+    command: &Definition,
+    project: &LoadedProject,
+    choices: &mut TurnOptions,
+) -> Result<String> {
+    let settings = &project.settings;
+    if let Some(model) = &command.model {
+        let mut in_use = choices.model.iter().chain(&settings.config.model);
+        let is_set_up = in_use.any(|it| it.provider == model.provider)
+            || settings.config.provider.contains_key(&model.provider);
+        if !is_set_up {
+            return Err(bad_request(format!(
+                "/{} asks for the model {model}. Choose a model of {} for this chat first, or name \
+                 that provider in your config",
+                command.name, model.provider
+            )));
         }
+        (choices.model, choices.variant) = (Some(model.clone()), None);
     }
-    text
-}
-
-/// The index that the text after a `$` begins with, and the rest of that text.
-fn one_argument(piece: &str, first: usize) -> Option<(usize, &str)> {
-    if let Some((index, rest)) = piece.strip_prefix("ARGUMENTS[").and_then(|it| it.split_once(']'))
-    {
-        return Some((index.parse().ok()?, rest));
+    let Some(name) = command.agent.as_deref() else { return Ok(String::new()) };
+    let agent = project.agent(Some(name.trim_end_matches("-purpose")))?;
+    if agent.mode == AgentMode::Subagent {
+        return Ok(format!("\n\n{}", handover_to(&agent.name)));
     }
-    let (digits, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
-    let number = digits.parse::<usize>().ok().filter(|_| digits.len() == 1)?;
-    Some((number.checked_sub(first)?, rest))
-}
-
-/// Split at spaces, except between double quotes.
-fn words_of(arguments: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for (index, stretch) in arguments.split('"').enumerate() {
-        let is_quoted = index % 2 == 1;
-        if is_quoted { words.push(stretch) } else { words.extend(stretch.split_whitespace()) }
+    if project.agent(choices.agent.as_deref())?.name == settings.default_agent().name {
+        choices.agent = Some(agent.name.clone());
     }
-    words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn fills_each_placeholder_once() {
-        let cases = [
-            ("Fix $1 as $2; $3.", "#12 \"very soon\"", "Fix #12 as very soon; ."),
-            ("All: $ARGUMENTS", "$1 it's", "All: $1 it's"),
-            ("$2 costs $10 in $HOME", "it's tea", "tea costs $10 in $HOME"),
-        ];
-        for (template, arguments, expected) in cases {
-            assert_eq!(fill(template, arguments, 1), expected);
-        }
-    }
-
-    #[test]
-    fn a_command_of_claude_codes_may_count_from_zero() {
-        let cases = [
-            (".claude", "Move $0 to $1.", "Move a to b."),
-            (".claude", "Pay $0.50 to $1 or $ARGUMENTS[1]", "Pay $0.50 to a or b"),
-            (".porthole", "Run $0 on $1", "Run $0 on a"),
-        ];
-        for (folder, body, expected) in cases {
-            let command = Definition {
-                name: "go".to_owned(),
-                description: String::new(),
-                path: format!("/shop/{folder}/commands/go.md").into(),
-                body: body.to_owned(),
-                is_manual: false,
-            };
-            assert_eq!(fill(body, "a b", first_number(&command)), expected);
-        }
-    }
+    Ok(String::new())
 }

@@ -3,7 +3,9 @@
 mod archive;
 mod commands;
 mod markdown;
+mod prompt_hooks;
 mod prompts;
+mod template;
 mod titles;
 
 use std::sync::Arc;

@@ -13,7 +13,7 @@ use porthole_turns::attach_loop;
 use porthole_workspace::{Workspace, display_path};
 
 use crate::titles::title_of;
-use crate::{Chats, Result, commands};
+use crate::{Chats, Result, commands, prompt_hooks};
 
 const MAX_PROMPT_BYTES: usize = 2_000_000;
 const MAX_ATTACHED_BYTES: u64 = 20_000_000;
@@ -32,14 +32,15 @@ impl Handle<Chats> for SendPrompt {
             self.prompt.attachments.push(attachment);
         }
         check(&self.prompt)?;
-        self.prompt.attachments.extend(commands::expand(&self.prompt.text, &project.settings));
+        let id = self.session.clone().unwrap_or_else(SessionId::generate);
+        Box::pin(prompt_hooks::run(&mut self, &id, &project)).await?;
+        Box::pin(commands::expand(&mut self, &project)).await?;
         let from_server =
             commands::expand_mcp_prompt(&self.prompt.text, &mcp_servers(&project)).await?;
         self.prompt.attachments.extend(from_server);
         // The chat's title is made from it, and a card keeps it.
         self.prompt = project.mask(self.prompt).await?;
 
-        let id = self.session.clone().unwrap_or_else(SessionId::generate);
         if self.choices.r#loop.is_some() && chats.sessions.active(&id).await.is_some() {
             return Err(bad_request(
                 "A loop cannot start or end in mid-turn. Stop the agent first",

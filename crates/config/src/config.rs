@@ -38,9 +38,10 @@ pub struct Config {
     pub gate: Option<String>,
     /// More Markdown files for the system prompt, as paths or globs from the project's folder.
     pub instructions: Vec<String>,
+    pub import: crate::ImportConfig,
     /// Slash commands, besides those in Markdown files.
     pub command: IndexMap<String, crate::CommandConfig>,
-    /// Agents that the delegate tool can run, besides the usual ones.
+    /// Command lines of other agents that the delegate tool can run.
     pub delegate: IndexMap<String, crate::DelegateConfig>,
     /// Switches built-in plugins on: format, secrets, leftovers.
     pub builtin: IndexMap<String, bool>,
@@ -61,6 +62,8 @@ pub struct Config {
     pub editor: Option<String>,
     pub image_generation: crate::ImageConfig,
     pub toothfairyai: crate::ToothFairyConfig,
+    /// False keeps the project's type checker from starting by itself. Other values are ignored.
+    pub lsp: Option<Value>,
     /// False takes the web tools away.
     pub internet: Option<bool>,
     pub websearch: crate::SearchConfig,
@@ -141,7 +144,7 @@ macro_rules! other_sections {
 }
 
 other_sections! {
-    lsp plugin settings
+    plugin settings
     handoff office policies self_improve_skills tfdesign
 }
 

@@ -2,11 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use porthole_protocol::ModelRef;
+use regex::{Captures, Regex};
 
+use crate::imports::OtherAgent;
 use crate::node::Node;
-use crate::{ConfigError, file, markdown};
+use crate::{ConfigError, dialects, file, markdown};
 
 /// These folders are read in order, and a later one takes precedence.
 const PROJECT_FOLDERS: [&str; 5] = [".agents", ".claude", ".opencode", ".tfcode", ".porthole"];
@@ -28,6 +32,9 @@ pub struct Definition {
     pub body: String,
     /// Only the user can call this skill, and the model is not told of it.
     pub is_manual: bool,
+    /// The model and the agent for the turn that calls it as a command.
+    pub model: Option<ModelRef>,
+    pub agent: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +70,24 @@ impl Found {
 
 pub(crate) fn of_user(folder: &Path) -> Vec<Found> {
     [instruction_files(folder), definition_files(folder)].concat()
+}
+
+/// `folder` is the user's own for that agent.
+pub(crate) fn of_other_agent(agent: OtherAgent, folder: &Path) -> Vec<Found> {
+    let mut found = of_user(folder);
+    let files_in = |name, role| {
+        let files = markdown_files(&folder.join(name), MAX_DEPTH).into_iter();
+        files.map(move |path| Found { role, path, from_claude: false })
+    };
+    match agent {
+        OtherAgent::Claude => {
+            found.extend(files_in("rules", Role::Rule));
+            found.iter_mut().for_each(|it| it.from_claude = true);
+        }
+        OtherAgent::Codex => found.extend(files_in("prompts", Role::Command)),
+        OtherAgent::Shared | OtherAgent::Opencode => {}
+    }
+    found
 }
 
 pub(crate) fn of_project(root: &Path) -> Vec<Found> {
@@ -163,15 +188,27 @@ fn definition(
     let Some(text) = file::read_lines(&path, warnings)? else { return Ok(None) };
     let (mut settings, body) =
         markdown::parse(&text).map_err(|diagnostic| diagnostic.in_file(&path))?;
-    let description = settings.take("description");
-    let description =
-        description.as_ref().and_then(Node::as_str).unwrap_or_default().trim().to_owned();
+    let mut mistakes = Vec::new();
+    dialects::model_nickname(&mut settings, &mut mistakes);
+    warnings.extend(mistakes.into_iter().map(|it| it.in_file(&path).to_string()));
     let is_manual = settings.take("disable-model-invocation").is_some_and(|it| it.is(true));
-    Ok(Some(Definition {
-        name: found.name_from(&mut settings),
-        description,
-        path,
-        body,
-        is_manual,
-    }))
+    let body = with_numbered_arguments(body, settings.take("arguments"));
+    let mut text_of = |key| Some(settings.take(key)?.as_str()?.trim().to_owned());
+    let description = text_of("description").unwrap_or_default();
+    let (model, agent) = (text_of("model").and_then(|it| it.parse().ok()), text_of("agent"));
+    let name = found.name_from(&mut settings);
+    Ok(Some(Definition { name, description, path, body, is_manual, model, agent }))
+}
+
+/// Claude Code's `arguments: [issue, branch]` makes `$issue` the first argument.
+fn with_numbered_arguments(body: String, names: Option<Node>) -> String {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$(\w+)").expect("it is valid"));
+    let Some(names) = names else { return body };
+    let in_a_line = names.as_str().unwrap_or_default().split_whitespace();
+    let names: Vec<_> = in_a_line.chain(names.items().iter().filter_map(Node::as_str)).collect();
+    let numbered = |found: &Captures<'_>| match names.iter().position(|name| *name == &found[1]) {
+        Some(index) => format!("$ARGUMENTS[{index}]"),
+        None => found[0].to_owned(),
+    };
+    NAMED.replace_all(&body, numbered).into_owned()
 }

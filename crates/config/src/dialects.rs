@@ -146,7 +146,7 @@ pub fn model_nickname(agent: &mut Node, warnings: &mut Vec<Diagnostic>) {
         Some("inherit") => {}
         Some(name) if name.parse::<ModelRef>().is_err() => {
             let message = format!(
-                "`{name}` names no provider, so this agent uses the chat's model. To give it one \
+                "`{name}` names no provider, so the chat's model is used. To give this file one \
                  of its own, write provider/model."
             );
             warnings.push(Diagnostic::new(model.line, message));

@@ -11,8 +11,11 @@ pub struct Dirs {
     /// Holds the config file, and the user's own `AGENTS.md`, agents, skills and commands.
     pub config_folder: PathBuf,
     pub data: PathBuf,
-    /// Holds the user's settings for Claude Code.
+    /// These hold the user's own set-up for other agents.
     pub claude_folder: Option<PathBuf>,
+    pub codex_folder: Option<PathBuf>,
+    pub opencode_folder: Option<PathBuf>,
+    pub agents_folder: Option<PathBuf>,
     /// False where everything is to stay in one folder, keys too.
     pub(crate) system_keyring: bool,
 }
@@ -25,12 +28,20 @@ pub struct NoHome;
 
 impl Dirs {
     pub fn locate() -> Result<Self, NoHome> {
-        let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-        let claude_folder =
-            chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".claude")));
-        if let Some(home) = std::env::var_os("PORTHOLE_HOME").filter(|home| !home.is_empty()) {
-            let home = std::path::absolute(home).map_err(|_| NoHome)?;
-            return Ok(Self { claude_folder, ..Self::under(&home) });
+        let in_home = |name| Some(std::env::home_dir()?.join(name));
+        let config_home = variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"));
+        Ok(Self {
+            claude_folder: variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
+            codex_folder: variable("CODEX_HOME").or_else(|| in_home(".codex")),
+            opencode_folder: config_home.map(|folder| folder.join("opencode")),
+            agents_folder: in_home(".agents"),
+            ..Self::own()?
+        })
+    }
+
+    fn own() -> Result<Self, NoHome> {
+        if let Some(home) = variable("PORTHOLE_HOME") {
+            return Ok(Self::under(&std::path::absolute(home).map_err(|_| NoHome)?));
         }
         let base = BaseDirs::new().ok_or(NoHome)?;
         let mut dirs = Self::under(&base.config_dir().join("porthole"));
@@ -38,7 +49,7 @@ impl Dirs {
         if base.data_local_dir() != base.config_dir() {
             dirs.data = base.data_local_dir().join("porthole");
         }
-        Ok(Self { system_keyring: true, claude_folder, ..dirs })
+        Ok(Self { system_keyring: true, ..dirs })
     }
 
     pub fn under(folder: &Path) -> Self {
@@ -47,6 +58,9 @@ impl Dirs {
             config_folder: folder.to_owned(),
             data: folder.join("data"),
             claude_folder: None,
+            codex_folder: None,
+            opencode_folder: None,
+            agents_folder: None,
             system_keyring: false,
         }
     }
@@ -65,6 +79,10 @@ impl Dirs {
     pub fn keys_file(&self) -> PathBuf {
         self.keys_folder().join("keys.json")
     }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
 /// A path from a config file: `~/` is the home, and a relative one starts at `folder`.

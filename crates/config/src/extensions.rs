@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use porthole_protocol::ModelRef;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,17 +15,26 @@ pub struct CommandConfig {
     pub template: String,
     #[serde(default)]
     pub description: String,
+    /// The model for its turn, as provider/model.
+    #[serde(default)]
+    #[schemars(with = "Option<String>")]
+    pub model: Option<ModelRef>,
+    /// The agent for its turn, or the subagent that it is handed to.
+    #[serde(default)]
+    pub agent: Option<String>,
 }
 
 impl CommandConfig {
     pub(crate) fn definition(&self, name: &str) -> Definition {
-        let Self { template, description } = self.clone();
+        let Self { template, description, model, agent } = self.clone();
         Definition {
             name: name.to_owned(),
             description,
             path: PathBuf::new(),
             body: template,
             is_manual: false,
+            model,
+            agent,
         }
     }
 }

@@ -19,6 +19,10 @@ pub struct Text {
 
 /// Returns `None` if the file does not exist.
 pub fn read(path: &Path) -> Result<Option<Text>, ConfigError> {
+    read_up_to(path, MAX_BYTES)
+}
+
+pub fn read_up_to(path: &Path, max_bytes: u64) -> Result<Option<Text>, ConfigError> {
     let unreadable = |error: io::Error| {
         ConfigError::of_file(path, format!("It cannot be read: {error}. Check its permissions."))
     };
@@ -35,9 +39,10 @@ pub fn read(path: &Path) -> Result<Option<Text>, ConfigError> {
     }
     let mut bytes = Vec::new();
     let opened = File::open(path).map_err(unreadable)?;
-    opened.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(ConfigError::of_file(path, "It is larger than 1 MB. Make it smaller."));
+    opened.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > max_bytes {
+        let message = format!("It is larger than {} MB. Make it smaller.", max_bytes >> 20);
+        return Err(ConfigError::of_file(path, message));
     }
     let (content, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     let byte_order_mark = encoding_rs::Encoding::for_bom(&bytes).is_some();

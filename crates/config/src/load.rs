@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Layer, Rule, Trust};
+use porthole_protocol::{Action, CommandHook, Layer, Rule, Trust};
 use serde_json::{Value, json};
 
 use crate::agent::{DEFAULT_AGENT, all_agents, built_in_rules};
+use crate::claude::ClaudeSettings;
 use crate::definitions::{self, Found, Role};
 use crate::error::Diagnostic;
+use crate::imports::{self, OtherAgent};
 use crate::instructions::{self, Pattern};
 use crate::node::{Node, merge};
 use crate::placeholder::{self, Expansion};
@@ -16,7 +18,7 @@ use crate::plugins::{self, PluginFile};
 use crate::rules::{self, Switch};
 use crate::settings::Merged;
 use crate::source::Source;
-use crate::trust::{Baseline, TrustRequest, suspect_link};
+use crate::trust::{Baseline, TrustAnswer, TrustRequest, suspect_link};
 use crate::{
     Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, claude, dirs, file, foreign,
     loops, outer,
@@ -43,13 +45,13 @@ pub(crate) fn load_with(
     proposal: Option<&Proposal>,
 ) -> Result<Settings, ConfigError> {
     let mut layers = Layers::new(dirs, proposal);
-    let mut found =
-        [&dirs.synced(), &dirs.config_folder].map(|it| definitions::of_user(it)).concat();
-    for source in layers.sources(&found, std::slice::from_ref(&dirs.config_file), None)? {
+    let own = [&dirs.synced(), &dirs.config_folder].map(|it| definitions::of_user(it)).concat();
+    let sources = layers.sources(&own, std::slice::from_ref(&dirs.config_file), None)?;
+    let config = sources.iter().find(|source| source.file == dirs.config_file);
+    let mut found = layers.add_imports(config, project);
+    found.extend(own);
+    for source in sources {
         layers.add(source, TrustLevel::User)?;
-    }
-    if let Some(folder) = &dirs.claude_folder {
-        layers.add_claude_rules(folder, Layer::User);
     }
     layers.plugins = plugins::under(&dirs.config_folder, &mut layers.warnings);
     let of_user = layers.config()?.provider;
@@ -80,6 +82,8 @@ struct Layers<'a> {
     merged: Value,
     rules: Vec<Rule>,
     claude_rules: Vec<Rule>,
+    claude_allowed: Vec<Rule>,
+    hooks: Vec<CommandHook>,
     switches: Vec<Switch>,
     warnings: Vec<String>,
     secret_variables: Vec<String>,
@@ -105,6 +109,8 @@ impl<'a> Layers<'a> {
             merged: json!({}),
             rules: Vec::new(),
             claude_rules: Vec::new(),
+            claude_allowed: Vec::new(),
+            hooks: Vec::new(),
             switches: Vec::new(),
             warnings: Vec::new(),
             secret_variables: Vec::new(),
@@ -165,12 +171,49 @@ impl<'a> Layers<'a> {
         }
     }
 
-    fn add_claude_rules(&mut self, folder: &Path, layer: Layer) {
-        let rules = claude::deny_rules(folder, layer, &mut self.warnings);
-        let mut files: Vec<_> = rules.iter().filter_map(|rule| rule.source.file.clone()).collect();
-        files.dedup();
-        self.own_config.extend(files);
-        self.claude_rules.extend(rules);
+    /// They come before the user's own config, which so takes precedence.
+    fn add_imports(&mut self, config: Option<&Source>, project: Option<&Path>) -> Vec<Found> {
+        let is_chosen = |agent: &OtherAgent| {
+            config.is_some_and(|config| agent.is_chosen_in(&config.root) == Some(true))
+        };
+        let mut found = Vec::new();
+        for agent in OtherAgent::ALL.into_iter().filter(is_chosen) {
+            let imported = imports::read(agent, self.dirs, project, &mut self.warnings);
+            found.extend(imported.found);
+            for source in imported.sources {
+                self.own_config.push(source.file.clone());
+                if let Err(error) = self.add(source, TrustLevel::User) {
+                    self.warnings.push(format!("{error} Until then the file is left out."));
+                }
+            }
+        }
+        let folder = self.dirs.claude_folder.as_deref();
+        let files = folder.map(|it| self.add_claude_restrictions(it, Layer::User));
+        if is_chosen(&OtherAgent::Claude) {
+            self.add_claude_grants(files.unwrap_or_default());
+        }
+        found
+    }
+
+    /// Gives the files, for what else they hold.
+    fn add_claude_restrictions(&mut self, folder: &Path, layer: Layer) -> Vec<ClaudeSettings> {
+        let files = claude::read(folder, layer, &mut self.warnings);
+        for settings in &files {
+            self.own_config.push(settings.file.clone());
+            self.claude_rules.extend(settings.restrictions.clone());
+        }
+        // One file's ask must not come after another's deny.
+        self.claude_rules.sort_by_key(|rule| rule.action == Action::Deny);
+        files
+    }
+
+    fn add_claude_grants(&mut self, files: Vec<ClaudeSettings>) {
+        for ClaudeSettings { allowed, hooks, warnings, .. } in files {
+            self.claude_allowed.extend(allowed);
+            self.warnings.extend(warnings);
+            let new: Vec<_> = hooks.into_iter().filter(|it| !self.hooks.contains(it)).collect();
+            self.hooks.extend(new);
+        }
     }
 
     fn read(&mut self, path: &Path) -> Result<Option<String>, ConfigError> {
@@ -192,12 +235,17 @@ impl<'a> Layers<'a> {
         self.outer_folders = outer::folders(root);
         let folders = [self.outer_folders.as_slice(), &[root.to_owned()]].concat();
         let (mut found, mut sources, mut own_plugins) = (Vec::new(), Vec::new(), Vec::new());
+        let mut claudes = Vec::new();
         for folder in &folders {
             let found_here = self.definitions_in(folder);
             let mut files = PROJECT_FILES.map(|name| folder.join(name)).to_vec();
             files.retain(|file| *file != self.dirs.config_file);
             let mut sources_here = self.sources(&found_here, &files, Some(folder))?;
-            self.add_claude_rules(&folder.join(".claude"), Layer::Project);
+            // A project that is the home has the user's own folder, which is read already.
+            let claude_folder = folder.join(".claude");
+            if self.dirs.claude_folder.as_ref() != Some(&claude_folder) {
+                claudes.extend(self.add_claude_restrictions(&claude_folder, Layer::Project));
+            }
             if folder != root {
                 sources_here.iter_mut().for_each(outer::keep_inherited);
             }
@@ -219,9 +267,13 @@ impl<'a> Layers<'a> {
         }
         own_plugins.iter().for_each(|plugin| request.add_plugin(plugin));
 
-        let trust = request.answer(trusted_fingerprint);
+        let TrustAnswer { trust, covers_own, covers_claudes } =
+            request.answer(list_grants(root, &claudes), trusted_fingerprint);
+        if covers_claudes {
+            self.add_claude_grants(claudes);
+        }
         let mut trust_level = TrustLevel::Trusted(&baseline);
-        if !matches!(trust, Trust::Trusted { .. }) {
+        if !covers_own {
             trust_level = TrustLevel::Untrusted(&baseline);
             own_plugins.clear();
             found.retain(|found| !links.contains(&found.path));
@@ -399,7 +451,9 @@ impl<'a> Layers<'a> {
             commands,
             conventions: definitions::definitions(found, Role::Convention, &mut self.warnings),
             instructions,
-            rules: [built_in_rules(), self.rules].concat(),
+            // Any rule that was written for Porthole outranks an allow that was not.
+            rules: [self.claude_allowed, built_in_rules(), self.rules].concat(),
+            hooks: self.hooks,
             claude_rules: self.claude_rules,
             switches: self.switches,
             warnings: self.warnings,
@@ -417,6 +471,15 @@ impl<'a> Layers<'a> {
         settings.warnings.extend(settings.broken_loops());
         Ok(settings)
     }
+}
+
+fn list_grants<'a>(root: &'a Path, files: &[ClaudeSettings]) -> TrustRequest<'a> {
+    let mut request = TrustRequest::new(root);
+    for ClaudeSettings { file, allowed, hooks, .. } in files {
+        allowed.iter().for_each(|rule| request.add_rule(file, rule));
+        hooks.iter().for_each(|hook| request.add_hook(file, hook));
+    }
+    request
 }
 
 /// Adds to the request all that one file would need trust for, with its placeholders as written.

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Rule, Trust};
+use porthole_protocol::{CommandHook, Rule, Trust};
 use serde_json::Value;
 
 use crate::agent::MANAGE_AGENT;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub plugins: Vec<crate::PluginFile>,
     /// The user's instructions, then the project's.
     pub instructions: Vec<Instruction>,
+    /// Claude Code's hooks: the user's if imported, then those of a trusted project.
+    pub hooks: Vec<CommandHook>,
     pub trust: Trust,
     /// The project names a workspace, which `config` lacks until the project is trusted.
     pub workspace_waits_for_trust: bool,
@@ -34,8 +36,8 @@ pub struct Settings {
     pub outer_folders: Vec<PathBuf>,
     pub(crate) default_agent: usize,
     pub(crate) rules: Vec<Rule>,
-    /// Claude Code's deny rules. They come after all others, since in Claude Code nothing overrides
-    /// a deny.
+    /// Claude Code's ask and deny rules. They come after all others, since in Claude Code no allow
+    /// overrides them.
     pub(crate) claude_rules: Vec<Rule>,
     pub(crate) switches: Vec<Switch>,
     pub(crate) merged: Merged,

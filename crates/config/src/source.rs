@@ -33,6 +33,19 @@ impl Source {
         source.tidied(Vec::new(), warnings)
     }
 
+    /// Servers that were taken out of a larger file, in the form of `.mcp.json`.
+    pub fn mcp_servers(
+        path: &Path,
+        servers: &serde_json::Value,
+        layer: Layer,
+        warnings: &mut Vec<String>,
+    ) -> Loaded {
+        let root = Node::parse(&servers.to_string()).map_err(|mistake| mistake.in_file(path))?;
+        let root = dialects::mcp_file(root);
+        let source = Self { file: path.to_owned(), layer, root, has_placeholders: true };
+        source.tidied(Vec::new(), warnings)
+    }
+
     /// An agent's Markdown file says what an entry under `agent` would.
     pub fn agent(found: &Found, text: &str, layer: Layer, warnings: &mut Vec<String>) -> Loaded {
         let path = &found.path;

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Action, ModelRef, Preset, Rule, Trust};
+use porthole_protocol::{Action, CommandHook, ModelRef, Preset, Rule, Trust};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
@@ -126,6 +126,13 @@ fn overlap(one: &str, other: &str) -> bool {
     }
 }
 
+/// What the user has agreed to.
+pub struct TrustAnswer {
+    pub trust: Trust,
+    pub covers_own: bool,
+    pub covers_claudes: bool,
+}
+
 /// The settings of a project that wait for trust.
 pub struct TrustRequest<'a> {
     root: &'a Path,
@@ -171,6 +178,10 @@ impl<'a> TrustRequest<'a> {
         self.add(&plugin.path, "plugin", version[..32].into());
     }
 
+    pub fn add_hook(&mut self, file: &Path, hook: &CommandHook) {
+        self.add(file, &format!("hooks.{}", hook.event.name()), hook.command.as_str().into());
+    }
+
     pub fn add_link(&mut self, file: &Path, target: &Path) {
         self.add(file, "link", target.display().to_string().into());
     }
@@ -185,13 +196,25 @@ impl<'a> TrustRequest<'a> {
         self.lines.push(format!("{label} = {value}"));
     }
 
-    pub fn answer(self, trusted_fingerprint: Option<&str>) -> Trust {
-        let fingerprint = self.hasher.finalize().to_hex().to_string();
-        match self.lines {
-            settings if settings.is_empty() => Trust::NotNeeded,
-            settings if trusted_fingerprint == Some(&fingerprint) => Trust::Trusted { settings },
-            settings => Trust::Untrusted { settings, fingerprint },
+    /// Claude Code adds allow rules as the user works with it. So those and its hooks have their own
+    /// part of the fingerprint, and a change to them leaves the rest trusted.
+    pub fn answer(self, claudes: Self, trusted_fingerprint: Option<&str>) -> TrustAnswer {
+        let mut fingerprint = self.hasher.finalize().to_hex().to_string();
+        let trusted_own = trusted_fingerprint.and_then(|it| it.split('+').next());
+        let covers_own = self.lines.is_empty() || trusted_own == Some(&fingerprint);
+        if !claudes.lines.is_empty() {
+            fingerprint = format!("{fingerprint}+{}", claudes.hasher.finalize().to_hex());
         }
+        let covers_claudes = claudes.lines.is_empty() || trusted_fingerprint == Some(&fingerprint);
+        let trust = match (covers_own, covers_claudes) {
+            _ if self.lines.is_empty() && claudes.lines.is_empty() => Trust::NotNeeded,
+            (true, true) => Trust::Trusted { settings: [self.lines, claudes.lines].concat() },
+            (true, false) => Trust::Untrusted { settings: claudes.lines, fingerprint },
+            (false, _) => {
+                Trust::Untrusted { settings: [self.lines, claudes.lines].concat(), fingerprint }
+            }
+        };
+        TrustAnswer { trust, covers_own, covers_claudes }
     }
 }
 

@@ -17,16 +17,16 @@ use porthole_protocol::request::{
     DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof, ExportSignIn, FindFiles,
     ForgetAnswer, ForgetProofSecrets, GetAppInfo, GetBlob, GetCardDiff, GetJobOutput,
     GetOfflineModels, GetPage, GetProject, GetRecording, GetRecords, KillJob, ListBoards,
-    ListChanges, ListConfigEntries, ListDisplaced, ListFolders, ListProjects,
+    ListChanges, ListConfigEntries, ListDisplaced, ListFolders, ListImports, ListProjects,
     ListPromptCompletions, ListProofs, ListProviders, ListRoutines, ListRules, ListScreenSources,
     ListSessions, ListUncertainChanges, ListVoiceDevices, LocateSession, MeasureDisk, MergeCard,
     MoveCard, MoveProject, OpenInEditor, OpenProject, OpenPullRequest, PausePull, PreviewCard,
     PreviewSchedule, ProvideForProof, PullModel, PutImage, ReadProof, ReadSource, Redo, Rehearse,
     RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
     RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine, SaveRoutine, Say,
-    SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetRule, StartDevServer,
-    StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset, Transcribe,
-    TrustProject, Undo, UndoChosen, UpdateCard,
+    SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetImport, SetRule,
+    StartDevServer, StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset,
+    Transcribe, TrustProject, Undo, UndoChosen, UpdateCard,
 };
 use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
 use porthole_protocol::{
@@ -96,6 +96,7 @@ routes! {
         AddMcpServer, ChangeConfig, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
         ListMcpServers, ListProviders, ListRules, ListConfigEntries, RemoveMcpServer, RestartMcpServer,
         SetDefaults, SetRule, SignInToMcpServer,
+        ListImports, SetImport,
     ],
 }
 

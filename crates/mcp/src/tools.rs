@@ -18,6 +18,7 @@ const MAX_DESCRIPTION_CHARS: usize = 2000;
 
 struct McpTool {
     server: Weak<Server>,
+    server_name: String,
     name: String,
     description: String,
     parameters: Value,
@@ -40,6 +41,7 @@ pub(crate) fn of(
         let description = description.chars().take(MAX_DESCRIPTION_CHARS).collect();
         tools.push(McpTool {
             server: Arc::downgrade(server),
+            server_name: server.name.clone(),
             name,
             description,
             parameters,
@@ -76,7 +78,8 @@ impl Tool for McpTool {
     const SPEC: Spec<'static> = Spec::new("", "");
 
     fn spec(&self) -> Spec<'_> {
-        Spec { name: &self.name, key: &self.name, description: &self.description, ..Self::SPEC }
+        let (name, server) = (&self.name, Some(self.server_name.as_str()));
+        Spec { name, key: name, description: &self.description, server, ..Self::SPEC }
     }
 
     fn parameters(&self) -> Value {

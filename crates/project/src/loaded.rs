@@ -10,6 +10,7 @@ use porthole_protocol::{
 };
 use porthole_services::{Services, declared_lines};
 use porthole_store::ProjectConsent;
+use porthole_toolrun::command_hooks::CommandHooks;
 use porthole_workspace::{Command, Remote, Workspace};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -112,6 +113,12 @@ impl LoadedProject {
         let accepting = TurnOptions { gate: Some(line.to_owned()), ..TurnOptions::default() };
         let rules = rules_for(self, &accepting, None).await?;
         rules.accepted_command(line, &secret_variables(&self.settings)).await
+    }
+
+    pub fn command_hooks(&self) -> CommandHooks {
+        let own = self.projects.folders.dirs.claude_folder.iter();
+        let folders = own.flat_map(|folder| ["hooks", "scripts"].map(|name| folder.join(name)));
+        CommandHooks { hooks: self.settings.hooks.clone(), script_folders: folders.collect() }
     }
 
     /// Asks outside any chat. None where nobody is there.

@@ -8,6 +8,10 @@ use ts_rs::TS;
 #[serde(rename_all = "camelCase")]
 pub struct GateRun {
     pub command: String,
+    /// It is a `Stop` hook of Claude Code's, and not the gate itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub is_hook: bool,
     pub passed: bool,
     /// Such as "exit 1" or "timed out".
     pub ending: String,
@@ -37,10 +41,11 @@ impl fmt::Display for GateProblem {
 /// The run as a model, or a terminal, reads it.
 impl fmt::Display for GateRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = if self.is_hook { "Stop hook" } else { "gate" };
         if self.passed {
-            return write!(f, "The gate `{}` passed.", self.command);
+            return write!(f, "The {what} `{}` passed.", self.command);
         }
-        write!(f, "The gate `{}` failed ({}).", self.command, self.ending)?;
+        write!(f, "The {what} `{}` failed ({}).", self.command, self.ending)?;
         for problem in &self.problems {
             write!(f, "\n- {problem}")?;
         }

@@ -32,6 +32,15 @@ pub enum Attachment {
     Instruction {
         name: String,
         text: String,
+        /// The command chose the model or the agent, for its own turn only.
+        #[serde(default, rename = "setsChoices", skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        sets_choices: bool,
+    },
+    /// What a hook added to the prompt.
+    HookContext {
+        command: String,
+        text: String,
     },
     Console {
         entry: ConsoleEntry,

@@ -35,6 +35,8 @@ pub struct Spec<'a> {
     pub loads_tools: bool,
     /// A call may send requests to the app, so its result gets the app's new server errors.
     pub exercises_app: bool,
+    /// The MCP server that offers the tool.
+    pub server: Option<&'a str>,
 }
 
 /// How the window shows a tool's calls: their icon, and whether neighbours share a row.
@@ -107,6 +109,7 @@ impl<'a> Spec<'a> {
             claude_code_names: &[],
             loads_tools: false,
             exercises_app: false,
+            server: None,
         }
     }
 

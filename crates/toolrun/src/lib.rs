@@ -3,6 +3,7 @@
 //! It needs a session, and no model or turn.
 
 mod background;
+pub mod command_hooks;
 mod network;
 mod offers;
 mod pipeline;

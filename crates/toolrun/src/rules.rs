@@ -134,6 +134,22 @@ impl Rules {
         }
     }
 
+    /// Builds a command as an agent's own call would be, with no network. Gives none where that
+    /// would ask.
+    pub async fn reading_command(&self, line: &str, secrets: &[String]) -> Option<Command> {
+        let workdir = self.workspace.root().to_owned();
+        let access = Access::Command {
+            command: line.to_owned(),
+            workdir: workdir.clone(),
+            network: false,
+            unsandboxed: false,
+        };
+        let Verdict::Allow(grant) = self.judge(COMMAND_KEY, &[access]).await else { return None };
+        let limits = porthole_tool::sandbox_limits(&grant, CommandPolicy(None));
+        let secret_variables = secrets.to_vec();
+        Some(Command { line: line.to_owned(), workdir, limits: Some(limits), secret_variables })
+    }
+
     pub(crate) async fn judge_with_network(&self, line: &str) -> Verdict {
         let (command, workdir) = (line.to_owned(), self.workspace.root().to_owned());
         let access = Access::Command { command, workdir, network: true, unsandboxed: false };

@@ -4,19 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use porthole_protocol::{Changes, ModelInfo, SkippedFile};
+use porthole_protocol::{
+    Changes, CommandHook, ErrorCode, Failure, ModelInfo, SkippedFile, failure,
+};
 use porthole_session::{Session, TurnState};
 use porthole_tool::{Limits, Registry, ToolHook, TurnContext};
 use porthole_workspace::{Checkpoint, CheckpointId, Scope, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use crate::background::Background;
+use crate::command_hooks::{CommandHooks, HookContext, HookReply};
 use crate::pipeline::{ParentCall, Subagents};
 use crate::rules::Rules;
 
 pub struct ToolSetup {
     pub tools: Arc<Registry>,
     pub hooks: Vec<Arc<dyn ToolHook>>,
+    pub command_hooks: CommandHooks,
     pub rules: Arc<Rules>,
     pub workspace: Arc<dyn Workspace>,
     /// The project that keeps the "Always" answers.
@@ -89,6 +93,30 @@ impl ToolRunner {
     pub fn project_scope(&self, id: CheckpointId, also: Vec<PathBuf>) -> Scope {
         let chat = self.setup.parent.as_ref().map_or(&self.session, |parent| &parent.session);
         Scope::Project { also, id, session: chat.id().clone() }
+    }
+
+    /// A hook may change files, as a formatter does, so it is checkpointed like any command.
+    pub async fn run_hook(
+        &self,
+        hook: &CommandHook,
+        input: serde_json::Value,
+    ) -> Result<(HookReply, Changes), Failure> {
+        let ToolSetup { command_hooks, rules, workspace, secret_variables, passwords, .. } =
+            &self.setup;
+        let id = CheckpointId::generate();
+        let checkpoint = workspace.checkpoint(self.project_scope(id, Vec::new())).await;
+        let checkpoint = checkpoint.map_err(failure(ErrorCode::Files))?;
+        let context = HookContext {
+            session: self.session.id(),
+            rules,
+            workspace: workspace.as_ref(),
+            secret_variables,
+            cancel: &self.cancel,
+            checkpoint: Some(id),
+        };
+        let mut reply = command_hooks.run(hook, input, &context).await;
+        reply.text = passwords().apply(&reply.text).into_owned();
+        Ok((reply, self.changes_since(checkpoint).await))
     }
 
     /// A failure to tell what changed is itself told, as a file that was skipped.

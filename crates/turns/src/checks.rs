@@ -1,10 +1,14 @@
 //! When the agent says that it is done, the gate and the proofs decide.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use porthole_proofs::Prover;
-use porthole_protocol::{ErrorCode, Event, Failure, GateRun, Live, ProofEnding, ProofReport};
+use porthole_protocol::{
+    ErrorCode, Event, Failure, GateRun, HookEvent, Live, ProofEnding, ProofReport,
+};
 use porthole_toolrun::ToolRunner;
+use porthole_toolrun::command_hooks::Decision;
 use porthole_workspace::CheckpointId;
 
 use crate::Result;
@@ -28,6 +32,10 @@ impl<'a> Checks<'a> {
 
     /// When this gives false, the failure is in the model's context.
     pub async fn pass(&mut self) -> Result<bool> {
+        if let Some(run) = self.run_stop_hooks().await? {
+            let fault = format!("The Stop hook `{}` still objects", run.command);
+            return self.note_failure(fingerprint(&run), &fault, None);
+        }
         if let Some(command) = &self.runner.setup.gate {
             let run = self.run_gate(command).await?;
             if !run.passed {
@@ -67,6 +75,36 @@ impl<'a> Checks<'a> {
             detail.unwrap_or_default()
         );
         Err(Failure::new(ErrorCode::Gate, message))
+    }
+
+    /// Gives the run of the first hook that sends the agent back to work.
+    async fn run_stop_hooks(&self) -> Result<Option<GateRun>> {
+        let ToolRunner { session, setup, .. } = self.runner;
+        for hook in setup.command_hooks.of(HookEvent::Stop).filter(|_| setup.parent.is_none()) {
+            session.record(Event::GateStarted { command: hook.command.clone() }).await?;
+            let started = Instant::now();
+            let input = serde_json::json!({ "stop_hook_active": self.cycles > 0 });
+            let (reply, changes) = Box::pin(self.runner.run_hook(hook, input)).await?;
+            let ending = match reply.decision {
+                Decision::Block => "it objects",
+                Decision::Broken => "which stops nothing",
+                Decision::Proceed | Decision::Ask => "no objection",
+            };
+            let run = GateRun {
+                command: hook.command.clone(),
+                is_hook: true,
+                passed: !matches!(reply.decision, Decision::Block | Decision::Broken),
+                ending: ending.to_owned(),
+                duration_ms: u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
+                problems: Vec::new(),
+                output: reply.text,
+            };
+            session.record(Event::GateFinished { run: Box::new(run.clone()), changes }).await?;
+            if reply.decision == Decision::Block {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 
     async fn replay_proofs(&self) -> Result<Vec<ProofReport>> {

@@ -136,6 +136,7 @@ impl TurnRequest {
         let tools = ToolSetup {
             tools: Arc::new(tools),
             hooks,
+            command_hooks: project.command_hooks(),
             rules: Arc::new(rules),
             workspace: Arc::clone(workspace),
             project: root.clone(),

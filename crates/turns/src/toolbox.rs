@@ -20,9 +20,6 @@ use crate::plugins;
 use crate::plugins::Plugins;
 use crate::start::Turns;
 
-/// How each runs one task and exits.
-const OTHER_AGENTS: [&[&str]; 5] =
-    [&["claude", "-p"], &["codex", "exec"], &["opencode", "run"], &["gemini", "-p"], &[TF_DESIGN]];
 const TF_DESIGN: &str = "tfdesign";
 
 pub struct Toolbox {
@@ -57,8 +54,9 @@ impl Toolbox {
             vec![Arc::new(FolderInstructions::default()), Arc::new(HotReloadLag::default())];
         let pool = &turns.projects.servers.language;
         let launcher = Arc::new(LanguageServers { project: project.clone() });
-        tools.add(Lsp { pool: Arc::clone(pool), launcher });
-        hooks.push(Arc::new(NewErrors::new(Arc::clone(pool))));
+        tools.add(Lsp { pool: Arc::clone(pool), launcher: launcher.clone() });
+        let starts_checkers = settings.config.lsp != Some(false.into());
+        hooks.push(Arc::new(NewErrors::new(Arc::clone(pool), launcher, starts_checkers)));
         tools.add(Script);
         let Plugins { loaded, switched_on, warnings } = plugins::load(settings, &tools).await;
         tools.add(Recommend(switched_on));
@@ -101,9 +99,8 @@ fn guide(definition: &Definition) -> Guide {
 
 fn installed_agents(settings: &Settings) -> Vec<(String, Vec<String>)> {
     let configured = &settings.config.delegate;
-    let usual = OTHER_AGENTS.iter().filter(|words| !configured.contains_key(words[0]));
-    let usual =
-        usual.map(|words| (words[0].to_owned(), words.iter().map(ToString::to_string).collect()));
+    let design = (TF_DESIGN.to_owned(), vec![TF_DESIGN.to_owned()]);
+    let usual = Some(design).filter(|_| !configured.contains_key(TF_DESIGN));
     let own = configured.iter().map(|(name, agent)| (name.clone(), agent.command.clone()));
     let is_installed = |words: &[String]| words.first().is_some_and(|it| which::which(it).is_ok());
     own.chain(usual).filter(|(_, words)| is_installed(words)).collect()

@@ -25,6 +25,7 @@ pub async fn run_gate(
     let root = workspace.root().to_string_lossy();
     Ok(GateRun {
         command: line,
+        is_hook: false,
         passed,
         ending: describe(ending),
         duration_ms: u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),

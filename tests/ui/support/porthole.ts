@@ -96,6 +96,9 @@ export class Porthole {
     return {
       ...Object.fromEntries(inherited),
       PORTHOLE_HOME: this.home,
+      // Keeps out the set-ups that this machine's user has for other agents.
+      CLAUDE_CONFIG_DIR: join(this.root, "claude"),
+      CODEX_HOME: join(this.root, "codex"),
       // Keeps the tests out of the real keyring.
       DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(this.root, "no-bus")}`,
       ...extra,

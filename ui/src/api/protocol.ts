@@ -103,6 +103,8 @@ export type Methods = {
   "rules.explain": { params: Explain; reply: Explanation };
   "rules.set": { params: SetRule; reply: null };
   "rules.forget": { params: ForgetAnswer; reply: null };
+  "import.list": { params: ListImports; reply: Array<Import> };
+  "import.set": { params: SetImport; reply: null };
   "mcp.list": { params: ListMcpServers; reply: Array<McpServer> };
   "mcp.add": { params: AddMcpServer; reply: null };
   "mcp.remove": { params: RemoveMcpServer; reply: null };
@@ -217,7 +219,11 @@ export type Attachment = { "type": "file", path: string, text: string,
 /**
  * Tells that the model has seen the file, where `text` is all of it.
  */
-effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string,
+/**
+ * The command chose the model or the agent, for its own turn only.
+ */
+setsChoices?: boolean, } | { "type": "hook_context", command: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
 /**
  * Who made a change.
@@ -509,7 +515,11 @@ export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": 
 /**
  * One of the places that have a part in an element.
  */
-export type ChainLink = { place: SourcePlace, role: LinkRole, };
+export type ChainLink = { place: SourcePlace, role: LinkRole,
+/**
+ * How the line began when it was picked, by which it is found again after an edit.
+ */
+code?: string, };
 
 export type ChangeConfig = { project: string, change: ConfigChange, };
 
@@ -971,7 +981,11 @@ export type GateProblem = { file: string, line: number | null, message: string, 
 /**
  * One run of the gate: the command that has to pass before work counts as done.
  */
-export type GateRun = { command: string, passed: boolean,
+export type GateRun = { command: string,
+/**
+ * It is a `Stop` hook of Claude Code's, and not the gate itself.
+ */
+isHook?: boolean, passed: boolean,
 /**
  * Such as "exit 1" or "timed out".
  */
@@ -1026,6 +1040,24 @@ export type HttpLogin = { username: string, password: string, };
 export type Hunk = { lines: Array<DiffLine>, };
 
 export type Image = { blob: BlobId, mediaType: string, };
+
+export type Import = {
+/**
+ * Its key under `import` in the config.
+ */
+id: string, name: string, folder: string,
+/**
+ * What would be read, such as "2 skills".
+ */
+contents: Array<string>,
+/**
+ * What in it is not understood.
+ */
+warnings: Array<string>,
+/**
+ * Absent until the user has chosen.
+ */
+isUsed: boolean | null, };
 
 /**
  * An open ask, as the inbox lists it.
@@ -1129,6 +1161,11 @@ export type ListDisplaced = { session: SessionId, };
  * Without a path, lists the home folder.
  */
 export type ListFolders = { path?: string | null, };
+
+/**
+ * Lists the set-ups that hold anything.
+ */
+export type ListImports = globalThis.Record<symbol, never>;
 
 /**
  * Lists the servers, and starts those that have not been started.
@@ -2109,6 +2146,8 @@ tour: boolean, };
  * Writes what is given to the user's config.
  */
 export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tray?: boolean | null, };
+
+export type SetImport = { id: string, isUsed: boolean, };
 
 /**
  * Puts a rule last under its key in the user's config; without an action, removes it.

@@ -72,6 +72,10 @@ function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) 
       return <ProofChip report={attachment.report} onRemove={rest.onRemove} />;
     case "instruction":
       return <Chip icon={Sparkles} label={attachment.name} title={attachment.text} />;
+    case "hook_context": {
+      const title = `${attachment.command}\n\n${attachment.text}`;
+      return <Chip icon={Sparkles} label="From a hook" title={title} />;
+    }
     case "loop": {
       const { name, status } = attachment.run;
       const label = status.type === "running" ? `Loop ${name}` : `Left the loop ${name}`;

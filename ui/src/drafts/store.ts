@@ -93,7 +93,9 @@ const BETWEEN_PROMPTS = "\n\n";
 /** Puts a prompt back, before what the user has typed. Its files and commands are read again. */
 export function restoreDraft(key: string, { text, attachments }: Prompt) {
   const draft = getDraft(key);
-  const kept = attachments.filter(({ type }) => !["file", "instruction", "loop"].includes(type));
+  const kept = attachments.filter(
+    ({ type }) => !["file", "instruction", "hook_context", "loop"].includes(type),
+  );
   updateDraft(key, {
     text: [text, draft.text].filter((part) => part.trim()).join(BETWEEN_PROMPTS),
     attachments: [...kept, ...draft.attachments],

@@ -135,6 +135,7 @@ const EVERYWHERE: Command[] = [
   { title: "Settings: loops", run: () => showSettings("loops") },
   { title: "Settings: config", run: () => showSettings("config") },
   { title: "Settings: MCP servers", run: () => showSettings("mcp") },
+  { title: "Settings: import from other agents", run: () => showSettings("import") },
   { title: "Settings: doctor", run: () => showSettings("doctor") },
   { title: "Settings: disk use and clean-up", run: () => showSettings("disk") },
   {

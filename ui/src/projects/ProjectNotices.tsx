@@ -2,6 +2,7 @@ import { ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import type { Project } from "../api/protocol";
 import { Button, Notice, reportError } from "../components";
+import { ImportOffer } from "./ImportOffer";
 import { closeProject, locateProject, refreshProject, trustProject, useProjects } from "./store";
 
 interface TrustRequestProps {
@@ -100,6 +101,7 @@ export function ProjectNotices({ project }: { project: Project }) {
           onLater={() => setDismissed([...dismissed, trust.fingerprint])}
         />
       )}
+      <ImportOffer />
       {warnings.length > 0 && (
         <Notice onDismiss={() => setDismissed([...dismissed, ...warnings])}>
           {warnings.join("\n")}

@@ -5,6 +5,7 @@ import {
   Bot,
   Braces,
   HardDrive,
+  Import,
   Plug,
   Repeat,
   Shield,
@@ -17,6 +18,7 @@ import { useProjects } from "../projects/store";
 import { closeOverlay, showSettings, type SettingsPage } from "../shell/overlay";
 import { DiskPage } from "./DiskPage";
 import { DoctorPage } from "./DoctorPage";
+import { ImportPage } from "./ImportPage";
 import { McpPage } from "./McpPage";
 import { ModelsPage } from "./ModelsPage";
 import { RulesPage } from "./RulesPage";
@@ -30,6 +32,7 @@ const PAGES: { page: SettingsPage; title: string; icon: LucideIcon }[] = [
   { page: "skills", title: "Skills", icon: BookOpen },
   { page: "loops", title: "Loops", icon: Repeat },
   { page: "mcp", title: "MCP", icon: Blocks },
+  { page: "import", title: "Import", icon: Import },
   { page: "config", title: "Config", icon: Braces },
   { page: "disk", title: "Disk", icon: HardDrive },
   { page: "doctor", title: "Doctor", icon: Stethoscope },
@@ -45,6 +48,7 @@ interface ContentProps {
 
 function Content({ page, icon, project }: ContentProps) {
   if (page === "models") return <ModelsPage project={project} />;
+  if (page === "import") return <ImportPage />;
   if (page === "disk") return <DiskPage />;
   if (page === "doctor") return <DoctorPage project={project?.path} />;
   if (!project) {

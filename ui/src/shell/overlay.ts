@@ -2,7 +2,16 @@ import { create } from "zustand";
 import type { SessionSummary } from "../api/protocol";
 
 export type SettingsPage =
-  "models" | "rules" | "agents" | "skills" | "loops" | "mcp" | "config" | "disk" | "doctor";
+  | "models"
+  | "rules"
+  | "agents"
+  | "skills"
+  | "loops"
+  | "mcp"
+  | "import"
+  | "config"
+  | "disk"
+  | "doctor";
 
 /** What lies over the window. There is one at a time. */
 export type Overlay =

@@ -30,7 +30,8 @@ export function useTarget(project: Project): Target {
   const session = draftKey === project.path ? undefined : draftKey;
   const picked = useDraft(draftKey).choices;
   const lastTurn = useChat(({ transcript }) => (session ? transcript.turn : undefined));
-  return { project, session, draftKey, choices: { ...lastTurn?.choices, ...picked } };
+  const choices = { ...(lastTurn?.choicesAfter ?? lastTurn?.choices), ...picked };
+  return { project, session, draftKey, choices };
 }
 
 /** Returns the session that took the prompt. */

@@ -28,6 +28,8 @@ export interface Turn {
   startedAt: number;
   prompt: Prompt;
   choices: { agent: string; mode: Mode; model: string; preset: Preset; variant?: string | null };
+  /** What the chat goes back to after a command that had a model or an agent of its own. */
+  choicesAfter?: Partial<Turn["choices"]>;
   /** The model's context window, in tokens. */
   context: number;
   /** The turn has nothing but its own prompt, so sending that again loses nothing. */
@@ -301,6 +303,10 @@ class Fold {
     if (this.transcript.loop?.status.type !== "running") this.transcript.loop = undefined;
     for (const attachment of prompt.attachments) {
       if (attachment.type === "loop") this.transcript.loop = attachment.run;
+      if (attachment.type === "instruction" && attachment.setsChoices) {
+        const before = this.transcript.turn;
+        turn.choicesAfter = { ...(before?.choicesAfter ?? before?.choices), mode, preset };
+      }
     }
     this.transcript.turn = turn;
     this.transcript.running = true;

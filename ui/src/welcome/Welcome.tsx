@@ -3,6 +3,7 @@ import type { RecentProject } from "../api/protocol";
 import { Button, IconButton, Notice, reportError, Spinner } from "../components";
 import { useAction } from "../lib/useAction";
 import { Providers } from "../models/Providers";
+import { ImportOffer } from "../projects/ImportOffer";
 import {
   closeProject,
   locateProject,
@@ -86,6 +87,7 @@ export function Welcome() {
             Watch that bug get fixed. Needs no model: replies are played from a file.
           </Choice>
         </div>
+        <ImportOffer />
         {recent.length > 0 && (
           <section className="stack">
             <h2>Recent projects</h2>

@@ -63,7 +63,7 @@ impl RunProgress {
             Event::GateStarted { command } => {
                 self.set(Activity::Checking, &format!("Running {command}"));
             }
-            Event::GateFinished { run, .. } => {
+            Event::GateFinished { run, .. } if !run.is_hook => {
                 self.gate = Some(run.as_ref().clone());
                 if !run.passed {
                     self.set(Activity::Working, "Fixing failed checks");

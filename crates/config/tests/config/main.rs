@@ -3,6 +3,7 @@
 mod agents;
 mod editing;
 mod foreign;
+mod imports;
 mod instructions;
 mod keys;
 mod layers;

@@ -23,6 +23,7 @@ pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
 pub use crate::disk::{CleanDisk, MeasureDisk};
+pub use crate::import::{ListImports, SetImport};
 pub use crate::mcp::{
     AddMcpServer, ListMcpServers, RemoveMcpServer, RestartMcpServer, SignInToMcpServer,
 };
@@ -140,6 +141,8 @@ macro_rules! for_each_method {
             "rules.explain" Explain -> $crate::Explanation,
             "rules.set" SetRule -> (),
             "rules.forget" ForgetAnswer -> (),
+            "import.list" ListImports -> Vec<$crate::Import>,
+            "import.set" SetImport -> (),
             "mcp.list" ListMcpServers -> Vec<$crate::McpServer>,
             "mcp.add" AddMcpServer -> (),
             "mcp.remove" RemoveMcpServer -> (),

@@ -36,7 +36,12 @@ fn describe(attachment: &Attachment) -> (Option<String>, Option<&porthole_protoc
             let text = format!("The user pointed at this in the browser:\n<pick>\n{pick}\n</pick>");
             (Some(text), pick.picture.as_ref())
         }
-        Attachment::Instruction { name, text } => (Some(format!("{name} means:\n{text}")), None),
+        Attachment::Instruction { name, text, .. } => {
+            (Some(format!("{name} means:\n{text}")), None)
+        }
+        Attachment::HookContext { text, .. } => {
+            (Some(format!("A hook of the user's adds:\n{text}")), None)
+        }
         Attachment::Loop { run } => (Some(run.instruction()), None),
         Attachment::Proof { report } => {
             let (name, steps) = (&report.name, report.steps.join("\n"));

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use futures::FutureExt;
 use parking_lot::Mutex;
 use porthole_protocol::{
-    Access, CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, Label,
-    ToolCall, View,
+    Access, CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, HookEvent,
+    Label, ToolCall, View,
 };
 use porthole_tool::{
     InnerResult, Output, Parsed, Plan, PrepareContext, PreparedCall, Registered, Spec, ToolError,
@@ -45,6 +45,10 @@ pub(super) struct Call {
     pub speculative_run: Mutex<Option<SpeculativeRun>>,
     /// What its subagent and its hooks did to files.
     inner_changes: Mutex<Changes>,
+    /// What the user's hooks did to files before it ran.
+    earlier_changes: Mutex<Changes>,
+    /// What the user's hooks add to its result.
+    pub hook_notes: Mutex<Vec<String>>,
     /// Its subagent changed the settings, which the parent then reads again.
     pub changed_settings: AtomicBool,
     /// The call only reads or edits source files, whose text the model needs as it is.
@@ -103,6 +107,8 @@ impl Call {
             result: OnceLock::new(),
             speculative_run: Mutex::default(),
             inner_changes: Mutex::default(),
+            earlier_changes: Mutex::default(),
+            hook_notes: Mutex::default(),
             changed_settings: AtomicBool::new(false),
             shows_source: AtomicBool::new(false),
             budget: Arc::clone(budget),
@@ -149,6 +155,17 @@ impl Call {
         self.inner_changes.lock().append(changes);
     }
 
+    pub fn add_hook_changes(&self, changes: Changes, event: HookEvent) {
+        match event {
+            HookEvent::PreToolUse => self.earlier_changes.lock().append(changes),
+            _ => self.add_changes(changes),
+        }
+    }
+
+    pub fn add_hook_note(&self, note: String) {
+        self.hook_notes.lock().extend(Some(note).filter(|note| !note.is_empty()));
+    }
+
     /// Records that the call did not run, and gives what the model is told.
     pub async fn fail(&self, error: ToolError) -> Result<String, Failure> {
         self.finish(Err(error), Changes::default()).await
@@ -158,9 +175,11 @@ impl Call {
     pub async fn finish(
         &self,
         outcome: Result<Output, ToolError>,
-        mut changes: Changes,
+        own_changes: Changes,
     ) -> Result<String, Failure> {
         self.ended.cancel();
+        let mut changes = std::mem::take(&mut *self.earlier_changes.lock());
+        changes.append(own_changes);
         changes.append(std::mem::take(&mut self.inner_changes.lock()));
         // A hook's changes follow those of the call that it hooked, which is recorded later.
         if let Some(hooked) = &self.origin.hooked_call {

@@ -45,6 +45,10 @@ impl Call {
             Ok(output) => (Phase::Completed, output.text.clone()),
             Err(error) => (Phase::Failed, error.to_string()),
         };
+        if phase == Phase::Completed {
+            self.run_post_hooks(&plan.accesses, &text).await;
+        }
+        outputs.extend(self.hook_notes.lock().drain(..).map(HookOutput::text));
         outputs.extend(self.run_hooks(phase, &plan.accesses, &text).await);
         for mut added in outputs {
             // A hook adds a server's errors to an edit's result, whose own text keeps its passwords.

@@ -1,9 +1,10 @@
 //! The one way that every call goes: repair and parse, check for repeats, wait for its turn,
-//! prepare, policy, ask, checkpoint, record its start, run, cap the output, record its result.
+//! prepare, the user's hooks, policy, ask, checkpoint, record its start, run, cap the output, record its result.
 
 mod approval;
 mod call;
 mod cap;
+mod command_hooks;
 mod execute;
 mod hooks;
 mod nested;
@@ -154,6 +155,7 @@ async fn granted(
     prepared: Result<Plan<PreparedCall>, ToolError>,
 ) -> Result<(Plan<PreparedCall>, Grant), ToolError> {
     let plan = prepared?;
+    call.run_pre_hooks(&plan.accesses).await?;
     let grant = call.authorize(&plan.accesses).await?;
     Ok((plan, grant))
 }

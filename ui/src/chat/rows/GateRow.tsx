@@ -31,7 +31,7 @@ export function GateDetail({ run }: { run: GateRun }) {
 export function GateRow({ id, gate: { command, running, run } }: { id: string; gate: Gate }) {
   const live = useChat(({ streaming }) => (running ? streaming.outputs[GATE_OUTPUT] : undefined));
   const stopped: Note | undefined = running ? undefined : { text: "stopped", tone: "plain" };
-  const verdict = run?.passed ? "The gate passed" : "The gate failed";
+  const verdict = `${run?.isHook ? "A Stop hook" : "The gate"} ${run?.passed ? "passed" : "failed"}`;
   return (
     <ExpandableLine
       id={id}

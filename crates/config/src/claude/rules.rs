@@ -1,56 +1,47 @@
-//! The deny rules in Claude Code's settings. They only forbid, so they need no trust.
+//! Claude Code's permission rules, as ours.
 
 use std::path::Path;
 
 use porthole_protocol::{Action, Layer, Rule, RuleSource};
 
+use crate::error::Diagnostic;
 use crate::node::Node;
-use crate::{ConfigError, file, tool_names};
+use crate::tool_names;
 
-/// `folder` is a `.claude` folder.
-pub(crate) fn deny_rules(folder: &Path, layer: Layer, warnings: &mut Vec<String>) -> Vec<Rule> {
-    let mut rules = Vec::new();
-    for name in ["settings.json", "settings.local.json"] {
-        match rules_in(&folder.join(name), layer, warnings) {
-            Ok(found) => rules.extend(found),
-            Err(error) => warnings.push(format!("{error} Until then its deny rules do not hold.")),
-        }
-    }
-    rules
-}
-
-fn rules_in(
-    path: &Path,
-    layer: Layer,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Rule>, ConfigError> {
-    let Some(text) = file::read_lines(path, warnings)? else { return Ok(Vec::new()) };
-    let root = Node::parse(&text).map_err(|diagnostic| diagnostic.in_file(path))?;
+/// The rules under `permissions`, with one action.
+pub(super) fn read(
+    root: &Node,
+    action: Action,
+    (path, layer): (&Path, Layer),
+    mistakes: &mut Vec<Diagnostic>,
+) -> Vec<Rule> {
     // A path with one leading slash starts at the project, or beside the user's own settings.
     let anchor = match path.parent().filter(|_| layer == Layer::User) {
         Some(folder) => folder.display().to_string(),
         None => ".".to_owned(),
     };
+    let list = action.to_string();
     let mut rules = Vec::new();
-    for entry in root.all("permissions").flat_map(|it| it.all("deny")).flat_map(Node::items) {
+    for entry in root.all("permissions").flat_map(|it| it.all(&list)).flat_map(Node::items) {
         let Some((key, patterns)) = entry.as_str().and_then(|it| translate(it, &anchor)) else {
-            let message = "This deny rule is not understood, and does not hold. Write it under \
-                           `permission` in porthole.json.";
-            let error =
-                ConfigError { line: Some(entry.line), ..ConfigError::of_file(path, message) };
-            warnings.push(error.to_string());
+            let message = format!(
+                "This {action} rule is not understood, and does not hold. Write it under \
+                 `permission` in porthole.json."
+            );
+            mistakes.push(Diagnostic::new(entry.line, message));
             continue;
         };
         let (file, line) = (Some(path.to_owned()), Some(entry.line));
-        let source = RuleSource { layer, file, line, agent: None, tighten_only: false };
+        let source =
+            RuleSource { layer, file, line, agent: None, tighten_only: action == Action::Ask };
         rules.extend(patterns.into_iter().map(|pattern| Rule {
             key: key.clone(),
             pattern,
-            action: Action::Deny,
+            action,
             source: source.clone(),
         }));
     }
-    Ok(rules)
+    rules
 }
 
 /// `Tool` or `Tool(specifier)`, as our permission key and its patterns.
