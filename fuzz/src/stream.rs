@@ -78,6 +78,7 @@ fn connect(protocol: WireProtocol, url: &str) -> Arc<dyn Model> {
         protocol,
         base_url: url.to_owned(),
         key: None,
+        tokens: None,
         headers: Vec::new(),
         service: None,
     };

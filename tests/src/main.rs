@@ -24,6 +24,7 @@ mod mcp;
 #[cfg(target_os = "linux")]
 mod network;
 mod plans;
+mod prompt_cache;
 mod proofs;
 mod providers;
 mod references;

@@ -10,7 +10,7 @@ use crate::desk::*;
 fn connect(desk: &Desk) -> ConnectProvider {
     let (key, base_url) =
         (Some(" sk-pasted\n".to_owned()), Some(desk.model.base_url().to_string()));
-    ConnectProvider { id: "mine".to_owned(), key, base_url }
+    ConnectProvider { id: "mine".to_owned(), key, base_url, account: None }
 }
 
 #[tokio::test]

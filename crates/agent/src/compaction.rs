@@ -66,6 +66,16 @@ impl<'a> Compactor<'a> {
         self.shrink(true).await
     }
 
+    /// Providers limit a request's images, whatever room the window has.
+    pub async fn prune_images(&self, kept: u32) -> Result<(), Failure> {
+        let mut trial = self.context();
+        let before = self.budget.as_counted(trial.tokens());
+        trial.prune_images(kept);
+        let after = self.budget.as_counted(trial.tokens());
+        let pruned = Event::Pruned { kept: 0, kept_images: Some(kept), before, after };
+        self.turn.session.record(pruned).await.map(drop)
+    }
+
     async fn shrink(&self, refused: bool) -> Result<bool, Failure> {
         let recent = self.context().replies_within(self.budget.soft_limit / 4);
         // The model has yet to read the results of its last reply.
@@ -91,7 +101,7 @@ impl<'a> Compactor<'a> {
             return Ok(false);
         }
         let (before, after) = (self.budget.as_counted(before), self.budget.as_counted(after));
-        self.turn.session.record(Event::Pruned { kept, before, after }).await?;
+        self.turn.session.record(Event::Pruned { kept, kept_images: None, before, after }).await?;
         Ok(true)
     }
 

@@ -3,36 +3,49 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use porthole_llm::ImageLimit;
 use porthole_protocol::{BlobId, Content, Message};
 
 use crate::agent_loop::Turn;
-
-/// Images add up to the providers' limits on a request's size. Old ones are left out this many
-/// at a time, since each such change costs the cached prefix.
-const BATCH: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Images(HashMap<BlobId, Arc<[u8]>>);
 
 impl Images {
-    /// An image that is not loaded reaches the model as a note that it was left out.
-    pub async fn load(&mut self, turn: &Turn, messages: &[Message]) -> &HashMap<BlobId, Arc<[u8]>> {
+    /// Loads the context's images. Where they are over the limit, gives how many of the newest
+    /// should stay: half of what fits, since each pruning costs the provider's cache.
+    pub async fn load(&mut self, turn: &Turn, limit: ImageLimit) -> Option<u32> {
         if !turn.runner.turn_context().vision {
-            return &self.0;
+            return None;
         }
-        let all: Vec<&BlobId> = messages.iter().flat_map(images_in).collect();
-        let left_out = all.len().saturating_sub(BATCH) / BATCH * BATCH;
-        let wanted = &all[left_out..];
+        let messages = Arc::clone(&turn.session.conversation().context.messages);
+        let wanted: Vec<&BlobId> = messages.iter().flat_map(images_in).collect();
         self.0.retain(|id, _| wanted.contains(&id));
-        for id in wanted {
-            if !self.0.contains_key(*id)
-                && let Ok(bytes) = turn.session.store().blob(id).await
+        let mut bytes = 0;
+        for (fitting, id) in wanted.into_iter().rev().enumerate() {
+            if !self.0.contains_key(id)
+                && let Ok(image) = turn.session.store().blob(id).await
             {
-                self.0.insert((*id).clone(), bytes.into());
+                self.0.insert(id.clone(), image.into());
+            }
+            bytes += self.0.get(id).map_or(0, |image| image.len());
+            if fitting == limit.count || bytes > limit.bytes {
+                let unseen = images_after_last_reply(&messages).min(fitting);
+                return u32::try_from(fitting.div_ceil(2).max(unseen)).ok();
             }
         }
+        None
+    }
+
+    /// An image that is not here reaches the model as a note.
+    pub fn loaded(&self) -> &HashMap<BlobId, Arc<[u8]>> {
         &self.0
     }
+}
+
+fn images_after_last_reply(messages: &[Message]) -> usize {
+    let unanswered = messages.iter().rev().take_while(|it| !porthole_session::is_reply(it));
+    unanswered.flat_map(images_in).count()
 }
 
 fn images_in(message: &Message) -> impl Iterator<Item = &BlobId> {

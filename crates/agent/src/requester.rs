@@ -95,6 +95,9 @@ impl ModelRequester {
     }
 
     async fn stream_within_window(&mut self) -> Result<Streamed, Failure> {
+        if let Some(kept) = self.images.load(&self.turn, self.handle.model.image_limit()).await {
+            self.compactor().prune_images(kept).await?;
+        }
         self.compactor().compact_if_needed().await?;
         let mut overflows = 0;
         loop {
@@ -121,7 +124,7 @@ impl ModelRequester {
         )
     }
 
-    async fn stream(&mut self, tools: &[ToolOffer]) -> Result<Streamed, Failure> {
+    async fn stream(&self, tools: &[ToolOffer]) -> Result<Streamed, Failure> {
         let Turn { session, setup, runner, cancel } = self.turn.as_ref();
         let messages = Arc::clone(&session.conversation().context.messages);
         let rules = if self.rule_stops < MAX_RULE_STOPS { &setup.stream_rules[..] } else { &[] };
@@ -147,7 +150,7 @@ impl ModelRequester {
         let request = ChatRequest {
             system: &setup.system_prompt,
             messages: &messages,
-            images: self.images.load(&self.turn, &messages).await,
+            images: self.images.loaded(),
             tools,
             temperature: setup.temperature,
             top_p: setup.top_p,

@@ -271,16 +271,38 @@ pub struct Auth {
 pub enum AuthCommand {
     /// List the providers, and where each one's key comes from
     List(Format),
-    /// Test a key or a server, and save it. The key is asked for, or read from standard input
-    Login {
-        /// A name from `auth list`, or a new one for the server at --url
-        provider: String,
-        /// The server's base URL, such as http://localhost:8080/v1
-        #[arg(long)]
-        url: Option<String>,
-    },
-    /// Forget a saved key
+    /// Test a key or a server, and save it. The key is asked for, or read from standard input.
+    /// `chatgpt` signs in with your plan, in the browser
+    Login(Login),
+    /// Forget a saved key, or sign out of ChatGPT
     Logout { provider: String },
+}
+
+#[derive(Args)]
+pub struct Login {
+    /// A name from `auth list`, or a new one for the server at --url
+    pub provider: String,
+    /// The server's base URL, such as http://localhost:8080/v1
+    #[arg(long)]
+    pub url: Option<String>,
+    /// For azure: the resource's name or endpoint
+    #[arg(long)]
+    pub resource: Option<String>,
+    /// For amazon-bedrock and google-vertex
+    #[arg(long)]
+    pub region: Option<String>,
+    /// For amazon-bedrock: a profile of the AWS CLI
+    #[arg(long)]
+    pub profile: Option<String>,
+    /// For google-vertex: the project's id
+    #[arg(long)]
+    pub project: Option<String>,
+    /// For anthropic: the workspace's id, where the key is linked to you
+    #[arg(long)]
+    pub workspace: Option<String>,
+    /// For chatgpt: use another account or workspace than last time
+    #[arg(long)]
+    pub other_account: bool,
 }
 
 impl Run {

@@ -24,6 +24,7 @@ pub struct Config {
     pub approval: Preset,
     /// Where models come from, by a name of your choosing.
     pub provider: IndexMap<String, ProviderConfig>,
+    pub catalogue: crate::CatalogueConfig,
     #[serde(flatten)]
     pub permissions: Permissions,
     /// Changes to the built-in agents, and agents of your own.

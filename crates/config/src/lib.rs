@@ -61,7 +61,8 @@ pub use manage::{ConfigChangeError, Manager, Proposal, markdown_file};
 pub use mcp::McpConfig;
 pub use plugins::PluginFile;
 pub use provider::{
-    Cost, Limit, Modalities, ModelConfig, ModelOptions, ProviderConfig, ProviderOptions,
+    CatalogueConfig, Cost, Limit, Modalities, ModelConfig, ModelOptions, ProviderConfig,
+    ProviderOptions,
 };
 pub use schema::schema;
 pub use services::ServiceConfig;

@@ -31,6 +31,35 @@ pub struct ProviderOptions {
     pub api_key: Option<String>,
     /// Sent with every request.
     pub headers: IndexMap<String, String>,
+    /// For azure: the resource's name.
+    #[serde(rename = "resourceName")]
+    pub resource_name: Option<String>,
+    /// For amazon-bedrock, such as eu-west-1.
+    pub region: Option<String>,
+    /// For amazon-bedrock: the profile of the AWS CLI that signs in.
+    pub profile: Option<String>,
+    /// For google-vertex: the project's id.
+    pub project: Option<String>,
+    /// For google-vertex, such as global or europe-west1.
+    pub location: Option<String>,
+    /// For chatgpt: the server that signs you in, in place of OpenAI's.
+    pub issuer: Option<String>,
+}
+
+/// The public catalogue of models' context windows, vision and prices.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CatalogueConfig {
+    /// It is fetched once a day while you use a hosted provider.
+    pub enabled: bool,
+    /// A mirror of https://models.dev/api.json.
+    pub url: Option<String>,
+}
+
+impl Default for CatalogueConfig {
+    fn default() -> Self {
+        Self { enabled: true, url: None }
+    }
 }
 
 /// Leaves out the API key and the headers, which must reach no log.
@@ -128,6 +157,7 @@ impl ModelConfig {
             output: cost.output,
             cache_read: cost.cache_read.unwrap_or(cost.input),
             cache_write: cost.cache_write.unwrap_or(cost.input),
+            long_prompt: None,
         })
     }
 }

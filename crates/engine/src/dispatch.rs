@@ -29,6 +29,9 @@ use porthole_protocol::request::{
     Transcribe, TrustProject, Undo, UndoChosen, UpdateCard,
 };
 use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
+use porthole_protocol::request::{
+    CancelSignIn, FinishSignIn, PasteSignIn, SetModelAbilities, StartSignIn,
+};
 use porthole_protocol::{
     AddMcpServer, ErrorCode, ExportSession, ForkSession, Handle, ListMcpServers, Method,
     RemoveMcpServer, Request, RestartMcpServer, SaveSession, SearchSessions, Seq,
@@ -83,7 +86,10 @@ routes! {
         ActOnVoice, EnterVoice, ListScreenSources, ListVoiceDevices, Say, TakeScreenshot,
         Transcribe,
     ],
-    models: Models => [GetOfflineModels, PausePull, PullModel, SyncWorkspace],
+    models: Models => [
+        CancelSignIn, GetOfflineModels, PasteSignIn, PausePull, PullModel, StartSignIn,
+        SyncWorkspace,
+    ],
     proofs: Proofs => [
         AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets, GetRecording, ListProofs, ProvideForProof, ReadProof,
         RestoreProof, RewriteProof, RunProof,
@@ -96,7 +102,7 @@ routes! {
         AddMcpServer, ChangeConfig, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
         ListMcpServers, ListProviders, ListRules, ListConfigEntries, RemoveMcpServer, RestartMcpServer,
         SetDefaults, SetRule, SignInToMcpServer,
-        ListImports, SetImport,
+        ListImports, SetImport, FinishSignIn, SetModelAbilities,
     ],
 }
 

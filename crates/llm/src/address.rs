@@ -13,9 +13,11 @@ pub(crate) fn base_url(endpoint: &Endpoint) -> Result<Url, Problem> {
         return Err(Problem::BadAddress("it begins with neither http:// nor https://".into()));
     }
     let path = url.path().trim_end_matches('/');
+    let is_azure = url.host_str().is_some_and(|host| host.ends_with(".azure.com"));
     let pasted = ["/chat/completions", "/messages", "/responses"];
     let path = match pasted.into_iter().find_map(|end| path.strip_suffix(end)) {
         Some(base) => base,
+        None if is_azure && matches!(path, "" | "/openai") => "/openai/v1",
         None if path.is_empty() && is_nearby(&url) => "/v1",
         None if path.is_empty() && endpoint.protocol == WireProtocol::Anthropic => "/v1",
         None => path,
@@ -29,18 +31,11 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     url.host_str().is_some_and(porthole_protocol::is_loopback_host)
 }
 
-fn is_nearby(url: &Url) -> bool {
+pub(crate) fn is_nearby(url: &Url) -> bool {
     is_loopback(url)
         || match url.host() {
             Some(Host::Domain(name)) => name.ends_with(".local"),
             Some(Host::Ipv4(address)) => address.is_private(),
             _ => false,
         }
-}
-
-/// Whether the server is on this machine or its network, and so likely slow and with a small
-/// context window.
-pub(crate) fn is_local(endpoint: &Endpoint) -> bool {
-    endpoint.known().is_some_and(|known| known.local)
-        || base_url(endpoint).is_ok_and(|url| is_nearby(&url))
 }

@@ -1,6 +1,6 @@
 //! What is known of hosted models whose servers do not tell.
 
-use porthole_protocol::Price;
+use porthole_protocol::{Price, Surcharge};
 
 /// How a model is asked to think over the `anthropic` protocol.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub(crate) struct Entry {
     pub context: u32,
     pub vision: bool,
     pub thinking: Thinking,
-    pub price: Price,
+    price: Price,
 }
 
 /// `price` is input, output, cache read and cache write.
@@ -28,7 +28,7 @@ const fn entry(
     price: [f64; 4],
 ) -> Entry {
     let [input, output, cache_read, cache_write] = price;
-    let price = Price { input, output, cache_read, cache_write };
+    let price = Price { input, output, cache_read, cache_write, long_prompt: None };
     Entry { provider, model, context, vision: true, thinking: Thinking::Unasked, price }
 }
 
@@ -89,6 +89,30 @@ const ENTRIES: &[Entry] = &[
     text_only(entry("groq", "openai/gpt-oss-120b", 131_072, [0.33, 0.71, 0.165, 0.33])),
 ];
 
+/// What a long prompt costs more, by the start of the model's name.
+const SURCHARGES: &[(&str, Surcharge)] = &[
+    ("claude-haiku-5-5", Surcharge { above: 100_000, input: 5.0, output: 5.0 }),
+    ("gemini-3.1-pro", Surcharge { above: 200_000, input: 2.0, output: 1.5 }),
+    ("gpt-", Surcharge { above: 272_000, input: 2.0, output: 1.5 }),
+    ("grok-", Surcharge { above: 200_000, input: 2.0, output: 2.0 }),
+];
+
+/// Name prefixes of models that take no images. Any other hosted model is taken to, as new ones do.
+const TEXT_ONLY: &[&str] = &[
+    "codestral",
+    "deepseek-chat",
+    "deepseek-r",
+    "deepseek-v3",
+    "glm-4",
+    "gpt-3",
+    "gpt-oss",
+    "kimi-k2-instruct",
+    "kimi-k2-thinking",
+    "llama-3",
+    "minimax-m2",
+    "qwen3-coder",
+];
+
 /// Name prefixes of models newer than the catalogue, with the smallest context window in the
 /// family. All of them accept images.
 const FAMILIES: &[(&str, u32)] = &[
@@ -102,6 +126,18 @@ const FAMILIES: &[(&str, u32)] = &[
 ];
 
 const FIRST_BOUND_VERSION: u32 = 5;
+
+impl Entry {
+    pub fn price(&self) -> Price {
+        let surcharge = SURCHARGES.iter().find(|(start, _)| self.model.starts_with(start));
+        Price { long_prompt: surcharge.map(|(_, surcharge)| *surcharge), ..self.price }
+    }
+}
+
+pub(crate) fn is_text_only(model: &str) -> bool {
+    let name = plain_name(model);
+    TEXT_ONLY.iter().any(|start| name.starts_with(start))
+}
 
 pub(crate) fn find(model: &str) -> Option<&'static Entry> {
     rank(model).map(|place| &ENTRIES[place])
@@ -137,9 +173,10 @@ pub(crate) fn thinking(model: &str) -> Thinking {
 /// The name without what OpenRouter, Bedrock and Vertex put around it.
 fn plain_name(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model);
-    let name = name.rsplit("anthropic.").next().unwrap_or(name);
-    let name = name.split('@').next().unwrap_or(name).trim_end_matches("-v1:0");
-    name.to_lowercase().replace('.', "-")
+    let makers = ["anthropic.", "openai.", "xai."];
+    let name = makers.iter().find_map(|maker| name.rsplit_once(maker)).map_or(name, |it| it.1);
+    let name = name.split('@').next().unwrap_or(name);
+    name.trim_end_matches(":0").trim_end_matches("-v1").to_lowercase().replace('.', "-")
 }
 
 fn is_date(suffix: &str) -> bool {

@@ -16,7 +16,7 @@ use crate::quirks::Quirks;
 use crate::retry::Timeouts;
 use crate::sse::{Event, Events, MAX_HELD, MAX_HELD_MB};
 use crate::wire::{self, Draft, Flow, OutgoingRequest};
-use crate::{ChatRequest, Model, ModelError, OnProgress, Problem, reply_limit};
+use crate::{ChatRequest, ImageLimit, Model, ModelError, OnProgress, Problem, reply_limit};
 
 pub(crate) struct Connection {
     server: Server,
@@ -31,6 +31,10 @@ pub(crate) struct Connection {
 impl Model for Connection {
     fn info(&self) -> &ModelInfo {
         &self.info
+    }
+
+    fn image_limit(&self) -> ImageLimit {
+        ImageLimit { count: self.quirks.lock().most_images, ..ImageLimit::USUAL }
     }
 
     async fn reply(
@@ -69,8 +73,8 @@ impl Model for Connection {
 
 impl Connection {
     pub fn new(server: Server, info: ModelInfo, timeouts: Timeouts) -> Self {
-        let quirks = server.endpoint.known().map_or(Quirks::USUAL, |known| known.quirks);
-        Self { server, info, timeouts, quirks: Mutex::new(quirks), drops_tools: OnceCell::new() }
+        let quirks = Mutex::new(server.quirks);
+        Self { server, info, timeouts, quirks, drops_tools: OnceCell::new() }
     }
 
     fn encode(&self, request: &ChatRequest<'_>, quirks: Quirks) -> OutgoingRequest {
@@ -109,10 +113,7 @@ impl Connection {
         outgoing: &OutgoingRequest,
         watch: &(dyn Fn(Live) + Send + Sync),
     ) -> Result<Reply, Problem> {
-        let mut post = self.server.post(outgoing.path, &outgoing.body);
-        if let Some((name, value)) = outgoing.header {
-            post = post.header(name, value);
-        }
+        let post = self.server.post_reply(outgoing);
         let idle_timeout = self.timeouts.idle_timeout;
         let response = tokio::time::timeout(idle_timeout, self.server.send(post)).await;
         let response = response.map_err(|_| Problem::Stalled(idle_timeout))??;

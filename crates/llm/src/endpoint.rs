@@ -3,9 +3,10 @@ use std::fmt;
 use porthole_protocol::WireProtocol;
 
 use crate::providers::{KNOWN_PROVIDERS, KnownProvider};
+use crate::{Tokens, address};
 
 /// A provider's URL, and how to authenticate there.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Endpoint {
     /// The `provider` of `provider/model`. A known provider's id brings its quirks.
     pub id: String,
@@ -13,6 +14,8 @@ pub struct Endpoint {
     pub protocol: WireProtocol,
     pub base_url: String,
     pub key: Option<String>,
+    /// These take the place of the key, where there is none.
+    pub tokens: Option<Tokens>,
     /// These headers go with every request, and replace ours of the same name.
     pub headers: Vec<(String, String)>,
     /// Set only for ToothFairyAI.
@@ -37,6 +40,13 @@ impl Endpoint {
         KNOWN_PROVIDERS.iter().find(|known| known.id == self.id)
     }
 
+    /// Whether the server is on this machine or its network, and so likely slow and with a small
+    /// context window.
+    pub fn is_local(&self) -> bool {
+        self.known().is_some_and(|known| known.local)
+            || address::base_url(self).is_ok_and(|url| address::is_nearby(&url))
+    }
+
     pub fn workspace(&self) -> Option<&str> {
         self.service.as_ref()?.workspace.as_deref()
     }
@@ -50,7 +60,9 @@ impl Endpoint {
     pub(crate) fn hide_secrets(&self, text: &str) -> String {
         let header_values =
             self.headers.iter().filter_map(|(_, value)| value.split_whitespace().last());
-        let secrets = self.clean_key().into_iter().chain(header_values);
+        let tokens = self.tokens.as_ref().map(Tokens::issued).unwrap_or_default();
+        let tokens = tokens.iter().map(String::as_str);
+        let secrets = self.clean_key().into_iter().chain(header_values).chain(tokens);
         secrets
             .filter(|secret| secret.len() >= MIN_SECRET)
             .fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))

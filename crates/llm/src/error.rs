@@ -26,6 +26,12 @@ pub enum Problem {
     NoKey { said: String },
     #[error("refused the key ({said})")]
     Auth { said: String },
+    #[error("has no valid sign-in ({said})")]
+    SignIn { said: String, remedy: &'static str },
+    #[error("has reached your plan's usage limit, or the one that you set for Porthole ({said})")]
+    UsageLimit { said: String },
+    #[error("does not let this account's plan be used in other apps ({said})")]
+    NotEligible { said: String },
     #[error("has no credit left for this key ({said})")]
     NoCredit { said: String },
     #[error("allows this plan fewer tokens a minute than one request has ({said})")]
@@ -63,6 +69,13 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub(crate) fn is_about_access(&self) -> bool {
+        matches!(
+            self,
+            Self::NoKey { .. } | Self::Auth { .. } | Self::SignIn { .. } | Self::NoWorkspace { .. }
+        )
+    }
+
     fn remedy(&self) -> String {
         let remedy = match self {
             Self::RateLimited { wait: Some(wait), .. } | Self::Failed { wait: Some(wait), .. } => {
@@ -82,11 +95,18 @@ impl Problem {
             Self::Auth { .. } => {
                 "Set a valid one with `porthole auth login`, or as the provider's apiKey."
             }
+            Self::SignIn { remedy, .. } => remedy,
+            Self::UsageLimit { .. } => {
+                "See https://chatgpt.com/settings/usage for when it resets, or choose another model."
+            }
+            Self::NotEligible { .. } => {
+                "That takes ChatGPT Plus or Pro. Sign in with such an account, or use an API key."
+            }
             Self::NoCredit { .. } => "Add credit to the account, or choose another provider.",
             Self::PlanLimit { .. } => "Move to a higher plan, or choose another provider.",
             Self::NoWorkspace { .. } => {
-                "Set provider.anthropic.options.headers to {\"anthropic-workspace-id\": \"ID\"} in \
-                 your config. The id is in the Console, under Workspaces."
+                "Give its id in the settings, or with `porthole auth login anthropic --workspace \
+                 ID`. It is in the Console, under Workspaces."
             }
             Self::ContextOverflow { .. } => {
                 "Send less, start a new session, or use a model with a larger window."
@@ -125,7 +145,9 @@ impl ModelError {
     pub fn code(&self) -> ErrorCode {
         match self.problem {
             Problem::BadAddress(_) | Problem::BadHeader(_) => ErrorCode::Config,
-            Problem::NoKey { .. } | Problem::Auth { .. } => ErrorCode::Auth,
+            Problem::NoKey { .. } | Problem::Auth { .. } | Problem::SignIn { .. } => {
+                ErrorCode::Auth
+            }
             Problem::Unreachable { .. } | Problem::Untrusted(_) | Problem::Stalled(_) => {
                 ErrorCode::Unreachable
             }

@@ -62,6 +62,11 @@ impl ErrorResponse<'_> {
         let said = self.account(error, endpoint);
 
         match status {
+            _ if mentions(&["subscription_sharing_usage_limit"]) => Problem::UsageLimit { said },
+            _ if mentions(&["subscription_sharing_user_not_eligible"]) => {
+                Problem::NotEligible { said }
+            }
+            _ if mentions(&["subscription_sharing_unsupported"]) => Problem::Refused { said },
             Some(402) => Problem::NoCredit { said },
             _ if mentions(NO_CREDIT) => Problem::NoCredit { said },
             Some(429) => Problem::RateLimited { said, wait: self.wait.or(wait_within(error)) },
@@ -85,7 +90,13 @@ impl ErrorResponse<'_> {
 
     fn account(&self, error: &Value, endpoint: &Endpoint) -> String {
         // OpenRouter's own message is only "Provider returned error".
-        let places = [&error["metadata"]["raw"], &error["message"], &error["detail"], error];
+        let places = [
+            &error["metadata"]["raw"],
+            &error["message"],
+            &error["Message"],
+            &error["detail"],
+            error,
+        ];
         let message = match places.into_iter().find_map(Value::as_str) {
             Some(message) => message,
             None if is_html(self.body) => "an HTML page",
@@ -100,7 +111,9 @@ impl ErrorResponse<'_> {
 }
 
 fn key_problem(said: String, endpoint: &Endpoint) -> Problem {
-    if endpoint.clean_key().is_none() && endpoint.headers.is_empty() {
+    if let Some(tokens) = &endpoint.tokens {
+        Problem::SignIn { said, remedy: tokens.remedy() }
+    } else if endpoint.clean_key().is_none() && endpoint.headers.is_empty() {
         Problem::NoKey { said }
     } else {
         Problem::Auth { said }

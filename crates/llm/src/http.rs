@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use porthole_protocol::WireProtocol;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue, LOCATION};
-use reqwest::{Client, RequestBuilder, Response, redirect};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, redirect};
 use serde_json::Value;
 use url::{Position, Url};
 
-use crate::address::{base_url, is_local, is_loopback};
+use crate::address::{base_url, is_loopback};
 use crate::error_response::{ErrorResponse, is_html, quote};
-use crate::{Endpoint, ModelError, Problem, retry};
+use crate::quirks::{KeyHeader, Quirks};
+use crate::wire::OutgoingRequest;
+use crate::{Endpoint, ModelError, Problem, retry, routes};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ERROR: usize = 64 * 1024;
@@ -22,6 +24,8 @@ const MAX_JSON: usize = 32 * 1024 * 1024;
 pub(crate) struct Server {
     pub endpoint: Endpoint,
     pub local: bool,
+    /// The known quirks, before any that are learned.
+    pub quirks: Quirks,
     base: Url,
     headers: HeaderMap,
     client: Client,
@@ -29,17 +33,34 @@ pub(crate) struct Server {
 
 impl Server {
     pub fn new(endpoint: &Endpoint) -> Result<Self, ModelError> {
-        let open = || {
-            let base = base_url(endpoint)?;
+        Self::open(endpoint, None)
+    }
+
+    /// The server as this model is reached there, which on a cloud depends on its maker.
+    pub fn for_model(endpoint: &Endpoint, model: &str) -> Result<Self, ModelError> {
+        Self::open(endpoint, Some(model))
+    }
+
+    fn open(endpoint: &Endpoint, model: Option<&str>) -> Result<Self, ModelError> {
+        let open = |mut endpoint: Endpoint| {
+            let (mut base, known) = (base_url(&endpoint)?, endpoint.known());
+            let mut quirks = known.map_or(Quirks::USUAL, |known| known.quirks);
+            if let Some((known, model)) = known.zip(model)
+                && let Some((route, url)) = routes::find(known, endpoint.protocol, model, &base)
+            {
+                (endpoint.protocol, quirks, base) = (route.protocol, route.quirks, url);
+            }
             Ok(Self {
-                endpoint: endpoint.clone(),
-                local: is_local(endpoint),
-                headers: headers(endpoint)?,
+                local: endpoint.is_local(),
+                headers: headers(&endpoint, quirks)?,
                 client: client_for(&base)?,
+                endpoint,
+                quirks,
                 base,
             })
         };
-        open().map_err(|problem| ModelError { provider: endpoint.name.clone(), problem })
+        open(endpoint.clone())
+            .map_err(|problem| ModelError { provider: endpoint.name.clone(), problem })
     }
 
     pub fn error(&self, problem: Problem) -> ModelError {
@@ -61,9 +82,31 @@ impl Server {
         self.client.post(self.url(path)).headers(self.headers.clone()).json(body)
     }
 
+    pub fn post_reply(&self, outgoing: &OutgoingRequest) -> RequestBuilder {
+        let post = self.post(&outgoing.path, &outgoing.body);
+        outgoing.header.into_iter().fold(post, |post, (name, value)| post.header(name, value))
+    }
+
+    /// A token can end before its time, so one that is refused is renewed once.
+    async fn send_signed_in(&self, request: RequestBuilder) -> Result<Response, Problem> {
+        let send = async |request: RequestBuilder| {
+            request.send().await.map_err(|error| self.transport_problem(&error))
+        };
+        let Some(tokens) = &self.endpoint.tokens else { return send(request).await };
+        let place =
+            if self.quirks.token_as_key { self.quirks.key_header } else { KeyHeader::Bearer };
+        let header = |token: &str| credential(place, self.endpoint.protocol, token);
+        let (token, again) = (tokens.get(None).await?, request.try_clone());
+        let response = send(request.headers(header(&token)?)).await?;
+        match again.filter(|_| response.status() == StatusCode::UNAUTHORIZED) {
+            Some(again) => send(again.headers(header(&tokens.get(Some(&token)).await?)?)).await,
+            None => Ok(response),
+        }
+    }
+
     /// Gives only a response whose status is a success.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, Problem> {
-        let response = request.send().await.map_err(|error| self.transport_problem(&error))?;
+        let response = self.send_signed_in(request).await?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
@@ -126,24 +169,31 @@ pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-fn headers(endpoint: &Endpoint) -> Result<HeaderMap, Problem> {
-    let secret = |what: &str, text: &str| {
-        let mut value =
-            HeaderValue::from_str(text).map_err(|_| Problem::BadHeader(what.to_owned()))?;
-        value.set_sensitive(true);
-        Ok(value)
+fn secret(what: &str, text: &str) -> Result<HeaderValue, Problem> {
+    let mut value = HeaderValue::from_str(text).map_err(|_| Problem::BadHeader(what.to_owned()))?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+fn credential(place: KeyHeader, protocol: WireProtocol, key: &str) -> Result<HeaderMap, Problem> {
+    let (name, text) = match (place, protocol) {
+        (KeyHeader::Named(name), _) => (HeaderName::from_static(name), key.to_owned()),
+        (KeyHeader::OfProtocol, WireProtocol::Anthropic) => {
+            (HeaderName::from_static("x-api-key"), key.to_owned())
+        }
+        _ => (AUTHORIZATION, format!("Bearer {key}")),
     };
-    let mut headers = HeaderMap::new();
-    let anthropic = endpoint.protocol == WireProtocol::Anthropic;
-    if anthropic {
+    Ok(HeaderMap::from_iter([(name, secret("the key", &text)?)]))
+}
+
+fn headers(endpoint: &Endpoint, quirks: Quirks) -> Result<HeaderMap, Problem> {
+    let mut headers = match endpoint.clean_key() {
+        Some(key) => credential(quirks.key_header, endpoint.protocol, key)?,
+        None => HeaderMap::new(),
+    };
+    if endpoint.protocol == WireProtocol::Anthropic && !quirks.model_in_path {
         headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
     }
-    let is_bare = anthropic || endpoint.known().is_some_and(|known| known.quirks.bare_key);
-    match endpoint.clean_key() {
-        Some(key) if is_bare => headers.insert("x-api-key", secret("the key", key)?),
-        Some(key) => headers.insert(AUTHORIZATION, secret("the key", &format!("Bearer {key}"))?),
-        None => None,
-    };
     for (name, value) in &endpoint.headers {
         let header = HeaderName::try_from(name.trim())
             .map_err(|_| Problem::BadHeader("a header's name".to_owned()))?;

@@ -15,9 +15,11 @@ mod providers;
 mod quirks;
 mod reply_limit;
 mod retry;
+mod routes;
 mod sse;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod wire;
 
 use std::collections::HashMap;
@@ -25,18 +27,26 @@ use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
 use connection::Connection;
-pub use discovery::{describe, from_catalogue, list_models};
+pub use discovery::{
+    ListedModel, ModelFacts, ask_about, check_key, is_catalogued, list_models, model_info,
+    sort_by_preference,
+};
 pub use endpoint::{Endpoint, Service};
 pub use error::{ModelError, Problem};
 use http::Server;
 pub use http::{client_builder, client_for, root_cause};
 use porthole_protocol::{BlobId, Effort, Live, Message, ModelInfo, Part, Reply, ToolOffer};
-pub use providers::{KNOWN_PROVIDERS, KnownProvider};
+pub use providers::{Access, KNOWN_PROVIDERS, KnownProvider};
 use retry::Timeouts;
+pub use tokens::{TokenSource, Tokens};
 
 #[async_trait]
 pub trait Model: Send + Sync {
     fn info(&self) -> &ModelInfo;
+
+    fn image_limit(&self) -> ImageLimit {
+        ImageLimit::USUAL
+    }
 
     /// Streams one reply, with retries. To cancel it, drop the future.
     ///
@@ -47,6 +57,18 @@ pub trait Model: Send + Sync {
         request: &ChatRequest<'_>,
         watch: &(dyn Fn(Live) + Send + Sync),
     ) -> Result<Reply, ModelError>;
+}
+
+/// What one request may hold. Past it, the oldest images are left out.
+#[derive(Clone, Copy, Debug)]
+pub struct ImageLimit {
+    pub count: usize,
+    pub bytes: usize,
+}
+
+impl ImageLimit {
+    /// Anthropic's count, and what leaves room in base64 under Gemini's 20 MB for a request.
+    const USUAL: Self = Self { count: 100, bytes: 12 * 1024 * 1024 };
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +115,7 @@ impl<'a> ChatRequest<'a> {
 /// Checks the endpoint's settings and sends nothing. Keep the model: it holds open connections,
 /// and what it has learned of its server.
 pub fn connect(endpoint: Endpoint, info: ModelInfo) -> Result<Arc<dyn Model>, ModelError> {
-    let server = Server::new(&endpoint)?;
+    let server = Server::for_model(&endpoint, &info.id.model)?;
     let timeouts = if server.local { Timeouts::LOCAL } else { Timeouts::HOSTED };
     Ok(Arc::new(Connection::new(server, info, timeouts)))
 }

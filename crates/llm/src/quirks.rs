@@ -1,11 +1,30 @@
 //! How servers of one protocol differ, as data.
 
+use crate::ImageLimit;
+
+/// Where the API key goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum KeyHeader {
+    OfProtocol,
+    Bearer,
+    Named(&'static str),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Quirks {
     /// Where `openai-chat` requests go.
     pub chat_path: &'static str,
-    /// The server wants the API key in `x-api-key`, and not as a bearer token.
-    pub bare_key: bool,
+    /// The server wants an `anthropic` request's model in the path, and its version in the body.
+    pub model_in_path: bool,
+    /// The server wants `maker/model`, and a name alone is one of this maker's.
+    pub usual_maker: Option<&'static str>,
+    pub key_header: KeyHeader,
+    /// A short-lived token goes where the API key would, and not as a bearer token.
+    pub token_as_key: bool,
+    /// The server accepts `max_output_tokens`.
+    pub limits_reply: bool,
+    /// The server wants the tools of an `openai-responses` request in a namespace.
+    pub namespaced_tools: bool,
     /// What `openai-chat` calls the limit on a reply's length.
     pub limit_field: &'static str,
     /// The server accepts `stream_options`, without which most servers report no usage.
@@ -44,6 +63,8 @@ pub(crate) struct Quirks {
     pub cache_key: bool,
     /// Name prefixes of the models that cache a prompt only when asked.
     pub cache_on_request: &'static [&'static str],
+    /// False once the server has said that the model takes no images.
+    pub sees: bool,
     pub most_images: usize,
     /// The highest limit on a reply's length that the model or the account allows.
     pub most_reply_tokens: u32,
@@ -68,8 +89,11 @@ const WORKAROUNDS: &[Workaround] = &[
     (&["reasoning", "thinking"], |quirks| quirks.takes_effort = false),
     (&["length of 9", "length 9"], |quirks| quirks.short_ids = true),
     (&["after role 'tool'", "roles must alternate"], |quirks| quirks.strict_turns = true),
+    (BLIND, |quirks| quirks.sees = false),
+    (&["image"], |quirks| quirks.most_images = quirks.most_images.min(FEW_IMAGES)),
     (&["image"], |quirks| quirks.most_images = quirks.most_images.min(1)),
     (&["image"], |quirks| quirks.most_images = 0),
+    (&["prompt_cache_key"], |quirks| quirks.cache_key = false),
     (&["call_id", "call id", "tool_use.id"], |quirks| quirks.own_ids = false),
     (&["eager_input"], |quirks| quirks.eager_arguments = false),
     (SCHEMA, |quirks| quirks.plain_schemas = true),
@@ -77,12 +101,26 @@ const WORKAROUNDS: &[Workaround] = &[
     // A server that only imitates its protocol has no settled words for what it does not know.
     (&[""], |quirks| quirks.adds_tools_inline = false),
 ];
+/// Past this many, Anthropic takes only small images, and some gateways none.
+const FEW_IMAGES: usize = 20;
+const BLIND: &[&str] = &[
+    "does not support image",
+    "image input is not supported",
+    "not a multimodal",
+    "that support image input",
+    "unknown variant `image_url`",
+];
 const SCHEMA: &[&str] = &["schema", "function_declarations", "function.parameters"];
 
 impl Quirks {
     pub const USUAL: Self = Self {
         chat_path: "chat/completions",
-        bare_key: false,
+        model_in_path: false,
+        usual_maker: None,
+        key_header: KeyHeader::OfProtocol,
+        token_as_key: false,
+        limits_reply: true,
+        namespaced_tools: false,
         limit_field: "max_tokens",
         asks_usage: true,
         sampling: true,
@@ -102,7 +140,8 @@ impl Quirks {
         eager_arguments: false,
         cache_key: false,
         cache_on_request: &[],
-        most_images: 20,
+        sees: true,
+        most_images: ImageLimit::USUAL.count,
         most_reply_tokens: u32::MAX,
     };
 
@@ -121,9 +160,11 @@ impl Quirks {
         })
     }
 
-    /// Keeps the workarounds that helped, except those for images: the fault may lie with one
-    /// image, and the next should still be sent.
+    /// Keeps the workarounds that helped, except those that left almost all images out: the fault
+    /// may lie with one image, and the next should still be sent.
     pub fn learn(&mut self, worked: Self) {
-        *self = Self { most_images: self.most_images, ..worked };
+        let most_images =
+            if worked.most_images > 1 { worked.most_images } else { self.most_images };
+        *self = Self { most_images, ..worked };
     }
 }

@@ -3,44 +3,50 @@
 use std::sync::Arc;
 
 use porthole_config::{
-    Config, ConfigError, Dirs, Keys, ModelConfig, ProviderConfig, ProviderOptions, Settings,
-    ToothFairyConfig,
+    Config, ConfigError, Dirs, Keys, ProviderOptions, Settings, ToothFairyConfig,
 };
-use porthole_llm::{Endpoint, KNOWN_PROVIDERS, KnownProvider, Model, Service};
+use porthole_llm::{Access, Endpoint, KNOWN_PROVIDERS, KnownProvider, Model, Service, Tokens};
 use porthole_protocol::{
-    ErrorCode, Failure, KeySource, ModelInfo, ModelRef, Provider, ProviderState, failure,
+    ErrorCode, Failure, KeySource, ModelRef, Provider, ProviderState, failure,
 };
 use porthole_workspace::blocking;
 
+use crate::chatgpt::{Account, ChatGpt};
+use crate::clouds::{self, Clouds};
+use crate::model_cache::ModelCache;
 use crate::offline::Offline;
-use crate::{Result, offline};
+use crate::{Connection, Result, models_dev, offline};
 
 pub const NO_MODEL: &str = "No model is set up. Start Ollama, LM Studio or llama.cpp, \
-    add a provider's key in the settings or with `porthole auth login`, or download a model that \
-    needs no account with `porthole models pull`";
-
-/// A provider with all that is needed to reach it.
-pub struct Connection {
-    pub endpoint: Endpoint,
-    pub key: KeySource,
-    known: Option<&'static KnownProvider>,
-    configured: ProviderConfig,
-}
+    add a provider's key or your ChatGPT plan in the settings or with `porthole auth login`, or \
+    download a model that needs no account with `porthole models pull`";
 
 #[derive(Clone)]
 pub struct Models {
     pub(crate) dirs: Arc<Dirs>,
     pub(crate) offline: Arc<Offline>,
+    pub(crate) chatgpt: Arc<ChatGpt>,
+    clouds: Arc<Clouds>,
+    cache: Arc<ModelCache>,
     keys: Arc<Keys>,
 }
 
 impl Models {
     pub fn new(dirs: Dirs, keys: Arc<Keys>) -> Self {
-        Self { dirs: Arc::new(dirs), offline: Arc::default(), keys }
+        Self {
+            offline: Arc::default(),
+            chatgpt: Arc::new(ChatGpt::new(Account::new(&dirs.keys_folder()))),
+            clouds: Arc::default(),
+            cache: Arc::new(ModelCache::new(dirs.data.join("model-lists"))),
+            dirs: Arc::new(dirs),
+            keys,
+        }
     }
 
-    /// Ends the download and the llama-server, if there are any.
+    /// Ends any download, sign-in and llama-server.
     pub async fn shut_down(&self) {
+        self.cache.shut_down();
+        self.chatgpt.shut_down().await;
         self.offline.shut_down().await;
     }
 
@@ -61,19 +67,21 @@ impl Models {
             return self.offline.model(config, &id.model, &self.dirs.data).await;
         }
         let connection = self.connection(config, &id.provider).await?;
-        if connection.lacks_key() {
-            return Err(connection.missing_key());
-        }
+        connection.check_set_up()?;
         let info = connection.describe(&id.model).await;
         Ok(porthole_llm::connect(connection.endpoint, info)?)
     }
 
     /// The configured ones first, then the others that are known. They are asked side by side.
     pub async fn providers(&self, config: &Config) -> Vec<Provider> {
+        self.probe_all(config, true).await
+    }
+
+    async fn probe_all(&self, config: &Config, may_wait: bool) -> Vec<Provider> {
         let configured = config.provider.keys().map(String::as_str);
         let known = KNOWN_PROVIDERS.iter().map(|known| known.id);
         let ids = configured.chain(known.filter(|id| !config.provider.contains_key(*id)));
-        let probe = async |id| Some(self.connection(config, id).await.ok()?.probe().await);
+        let probe = async |id| Some(self.connection(config, id).await.ok()?.probe(may_wait).await);
         let probed = futures::future::join_all(ids.map(probe)).await;
         probed.into_iter().flatten().chain(offline::provider(config)).collect()
     }
@@ -82,8 +90,14 @@ impl Models {
         let known = KNOWN_PROVIDERS.iter().find(|known| known.id == id);
         let configured = config.provider.get(id).cloned().unwrap_or_default();
         let service = Some(&config.toothfairyai).filter(|_| id == ToothFairyConfig::PROVIDER);
-        let regional = service.map(ToothFairyConfig::chat);
-        let usual_url = regional.as_deref().or(known.map(|known| known.base_url));
+        let usual_url = match service {
+            Some(service) => Some(Ok(service.chat())),
+            None => known.map(|known| clouds::usual_url(known, &configured.options)),
+        };
+        let no_address = usual_url.clone().and_then(Result::err);
+        let no_address = no_address.filter(|_| configured.options.base_url.is_none());
+        let usual_url = usual_url.and_then(Result::ok);
+        let usual_url = usual_url.as_deref().or(known.map(|known| known.base_url));
         let base_url = configured.options.base_url.as_deref().or(usual_url);
         let base_url = base_url.ok_or_else(|| unknown_provider(id))?.to_owned();
         let user_url = configured.user_options.base_url.as_deref().or(usual_url);
@@ -94,10 +108,16 @@ impl Models {
             options.api_key.take_if(|key| api_key.as_ref() == Some(key));
             options.headers.retain(|name, value| headers.get(name) != Some(value));
         }
-        let (key, source) = match options.api_key.filter(|key| !key.is_empty()) {
+        let (key, mut source) = match options.api_key.take().filter(|key| !key.is_empty()) {
             Some(key) => (Some(key), KeySource::Config),
             None => self.find_key(id, known, origin(&base_url), is_users_server).await?,
         };
+        let mut tokens = None;
+        if let Some(known) = known.filter(|_| key.is_none() && is_users_server)
+            && let Some(found) = self.find_tokens(known, &options, origin(&base_url)).await
+        {
+            (tokens, source) = (Some(found.0), found.1);
+        }
         let is_usual_server = usual_url == Some(base_url.as_str());
         let name = configured.name.as_deref().or(known.map(|known| known.name));
         let endpoint = Endpoint {
@@ -106,10 +126,33 @@ impl Models {
             protocol: configured.protocol.or(known.map(|known| known.protocol)).unwrap_or_default(),
             base_url,
             key,
+            tokens,
             headers: options.headers.into_iter().collect(),
             service: service.map(|config| service_hosts(config, is_usual_server)),
         };
-        Ok(Connection { endpoint, key: source, known, configured })
+        let catalogue_url = config.catalogue.url.as_deref().unwrap_or(models_dev::URL);
+        Ok(Connection {
+            endpoint,
+            key: source,
+            known,
+            configured: config.provider.contains_key(id).then_some(configured),
+            no_address,
+            cache: Arc::clone(&self.cache),
+            catalogue_url: config.catalogue.enabled.then(|| catalogue_url.to_owned()),
+        })
+    }
+
+    async fn find_tokens(
+        &self,
+        known: &KnownProvider,
+        options: &ProviderOptions,
+        origin: String,
+    ) -> Option<(Tokens, KeySource)> {
+        if known.access == Access::ChatGpt {
+            return self.chatgpt.account.tokens(origin).await;
+        }
+        let (tokens, name) = self.clouds.tokens(known.access, options, &self.dirs.data)?;
+        Some((tokens, KeySource::Cloud { name: name.to_owned() }))
     }
 
     /// An API key that the user saved comes before one in the environment.
@@ -129,88 +172,10 @@ impl Models {
     }
 
     async fn first_model(&self, config: &Config) -> Result<ModelRef> {
-        let mut providers = self.providers(config).await;
+        let mut providers = self.probe_all(config, false).await;
         providers.retain(|provider| provider.state == ProviderState::Ready);
         let first = providers.into_iter().flat_map(|provider| provider.models).next();
         first.map(|model| model.id).ok_or_else(|| Failure::new(ErrorCode::NoModel, NO_MODEL))
-    }
-}
-
-impl Connection {
-    pub async fn probe(&self) -> Provider {
-        if self.lacks_key() {
-            return self.summary(ProviderState::NotSetUp, Vec::new());
-        }
-        let failure = match self.list_models().await {
-            Ok(models) => return self.summary(ProviderState::Ready, models),
-            Err(failure) => failure,
-        };
-        let is_guess =
-            self.known.is_some_and(|known| known.local) && self.configured.models.is_empty();
-        let state = match is_guess {
-            true => ProviderState::NotSetUp,
-            false => ProviderState::Failed { message: failure.message },
-        };
-        self.summary(state, self.with_configured_models(Vec::new()))
-    }
-
-    pub async fn list_models(&self) -> Result<Vec<ModelInfo>> {
-        let listed = porthole_llm::list_models(&self.endpoint).await?;
-        Ok(self.with_configured_models(listed))
-    }
-
-    pub fn summary(&self, state: ProviderState, models: Vec<ModelInfo>) -> Provider {
-        Provider {
-            id: self.endpoint.id.clone(),
-            name: self.endpoint.name.clone(),
-            base_url: self.endpoint.base_url.clone(),
-            local: self.known.is_some_and(|known| known.local),
-            key: self.key.clone(),
-            state,
-            models,
-        }
-    }
-
-    /// The models that the config names come first, and its values override the server's.
-    fn with_configured_models(&self, mut listed: Vec<ModelInfo>) -> Vec<ModelInfo> {
-        let mut models = Vec::new();
-        for (key, configured) in &self.configured.models {
-            let name = configured.id.as_deref().unwrap_or(key);
-            let info = match listed.iter().position(|model| model.id.model == name) {
-                Some(index) => listed.remove(index),
-                None => porthole_llm::from_catalogue(&self.endpoint, name),
-            };
-            models.push(with_overrides(info, configured));
-        }
-        models.extend(listed);
-        models
-    }
-
-    /// The server is asked only where the config leaves the window open.
-    async fn describe(&self, name: &str) -> ModelInfo {
-        let configured = self.configured.model(name).cloned().unwrap_or_default();
-        let name = configured.id.as_deref().unwrap_or(name);
-        let info = match configured.limit.context {
-            Some(_) => porthole_llm::from_catalogue(&self.endpoint, name),
-            None => porthole_llm::describe(&self.endpoint, name).await,
-        };
-        with_overrides(info, &configured)
-    }
-
-    /// A server at an address of the person's own may well need no key.
-    fn lacks_key(&self) -> bool {
-        let is_service = self.known.is_some_and(|known| !known.local);
-        is_service && self.endpoint.key.is_none() && self.configured.options.base_url.is_none()
-    }
-
-    fn missing_key(&self) -> Failure {
-        let Endpoint { id, name, .. } = &self.endpoint;
-        let variable = self.known.and_then(|known| known.key_variables.first());
-        let alternative = variable.map(|name| format!(", or set {name}")).unwrap_or_default();
-        let message = format!(
-            "{name} needs a key. Add one in the settings or with `porthole auth login {id}`{alternative}"
-        );
-        Failure::new(ErrorCode::Auth, message)
     }
 }
 
@@ -235,18 +200,6 @@ pub fn secret_variables(settings: &Settings) -> Vec<String> {
         .chain(of_tools)
         .chain(settings.secret_variables.clone())
         .collect()
-}
-
-pub(crate) fn with_overrides(info: ModelInfo, configured: &ModelConfig) -> ModelInfo {
-    let context = configured.limit.context.unwrap_or(info.context);
-    ModelInfo {
-        context,
-        output: configured.limit.output.unwrap_or(info.output.min(context / 4)),
-        vision: configured.vision().unwrap_or(info.vision),
-        price: configured.price().or(info.price),
-        variants: configured.variants.keys().cloned().collect(),
-        id: info.id,
-    }
 }
 
 /// A key is sent only to the server that it was given for. One that was saved with no note of that

@@ -61,6 +61,10 @@ pub enum Event {
     /// The outputs and images from before the newest `kept` replies leave the model's context.
     Pruned {
         kept: u32,
+        /// Where this is set, only images leave, and this many of the newest stay.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        kept_images: Option<u32>,
         /// The tokens of a request, as estimated.
         before: u32,
         after: u32,

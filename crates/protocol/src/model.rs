@@ -113,6 +113,15 @@ pub struct Price {
     pub output: f64,
     pub cache_read: f64,
     pub cache_write: f64,
+    pub long_prompt: Option<Surcharge>,
+}
+
+/// The factors on all of a request's prices, where its prompt has more than `above` tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Surcharge {
+    pub above: u32,
+    pub input: f64,
+    pub output: f64,
 }
 
 /// The tokens of one request. The three kinds of input do not overlap.
@@ -136,11 +145,14 @@ impl std::ops::AddAssign for Usage {
 
 impl Price {
     pub fn of(&self, usage: Usage) -> f64 {
-        let per_million = self.input * f64::from(usage.input)
+        let prompt = usage.input.saturating_add(usage.cache_read).saturating_add(usage.cache_write);
+        let surcharge = self.long_prompt.filter(|surcharge| prompt > surcharge.above);
+        let (on_input, on_output) = surcharge.map_or((1.0, 1.0), |it| (it.input, it.output));
+        let input = self.input * f64::from(usage.input)
             + self.cache_read * f64::from(usage.cache_read)
-            + self.cache_write * f64::from(usage.cache_write)
-            + self.output * f64::from(usage.output);
-        per_million / 1_000_000.0
+            + self.cache_write * f64::from(usage.cache_write);
+        let output = self.output * f64::from(usage.output);
+        (input * on_input + output * on_output) / 1_000_000.0
     }
 }
 
@@ -161,10 +173,20 @@ pub struct Provider {
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum KeySource {
     None,
-    Environment { variable: String },
+    Environment {
+        variable: String,
+    },
     Config,
     Keyring,
     File,
+    /// The user signed in with an account, and there is no key.
+    Account {
+        email: Option<String>,
+    },
+    /// A cloud's own sign-in on this machine gives short-lived tokens.
+    Cloud {
+        name: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

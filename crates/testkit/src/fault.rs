@@ -74,7 +74,7 @@ mod tests {
 
     fn fault_of(messages: &[&Value]) -> Option<String> {
         let (headers, body) = (Default::default(), json!({ "messages": messages }));
-        fault(&ModelRequest { protocol: Protocol::OpenaiChat, headers, body })
+        fault(&ModelRequest { protocol: Protocol::OpenaiChat, path: String::new(), headers, body })
     }
 
     #[test]

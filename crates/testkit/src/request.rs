@@ -12,6 +12,7 @@ pub enum Protocol {
 #[derive(Clone, Debug)]
 pub struct ModelRequest {
     pub protocol: Protocol,
+    pub path: String,
     pub headers: HeaderMap,
     pub body: Value,
 }

@@ -136,9 +136,12 @@ async fn handle(
     body: Bytes,
 ) -> Response {
     let protocol = match uri.path() {
-        "/v1/chat/completions" => Protocol::OpenaiChat,
-        "/v1/messages" => Protocol::Anthropic,
-        "/v1/responses" => Protocol::OpenaiResponses,
+        "/v1/chat/completions" | "/openai/v1/chat/completions" => Protocol::OpenaiChat,
+        "/v1/messages" | "/anthropic/v1/messages" => Protocol::Anthropic,
+        "/v1/responses" | "/openai/v1/responses" => Protocol::OpenaiResponses,
+        // Vertex has the project and the model in its paths.
+        path if path.ends_with("/openapi/chat/completions") => Protocol::OpenaiChat,
+        path if path.ends_with(":streamRawPredict") => Protocol::Anthropic,
         path => {
             let page = shared.ledger.lock().pages.get(path).cloned();
             let (status, body) = page.unwrap_or((404, json!({ "error": "no such path" })));
@@ -146,7 +149,7 @@ async fn handle(
         }
     };
     let body = serde_json::from_slice(&body).unwrap_or_default();
-    let request = ModelRequest { protocol, headers, body };
+    let request = ModelRequest { protocol, path: uri.path().to_owned(), headers, body };
     let step = shared.ledger.lock().step_for(&request);
     shared.arrivals.notify_waiters();
     play(step, &request).await

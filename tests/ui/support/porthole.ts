@@ -10,6 +10,7 @@ import type { ScriptedModel } from "./model.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../../..");
 export const PROGRAM = process.env.PORTHOLE_BIN ?? join(REPOSITORY, "target/debug/porthole");
+const PROVIDER_KEY = /_API_KEY$|^AWS_BEARER_TOKEN_BEDROCK$/;
 const LOCAL_PROVIDERS = ["ollama", "lmstudio", "llamacpp", "vllm"];
 
 /** `porthole serve` with a home and a project of its own. */
@@ -92,7 +93,7 @@ export class Porthole {
 
   /** What the program runs with: this home, and none of the machine's keys. */
   environment(extra: Record<string, string> = {}): NodeJS.ProcessEnv {
-    const inherited = Object.entries(process.env).filter(([name]) => !name.endsWith("_API_KEY"));
+    const inherited = Object.entries(process.env).filter(([name]) => !PROVIDER_KEY.test(name));
     return {
       ...Object.fromEntries(inherited),
       PORTHOLE_HOME: this.home,

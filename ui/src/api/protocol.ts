@@ -95,6 +95,11 @@ export type Methods = {
   "provider.list": { params: ListProviders; reply: Array<Provider> };
   "provider.connect": { params: ConnectProvider; reply: Provider };
   "provider.disconnect": { params: DisconnectProvider; reply: null };
+  "provider.startSignIn": { params: StartSignIn; reply: string };
+  "provider.finishSignIn": { params: FinishSignIn; reply: Provider | null };
+  "provider.pasteSignIn": { params: PasteSignIn; reply: null };
+  "provider.cancelSignIn": { params: CancelSignIn; reply: null };
+  "model.abilities": { params: SetModelAbilities; reply: null };
   "model.offline": { params: GetOfflineModels; reply: OfflineModels };
   "model.pull": { params: PullModel; reply: ModelRef | null };
   "model.pause": { params: PausePull; reply: null };
@@ -369,6 +374,8 @@ content: Array<Content>, view: View | null, note: Note | null, effects: Array<Ef
 
 export type CallStatus = "done" | "failed" | "refused" | "interrupted";
 
+export type CancelSignIn = globalThis.Record<symbol, never>;
+
 /**
  * It is stored as JSON, so it changes only in ways that keep old cards readable.
  */
@@ -640,7 +647,7 @@ export type ConnectProvider = {
 /**
  * A known provider's id, or a new name for the server at `base_url`.
  */
-id: string, key?: string | null, baseUrl?: string | null, };
+id: string, key?: string | null, baseUrl?: string | null, account?: ProviderAccount | null, };
 
 export type ConsoleEntry = { id: number, level: ConsoleLevel, text: string,
 /**
@@ -731,7 +738,7 @@ removed: boolean, };
 export type DiscardCardWork = { card: CardId, };
 
 /**
- * Forgets a saved key.
+ * Forgets a saved key, or signs out.
  */
 export type DisconnectProvider = { id: string, };
 
@@ -830,6 +837,10 @@ mode?: Mode, } | { "type": "prompts_delivered" } | { "type": "replied", reply: R
  * In US dollars, where the model's price is known.
  */
 cost: number | null, } | { "type": "rule_broken", rule: string, found: string, guidance: string, } | { "type": "pruned", kept: number,
+/**
+ * Where this is set, only images leave, and this many of the newest stay.
+ */
+keptImages?: number,
 /**
  * The tokens of a request, as estimated.
  */
@@ -940,6 +951,12 @@ export type Finding = { key: string, subject: string, action: Action,
 reason: string, rule: Rule | null, };
 
 export type Finish = "complete" | "length" | "stopped";
+
+/**
+ * Waits for the user to come back from the browser. Gives nothing if it was cancelled. Where
+ * no default model is set, the plan's first becomes it.
+ */
+export type FinishSignIn = globalThis.Record<symbol, never>;
 
 /**
  * A folder and those in it, for choosing a project where there is no native picker.
@@ -1105,7 +1122,7 @@ export type JobState = { "type": "running" } | { "type": "exited", code: number,
  */
 export type KeyInput = { down: boolean, key: string, code: string, repeat: boolean, modifiers: Modifiers, };
 
-export type KeySource = { "type": "none" } | { "type": "environment", variable: string, } | { "type": "config" } | { "type": "keyring" } | { "type": "file" };
+export type KeySource = { "type": "none" } | { "type": "environment", variable: string, } | { "type": "config" } | { "type": "keyring" } | { "type": "file" } | { "type": "account", email: string | null, } | { "type": "cloud", name: string, };
 
 export type KillJob = { project: string, session?: SessionId | null, job: JobId, };
 
@@ -1461,6 +1478,11 @@ export type Part = { "type": "text", text: string, } | { "type": "reasoning", te
 seal: unknown, } | { "type": "call", call: ToolCall, };
 
 /**
+ * Takes the URL that the browser ended at, where that browser cannot reach this machine.
+ */
+export type PasteSignIn = { url: string, };
+
+/**
  * The next pull goes on from where this one stopped.
  */
 export type PausePull = globalThis.Record<symbol, never>;
@@ -1576,7 +1598,7 @@ export type PreviewSchedule = { schedule: string, };
 /**
  * US dollars for a million tokens.
  */
-export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
+export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, longPrompt: Surcharge | null, };
 
 export type Project = { path: string, name: string, branch: string | null,
 /**
@@ -1769,6 +1791,31 @@ export type ProvideForProof = { project: string, name: string, need: ProofNeed, 
  * A place to get models from, and whether it works now.
  */
 export type Provider = { id: string, name: string, baseUrl: string, local: boolean, key: KeySource, state: ProviderState, models: Array<ModelInfo>, };
+
+/**
+ * Which part of a provider's account to use. Each provider takes only some of these.
+ */
+export type ProviderAccount = {
+/**
+ * Azure's resource, by its name or its endpoint.
+ */
+resource?: string | null,
+/**
+ * Bedrock's region, or Vertex's location.
+ */
+region?: string | null,
+/**
+ * A profile of the AWS CLI.
+ */
+profile?: string | null,
+/**
+ * A Google Cloud project.
+ */
+project?: string | null,
+/**
+ * Anthropic's workspace, for a key that is linked to a person.
+ */
+workspace?: string | null, };
 
 export type ProviderState = { "type": "ready" } | { "type": "not_set_up" } | { "type": "failed", message: string, };
 
@@ -2150,6 +2197,11 @@ export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tra
 export type SetImport = { id: string, isUsed: boolean, };
 
 /**
+ * Writes a model's context window and vision to the user's config. What is absent is removed.
+ */
+export type SetModelAbilities = { model: ModelRef, context?: number | null, vision?: boolean | null, };
+
+/**
  * Puts a rule last under its key in the user's config; without an action, removes it.
  */
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
@@ -2218,6 +2270,15 @@ column: number, };
 export type StartDevServer = { project: string, session?: SessionId | null, };
 
 /**
+ * Gives the URL at which the user signs in with ChatGPT. It ends an earlier attempt.
+ */
+export type StartSignIn = {
+/**
+ * Registers anew, since a registration belongs to one account and workspace.
+ */
+otherAccount?: boolean | null, };
+
+/**
  * Copies the example and starts a turn on it whose replies are played from a file.
  */
 export type StartTour = globalThis.Record<symbol, never>;
@@ -2241,6 +2302,11 @@ export type StopCard = { card: CardId, };
  * Returns when the turn has ended.
  */
 export type StopTurn = { session: SessionId, };
+
+/**
+ * The factors on all of a request's prices, where its prompt has more than `above` tokens.
+ */
+export type Surcharge = { above: number, input: number, output: number, };
 
 export type SyncWorkspace = globalThis.Record<symbol, never>;
 

@@ -1,7 +1,9 @@
 import { useState, type FormEvent } from "react";
-import type { Provider } from "../api/protocol";
-import { Button, Notice } from "../components";
+import type { Provider, ProviderAccount } from "../api/protocol";
+import { Button, Message, Notice } from "../components";
 import { useAction } from "../lib/useAction";
+import { ACCOUNT_FORMS } from "./accounts";
+import { CHATGPT } from "./ChatGptOffer";
 import { connectProvider } from "./store";
 
 /** The choice of a server that Porthole does not know. No provider has an empty id. */
@@ -16,15 +18,20 @@ function nameFor(baseUrl: string, providers: Provider[]): string {
 }
 
 export function ConnectForm({ providers }: { providers: Provider[] }) {
-  const hosted = providers.filter(({ local }) => !local);
+  const hosted = providers.filter(({ id, local }) => !local && id !== CHATGPT);
   const [chosen, setChosen] = useState(
     hosted.find(({ state }) => state.type !== "ready")?.id ?? OTHER,
   );
   const [fields, setFields] = useState({ name: "", baseUrl: "", key: "" });
+  const [account, setAccount] = useState<ProviderAccount>({});
+  const [wasRefused, setWasRefused] = useState(false);
   const { run, busy, failure, dismiss } = useAction();
   const isOther = chosen === OTHER;
   const [key, baseUrl] = [fields.key.trim(), fields.baseUrl.trim()];
   const usualName = nameFor(baseUrl, providers);
+  const form = ACCOUNT_FORMS[chosen];
+  const accountFields = form && (!form.rare || wasRefused) ? form.fields : [];
+  const isComplete = isOther ? baseUrl : key || form?.withoutKey;
 
   const bind = (field: keyof typeof fields) => ({
     className: "input",
@@ -37,9 +44,16 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
 
   function connect(event: FormEvent) {
     event.preventDefault();
-    const server = isOther ? { id: fields.name.trim() || usualName, baseUrl } : { id: chosen };
+    const server = isOther
+      ? { id: fields.name.trim() || usualName, baseUrl }
+      : { id: chosen, account };
     run(async () => {
-      await connectProvider({ ...server, key: key || null });
+      await connectProvider({ ...server, key: key || null }).catch((error: unknown) => {
+        setWasRefused(true);
+        throw error;
+      });
+      setWasRefused(false);
+      setAccount({});
       setFields({ name: "", baseUrl: "", key: "" });
     });
   }
@@ -56,6 +70,8 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
               setChosen(target.value);
               // A key that was meant for one provider must not go to another.
               setFields({ ...fields, key: "" });
+              setAccount({});
+              setWasRefused(false);
               dismiss();
             }}
           >
@@ -79,21 +95,39 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
             </label>
           </>
         )}
-        <label className="field">
-          API key
-          <input
-            {...bind("key")}
-            type="password"
-            placeholder={isOther ? "If it needs one" : "Paste it here"}
-          />
-        </label>
-        <Button type="submit" busy={busy} disabled={isOther ? !baseUrl : !key}>
+        {accountFields.map(({ part, label, placeholder }) => (
+          <label key={part} className="field field-narrow">
+            {label}
+            <input
+              className="input"
+              spellCheck={false}
+              placeholder={placeholder}
+              value={account[part] ?? ""}
+              onChange={({ target }) => setAccount({ ...account, [part]: target.value })}
+            />
+          </label>
+        ))}
+        {!form?.keyless && (
+          <label className="field">
+            API key
+            <input
+              {...bind("key")}
+              type="password"
+              placeholder={
+                isOther ? "If it needs one" : form?.withoutKey ? "Optional" : "Paste it here"
+              }
+            />
+          </label>
+        )}
+        <Button type="submit" busy={busy} disabled={!isComplete}>
           Test and connect
         </Button>
       </div>
       {failure && <Notice tone="bad">{failure.message}</Notice>}
       <p className="muted small">
-        A valid API key is saved in the system keyring, or else in a file that only you can read.
+        {!form?.keyless &&
+          "A valid API key is saved in the system keyring, or else in a file that only you can read. "}
+        {form?.withoutKey && <Message>{form.withoutKey}</Message>}
       </p>
     </form>
   );

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, RotateCw } from "lucide-react";
 import type { KeySource, Provider } from "../api/protocol";
 import { Button, Loading, Message, Notice, reportError } from "../components";
 import { count } from "../lib/words";
+import { CHATGPT, ChatGptOffer, ManageUsageButton } from "./ChatGptOffer";
 import { ConnectForm } from "./ConnectForm";
 import { OfflineOffer } from "./OfflineOffer";
 import { disconnectProvider, findProviders, useModels } from "./store";
@@ -18,6 +19,10 @@ function describeKey(key: KeySource): string | undefined {
       return "API key in the keyring";
     case "file":
       return "API key in a private file";
+    case "account":
+      return key.email ? `Signed in as ${key.email}` : "Signed in";
+    case "cloud":
+      return `Signed in through ${key.name}`;
   }
 }
 
@@ -27,7 +32,11 @@ function ProviderRow({
   provider: Provider;
 }) {
   const failure = state.type === "failed" && state.message;
-  const facts = [count(models.length, "model"), baseUrl, describeKey(key)];
+  const facts = [
+    count(models.length, "model"),
+    key.type !== "account" && baseUrl,
+    describeKey(key),
+  ];
   return (
     <li className="row">
       {failure ? (
@@ -41,6 +50,14 @@ function ProviderRow({
           <Message>{failure || facts.filter(Boolean).join(" · ")}</Message>
         </span>
       </span>
+      {key.type === "account" && (
+        <>
+          <ManageUsageButton />
+          <Button small onClick={() => void disconnectProvider(id).catch(reportError)}>
+            Sign out
+          </Button>
+        </>
+      )}
       {(key.type === "keyring" || key.type === "file") && (
         <Button small onClick={() => void disconnectProvider(id).catch(reportError)}>
           Remove the API key
@@ -57,6 +74,7 @@ export function Providers() {
   const found = providers?.filter(({ state }) => state.type !== "not_set_up") ?? [];
   const absent =
     providers?.filter(({ local, state }) => local && state.type === "not_set_up") ?? [];
+  const chatGpt = providers?.find(({ id }) => id === CHATGPT);
 
   return (
     <div className="stack">
@@ -83,6 +101,7 @@ export function Providers() {
           Look again
         </Button>
       </div>
+      {chatGpt && <ChatGptOffer provider={chatGpt} />}
       <ConnectForm providers={providers ?? []} />
       <OfflineOffer />
     </div>

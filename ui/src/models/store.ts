@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { request } from "../api/client";
-import type { ConnectProvider, Provider, SetDefaults } from "../api/protocol";
+import type { ConnectProvider, Provider, SetDefaults, SetModelAbilities } from "../api/protocol";
 import { toProblem, type Problem } from "../lib/problem";
 import { refreshProject, useProjects } from "../projects/store";
 
@@ -31,14 +31,28 @@ export async function connectProvider(params: ConnectProvider): Promise<void> {
   await Promise.all([findProviders(), refreshProject()]);
 }
 
+/** Waits for the browser. Gives false if the attempt was cancelled. */
+export async function finishSignIn(): Promise<boolean> {
+  try {
+    return (await request("provider.finishSignIn", {})) !== null;
+  } finally {
+    await Promise.all([findProviders(), refreshProject()]);
+  }
+}
+
+export async function setModelAbilities(params: SetModelAbilities): Promise<void> {
+  await request("model.abilities", params);
+  await findProviders();
+}
+
 export async function pullModel(): Promise<void> {
   await request("model.pull", {});
   await Promise.all([findProviders(), refreshProject()]);
 }
 
 export async function disconnectProvider(id: string): Promise<void> {
-  await request("provider.disconnect", { id });
-  await findProviders();
+  // A sign-out holds here even when it fails at the provider.
+  await request("provider.disconnect", { id }).finally(findProviders);
 }
 
 export async function setDefaults(defaults: SetDefaults): Promise<void> {

@@ -3,6 +3,7 @@ import { Notice } from "../components";
 import { useAction } from "../lib/useAction";
 import { Providers } from "../models/Providers";
 import { setDefaults, usableModels, useModels } from "../models/store";
+import { ModelAbilities } from "./ModelAbilities";
 import { Section } from "./Section";
 
 function DefaultModel({ current }: { current: string | null }) {
@@ -41,6 +42,7 @@ export function ModelsPage({ project }: { project?: Project }) {
         <Providers />
       </Section>
       {project && <DefaultModel current={project.model} />}
+      <ModelAbilities usual={project?.model} />
     </div>
   );
 }

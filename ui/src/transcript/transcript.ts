@@ -83,7 +83,7 @@ export type Entry = { key: string } & (
   | { type: "prompt"; prompt: Prompt; turn?: Turn }
   | { type: "text" | "reasoning"; text: string; streaming?: boolean }
   | { type: "cut_short" }
-  | { type: "shrunk"; freed: number; summary?: string }
+  | { type: "shrunk"; freed: number; summary?: string; onlyImages: boolean }
   | { type: "rule_broken"; rule: string; found: string; guidance: string }
   | { type: "call"; call: Call }
   | { type: "gate"; gate: Gate }
@@ -343,7 +343,8 @@ class Fold {
     const summary = event.type === "compacted" ? event.summary : undefined;
     const freed = Math.max(0, event.before - event.after);
     this.transcript.tokens = event.after;
-    this.push({ key: `${seq}`, type: "shrunk", freed, summary });
+    const onlyImages = event.type === "pruned" && event.keptImages !== undefined;
+    this.push({ key: `${seq}`, type: "shrunk", freed, summary, onlyImages });
   }
 
   private nestCall({ call: id, parent, tool }: EventOf<"call_nested">): void {

@@ -9,6 +9,7 @@ mod pull;
 pub mod routine;
 pub mod rules;
 pub mod session;
+mod sign_in;
 mod undo;
 pub mod voice;
 pub mod window;

@@ -4,13 +4,15 @@ use std::io::{self, IsTerminal};
 
 use porthole_engine::Engine;
 use porthole_protocol::request::{
-    ConnectProvider, DisconnectProvider, ListProviders, SyncWorkspace,
+    ConnectProvider, DisconnectProvider, ListProviders, ProviderAccount, SyncWorkspace,
 };
 use porthole_protocol::{KeySource, ModelInfo, Provider, ProviderState, Synced};
 
-use crate::arguments::{Auth, AuthCommand, Format, Models, ModelsCommand};
+use crate::arguments::{Auth, AuthCommand, Format, Login, Models, ModelsCommand};
 use crate::error::Result;
 use crate::output::{note, say, say_json, say_table};
+
+const CHATGPT: &str = "chatgpt";
 
 pub async fn models(engine: &Engine, arguments: Models) -> Result<()> {
     match arguments.command.unwrap_or(ModelsCommand::List(arguments.format)) {
@@ -45,16 +47,31 @@ pub async fn auth(engine: &Engine, arguments: Auth) -> Result<()> {
         AuthCommand::List(_) => {
             say_table(&providers(engine).await?.iter().map(provider_row).collect::<Vec<_>>())
         }
-        AuthCommand::Login { provider, url } => {
-            let connect = ConnectProvider { id: provider, key: Some(read_key()?), base_url: url };
-            let Provider { name, models, key, .. } = engine.call(connect).await?;
-            say(format!("{name} works ({}). Models: {}.", key_source(&key), models.len()))
+        AuthCommand::Login(login) if login.provider == CHATGPT => {
+            super::sign_in::run(engine, login.other_account).await
         }
+        AuthCommand::Login(login) => connect(engine, login).await,
         AuthCommand::Logout { provider } => {
             engine.call(DisconnectProvider { id: provider.clone() }).await?;
-            say(format!("No key for {provider} is saved now."))
+            match provider.as_str() {
+                CHATGPT => say("You are signed out of ChatGPT."),
+                _ => say(format!("No key for {provider} is saved now.")),
+            }
         }
     }
+}
+
+async fn connect(engine: &Engine, login: Login) -> Result<()> {
+    let Login { provider: id, url, resource, region, profile, project, workspace, .. } = login;
+    let key = match id.as_str() {
+        "google-vertex" => None,
+        "azure" | "amazon-bedrock" => Some(read_key("to use the sign-in of the cloud's CLI")?),
+        _ => Some(read_key("if the server needs none")?),
+    };
+    let account = Some(ProviderAccount { resource, region, profile, project, workspace });
+    let connect = ConnectProvider { id, key, base_url: url, account };
+    let Provider { name, models, key, .. } = engine.call(connect).await?;
+    say(format!("{name} works ({}). Models: {}.", key_source(&key), models.len()))
 }
 
 async fn providers(engine: &Engine) -> Result<Vec<Provider>> {
@@ -62,9 +79,9 @@ async fn providers(engine: &Engine) -> Result<Vec<Provider>> {
 }
 
 /// A key is never a flag, which other users could see in the list of processes.
-fn read_key() -> io::Result<String> {
+fn read_key(when_empty: &str) -> io::Result<String> {
     if io::stdin().is_terminal() {
-        return rpassword::prompt_password("Key (leave it empty if the server needs none): ");
+        return rpassword::prompt_password(format!("Key (leave it empty {when_empty}): "));
     }
     io::stdin().lines().next().unwrap_or_else(|| Ok(String::new()))
 }
@@ -93,6 +110,9 @@ fn key_source(source: &KeySource) -> String {
         KeySource::Config => "key from the config".to_owned(),
         KeySource::Keyring => "key in the system's keyring".to_owned(),
         KeySource::File => "key in a private file".to_owned(),
+        KeySource::Account { email: Some(email) } => format!("signed in as {email}"),
+        KeySource::Account { email: None } => "signed in".to_owned(),
+        KeySource::Cloud { name } => format!("signed in through {name}"),
     }
 }
 

@@ -61,8 +61,9 @@ impl Progress {
                 self.end_streamed_line();
                 note(format!("  Stopped the reply: it broke the rule {rule}"));
             }
-            Event::Pruned { before, after, .. } => {
-                note(format!("  Pruned old tool outputs ({before} to {after} tokens)"));
+            Event::Pruned { kept_images, before, after, .. } => {
+                let pruned = if kept_images.is_some() { "images" } else { "tool outputs" };
+                note(format!("  Pruned old {pruned} ({before} to {after} tokens)"));
             }
             Event::Compacted { before, after, .. } => {
                 note(format!("  Compacted the context ({before} to {after} tokens)"));

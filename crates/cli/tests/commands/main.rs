@@ -7,6 +7,7 @@ mod board;
 mod desktop;
 mod manual;
 mod proofs;
+mod providers;
 mod toothfairy;
 
 use std::process::Stdio;

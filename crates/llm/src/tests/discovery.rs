@@ -1,7 +1,7 @@
-use porthole_protocol::{ErrorCode, Price};
+use porthole_protocol::{ErrorCode, Price, Usage};
 
 use super::*;
-use crate::{KNOWN_PROVIDERS, describe, list_models};
+use crate::{KNOWN_PROVIDERS, ModelFacts, Problem, check_key, model_info};
 
 async fn serving(provider: &str, models: Value) -> (ModelServer, Endpoint) {
     let server = ModelServer::start(Vec::new()).await;
@@ -72,7 +72,13 @@ async fn openrouter_gives_prices_and_its_key_is_tested_apart() {
         context: 64_000,
         output: 4000,
         vision: true,
-        price: Some(Price { input: 2.0, output: 8.0, cache_read: 0.0, cache_write: 2.0 }),
+        price: Some(Price {
+            input: 2.0,
+            output: 8.0,
+            cache_read: 0.0,
+            cache_write: 2.0,
+            long_prompt: None,
+        }),
     };
     assert_eq!(list_models(&endpoint).await.unwrap(), [expected]);
 }
@@ -125,6 +131,47 @@ async fn a_model_is_described_even_when_its_server_fails() {
     endpoint.id = "anthropic".into();
     let dated = describe(&endpoint, "claude-haiku-4-5-20251001").await;
     assert_eq!((dated.context, dated.price.unwrap().output), (200_000, 5.0));
+}
+
+fn hosted(provider: &str, model: &str) -> ModelInfo {
+    let known = KNOWN_PROVIDERS.iter().find(|known| known.id == provider).unwrap();
+    model_info(&known.endpoint(None), model, ModelFacts::default())
+}
+
+#[test]
+fn a_hosted_model_is_known_under_each_clouds_spelling_or_taken_to_be_new() {
+    for (model, expected) in [
+        ("global.anthropic.claude-opus-4-6-v1", (1_000_000, 32_000, true)),
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", (200_000, 32_000, true)),
+        ("global.openai.gpt-6.2-sol", (922_000, 32_000, true)),
+        ("claude-sonnet-5-5@default", (1_000_000, 32_000, true)),
+        ("unheard-of-9", (128_000, 32_000, true)),
+        ("Qwen/Qwen3-Coder-480B", (128_000, 32_000, false)),
+    ] {
+        let info = hosted("amazon-bedrock", model);
+        assert_eq!((info.context, info.output, info.vision), expected, "{model}");
+    }
+}
+
+#[test]
+fn a_long_prompt_costs_more_and_its_cached_part_counts() {
+    let price = hosted("anthropic", "claude-haiku-5-5").price.unwrap();
+    let cost =
+        |cache_read| price.of(Usage { input: 1000, cache_read, cache_write: 0, output: 100 });
+    assert!((cost(99_000) - 0.001_14).abs() < 1e-9, "{}", cost(99_000));
+    assert!((cost(199_000) - 0.010_7).abs() < 1e-9, "{}", cost(199_000));
+}
+
+#[tokio::test]
+async fn a_public_list_does_not_vouch_for_a_key() {
+    let (server, endpoint) = serving("test", json!([{ "id": "barred" }, { "id": "open" }])).await;
+    let models = list_models(&endpoint).await.unwrap();
+    (0..3).for_each(|_| server.push(refusal(403, "No access")));
+    let refused = check_key(&endpoint, &models).await.unwrap_err();
+    assert!(matches!(refused.problem, Problem::Auth { .. }), "{refused}");
+
+    assert_eq!(check_key(&endpoint, &models).await, Ok(1));
+    assert_eq!(server.requests()[3].body["max_tokens"], 16);
 }
 
 #[test]

@@ -27,7 +27,7 @@ async fn refusals_are_named_and_only_passing_ones_are_retried() {
         (400, "temperature is out of range", Model, "refused the request", 1),
         (429, "Reduce the length of your prompts, or wait", Model, "limiting the rate", 9),
         (413, "Too large on tokens per minute: Limit 80, Requested 9000", Model, "higher plan", 1),
-        (400, "anthropic-workspace-id is required", Model, "options.headers", 1),
+        (400, "anthropic-workspace-id is required", Model, "--workspace", 1),
         (400, "tool_use_failed", Model, "failed to answer", 7),
         (529, "Overloaded", Model, "failed to answer", 7),
     ];

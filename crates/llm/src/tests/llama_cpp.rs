@@ -4,7 +4,7 @@
 use porthole_protocol::{ErrorCode, Finish, Usage};
 
 use super::*;
-use crate::{Problem, describe, list_models};
+use crate::Problem;
 
 macro_rules! recorded {
     ($name:literal) => {

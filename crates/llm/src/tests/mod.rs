@@ -1,5 +1,6 @@
 //! Every test talks HTTP to a scripted server, which also checks each request's history.
 
+mod clouds;
 mod discovery;
 mod effort;
 mod failures;
@@ -72,7 +73,7 @@ impl Chat {
 
     /// Gets a reply, and adds it to the conversation with a result for each call.
     async fn ask(&mut self) -> Result<Reply, ModelError> {
-        let server = Server::new(&self.endpoint)?;
+        let server = Server::for_model(&self.endpoint, &self.info.id.model)?;
         let model = self
             .model
             .get_or_insert_with(|| Connection::new(server, self.info.clone(), self.timeouts));
@@ -129,9 +130,19 @@ fn endpoint(id: &str, protocol: WireProtocol, server: &ModelServer) -> Endpoint 
         protocol,
         base_url: server.base_url(),
         key: Some(KEY.to_owned()),
+        tokens: None,
         headers: Vec::new(),
         service: None,
     }
+}
+
+async fn list_models(endpoint: &Endpoint) -> Result<Vec<ModelInfo>, ModelError> {
+    let listed = crate::list_models(endpoint).await?.unwrap_or_default();
+    Ok(listed.iter().map(|(name, facts)| crate::model_info(endpoint, name, *facts)).collect())
+}
+
+async fn describe(endpoint: &Endpoint, model: &str) -> ModelInfo {
+    crate::model_info(endpoint, model, crate::ask_about(endpoint, model).await)
 }
 
 async fn reply_to(protocol: WireProtocol, step: Step) -> Reply {

@@ -151,6 +151,18 @@ async fn a_refused_image_blocks_neither_the_session_nor_the_next_image() {
 }
 
 #[tokio::test]
+async fn a_model_that_turns_out_blind_is_not_shown_images_again() {
+    let mut chat = Chat::new(OpenaiChat, [refusal(400, "unknown variant `image_url`")]).await;
+    for _ in 0..2 {
+        let image = chat.image(3);
+        chat.messages.push(Message::User(vec![image]));
+        chat.ask().await.unwrap();
+    }
+    let counts: Vec<_> = chat.server.requests().iter().map(ModelRequest::images).collect();
+    assert_eq!(counts, [1, 0, 0]);
+}
+
+#[tokio::test]
 async fn a_request_begins_with_the_one_before_it() {
     for (protocol, field) in [(OpenaiChat, "messages"), (OpenaiResponses, "input")] {
         let steps = [read_call().reasoning("Hm."), read_call().saying("And."), read_call()];

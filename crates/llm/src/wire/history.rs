@@ -11,13 +11,11 @@ use porthole_protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::ChatRequest;
 use crate::quirks::Quirks;
+use crate::{ChatRequest, ImageLimit};
 
 /// Anthropic's limit of 5 MB for one image, which counts it in base64.
 const MAX_IMAGE: usize = 5 * 1024 * 1024 / 4 * 3;
-/// In base64 this leaves room for the text under Gemini's 20 MB for a request, the lowest.
-const ALL_IMAGES: usize = 12 * 1024 * 1024;
 
 pub(super) enum Turn<'a> {
     /// All that came between two replies.
@@ -97,7 +95,7 @@ pub(super) fn turns<'a>(
     let ids = WireIds::of(request.messages, info, quirks);
     let mut turns = Vec::new();
     let (mut results, mut pieces) = (Vec::new(), Vec::new());
-    let resolve = |content: &'a [Content]| pieces_of(content, request, info.vision);
+    let resolve = |content: &'a [Content]| pieces_of(content, request, info.vision && quirks.sees);
     for message in request.messages {
         match message {
             Message::User(content) => pieces.extend(resolve(content)),
@@ -172,7 +170,8 @@ fn drop_old_images(turns: &mut [Turn<'_>], most: usize) {
     let mut first_kept = 0;
     for end in 1..=images.len() {
         let fits = |kept: &[(_, usize)]| {
-            kept.len() <= most && kept.iter().map(|(_, size)| size).sum::<usize>() <= ALL_IMAGES
+            let bytes: usize = kept.iter().map(|(_, size)| size).sum();
+            kept.len() <= most && bytes <= ImageLimit::USUAL.bytes
         };
         while !fits(&images[first_kept..end]) {
             first_kept += (end - first_kept).div_ceil(2);

@@ -24,7 +24,7 @@ use crate::quirks::Quirks;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct OutgoingRequest {
-    pub path: &'static str,
+    pub path: String,
     pub body: Value,
     pub header: Option<(&'static str, &'static str)>,
 }
@@ -78,7 +78,11 @@ pub(crate) fn encode(
 impl Prompt<'_> {
     /// The fields that all protocols share.
     fn body(&self, tools: Vec<Value>) -> Value {
-        let mut body = json!({ "model": self.info.id.model, "stream": true });
+        let name = &self.info.id.model;
+        let mut body = json!({ "model": name, "stream": true });
+        if let Some(maker) = self.quirks.usual_maker.filter(|_| !name.contains('/')) {
+            body["model"] = format!("{maker}/{name}").into();
+        }
         if !tools.is_empty() {
             body["tools"] = tools.into();
         }

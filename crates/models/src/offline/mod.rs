@@ -15,7 +15,7 @@ use pull::Pull;
 use server::Server;
 
 use crate::Result;
-use crate::providers::with_overrides;
+use crate::connection::with_overrides;
 
 const PROVIDER: &str = "offline";
 const NAME: &str = "Offline";

@@ -118,6 +118,7 @@ impl Server {
             protocol: WireProtocol::OpenaiChat,
             base_url: format!("http://127.0.0.1:{port}/v1"),
             key: Some(key),
+            tokens: None,
             headers: Vec::new(),
             service: None,
         };

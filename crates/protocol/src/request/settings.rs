@@ -21,9 +21,49 @@ parameters! {
         pub id: String,
         pub key: Option<String>,
         pub base_url: Option<String>,
+        pub account: Option<ProviderAccount>,
     }
 
-    /// Forgets a saved key.
+    /// Which part of a provider's account to use. Each provider takes only some of these.
+    #[derive(Default)]
+    pub struct ProviderAccount {
+        /// Azure's resource, by its name or its endpoint.
+        pub resource: Option<String>,
+        /// Bedrock's region, or Vertex's location.
+        pub region: Option<String>,
+        /// A profile of the AWS CLI.
+        pub profile: Option<String>,
+        /// A Google Cloud project.
+        pub project: Option<String>,
+        /// Anthropic's workspace, for a key that is linked to a person.
+        pub workspace: Option<String>,
+    }
+
+    /// Gives the URL at which the user signs in with ChatGPT. It ends an earlier attempt.
+    pub struct StartSignIn {
+        /// Registers anew, since a registration belongs to one account and workspace.
+        pub other_account: Option<bool>,
+    }
+
+    /// Waits for the user to come back from the browser. Gives nothing if it was cancelled. Where
+    /// no default model is set, the plan's first becomes it.
+    pub struct FinishSignIn {}
+
+    /// Takes the URL that the browser ended at, where that browser cannot reach this machine.
+    pub struct PasteSignIn {
+        pub url: String,
+    }
+
+    pub struct CancelSignIn {}
+
+    /// Writes a model's context window and vision to the user's config. What is absent is removed.
+    pub struct SetModelAbilities {
+        pub model: ModelRef,
+        pub context: Option<u32>,
+        pub vision: Option<bool>,
+    }
+
+    /// Forgets a saved key, or signs out.
     pub struct DisconnectProvider {
         pub id: String,
     }

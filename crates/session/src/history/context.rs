@@ -96,6 +96,18 @@ impl Context {
         }
     }
 
+    /// Removes all images but the newest `kept`.
+    pub fn prune_images(&mut self, kept: u32) {
+        let contents = Arc::make_mut(&mut self.messages).iter_mut().flat_map(|it| match it {
+            Message::Result { content, .. } | Message::User(content) => content.as_mut_slice(),
+            Message::Assistant(_) => &mut [],
+        });
+        let images = contents.filter(|content| matches!(content, Content::Image { .. }));
+        for image in images.rev().skip(kept as usize) {
+            *image = Content::text(PRUNED_IMAGE);
+        }
+    }
+
     /// Puts the pins and a summary in the place of all before the newest `kept` replies.
     pub fn compact(&mut self, kept: u32, pinned_bytes: u32, summary: &str, todos: &[Todo]) {
         let end = self.start_of_newest(kept);

@@ -126,6 +126,7 @@ impl Conversation {
                 "Your reply was stopped and none of its calls ran, since it held `{found}`. The \
                  user's rule \"{rule}\" says: {guidance}"
             )),
+            Event::Pruned { kept_images: Some(kept), .. } => self.context.prune_images(*kept),
             Event::Pruned { kept, .. } => {
                 self.context.prune(*kept);
                 self.load_tool(RECALL, None);

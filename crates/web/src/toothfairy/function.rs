@@ -24,6 +24,13 @@ pub struct Function {
     pub(super) is_proxied: bool,
     pub(super) headers: Map<String, Value>,
     pub(super) static_arguments: Map<String, Value>,
+    /// The arguments go in the URL's path.
+    pub(super) arguments_in_path: bool,
+    /// The JSONPath of the part of the answer that is wanted.
+    pub(super) extractor: String,
+    /// The query or mutation of a GraphQL tool.
+    pub(super) graphql: String,
+    pub(super) operation_name: String,
 }
 
 impl Function {
@@ -35,6 +42,12 @@ impl Function {
             ("isDatabaseScript", "database_script"),
         ];
         let kind = kinds.into_iter().find(|(flag, _)| item[flag] == true);
+        let method = text("requestType").to_uppercase();
+        let graphql = match method.as_str() {
+            "GRAPHQL_QUERY" => text("graphqlQuery"),
+            "GRAPHQL_MUTATION" => text("graphqlMutation"),
+            _ => String::new(),
+        };
         let function = Self {
             name: plain_name(&text("name")),
             description: text("description"),
@@ -42,12 +55,16 @@ impl Function {
             parameters: object(&item["parameters"]),
             script: text("agentSkillScript"),
             url: text("url"),
-            method: text("requestType").to_uppercase(),
+            method,
             authorisation: text("authorisationType").to_lowercase(),
             is_proxied: !text("authorisationID").is_empty()
                 || !text("OAuthConnectionID").is_empty(),
             headers: object(&item["headers"]),
             static_arguments: object(&item["staticArgs"]),
+            arguments_in_path: item["paramsAsPath"] == true,
+            extractor: text("jsonPathExtractor"),
+            graphql,
+            operation_name: text("graphqlOperationName"),
         };
         (!function.name.is_empty()).then_some(function)
     }

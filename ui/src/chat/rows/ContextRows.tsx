@@ -6,17 +6,20 @@ import { ExpandableLine } from "./ExpandableLine";
 
 type EntryOf<Type> = Extract<Entry, { type: Type }>;
 
-export function ShrunkRow({ row: { key, summary, freed } }: { row: EntryOf<"shrunk"> }) {
+export function ShrunkRow({ row }: { row: EntryOf<"shrunk"> }) {
+  const { key, summary, freed, onlyImages } = row;
+  const pruned = onlyImages ? "Pruned old images" : "Pruned old tool outputs";
   return (
     <ExpandableLine
       id={key}
       icon={FoldVertical}
-      verb={summary === undefined ? "Pruned old tool outputs" : "Compacted the context"}
+      verb={summary === undefined ? pruned : "Compacted the context"}
       note={{ tone: "plain", text: `${count(freed, "token")} freed` }}
     >
       <p className="muted small">
-        Compaction freed space in the context window. The model keeps your messages, and can search
-        the rest.
+        {onlyImages
+          ? "The provider takes only so many images in one request. The model keeps the newest."
+          : "Compaction freed space in the context window. The model keeps your messages, and can search the rest."}
       </p>
       {summary && <Markdown text={summary} />}
     </ExpandableLine>

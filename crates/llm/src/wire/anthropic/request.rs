@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::Reasoning;
 use crate::catalogue::{self, Thinking};
 use crate::wire::history::{Outcome, Piece, ReplyPart, Turn};
-use crate::wire::{OutgoingRequest, Prompt};
+use crate::wire::{OutgoingRequest, Prompt, text_of};
 
 const BINDING_BETA: (&str, &str) = ("anthropic-beta", "thinking-binding-controls-2026-08-01");
 const MIN_BUDGET: u32 = 1024;
@@ -22,7 +22,15 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let is_bound = ask_to_think(prompt, &mut body);
     body["messages"] = messages(&prompt.turns).into();
     let header = is_bound.then_some(BINDING_BETA);
-    OutgoingRequest { path: "messages", body, header }
+    let path = if prompt.quirks.model_in_path { for_vertex(&mut body) } else { "messages".into() };
+    OutgoingRequest { path, body, header }
+}
+
+/// Moves the model's name from the body to the path, which it gives.
+fn for_vertex(body: &mut Value) -> String {
+    body["anthropic_version"] = "vertex-2023-10-16".into();
+    let model = body.as_object_mut().and_then(|fields| fields.shift_remove("model"));
+    format!("{}:streamRawPredict", text_of(&model.unwrap_or_default()).replace('/', "%2F"))
 }
 
 fn tool(prompt: &Prompt<'_>, tool: &ToolOffer) -> Value {

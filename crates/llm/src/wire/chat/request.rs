@@ -31,7 +31,7 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
         }
     }
     body["messages"] = messages.into();
-    OutgoingRequest { path: quirks.chat_path, body, header: None }
+    OutgoingRequest { path: quirks.chat_path.to_owned(), body, header: None }
 }
 
 fn message(role: &str, content: Value) -> Value {

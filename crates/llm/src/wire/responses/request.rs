@@ -4,11 +4,26 @@ use serde_json::{Value, json};
 use crate::wire::history::{Piece, ReplyPart, Turn, as_plain_text};
 use crate::wire::{OutgoingRequest, Prompt};
 
+const NAMESPACE: &str = "porthole";
+
 pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
     let Prompt { request, quirks, .. } = prompt;
     let at_start = request.tools.iter().filter(|tool| !prompt.is_added_inline(tool));
-    let mut body = prompt.body(at_start.map(|tool| function(prompt, tool)).collect());
-    body["max_output_tokens"] = prompt.reply_limit().into();
+    let at_start: Vec<&ToolOffer> = at_start.collect();
+    let mut tools: Vec<Value> = at_start.iter().map(|tool| function(prompt, tool)).collect();
+    let namespaced = if quirks.namespaced_tools { at_start.as_slice() } else { &[] };
+    if !namespaced.is_empty() {
+        tools = vec![json!({
+            "type": "namespace",
+            "name": NAMESPACE,
+            "description": "The tools for working on the user's project.",
+            "tools": tools,
+        })];
+    }
+    let mut body = prompt.body(tools);
+    if quirks.limits_reply {
+        body["max_output_tokens"] = prompt.reply_limit().into();
+    }
     body["store"] = false.into();
     if !request.system.is_empty() {
         body["instructions"] = request.system.into();
@@ -44,11 +59,13 @@ pub(in crate::wire) fn encode(prompt: &Prompt<'_>) -> OutgoingRequest {
                     input.push(json!({ "role": "user", "content": content(pieces) }));
                 }
             }
-            Turn::Assistant(said) => input.extend(said.iter().filter_map(reply_item)),
+            Turn::Assistant(said) => {
+                input.extend(said.iter().filter_map(|part| reply_item(part, namespaced)));
+            }
         }
     }
     body["input"] = input.into();
-    OutgoingRequest { path: "responses", body, header: None }
+    OutgoingRequest { path: "responses".into(), body, header: None }
 }
 
 fn function(prompt: &Prompt<'_>, tool: &ToolOffer) -> Value {
@@ -69,7 +86,7 @@ fn content(pieces: &[Piece<'_>]) -> Value {
     as_plain_text(pieces).map_or_else(|| parts.collect(), Value::from)
 }
 
-fn reply_item(said: &ReplyPart<'_>) -> Option<Value> {
+fn reply_item(said: &ReplyPart<'_>, namespaced: &[&ToolOffer]) -> Option<Value> {
     match said {
         ReplyPart::Text { text, phase } => {
             let mut item = json!({ "type": "message", "role": "assistant", "content": text });
@@ -81,11 +98,17 @@ fn reply_item(said: &ReplyPart<'_>) -> Option<Value> {
         ReplyPart::Reasoning { signature, .. } => {
             signature.filter(|item| item["type"] == "reasoning").cloned()
         }
-        ReplyPart::Call(call) => Some(json!({
-            "type": "function_call",
-            "call_id": call.id,
-            "name": call.name,
-            "arguments": call.arguments,
-        })),
+        ReplyPart::Call(call) => {
+            let mut item = json!({
+                "type": "function_call",
+                "call_id": call.id,
+                "name": call.name,
+                "arguments": call.arguments,
+            });
+            if namespaced.iter().any(|tool| tool.name == call.name) {
+                item["namespace"] = NAMESPACE.into();
+            }
+            Some(item)
+        }
     }
 }
