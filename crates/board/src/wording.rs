@@ -214,6 +214,7 @@ fn describe_evidence(evidence: &Evidence) -> String {
             lines.extend(found.iter().map(|one| format!("- {one}")));
         }
     }
+    lines.extend(evidence.side_effects.iter().map(|it| format!("Also changed. {it}")));
     lines.extend(evidence.notes.iter().cloned());
     if !evidence.summary.is_empty() {
         lines.push(format!("\nIts agent says:\n{}", evidence.summary));

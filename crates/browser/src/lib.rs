@@ -34,6 +34,7 @@ pub use capture::Capture;
 pub use error::BrowserError;
 pub(crate) use error::Result;
 pub use launch::{find_executable, snap_profiles};
+pub use proof::{Flow, FlowReplay, Live, Look, LookedNode, Replayed, Shot, blur};
 pub use proof::{Replay, ReplayInputs, SharedSignIn, SignIn, mentions_password, variable_stem};
 pub use tool::BrowserTool;
 pub use trace::Tracer;

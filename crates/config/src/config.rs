@@ -117,6 +117,9 @@ impl Default for SandboxConfig {
 pub struct BrowserConfig {
     /// The Chrome, Chromium or Edge to start.
     pub executable: Option<PathBuf>,
+    /// `false` stops the replay of the app's pages that looks for side effects after a turn.
+    #[serde(rename = "sideEffects")]
+    pub side_effects: Option<bool>,
 }
 
 /// The agent's use of your mouse and keyboard.

@@ -149,6 +149,12 @@ pub enum Event {
     TurnEnded {
         outcome: Outcome,
     },
+    /// Follows a turn's end, when a replay of the app's pages has something to tell.
+    SideEffectsChecked {
+        found: Vec<crate::SideEffect>,
+        /// The summaries of earlier ones that the turn took back.
+        gone: Vec<String>,
+    },
     /// Undoes `turn` and all later turns. `changes` is what that did to files.
     Undone {
         turn: Seq,

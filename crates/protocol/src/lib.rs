@@ -38,6 +38,7 @@ mod routine;
 mod rule;
 mod service;
 mod session;
+mod side_effect;
 mod todo;
 #[cfg(test)]
 mod typescript;
@@ -86,6 +87,7 @@ pub use routine::{Routine, RoutineRun, RoutineSummary, Timetable};
 pub use rule::*;
 pub use service::*;
 pub use session::*;
+pub use side_effect::SideEffect;
 pub use todo::*;
 pub use update::*;
 pub use view::*;

@@ -10,6 +10,7 @@ use porthole_models::Models;
 use porthole_project::{LoadedProject, Projects};
 use porthole_protocol::{JobState, Mode, Prompt, Record, SessionId, TurnOptions};
 use porthole_session::{RunningTurn, Sessions, TurnState};
+use porthole_side_effects::SideEffects;
 use porthole_tool::Registry;
 use porthole_workspace::Workspace;
 use porthole_worktrees::Worktrees;
@@ -25,6 +26,7 @@ use crate::turn::Turn;
 
 #[derive(Clone)]
 pub struct Turns {
+    pub side_effects: SideEffects,
     pub(crate) sessions: Sessions,
     pub(crate) projects: Arc<Projects>,
     pub(crate) models: Models,
@@ -40,6 +42,7 @@ impl Turns {
         let mut built_in = Registry::default();
         porthole_tools::register(&mut built_in);
         Self {
+            side_effects: SideEffects::new(&projects),
             sessions: projects.sessions.clone(),
             projects,
             models,
@@ -95,12 +98,14 @@ impl Turns {
             self.projects.hosts.set_writer(&project, checkout.as_ref(), Writer::Agent).await;
         }
         let running = RunningTurn::new(&session, project, checkout.is_some());
+        let watch = self.side_effects.watch_turn(&setup.request.project, id);
         let turn = Turn::begin(session, prompt, &setup, running.cancel.clone()).await?;
         self.sessions.mark_running(&running);
 
         let turns = self.clone();
         let work = async move {
             turn.run(setup).await;
+            drop(watch);
             if let Some(checkout) = checkout {
                 let writer = turns.writer_after(&running, checkout.as_ref());
                 turns.projects.hosts.set_writer(&running.project, checkout.as_ref(), writer).await;

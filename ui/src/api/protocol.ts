@@ -853,7 +853,11 @@ keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, } | { "type": "late_changes_found", found: Array<LateChange>, } | { "type": "files_restored", changes: Changes, };
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "side_effects_checked", found: Array<SideEffect>,
+/**
+ * The summaries of earlier ones that the turn took back.
+ */
+gone: Array<string>, } | { "type": "undone", turn: number, scope: UndoScope, changes: Changes, } | { "type": "redone", undo: number, changes: Changes, } | { "type": "file_reverted", path: string, changes: Changes, } | { "type": "late_changes_found", found: Array<LateChange>, } | { "type": "files_restored", changes: Changes, };
 
 export type Evidence = {
 /**
@@ -871,7 +875,7 @@ page: string | null, before: Image | null, after: Image | null, regions: Array<C
 /**
  * The errors that the page did not have before.
  */
-consoleErrors: Array<string>, failedRequests: Array<string>,
+consoleErrors: Array<string>, failedRequests: Array<string>, sideEffects: Array<SideEffect>,
 /**
  * What could not be collected, and why.
  */
@@ -2205,6 +2209,32 @@ export type SetModelAbilities = { model: ModelRef, context?: number | null, visi
  * Puts a rule last under its key in the user's config; without an action, removes it.
  */
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
+
+export type SideEffect = {
+/**
+ * Such as `The color of button "Save" changed`.
+ */
+summary: string,
+/**
+ * The value on either side. It is empty where there was nothing.
+ */
+before: string, after: string,
+/**
+ * The path of the page that was opened.
+ */
+page: string,
+/**
+ * The steps on that page that lead to it, in words.
+ */
+steps: Array<string>,
+/**
+ * How many other elements changed in the same way.
+ */
+others: number, beforeStill: Still, afterStill: Still,
+/**
+ * The hunk that fits it best, or a few where none stands out. Each file holds one.
+ */
+hunks: Array<FileDiff>, };
 
 /**
  * What a page showed at a step, for comparing a replay with what the user saw.

@@ -16,6 +16,7 @@ import type {
   Prompt,
   ProofReport,
   Record as LogRecord,
+  SideEffect,
   Todo,
   UndoScope,
   View,
@@ -88,6 +89,7 @@ export type Entry = { key: string } & (
   | { type: "call"; call: Call }
   | { type: "gate"; gate: Gate }
   | { type: "proofs"; proving: Proving }
+  | { type: "side_effects"; found: SideEffect[]; turn?: number }
   | { type: "end"; turn: Turn; outcome: Outcome; endedAt: number }
   | { type: "undone"; seq: number; scope: UndoScope; changes: Changes }
   | { type: "restored"; path?: string; byPerson?: boolean; changes: Changes }
@@ -250,6 +252,14 @@ class Fold {
         return this.endProving(event.reports);
       case "turn_ended":
         return this.endTurn(seq, at, event.outcome);
+      case "side_effects_checked":
+        if (event.found.length === 0 || isUndone(this.undos, seq, "files")) return;
+        return this.push({
+          key: `${seq}`,
+          type: "side_effects",
+          found: event.found,
+          turn: turn?.seq,
+        });
       case "undone":
         return this.addUndo(seq, event);
       case "redone":

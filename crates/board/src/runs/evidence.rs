@@ -6,7 +6,9 @@ use porthole_card::evidence::carry_over_checks;
 use porthole_card::lifecycle::Activity;
 use porthole_policy::EditScope;
 use porthole_project::{LoadedProject, Served, capture_page, is_serving};
-use porthole_protocol::{Card, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook};
+use porthole_protocol::{
+    Card, ErrorCode, Evidence, Failure, FileDiff, PROOFS_FOLDER, PageLook, SideEffect,
+};
 use porthole_services::Freshness;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -59,6 +61,18 @@ impl CardRuns {
         Ok(())
     }
 
+    /// Waits for the check that follows the card's turn, which needs its servers as they are.
+    async fn side_effects(
+        &self,
+        card: &Card,
+        project: &LoadedProject,
+        stop: &CancellationToken,
+    ) -> Result<Vec<SideEffect>> {
+        let Some(session) = &card.run.session else { return Ok(Vec::new()) };
+        let standing = self.turns.side_effects.standing(project, session);
+        stop.run_until_cancelled(standing).await.unwrap_or(Ok(Vec::new()))
+    }
+
     pub(crate) async fn record_evidence(
         &self,
         card: &Card,
@@ -71,6 +85,7 @@ impl CardRuns {
             configured_gate: Some(checkout.project.card_gate().unwrap_or_default()),
             gate: progress.gate.clone(),
             proofs: progress.proofs.clone(),
+            side_effects: self.side_effects(card, &checkout.project, stop).await?,
             summary: progress.final_message.clone(),
             ..Evidence::default()
         };

@@ -123,6 +123,7 @@ impl CardRuns {
             self.capture_before(card, project, stop).await?;
             self.attribute_to_services(&card.id, checkout, before).await?;
         }
+        stop.run_until_cancelled(self.turns.side_effects.prepare(project)).await;
         preparation.clashing_work = self.clashing_work(card).await?;
         Ok(preparation)
     }

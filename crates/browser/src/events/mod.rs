@@ -113,6 +113,7 @@ fn page_of(context: &BrowserContext, session: &Session) -> Option<Page> {
 
 fn on_page_event(context: &BrowserContext, page: &Page, event: &Event) -> Handled {
     let session = &event.session;
+    crate::proof::observe_for_flows(context, page, event);
     match event.method.as_str() {
         runtime::EventConsoleApiCalled::IDENTIFIER => {
             console::called(context, page, event.params()?, event.dropped)

@@ -42,6 +42,10 @@ pub(crate) fn on_connection_asked(
     payload: &str,
 ) {
     let Ok(Message { id, r#type, value }) = serde_json::from_str(payload) else { return };
+    // With no answer, a flow's replay opens no connection.
+    if context.seal().is_some() {
+        return;
+    }
     let (tab, worker) = context.store.read(|state| {
         (state.tab_behind(session), state.worker_with_session(session).map(|it| it.url.clone()))
     });

@@ -10,6 +10,7 @@ mod documents;
 mod evaluated;
 mod mocks;
 mod requests;
+mod sealed;
 mod sockets;
 mod verdict;
 
@@ -52,6 +53,7 @@ struct PausedRequest {
     request: OutgoingRequest,
     method: String,
     headers: HashMap<String, String>,
+    body: String,
     /// The request is a `fetch` or an XHR.
     is_api_call: bool,
 }
@@ -73,15 +75,16 @@ pub(crate) struct RequestPaused {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct RequestData {
     url: String,
     method: String,
+    post_data: String,
     headers: HashMap<String, String>,
 }
 
 pub(crate) fn on_request_paused(context: &BrowserContext, root: &Session, event: RequestPaused) {
-    let RequestData { url, method, headers } = event.request;
+    let RequestData { url, method, headers, post_data: body } = event.request;
     let headers: HashMap<_, _> =
         headers.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect();
     let request = OutgoingRequest {
@@ -92,14 +95,15 @@ pub(crate) fn on_request_paused(context: &BrowserContext, root: &Session, event:
     };
     let is_api_call = matches!(event.resource_type.as_str(), "XHR" | "Fetch" | "Preflight");
     let (root, id) = (root.clone(), event.request_id);
-    let paused = PausedRequest { root, id, request, method, headers, is_api_call };
+    let paused = PausedRequest { root, id, request, method, headers, body, is_api_call };
     if context.browser.storage.answers(&paused.root, &paused.id, &paused.request.frame) {
         return;
     }
-    match event.resource_type.as_str() {
-        "Document" => documents::hold(context, paused),
-        _ => requests::hold(&context.browser, paused),
-    }
+    let (own, is_document) = (context.clone(), event.resource_type == "Document");
+    sealed::hold(&context.browser, paused, event.resource_type, move |paused| match is_document {
+        true => documents::hold(&own, paused),
+        false => requests::hold(&own.browser, paused),
+    });
 }
 
 impl PausedRequest {

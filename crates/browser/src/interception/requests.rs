@@ -34,7 +34,10 @@ pub(super) fn hold(browser: &Browser, mut paused: PausedRequest) {
     });
 }
 
-async fn find_initiators(browser: &Browser, paused: &mut PausedRequest) -> Vec<Initiator> {
+pub(super) async fn find_initiators(
+    browser: &Browser,
+    paused: &mut PausedRequest,
+) -> Vec<Initiator> {
     let command = GetTargetInfoParams { target_id: Some(paused.request.frame.clone().into()) };
     let described: TargetDescription = paused.root.call(command).await.unwrap_or_default();
     let target = described.target_info;

@@ -14,7 +14,7 @@ pub(crate) struct WebSocketGuard(pub WeakContext);
 #[async_trait]
 impl SocketGuard for WebSocketGuard {
     async fn allows(&self, origin: &str) -> bool {
-        let Some(context) = self.0.upgrade() else { return false };
+        let Some(context) = self.0.upgrade().filter(|it| it.seal().is_none()) else { return false };
         let origin = address::origin(origin);
         let request = OutgoingRequest { url: origin.clone(), ..OutgoingRequest::default() };
         let initiator = |tab| Initiator { context: context.clone(), tab };

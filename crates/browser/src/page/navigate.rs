@@ -186,6 +186,10 @@ impl Page {
     }
 
     pub fn refresh_history(&self) {
+        // No panel shows a flow's replay, whose tab may be gone before the answer.
+        if self.store.flows.lock().seal.is_some() {
+            return;
+        }
         let page = self.clone();
         tokio::spawn(async move {
             let Ok(history) = page.history().await else { return };

@@ -35,6 +35,7 @@ const MODULES: &[&str] = &[
     include_str!("scripts/record.js"),
     include_str!("scripts/record-pointer.js"),
     include_str!("scripts/record-keyboard.js"),
+    include_str!("scripts/look.js"),
     include_str!("scripts/suggestions.js"),
     include_str!("scripts/watch.js"),
 ];
@@ -61,6 +62,10 @@ pub(crate) fn answer_connection(id: u64, allowed: &Value) -> String {
 
 pub(crate) fn revalidate_caches() -> String {
     format!("({})()", only_function(include_str!("scripts/revalidate.js")))
+}
+
+pub(crate) fn steady(start: &Value) -> String {
+    format!("({})({start})", only_function(include_str!("scripts/steady.js")))
 }
 
 pub(super) fn serializer() -> &'static str {

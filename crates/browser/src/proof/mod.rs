@@ -4,6 +4,7 @@ mod conclusion;
 mod dialogs;
 mod draft;
 mod expectation;
+mod flows;
 mod health;
 mod recording;
 mod replay;
@@ -16,6 +17,8 @@ mod variables;
 
 pub(crate) use conclusion::watch_timers;
 pub(crate) use draft::ProofState;
+pub(crate) use flows::{Answer, Asked, Flows, Seal, observe as observe_for_flows};
+pub use flows::{Flow, FlowReplay, Live, Look, LookedNode, Replayed, Shot, blur};
 pub(crate) use recording::{Recorder, ReportedStep};
 pub use replay::{Replay, ReplayInputs};
 pub use sign_in::{SharedSignIn, SignIn};

@@ -133,6 +133,7 @@ impl Page {
     }
 
     pub(crate) fn record(&self, reported: ReportedStep) {
+        self.note_flow_step(&reported);
         let ReportedStep { step, replaces, sight, is_at_password, storage } = reported;
         let page = self.url();
         self.store().update(|state| {
@@ -170,6 +171,15 @@ impl Recorded {
             self.tabs.push(tab.clone());
         }
         (1..).zip(&self.tabs).find(|(_, it)| *it == tab).map_or(1, |(number, _)| number)
+    }
+
+    /// Takes the step alone, for a flow. A reload starts the next flow.
+    pub fn add_reported(&mut self, reported: &ReportedStep) {
+        let is_replaced = self.take_back(&reported.replaces);
+        let step = reported.step.clone().filter(|step| step.action != ProofAction::Reload);
+        if let Some(step) = step.filter(|step| is_replaced || step.count.is_none()) {
+            self.add_step(step);
+        }
     }
 
     /// Adds the steps that bring a replay to this tab, at this width.

@@ -29,7 +29,7 @@ use tokio::time::Instant;
 pub(crate) use workers::{Worker, WorkerKind};
 
 use crate::interception::{Logins, Mock, UnloadedDocument};
-use crate::proof::ProofState;
+use crate::proof::{Flows, ProofState};
 
 const MAX_NOTICES: usize = 20;
 /// Tabs that closed this shortly before the browser ended went down with it.
@@ -39,6 +39,8 @@ const CRASH_WINDOW: Duration = Duration::from_secs(2);
 pub(crate) struct Store {
     state: Mutex<State>,
     changed: watch::Sender<()>,
+    /// Nobody waits for these, so they have a lock of their own.
+    pub flows: Mutex<Flows>,
 }
 
 impl Store {

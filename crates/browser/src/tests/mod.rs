@@ -5,6 +5,7 @@ mod actions;
 mod bad_pages;
 mod cards;
 mod connections;
+mod flows;
 mod life;
 mod origins;
 mod overrides;

@@ -102,6 +102,7 @@ fn show(records: &[Record]) -> Result<()> {
             Event::CallFinished { result, .. } => say(describe_call(result))?,
             Event::GateFinished { run, .. } => say(run)?,
             Event::ProofsFinished { reports } => reports.iter().try_for_each(say)?,
+            Event::SideEffectsChecked { found, .. } => found.iter().try_for_each(say)?,
             Event::TurnEnded { outcome } => say(describe_ending(outcome))?,
             Event::Undone { turn, scope, .. } => {
                 say(format!("[Undone from turn {} on: {}]\n", number(turn), scope_name(*scope)))?;

@@ -116,6 +116,7 @@ pub struct Evidence {
     /// The errors that the page did not have before.
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,
+    pub side_effects: Vec<crate::SideEffect>,
     /// What could not be collected, and why.
     pub notes: Vec<String>,
     /// The agent's final message: the one part that is a claim.

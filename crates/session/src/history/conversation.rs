@@ -159,6 +159,15 @@ impl Conversation {
                     ));
                 }
             }
+            Event::SideEffectsChecked { found, .. } if !found.is_empty() => {
+                let found: Vec<String> = found.iter().map(ToString::to_string).collect();
+                self.context.push_note(format!(
+                    "After your turn, Porthole replayed the app's pages. These changed too, and \
+                     the user was shown them. Take them back if the user did not want them.\n\
+                     <side-effects>\n{}\n</side-effects>",
+                    found.join("\n\n")
+                ));
+            }
             Event::TurnEnded { outcome } => self.end_turn(outcome),
             Event::Undone { scope: UndoScope::Files, changes, .. }
             | Event::FileReverted { changes, .. } => {
@@ -172,6 +181,7 @@ impl Conversation {
             | Event::GateStarted { .. }
             | Event::GateFinished { .. }
             | Event::ProofsStarted { .. }
+            | Event::SideEffectsChecked { .. }
             | Event::SubagentStarted { .. }
             | Event::SubagentEnded { .. } => {}
         }

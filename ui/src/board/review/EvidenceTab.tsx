@@ -6,6 +6,7 @@ import { count } from "../../lib/words";
 import { Markdown } from "../../markdown/Markdown";
 import { Comparison } from "../../proofs/Comparison";
 import { ProofCards } from "../../proofs/ProofCard";
+import { SideEffects } from "../../proofs/side-effects/SideEffects";
 import { describeSpent } from "../../transcript/usage";
 import { ClashChecks, describeClash } from "../Clash";
 import { Check, GateCheck } from "./Check";
@@ -73,6 +74,7 @@ export function EvidenceTab({ card }: { card: Card }) {
       {clashes.length > 0 && <h3 className="side-heading">On its own branch</h3>}
       <Checks evidence={evidence} />
       <ProofCards reports={proofs} work={work} />
+      <SideEffects found={evidence.sideEffects} />
       {(before ?? after) && (
         <Comparison
           sides={[

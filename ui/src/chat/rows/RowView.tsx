@@ -11,6 +11,7 @@ import { GateRow } from "./GateRow";
 import { PromptRow } from "./PromptRow";
 import { ProofsRow } from "./ProofsRow";
 import "./rows.css";
+import { SideEffectsRow } from "./SideEffectsRow";
 import { RestoredRow, UndoneRow } from "./UndoRows";
 
 export const RowView = memo(function RowView({ project, row }: { project: Project; row: Row }) {
@@ -47,6 +48,8 @@ export const RowView = memo(function RowView({ project, row }: { project: Projec
       return <GateRow id={row.key} gate={row.gate} />;
     case "proofs":
       return <ProofsRow id={row.key} proving={row.proving} />;
+    case "side_effects":
+      return <SideEffectsRow project={project} row={row} />;
     case "end":
       return <EndRow project={project} row={row} />;
     case "undone":
