@@ -7,14 +7,17 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use porthole_project::{LoadedProject, project_root};
-use porthole_proofs::{Prover, ReplayOptions};
-use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
+use porthole_proofs::{Prover, ReplayOptions, StopButtons};
+use porthole_protocol::request::{
+    BisectProof, ConfirmFix, RevertHunks, StopBisect, TraceProof, TraceSteps,
+};
 use porthole_protocol::{
-    BisectTrial, Bisection, ErrorCode, Handle, Proof, ProofAuthor, Trace, Update, bad_request,
-    failure,
+    BisectTrial, Bisection, ErrorCode, Handle, Proof, ProofAuthor, ProofReport, Trace, Update,
+    bad_request, failure,
 };
 use porthole_session::Updates;
 use porthole_tool::ProjectFiles;
+use porthole_turns::VersionProver;
 use porthole_worktrees::{InstallConsent, Worktrees};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -27,6 +30,7 @@ use crate::trace::{parse_logpoints, trace};
 #[derive(Clone)]
 pub struct Causes {
     worktrees: Worktrees,
+    stops: StopButtons,
     projects: Arc<Mutex<HashMap<PathBuf, ProjectState>>>,
     tasks: TaskTracker,
 }
@@ -46,8 +50,8 @@ struct Running {
 }
 
 impl Causes {
-    pub fn new(worktrees: Worktrees) -> Self {
-        Self { worktrees, projects: Arc::default(), tasks: TaskTracker::new() }
+    pub fn new(worktrees: Worktrees, stops: StopButtons) -> Self {
+        Self { worktrees, stops, projects: Arc::default(), tasks: TaskTracker::new() }
     }
 
     /// Waits until the bisects, which stop when the engine closes, have removed their worktrees.
@@ -114,7 +118,8 @@ impl Handle<Causes> for TraceProof {
     async fn handle(self, causes: &Causes) -> Result<Trace> {
         let project = causes.worktrees.projects.load(&self.project).await?;
         let proof = Prover(&project).file(&self.name).await?.read().await?;
-        trace_for_user(&project, &proof, ReplayOptions::default(), &self.logpoints).await
+        let tracing = trace_for_user(&project, &proof, ReplayOptions::default(), &self.logpoints);
+        causes.stops.run(&project, Some(&self.name), Box::pin(tracing)).await
     }
 }
 
@@ -128,7 +133,8 @@ impl Handle<Causes> for TraceSteps {
             let browser = &project.projects.browser;
             options.sign_in = Some(browser.recorded_sign_in(&name, &proof.url).await?);
         }
-        trace_for_user(&project, &proof, options, &self.logpoints).await
+        let tracing = trace_for_user(&project, &proof, options, &self.logpoints);
+        causes.stops.run(&project, None, Box::pin(tracing)).await
     }
 }
 
@@ -152,6 +158,23 @@ impl Handle<Causes> for BisectProof {
             causes.bisect(project, proof, files, InstallConsent::Given).await?;
         causes.with_state(&root, |state| state.reverts.extend(revert.map(|it| (self.name, it))));
         Ok(bisection)
+    }
+}
+
+impl Handle<Causes> for ConfirmFix {
+    /// It is a task of its own, which stops and cleans up if this future is dropped.
+    async fn handle(self, causes: &Causes) -> Result<ProofReport> {
+        let worktrees = causes.worktrees.clone();
+        let project = worktrees.projects.load(&self.project).await?;
+        let stop = causes.stops.token(&project, Some(&self.name));
+        let _stop_on_drop = stop.clone().drop_guard();
+        let task = causes.tasks.spawn(async move {
+            let (worktrees, project, stop) = (&worktrees, &project, &stop);
+            let versions =
+                VersionProver { worktrees, project, consent: InstallConsent::Given, stop };
+            Box::pin(versions.confirm_fix(&self.name)).await
+        });
+        task.await.map_err(failure(ErrorCode::Internal))?
     }
 }
 

@@ -3,7 +3,7 @@
 use porthole_policy::PROOF_KEY;
 use porthole_project::LoadedProject;
 use porthole_proofs::{Prover, origins};
-use porthole_protocol::{Label, Proof, SourcePlace};
+use porthole_protocol::{Label, Proof, SourcePlace, View};
 use porthole_tool::{
     Output, Plan, PrepareContext, Registry, Result, RunContext, Spec, Tool, ToolError, ToolKind,
     ToolRisk,
@@ -94,20 +94,21 @@ impl Tool for DiagnoseTool {
                 Action::Trace => {
                     let found =
                         trace(&self.project, &proof, Default::default(), files, logpoints).await?;
-                    Ok(describe_trace(&found))
+                    let output = Output::text(describe_trace(&found));
+                    Ok(output.view(View::Trace { trace: Box::new(found) }))
                 }
                 Action::Bisect => {
                     let consent = InstallConsent::ByTheRules;
                     let searching = self.causes.bisect(self.project.clone(), proof, files, consent);
                     tokio::select! {
-                        found = searching => found.map(|it| describe_bisection(&it.bisection, "")),
+                        found = searching => found.map(|it| Output::text(describe_bisection(&it.bisection, ""))),
                         never = self.show_trials(cx) => match never {},
                     }
                 }
             }
         };
-        let text = cx.cancelled().run_until_cancelled(Box::pin(working)).await;
-        Ok(Output::text(text.ok_or(ToolError::Cancelled)?.map_err(ToolError::failed)?))
+        let output = cx.cancelled().run_until_cancelled(Box::pin(working)).await;
+        output.ok_or(ToolError::Cancelled)?.map_err(ToolError::failed)
     }
 }
 

@@ -66,6 +66,9 @@ async fn with_engine(command: Command) -> Result<()> {
         Command::Proof(proof::Command::Bisect(bisect)) => {
             Options { trust_projects: bisect.trust, ..Options::default() }
         }
+        Command::Proof(proof::Command::Confirm(confirm)) => {
+            Options { trust_projects: confirm.trust, ..Options::default() }
+        }
         Command::Routine(_) => {
             Options { attended: arguments::is_at_terminal(), ..Options::default() }
         }

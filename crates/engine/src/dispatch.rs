@@ -12,21 +12,21 @@ use porthole_models::Models;
 use porthole_proofs::Proofs;
 use porthole_protocol::request::{
     AcceptProof, ActOnVoice, AddBoard, AddCard, AddProof, AnswerAsk, ChangeConfig, CleanDisk,
-    CloseProject, CommandBrowser, CommentOnCard, ConnectProvider, CopyExample, DeleteBoard,
-    DeleteCard, DeleteProof, DeleteRoutine, DeleteSession, DiscardCardWork, DisconnectProvider,
-    DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof, ExportSignIn, FindFiles,
-    ForgetAnswer, ForgetProofSecrets, GetAppInfo, GetBlob, GetCardDiff, GetJobOutput,
-    GetOfflineModels, GetPage, GetProject, GetRecording, GetRecords, KillJob, ListBoards,
-    ListChanges, ListConfigEntries, ListDisplaced, ListFolders, ListImports, ListProjects,
-    ListPromptCompletions, ListProofs, ListProviders, ListRoutines, ListRules, ListScreenSources,
-    ListSessions, ListUncertainChanges, ListVoiceDevices, LocateSession, MeasureDisk, MergeCard,
-    MoveCard, MoveProject, OpenInEditor, OpenProject, OpenPullRequest, PausePull, PreviewCard,
-    PreviewSchedule, ProvideForProof, PullModel, PutImage, ReadProof, ReadSource, Redo, Rehearse,
-    RenameSession, ReplyToPost, ResolveCardConflict, RestartService, RestoreDisplaced,
-    RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine, SaveRoutine, Say,
-    SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetImport, SetRule,
-    StartDevServer, StartTour, StopCard, StopTurn, SyncWorkspace, TakeScreenshot, TightenPreset,
-    Transcribe, TrustProject, Undo, UndoChosen, UpdateCard,
+    CloseProject, CommandBrowser, CommentOnCard, ConfirmFix, ConnectProvider, CopyExample,
+    DeleteBoard, DeleteCard, DeleteProof, DeleteRoutine, DeleteSession, DiscardCardWork,
+    DisconnectProvider, DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof,
+    ExportSignIn, FindFiles, ForgetAnswer, ForgetProofSecrets, GetAppInfo, GetBlob, GetCardDiff,
+    GetJobOutput, GetOfflineModels, GetPage, GetProject, GetRecording, GetRecords, KillJob,
+    ListBoards, ListChanges, ListConfigEntries, ListDisplaced, ListFolders, ListImports,
+    ListProjects, ListPromptCompletions, ListProofs, ListProviders, ListRoutines, ListRules,
+    ListScreenSources, ListSessions, ListUncertainChanges, ListVoiceDevices, LocateSession,
+    MeasureDisk, MergeCard, MoveCard, MoveProject, OpenInEditor, OpenProject, OpenPullRequest,
+    PausePull, PreviewCard, PreviewSchedule, ProvideForProof, PullModel, PutImage, ReadProof,
+    ReadSource, Redo, Rehearse, RenameSession, ReplyToPost, ResolveCardConflict, RestartService,
+    RestoreDisplaced, RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine,
+    SaveRoutine, Say, SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetImport,
+    SetRule, StartDevServer, StartTour, StopCard, StopProof, StopTurn, SyncWorkspace,
+    TakeScreenshot, TightenPreset, Transcribe, TrustProject, Undo, UndoChosen, UpdateCard,
 };
 use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
 use porthole_protocol::request::{
@@ -72,7 +72,7 @@ routes! {
         GetCardDiff, ListBoards, MergeCard, MoveCard, OpenPullRequest, PreviewCard, Rehearse,
         ResolveCardConflict, RunCard, SearchCards, SendCardBack, StopCard, UpdateCard,
     ],
-    causes: Causes => [BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps],
+    causes: Causes => [BisectProof, ConfirmFix, RevertHunks, StopBisect, TraceProof, TraceSteps],
     changes: SessionChanges => [
         ListChanges, ListDisplaced, ListUncertainChanges, Redo, RestoreDisplaced, RevertFile, Undo,
         UndoChosen,
@@ -92,7 +92,7 @@ routes! {
     ],
     proofs: Proofs => [
         AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets, GetRecording, ListProofs, ProvideForProof, ReadProof,
-        RestoreProof, RewriteProof, RunProof,
+        RestoreProof, RewriteProof, RunProof, StopProof,
     ],
     routines: Routines => [DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine],
     sessions: Sessions => [

@@ -107,7 +107,8 @@ impl Engine {
             worktrees: worktrees.clone(),
         };
         let boards = Boards::new(worktrees.clone(), turns.clone(), changes.clone());
-        let causes = Causes::new(worktrees.clone());
+        let proofs = Proofs { projects: projects.clone(), stops: Default::default() };
+        let causes = Causes::new(worktrees.clone(), proofs.stops.clone());
         let devices = Devices::new(projects.clone());
         let settings = SettingsEditor {
             projects: projects.clone(),
@@ -152,7 +153,6 @@ impl Engine {
                 Box::new(settings.clone()),
             ]
         });
-        let proofs = Proofs { projects: projects.clone() };
         Self {
             app: Arc::new(app),
             boards: Arc::new(boards),

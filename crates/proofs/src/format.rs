@@ -4,7 +4,7 @@ use porthole_protocol::{Proof, ProofAuthor, ProofStep};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::validation::mistake_in;
+use crate::validation::{misspelt_key, mistake_in};
 
 const MOST_STEPS: usize = 200;
 /// The keys that are not all in lower case.
@@ -102,6 +102,9 @@ pub(super) fn web_address(text: &str) -> Option<Url> {
 fn read_step((written, number): (&Value, usize)) -> Result<ProofStep, FormatError> {
     let fields: Map<String, Value> =
         written.as_object().into_iter().flatten().map(normalize).collect();
+    if let Some(mistake) = misspelt_key(&fields) {
+        return Err(FormatError::Step(number, mistake));
+    }
     let mut step: ProofStep = serde_json::from_value(fields.into())
         .map_err(|error| FormatError::Step(number, error.to_string()))?;
     // Each of these two is the other's opposite.

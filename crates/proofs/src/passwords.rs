@@ -45,8 +45,10 @@ fn holds_password(step: &ProofStep, browser: &Browser) -> bool {
         return false;
     }
     // In a selector, the way to the field may lead through `#password-form`.
-    let last = step.selector.as_deref().and_then(|selector| selector.rsplit([' ', '>']).next());
-    step.name.as_deref().or(last).is_some_and(mentions_password) || browser.is_password(value)
+    let last =
+        step.locator.selector.as_deref().and_then(|selector| selector.rsplit([' ', '>']).next());
+    step.locator.name.as_deref().or(last).is_some_and(mentions_password)
+        || browser.is_password(value)
 }
 
 pub(super) struct SavedPasswords {

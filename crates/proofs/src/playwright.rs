@@ -212,9 +212,10 @@ fn held_keys(step: &ProofStep) -> Vec<&str> {
 }
 
 fn mouse_options(step: &ProofStep, target: &str) -> String {
-    let is_control = matches!(step.role.as_deref(), Some("button" | "link" | "checkbox" | "radio"));
+    let is_control =
+        matches!(step.locator.role.as_deref(), Some("button" | "link" | "checkbox" | "radio"));
     let mut options = Vec::new();
-    match step.position {
+    match step.locator.position {
         Some(position) => {
             options.push(format!("position: await spotAt({target}, {})", json!(position)))
         }
@@ -231,7 +232,8 @@ fn mouse_options(step: &ProofStep, target: &str) -> String {
 
 fn drag(step: &ProofStep, source: &str) -> Vec<String> {
     let to = step.to.as_deref().cloned().unwrap_or_default();
-    let [start, end] = [step.position, to.position].map(|it| json!(it.unwrap_or([0.5, 0.5])));
+    let [start, end] =
+        [step.locator.position, to.position].map(|it| json!(it.unwrap_or([0.5, 0.5])));
     let dragging = format!("await drag({source}, {start}, {}, {end});", locator(&to, step.action));
     let keys = |way: &'static str| {
         held_keys(step)

@@ -5,12 +5,15 @@ use std::time::Instant;
 
 use porthole_project::{LoadedProject, serve};
 use porthole_protocol::{
-    ErrorCode, Failure, FileDiff, PROOFS_FOLDER, Proof, ProofAuthor, ProofReport, ProofRun,
+    ErrorCode, Failure, FileDiff, OldCodeResult, PROOFS_FOLDER, Proof, ProofAuthor, ProofEnding,
+    ProofReport, ProofRun, bad_request,
 };
 use porthole_services::{Freshness, loopback_port};
-use porthole_store::{ProofKey, Replays, Store};
+use porthole_store::{CodeVersion, ProofKey, Replays, Store};
+use porthole_workspace::WorkingFiles;
 use url::{Host, Url};
 
+use crate::code_version::{PresentCode, read_version};
 use crate::files::{ProofError, ProofFile};
 use crate::replay::{ReplayOptions, replay};
 use crate::{Result, format};
@@ -138,7 +141,9 @@ impl Prover<'_> {
             Err(error) => return Ok(unreadable(file, error)),
         };
         let key = key(&self.0.root, file, &proof);
-        let before = self.0.projects.store.replays(&key).await?.before;
+        let earlier = self.0.projects.store.replays(&key).await?;
+        let before = earlier.before.clone();
+        let runs_own_code = base.is_none() && is_for_own_app(&proof);
         let base = match base {
             Some(base) => Ok(Some(base.to_owned())),
             None => self.workspace_origin(&proof).await,
@@ -152,10 +157,82 @@ impl Prover<'_> {
             Err(failure) => ProofRun { message: failure.message, ..ProofRun::default() },
         };
         let (at, duration_ms) = (porthole_store::now(), started.elapsed().as_millis() as u64);
-        let replays =
-            self.0.projects.store.add_replay(&key, ProofRun { at, duration_ms, ..run }).await?;
-        Ok(report(file, &proof, replays))
+        let run = ProofRun { at, duration_ms, ..run };
+        let (mut code, mut old_code) = (None, None);
+        if runs_own_code {
+            code = Box::pin(self.code_that_failed(&earlier, &run)).await?;
+            old_code = Box::pin(self.judge_pass(earlier, &proof, &run)).await;
+        }
+        let add = |replays: &mut Replays| {
+            replays.add(run, code);
+            replays.old_code = old_code.or(replays.old_code.take());
+        };
+        Ok(report(file, &proof, self.0.projects.store.update_replays(&key, add).await?))
     }
+
+    async fn code_that_failed(
+        &self,
+        earlier: &Replays,
+        run: &ProofRun,
+    ) -> Result<Option<CodeVersion>> {
+        if run.ending != ProofEnding::Failed || !earlier.awaits_failure() {
+            return Ok(None);
+        }
+        match PresentCode::of(self.0).await {
+            Some(code) => code.keep(&self.0.projects.store).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Only the first pass after a failure is judged.
+    async fn judge_pass(
+        &self,
+        earlier: Replays,
+        proof: &Proof,
+        run: &ProofRun,
+    ) -> Option<OldCodeResult> {
+        if run.ending != ProofEnding::Passed || earlier.awaits_failure() {
+            return None;
+        }
+        let old = read_version(&self.0.projects.store, earlier.failed_on?).await.ok()?;
+        PresentCode::of(self.0).await?.judge_pass(&old, proof, run).await
+    }
+
+    pub async fn earlier_failure(&self, file: &ProofFile) -> Result<EarlierFailure> {
+        let (store, proof) = (&self.0.projects.store, file.read().await?);
+        let replays = store.replays(&key(&self.0.root, file, &proof)).await?;
+        let (Some(run), Some(version)) = (replays.before, replays.failed_on) else {
+            return Err(bad_request(format!(
+                "The code on which {} failed is not known. It is noted when the proof fails in a \
+                 git repository on this machine",
+                file.name
+            )));
+        };
+        Ok(EarlierFailure { code: read_version(store, version).await?, proof, run })
+    }
+
+    /// The result is dropped if the proof has begun to fail anew since.
+    pub async fn note_old_code(
+        &self,
+        file: &ProofFile,
+        EarlierFailure { proof, run, .. }: &EarlierFailure,
+        result: OldCodeResult,
+    ) -> Result<ProofReport> {
+        let note = |replays: &mut Replays| {
+            if replays.before.as_ref().is_some_and(|before| before.at == run.at) {
+                replays.old_code = Some(result);
+            }
+        };
+        let key = key(&self.0.root, file, proof);
+        Ok(report(file, proof, self.0.projects.store.update_replays(&key, note).await?))
+    }
+}
+
+/// The replay with which a proof last began to fail, and the code that it ran on.
+pub struct EarlierFailure {
+    pub proof: Proof,
+    pub run: ProofRun,
+    pub code: WorkingFiles,
 }
 
 /// The proof's last results, with no new replay.
@@ -205,7 +282,8 @@ fn key<'a>(project: &'a Path, file: &'a ProofFile, proof: &Proof) -> ProofKey<'a
     ProofKey { project, name: &file.name, hash }
 }
 
-fn report(file: &ProofFile, proof: &Proof, Replays { before, last, .. }: Replays) -> ProofReport {
+fn report(file: &ProofFile, proof: &Proof, replays: Replays) -> ProofReport {
+    let Replays { before, last, old_code, .. } = replays;
     ProofReport {
         name: file.name.clone(),
         author: proof.author,
@@ -213,6 +291,7 @@ fn report(file: &ProofFile, proof: &Proof, Replays { before, last, .. }: Replays
         before,
         last,
         change: file.change().cloned(),
+        old_code,
     }
 }
 

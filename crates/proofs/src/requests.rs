@@ -6,6 +6,7 @@ use porthole_project::{Projects, project_root};
 use porthole_protocol::request::{
     AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets,
     GetRecording, ListProofs, ProvideForProof, ReadProof, RestoreProof, RewriteProof, RunProof,
+    StopProof,
 };
 use porthole_protocol::{
     ErrorCode, Failure, Handle, Proof, ProofAuthor, ProofChange, ProofNeed, ProofReport, Recording,
@@ -21,11 +22,13 @@ use crate::playwright::playwright_test;
 use crate::prover::{Prover, report_on};
 use crate::reset::allow_reset;
 use crate::sign_ins::SignIns;
+use crate::stopping::StopButtons;
 use crate::uploads::keep_uploads;
 
 #[derive(Clone)]
 pub struct Proofs {
     pub projects: Arc<Projects>,
+    pub stops: StopButtons,
 }
 
 impl Handle<Proofs> for ListProofs {
@@ -114,7 +117,16 @@ impl Handle<Proofs> for RunProof {
     async fn handle(self, proofs: &Proofs) -> Result<ProofReport> {
         let project = proofs.projects.load(&self.project).await?;
         let file = Prover(&project).file(&self.name).await?;
-        Prover(&project).prove(&file, self.base.as_deref()).await
+        let prover = Prover(&project);
+        let replaying = Box::pin(prover.prove(&file, self.base.as_deref()));
+        proofs.stops.run(&project, Some(&self.name), replaying).await
+    }
+}
+
+impl Handle<Proofs> for StopProof {
+    async fn handle(self, proofs: &Proofs) -> Result<()> {
+        proofs.stops.press(&project_root(&self.project)?, self.name);
+        Ok(())
     }
 }
 

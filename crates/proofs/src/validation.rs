@@ -1,7 +1,10 @@
 //! The mistakes that a step can have, although it parses.
 
+use std::sync::LazyLock;
+
 use porthole_protocol::{ProofAction, ProofStep, ProofTarget};
-use serde_json::json;
+use schemars::{Schema, schema_for};
+use serde_json::{Map, Value, json};
 
 const VARIABLE_PREFIX: &str = "PROOF_";
 const TARGET_KEYS: [&str; 5] = ["role", "name", "selector", "within", "hasText"];
@@ -47,6 +50,18 @@ fn shape(action: ProofAction) -> (Targeting, &'static [&'static str], &'static [
         Action::Resize => (Targeting::None, &["viewport"], &[]),
         Action::Expect => (Targeting::Optional, &[], &EXPECTING_KEYS),
     }
+}
+
+/// Names a key that no step has, and those that this step may have.
+pub(super) fn misspelt_key(fields: &Map<String, Value>) -> Option<String> {
+    let action = fields.get("action")?;
+    let (targeting, needed, optional) = shape(serde_json::from_value(action.clone()).ok()?);
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| schema_for!(ProofStep));
+    let known = SCHEMA.get("properties")?;
+    let key = fields.keys().find(|key| known.get(key).is_none())?;
+    let of_target = if targeting == Targeting::None { &[][..] } else { &TARGET_KEYS };
+    let keys = [of_target, needed, optional].concat().join(", ");
+    Some(format!("unknown field `{key}`. {} takes {keys}", action.as_str()?))
 }
 
 pub(super) fn mistake_in(step: &ProofStep) -> Option<String> {

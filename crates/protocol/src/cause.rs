@@ -188,6 +188,12 @@ parameters! {
         pub project: PathBuf,
     }
 
+    /// Replays the code on which a proof failed, and the present code, on the same data.
+    pub struct ConfirmFix {
+        pub project: PathBuf,
+        pub name: String,
+    }
+
     /// Takes the hunks that the last bisect of this proof found out of the project's files.
     pub struct RevertHunks {
         pub project: PathBuf,

@@ -78,8 +78,8 @@ pub use pick::*;
 pub use project::*;
 pub use prompt::*;
 pub use proof::{
-    ChangedRegion, PROOFS_FOLDER, PickedTarget, Proof, ProofAuthor, ProofChange, ProofEnding,
-    ProofNeed, ProofReport, ProofRun, Recording, Sight, Still,
+    ChangedRegion, OldCodeResult, PROOFS_FOLDER, PickedTarget, Proof, ProofAuthor, ProofChange,
+    ProofEnding, ProofNeed, ProofReport, ProofRun, Recording, Sight, Still,
 };
 pub use proof_step::{ProofAction, ProofButton, ProofStep, ProofTarget, ProofViewport, UNIQUE};
 pub use request::{Handle, Method, Request};

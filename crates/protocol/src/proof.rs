@@ -53,6 +53,24 @@ pub struct ProofReport {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub change: Option<ProofChange>,
+    /// None where the earlier failure stands by itself, or the code of that time is not known.
+    #[serde(default, rename = "oldCode", skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub old_code: Option<OldCodeResult>,
+}
+
+/// How the code on which a proof failed does on the data with which the proof now passes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum OldCodeResult {
+    /// The data may have changed since the failure, and the old code has yet to be replayed.
+    Due,
+    /// So the change to the code is what made the proof pass.
+    Fails,
+    Passes,
+    Unknown {
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -82,6 +100,10 @@ pub struct ProofRun {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub need: Option<ProofNeed>,
+    /// The page called an API or had a session, so its result may depend on a server's data.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub uses_server_data: bool,
 }
 
 /// What the user has to give before a proof can run.
@@ -211,6 +233,13 @@ parameters! {
         pub base: Option<String>,
     }
 
+    /// Ends the user's replays, traces and checks of a proof. Without a name, those of steps that
+    /// are in no file.
+    pub struct StopProof {
+        pub project: PathBuf,
+        pub name: Option<String>,
+    }
+
     /// It never overwrites.
     pub struct AddProof {
         pub project: PathBuf,
@@ -296,6 +325,39 @@ impl ProofReport {
     pub fn passed(&self) -> bool {
         self.ending() == Some(ProofEnding::Passed)
     }
+
+    /// Whether it passes for another reason than a change to the code.
+    pub fn passes_without_fix(&self) -> bool {
+        self.passed() && self.old_code == Some(OldCodeResult::Passes)
+    }
+
+    fn write_pass(&self, f: &mut fmt::Formatter<'_>, run: &ProofRun) -> fmt::Result {
+        match (&self.before, &self.old_code, &run.writes) {
+            (None, ..) => f.write_str("passes, and was never seen to fail."),
+            (_, Some(OldCodeResult::Fails), _) => {
+                f.write_str("passes, and the old code fails on the same data.")
+            }
+            (_, Some(OldCodeResult::Passes), _) => f.write_str(
+                "passes, but so does the code on which it failed, so that shows no fix. The data, \
+                 an ignored file or the timing has changed.",
+            ),
+            (_, Some(OldCodeResult::Unknown { reason }), _) => write!(
+                f,
+                "passes, and failed before, but the two could not be compared on the same data. \
+                 {reason}"
+            ),
+            (_, _, Some(writes)) => write!(
+                f,
+                "passes, and failed before, but on other data: it writes with {}, and has no reset \
+                 command and no {UNIQUE} value.",
+                writes.join(", ")
+            ),
+            (_, Some(OldCodeResult::Due), _) => {
+                f.write_str("passes, and failed before, perhaps on other data.")
+            }
+            (_, None, None) => f.write_str("passes, and failed before."),
+        }
+    }
 }
 
 /// Its last replay as a model, or a terminal, reads it.
@@ -308,16 +370,7 @@ impl fmt::Display for ProofReport {
         }
         let Some(run) = &self.last else { return f.write_str("was never replayed.") };
         match run.ending {
-            ProofEnding::Passed if self.before.is_some() && run.writes.is_some() => write!(
-                f,
-                "passes, and failed before, but on other data: it writes with {}, and has no reset \
-                 command and no {UNIQUE} value.",
-                run.writes.as_deref().unwrap_or_default().join(", ")
-            ),
-            ProofEnding::Passed if self.before.is_some() => {
-                f.write_str("passes, and failed before.")
-            }
-            ProofEnding::Passed => f.write_str("passes, and was never seen to fail."),
+            ProofEnding::Passed => self.write_pass(f, run),
             ProofEnding::Failed => write!(f, "fails. {}", run.message),
             ProofEnding::CouldNotRun => write!(f, "could not run. {}", run.message),
         }

@@ -17,23 +17,8 @@ pub const UNIQUE: &str = "{unique}";
 #[ts(optional_fields)]
 pub struct ProofStep {
     pub action: ProofAction,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub role: Option<String>,
-    /// With role, as in a snapshot
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// CSS, where role and name will not do
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub selector: Option<String>,
-    /// CSS of a container, such as a row
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub within: Option<String>,
-    /// A part of the container's text, or else of the target's
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub has_text: Option<String>,
-    /// Fractions of the target's width and height
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub position: Option<[f64; 2]>,
+    #[serde(flatten)]
+    pub locator: ProofTarget,
     /// To fill, type, select or expect. A secret is {env:PROOF_NAME}. {unique} is new in each run
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
@@ -123,21 +108,25 @@ pub enum ProofButton {
     Right,
 }
 
-// The fields mean what they do in a step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct ProofTarget {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
+    /// With role, as in a snapshot
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// CSS, where role and name will not do
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<String>,
+    /// CSS of a container, such as a row
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,
+    /// A part of the container's text, or else of the target's
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_text: Option<String>,
+    /// Fractions of the target's width and height
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<[f64; 2]>,
 }
@@ -198,9 +187,8 @@ impl ProofStep {
         Self { action, ..Self::default() }
     }
 
-    pub fn on(action: ProofAction, target: ProofTarget) -> Self {
-        let ProofTarget { role, name, selector, within, has_text, position } = target;
-        Self { action, role, name, selector, within, has_text, position, ..Self::default() }
+    pub fn on(action: ProofAction, locator: ProofTarget) -> Self {
+        Self { action, locator, ..Self::default() }
     }
 
     pub fn open(url: &str) -> Self {
@@ -208,9 +196,7 @@ impl ProofStep {
     }
 
     pub fn target(&self) -> Option<ProofTarget> {
-        let Self { role, name, selector, within, has_text, position, .. } = self.clone();
-        Some(ProofTarget { role, name, selector, within, has_text, position })
-            .filter(ProofTarget::is_named)
+        self.locator.is_named().then(|| self.locator.clone())
     }
 
     /// The variable that its value stands for.
@@ -225,10 +211,10 @@ impl ProofStep {
 
     /// The texts in which [`UNIQUE`] may stand.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let Self { name, has_text, value, url, text, contains, request, to, .. } = self;
-        let of_destination = to.iter_mut().flat_map(|to| [&mut to.name, &mut to.has_text]);
-        let own = [name, has_text, value, url, text, contains, request];
-        own.into_iter().chain(of_destination).flatten()
+        let Self { locator, value, url, text, contains, request, to, .. } = self;
+        let targets = [locator].into_iter().chain(to.as_deref_mut());
+        let of_targets = targets.flat_map(|it| [&mut it.name, &mut it.has_text]);
+        of_targets.chain([value, url, text, contains, request]).flatten()
     }
 
     pub fn is_dialog(&self) -> bool {

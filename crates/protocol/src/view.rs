@@ -67,4 +67,7 @@ pub enum View {
     Proofs {
         reports: Vec<crate::ProofReport>,
     },
+    Trace {
+        trace: Box<crate::Trace>,
+    },
 }

@@ -36,7 +36,7 @@ pub use moves::{PathMove, PendingMove};
 use parking_lot::Mutex;
 use porthole_protocol::Millis;
 pub use projects::ProjectConsent;
-pub use proofs::{ProofKey, Replays};
+pub use proofs::{CodeVersion, ProofKey, Replays, StoredFile};
 pub use routines::StoredRoutine;
 pub use snapshot::{checkpoint_sqlite, snapshot_sqlite};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};

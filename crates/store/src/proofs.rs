@@ -1,6 +1,6 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use porthole_protocol::{BlobId, ProofEnding, ProofRun};
+use porthole_protocol::{BlobId, OldCodeResult, ProofEnding, ProofRun};
 use serde::{Deserialize, Serialize};
 
 use crate::json::{decode, encode};
@@ -24,6 +24,23 @@ pub struct Replays {
     /// The proof has passed since `before`.
     #[serde(rename = "mended")]
     has_passed: bool,
+    /// The code on which `before` ran.
+    pub failed_on: Option<CodeVersion>,
+    pub old_code: Option<OldCodeResult>,
+}
+
+/// A commit, and the files that differed from it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CodeVersion {
+    pub head: String,
+    /// None is a deleted file.
+    pub changed: Vec<(PathBuf, Option<StoredFile>)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoredFile {
+    pub mode: u32,
+    pub blob: BlobId,
 }
 
 impl Store {
@@ -36,14 +53,18 @@ impl Store {
         decode(query.fetch_optional(&self.pool).await?.as_deref().unwrap_or("{}"))
     }
 
-    /// The pictures of a replay that it displaces go too, unless something else has them.
-    pub async fn add_replay(&self, key: &ProofKey<'_>, run: ProofRun) -> Result<Replays> {
+    /// The pictures and files that the change displaces go too, unless something else has them.
+    pub async fn update_replays(
+        &self,
+        key: &ProofKey<'_>,
+        change: impl FnOnce(&mut Replays) + Send,
+    ) -> Result<Replays> {
         let (project, ProofKey { name, hash, .. }) = (key.project.to_string_lossy(), key);
         let mut transaction = self.begin_write().await?;
         let query = sqlx::query_scalar::<_, String>(SELECT).bind(&project).bind(name).bind(hash);
         let old = query.fetch_optional(&mut *transaction).await?.unwrap_or("{}".to_owned());
         let mut replays: Replays = decode(&old)?;
-        replays.add(run);
+        change(&mut replays);
 
         let insert = sqlx::query("INSERT OR REPLACE INTO proof_replays VALUES (?, ?, ?, ?)");
         let insert = insert.bind(&project).bind(name).bind(hash).bind(encode(&replays)?);
@@ -65,10 +86,16 @@ impl Store {
 }
 
 impl Replays {
-    fn add(&mut self, run: ProofRun) {
+    /// Whether a failure would now be the first since the proof last passed.
+    pub fn awaits_failure(&self) -> bool {
+        self.before.is_none() || self.has_passed
+    }
+
+    /// `code` is what a replay that failed ran on.
+    pub fn add(&mut self, run: ProofRun, code: Option<CodeVersion>) {
         match run.ending {
-            ProofEnding::Failed if self.before.is_none() || self.has_passed => {
-                (self.before, self.has_passed) = (Some(run.clone()), false);
+            ProofEnding::Failed if self.awaits_failure() => {
+                *self = Self { before: Some(run.clone()), failed_on: code, ..Self::default() };
             }
             ProofEnding::Passed => self.has_passed = true,
             _ => {}

@@ -5,13 +5,15 @@ use std::time::Instant;
 
 use porthole_proofs::Prover;
 use porthole_protocol::{
-    ErrorCode, Event, Failure, GateRun, HookEvent, Live, ProofEnding, ProofReport,
+    ErrorCode, Event, Failure, GateRun, HookEvent, Live, OldCodeResult, ProofAuthor, ProofEnding,
+    ProofReport,
 };
 use porthole_toolrun::ToolRunner;
 use porthole_toolrun::command_hooks::Decision;
 use porthole_workspace::CheckpointId;
+use porthole_worktrees::{InstallConsent, Worktrees};
 
-use crate::Result;
+use crate::{Result, VersionProver};
 
 const MAX_CYCLES_WITHOUT_CHANGE: u32 = 5;
 /// A model can also go on for ever by trading each error for a new one.
@@ -44,9 +46,15 @@ impl<'a> Checks<'a> {
                 return self.note_failure(fingerprint(&run), &fault, first);
             }
         }
-        let reports = self.replay_proofs().await?;
-        let Some(report) = reports.iter().find(|report| !report.passed()) else {
+        let Some(reports) = self.replay_proofs().await? else {
             return Ok(!self.runner.cancel.is_cancelled());
+        };
+        // A pass that shows no fix may be beyond the model's power, so it is sent back only once.
+        let session = &self.runner.session;
+        let has_doubt = reports.iter().any(|report| session.conversation().is_new_doubt(report));
+        session.record(Event::ProofsFinished { reports: reports.clone() }).await?;
+        let Some(report) = reports.iter().find(|report| !report.passed()) else {
+            return Ok(!has_doubt && !self.runner.cancel.is_cancelled());
         };
         let verb = match report.ending() {
             Some(ProofEnding::Failed) => "fails",
@@ -107,19 +115,38 @@ impl<'a> Checks<'a> {
         Ok(None)
     }
 
-    async fn replay_proofs(&self) -> Result<Vec<ProofReport>> {
+    /// None where the turn has no proof, or is stopped.
+    async fn replay_proofs(&self) -> Result<Option<Vec<ProofReport>>> {
         let names = self.runner.session.conversation().proofs.clone();
         let Some(prover) = self.prover.filter(|_| !names.is_empty()) else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
         self.runner.session.record(Event::ProofsStarted { names: names.clone() }).await?;
         let Some(reports) = self.runner.cancel.run_until_cancelled(prover.prove_all(&names)).await
         else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
-        let reports = reports?;
-        self.runner.session.record(Event::ProofsFinished { reports: reports.clone() }).await?;
-        Ok(reports)
+        let mut reports = reports?;
+        if reports.iter().all(ProofReport::passed) {
+            for report in reports.iter_mut().filter(|it| it.old_code == Some(OldCodeResult::Due)) {
+                self.confirm_fix(prover, report).await;
+            }
+        }
+        Ok(Some(reports))
+    }
+
+    /// The report stays as it is where the turn is stopped, or the proof was changed meanwhile.
+    async fn confirm_fix(&self, Prover(project): Prover<'_>, report: &mut ProofReport) {
+        // The user asked for their own proof's verdict, as they do for a gate's.
+        let consent = match report.author {
+            ProofAuthor::Person => InstallConsent::Given,
+            ProofAuthor::Agent => InstallConsent::ByTheRules,
+        };
+        let worktrees = &Worktrees { projects: project.projects.clone() };
+        let versions = VersionProver { worktrees, project, consent, stop: &self.runner.cancel };
+        if let Ok(confirmed) = Box::pin(versions.confirm_fix(&report.name)).await {
+            report.old_code = confirmed.old_code;
+        }
     }
 
     /// A gate may change files, as a formatter does, so it is checkpointed like any command.

@@ -3,6 +3,7 @@
 mod checks;
 mod long_sessions;
 mod loops;
+mod old_code;
 mod plugins;
 mod providers;
 mod setup;
@@ -12,6 +13,7 @@ mod toolbox;
 mod turn;
 
 pub use loops::attach_loop;
+pub use old_code::VersionProver;
 use porthole_protocol::Failure;
 pub use providers::{ToolProvider, ToolProviders, ToolScope};
 pub use start::Turns;

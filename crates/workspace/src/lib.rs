@@ -26,7 +26,7 @@ pub use git::*;
 pub use host::*;
 pub use local::worktrees::{
     Commit, CommittedFile, Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest,
-    Repository, SetUpStart, WorktreeError,
+    Repository, SetUpStart, WorkingFiles, WorktreeError, is_database_file,
 };
 pub use local::{
     LocalOptions, LocalWorkspace, blocking, clear_checkpoints, move_checkpoints, stored_checkpoints,

@@ -3,12 +3,14 @@
 mod chat;
 mod database;
 mod locate;
+mod scratch;
 mod set_up;
 mod tool;
 
 pub use database::{create_database, ensure_worktree, has_database, shut_down};
 pub use locate::Worktrees;
 use porthole_protocol::Failure;
+pub use scratch::{PresentCommit, Scratch};
 pub use set_up::{InstallConsent, needs_set_up, run_command, set_up};
 pub use tool::WorktreeTool;
 

@@ -23,6 +23,7 @@ export type Methods = {
   "cause.trace": { params: TraceProof; reply: Trace };
   "cause.traceSteps": { params: TraceSteps; reply: Trace };
   "cause.bisect": { params: BisectProof; reply: Bisection };
+  "cause.confirmFix": { params: ConfirmFix; reply: ProofReport };
   "cause.stop": { params: StopBisect; reply: null };
   "cause.revert": { params: RevertHunks; reply: null };
   "session.list": { params: ListSessions; reply: Array<SessionSummary> };
@@ -77,6 +78,7 @@ export type Methods = {
   "proof.forget": { params: ForgetProofSecrets; reply: null };
   "proof.signIn": { params: ExportSignIn; reply: string };
   "proof.run": { params: RunProof; reply: ProofReport };
+  "proof.stop": { params: StopProof; reply: null };
   "proof.add": { params: AddProof; reply: ProofReport };
   "proof.read": { params: ReadProof; reply: string };
   "proof.rewrite": { params: RewriteProof; reply: ProofReport };
@@ -638,6 +640,11 @@ value: unknown, };
 export type ConfigEntryKind = "agent" | "skill" | "loop" | "section";
 
 export type Confinement = "sandboxed" | "sandboxed_with_network" | "unsandboxed";
+
+/**
+ * Replays the code on which a proof failed, and the present code, on the same data.
+ */
+export type ConfirmFix = { project: string, name: string, };
 
 /**
  * Tests a key or a base URL, and saves it only if it works. Where no default model is set,
@@ -1428,6 +1435,11 @@ suggested: OfflineModel | null,
 obstacle: string | null, download: ModelDownload | null, };
 
 /**
+ * How the code on which a proof failed does on the data with which the proof now passes.
+ */
+export type OldCodeResult = { "type": "due" } | { "type": "fails" } | { "type": "passes" } | { "type": "unknown", reason: string, };
+
+/**
  * Starts the user's editor, on the machine that the engine runs on.
  */
 export type OpenInEditor = { project: string,
@@ -1684,7 +1696,11 @@ before: ProofRun | null, last: ProofRun | null,
 /**
  * What a command made of its file. It does not hold until the person accepts it.
  */
-change?: ProofChange, };
+change?: ProofChange,
+/**
+ * None where the earlier failure stands by itself, or the code of that time is not known.
+ */
+oldCode?: OldCodeResult, };
 
 export type ProofRun = { ending: ProofEnding,
 /**
@@ -1702,29 +1718,13 @@ regions: Array<ChangedRegion>, at: number, durationMs: number,
 /**
  * The requests that wrote data, if the proof has neither a reset nor a unique value.
  */
-writes?: Array<string>, need?: ProofNeed, };
+writes?: Array<string>, need?: ProofNeed,
+/**
+ * The page called an API or had a session, so its result may depend on a server's data.
+ */
+usesServerData?: boolean, };
 
-export type ProofStep = { action: ProofAction, role?: string,
-/**
- * With role, as in a snapshot
- */
-name?: string,
-/**
- * CSS, where role and name will not do
- */
-selector?: string,
-/**
- * CSS of a container, such as a row
- */
-within?: string,
-/**
- * A part of the container's text, or else of the target's
- */
-hasText?: string,
-/**
- * Fractions of the target's width and height
- */
-position?: [number, number],
+export type ProofStep = { action: ProofAction,
 /**
  * To fill, type, select or expect. A secret is {env:PROOF_NAME}. {unique} is new in each run
  */
@@ -1780,9 +1780,49 @@ style?: { [key in string]: string },
 /**
  * Expects one such as POST /api/items/*
  */
-request?: string, status?: number, noConsoleErrors?: boolean, };
+request?: string, status?: number, noConsoleErrors?: boolean, role?: string,
+/**
+ * With role, as in a snapshot
+ */
+name?: string,
+/**
+ * CSS, where role and name will not do
+ */
+selector?: string,
+/**
+ * CSS of a container, such as a row
+ */
+within?: string,
+/**
+ * A part of the container's text, or else of the target's
+ */
+hasText?: string,
+/**
+ * Fractions of the target's width and height
+ */
+position?: [number, number], };
 
-export type ProofTarget = { role?: string, name?: string, selector?: string, within?: string, hasText?: string, position?: [number, number], };
+export type ProofTarget = { role?: string,
+/**
+ * With role, as in a snapshot
+ */
+name?: string,
+/**
+ * CSS, where role and name will not do
+ */
+selector?: string,
+/**
+ * CSS of a container, such as a row
+ */
+within?: string,
+/**
+ * A part of the container's text, or else of the target's
+ */
+hasText?: string,
+/**
+ * Fractions of the target's width and height
+ */
+position?: [number, number], };
 
 export type ProofViewport = { width: number, height: number, mobile?: boolean, };
 
@@ -2329,6 +2369,12 @@ export type StopBisect = { project: string, };
 export type StopCard = { card: CardId, };
 
 /**
+ * Ends the user's replays, traces and checks of a proof. Without a name, those of steps that
+ * are in no file.
+ */
+export type StopProof = { project: string, name?: string | null, };
+
+/**
  * Returns when the turn has ended.
  */
 export type StopTurn = { session: SessionId, };
@@ -2531,7 +2577,7 @@ export type Variable = { name: string, value: string, };
 /**
  * How the UI shows a call's detail. A call with no view shows the text that the model got.
  */
-export type View = { "type": "diff", files: Array<FileDiff>, } | { "type": "terminal", command: string, job: JobId | null, } | { "type": "image", image: Image, } | { "type": "code", language: string, code: string, } | { "type": "todos", todos: Array<Todo>, } | { "type": "proofs", reports: Array<ProofReport>, };
+export type View = { "type": "diff", files: Array<FileDiff>, } | { "type": "terminal", command: string, job: JobId | null, } | { "type": "image", image: Image, } | { "type": "code", language: string, code: string, } | { "type": "todos", todos: Array<Todo>, } | { "type": "proofs", reports: Array<ProofReport>, } | { "type": "trace", trace: Trace, };
 
 export type Viewport = { width: number, height: number,
 /**

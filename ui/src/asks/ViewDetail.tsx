@@ -3,6 +3,7 @@ import { CodeView, Picture } from "../components";
 import { Diff } from "../diff/Diff";
 import { TodoList } from "../plan/TodoList";
 import { ChatProofs } from "../proofs/ChatProofs";
+import { ChatTrace } from "../proofs/ChatTrace";
 
 /** What a call will do, or did. A diff shows `diffLines` of each file at first. */
 export function ViewDetail({ view, diffLines }: { view: View; diffLines: number }) {
@@ -17,6 +18,8 @@ export function ViewDetail({ view, diffLines }: { view: View; diffLines: number 
       return <Picture image={view.image} alt="What the agent saw" />;
     case "proofs":
       return <ChatProofs reports={view.reports} />;
+    case "trace":
+      return <ChatTrace trace={view.trace} />;
     case "todos":
       return <TodoList todos={view.todos} />;
   }

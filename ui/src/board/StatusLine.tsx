@@ -11,7 +11,7 @@ import type { Card, CardRun } from "../api/protocol";
 import { LineCounts } from "../diff/Diff";
 import { age, useNow } from "../lib/time";
 import { count, dollars } from "../lib/words";
-import { passes } from "../proofs/ProofCard";
+import { passes, passesWithoutFix } from "../proofs/ProofCard";
 import { describeClash } from "./Clash";
 import { isBusy } from "./status";
 
@@ -32,6 +32,8 @@ function reviewLine({ evidence, clashes: [clash], mergeFailure }: CardRun): Line
   if (evidence?.proofs.some((proof) => !passes(proof)))
     return { tone: "bad", icon: CircleX, text: "A proof does not pass" };
   if (mergeFailure) return { tone: "bad", icon: CircleX, text: "Its last merge was refused" };
+  if (evidence?.proofs.some(passesWithoutFix))
+    return { tone: "muted", icon: CircleAlert, text: "A proof passes on the old code too" };
   if (evidence?.gate ?? evidence?.proofs[0])
     return { tone: "good", icon: CircleCheck, text: "Checks pass" };
   return { tone: "muted", icon: CircleCheck, text: "Finished, and no gate ran" };

@@ -20,6 +20,20 @@ export function passes({ last }: ProofReport): boolean {
   return last?.ending === "passed";
 }
 
+export function passesWithoutFix(report: ProofReport): boolean {
+  return passes(report) && report.oldCode?.type === "passes";
+}
+
+function historyOf(report: ProofReport): string {
+  const { before, last, oldCode } = report;
+  if (!before) return "never seen to fail";
+  if (!passes(report)) return "seen to fail";
+  if (oldCode?.type === "fails") return "the old code fails on the same data";
+  if (oldCode?.type === "passes") return "the old code passes too";
+  if (last?.writes) return "failed on other data";
+  return oldCode ? "failed, perhaps on other data" : "seen to fail";
+}
+
 function sideOf(name: string, { stills, ending, message }: ProofRun, step: number): Side {
   const endedHere = ending !== "passed" && step === stills.length - 1;
   if (step >= stills.length) return { name, note: "It did not get this far." };
@@ -77,9 +91,7 @@ interface ProofCardProps {
 
 export function ProofCard({ report, work, actions, folded, children }: ProofCardProps) {
   const { icon: Icon, tone, words } = verdictOf(report);
-  const { name, author, before, steps } = report;
-  const failure = passes(report) && report.last?.writes ? "failed on other data" : "seen to fail";
-  const history = before ? failure : "never seen to fail";
+  const { name, author, steps, oldCode } = report;
   return (
     <article className="card proof stack" aria-label={`Proof ${name}`}>
       <div className="row wrap">
@@ -87,11 +99,22 @@ export function ProofCard({ report, work, actions, folded, children }: ProofCard
         <strong className="truncate">{name}</strong>
         <Badge tone={tone}>{words}</Badge>
         <span className="muted small grow">
-          {steps.length > 0 && `${author === "agent" ? "The agent’s" : "Yours"} · ${history}`}
+          {steps.length > 0 && `${author === "agent" ? "The agent’s" : "Yours"} · ${historyOf(report)}`}
           {report.change && " · as last accepted"}
         </span>
         {actions}
       </div>
+      {passesWithoutFix(report) && (
+        <Notice tone="waiting" title="This pass shows no fix">
+          The code on which the proof failed passes it too. The data, an ignored file or the timing
+          has changed.
+        </Notice>
+      )}
+      {passes(report) && oldCode?.type === "unknown" && (
+        <Notice icon={CircleHelp} title="The old code could not be compared on the same data">
+          {oldCode.reason}
+        </Notice>
+      )}
       {children}
       {!folded && <Replays key={report.last?.at} report={report} work={work} />}
     </article>

@@ -11,22 +11,24 @@ import {
   Trash2,
   Wrench,
 } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { request } from "../api/client";
 import type { Project, ProofReport } from "../api/protocol";
-import { Button, Confirm, EmptyState, IconButton, Loading, Menu, MenuItem } from "../components";
+import { Button, Confirm, EmptyState, IconButton, Loading, Menu, MenuItem, reportError } from "../components";
 import { attach, detachEverywhere, focusComposer } from "../drafts/store";
-import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { showChat } from "../shell/layout";
 import { Page } from "../shell/Page";
 import { ProblemNotice } from "../shell/ProblemNotice";
 import { useDraftKey } from "../transcript/target";
 import { Causes } from "./causes/Causes";
+import { ConfirmFix } from "./causes/ConfirmFix";
+import { dropSearch } from "./causes/store";
 import { ChangeNotice } from "./ChangeNotice";
 import { EditDialog, ExportDialog } from "./FileDialogs";
 import { NeedNotice } from "./NeedNotice";
 import { ProofCard } from "./ProofCard";
+import { dismissProblem, replayProofs, stopReplays, useReplays } from "./replays";
 
 interface KeptProofProps {
   project: Project;
@@ -56,6 +58,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
   }
 
   async function remove() {
+    await dropSearch(file);
     await request("proof.delete", file);
     detachEverywhere(
       (it) =>
@@ -114,6 +117,7 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
         />
       )}
       <Causes project={project.path} report={report} onReverted={onRun} />
+      <ConfirmFix project={project.path} report={report} onChecked={onChanged} />
       {dialog === "edit" && <EditDialog {...file} onClose={close} />}
       {dialog === "export" && <ExportDialog {...file} onClose={close} />}
       {dialog === "forget" && (
@@ -136,36 +140,22 @@ function KeptProof({ project, report, isRunning, onRun, onChanged }: KeptProofPr
 }
 
 export function ProofsView({ project }: { project: Project }) {
-  const { reply: reports, failure, reload } = useRequest("proof.list", { project: project.path });
-  const [running, setRunning] = useState<string>();
-  const { run, busy, failure: refusal, dismiss } = useAction();
-
-  const queue = useRef<ProofReport[]>([]);
-  const [waiting, setWaiting] = useState(0);
-
-  function setQueue(next: ProofReport[]) {
-    queue.current = next;
-    setWaiting(next.length);
-  }
+  const { running, ended, problem } = useReplays(project.path);
+  const list = useRequest("proof.list", { project: project.path }, ended);
+  const { reply: reports, failure, reload } = list;
+  const busy = running !== undefined;
 
   function replay(chosen: ProofReport[]) {
-    setQueue(chosen);
-    run(async () => {
-      while (queue.current[0]) {
-        const { name } = queue.current[0];
-        setRunning(name);
-        setQueue(queue.current.slice(1));
-        await request("proof.run", { project: project.path, name }).finally(reload);
-      }
-    });
+    const names = chosen.map(({ name }) => name);
+    void replayProofs(project.path, names);
   }
 
   const controls = (
     <>
       <span className="muted small truncate grow">Replayed with no model</span>
-      {busy && waiting > 0 && (
-        <Button icon={Square} onClick={() => setQueue([])}>
-          Stop after this one
+      {busy && (
+        <Button icon={Square} onClick={() => void stopReplays(project.path).catch(reportError)}>
+          Stop
         </Button>
       )}
       <Button
@@ -182,7 +172,7 @@ export function ProofsView({ project }: { project: Project }) {
   return (
     <Page title="Proofs" controls={controls}>
       {failure && <ProblemNotice problem={failure} />}
-      {refusal && <ProblemNotice problem={refusal} onDismiss={dismiss} />}
+      {problem && <ProblemNotice problem={problem} onDismiss={() => dismissProblem(project.path)} />}
       {!reports && !failure && <Loading>Reading the proofs…</Loading>}
       {reports?.length === 0 && (
         <EmptyState icon={ShieldCheck} title="No proofs yet">
@@ -195,7 +185,7 @@ export function ProofsView({ project }: { project: Project }) {
           key={report.name}
           project={project}
           report={report}
-          isRunning={busy && running === report.name}
+          isRunning={running === report.name}
           onRun={busy ? undefined : () => replay([report])}
           onChanged={reload}
         />

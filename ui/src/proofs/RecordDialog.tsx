@@ -1,7 +1,7 @@
-import { useState, type FormEvent } from "react";
+import { useRef, useState, type FormEvent } from "react";
 import { request } from "../api/client";
-import type { Pick, ProofReport, ProofRun, Recording } from "../api/protocol";
-import { Button, Dialog, Notice, TextField } from "../components";
+import type { Pick, Proof, ProofReport, ProofRun, Recording } from "../api/protocol";
+import { Button, Dialog, Notice, reportError, TextField } from "../components";
 import { useAction } from "../lib/useAction";
 import { firstExpectation, nameFor, stepOf } from "./expectation";
 import { ExpectationFields } from "./ExpectationFields";
@@ -39,7 +39,8 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
   const [report, setReport] = useState<ProofReport>();
   const { run, busy, failure } = useAction();
   const isEdited = expectation !== first || recording !== recorded;
-  const { question, close } = useDiscardQuestion(isEdited, onClose);
+  const { question, close } = useDiscardQuestion(isEdited, cancel);
+  const isCancelled = useRef(false);
 
   const last = stepOf(expectation, subject);
   const steps = [...recording.proof.steps, last];
@@ -50,8 +51,28 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
 
   async function replay() {
     const replayed = await request("proof.run", { project, name });
+    if (isCancelled.current) return;
     if (replayed.last?.ending === "failed" && !partingIn(replayed.last)) onProved(replayed);
     setReport(replayed);
+  }
+
+  /** A proof whose first replay is cancelled or refused is not kept. */
+  async function saveAndReplay(proof: Proof) {
+    await request("proof.add", { project, name, proof });
+    const takeBack = () => request("proof.delete", { project, name });
+    try {
+      if (!isCancelled.current) await replay();
+    } catch (error) {
+      await takeBack();
+      throw error;
+    }
+    if (isCancelled.current) await takeBack();
+  }
+
+  function cancel() {
+    isCancelled.current = true;
+    if (busy) void request("proof.stop", { project, name }).catch(reportError);
+    onClose();
   }
 
   function save(event: FormEvent) {
@@ -59,7 +80,7 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
     // The dialog may be inside the form of the composer, or of a card.
     event.stopPropagation();
     const proof = proofOf(recording, steps, setup);
-    run(() => request("proof.add", { project, name, proof }).then(replay));
+    run(() => saveAndReplay(proof));
   }
 
   if (report?.last) {
@@ -89,6 +110,12 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
       <Dialog key="replayed" title="The proof was replayed" onClose={onClose} footer={footer}>
         <div className="stack">
           <p>{outcomeOf(report.last, parting)}</p>
+          {!showsBug && recording.hasState && setup.signIn === undefined && (
+            <p className="muted small">
+              The replay had none of this site’s cookies and storage. If the bug needs them, choose
+              “Change it”, and start with them.
+            </p>
+          )}
           {need && <NeedNotice {...{ project, name, need }} onProvided={() => run(replay)} />}
           <ProofCard report={report} />
           {failure && <Notice tone="bad">{failure.message}</Notice>}
@@ -102,10 +129,10 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
         <RecordedSteps recording={recording} onChange={setRecording} />
         <ExpectationFields subject={subject} expectation={expectation} onChange={setExpectation} />
         <SetupFields {...{ recording, steps, setup }} proofName={name} onChange={setSetup} />
-        <TextField required label="Name of the proof" value={name} onChange={setName} />
+        <TextField required readOnly={busy} label="Name of the proof" value={name} onChange={setName} />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="form-actions row">
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant="primary" busy={busy}>
             {busy ? "Replaying…" : "Save and replay"}
           </Button>

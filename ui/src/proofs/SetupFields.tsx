@@ -52,7 +52,7 @@ export function SetupFields({ recording, steps, proofName, setup, onChange }: Se
     <>
       {hasState && (
         <CheckField
-          label="Start signed in, with this site’s cookies and storage. They stay outside the project"
+          label={`Start ${isSignedIn ? "signed in, " : ""}with this site’s cookies and storage. They stay outside the project`}
           checked={setup.signIn !== undefined}
           onChange={(checked) => edit({ signIn: checked ? firstName : undefined })}
         />

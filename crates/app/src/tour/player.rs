@@ -87,7 +87,8 @@ impl Model for Player {
             watch(Live::Text { delta: word.to_owned() });
             tokio::time::sleep(PAUSE_AFTER_WORD).await;
         }
-        let url = told.as_deref().and_then(local_url).unwrap_or_default();
+        let url =
+            request.messages.iter().filter_map(result_text).find_map(local_url).unwrap_or_default();
         let said = (!step.say.is_empty()).then(|| Part::text(&step.say));
         let parts = said.into_iter().chain(step.calls.iter().map(|call| call.part(url))).collect();
         let model = self.info.id.clone();
@@ -109,15 +110,19 @@ fn last_results(messages: &[Message]) -> Option<String> {
     for message in messages.iter().rev() {
         match message {
             Message::Result { failed: true, .. } => return None,
-            Message::Result { content, .. } => {
-                if let Some(Content::Text { text }) = content.first() {
-                    told.push_str(text);
-                }
-            }
+            Message::Result { .. } => told.extend(result_text(message)),
             _ => break,
         }
     }
     Some(told)
+}
+
+fn result_text(message: &Message) -> Option<&str> {
+    let Message::Result { content, .. } = message else { return None };
+    match content.first()? {
+        Content::Text { text } => Some(text),
+        _ => None,
+    }
 }
 
 fn local_url(text: &str) -> Option<&str> {

@@ -119,7 +119,7 @@ impl Page {
         if let Some(field) = field {
             let selector =
                 "function () { return this.isConnected ? porthole.selectorOf(this) : null }";
-            step.selector = field.call(selector, &[]).await.ok().flatten();
+            step.locator.selector = field.call(selector, &[]).await.ok().flatten();
         }
         let in_project = |file: &PathBuf| {
             let folder = content_hash(file.as_os_str().as_encoded_bytes());
@@ -269,7 +269,7 @@ fn is_absorbed(last: &ProofStep, next: &ProofStep) -> bool {
 
 fn may_submit(step: &ProofStep) -> bool {
     match step.action {
-        ProofAction::Click => !matches!(step.role.as_deref(), Some("checkbox" | "radio")),
+        ProofAction::Click => !matches!(step.locator.role.as_deref(), Some("checkbox" | "radio")),
         action => action == ProofAction::Press,
     }
 }

@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use super::SharedSignIn;
 use super::conclusion::{Held, Observation, Stop};
 use super::dialogs::Dialogs;
-use super::requests::writes_among;
+use super::requests::{SentRequest, writes_among};
 use super::stale_data::StaleData;
 use super::step::StepResult;
 use crate::guard::AccessGuard;
@@ -138,7 +138,11 @@ impl ReplayRunner {
             began = self.context.store.read(|state| state.clock);
             outcome = self.play(steps).await;
         }
-        let writes = writes_among(&self.context.all_sent_since(began));
+        let sent = self.context.all_sent_since(began);
+        let writes = writes_among(&sent);
+        let has_session =
+            self.replay.inputs.sign_in.as_ref().is_some_and(|it| it.lock().has_cookies());
+        self.run.uses_server_data = has_session || sent.iter().any(SentRequest::is_to_api);
         let stale = self.stale_data.stop(&writes);
         self.run.writes =
             Some(writes).filter(|it| !it.is_empty() && !self.replay.proof.isolates_data());

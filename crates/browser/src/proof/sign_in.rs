@@ -81,8 +81,15 @@ fn is_credential(name: &str, value: &str) -> bool {
     static NAMES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)sess|token|auth|jwt|sid\b|user|login|credential").expect("valid")
     });
-    let has_jwt = value.contains("eyJ");
-    has_jwt || NAMES.is_match(name)
+    // A list is the app's data whatever its name is, as with `users`.
+    let is_list = value.starts_with('[');
+    value.contains("eyJ") || !is_list && NAMES.is_match(name)
+}
+
+/// The words of a stored value that look like tokens. A site replaces those as they expire.
+fn tokens_in(value: &str) -> Vec<&str> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w+/=.-]{16,}").expect("valid"));
+    TOKEN.find_iter(value).map(|it| it.as_str()).collect()
 }
 
 impl Cookie {
@@ -98,6 +105,10 @@ impl SignIn {
 
     fn storage(&self) -> impl Iterator<Item = &Stored> {
         self.origins.iter().take(1).flat_map(|it| &it.local_storage)
+    }
+
+    pub(super) fn has_cookies(&self) -> bool {
+        !self.cookies.is_empty()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -247,6 +258,14 @@ impl BrowserContext {
         sign_in.cookies.retain(|old| !cookies.iter().any(|new| is_same(old, new)));
         sign_in.cookies.append(&mut cookies);
         if let Some(OriginStorage { local_storage, .. }) = sign_in.origins.first_mut() {
+            // A stored user with the same tokens differs only by what the steps did to it.
+            let is_edited = |name: &str, value: &str| {
+                let old = local_storage.iter().find(|old| old.name == name);
+                old.is_some_and(|old| {
+                    value.starts_with('{') && tokens_in(&old.value) == tokens_in(value)
+                })
+            };
+            stored.retain(|(name, value)| !is_edited(name, value));
             local_storage.retain(|old| stored.iter().all(|(name, _)| *name != old.name));
             local_storage.extend(stored.into_iter().map(|(name, value)| Stored { name, value }));
         }

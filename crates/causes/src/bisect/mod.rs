@@ -3,7 +3,6 @@
 
 mod hunks;
 mod revert;
-mod scratch;
 mod search;
 mod trials;
 mod versions;
@@ -17,19 +16,19 @@ use porthole_protocol::{
     bad_request, is_env_file,
 };
 use porthole_tool::ProjectFiles;
-use porthole_workspace::{CommittedFile, Repository, Worktree, display_path};
-use porthole_worktrees::{InstallConsent, Worktrees};
+use porthole_workspace::{CommittedFile, Repository, display_path};
+use porthole_worktrees::{InstallConsent, PresentCommit, Scratch, Worktrees};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use self::hunks::{Hunk, Hunks, Reverted, subsets};
 pub(crate) use self::revert::Revert;
-use self::scratch::Scratch;
 use self::search::Verdict;
 use self::trials::Trials;
 use self::versions::{History, Version, reapplied};
 use crate::Result;
 
+const WORKTREE: &str = "bisect";
 const MAX_COMMITS: usize = 1000;
 const MAX_HUNK_TRIALS: usize = 24;
 const MAX_SHOWN_FILES: usize = 50;
@@ -58,9 +57,10 @@ pub(crate) fn already_running() -> Failure {
 impl Bisect {
     pub async fn run(self) -> Result<Found> {
         let repository = self.repository().await?;
-        let mut scratch = Scratch::reserve(&self, &repository)?;
+        let mut scratch = Scratch::reserve(&self.worktrees, &self.project, &repository, WORKTREE)?
+            .ok_or_else(already_running)?;
         let found = async {
-            let (now, head) = self.prepare(&repository, &mut scratch).await?;
+            let PresentCommit { now, head } = scratch.create().await?;
             Box::pin(self.search(&mut scratch, now, &head)).await
         };
         let found = found.await;
@@ -83,33 +83,8 @@ impl Bisect {
         Repository::around(&self.project.root).await?.ok_or_else(no_history)
     }
 
-    /// Makes the worktree. Gives a commit of the present files, and the one that they are based on.
-    async fn prepare(
-        &self,
-        repository: &Repository,
-        scratch: &mut Scratch<'_>,
-    ) -> Result<(String, String)> {
-        if !self.project.is_in_worktree() {
-            let head = repository.head().await?.ok_or_else(no_history)?;
-            scratch.create(repository, &head).await?;
-            return Ok((scratch.worktree.commit_users_checkout(&head).await?, head));
-        }
-        let root = self.project.workspace.root();
-        let top = root.ancestors().nth(repository.prefix().components().count()).unwrap_or(root);
-        let source = repository.worktree(top.to_owned(), None);
-        let (head, tree) = (source.shared_head().await?, source.snapshot().await?);
-        scratch.create(repository, &head).await?;
-        let private = scratch.worktree.private_repository()?;
-        Ok((private.commit_tree(&tree, &head, "The present files").await?, head))
-    }
-
-    async fn search<'a>(
-        &'a self,
-        scratch: &mut Scratch<'a>,
-        now: String,
-        head: &str,
-    ) -> Result<Found> {
-        let repository = &scratch.worktree.private_repository()?;
+    async fn search(&self, scratch: &mut Scratch, now: String, head: &str) -> Result<Found> {
+        let repository = &scratch.private_repository()?;
         let mut trials = Trials::begin(self, scratch, &now).await?;
         let span = self.find_change(&mut trials, repository, &now, head).await?;
         let (bad, good) = (&span[0].commit, &span[span.len() - 1].commit);
@@ -150,7 +125,7 @@ impl Bisect {
     /// The versions from the oldest that fails to the newest that passes.
     async fn find_change(
         &self,
-        trials: &mut Trials<'_, '_>,
+        trials: &mut Trials<'_>,
         repository: &Repository,
         now: &str,
         head: &str,
@@ -222,7 +197,7 @@ fn no_history() -> Failure {
 
 /// The fewest hunks found without which the version `bad` passes.
 async fn find_hunks(
-    trials: &mut Trials<'_, '_>,
+    trials: &mut Trials<'_>,
     repository: &Repository,
     hunks: &Hunks,
     bad: &str,

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use porthole_protocol::{BisectTrial, ProofEnding, ProofRun, Still, bad_request};
 use porthole_text::clip;
+use porthole_turns::VersionProver;
+use porthole_worktrees::Scratch;
 
 use super::Bisect;
-use super::scratch::Scratch;
 use super::search::{Search, Verdict};
 use super::versions::Version;
 use crate::Result;
@@ -14,26 +15,22 @@ use crate::describe::describe_change;
 
 const MAX_REASON: usize = 200;
 
-pub(super) struct Trials<'a, 'b> {
+pub(super) struct Trials<'a> {
     bisect: &'a Bisect,
-    scratch: &'b mut Scratch<'a>,
+    scratch: &'a mut Scratch,
     /// How the proof fails on the present files.
     failure: ProofRun,
     /// By the hash of a version's files.
     runs: HashMap<String, ProofRun>,
 }
 
-impl<'a, 'b> Trials<'a, 'b> {
+impl<'a> Trials<'a> {
     /// Replays the present files, which have to fail.
-    pub async fn begin(
-        bisect: &'a Bisect,
-        scratch: &'b mut Scratch<'a>,
-        now: &str,
-    ) -> Result<Self> {
+    pub async fn begin(bisect: &'a Bisect, scratch: &'a mut Scratch, now: &str) -> Result<Self> {
         let mut trials =
             Self { bisect, scratch, failure: ProofRun::default(), runs: HashMap::new() };
         trials.announce("the present files".to_owned());
-        let run = trials.scratch.replay(now).await?;
+        let run = trials.replay(now).await?;
         match run.ending {
             ProofEnding::Passed => Err(bad_request(
                 "The proof passes on a fresh copy of the present files, so no change broke it. \
@@ -60,7 +57,7 @@ impl<'a, 'b> Trials<'a, 'b> {
             return Ok(self.judge(&run));
         }
         self.announce(label);
-        let run = self.scratch.replay(commit).await?;
+        let run = self.replay(commit).await?;
         self.conclude(commit, run).await
     }
 
@@ -87,6 +84,12 @@ impl<'a, 'b> Trials<'a, 'b> {
         Ok((run.stills.get(step).cloned().unwrap_or_default(), run.message))
     }
 
+    async fn replay(&mut self, commit: &str) -> Result<ProofRun> {
+        let Bisect { worktrees, project, proof, consent, stop, .. } = self.bisect;
+        let versions = VersionProver { worktrees, project, consent: *consent, stop };
+        versions.replay(self.scratch, commit, proof).await
+    }
+
     fn judge(&self, run: &ProofRun) -> Verdict {
         // A page that crashed fails at the same step, but lacks that step's element.
         let has_target = |run: &ProofRun| run.stills.last().is_some_and(|it| it.target.is_some());
@@ -103,7 +106,7 @@ impl<'a, 'b> Trials<'a, 'b> {
     }
 
     async fn tree_of(&self, commit: &str) -> Result<String> {
-        Ok(self.scratch.worktree.private_repository()?.tree_of(commit).await?)
+        Ok(self.scratch.private_repository()?.tree_of(commit).await?)
     }
 
     fn announce(&self, version: String) {

@@ -1,4 +1,4 @@
-//! `porthole proof trace` and `porthole proof bisect`.
+//! `porthole proof trace`, `bisect` and `confirm`.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,8 @@ use clap::Args;
 use futures::StreamExt;
 use porthole_engine::Engine;
 use porthole_engine::causes::{describe_bisection, describe_trace, describe_trial};
-use porthole_protocol::request::{BisectProof, RevertHunks, TraceProof};
-use porthole_protocol::{ProofEnding, RevertOutcome, Topic, Update};
+use porthole_protocol::request::{BisectProof, ConfirmFix, RevertHunks, RunProof, TraceProof};
+use porthole_protocol::{OldCodeResult, ProofEnding, RevertOutcome, Topic, Update};
 
 use crate::arguments::Format;
 use crate::error::{CliError, Result};
@@ -38,6 +38,39 @@ pub struct Bisect {
     pub trust: bool,
     #[command(flatten)]
     format: Format,
+}
+
+#[derive(Args)]
+pub struct Confirm {
+    name: String,
+    /// Take the project's settings as trusted for this run, such as its dev command
+    #[arg(long)]
+    pub trust: bool,
+}
+
+pub async fn confirm(
+    engine: &Engine,
+    project: PathBuf,
+    Confirm { name, .. }: Confirm,
+) -> Result<()> {
+    let confirming = async {
+        let run = RunProof { project: project.clone(), name: name.clone(), base: None };
+        match engine.call(run).await? {
+            report if report.passed() => engine.call(ConfirmFix { project, name }).await,
+            report => Ok(report),
+        }
+    };
+    let report = signals::on_stop()?.run_until_cancelled(Box::pin(confirming)).await;
+    let report = report.ok_or(CliError::Interrupted)??;
+    say(&report)?;
+    match (report.ending(), report.old_code) {
+        (Some(ProofEnding::Passed), Some(OldCodeResult::Fails)) => Ok(()),
+        (Some(ProofEnding::Failed), _)
+        | (Some(ProofEnding::Passed), Some(OldCodeResult::Passes)) => {
+            Err(CliError::Failed("It shows no fix".to_owned()))
+        }
+        _ => Err(CliError::Inconclusive("The fix could not be confirmed".to_owned())),
+    }
 }
 
 pub async fn trace(engine: &Engine, project: PathBuf, arguments: Trace) -> Result<()> {

@@ -27,6 +27,8 @@ pub enum Command {
     Trace(causes::Trace),
     /// Find the turn or the commit with which a proof began to fail, and the hunk in it
     Bisect(causes::Bisect),
+    /// Replay the code on which a proof failed, and the present code, on the same data
+    Confirm(causes::Confirm),
     /// Accept what a command made of a proof's file. Until then, the version before it holds
     Accept { name: String },
     /// Write the last accepted version of a proof back to its file
@@ -67,6 +69,7 @@ pub async fn run(engine: &Engine, command: Command) -> Result<()> {
         Command::SignIn { name } => say(engine.call(ExportSignIn { project, name }).await?),
         Command::Trace(trace) => causes::trace(engine, project, trace).await,
         Command::Bisect(bisect) => causes::bisect(engine, project, bisect).await,
+        Command::Confirm(confirm) => causes::confirm(engine, project, confirm).await,
         Command::Run(run) => {
             let replaying = replay(engine, project, run);
             signals::on_stop()?.run_until_cancelled(replaying).await.ok_or(CliError::Interrupted)?
@@ -86,6 +89,9 @@ fn list(reports: &[ProofReport], format: Format) -> Result<()> {
             if report.author == ProofAuthor::Agent { "by an agent" } else { "by a person" };
         let result = match report.ending() {
             Some(ProofEnding::Passed) if report.before.is_none() => "passed, never seen to fail",
+            Some(ProofEnding::Passed) if report.passes_without_fix() => {
+                "passed, on the old code too"
+            }
             Some(ProofEnding::Passed) => "passed",
             Some(ProofEnding::Failed) => "failed",
             Some(ProofEnding::CouldNotRun) => "could not run",

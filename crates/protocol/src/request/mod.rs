@@ -18,7 +18,7 @@ pub use self::voice::*;
 use crate::Failure;
 pub use crate::archive::{ExportSession, ForkSession, SaveSession, SearchSessions};
 pub use crate::board::requests::*;
-pub use crate::cause::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
+pub use crate::cause::{BisectProof, ConfirmFix, RevertHunks, StopBisect, TraceProof, TraceSteps};
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
@@ -31,6 +31,7 @@ pub use crate::offline::{GetOfflineModels, PausePull, PullModel};
 pub use crate::proof::{
     AcceptProof, AddProof, DeleteProof, ExportProof, ExportSignIn, ForgetProofSecrets,
     GetRecording, ListProofs, ProvideForProof, ReadProof, RestoreProof, RewriteProof, RunProof,
+    StopProof,
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
 pub use crate::workspace::LocateSession;
@@ -61,6 +62,7 @@ macro_rules! for_each_method {
             "cause.trace" TraceProof -> $crate::Trace,
             "cause.traceSteps" TraceSteps -> $crate::Trace,
             "cause.bisect" BisectProof -> $crate::Bisection,
+            "cause.confirmFix" ConfirmFix -> $crate::ProofReport,
             "cause.stop" StopBisect -> (),
             "cause.revert" RevertHunks -> (),
             "session.list" ListSessions -> Vec<$crate::SessionSummary>,
@@ -115,6 +117,7 @@ macro_rules! for_each_method {
             "proof.forget" ForgetProofSecrets -> (),
             "proof.signIn" ExportSignIn -> String,
             "proof.run" RunProof -> $crate::ProofReport,
+            "proof.stop" StopProof -> (),
             "proof.add" AddProof -> $crate::ProofReport,
             "proof.read" ReadProof -> String,
             "proof.rewrite" RewriteProof -> $crate::ProofReport,
@@ -227,6 +230,7 @@ impl Request {
                 | OpenProject(_)
                 | StopBisect(_)
                 | StopCard(_)
+                | StopProof(_)
                 | StopTurn(_)
         )
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use porthole_protocol::{
     Answer, AskId, Attachment, CallId, CallResult, CallStatus, Changes, Effect, ErrorCode, Event,
-    Label, LoopRun, LoopStatus, Message, Mode, ModelRef, Outcome, Prompt, Record, Reply, Todo,
-    UndoScope,
+    Label, LoopRun, LoopStatus, Message, Mode, ModelRef, Outcome, Prompt, ProofReport, Record,
+    Reply, Todo, UndoScope,
 };
 
 use super::context::Context;
@@ -42,6 +42,8 @@ pub struct Conversation {
     pub state: TurnState,
     /// The names of the proofs that the session is held to.
     pub proofs: Vec<String>,
+    /// Those of them of which the model knows that they pass on the old code too.
+    doubted_proofs: Vec<String>,
     /// Why the loop of this turn cannot go on.
     pub loop_failure: Option<String>,
     /// The calls of the last reply, until all of them have their results.
@@ -153,11 +155,7 @@ impl Conversation {
                 self.context.push_note(text);
             }
             Event::ProofsFinished { reports } => {
-                for report in reports.iter().filter(|report| !report.passed()) {
-                    self.context.push_note(format!(
-                        "{report}\nFix the cause, and leave the proof as it is."
-                    ));
-                }
+                reports.iter().for_each(|report| self.note_proof(report));
             }
             Event::SideEffectsChecked { found, .. } if !found.is_empty() => {
                 let found: Vec<String> = found.iter().map(ToString::to_string).collect();
@@ -230,11 +228,35 @@ impl Conversation {
                         self.apply_effect(effect, None)
                     }
                     Attachment::Loop { run } => self.move_in_loop(run),
-                    Attachment::Proof { report } => self.add_proof(&report.name),
+                    Attachment::Proof { report } => {
+                        self.add_proof(&report.name);
+                        let is_doubted = self.is_new_doubt(report);
+                        self.doubted_proofs.extend(is_doubted.then(|| report.name.clone()));
+                    }
                     _ => {}
                 }
             }
         }
+    }
+
+    fn note_proof(&mut self, report: &ProofReport) {
+        if !report.passes_without_fix() {
+            self.doubted_proofs.retain(|name| *name != report.name);
+        }
+        let advice = if !report.passed() {
+            "Fix the cause, and leave the proof as it is."
+        } else if self.is_new_doubt(report) {
+            self.doubted_proofs.push(report.name.clone());
+            "Find out whether the bug is still there. Fix it, or tell the user why the proof passes."
+        } else {
+            return;
+        };
+        self.context.push_note(format!("{report}\n{advice}"));
+    }
+
+    /// Whether the model has yet to be told that this proof's pass shows no fix.
+    pub fn is_new_doubt(&self, report: &ProofReport) -> bool {
+        report.passes_without_fix() && !self.doubted_proofs.contains(&report.name)
     }
 
     fn add_reply(&mut self, reply: &Reply) {

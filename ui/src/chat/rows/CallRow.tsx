@@ -20,7 +20,7 @@ import {
   Wrench,
   type LucideIcon,
 } from "lucide-react";
-import type { CallResult, Note } from "../../api/protocol";
+import type { CallResult, Note, View } from "../../api/protocol";
 import { kindOf, type ToolKind } from "../../api/toolKinds";
 import { ViewDetail } from "../../asks/ViewDetail";
 import { CodeView, Terminal } from "../../components";
@@ -80,6 +80,12 @@ function textOf(result: CallResult): string {
   return result.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
 }
 
+/** A trace's view leaves out its logpoints. */
+function saysAll(view?: View | null): boolean {
+  if (view?.type === "trace") return view.trace.logpoints.length === 0;
+  return view?.type === "todos" || view?.type === "proofs";
+}
+
 function CallDetail({ call, live }: { call: Call; live?: string }) {
   const { preview, result, subagent } = call;
   const view = result?.view ?? preview;
@@ -87,8 +93,7 @@ function CallDetail({ call, live }: { call: Call; live?: string }) {
   if (view?.type === "terminal") {
     return <Terminal label="Output" command={view.command} output={text} />;
   }
-  const viewSaysAll =
-    (view?.type === "todos" || view?.type === "proofs" || subagent) && result?.status === "done";
+  const viewSaysAll = (saysAll(view) || subagent) && result?.status === "done";
   return (
     <>
       {view && <ViewDetail view={view} diffLines={DIFF_LINES} />}
@@ -139,7 +144,7 @@ function CallLine({ call }: { call: Call }) {
         verb={result && tookEffect(result) ? label.done : label.doing}
         subject={label.subject}
         note={result && noteOf(result)}
-        openAtFirst={Boolean(live)}
+        openAtFirst={Boolean(live) || result?.view?.type === "trace"}
       >
         <CallDetail call={call} live={live} />
       </ExpandableLine>

@@ -2,14 +2,14 @@ import { CircleCheck, CircleMinus, CircleX, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { request } from "../../api/client";
 import type { Bisection, BisectTrial, HistoryChange } from "../../api/protocol";
-import { Button, Confirm, Loading, Notice, Spinner } from "../../components";
+import { Button, Confirm, Loading, Spinner } from "../../components";
 import { Diff } from "../../diff/Diff";
-import { useAction } from "../../lib/useAction";
 import { useTopic } from "../../lib/useTopic";
 import { count } from "../../lib/words";
 import { Comparison } from "../Comparison";
 import "./causes.css";
-import { stopBisect, type NamedProof } from "./store";
+import { Progress } from "./Progress";
+import type { NamedProof } from "./store";
 
 const DIFF_LINES = 60;
 
@@ -50,19 +50,12 @@ function Trials({ trials }: { trials: BisectTrial[] }) {
 
 export function BisectProgress({ proof }: { proof: NamedProof }) {
   const trials = useTopic("bisect", proof.project, "bisect").update?.trials ?? [];
-  const { run, busy, failure } = useAction();
   return (
     <div className="stack cause">
-      <div className="row">
-        <span className="muted grow">
-          Replaying earlier versions in a scratch worktree. Your files stay as they are.
-        </span>
-        <Button small busy={busy} onClick={() => run(() => stopBisect(proof))}>
-          Stop
-        </Button>
-      </div>
+      <Progress proof={proof}>
+        Replaying earlier versions in a scratch worktree. Your files stay as they are.
+      </Progress>
       {trials.length > 0 ? <Trials trials={trials} /> : <Loading>Making the worktree…</Loading>}
-      {failure && <Notice tone="bad">{failure.message}</Notice>}
     </div>
   );
 }

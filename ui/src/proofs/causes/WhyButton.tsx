@@ -31,16 +31,21 @@ function WhyDialog({ project, pick, recording, onClose }: WhyDialogProps) {
     run(() => request("cause.traceSteps", { project, proof: steps, logpoints: [] }).then(setTrace));
   }
 
+  function close() {
+    if (busy) void request("proof.stop", { project }).catch(reportError);
+    onClose();
+  }
+
   const footer = !trace && (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={close}>Cancel</Button>
       <Button data-autofocus variant="primary" busy={busy} onClick={replay}>
         {busy ? "Replaying…" : "Replay and trace"}
       </Button>
     </>
   );
   return (
-    <Dialog wide title="Why is this value here?" onClose={onClose} footer={footer}>
+    <Dialog wide title="Why is this value here?" onClose={close} footer={footer}>
       {trace ? (
         <TraceView project={project} trace={trace} />
       ) : (

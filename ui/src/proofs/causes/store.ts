@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { request } from "../../api/client";
-import type { Bisection, Trace } from "../../api/protocol";
+import type { Bisection, ProofReport, Trace } from "../../api/protocol";
 import { toProblem, type Problem } from "../../lib/problem";
 
 export interface NamedProof {
@@ -9,8 +9,10 @@ export interface NamedProof {
 }
 
 /** A search for a proof's cause. It runs while it has neither a result nor a problem. */
-export type Search = { problem?: Problem } & (
-  { kind: "trace"; result?: Trace } | { kind: "bisect"; result?: Bisection }
+export type Search = { problem?: Problem; about: string } & (
+  | { kind: "trace"; result?: Trace }
+  | { kind: "bisect"; result?: Bisection }
+  | { kind: "confirm"; result?: ProofReport }
 );
 
 // A bisect takes minutes, so it outlasts the view that started it.
@@ -18,8 +20,16 @@ const useSearches = create<Record<string, Search | undefined>>(() => ({}));
 
 const keyOf = ({ project, name }: NamedProof) => JSON.stringify([project, name]);
 
-export function useSearch(proof: NamedProof): Search | undefined {
-  return useSearches((searches) => searches[keyOf(proof)]);
+/** An answer is about these steps and this failure, and says nothing of later ones. */
+const subjectOf = ({ steps, before }: ProofReport) => JSON.stringify([steps, before?.at]);
+
+export function isRunning(search: Search | undefined): boolean {
+  return search !== undefined && !search.result && !search.problem;
+}
+
+export function useSearch(project: string, report: ProofReport): Search | undefined {
+  const search = useSearches((searches) => searches[keyOf({ project, name: report.name })]);
+  return isRunning(search) || search?.about === subjectOf(report) ? search : undefined;
 }
 
 export function forgetSearch(proof: NamedProof) {
@@ -36,21 +46,36 @@ async function start(proof: NamedProof, search: Search, finish: () => Promise<Se
   if (useSearches.getState()[key] === search) useSearches.setState({ [key]: ended });
 }
 
-export function startTrace(proof: NamedProof) {
-  void start(proof, { kind: "trace" }, async () => ({
-    kind: "trace",
+export function startTrace(project: string, report: ProofReport) {
+  const proof = { project, name: report.name };
+  const search = { kind: "trace", about: subjectOf(report) } as const;
+  void start(proof, search, async () => ({
+    ...search,
     result: await request("cause.trace", { ...proof, logpoints: [] }),
   }));
 }
 
-export function startBisect(proof: NamedProof) {
-  void start(proof, { kind: "bisect" }, async () => ({
-    kind: "bisect",
-    result: await request("cause.bisect", proof),
+export function startBisect(project: string, report: ProofReport) {
+  const proof = { project, name: report.name };
+  const search = { kind: "bisect", about: subjectOf(report) } as const;
+  void start(proof, search, async () => ({ ...search, result: await request("cause.bisect", proof) }));
+}
+
+export function confirmFix(project: string, report: ProofReport): Promise<void> {
+  const proof = { project, name: report.name };
+  const search = { kind: "confirm", about: subjectOf(report) } as const;
+  return start(proof, search, async () => ({
+    ...search,
+    result: await request("cause.confirmFix", proof),
   }));
 }
 
-export async function stopBisect(proof: NamedProof) {
-  await request("cause.stop", { project: proof.project });
+/** Stops the proof's search if it runs, and forgets it. */
+export async function dropSearch(proof: NamedProof) {
+  const search = useSearches.getState()[keyOf(proof)];
+  if (isRunning(search)) {
+    const { project } = proof;
+    await (search?.kind === "bisect" ? request("cause.stop", { project }) : request("proof.stop", proof));
+  }
   forgetSearch(proof);
 }

@@ -65,6 +65,13 @@ pub(super) fn is_sqlite(file: &Path) -> bool {
         && start == *HEADER
 }
 
+/// Whether its name is that of a SQLite file, or of such a file's journal.
+pub fn is_database_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let own = JOURNALS.iter().find_map(|ending| extension.strip_suffix(ending));
+    EXTENSIONS.contains(&own.unwrap_or(&extension))
+}
+
 /// Whether it is one of the files that SQLite keeps beside a database.
 pub(super) fn is_journal(file: &Path) -> bool {
     let name = file.to_string_lossy();

@@ -41,7 +41,7 @@ impl CommittedFile {
         self.mode & TYPE_BITS == SYMLINK_MODE
     }
 
-    fn git_mode(&self) -> u32 {
+    pub(super) fn git_mode(&self) -> u32 {
         match self.mode {
             _ if self.is_symlink() => SYMLINK_MODE,
             mode if mode & 0o100 != 0 => EXECUTABLE_MODE,

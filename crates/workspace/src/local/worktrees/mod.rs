@@ -26,12 +26,14 @@ mod submodules;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod working_files;
 mod worktree;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 pub use self::copies::Copies;
+pub use self::databases::is_database_file;
 pub use self::error::WorktreeError;
 use self::git::Git;
 pub use self::history::{Commit, CommittedFile};
@@ -39,6 +41,7 @@ pub use self::hooks::{HookRun, HookStage};
 pub use self::moved::MovedWorktree;
 pub use self::publish::PullRequest;
 pub(crate) use self::transfer::RepoConfig;
+pub use self::working_files::WorkingFiles;
 pub use self::worktree::{LocalWorktree, SetUpStart};
 use super::blocking;
 use super::sandbox::GitFolders;

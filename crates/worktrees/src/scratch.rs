@@ -1,20 +1,18 @@
-//! The scratch worktree in which versions are replayed, one after the other.
+//! A scratch worktree in which versions of a project run, one after the other, on the same data.
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use porthole_project::LoadedProject;
-use porthole_proofs::Prover;
-use porthole_protocol::{ErrorCode, Failure, ProofRun, bad_request, failure};
+use porthole_protocol::{ErrorCode, bad_request, failure};
 use porthole_workspace::{LocalWorktree, Repository, Worktree, blocking};
-use porthole_worktrees::{create_database, ensure_worktree, set_up, shut_down};
 use tempfile::TempDir;
+use tokio_util::sync::CancellationToken;
 
-use super::{Bisect, already_running};
-use crate::Result;
-
-const NAME: &str = "bisect";
+use crate::{
+    InstallConsent, Result, Worktrees, create_database, ensure_worktree, set_up, shut_down,
+};
 
 /// A change to one of these files calls for a new install.
 const PACKAGE_LISTS: [&str; 14] = [
@@ -34,9 +32,12 @@ const PACKAGE_LISTS: [&str; 14] = [
     "go.sum",
 ];
 
-pub(super) struct Scratch<'a> {
-    bisect: &'a Bisect,
-    pub worktree: LocalWorktree,
+pub struct Scratch {
+    worktrees: Worktrees,
+    /// Its workspace holds the present files and data.
+    source: LoadedProject,
+    repository: Repository,
+    worktree: LocalWorktree,
     /// The version whose packages are installed.
     installed: Option<String>,
     /// The worktree's SQLite files as they were copied, each named by its number.
@@ -44,21 +45,61 @@ pub(super) struct Scratch<'a> {
     _lock: File,
 }
 
-impl<'a> Scratch<'a> {
-    /// Takes the project's one place for a bisect, against other processes too.
-    pub fn reserve(bisect: &'a Bisect, repository: &Repository) -> Result<Self> {
-        let folder = bisect.project.projects.folders.worktrees_of(&bisect.project.root);
-        let lock = std::fs::create_dir_all(&folder).and_then(|()| File::open(&folder));
-        let lock = lock.map_err(failure(ErrorCode::Files))?;
-        lock.try_lock().map_err(|_| already_running())?;
-        let worktree = repository.worktree(folder.join(NAME), None);
-        Ok(Self { bisect, worktree, installed: None, databases: None, _lock: lock })
+/// A commit of the source's present files, and the one that they are based on.
+pub struct PresentCommit {
+    pub now: String,
+    pub head: String,
+}
+
+impl Scratch {
+    /// Takes the project's one worktree of this name. None while it is taken, by any process.
+    pub fn reserve(
+        worktrees: &Worktrees,
+        source: &LoadedProject,
+        repository: &Repository,
+        name: &str,
+    ) -> Result<Option<Self>> {
+        let folder = source.projects.folders.worktrees_of(&source.root);
+        let lock = std::fs::create_dir_all(&folder)
+            .and_then(|()| File::create(folder.join(name).with_extension("lock")))
+            .map_err(failure(ErrorCode::Files))?;
+        Ok(lock.try_lock().is_ok().then(|| Self {
+            worktrees: worktrees.clone(),
+            source: source.clone(),
+            repository: repository.clone(),
+            worktree: repository.worktree(folder.join(name), None),
+            installed: None,
+            databases: None,
+            _lock: lock,
+        }))
     }
 
-    pub async fn create(&mut self, repository: &Repository, start: &str) -> Result<()> {
+    /// What is added to it goes when the worktree does.
+    pub fn private_repository(&self) -> Result<Repository> {
+        Ok(self.worktree.private_repository()?)
+    }
+
+    /// Call `remove` afterwards, also where this fails.
+    pub async fn create(&mut self) -> Result<PresentCommit> {
+        let repository = self.repository.clone();
+        if !self.source.is_in_worktree() {
+            let no_commit = || bad_request("The project has no commit. Commit it first");
+            let head = repository.head().await?.ok_or_else(no_commit)?;
+            self.check_out(&repository, &head).await?;
+            let now = self.worktree.commit_users_checkout(&head).await?;
+            return Ok(PresentCommit { now, head });
+        }
+        let source = repository.worktree_around(self.source.workspace.root());
+        let (head, tree) = (source.shared_head().await?, source.snapshot().await?);
+        self.check_out(&repository, &head).await?;
+        let now = self.private_repository()?.commit_tree(&tree, &head, "The present files").await?;
+        Ok(PresentCommit { now, head })
+    }
+
+    async fn check_out(&mut self, repository: &Repository, start: &str) -> Result<()> {
         // A kill may have left one.
         self.remove().await?;
-        let LoadedProject { projects, root, .. } = &self.bisect.project;
+        let LoadedProject { projects, root, .. } = &self.source;
         ensure_worktree(projects, root, repository, &self.worktree, start).await?;
         let names = self.worktree.report().await?.databases;
         let paths: Vec<PathBuf> = names.iter().map(|it| self.worktree.root().join(it)).collect();
@@ -78,25 +119,23 @@ impl<'a> Scratch<'a> {
         Ok(self.worktree.discard().await.map(drop)?)
     }
 
-    /// Each version gets new servers and the same data. One that cannot be set up "could not run".
-    pub async fn replay(&mut self, commit: &str) -> Result<ProofRun> {
+    /// Gives the project at this version, with no server running and with the data as it was
+    /// copied. Do not cancel it, or git may still be writing when the worktree goes.
+    pub async fn switch_to(&self, commit: &str) -> Result<LoadedProject> {
         self.shut_down().await;
         self.worktree.move_privately_to(commit).await?;
         self.restore_databases().await?;
-        let Bisect { worktrees, project, proof, stop, .. } = self.bisect;
-        let project = worktrees.open(&project.root, Some(&self.worktree), None).await?;
-        let replaying = async {
-            match self.set_up(&project, commit).await {
-                Ok(()) => Prover(&project).try_out(proof, Default::default()).await,
-                Err(Failure { message, .. }) => ProofRun { message, ..ProofRun::default() },
-            }
-        };
-        // Only this part is cut off, so that no git is still writing when the worktree goes.
-        let run = stop.run_until_cancelled(Box::pin(replaying)).await;
-        run.filter(|_| !stop.is_cancelled()).ok_or_else(|| bad_request("The bisect was stopped"))
+        self.worktrees.open(&self.source.root, Some(&self.worktree), None).await
     }
 
-    async fn set_up(&mut self, project: &LoadedProject, commit: &str) -> Result<()> {
+    /// Installs the packages of the version that was last switched to, if their list has changed.
+    pub async fn set_up(
+        &mut self,
+        project: &LoadedProject,
+        commit: &str,
+        consent: InstallConsent,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         create_database(project).await?;
         let is_current = match self.installed.take() {
             Some(installed) => {
@@ -112,12 +151,11 @@ impl<'a> Scratch<'a> {
         if !is_current {
             self.worktree.forget_set_up().await?;
         }
-        let advice =
-            set_up(&self.worktree, project, self.bisect.consent, &self.bisect.stop).await?;
+        let advice = set_up(&self.worktree, project, consent, stop).await?;
         if advice.is_some() && !self.worktree.is_set_up().await? {
             return Err(bad_request(
-                "Its packages could not be installed without the user's consent. They can bisect \
-                 the proof from the Proofs view",
+                "Its packages could not be installed without the user's consent. They can start \
+                 this from the Proofs view",
             ));
         }
         self.installed = Some(commit.to_owned());
@@ -125,9 +163,8 @@ impl<'a> Scratch<'a> {
     }
 
     async fn shut_down(&self) {
-        let Bisect { worktrees, project, .. } = self.bisect;
-        if let Some(left) = shut_down(worktrees, &project.root, &self.worktree).await {
-            tracing::warn!("in a bisect: {left}");
+        if let Some(left) = shut_down(&self.worktrees, &self.source.root, &self.worktree).await {
+            tracing::warn!("in a scratch worktree: {left}");
         }
     }
 
