@@ -1,6 +1,6 @@
 //! Traces and bisects, with real servers, git and Chromium.
 
-use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect};
+use porthole_protocol::request::{BisectProof, ConfirmFix, RevertHunks, RunProof, StopBisect};
 use porthole_protocol::*;
 use porthole_testkit::Step;
 use serde_json::json;
@@ -91,5 +91,44 @@ async fn the_agent_traces_a_value_and_finds_the_turn_that_broke_it() {
     assert_has(&results[1], "Step 0: items = [{price: 12, quantity: 2}]");
     assert_has(&results[2], "It broke with a turn of the chat");
     assert!(results[2].ends_with(": Simplify the sum"), "{}", results[2]);
+    desk.engine.shutdown().await;
+}
+
+/// The shop with its quantity in a file that git ignores, as a database would be.
+async fn shop_with_data() -> Desk {
+    let desk = shop([]).await;
+    let cart =
+        "fetch('quantity').then((it) => it.json()).then((it) => total.append('$', 12 + it));";
+    desk.fixture.write("cart.js", cart);
+    desk.fixture.write("quantity", "2");
+    desk.fixture.write(".gitignore", "quantity\n");
+    desk.fixture.config(json!({ "dev": "node server.cjs", "kanban": { "copy": ["quantity"] } }));
+    desk
+}
+
+#[tokio::test]
+async fn a_pass_counts_as_a_fix_only_if_the_old_code_fails_on_the_same_data() {
+    let mut desk = shop_with_data().await;
+    let (project, name) = (desk.fixture.project().to_owned(), "total".to_owned());
+    let run = RunProof { project: project.clone(), name: name.clone(), base: None };
+    let report = desk.engine.call(run).await.unwrap();
+    assert_eq!(report.ending(), Some(ProofEnding::Failed), "{report}");
+
+    let around_the_bug = bash("echo 12 > quantity; echo '// Fixed' >> cart.js");
+    [around_the_bug, Step::text("Fixed"), Step::text("I only changed the data")]
+        .into_iter()
+        .for_each(|step| desk.model.push(step));
+    let mut request = desk.request("Fix it");
+    request.prompt.attachments.push(Attachment::Proof { report: Box::new(report) });
+    desk.submit(request).await;
+    assert_eq!(desk.outcome().await, Outcome::Done);
+    let requests = desk.model.requests();
+    assert_eq!(requests.len(), 3);
+    assert_has(&requests[2].user_texts().pop().unwrap(), "so that shows no fix");
+
+    desk.shell("echo 2 > quantity; perl -pi -e 's/12 \\+/12 */' cart.js");
+    let before = traces_left(&desk);
+    let report = desk.engine.call(ConfirmFix { project, name }).await.unwrap();
+    assert_eq!((report.old_code, traces_left(&desk)), (Some(OldCodeResult::Fails), before));
     desk.engine.shutdown().await;
 }

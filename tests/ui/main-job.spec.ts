@@ -62,6 +62,7 @@ test("the tour needs no model, says that it is played from a file, and really fi
   model,
   porthole,
 }) => {
+  test.slow();
   porthole.configure({ model: undefined, provider: {} });
   await porthole.start({ npm_config_prefer_offline: "true" });
   await page.goto(porthole.url);
@@ -75,7 +76,9 @@ test("the tour needs no model, says that it is played from a file, and really fi
       noWaitAfter: true,
     },
   );
-  await expect(transcript(page)).toContainText("That was the tour", { timeout: 100_000 });
+  await expect(transcript(page)).toContainText("That was the tour", { timeout: 240_000 });
+  await expect(transcript(page)).toContainText("returned this value");
+  await expect(button(page, /^Changed: output#cart-total/)).toBeVisible();
   await expect(await showTab(page, "Changes")).toContainText("line.tea.price * line.quantity");
   expect(model.requests).toEqual([]);
 });

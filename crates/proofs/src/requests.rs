@@ -96,11 +96,8 @@ impl Handle<Proofs> for ForgetProofSecrets {
 impl Handle<Proofs> for ExportSignIn {
     async fn handle(self, proofs: &Proofs) -> Result<String> {
         let project = proofs.projects.load(&self.project).await?;
-        for file in ProofFile::all(&project.workspace).await? {
-            let Ok(proof) = file.read().await else { continue };
-            if proof.sign_in.is_some_and(|name| name.eq_ignore_ascii_case(&self.name))
-                && let Some(sign_in) = SignIns::of(&project).read(&self.name, &proof.url).await?
-            {
+        for url in urls_with_sign_in(&project.workspace, &self.name).await? {
+            if let Some(sign_in) = SignIns::of(&project).read(&self.name, &url).await? {
                 return serde_json::to_string(&sign_in).map_err(failure(ErrorCode::Internal));
             }
         }
@@ -111,6 +108,16 @@ impl Handle<Proofs> for ExportSignIn {
         );
         Err(Failure::new(ErrorCode::NotFound, message))
     }
+}
+
+/// Where the proofs that name this sign-in start.
+async fn urls_with_sign_in(workspace: &Arc<dyn Workspace>, name: &str) -> Result<Vec<String>> {
+    let mut urls = Vec::new();
+    for file in ProofFile::all(workspace).await? {
+        let Ok(Proof { url, sign_in: Some(own), .. }) = file.read().await else { continue };
+        urls.extend(own.eq_ignore_ascii_case(name).then_some(url));
+    }
+    Ok(urls)
 }
 
 impl Handle<Proofs> for RunProof {
@@ -145,7 +152,8 @@ impl Handle<Proofs> for AddProof {
         let sign_ins = SignIns::of(&project);
         // Other proofs may start from the sign-in that has this name already.
         if let Some(name) = &proof.sign_in
-            && sign_ins.read(name, &proof.url).await?.is_none()
+            && (sign_ins.read(name, &proof.url).await?.is_none()
+                || urls_with_sign_in(&workspace, name).await?.is_empty())
         {
             let sign_in = proofs.projects.browser.recorded_sign_in(name, &proof.url).await?;
             sign_ins.write(name, &proof.url, &sign_in).await?;

@@ -171,6 +171,8 @@ pub struct Recording {
     pub requests: Vec<String>,
     /// Those of them that wrote data.
     pub writes: Vec<String>,
+    /// The entered texts that those requests carried.
+    pub saved_values: Vec<String>,
     /// The site has cookies or storage, which a replay lacks unless it starts from a sign-in.
     pub has_state: bool,
     /// The steps seem to have begun after a sign-in.

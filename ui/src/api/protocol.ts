@@ -1925,6 +1925,10 @@ requests: Array<string>,
  */
 writes: Array<string>,
 /**
+ * The entered texts that those requests carried.
+ */
+savedValues: Array<string>,
+/**
  * The site has cookies or storage, which a replay lacks unless it starts from a sign-in.
  */
 hasState: boolean,

@@ -1,7 +1,7 @@
-import { useState, type CSSProperties } from "react";
+import { useState, type SyntheticEvent } from "react";
 import type { ChangedRegion, Image, PageRect } from "../api/protocol";
 import { BlobImage, Dialog } from "../components";
-import { closeUp, over } from "./geometry";
+import { closeUp, over, USUAL_SIZE } from "./geometry";
 import "./proofs.css";
 import { placeOf, RegionDialog, type Work } from "./RegionDialog";
 
@@ -18,24 +18,33 @@ export interface Side {
 interface FrameProps {
   side: Side & { image: Image };
   work?: Work;
-  placing?: CSSProperties;
+  /** What a close-up shows. Without it, the frame holds all of the picture. */
+  parts?: PageRect[];
   onZoom?: () => void;
 }
 
 function Frame({
   side: { name, image, target, failed, regions = [] },
   work,
-  placing,
+  parts,
   onZoom,
 }: FrameProps) {
   const [opened, setOpened] = useState<ChangedRegion>();
+  const [size, setSize] = useState(USUAL_SIZE);
+  const whole = { aspectRatio: size.width / size.height, maxWidth: size.width };
   const alt = `The page ${name.toLowerCase()}`;
   const picture = <BlobImage image={image} alt={alt} />;
   const labelOf = ({ element, source }: ChangedRegion) =>
     `Changed: ${element}${source ? ` at ${placeOf(source)}` : ""}`;
+
+  function measure({ target }: SyntheticEvent) {
+    if (!(target instanceof HTMLImageElement)) return;
+    setSize({ width: target.naturalWidth, height: target.naturalHeight });
+  }
+
   return (
-    <div className="frame">
-      <div className="frame-page" style={placing}>
+    <div className="frame" style={parts ? undefined : whole}>
+      <div className="frame-page" style={parts && closeUp(parts, size)} onLoadCapture={measure}>
         {onZoom ? (
           <button type="button" className="frame-zoom" aria-label={alt} onClick={onZoom}>
             {picture}
@@ -44,14 +53,14 @@ function Frame({
           picture
         )}
         {target && regions.length === 0 && (
-          <span className="frame-target" data-failed={failed} style={over(target)} />
+          <span className="frame-target" data-failed={failed} style={over(target, size)} />
         )}
         {regions.map((region, index) => (
           <button
             key={index}
             type="button"
             className="frame-region"
-            style={over(region.bounds)}
+            style={over(region.bounds, size)}
             aria-label={labelOf(region)}
             title={labelOf(region)}
             disabled={!work}
@@ -66,19 +75,14 @@ function Frame({
   );
 }
 
-function Figure({ side, work, placing }: { side: Side; work?: Work; placing: CSSProperties }) {
+function Figure({ side, work, parts }: { side: Side; work?: Work; parts: PageRect[] }) {
   const [isZoomed, setZoomed] = useState(false);
   const { name, image, note, failed } = side;
   return (
     <figure>
       <figcaption className="muted small">{name}</figcaption>
       {image && (
-        <Frame
-          side={{ ...side, image }}
-          work={work}
-          placing={placing}
-          onZoom={() => setZoomed(true)}
-        />
+        <Frame side={{ ...side, image }} work={work} parts={parts} onZoom={() => setZoomed(true)} />
       )}
       {(note ?? !image) && (
         <p className={failed ? "bad small" : "muted small"}>{note ?? "No screenshot was taken."}</p>
@@ -100,7 +104,7 @@ export function Comparison({ sides, work }: { sides: Side[]; work?: Work }) {
   return (
     <div className="comparison">
       {sides.map((side) => (
-        <Figure key={side.name} side={side} work={work} placing={closeUp(parts)} />
+        <Figure key={side.name} side={side} work={work} parts={parts} />
       ))}
     </div>
   );

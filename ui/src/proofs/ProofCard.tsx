@@ -99,7 +99,8 @@ export function ProofCard({ report, work, actions, folded, children }: ProofCard
         <strong className="truncate">{name}</strong>
         <Badge tone={tone}>{words}</Badge>
         <span className="muted small grow">
-          {steps.length > 0 && `${author === "agent" ? "The agent’s" : "Yours"} · ${historyOf(report)}`}
+          {steps.length > 0 &&
+            `${author === "agent" ? "The agent’s" : "Yours"} · ${historyOf(report)}`}
           {report.change && " · as last accepted"}
         </span>
         {actions}

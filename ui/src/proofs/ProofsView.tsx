@@ -14,7 +14,16 @@ import {
 import { useState } from "react";
 import { request } from "../api/client";
 import type { Project, ProofReport } from "../api/protocol";
-import { Button, Confirm, EmptyState, IconButton, Loading, Menu, MenuItem, reportError } from "../components";
+import {
+  Button,
+  Confirm,
+  EmptyState,
+  IconButton,
+  Loading,
+  Menu,
+  MenuItem,
+  reportError,
+} from "../components";
 import { attach, detachEverywhere, focusComposer } from "../drafts/store";
 import { useRequest } from "../lib/useRequest";
 import { showChat } from "../shell/layout";
@@ -172,7 +181,9 @@ export function ProofsView({ project }: { project: Project }) {
   return (
     <Page title="Proofs" controls={controls}>
       {failure && <ProblemNotice problem={failure} />}
-      {problem && <ProblemNotice problem={problem} onDismiss={() => dismissProblem(project.path)} />}
+      {problem && (
+        <ProblemNotice problem={problem} onDismiss={() => dismissProblem(project.path)} />
+      )}
       {!reports && !failure && <Loading>Reading the proofs…</Loading>}
       {reports?.length === 0 && (
         <EmptyState icon={ShieldCheck} title="No proofs yet">

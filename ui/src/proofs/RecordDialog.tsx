@@ -129,7 +129,13 @@ export function RecordDialog({ project, pick, recorded, onProved, onClose }: Rec
         <RecordedSteps recording={recording} onChange={setRecording} />
         <ExpectationFields subject={subject} expectation={expectation} onChange={setExpectation} />
         <SetupFields {...{ recording, steps, setup }} proofName={name} onChange={setSetup} />
-        <TextField required readOnly={busy} label="Name of the proof" value={name} onChange={setName} />
+        <TextField
+          required
+          readOnly={busy}
+          label="Name of the proof"
+          value={name}
+          onChange={setName}
+        />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="form-actions row">
           <Button onClick={cancel}>Cancel</Button>

@@ -21,8 +21,9 @@ function isUnique(value: string, { unique, reset }: Setup, steps: ProofStep[]): 
   return unique.get(value) ?? (!reset.trim() && isEchoed(value, steps));
 }
 
-function offeredValues({ writes }: Recording, steps: ProofStep[]): string[] {
-  return writes.length > 0 ? variableValues(steps) : [];
+/** A text that was only searched for has to stay as it is. */
+function offeredValues({ savedValues }: Recording, steps: ProofStep[]): string[] {
+  return variableValues(steps).filter((value) => savedValues.includes(value));
 }
 
 export function proofOf(recording: Recording, steps: ProofStep[], setup: Setup): Proof {

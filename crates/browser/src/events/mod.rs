@@ -9,6 +9,7 @@ mod streams;
 mod targets;
 mod workers;
 
+pub(crate) use network::BODY_HIDDEN;
 use porthole_cdp::domains::{
     browser, fetch, input, inspector, log, network as net, page, runtime, target,
 };

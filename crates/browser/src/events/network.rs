@@ -11,7 +11,7 @@ const MAX_HEADER: usize = 500;
 const CREDENTIAL_WORDS: [&str; 8] =
     ["cookie", "auth", "token", "secret", "api-key", "apikey", "session", "password"];
 const ABORTED: &str = "net::ERR_ABORTED";
-pub(super) const BODY_HIDDEN: &str = "[hidden, since the user typed a password on this page]";
+pub(crate) const BODY_HIDDEN: &str = "[hidden, since the user typed a password on this page]";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

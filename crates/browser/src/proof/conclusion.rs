@@ -17,6 +17,8 @@ use crate::{BrowserContext, Result};
 /// A read that takes longer may be a long poll, so the replay goes on without it.
 const READ_TIMEOUT: Duration = Duration::from_secs(10);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(45);
+/// A longer timer is likelier to take a toast away than to finish what an action began.
+const SHORT_TIMER: Duration = Duration::from_secs(1);
 
 pub(crate) fn watch_timers(session: &Session) {
     let source = include_str!("../page/scripts/timers.js");
@@ -84,6 +86,16 @@ impl BrowserContext {
     pub(super) async fn await_answers(&self, since: u64) {
         // A page that does not load shows in the next step.
         self.outlast(Awaited::Requests, &[], since).await.ok();
+    }
+
+    /// A person takes the next action only when a debounce, a transition or a short delay is over.
+    pub(super) async fn await_short_timers(&self, since: u64) -> Result<()> {
+        let Ok(page) = self.active_page() else { return Ok(()) };
+        let Some(left) = time_left(&page, SHORT_TIMER).await.filter(|it| !it.is_zero()) else {
+            return Ok(());
+        };
+        sleep(left.min(SHORT_TIMER)).await;
+        self.settle(since).await
     }
 
     /// `since` is the store's clock at the last action. Between steps, timers are waited for only
@@ -160,7 +172,7 @@ impl BrowserContext {
                 || began.elapsed() < READ_TIMEOUT && !pending.is_empty()
                 || awaited == Awaited::Timers
                     && began.elapsed() < STEP_TIMEOUT
-                    && has_timers(&page).await;
+                    && time_left(&page, STEP_TIMEOUT).await != Some(Duration::ZERO);
             quiet_polls = if is_busy { 0 } else { quiet_polls + 1 };
             sleep(POLL).await;
         }
@@ -198,11 +210,13 @@ impl BrowserContext {
     }
 }
 
-async fn has_timers(page: &Page) -> bool {
-    let asking = EvaluateParams::new("globalThis[Symbol.for('porthole.hasTimers')]?.() ?? false");
-    let asking = EvaluateParams { await_promise: Some(true), ..asking };
+/// How long the page's timers of at most this delay still have to run. With no answer, the tab is
+/// on its way to another document.
+async fn time_left(page: &Page, longest: Duration) -> Option<Duration> {
+    let code =
+        format!("globalThis[Symbol.for('porthole.timeLeft')]?.({}) ?? 0", longest.as_millis());
+    let asking = EvaluateParams { await_promise: Some(true), ..EvaluateParams::new(code) };
     let answer =
         async { page.session().call::<Evaluation>(asking).await?.into_result()?.into_value() };
-    // With no answer, the tab is on its way to another document.
-    answer.await.unwrap_or(true)
+    answer.await.ok().map(Duration::from_millis)
 }

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
-use porthole_protocol::{Pick, PickedTarget, Proof, ProofStep, ProofTarget, Recording, Sight};
+use porthole_protocol::{Pick, PickedTarget, Proof, ProofTarget, Recording, Sight};
 use serde::Deserialize;
 
 use super::health::Health;
-use super::recording::{MAX_STEPS, MAX_VALUE_LENGTH, Recorded, Start};
+use super::recording::{Entry, MAX_STEPS, MAX_VALUE_LENGTH, Recorded, ReportedStep, Start};
 use super::requests::{self, SentRequest};
+use super::saved_records::{Row, SavedValues};
 use super::target;
 use crate::page::{PIERCE, Page};
 use crate::{Browser, BrowserContext, BrowserError, Result, address};
@@ -41,6 +42,7 @@ pub(super) struct Draft {
 struct Targets {
     target: ProofTarget,
     identity: Option<ProofTarget>,
+    row: Option<Row>,
     group: ProofTarget,
     count: u32,
     value: Option<String>,
@@ -86,12 +88,18 @@ impl Draft {
     async fn add_pick(&mut self, page: &Page, selector: &str) -> Result<()> {
         let named = ProofTarget { selector: Some(selector.to_owned()), ..ProofTarget::default() };
         let element = target::only(page, &named, target::find(page, &named).await?).await?;
-        let hovers: Vec<ProofStep> = element.run("hoverStepsFor", &[]).await?;
-        hovers.into_iter().for_each(|step| self.recorded.add_step(step));
+        let hovers: Vec<ReportedStep> = element.run("hoversTo", &[]).await?;
+        for ReportedStep { step, row, .. } in hovers {
+            self.recorded.add(Entry { step: step.unwrap_or_default(), row, ..Entry::default() });
+        }
 
         let wrote_data = self.requests.iter().any(SentRequest::is_write);
-        let Targets { mut target, mut identity, mut group, count, value, checked } =
+        let Targets { mut target, mut identity, row, mut group, count, value, checked } =
             element.run("pickedTargetsOf", &[wrote_data.into()]).await?;
+        let saved = SavedValues::name_rows(&mut self.recorded.entries, &self.requests);
+        if let Some(in_row) = saved.target_in(row.as_ref()) {
+            (target, identity) = (in_row.clone(), Some(in_row));
+        }
         // Those names are unique in the element's own frame only.
         let own: String = element.run("selectorOf", &[]).await?;
         let way = selector.strip_suffix(&own).filter(|way| way.ends_with(PIERCE));
@@ -116,7 +124,7 @@ impl Browser {
             let found = state.proofs.picks.iter().find(|(key, _)| Some(key) == pick.as_ref());
             found.map(|(_, draft)| draft.clone())
         });
-        let draft = match (known, pick) {
+        let mut draft = match (known, pick) {
             (Some(draft), _) => draft,
             (None, None) => context.draft(&context.active_page()?).await?,
             (None, Some(_)) => {
@@ -131,6 +139,7 @@ impl Browser {
                  Open the page's address again, and take the shortest way to the bug."
             )));
         }
+        let saved = SavedValues::name_rows(&mut draft.recorded.entries, &draft.requests);
         context.store.update(|state| state.proofs.offered = Some(draft.clone()));
         let state = context.sign_in_at(&draft).await?;
         let proof = self.without_secrets(self.proof_of(&draft.recorded, "PROOF"))?;
@@ -140,6 +149,7 @@ impl Browser {
             sights: draft.recorded.entries.iter().map(|entry| entry.sight.clone()).collect(),
             requests: requests::listed(draft.requests.iter().filter(|it| it.is_to_api())),
             writes: requests::writes_among(&draft.requests),
+            saved_values: saved.0,
             has_state: !state.is_empty(),
             is_signed_in: state.has_credentials() && !draft.is_anonymous && !signs_in,
             picked: draft.picked,

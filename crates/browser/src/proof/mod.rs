@@ -9,6 +9,7 @@ mod health;
 mod recording;
 mod replay;
 mod requests;
+mod saved_records;
 mod sign_in;
 mod stale_data;
 mod step;

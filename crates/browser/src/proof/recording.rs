@@ -10,6 +10,7 @@ use porthole_protocol::{PROOFS_FOLDER, ProofAction, ProofStep, ProofViewport, Si
 use porthole_text::content_hash;
 use serde::Deserialize;
 
+use super::saved_records::Row;
 use super::{PASSWORD, sign_in};
 use crate::address;
 use crate::page::{Navigation, Page};
@@ -49,6 +50,7 @@ pub(super) struct Start {
 #[derive(Clone, Default)]
 pub(super) struct Entry {
     pub step: ProofStep,
+    pub row: Option<Row>,
     pub page: String,
     pub sight: Option<Sight>,
     /// The page showed a password field.
@@ -61,7 +63,8 @@ pub(super) struct Entry {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct ReportedStep {
-    step: Option<ProofStep>,
+    pub(super) step: Option<ProofStep>,
+    pub(super) row: Option<Row>,
     replaces: Vec<ProofAction>,
     sight: Option<String>,
     is_at_password: bool,
@@ -134,7 +137,7 @@ impl Page {
 
     pub(crate) fn record(&self, reported: ReportedStep) {
         self.note_flow_step(&reported);
-        let ReportedStep { step, replaces, sight, is_at_password, storage } = reported;
+        let ReportedStep { step, row, replaces, sight, is_at_password, storage } = reported;
         let page = self.url();
         self.store().update(|state| {
             let Some(tab) = state.tab(self.id()) else { return };
@@ -157,7 +160,7 @@ impl Page {
             let typed = || state.secrets.typed_at(&address::origin(&page), PASSWORD);
             let password = (is_users && step.variable().is_some()).then(typed).flatten();
             let sight = sight.map(|text| Sight { url: page.clone(), text });
-            recorded.add(Entry { step, page, sight, is_at_password, password });
+            recorded.add(Entry { step, row, page, sight, is_at_password, password });
             if is_at_password && let Some(steps) = sign_in::steps_in(&recorded) {
                 state.proofs.sign_ins.insert(address::origin(&recorded.url), steps);
             }
@@ -205,11 +208,11 @@ impl Recorded {
         fits
     }
 
-    pub fn add_step(&mut self, step: ProofStep) {
+    fn add_step(&mut self, step: ProofStep) {
         self.add(Entry { step, ..Entry::default() });
     }
 
-    fn add(&mut self, mut entry: Entry) {
+    pub fn add(&mut self, mut entry: Entry) {
         if entry.step.variable().is_some() {
             self.drop_mistyped_password(&entry);
         }

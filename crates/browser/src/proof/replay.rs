@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use super::SharedSignIn;
 use super::conclusion::{Held, Observation, Stop};
 use super::dialogs::Dialogs;
-use super::requests::{SentRequest, writes_among};
+use super::requests::writes_among;
 use super::stale_data::StaleData;
 use super::step::StepResult;
 use crate::guard::AccessGuard;
@@ -142,7 +142,8 @@ impl ReplayRunner {
         let writes = writes_among(&sent);
         let has_session =
             self.replay.inputs.sign_in.as_ref().is_some_and(|it| it.lock().has_cookies());
-        self.run.uses_server_data = has_session || sent.iter().any(SentRequest::is_to_api);
+        self.run.uses_server_data =
+            has_session || sent.iter().any(|it| it.is_to_api() && it.problem.is_none());
         let stale = self.stale_data.stop(&writes);
         self.run.writes =
             Some(writes).filter(|it| !it.is_empty() && !self.replay.proof.isolates_data());
@@ -182,7 +183,10 @@ impl ReplayRunner {
         let outcome = self.play(&steps).await;
         self.is_signing_in = false;
         if let Err(Stop { number, cause, .. }) = outcome {
-            let cause = format!("{SIGNED_OUT} Signing in again failed: {}. {cause}", steps[number]);
+            let cause = match self.run.need {
+                Some(ProofNeed::Secret { .. }) => format!("Its sign-in has expired. {cause}"),
+                _ => format!("{SIGNED_OUT} Signing in again failed: {}. {cause}", steps[number]),
+            };
             return Err(Stop::could_not_run(0, cause));
         }
         self.context.await_answers(self.acted_at).await;
@@ -239,6 +243,9 @@ impl ReplayRunner {
             let numbered = (number + 1..).zip(later).skip(answers.len());
             let expectations = numbered.take_while(|(_, it)| it.is_expectation()).collect();
             self.act(number, &step, expectations).await?;
+            if later.first().is_some_and(|next| !next.is_expectation() && !next.is_dialog()) {
+                self.context.await_short_timers(self.acted_at).await?;
+            }
             return Ok(None);
         }
         let result = self.context.await_target(&step).await;

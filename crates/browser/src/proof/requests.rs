@@ -9,6 +9,7 @@ use url::{Position, Url};
 
 use super::sign_in::mentions_sign_in;
 use crate::BrowserContext;
+use crate::events::BODY_HIDDEN;
 use crate::state::{Request, SecretFilter};
 
 const MAX_LISTED: usize = 10;
@@ -33,7 +34,8 @@ pub(super) struct SentRequest {
     /// The request goes to the app's own servers, and is none of its background traffic.
     pub is_apps: bool,
     pub problem: Option<String>,
-    is_graphql_query: bool,
+    /// None where Chromium did not give it, or it is hidden.
+    body: Option<String>,
 }
 
 impl BrowserContext {
@@ -64,14 +66,13 @@ impl BrowserContext {
 
 impl SentRequest {
     fn new(request: &Request, page: &str, secrets: &SecretFilter) -> Self {
-        let body = request.request_body.as_deref().unwrap_or_default();
         let url = &request.entry.url;
         Self {
             entry: request.entry.clone(),
             is_awaited: request.is_awaited(),
             is_apps: is_same_site(url, page) && !is_background(&request.entry),
             problem: request.problem(secrets),
-            is_graphql_query: body.contains("\"query\"") && !body.contains("mutation"),
+            body: request.request_body.clone().filter(|body| body != BODY_HIDDEN),
         }
     }
 
@@ -83,11 +84,21 @@ impl SentRequest {
     /// Whether it asks the app to change its data. A sign-in does not.
     pub fn is_write(&self) -> bool {
         let path = path_of(&self.entry.url);
-        let is_reading = self.is_graphql_query || READING.is_match(&path);
+        let body = self.body.as_deref().unwrap_or_default();
+        let is_graphql_query = body.contains("\"query\"") && !body.contains("mutation");
+        let is_reading = is_graphql_query || READING.is_match(&path);
         matches!(self.entry.method.as_str(), "POST" | "PUT" | "PATCH" | "DELETE")
             && self.is_to_api()
             && !is_reading
             && !mentions_sign_in(&path)
+    }
+
+    /// Whether it may have saved this text. Encodings differ, so only its longest word is sought.
+    pub fn saves(&self, text: &str) -> bool {
+        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let word = words.max_by_key(|word| word.len()).unwrap_or_default().to_lowercase();
+        let has_word = |body: &String| body.to_lowercase().contains(&word);
+        self.is_write() && self.problem.is_none() && self.body.as_ref().is_none_or(has_word)
     }
 
     /// Whether it fits a pattern such as `POST /api/items/*`, in which the method may be left out.

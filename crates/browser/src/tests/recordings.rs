@@ -109,3 +109,39 @@ async fn a_pick_keeps_its_page_and_names_an_element_apart_from_its_neighbours() 
     assert_eq!(rig.replay(proof).await.ending, ProofEnding::Passed);
     rig.browser.close().await;
 }
+
+#[tokio::test]
+async fn a_saved_record_is_found_by_its_value_once_the_list_has_grown() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let list = |rows: &str| {
+        let page = format!(
+            "<input id=query><input id=tea oninput='value = value.toUpperCase()'><button id=add>Add</button><table id=teas>{rows}</table>
+            <script>add.onclick = () => fetch('/echo', {{ method: 'POST', body: tea.value }}).then(() => {{
+              teas.insertRow().innerHTML = row(tea.value);
+              hit('saved');
+            }});
+            teas.onclick = ({{ target }}) => target.closest('tr').cells[2].append('done');
+            function row(name) {{ return `<td>${{name}}<td><i>Finish</i><td>:` }}</script>"
+        );
+        site.page("/", &page)
+    };
+    let url = list("");
+    rig.user_opens(&url).await;
+    for (field, text) in [("#query", "Assam"), ("#tea", "Sencha")] {
+        click_on(&rig, field).await;
+        type_keys(&rig, text, Modifiers::default()).await;
+    }
+    click_on(&rig, "#add").await;
+    site.expect_hits(&["saved"]).await;
+    click_on(&rig, "i").await;
+    let Recording { mut proof, picked, saved_values, .. } =
+        recording_at_pick(&rig, "td:nth-child(3)", &url).await;
+    assert_eq!(saved_values, ["Sencha"]);
+
+    let cell = ProofStep::on(ProofAction::Expect, picked.unwrap().target);
+    proof.steps.push(ProofStep { text: Some(":done".into()), ..cell });
+    list("<tr><td>Assam<td><i>Finish</i><td>:");
+    let run = rig.replay(proof).await;
+    assert_eq!(run.ending, ProofEnding::Passed, "{}", run.message);
+    rig.browser.close().await;
+}

@@ -127,3 +127,19 @@ async fn data_from_an_earlier_replay_does_not_pass_for_a_save_that_works() {
     assert_eq!((run.ending, run.writes), (Passed, None), "{}", run.message);
     rig.browser.close().await;
 }
+
+#[tokio::test]
+async fn an_action_waits_for_the_short_delay_that_the_last_one_began() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let page = "<p id=log></p><button id=next onclick='log.append(`next;`)'>Next</button>
+        <button id=save onclick='setTimeout(() => log.append(`saved;`), 1000)'>Save</button>";
+    let steps = json!([
+        { "action": "click", "selector": "#save" },
+        { "action": "click", "selector": "#next" },
+        { "action": "expect", "selector": "#log", "text": "saved;next;" },
+    ]);
+    let (url, steps) = (site.page("/", page), from_value(steps).unwrap());
+    let run = rig.replay(Proof { url, steps, ..Proof::default() }).await;
+    assert_eq!(run.ending, Passed, "{}", run.message);
+    rig.browser.close().await;
+}

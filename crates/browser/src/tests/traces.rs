@@ -70,7 +70,8 @@ async fn a_text_is_followed_to_its_line_its_function_and_its_response() {
     let (rig, site) = (Rig::new(), Site::start().await);
     std::fs::write(rig.folder.join("cart.js"), format!("\u{feff}{}", CART.replace('\n', "\r\n")))
         .unwrap();
-    site.script("/cart.js", CART);
+    // A dev server changes a line in place, and gives no map.
+    site.script("/cart.js", &format!("/* served */ {CART}"));
     let item = |name, price| json!({ "name": name, "price": price, "quantity": 3 });
     let items = [item("green", 100), item("black", 712), item("white", 300)];
     site.script("/items.js", &json!({ "items": items, "note": "715" }).to_string());

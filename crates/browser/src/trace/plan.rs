@@ -27,6 +27,8 @@ use crate::{BrowserContext, Result};
 const MAX_STOPS: u32 = 700;
 /// How many lines a tag or a statement is taken to span, at most.
 const MAX_SPAN: usize = 8;
+const FROM_SERVER: &str = "The text came in the page's HTML. A trace does not see a server's code, \
+    where a bisect can still find the hunk.";
 
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)*").expect("a valid pattern")
@@ -87,6 +89,7 @@ impl Plan {
             markup = pick.source;
             writers = history.calls();
             let is_from_script = history.is_rendered || !writers.is_empty();
+            plan.notes.extend((!is_from_script).then(|| FROM_SERVER.to_owned()));
             plan.responses =
                 responses::holding(page, shown, is_from_script, &tracer.secrets).await?;
             // Further down a framework's stack is only the line that started the app. The first

@@ -24,6 +24,10 @@ pub(super) struct Candidate {
     pub name: String,
     pub place: SourcePlace,
     pub relevance: Relevance,
+    /// Of a callback that only ran as a part of the function around it, that function's place.
+    pub part_of: Option<SourcePlace>,
+    /// It ran for an action, and not as the page loaded.
+    pub is_for_action: bool,
     /// It ran for the last action, and not before.
     pub is_new_at_end: bool,
     /// The step from which its calls are counted and watched.
@@ -51,7 +55,20 @@ pub(super) fn rank<'a>(
         let (name, place) = (name_of(function, functions), function.place.clone());
         let calls = function.calls_since(from_step);
         let is_new_at_end = first > 0 && Some(first) == last_action;
-        Some((function, Candidate { name, place, relevance, is_new_at_end, from_step, calls }))
+        let (part_of, is_for_action) = (part_of(function, functions), first > 0);
+        Some((
+            function,
+            Candidate {
+                name,
+                place,
+                relevance,
+                part_of,
+                is_for_action,
+                is_new_at_end,
+                from_step,
+                calls,
+            },
+        ))
     };
     let mut ranked: Vec<_> = functions.iter().zip(distances).filter_map(candidate).collect();
     ranked.sort_by_key(|(function, it)| {
@@ -102,9 +119,20 @@ fn name_of(function: &Function, all: &[Function]) -> String {
     if let Some(variable) = &function.variable {
         return format!("callback for {variable}");
     }
-    let around = all.iter().filter(|it| it.holds(&function.script, function.start));
-    match around.filter(|it| !it.name.is_empty()).max_by_key(|it| it.start) {
+    match named_around(function, all) {
         Some(outer) => format!("callback in {}", outer.name),
         None => "callback".to_owned(),
     }
+}
+
+fn named_around<'a>(function: &Function, all: &'a [Function]) -> Option<&'a Function> {
+    let around = all.iter().filter(|it| it.holds(&function.script, function.start));
+    around.filter(|it| !it.name.is_empty()).max_by_key(|it| it.start)
+}
+
+/// A component does many things, so each of its callbacks stands for itself.
+fn part_of(function: &Function, all: &[Function]) -> Option<SourcePlace> {
+    let outer = named_around(function, all).filter(|_| function.name.is_empty())?;
+    let ran_with_it = function.calls.keys().all(|step| outer.calls.contains_key(step));
+    (ran_with_it && !is_component(outer) && outer.name != "setup").then(|| outer.place.clone())
 }

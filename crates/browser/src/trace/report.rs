@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use porthole_protocol::{LogpointHit, Trace, TracedFunction, Variable};
+use porthole_protocol::{LogpointHit, SourcePlace, Trace, TracedFunction, Variable};
 use porthole_text::clip;
 use serde_json::Value;
 
@@ -84,17 +84,23 @@ pub(super) fn report(plan: Plan, readings: Readings, secrets: &SecretFilter) -> 
 }
 
 /// What a function has to do with the value, the strongest evidence first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
     /// The number is that of the stop. The earliest made the value, and the others passed it on.
     Returned(usize),
+    /// It was given the expected value, and its result has the wrong one instead.
+    Replaced(usize),
     /// The traced line names it or lies in it, or it is one call away and holds the value.
     Named,
+    /// It ran for an action, with both the expected value and the wrong one at hand.
+    HeldBoth(usize),
     /// The value first turned up among its variables.
     HeldFirst,
     /// It ran only for the last action, as that action's handler does.
     Handled,
     Held(usize),
+    /// It ran only for actions, and may have left the state from which the value came.
+    HandledEarlier,
     Near,
     Ran,
     /// It only gave markup, as most components that render again do.
@@ -102,7 +108,7 @@ enum Evidence {
 }
 
 fn functions(all: Vec<Candidate>, mut by_target: ByTarget, shown: &Shown) -> Vec<TracedFunction> {
-    let mut ranked = Vec::new();
+    let (mut ranked, mut wholes) = (Vec::new(), Vec::new());
     for (index, candidate) in all.into_iter().enumerate() {
         let hits = by_target.remove(&Target::Function(index)).unwrap_or_default();
         let evidence = evidence(&candidate, &hits, shown);
@@ -118,7 +124,9 @@ fn functions(all: Vec<Candidate>, mut by_target: ByTarget, shown: &Shown) -> Vec
             returned_the_value: matches!(evidence, Evidence::Returned(_)),
         };
         ranked.push((evidence, function));
+        wholes.push(candidate.part_of);
     }
+    let mut ranked = without_parts(ranked, &wholes);
     let holders = ranked.iter_mut().map(|(it, _)| it).filter(|it| matches!(it, Evidence::Held(_)));
     if let Some(first) = holders.min() {
         *first = Evidence::HeldFirst;
@@ -130,8 +138,27 @@ fn functions(all: Vec<Candidate>, mut by_target: ByTarget, shown: &Shown) -> Vec
     functions.filter(|it| places.insert(it.place.to_string())).collect()
 }
 
+/// A callback, as that of a `filter`, gives its evidence to the function that it is a part of.
+/// `wholes` has that function's place for each entry.
+fn without_parts(
+    mut ranked: Vec<(Evidence, TracedFunction)>,
+    wholes: &[Option<SourcePlace>],
+) -> Vec<(Evidence, TracedFunction)> {
+    let mut parts = HashSet::new();
+    for (part, place) in wholes.iter().enumerate() {
+        let Some(place) = place else { continue };
+        let is_whole = |index: &usize| wholes[*index].is_none() && ranked[*index].1.place == *place;
+        if let Some(whole) = (0..ranked.len()).find(is_whole) {
+            ranked[whole].0 = ranked[whole].0.min(ranked[part].0);
+            parts.insert(part);
+        }
+    }
+    let kept = ranked.into_iter().enumerate().filter(|(index, _)| !parts.contains(index));
+    kept.map(|(_, entry)| entry).collect()
+}
+
 fn evidence(candidate: &Candidate, hits: &[(usize, Reading)], shown: &Shown) -> Evidence {
-    let Candidate { relevance, is_new_at_end, .. } = *candidate;
+    let Candidate { relevance, is_new_at_end, is_for_action, .. } = *candidate;
     let is_telling = shown.is_distinctive() || relevance < Relevance::InStep;
     let first = |test: &dyn Fn(&Reading) -> bool| {
         hits.iter().find(|(_, it)| is_telling && test(it)).map(|(stop, _)| *stop)
@@ -141,12 +168,23 @@ fn evidence(candidate: &Candidate, hits: &[(usize, Reading)], shown: &Shown) -> 
         true => it.values().any(|value| shown.is(value)),
         false => it.values().chain([&it.returned]).any(|value| shown.is_in(value)),
     });
-    match (first(&|it| shown.is(&it.returned)), held, relevance) {
-        (Some(stop), ..) => Evidence::Returned(stop),
+    if let Some(stop) = first(&|it| shown.is(&it.returned)) {
+        return Evidence::Returned(stop);
+    }
+    let has_expected = |it: &Reading| it.values().any(|value| shown.is_expected_in(value));
+    let has_wrong_result =
+        |it: &Reading| shown.is_in(&it.returned) && !shown.is_expected_in(&it.returned);
+    if let Some(stop) = first(&|it| has_expected(it) && has_wrong_result(it)) {
+        return Evidence::Replaced(stop);
+    }
+    let held_both = first(&|it| has_expected(it) && it.values().any(|value| shown.is_in(value)));
+    match (held_both.filter(|_| is_for_action && !is_markup), held, relevance) {
         (_, _, Relevance::Named(0)) | (_, Some(_), Relevance::Named(1)) => Evidence::Named,
+        (Some(stop), ..) => Evidence::HeldBoth(stop),
         (_, None, _) if is_markup => Evidence::Rendered,
         _ if is_new_at_end && !is_markup => Evidence::Handled,
         (_, Some(stop), _) => Evidence::Held(stop),
+        _ if is_for_action => Evidence::HandledEarlier,
         _ if relevance < Relevance::InStep => Evidence::Near,
         _ => Evidence::Ran,
     }

@@ -16,6 +16,8 @@ pub(super) struct Shown {
     wrong: Vec<String>,
     /// The words around the element, which tell one row of a list from the others.
     surroundings: HashSet<String>,
+    /// The expected text, if it has a telling word that the page lacks.
+    right: Option<Box<Shown>>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -24,6 +26,13 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 
 impl Shown {
     pub fn new(text: &str, expected: &str, surroundings: &str) -> Self {
+        let lacks_word = words(expected).any(|word| words(text).all(|it| it != word));
+        let right =
+            Some(Self::against(expected, text, "")).filter(|it| lacks_word && it.is_distinctive());
+        Self { right: right.map(Box::new), ..Self::against(text, expected, surroundings) }
+    }
+
+    fn against(text: &str, expected: &str, surroundings: &str) -> Self {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let expected: HashSet<String> = words(expected).collect();
         let mut wrong: Vec<String> = words(&text).filter(|it| !expected.contains(it)).collect();
@@ -31,7 +40,7 @@ impl Shown {
             wrong = words(&text).collect();
         }
         let surroundings = words(surroundings).collect();
-        Self { text, wrong, surroundings }
+        Self { text, wrong, surroundings, right: None }
     }
 
     /// A `1` turns up all over a program, so finding it says little.
@@ -53,6 +62,11 @@ impl Shown {
     pub fn is_in(&self, value: &Value) -> bool {
         value.as_array().is_some_and(|items| self.is_number(items.len() as f64))
             || leaves(value).any(|leaf| self.is(leaf) || self.is_in_markup(leaf))
+    }
+
+    /// Whether the value has what the page should have shown.
+    pub fn is_expected_in(&self, value: &Value) -> bool {
+        self.right.as_ref().is_some_and(|right| right.is_in(value))
     }
 
     /// How well a set of values fits the element, to choose among the runs of a line.

@@ -151,7 +151,10 @@ impl ScriptMapper {
         let served = served.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         files.into_iter().find_map(|file| {
             let text = file.text.replace("\r\n", "\n");
-            let before = count(&text[..text.find(&served)?]);
+            let before = match text.find(&served) {
+                Some(start) => count(&text[..start]),
+                None => has_same_lines(&text, &served).then_some(0)?,
+            };
             Some(ScriptMap::of_plain(file, script.start, before, count(&served) + 1))
         })
     }
@@ -197,6 +200,14 @@ impl ScriptMapper {
         files.push(file);
         Some(MappedSource { file: files.len() - 1, moved })
     }
+}
+
+/// A dev server may rewrite a module's imports in place, and give no map for so small a change.
+fn has_same_lines(file: &str, served: &str) -> bool {
+    let pairs = || file.lines().zip(served.lines()).filter(|(line, _)| !line.trim().is_empty());
+    let same = pairs().filter(|(one, other)| one == other).count();
+    file.trim_end().lines().count() == served.trim_end().lines().count()
+        && same * 2 > pairs().count()
 }
 
 struct MappedSource {

@@ -32,10 +32,20 @@ export function Causes({ project, report, onReverted }: CausesProps) {
   return (
     <>
       <div className="row wrap">
-        <Button small icon={ScanSearch} disabled={isRunning(newest)} onClick={() => startTrace(project, report)}>
+        <Button
+          small
+          icon={ScanSearch}
+          disabled={isRunning(newest)}
+          onClick={() => startTrace(project, report)}
+        >
           Why is this value here?
         </Button>
-        <Button small icon={History} disabled={isRunning(newest)} onClick={() => startBisect(project, report)}>
+        <Button
+          small
+          icon={History}
+          disabled={isRunning(newest)}
+          onClick={() => startBisect(project, report)}
+        >
           When did it break?
         </Button>
         {search && !isBusy && (
@@ -43,7 +53,11 @@ export function Causes({ project, report, onReverted }: CausesProps) {
         )}
       </div>
       {search?.problem && <ProblemNotice problem={search.problem} />}
-      {isBusy && search?.kind === "trace" && (<Progress proof={proof}><Loading>Replaying under the debugger…</Loading></Progress>)}
+      {isBusy && search?.kind === "trace" && (
+        <Progress proof={proof}>
+          <Loading>Replaying under the debugger…</Loading>
+        </Progress>
+      )}
       {isBusy && search?.kind === "bisect" && <BisectProgress proof={proof} />}
       {search?.kind === "trace" && search.result && (
         <TraceView project={project} trace={search.result} />

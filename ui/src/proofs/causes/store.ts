@@ -58,7 +58,10 @@ export function startTrace(project: string, report: ProofReport) {
 export function startBisect(project: string, report: ProofReport) {
   const proof = { project, name: report.name };
   const search = { kind: "bisect", about: subjectOf(report) } as const;
-  void start(proof, search, async () => ({ ...search, result: await request("cause.bisect", proof) }));
+  void start(proof, search, async () => ({
+    ...search,
+    result: await request("cause.bisect", proof),
+  }));
 }
 
 export function confirmFix(project: string, report: ProofReport): Promise<void> {
@@ -75,7 +78,9 @@ export async function dropSearch(proof: NamedProof) {
   const search = useSearches.getState()[keyOf(proof)];
   if (isRunning(search)) {
     const { project } = proof;
-    await (search?.kind === "bisect" ? request("cause.stop", { project }) : request("proof.stop", proof));
+    await (search?.kind === "bisect"
+      ? request("cause.stop", { project })
+      : request("proof.stop", proof));
   }
   forgetSearch(proof);
 }

@@ -20,6 +20,8 @@ const namedFields = /** @type {WeakMap<Element, object>} */ (new WeakMap());
 let reportedKey = null;
 /** The step of a character that is down in a field, and has not been entered. @type {import("./record.js").RecordedStep | null} */
 let unenteredKey = null;
+/** What a run of plain typing has put in a field. @type {{ field: Element, text: string } | null} */
+let typed = null;
 
 export function recordKeyboard() {
   addEventListener("keydown", recordKeyDown, true);
@@ -29,7 +31,7 @@ export function recordKeyboard() {
   addEventListener("compositionend", recordEditorInput, true);
   addEventListener("paste", recordEditorInput, true);
   addEventListener("focusin", (event) => namedFields.delete(sourceOf(event)), true);
-  addEventListener("pointerdown", () => (reportedKey = null), true);
+  addEventListener("pointerdown", () => ([reportedKey, typed] = [null, null]), true);
 }
 
 /** @param {Event} event */
@@ -69,6 +71,7 @@ function recordKeyDown(event) {
   forgetHovers();
   const [element, key] = [sourceOf(event), chordOf(event)];
   const isCharacter = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
+  if (!isCharacter) typed = null;
   if (/^(Escape|(Shift\+)?Tab)$/.test(key)) return reportStep({ action: "press", key });
   if (element instanceof HTMLSelectElement) return;
   if (isEditor(element)) {
@@ -103,12 +106,27 @@ function recordInput(event) {
     return reportStep({ action: "select", ...namedField(field), value });
   }
   if (!isFilled(field)) return;
-  const value = isPassword(field) ? "{env:PROOF_PASSWORD}" : field.value;
+  const value = isPassword(field) ? "{env:PROOF_PASSWORD}" : enteredIn(field, event);
   const key = reportedKey;
   [reportedKey, unenteredKey] = [null, null];
   // Enter may also send a message, and a page's own event is its answer to a key. Such keys stay.
   if (key === "Enter" || (key && !event.isTrusted)) return;
   reportStep({ action: "fill", ...namedField(field), value }, key ? ["press"] : []);
+}
+
+/**
+ * An app may format a field after each key. Its value then holds the app's work, bugs included, so
+ * the keys count instead.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ * @param {Event} event
+ */
+function enteredIn(field, event) {
+  const added = event instanceof InputEvent && event.inputType === "insertText" && event.data;
+  const { value, selectionStart } = field;
+  const isAppended = added && value !== added && (selectionStart ?? -1) === value.length;
+  const text = isAppended && typed?.field === field ? typed.text + added : value;
+  typed = { field, text };
+  return text;
 }
 
 /** @param {InputEvent | CompositionEvent | ClipboardEvent} event */

@@ -178,12 +178,12 @@ function endPress(end) {
     return reportStep({ action: "click", ...stepTargetOf(released) });
   }
   const [destination, box] = destinationOf(element, end, layout);
-  const named = destination === element ? targetIn(step) : stepTargetOf(destination);
+  const named = targetIn(destination === element ? step : stepTargetOf(destination));
   const to = { ...named, position: fractionsOf(end, box) };
   reportStep({ ...step, action: "drag", position, to }, ["click"]);
 }
 
-/** @param {RecordedStep} step */
+/** @param {Record<string, unknown>} step */
 function targetIn({ role, name, selector, within, hasText }) {
   return { role, name, selector, within, hasText };
 }

@@ -34,7 +34,21 @@ export function reportStep(step, replaces = []) {
   const isAtPassword = [...document.querySelectorAll("input")].some(
     (field) => isPassword(field) && isVisible(field),
   );
-  report({ type: "step", step, replaces, storage, isAtPassword, sight: pageSight() });
+  report({
+    type: "step",
+    ...withRowApart(step),
+    replaces,
+    storage,
+    isAtPassword,
+    sight: pageSight(),
+  });
+}
+
+/** @param {RecordedStep | null} recorded */
+function withRowApart(recorded) {
+  if (!recorded) return { step: null };
+  const { row, ...step } = recorded;
+  return { step, row };
 }
 
 /** The origin's local storage, as a sign-in keeps it. */
@@ -53,8 +67,16 @@ export function storedEntries() {
  * @param {Element} element
  * @returns {RecordedStep[]}
  */
-export function hoverStepsFor(element) {
+function hoverStepsFor(element) {
   return revealingHovers(element).map((it) => ({ action: "hover", ...stepTargetOf(it) }));
+}
+
+/**
+ * The hovers that led to a picked element.
+ * @param {Element} element
+ */
+export function hoversTo(element) {
+  return hoverStepsFor(element).map(withRowApart);
 }
 
 /**

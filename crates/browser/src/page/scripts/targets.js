@@ -9,18 +9,69 @@ import { checkedOf, heldBy, matching, ofKind, testFor, wholeCharacters } from ".
 
 /** @typedef {import("./expect.js").StepTarget} StepTarget */
 
+/** @typedef {{ target: StepTarget, text: string }} Row */
+
+const ITEMS = "li, tr, article, [role=row], [role=listitem]";
+const MAX_ROW_LENGTH = 2000;
 const MAX_TELLING_TEXTS = 6;
 const MAX_TELLING_LENGTH = 60;
 /** Such a text is another in each replay. */
 const TIMES = /\bago\b|just now|\d:\d\d/i;
 
 /**
- * The target of an action.
+ * The target of an action, and the row that it lies in.
+ * @param {Element} element
+ * @param {boolean} mayUseText
+ * @returns {StepTarget & { row: Row | null }}
+ */
+export function stepTargetOf(element, mayUseText = true) {
+  return { ...ownTargetOf(element, mayUseText), row: rowOf(element, roleTargetOf(element)) };
+}
+
+/**
+ * The row of a list around an element. With a part of its text as `hasText`, the target fits the
+ * element however many rows there are.
+ * @param {Element} element
+ * @param {StepTarget | null} byRole
+ * @returns {Row | null}
+ */
+function rowOf(element, byRole) {
+  const around = [...ancestry(element)].filter((it) => holds(document.body, it));
+  const item = around.find((it) => it.matches(ITEMS)) ?? around.find(isCard);
+  if (!item || item.getRootNode() !== element.getRootNode()) return null;
+  const text = wholeCharacters(squeeze(item.textContent ?? "").slice(0, MAX_ROW_LENGTH));
+  const role = item.getAttribute("role");
+  const within = role && item.matches("div") ? `[role="${CSS.escape(role)}"]` : sharedKindOf(item);
+  if (item === element) return { target: { selector: within }, text };
+
+  const isAlone = (/** @type {StepTarget} */ kind) =>
+    isOnly(
+      element,
+      ofKind(kind).filter((it) => item.contains(it)),
+    );
+  const cell = element.closest("td, th");
+  const column = cell instanceof HTMLTableCellElement && `:nth-child(${cell.cellIndex + 1})`;
+  const kinds = kindSelectorsOf(element);
+  const inColumn = kinds.map((kind) => (cell === element ? kind + column : `td${column} ${kind}`));
+  const selectors = [...kinds, ...(column ? inColumn : [])].map((selector) => ({ selector }));
+  const kind = [...(byRole ? [byRole] : []), ...selectors].find(isAlone);
+  return kind ? { target: { ...kind, within }, text } : null;
+}
+
+/**
+ * Bare `div`s side by side are a layout, and may hold the whole list.
+ * @param {Element} element
+ */
+function isCard(element) {
+  return sharedKindOf(element) !== element.localName && hasTwins(element);
+}
+
+/**
  * @param {Element} element
  * @param {boolean} mayUseText
  * @returns {StepTarget}
  */
-export function stepTargetOf(element, mayUseText = true) {
+function ownTargetOf(element, mayUseText) {
   const selector = selectorOf(element);
   const byRole = roleTargetOf(element);
   const twins = byRole ? ofKind(byRole) : [];
@@ -46,12 +97,18 @@ export function pickedTargetsOf(element, wroteData) {
   const own = selectorOf(element);
   const selector = wroteData && isKeyed(own) ? (placeSelectorOf(element) ?? own) : own;
   const lasting = isPositional(selector) ? containerTargetOf(element, null) : { selector };
+  // A row may repeat the element's text, as in "Edit Sencha", and a fix would change both.
+  const text = squeeze(element.textContent ?? "").toLowerCase();
+  const isEcho = text !== "" && lasting?.hasText?.toLowerCase().includes(text);
   const group = { selector: groupSelectorOf(element) };
   const checked = checkedOf(element);
   const hasValue = isField(element) && checked === null && !isPassword(element);
+  // The only row of a list has a plain selector, which would fit the next row too.
+  const isAnyRow = lasting?.selector === selector && !/#/.test(selector) && element.closest(ITEMS);
   return {
-    target: lasting ?? { selector },
-    identity: lasting ?? textTargetOf(element),
+    target: (!isEcho && lasting) || { selector },
+    identity: (isAnyRow && textTargetOf(element)) || (lasting ?? textTargetOf(element)),
+    row: rowOf(element, null),
     group,
     count: matching(group).length,
     value: hasValue ? heldBy(element) : null,

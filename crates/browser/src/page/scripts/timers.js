@@ -8,7 +8,7 @@
   const MAX_TIMERS = 10_000;
   const startTimer = setTimeout.bind(globalThis);
   const now = performance.now.bind(performance);
-  /** @type {Map<unknown, number>} */
+  /** @type {Map<unknown, { at: number, delay: number }>} */
   const due = new Map();
 
   /** @type {(name: string, note: (id: unknown, args: unknown[]) => void) => void} */
@@ -24,18 +24,26 @@
     Reflect.set(globalThis, name, new Proxy(Reflect.get(globalThis, name), handler));
   };
   for (const kind of ["Timeout", "Interval"]) {
-    follow(`set${kind}`, (id, [, delay]) => {
+    follow(`set${kind}`, (id, [, given]) => {
+      const delay = Number(given ?? 0);
       if (due.size === MAX_TIMERS) due.delete(due.keys().next().value);
-      if (Number(delay ?? 0) <= MAX_DELAY_MS) due.set(id, now() + Number(delay ?? 0));
+      if (delay <= MAX_DELAY_MS) due.set(id, { at: now() + delay, delay });
     });
     follow(`clear${kind}`, (_, [id]) => due.delete(id));
   }
 
-  // A timer of ours runs after all that were due before it, however busy the page is.
-  const hasTimers = () => {
+  /**
+   * How long it is until the timers have run whose delay is at most `longest`.
+   * @param {number} longest
+   */
+  const timeLeft = (longest = MAX_DELAY_MS) => {
     const asked = now();
-    const isAhead = (/** @type {number} */ at) => at > asked;
-    return new Promise((resolve) => startTimer(() => resolve([...due.values()].some(isAhead))));
+    const measure = () => {
+      const timers = [...due.values()].filter(({ delay }) => delay <= longest);
+      return Math.ceil(Math.max(0, ...timers.map(({ at }) => at - asked)));
+    };
+    // A timer of ours runs after all that were due before it, however busy the page is.
+    return new Promise((resolve) => startTimer(() => resolve(measure())));
   };
-  Object.defineProperty(globalThis, Symbol.for("porthole.hasTimers"), { value: hasTimers });
+  Object.defineProperty(globalThis, Symbol.for("porthole.timeLeft"), { value: timeLeft });
 })();
