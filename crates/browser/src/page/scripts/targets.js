@@ -12,7 +12,7 @@ import { checkedOf, heldBy, matching, ofKind, testFor, wholeCharacters } from ".
 /** @typedef {{ target: StepTarget, text: string }} Row */
 
 const ITEMS = "li, tr, article, [role=row], [role=listitem]";
-const MAX_ROW_LENGTH = 2000;
+const MAX_ROW_LENGTH = 5000;
 const MAX_TELLING_TEXTS = 6;
 const MAX_TELLING_LENGTH = 60;
 /** Such a text is another in each replay. */
@@ -39,16 +39,16 @@ function rowOf(element, byRole) {
   const around = [...ancestry(element)].filter((it) => holds(document.body, it));
   const item = around.find((it) => it.matches(ITEMS)) ?? around.find(isCard);
   if (!item || item.getRootNode() !== element.getRootNode()) return null;
-  const text = wholeCharacters(squeeze(item.textContent ?? "").slice(0, MAX_ROW_LENGTH));
+  const text = wholeCharacters(squeeze((item.textContent ?? "").slice(0, MAX_ROW_LENGTH)));
   const role = item.getAttribute("role");
   const within = role && item.matches("div") ? `[role="${CSS.escape(role)}"]` : sharedKindOf(item);
   if (item === element) return { target: { selector: within }, text };
 
-  const isAlone = (/** @type {StepTarget} */ kind) =>
-    isOnly(
-      element,
-      ofKind(kind).filter((it) => item.contains(it)),
-    );
+  const isAlone = (/** @type {StepTarget} */ { selector, role, name }) => {
+    const hasRole = (/** @type {Element} */ it) => controlRole(it) === role && nameOf(it) === name;
+    const alike = [...item.querySelectorAll(selector ?? "*")].filter((it) => !role || hasRole(it));
+    return alike.length === 1 && alike[0] === element;
+  };
   const cell = element.closest("td, th");
   const column = cell instanceof HTMLTableCellElement && `:nth-child(${cell.cellIndex + 1})`;
   const kinds = kindSelectorsOf(element);
