@@ -48,7 +48,9 @@ async fn hooks_block_ask_and_format_and_their_changes_are_undone() {
     let told = desk.model.requests()[4].results();
     assert_has(&told[0], "blocked this. Too risky");
     assert!(!desk.fixture.has("made") && !desk.fixture.has("asked.txt"));
+    assert_has(&told[2], "A hook has changed tea.txt");
     assert_has(&told[3], "SENCHA");
+    assert_eq!(desk.results().await[3].note.as_ref().unwrap().tone, Tone::Bad);
     assert_has(&told[3], "`no-such-program` failed: exit 127");
 
     let undo = Undo { session: desk.session(), turn: None, scope: UndoScope::Both };

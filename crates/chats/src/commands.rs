@@ -49,6 +49,9 @@ pub(crate) async fn expand(sent: &mut SendPrompt, project: &LoadedProject) -> Re
     let settings = &project.settings;
     if let Some((command, arguments)) = command_in(&sent.prompt.text, settings) {
         let mut text = template::render(command, arguments, project, &sent.choices).await?;
+        if let Some(folder) = command.path.parent().filter(|_| settings.skills.contains(command)) {
+            text += &format!("\n\n(Paths in this skill start at {}.)", folder.display());
+        }
         let before = sent.choices.clone();
         text += &apply_choices(command, project, &mut sent.choices)?;
         let sets_choices =
@@ -82,7 +85,13 @@ fn commands(settings: &Settings) -> impl Iterator<Item = &Definition> {
 fn command_in<'a, 'b>(text: &'b str, settings: &'a Settings) -> Option<(&'a Definition, &'b str)> {
     let call = text.trim().strip_prefix('/')?;
     let (name, arguments) = call.split_once(char::is_whitespace).unwrap_or((call, ""));
-    let command = commands(settings).find(|command| command.name.eq_ignore_ascii_case(name))?;
+    let named = |name: &str| commands(settings).find(|it| it.name.eq_ignore_ascii_case(name));
+    // Other agents put the command's folder in front, as in `/git:review` and `/prompts:tidy`.
+    let in_group = || {
+        let (group, name) = name.split_once(':')?;
+        named(name).filter(|command| command.group() == Some(group))
+    };
+    let command = named(name).or_else(in_group)?;
     Some((command, arguments.trim()))
 }
 

@@ -33,13 +33,14 @@ pub(crate) async fn run(
         };
         let reply = hooks.run(hook, input, &context).await;
         let text = project.hide_passwords(reply.text)?;
-        if reply.decision == Decision::Block && hook.event == HookEvent::UserPromptSubmit {
+        let blocks = matches!(reply.decision, Decision::Block | Decision::EndTurn);
+        if blocks && hook.event == HookEvent::UserPromptSubmit {
             let refusal = format!("The hook `{}` blocked this prompt. {text}", hook.command);
             return Err(bad_request(refusal.trim_end()));
         }
         if !text.is_empty() {
-            let command = hook.command.clone();
-            sent.prompt.attachments.push(Attachment::HookContext { command, text });
+            let (command, failed) = (hook.command.clone(), reply.decision == Decision::Broken);
+            sent.prompt.attachments.push(Attachment::HookContext { command, text, failed });
         }
     }
     Ok(())

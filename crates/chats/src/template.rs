@@ -1,11 +1,13 @@
 //! Fills in a slash command's text: its arguments, and the output of its `` !`command` `` lines.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use porthole_config::Definition;
 use porthole_project::{LoadedProject, rules_for};
 use porthole_protocol::{ErrorCode, Mode, TurnOptions, failure};
 use porthole_workspace::{Ending, Watch};
+use regex::{Captures, Regex};
 use tokio_util::sync::CancellationToken;
 
 use crate::Result;
@@ -20,6 +22,9 @@ pub(crate) async fn render(
     project: &LoadedProject,
     choices: &TurnOptions,
 ) -> Result<String> {
+    if command.group() == Some("prompts") {
+        return Ok(fill_as_codex(&command.body, arguments));
+    }
     let first = first_number(command);
     let (mut text, mut rest) = (String::new(), command.body.as_str());
     for _ in 0..MAX_COMMANDS {
@@ -68,6 +73,22 @@ fn first_number(command: &Definition) -> usize {
 /// filled in again.
 fn fill(template: &str, arguments: &str, first: usize) -> String {
     fill_with(template, arguments, &words_of(arguments), first)
+}
+
+/// Codex also fills `$FILE` from an argument `FILE=a.ts`, and writes a dollar sign as `$$`.
+fn fill_as_codex(template: &str, arguments: &str) -> String {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$(\$|[A-Z][A-Z0-9_]*|\d)").expect("a valid pattern"));
+    let words = shell_words::split(arguments).unwrap_or_default();
+    let filled = |found: &Captures<'_>| {
+        let mut named = words.iter().filter_map(|word| word.split_once('='));
+        match named.find(|(name, _)| *name == &found[1]) {
+            Some((_, value)) => value.to_owned(),
+            None if &found[1] == "$" => "$".to_owned(),
+            None => fill(&found[0], arguments, 1),
+        }
+    };
+    NAMED.replace_all(template, filled).into_owned()
 }
 
 /// In a command line, each argument stays one word.
@@ -127,6 +148,13 @@ mod tests {
         for (template, arguments, expected) in cases {
             assert_eq!(fill(template, arguments, 1), expected);
         }
+    }
+
+    #[test]
+    fn a_prompt_of_codexs_has_named_arguments() {
+        let filled =
+            fill_as_codex("Fix $FILE as $TITLE for $$5, $HOME", "FILE=a.ts TITLE=\"x $1\"");
+        assert_eq!(filled, "Fix a.ts as x $1 for $5, $HOME");
     }
 
     #[test]

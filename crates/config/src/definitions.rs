@@ -37,6 +37,14 @@ pub struct Definition {
     pub agent: Option<String>,
 }
 
+impl Definition {
+    /// The folder that a command lies in, unless that is just the one for commands.
+    pub fn group(&self) -> Option<&str> {
+        let folder = self.path.parent()?.file_name()?.to_str()?;
+        Some(folder).filter(|folder| !["command", "commands"].contains(folder))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Agent,
@@ -173,7 +181,17 @@ pub(crate) fn definitions(
     let mut by_name = IndexMap::new();
     for found in found.iter().filter(|found| found.role == role) {
         match definition(found, warnings) {
-            Ok(definition) => by_name.extend(definition.map(|it| (it.name.clone(), it))),
+            Ok(None) => {}
+            Ok(Some(mut definition)) => {
+                // `git/review.md` and `docs/review.md` are two commands, and neither replaces the other.
+                let is_twin = |it: &Definition| it.group() != definition.group();
+                if let Some(group) = definition.group().filter(|_| role == Role::Command)
+                    && by_name.get(&definition.name).is_some_and(is_twin)
+                {
+                    definition.name = format!("{group}:{}", definition.name);
+                }
+                by_name.insert(definition.name.clone(), definition);
+            }
             Err(error) => warnings.push(error.to_string()),
         }
     }
@@ -192,6 +210,8 @@ fn definition(
     dialects::model_nickname(&mut settings, &mut mistakes);
     warnings.extend(mistakes.into_iter().map(|it| it.in_file(&path).to_string()));
     let is_manual = settings.take("disable-model-invocation").is_some_and(|it| it.is(true));
+    let folder = path.parent().unwrap_or(&path).to_string_lossy();
+    let body = body.replace("${CLAUDE_SKILL_DIR}", &folder);
     let body = with_numbered_arguments(body, settings.take("arguments"));
     let mut text_of = |key| Some(settings.take(key)?.as_str()?.trim().to_owned());
     let description = text_of("description").unwrap_or_default();

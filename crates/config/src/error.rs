@@ -1,5 +1,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::Regex;
 
 /// A file that cannot be used. It reads "file, line N: what is wrong. What to do."
 #[derive(Debug, thiserror::Error)]
@@ -51,4 +55,21 @@ pub(crate) fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'
             && strsim::osa_distance(&written, &name.to_lowercase()) <= allowed
     });
     near.map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// Gives one warning for each kind that comes many times, so that they do not bury the rest.
+pub(crate) fn summarised(warnings: Vec<String>) -> Vec<String> {
+    const MAX_ALIKE: usize = 2;
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^.*?: |[^`\s]*\.(\w+`)").expect("it is valid"));
+    let mut kinds: IndexMap<String, Vec<String>> = IndexMap::new();
+    for warning in warnings {
+        let kind = PLACE.replace_all(&warning, "$1").into_owned();
+        kinds.entry(kind).or_default().push(warning);
+    }
+    let summarise = |alike: Vec<String>| match alike.len() {
+        ..=MAX_ALIKE => alike,
+        count => vec![format!("{} ({} more places are like it.)", alike[0], count - 1)],
+    };
+    kinds.into_values().flat_map(summarise).collect()
 }

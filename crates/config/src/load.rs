@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::agent::{DEFAULT_AGENT, all_agents, built_in_rules};
 use crate::claude::ClaudeSettings;
 use crate::definitions::{self, Found, Role};
-use crate::error::Diagnostic;
+use crate::error::{Diagnostic, summarised};
 use crate::imports::{self, OtherAgent};
 use crate::instructions::{self, Pattern};
 use crate::node::{Node, merge};
@@ -180,10 +180,15 @@ impl<'a> Layers<'a> {
         for agent in OtherAgent::ALL.into_iter().filter(is_chosen) {
             let imported = imports::read(agent, self.dirs, project, &mut self.warnings);
             found.extend(imported.found);
-            for source in imported.sources {
+            for mut source in imported.sources {
                 self.own_config.push(source.file.clone());
-                if let Err(error) = self.add(source, TrustLevel::User) {
-                    self.warnings.push(format!("{error} Until then the file is left out."));
+                imports::keep_our_agents(&mut source.root, config.map(|it| &it.root));
+                // Its deny rules have to hold, even where a placeholder cannot be filled.
+                if let Err(error) = self.add(source.clone(), TrustLevel::User) {
+                    self.warnings
+                        .push(format!("{error} Until then its placeholders are left out."));
+                    placeholder::remove_all(&mut source.root);
+                    self.add(source, TrustLevel::User).ok();
                 }
             }
         }
@@ -211,6 +216,7 @@ impl<'a> Layers<'a> {
         for ClaudeSettings { allowed, hooks, warnings, .. } in files {
             self.claude_allowed.extend(allowed);
             self.warnings.extend(warnings);
+            self.own_config.extend(hooks.iter().flat_map(|hook| hook.scripts.clone()));
             let new: Vec<_> = hooks.into_iter().filter(|it| !self.hooks.contains(it)).collect();
             self.hooks.extend(new);
         }
@@ -267,11 +273,19 @@ impl<'a> Layers<'a> {
         }
         own_plugins.iter().for_each(|plugin| request.add_plugin(plugin));
 
-        let TrustAnswer { trust, covers_own, covers_claudes } =
-            request.answer(list_grants(root, &claudes), trusted_fingerprint);
-        if covers_claudes {
-            self.add_claude_grants(claudes);
+        // Claude Code adds allow rules as the user works with it, which must not stop the rest.
+        let [mut hooks, mut allowed] = [root; 2].map(TrustRequest::new);
+        for settings in &claudes {
+            settings.hooks.iter().for_each(|hook| hooks.add_hook(&settings.file, hook));
+            settings.allowed.iter().for_each(|rule| allowed.add_rule(&settings.file, rule));
         }
+        let TrustAnswer { trust, covers: [covers_own, covers_hooks, covers_allowed] } =
+            TrustRequest::answer([request, hooks, allowed], trusted_fingerprint);
+        for settings in &mut claudes {
+            settings.hooks.retain(|_| covers_hooks);
+            settings.allowed.retain(|_| covers_allowed);
+        }
+        self.add_claude_grants(claudes);
         let mut trust_level = TrustLevel::Trusted(&baseline);
         if !covers_own {
             trust_level = TrustLevel::Untrusted(&baseline);
@@ -469,17 +483,9 @@ impl<'a> Layers<'a> {
             trust,
         };
         settings.warnings.extend(settings.broken_loops());
+        settings.warnings = summarised(settings.warnings);
         Ok(settings)
     }
-}
-
-fn list_grants<'a>(root: &'a Path, files: &[ClaudeSettings]) -> TrustRequest<'a> {
-    let mut request = TrustRequest::new(root);
-    for ClaudeSettings { file, allowed, hooks, .. } in files {
-        allowed.iter().for_each(|rule| request.add_rule(file, rule));
-        hooks.iter().for_each(|hook| request.add_hook(file, hook));
-    }
-    request
 }
 
 /// Adds to the request all that one file would need trust for, with its placeholders as written.

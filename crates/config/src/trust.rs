@@ -127,10 +127,10 @@ fn overlap(one: &str, other: &str) -> bool {
 }
 
 /// What the user has agreed to.
-pub struct TrustAnswer {
+pub struct TrustAnswer<const N: usize> {
     pub trust: Trust,
-    pub covers_own: bool,
-    pub covers_claudes: bool,
+    /// Whether each of the requests is covered.
+    pub covers: [bool; N],
 }
 
 /// The settings of a project that wait for trust.
@@ -179,7 +179,8 @@ impl<'a> TrustRequest<'a> {
     }
 
     pub fn add_hook(&mut self, file: &Path, hook: &CommandHook) {
-        self.add(file, &format!("hooks.{}", hook.event.name()), hook.command.as_str().into());
+        let path = format!("hooks.{}({})", hook.event.name(), hook.matcher);
+        self.add(file, path.trim_end_matches("(.*)"), hook.command.as_str().into());
     }
 
     pub fn add_link(&mut self, file: &Path, target: &Path) {
@@ -196,25 +197,23 @@ impl<'a> TrustRequest<'a> {
         self.lines.push(format!("{label} = {value}"));
     }
 
-    /// Claude Code adds allow rules as the user works with it. So those and its hooks have their own
-    /// part of the fingerprint, and a change to them leaves the rest trusted.
-    pub fn answer(self, claudes: Self, trusted_fingerprint: Option<&str>) -> TrustAnswer {
-        let mut fingerprint = self.hasher.finalize().to_hex().to_string();
-        let trusted_own = trusted_fingerprint.and_then(|it| it.split('+').next());
-        let covers_own = self.lines.is_empty() || trusted_own == Some(&fingerprint);
-        if !claudes.lines.is_empty() {
-            fingerprint = format!("{fingerprint}+{}", claudes.hasher.finalize().to_hex());
+    /// Each request has its own part of the fingerprint, so a change to one leaves the others trusted.
+    pub fn answer<const N: usize>(requests: [Self; N], trusted: Option<&str>) -> TrustAnswer<N> {
+        let parts = requests.each_ref().map(|it| it.hasher.finalize().to_hex().to_string());
+        let trusted: Vec<&str> = trusted.unwrap_or_default().split('+').collect();
+        let covers = std::array::from_fn(|index| {
+            requests[index].lines.is_empty() || trusted.get(index) == Some(&parts[index].as_str())
+        });
+        let (mut agreed, mut waiting) = (Vec::new(), Vec::new());
+        for (request, is_covered) in requests.into_iter().zip(covers) {
+            if is_covered { agreed.extend(request.lines) } else { waiting.extend(request.lines) }
         }
-        let covers_claudes = claudes.lines.is_empty() || trusted_fingerprint == Some(&fingerprint);
-        let trust = match (covers_own, covers_claudes) {
-            _ if self.lines.is_empty() && claudes.lines.is_empty() => Trust::NotNeeded,
-            (true, true) => Trust::Trusted { settings: [self.lines, claudes.lines].concat() },
-            (true, false) => Trust::Untrusted { settings: claudes.lines, fingerprint },
-            (false, _) => {
-                Trust::Untrusted { settings: [self.lines, claudes.lines].concat(), fingerprint }
-            }
+        let trust = match (agreed.is_empty(), waiting.is_empty()) {
+            (true, true) => Trust::NotNeeded,
+            (false, true) => Trust::Trusted { settings: agreed },
+            (_, false) => Trust::Untrusted { settings: waiting, fingerprint: parts.join("+") },
         };
-        TrustAnswer { trust, covers_own, covers_claudes }
+        TrustAnswer { trust, covers }
     }
 }
 

@@ -118,7 +118,12 @@ impl LoadedProject {
     pub fn command_hooks(&self) -> CommandHooks {
         let own = self.projects.folders.dirs.claude_folder.iter();
         let folders = own.flat_map(|folder| ["hooks", "scripts"].map(|name| folder.join(name)));
-        CommandHooks { hooks: self.settings.hooks.clone(), script_folders: folders.collect() }
+        let has_checkout = self.is_in_worktree() && self.workspace.location().is_none();
+        CommandHooks {
+            hooks: self.settings.hooks.clone(),
+            script_folders: folders.collect(),
+            checkout: has_checkout.then(|| self.root.clone()),
+        }
     }
 
     /// Asks outside any chat. None where nobody is there.

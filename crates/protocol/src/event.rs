@@ -133,6 +133,10 @@ pub enum Event {
     /// The model said that it is done.
     GateStarted {
         command: String,
+        /// It is a `Stop` hook of Claude Code's, and not the gate itself.
+        #[serde(default, rename = "isHook", skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        is_hook: bool,
     },
     /// A failure goes back to the model.
     GateFinished {

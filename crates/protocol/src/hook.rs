@@ -8,6 +8,8 @@ pub struct CommandHook {
     /// Its `if`: a tool's name in Claude Code, and a wildcard for the call's command or file.
     pub condition: Option<(String, String)>,
     pub command: String,
+    /// The scripts that the command names, in the home or in a `.claude` folder.
+    pub scripts: Vec<std::path::PathBuf>,
     pub timeout: std::time::Duration,
 }
 

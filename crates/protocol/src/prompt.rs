@@ -41,6 +41,8 @@ pub enum Attachment {
     HookContext {
         command: String,
         text: String,
+        /// The hook itself failed, and the text says how.
+        failed: bool,
     },
     Console {
         entry: ConsoleEntry,

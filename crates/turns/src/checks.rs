@@ -89,14 +89,15 @@ impl<'a> Checks<'a> {
     async fn run_stop_hooks(&self) -> Result<Option<GateRun>> {
         let ToolRunner { session, setup, .. } = self.runner;
         for hook in setup.command_hooks.of(HookEvent::Stop).filter(|_| setup.parent.is_none()) {
-            session.record(Event::GateStarted { command: hook.command.clone() }).await?;
+            let command = hook.command.clone();
+            session.record(Event::GateStarted { command, is_hook: true }).await?;
             let started = Instant::now();
             let input = serde_json::json!({ "stop_hook_active": self.cycles > 0 });
             let (reply, changes) = Box::pin(self.runner.run_hook(hook, input)).await?;
             let ending = match reply.decision {
                 Decision::Block => "it objects",
                 Decision::Broken => "which stops nothing",
-                Decision::Proceed | Decision::Ask => "no objection",
+                Decision::Proceed | Decision::Ask | Decision::EndTurn => "no objection",
             };
             let run = GateRun {
                 command: hook.command.clone(),
@@ -160,7 +161,7 @@ impl<'a> Checks<'a> {
         let checkpoint =
             setup.workspace.checkpoint(self.runner.project_scope(id, Vec::new())).await;
         let checkpoint = checkpoint.map_err(|error| Failure::new(ErrorCode::Files, error))?;
-        session.record(Event::GateStarted { command: line.to_owned() }).await?;
+        session.record(Event::GateStarted { command: line.to_owned(), is_hook: false }).await?;
 
         let show = |text: &str| session.live(Live::GateOutput { delta: text.to_owned() });
         let run = porthole_workspace::run_gate(setup.workspace.as_ref(), command, cancel, &show);

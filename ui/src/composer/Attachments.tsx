@@ -74,6 +74,7 @@ function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) 
       return <Chip icon={Sparkles} label={attachment.name} title={attachment.text} />;
     case "hook_context": {
       const title = `${attachment.command}\n\n${attachment.text}`;
+      if (attachment.failed) return <Chip icon={CircleX} label="A hook failed" title={title} />;
       return <Chip icon={Sparkles} label="From a hook" title={title} />;
     }
     case "loop": {

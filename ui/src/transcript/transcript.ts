@@ -62,6 +62,8 @@ export interface Subagent {
 
 export interface Gate {
   command: string;
+  /** It is a Stop hook of Claude Code's. */
+  isHook?: boolean;
   running: boolean;
   /** Absent if the run was stopped. */
   run?: GateRun;
@@ -240,7 +242,7 @@ class Fold {
       case "call_finished":
         return this.finishCall(event);
       case "gate_started":
-        this.transcript.gate = { command: event.command, running: true };
+        this.transcript.gate = { command: event.command, isHook: event.isHook, running: true };
         return this.push({ key: `${seq}`, type: "gate", gate: this.transcript.gate });
       case "gate_finished":
         this.endGate(event.run);

@@ -60,7 +60,7 @@ impl RunProgress {
                     }
                 }
             }
-            Event::GateStarted { command } => {
+            Event::GateStarted { command, .. } => {
                 self.set(Activity::Checking, &format!("Running {command}"));
             }
             Event::GateFinished { run, .. } if !run.is_hook => {

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use porthole_protocol::{Event, Finish, Live, Record, Reply, SessionId, View};
+use porthole_protocol::{Attachment, Event, Finish, Live, Record, Reply, SessionId, View};
 use serde::Serialize;
 
 use crate::error::Result;
@@ -68,7 +68,16 @@ impl Progress {
             Event::Compacted { before, after, .. } => {
                 note(format!("  Compacted the context ({before} to {after} tokens)"));
             }
-            Event::GateStarted { command } => note(format!("  Running the gate: {command}")),
+            Event::TurnStarted { prompt, .. } => {
+                for attachment in &prompt.attachments {
+                    if let Attachment::HookContext { text, failed: true, .. } = attachment {
+                        note(format!("warning: {text}"));
+                    }
+                }
+            }
+            Event::GateStarted { command, is_hook: false } => {
+                note(format!("  Running the gate: {command}"));
+            }
             Event::GateFinished { run, .. } => note(run),
             Event::ProofsFinished { reports } => reports.iter().for_each(note),
             Event::CallFinished { result, .. } => note(describe_call(result)),

@@ -1,17 +1,24 @@
 //! The `hooks` of Claude Code's settings.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use porthole_protocol::{CommandHook, HookEvent};
+use porthole_protocol::{CommandHook, HookEvent, Layer};
 use regex::Regex;
 
+use crate::dirs;
 use crate::error::Diagnostic;
 use crate::node::Node;
 
 /// Claude Code gives a hook this long.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(600);
 
-pub(super) fn read(root: &Node, mistakes: &mut Vec<Diagnostic>) -> Vec<CommandHook> {
+/// `folder` is the `.claude` folder that the settings are in.
+pub(super) fn read(
+    root: &Node,
+    folder: (&Path, Layer),
+    mistakes: &mut Vec<Diagnostic>,
+) -> Vec<CommandHook> {
     let mut hooks = Vec::new();
     for (name, groups) in root.all("hooks").flat_map(Node::entries) {
         let mut events = HookEvent::ALL.into_iter();
@@ -24,7 +31,8 @@ pub(super) fn read(root: &Node, mistakes: &mut Vec<Diagnostic>) -> Vec<CommandHo
         for group in groups.items() {
             for handler in group.all("hooks").flat_map(Node::items) {
                 match hook(event, group, handler) {
-                    Ok(hook) => hooks.push(hook),
+                    Ok(hook) => hooks
+                        .push(CommandHook { scripts: scripts_in(&hook.command, folder), ..hook }),
                     Err(why) => {
                         let message = format!("This hook does not run: {why}.");
                         mistakes.push(Diagnostic::new(handler.line, message));
@@ -54,8 +62,33 @@ fn hook(event: HookEvent, group: &Node, handler: &Node) -> Result<CommandHook, &
         matcher: matcher.to_owned(),
         condition: text_of(handler, "if").map(condition),
         command: line,
+        scripts: Vec::new(),
         timeout: timeout.unwrap_or(USUAL_TIMEOUT),
     })
+}
+
+/// A project's settings can name only its own scripts, since the sandbox is opened for them.
+fn scripts_in(command: &str, (folder, layer): (&Path, Layer)) -> Vec<PathBuf> {
+    const ENDINGS: [&str; 10] = ["", "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb"];
+    let base = folder.parent().unwrap_or(folder);
+    let mut command = command.replace(['"', '\'', '{', '}'], "").replace("$HOME", "~");
+    if layer == Layer::Project {
+        command = command.replace("$CLAUDE_PROJECT_DIR", ".");
+    }
+    let words = command.split(|it: char| it.is_whitespace() || ";&|<()".contains(it));
+    let words = words.filter(|word| layer == Layer::Project || word.starts_with(['~', '/']));
+    let is_script = |path: &PathBuf| {
+        let ending = path.extension().unwrap_or_default();
+        path.is_file() && ENDINGS.iter().any(|known| ending == *known)
+    };
+    let is_own = |path: &PathBuf| match (layer, folder.canonicalize()) {
+        (Layer::User, _) => path.starts_with(base),
+        (_, real) => real.is_ok_and(|real| {
+            !folder.is_symlink() && path.canonicalize().is_ok_and(|it| it.starts_with(real))
+        }),
+    };
+    let paths = words.map(|word| dirs::absolute(Path::new(word), base).components().collect());
+    paths.filter(is_script).filter(is_own).collect()
 }
 
 fn condition(rule: &str) -> (String, String) {

@@ -53,8 +53,9 @@ fn read_file(
     warnings.extend(mistakes.drain(..).map(placed));
 
     let allowed = rules::read(&root, Action::Allow, (path, layer), &mut mistakes);
+    let folder = (path.parent().unwrap_or(path), layer);
     let are_hooks_off = root.all("disableAllHooks").any(|it| it.is(true));
-    let hooks = if are_hooks_off { Vec::new() } else { hooks::read(&root, &mut mistakes) };
+    let hooks = if are_hooks_off { Vec::new() } else { hooks::read(&root, folder, &mut mistakes) };
     for (key, node) in root.entries() {
         if UNREAD.contains(&key.as_str()) {
             mistakes

@@ -51,6 +51,9 @@ fn translate(rule: &str, anchor: &str) -> Option<(String, Vec<String>)> {
         None => (rule, "*"),
     };
     let tool = tool.trim().to_ascii_lowercase();
+    if !tool.chars().all(|letter| letter.is_alphanumeric() || "_-*.".contains(letter)) {
+        return None;
+    }
     if matches!(specifier, "" | "*") {
         return Some((key_of_whole_tool(&tool), vec!["*".to_owned()]));
     }

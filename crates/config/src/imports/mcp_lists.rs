@@ -8,6 +8,7 @@ use porthole_protocol::Layer;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::node::Node;
 use crate::source::Source;
 use crate::{ConfigError, file};
 
@@ -37,6 +38,8 @@ struct CodexServer {
     env_http_headers: IndexMap<String, String>,
     bearer_token_env_var: Option<String>,
     startup_timeout_sec: Option<f64>,
+    enabled_tools: Option<Vec<String>>,
+    disabled_tools: Vec<String>,
     /// The rest is spelled as in `.mcp.json`.
     #[serde(flatten)]
     rest: Map<String, Value>,
@@ -52,7 +55,7 @@ pub(super) fn of_claude(folder: &Path, project: Option<&Path>, warnings: &mut Ve
     let mut state = state.map_err(|error| ConfigError::of_file(&path, format!("{error}.")))?;
     let own = project.and_then(|project| state.projects.remove(project));
     state.mcp_servers.extend(own.unwrap_or_default().mcp_servers);
-    source_of(&path, state.mcp_servers, warnings)
+    source_of(&path, state.mcp_servers, warnings).map(Some)
 }
 
 pub(super) fn of_codex(folder: &Path, warnings: &mut Vec<String>) -> Read {
@@ -66,11 +69,26 @@ pub(super) fn of_codex(folder: &Path, warnings: &mut Vec<String>) -> Read {
             ..ConfigError::of_file(&path, message)
         }
     })?;
+    let switches = config.mcp_servers.iter().flat_map(|(name, server)| server.switches(name));
+    let switches = Node::map(1, switches.collect());
     let servers = config.mcp_servers.into_iter().map(|(name, server)| (name, server.into_json()));
-    source_of(&path, servers.collect(), warnings)
+    let mut source = source_of(&path, servers.collect(), warnings)?;
+    source.root.set("tools", switches);
+    Ok(Some(source))
 }
 
 impl CodexServer {
+    fn switches(&self, server: &str) -> Vec<(String, Node)> {
+        let switch = |tool: &str, on| (format!("{server}_{tool}"), Node::scalar(1, on));
+        let mut switches = Vec::new();
+        if let Some(only) = &self.enabled_tools {
+            switches.push(switch("*", false));
+            switches.extend(only.iter().map(|tool| switch(tool, true)));
+        }
+        switches.extend(self.disabled_tools.iter().map(|tool| switch(tool, false)));
+        switches
+    }
+
     fn into_json(mut self) -> Value {
         let from_variables = self.env_http_headers.into_iter();
         self.http_headers.extend(from_variables.map(|(name, it)| (name, format!("{{env:{it}}}"))));
@@ -85,6 +103,10 @@ impl CodexServer {
     }
 }
 
-fn source_of(path: &Path, servers: Map<String, Value>, warnings: &mut Vec<String>) -> Read {
-    Source::mcp_servers(path, &json!({ "mcpServers": servers }), Layer::User, warnings).map(Some)
+fn source_of(
+    path: &Path,
+    servers: Map<String, Value>,
+    warnings: &mut Vec<String>,
+) -> Result<Source, ConfigError> {
+    Source::mcp_servers(path, &json!({ "mcpServers": servers }), Layer::User, warnings)
 }

@@ -9,9 +9,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::definitions::{self, Found, Role};
+use crate::error::summarised;
 use crate::node::Node;
 use crate::source::Source;
-use crate::{ConfigError, Dirs, claude, file, foreign};
+use crate::{ConfigError, Dirs, agent, claude, file, foreign};
 
 /// Your own set-up for other agents that Porthole uses too. Only your own config can set this.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -113,6 +114,19 @@ pub(crate) fn read(
     Imported { found, sources }
 }
 
+/// Another program's choices for the agents that both have may rest on its plugins and its providers.
+pub(crate) fn keep_our_agents(imported: &mut Node, own_config: Option<&Node>) {
+    let has_own_model = own_config.is_some_and(|own| own.all("model").next().is_some());
+    let ours = agent::all_agents(&Default::default());
+    imported.take("default_agent");
+    let sections = imported.entries_mut().iter_mut().filter(|(key, _)| key == "agent");
+    for (name, settings) in sections.flat_map(|(_, section)| section.entries_mut()) {
+        if ours.iter().any(|agent| agent.name == *name) {
+            settings.retain(|key, _| key != "disable" && !(key == "model" && has_own_model));
+        }
+    }
+}
+
 fn source_in(
     path: &Path,
     agent: Option<&Found>,
@@ -155,7 +169,7 @@ pub fn list(dirs: &Dirs) -> Result<Vec<Import>, ConfigError> {
             name: agent.name().to_owned(),
             folder,
             contents: counts.into_iter().map(describe).collect(),
-            warnings,
+            warnings: summarised(warnings),
             is_used: own.as_ref().and_then(|own| agent.is_chosen_in(&own.root)),
         });
     }

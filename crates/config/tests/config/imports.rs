@@ -116,7 +116,47 @@ fn a_projects_grants_wait_for_trust_and_a_new_one_leaves_the_rest_trusted() {
     assert_eq!(settings.hooks.len(), 1);
     assert_eq!(rules(&settings, "build"), ["bash npm test * allow", "bash rm * ask?"]);
 
+    world.write("shop/.claude/settings.local.json", GRANTS.replace("npm test", "npm ci"));
+    let settings = world.try_load(Some(&fingerprint)).unwrap();
+    assert_eq!((settings.hooks.len(), rules(&settings, "build").len()), (1, 1));
+
     world.write("shop/.claude/settings.local.json", GRANTS.replace("./check", "./other"));
     let settings = world.try_load(Some(&fingerprint)).unwrap();
     assert!(settings.config.gate.is_some() && settings.hooks.is_empty());
+}
+
+#[test]
+fn an_opencode_config_leaves_our_agents_alone_keeps_its_denials_and_is_not_noisy() {
+    let world = home_with_four_agents();
+    world.write("home/porthole.json", r#"{"model": "a/ours", "import": {"opencode": true}}"#);
+    let theirs = r#"{"default_agent": "plugin", "permission": {"bash": {"touch *": "deny"}},
+      "agent": {"build": {"model": "b/theirs", "disable": true, "odd": 1}, "plan": {"odd": 1},
+        "mine": {"prompt": "{file:gone.txt}", "odd": 1}}}"#;
+    world.write("opencode/opencode.jsonc", theirs);
+    let settings = world.load();
+    let agent = settings.default_agent();
+    assert_eq!((agent.name.as_str(), &agent.model), ("build", &None));
+    assert_eq!(rules(&settings, "build")[0], "bash touch * deny");
+    assert_eq!(settings.warnings.len(), 2, "{:?}", settings.warnings);
+}
+
+#[test]
+fn a_hooks_own_scripts_are_protected_and_commands_of_one_name_are_both_kept() {
+    let command = r#"bash \"$CLAUDE_PROJECT_DIR\"/.claude/guard.sh a.sh ../outside.sh"#;
+    let world = World::with(&[
+        ("shop/.claude/settings.json", &GRANTS.replace("./check", command)),
+        ("shop/.claude/guard.sh", ""),
+        ("shop/a.sh", ""),
+        ("outside.sh", ""),
+        ("shop/.claude/commands/docs/review.md", "Docs."),
+        ("shop/.claude/commands/git/review.md", "Git."),
+    ]);
+    let settings = world.load_trusted();
+    let guard = world.base.join("shop/.claude/guard.sh");
+    assert!(settings.own_config.contains(&guard));
+    assert_eq!(settings.hooks[0].scripts, [guard]);
+    assert_eq!(
+        Vec::from_iter(settings.commands.iter().map(|it| &it.name)),
+        ["review", "git:review"]
+    );
 }

@@ -22,6 +22,7 @@ pub enum Decision {
     Broken,
     Ask,
     Block,
+    EndTurn,
 }
 
 #[derive(Default, Deserialize)]
@@ -29,6 +30,7 @@ pub enum Decision {
 struct Output {
     r#continue: Option<bool>,
     stop_reason: String,
+    system_message: String,
     decision: String,
     reason: String,
     hook_specific_output: EventOutput,
@@ -86,15 +88,17 @@ impl HookReply {
         let specific = output.hook_specific_output;
         let ends_work = output.r#continue == Some(false);
         match specific.permission_decision.as_str() {
-            _ if ends_work && hook.event == HookEvent::Stop => Self::new(Decision::Proceed, ""),
-            _ if ends_work => Self::new(Decision::Block, &output.stop_reason),
+            _ if ends_work => Self::new(Decision::EndTurn, &output.stop_reason),
             _ if output.decision == "block" => Self::new(Decision::Block, &output.reason),
             "deny" => Self::new(Decision::Block, &specific.permission_decision_reason),
             "ask" => Self::new(Decision::Ask, &specific.permission_decision_reason),
             _ if specific.updated_input.is_some() => {
                 Self::broken(hook, "Porthole lets no hook change a call, which runs as it was.")
             }
-            _ => Self::new(Decision::Proceed, &specific.additional_context),
+            _ => {
+                let text = format!("{}\n{}", specific.additional_context, output.system_message);
+                Self::new(Decision::Proceed, text.trim())
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use porthole_protocol::{
     Access, CallId, CallResult, CallStatus, Changes, Content, Effect, Event, Failure, HookEvent,
-    Label, ToolCall, View,
+    Label, Note, ToolCall, View,
 };
 use porthole_tool::{
     InnerResult, Output, Parsed, Plan, PrepareContext, PreparedCall, Registered, Spec, ToolError,
@@ -49,6 +49,8 @@ pub(super) struct Call {
     earlier_changes: Mutex<Changes>,
     /// What the user's hooks add to its result.
     pub hook_notes: Mutex<Vec<String>>,
+    /// What the user is told of a hook that failed.
+    pub hook_warning: Mutex<Option<Note>>,
     /// Its subagent changed the settings, which the parent then reads again.
     pub changed_settings: AtomicBool,
     /// The call only reads or edits source files, whose text the model needs as it is.
@@ -109,6 +111,7 @@ impl Call {
             inner_changes: Mutex::default(),
             earlier_changes: Mutex::default(),
             hook_notes: Mutex::default(),
+            hook_warning: Mutex::default(),
             changed_settings: AtomicBool::new(false),
             shows_source: AtomicBool::new(false),
             budget: Arc::clone(budget),
@@ -217,7 +220,7 @@ impl Call {
             label: output.label.unwrap_or(shown.label),
             content,
             view: output.view.or(shown.preview),
-            note: output.note,
+            note: self.hook_warning.lock().take().or(output.note),
             effects: output.effects,
             changes,
         });

@@ -1,20 +1,22 @@
 //! Runs Claude Code's hooks before and after a call.
 
-use porthole_protocol::{Access, Answer, Approval, Ask, HookEvent};
+use porthole_protocol::{Access, Answer, Approval, Ask, Changes, HookEvent, Note, Tone};
 use porthole_tool::{Result, ToolError};
+use porthole_workspace::display_path;
 
 use super::call::Call;
 use crate::command_hooks::{ClaudeCall, Decision, HookReply};
 
 /// A hook is given this much of a call's result.
 const MAX_RESULT: usize = 20_000;
+const MAX_NAMED: usize = 5;
 
 impl Call {
     /// Fails if a hook blocks the call. What the hooks add goes with its result.
     pub async fn run_pre_hooks(&self, accesses: &[Access]) -> Result<()> {
         for HookReply { decision, text } in self.replies(accesses, None).await? {
             match decision {
-                Decision::Block => {
+                Decision::Block | Decision::EndTurn => {
                     let refusal = format!("A PreToolUse hook of the user's blocked this. {text}");
                     return Err(ToolError::Refused(refusal));
                 }
@@ -33,6 +35,7 @@ impl Call {
         };
         for HookReply { decision, text } in replies {
             self.add_hook_note(match decision {
+                Decision::EndTurn => format!("A PostToolUse hook ended the turn. {text}"),
                 Decision::Block => format!("A PostToolUse hook of the user's objects: {text}"),
                 _ => text,
             });
@@ -48,12 +51,30 @@ impl Call {
                 if call.is_hooked_by(hook, setup.workspace.root()) {
                     let running = self.runner.run_hook(hook, call.to_input(result));
                     let (reply, changes) = Box::pin(running).await.map_err(ToolError::failed)?;
+                    self.note_reply(&reply, &changes);
                     self.add_hook_changes(changes, event);
                     replies.push(reply);
                 }
             }
         }
         Ok(replies)
+    }
+
+    fn note_reply(&self, reply: &HookReply, changes: &Changes) {
+        let root = self.runner.setup.workspace.root();
+        let changed = changes.files.iter().take(MAX_NAMED).map(|it| display_path(root, &it.path));
+        let changed = changed.collect::<Vec<_>>().join(", ");
+        if !changed.is_empty() {
+            self.add_hook_note(format!("A hook has changed {changed}. Read it before an edit."));
+        }
+        // The user has to see that a guard did not guard.
+        if matches!(reply.decision, Decision::Broken | Decision::EndTurn) {
+            let first_line = reply.text.lines().next().unwrap_or("A hook ended the turn.");
+            *self.hook_warning.lock() = Some(Note::new(Tone::Bad, first_line));
+        }
+        if reply.decision == Decision::EndTurn {
+            self.runner.cancel.cancel();
+        }
     }
 
     async fn confirm(&self, reason: &str) -> Result<()> {

@@ -28,16 +28,17 @@ export function GateDetail({ run }: { run: GateRun }) {
   );
 }
 
-export function GateRow({ id, gate: { command, running, run } }: { id: string; gate: Gate }) {
+export function GateRow({ id, gate }: { id: string; gate: Gate }) {
+  const { command, isHook, running, run } = gate;
   const live = useChat(({ streaming }) => (running ? streaming.outputs[GATE_OUTPUT] : undefined));
   const stopped: Note | undefined = running ? undefined : { text: "stopped", tone: "plain" };
-  const verdict = `${run?.isHook ? "A Stop hook" : "The gate"} ${run?.passed ? "passed" : "failed"}`;
+  const verdict = `${isHook ? "A Stop hook" : "The gate"} ${run?.passed ? "passed" : "failed"}`;
   return (
     <ExpandableLine
       id={id}
       icon={BadgeCheck}
       busy={running}
-      verb={run ? verdict : "Running the gate"}
+      verb={run ? verdict : `Running ${isHook ? "a Stop hook" : "the gate"}`}
       subject={command}
       note={run ? { text: describeEnding(run), tone: run.passed ? "good" : "bad" } : stopped}
       openAtFirst={Boolean(live)}
