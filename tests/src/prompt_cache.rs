@@ -85,6 +85,7 @@ async fn only_a_tool_that_is_loaded_on_chat_completions_changes_a_long_sessions_
         steps.into_iter().for_each(|step| desk.model.push(step));
         desk.run("Begin").await;
         desk.run("Go on").await;
+        desk.restart(true).await;
         desk.run("And again").await;
 
         let statuses = desk.statuses().await;

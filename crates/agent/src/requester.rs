@@ -45,6 +45,7 @@ impl ModelRequester {
     /// Asks the model and records its reply. Gives none when the person or a rule stopped it.
     pub async fn next_reply(&mut self) -> Result<Option<(Reply, SpeculativeRuns)>, Failure> {
         self.follow_switch().await?;
+        self.wait_for_loaded_tools().await;
         let streamed = self.stream_within_window().await?;
         match streamed {
             Streamed::Reply(mut reply, started) => {
@@ -92,6 +93,16 @@ impl ModelRequester {
             self.turn.runner.adapt_to(self.handle.model.info());
         }
         Ok(())
+    }
+
+    /// After a restart, a loaded tool's server may still be starting. A request without the tool
+    /// would lose the provider's cache, and the next would lose it again.
+    async fn wait_for_loaded_tools(&self) {
+        let Turn { session, runner, cancel, .. } = self.turn.as_ref();
+        let (tools, loaded) = (&runner.setup.tools, session.conversation().loaded_tools.clone());
+        if loaded.iter().any(|tool| tools.find(&tool.name).is_none()) {
+            cancel.run_until_cancelled(tools.wait_for(None)).await;
+        }
     }
 
     async fn stream_within_window(&mut self) -> Result<Streamed, Failure> {
