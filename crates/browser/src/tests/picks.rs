@@ -1,8 +1,10 @@
 //! Picks on pages that give no hint, so that the search and the creation stacks do all the work.
 
+use porthole_protocol::{BrowserCommand, BrowserUpdate, PickCommand, PickUpdate};
 use serde_json::json;
 
 use super::rig::Rig;
+use super::user::next_where;
 use super::site::Site;
 
 /// The project's files, a page that they could have made, and what each pick has to say.
@@ -201,4 +203,24 @@ async fn an_element_leads_to_its_line_in_any_template() {
     // The file is in the index by now, and a rule has to hide it all the same.
     rig.agent.denied.lock().push(rig.folder.join("public/list.js").display().to_string());
     assert!(!pick(&rig, ".leaf").await.contains("list.js"));
+}
+
+#[tokio::test]
+async fn a_text_is_picked_through_what_is_transparent_and_through_nothing_else() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let page = "<style>body > * { position: fixed; left: 0; width: 300px; font-size: 30px }</style>
+        <b style='top: 0'>Two left</b><div style='top: 0; height: 40px'></div>
+        <i style='top: 50px'>Sold out</i><nav style='top: 50px; height: 40px; background: red'></nav>";
+    rig.user_opens(&site.page("/", page)).await;
+    let mut updates = rig.browser.updates();
+    next_where(&mut updates, Some).await;
+    for (x, y, wanted) in [(20.0, 20.0, "b"), (280.0, 20.0, "div"), (20.0, 70.0, "nav")] {
+        rig.user(BrowserCommand::Pick { command: PickCommand::Hover { x, y } }).await;
+        let highlighted = |update| match update {
+            BrowserUpdate::Pick { update: PickUpdate::Highlighted { target } } => target,
+            _ => None,
+        };
+        assert_eq!(next_where(&mut updates, highlighted).await.element, wanted);
+    }
+    rig.browser.close().await;
 }

@@ -38,7 +38,7 @@ function shownChildren(element) {
  * @returns {Element | null}
  */
 export function elementAt(x, y) {
-  let found = document.elementFromPoint(x, y);
+  let found = seenAt(x, y);
   while (found?.shadowRoot) {
     const inner = found.shadowRoot.elementFromPoint(x, y);
     if (!inner || inner === found) break;
@@ -46,6 +46,40 @@ export function elementAt(x, y) {
   }
   // Whoever points at an icon means the icon, not one of its strokes.
   return found instanceof SVGElement ? (found.ownerSVGElement ?? found) : found;
+}
+
+/**
+ * The element on top, unless it draws nothing there and a text shows through it.
+ * @param {number} x
+ * @param {number} y
+ */
+function seenAt(x, y) {
+  const layers = document.elementsFromPoint(x, y);
+  const seen = layers.find((layer) => hasTextAt(layer, x, y) || !isTransparent(layer));
+  return seen && hasTextAt(seen, x, y) ? seen : (layers[0] ?? null);
+}
+
+/** @param {Element} element */
+function isTransparent(element) {
+  const { backgroundColor, backgroundImage } = getComputedStyle(element);
+  const isBox = element.matches("div, span, a, ul, ol, li, nav, header, footer, section");
+  const hasFill = backgroundColor !== "rgba(0, 0, 0, 0)" || backgroundImage !== "none";
+  return isBox && !hasFill && !element.shadowRoot;
+}
+
+/**
+ * @param {Element} element
+ * @param {number} x
+ * @param {number} y
+ */
+function hasTextAt(element, x, y) {
+  const texts = [...element.childNodes].filter((node) => node instanceof Text && node.data.trim());
+  return texts.some((text) => {
+    const range = new Range();
+    range.selectNodeContents(text);
+    const point = { x, y, width: 1, height: 1 };
+    return [...range.getClientRects()].some((line) => share(line, point) > 0);
+  });
 }
 
 /**
