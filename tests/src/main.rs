@@ -13,6 +13,8 @@ mod context;
 mod desk;
 mod disk;
 mod gate;
+#[cfg(target_os = "linux")]
+mod guests;
 mod hooks;
 mod instructions;
 mod kanban;

@@ -17,9 +17,12 @@ impl App {
         let settings = self.projects.settings(project).await;
         let defaults = Config::default();
         let config = settings.as_ref().map_or(&defaults, |settings| &settings.config);
+        let mut providers = self.models.providers(config).await;
+        let guests = porthole_acp::Guests::new(&self.projects.folders.dirs.data);
+        providers.extend(guests.provider(config));
         let mut checks = vec![
             self.check_config(&settings),
-            check_model(config, &self.models.providers(config).await),
+            check_model(config, &providers),
             check_browser(config),
             self.check_sandbox(project).await,
             check_display(),

@@ -83,8 +83,8 @@ impl Chats {
             self.worktrees.of_chat(&project.root, id).refresh().await?;
         }
         attach_loop(project, id, &sent.choices, &mut sent.prompt).await?;
-        let model = self.turns.chosen_model(project, id, &sent.choices).await?;
-        let setup = self.turns.set_up(project, id, &sent.choices, Arc::clone(&model)).await?;
+        let worker = self.turns.chosen_worker(project, id, &sent.choices).await?;
+        let setup = self.turns.set_up(project, id, &sent.choices, worker.clone()).await?;
 
         let _lock = self.sessions.locks.lock(id).await;
         // Finding the model can take long enough for another prompt to have begun a turn.
@@ -95,8 +95,8 @@ impl Chats {
             self.store.create_session(id, &project.root, &title_of(&sent.prompt), false).await?;
         }
         self.turns.start(id, sent.prompt.clone(), setup).await?;
-        if sent.session.is_none() {
-            self.retitle_after_turn(id, &sent.prompt, model);
+        if let Some(model) = worker.model().filter(|_| sent.session.is_none()) {
+            self.retitle_after_turn(id, &sent.prompt, Arc::clone(model));
         }
         Ok(())
     }

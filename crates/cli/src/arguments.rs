@@ -48,7 +48,10 @@ pub enum Command {
     Models(Models),
     /// List, add and remove providers' keys
     Auth(Auth),
-    /// List, add and sign in to MCP servers
+    /// Set up other agents, such as Claude Code and Codex
+    #[command(subcommand)]
+    Acp(crate::commands::acp::Acp),
+    /// List, add and sign in to MCP servers, or be one
     Mcp(crate::commands::mcp::Mcp),
     /// Turn speech into text, and text into speech
     #[command(subcommand)]

@@ -101,6 +101,7 @@ async fn dispatch(engine: &Engine, command: Command) -> Result<()> {
         Command::Session(command) => commands::session::run(engine, command).await,
         Command::Project(command) => commands::project::run(engine, command).await,
         Command::Models(arguments) => commands::providers::models(engine, arguments).await,
+        Command::Acp(command) => commands::acp::run(engine, command).await,
         Command::Mcp(arguments) => commands::mcp::run(engine, arguments).await,
         Command::Auth(arguments) => commands::providers::auth(engine, arguments).await,
     }

@@ -70,6 +70,8 @@ pub struct Config {
     pub websearch: crate::SearchConfig,
     /// MCP servers, by a name of your choosing.
     pub mcp: IndexMap<String, crate::McpConfig>,
+    /// Other agents, by a name of your choosing. Each is the model acp/NAME.
+    pub acp: IndexMap<String, crate::AcpConfig>,
     pub workspace: crate::WorkspaceConfig,
     /// More places that cards can run in, by a name of your choosing.
     pub workspaces: IndexMap<String, crate::WorkspaceConfig>,

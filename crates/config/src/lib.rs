@@ -4,6 +4,7 @@
 //! turned into ours (`dialects`), the tree is checked against the schema (`validate`), and what a
 //! project may not set yet is held back (`trust`). Only then are the layers merged (`load`).
 
+mod acp;
 mod agent;
 mod claude;
 mod config;
@@ -42,6 +43,7 @@ mod validate;
 mod voice;
 mod workspace;
 
+pub use acp::AcpConfig;
 pub use agent::{Agent, AgentConfig, AgentMode, DEFAULT_AGENT, MANAGE_AGENT, PLAN_AGENT, Perk};
 pub use config::{
     BrowserConfig, ComputerConfig, Config, OtherSections, Permissions, SandboxConfig,

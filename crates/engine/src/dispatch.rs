@@ -32,6 +32,7 @@ use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProo
 use porthole_protocol::request::{
     CancelSignIn, FinishSignIn, PasteSignIn, SetModelAbilities, StartSignIn,
 };
+use porthole_protocol::request::{InstallAdapter, ListMissingAdapters};
 use porthole_protocol::{
     AddMcpServer, ErrorCode, ExportSession, ForkSession, Handle, ListMcpServers, Method,
     RemoveMcpServer, Request, RestartMcpServer, SaveSession, SearchSessions, Seq,
@@ -103,6 +104,7 @@ routes! {
         ListMcpServers, ListProviders, ListRules, ListConfigEntries, RemoveMcpServer, RestartMcpServer,
         SetDefaults, SetRule, SignInToMcpServer,
         ListImports, SetImport, FinishSignIn, SetModelAbilities,
+        InstallAdapter, ListMissingAdapters,
     ],
 }
 

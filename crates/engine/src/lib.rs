@@ -88,6 +88,7 @@ impl Engine {
         if resident {
             tokio::spawn(runtime::trim_memory(engine.projects.closing.clone()));
             tokio::spawn(engine.routines.as_ref().clone().run_scheduler());
+            tokio::spawn(engine.app.turns.clone().receive_visits());
         }
         Ok(engine)
     }

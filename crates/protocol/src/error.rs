@@ -18,6 +18,8 @@ pub enum ErrorCode {
     ContextOverflow,
     /// The provider answered with an error, or with something that is no reply.
     Model,
+    /// Another agent is missing, signed out or broken.
+    Guest,
     /// The turn used up its steps or its money, or kept repeating itself.
     Limit,
     /// The gate does not pass.

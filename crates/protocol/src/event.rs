@@ -52,6 +52,14 @@ pub enum Event {
         /// In US dollars, where the model's price is known.
         cost: Option<f64>,
     },
+    /// A guest was sent what it had not seen, in a session that a later turn may resume.
+    GuestPrompted {
+        session: crate::GuestSession,
+    },
+    /// Something that the user should know about the turn. No model is told.
+    Noticed {
+        text: String,
+    },
     /// A stream rule stopped a reply, of which nothing is kept. The model gets the guidance.
     RuleBroken {
         rule: String,

@@ -10,6 +10,11 @@ pub trait AgentBackend: Send {
     /// Works from where the log ends. It is called again when a check has failed, or when a prompt
     /// came at the last moment.
     async fn run(&mut self) -> Result<StopReason>;
+
+    /// Ends the processes that it keeps between two runs, while the log can still take what they did.
+    async fn release(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

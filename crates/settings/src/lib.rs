@@ -2,6 +2,7 @@
 
 mod arguments;
 mod definitions;
+mod guests;
 mod imports;
 mod mcp;
 mod providers;

@@ -23,7 +23,9 @@ const MIN_WINDOW: u32 = 4096;
 impl Handle<SettingsEditor> for ListProviders {
     async fn handle(self, editor: &SettingsEditor) -> Result<Vec<Provider>> {
         let settings = editor.projects.settings(self.project.as_deref()).await?;
-        Ok(editor.models.providers(&settings.config).await)
+        let mut providers = editor.models.providers(&settings.config).await;
+        providers.extend(editor.guests().provider(&settings.config));
+        Ok(providers)
     }
 }
 

@@ -232,6 +232,6 @@ pub fn sandbox_limits(grant: &Grant, policy: CommandPolicy) -> SandboxLimits {
         writable: grant.writable.clone(),
         readable: grant.readable.clone(),
         protected: grant.protected.clone(),
-        checkpoint: None,
+        ..SandboxLimits::default()
     }
 }

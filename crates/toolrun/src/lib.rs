@@ -12,6 +12,8 @@ mod runner;
 
 pub use background::Background;
 pub use network::ProjectNetwork;
-pub use pipeline::{ParentCall, Pipeline, SpeculativeRuns, Subagent, Subagents};
+pub use pipeline::{
+    ForeignCall, ParentCall, Pipeline, SpeculativeRuns, Subagent, Subagents, USERS_REASON,
+};
 pub use rules::Rules;
 pub use runner::{ToolRunner, ToolSetup};

@@ -49,6 +49,8 @@ pub(crate) struct CommandNetwork {
     line: String,
     has_network: bool,
     installs: bool,
+    /// What the command exists to reach, each as `host` or `host:port`. Only a rule can deny these.
+    pub own_hosts: Vec<String>,
     /// A yes or a no lasts as long as the command.
     decisions: Mutex<HashMap<Endpoint, Decision>>,
 }
@@ -63,7 +65,16 @@ impl CommandNetwork {
     ) -> Self {
         let (has_network, installs) = (grant.network, grant.installs);
         let (line, decisions) = (line.to_owned(), Mutex::default());
-        Self { policies, project, call, line, has_network, installs, decisions }
+        Self {
+            policies,
+            project,
+            call,
+            line,
+            has_network,
+            installs,
+            own_hosts: Vec::new(),
+            decisions,
+        }
     }
 
     async fn judge(&self, endpoint: &Endpoint) -> Verdict {
@@ -71,7 +82,8 @@ impl CommandNetwork {
             let access = Access::Host { endpoint: endpoint.clone(), standing };
             self.policies.judge(COMMAND_KEY.into(), &[access], &HashMap::new())
         };
-        if self.has_network {
+        let is_own = |host: &String| *host == endpoint.host || *host == endpoint.to_string();
+        if self.has_network || self.own_hosts.iter().any(is_own) {
             return judge(HostTrust::Granted);
         }
         let verdict = judge(HostTrust::New);

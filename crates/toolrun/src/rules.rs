@@ -6,9 +6,12 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
 use porthole_policy::{COMMAND_KEY, Caller, Grant, Policy, Verdict};
-use porthole_protocol::{Access, ErrorCode, Explanation, Failure, Remembered};
+use porthole_protocol::{
+    Access, Answer, Approval, Ask, Confinement, ErrorCode, Explanation, Failure, Label, Remembered,
+    View, failure,
+};
 use porthole_tool::{DenyRules, Spec};
-use porthole_workspace::{Command, CommandPolicy, Workspace};
+use porthole_workspace::{Command, CommandPolicy, SandboxLimits, Workspace};
 
 use crate::network::{CallPrompter, CommandNetwork, ProjectNetwork};
 
@@ -148,6 +151,70 @@ impl Rules {
         let limits = porthole_tool::sandbox_limits(&grant, CommandPolicy(None));
         let secret_variables = secrets.to_vec();
         Some(Command { line: line.to_owned(), workdir, limits: Some(limits), secret_variables })
+    }
+
+    /// Builds the command that starts a guest. It gets what any plain command of the agent would,
+    /// and its provider's `hosts`. Gives none where the rules deny even the plainest command.
+    pub async fn guest_command(
+        &self,
+        line: &str,
+        hosts: Vec<String>,
+        secrets: &[String],
+    ) -> Option<Command> {
+        let (command, workdir) = ("true".to_owned(), self.workspace.root().to_owned());
+        let plain = Access::Command { command, workdir, network: false, unsandboxed: false };
+        let mut grant = match self.judge(COMMAND_KEY, &[plain]).await {
+            Verdict::Allow(grant) => grant,
+            Verdict::Ask(question) => question.approve(),
+            Verdict::Deny(_) => return None,
+        };
+        // What its commands print goes to its model, past any mask of ours.
+        grant.env_files = false;
+        let (policies, project) = (self.policies.clone(), Arc::clone(&self.network));
+        let mut network = CommandNetwork::new(policies, project, None, line, &grant);
+        network.own_hosts = hosts;
+        let limits = porthole_tool::sandbox_limits(&grant, CommandPolicy(Some(Arc::new(network))));
+        Some(Command {
+            line: line.to_owned(),
+            workdir: self.workspace.root().to_owned(),
+            limits: Some(SandboxLimits { falls_back_to_network: true, ..limits }),
+            secret_variables: secrets.to_vec(),
+        })
+    }
+
+    /// Where there is no sandbox, nothing confines a guest's own commands. So its start is judged as
+    /// one, and asked about outside any call.
+    pub async fn authorize_unconfined(&self, line: &str, guest: &str) -> Result<(), Failure> {
+        let refused = |why: &str| {
+            Failure::new(ErrorCode::Guest, format!("{guest} would run with no sandbox. {why}"))
+        };
+        let question = match self.judge_with_network(line).await {
+            Verdict::Allow(_) => return Ok(()),
+            Verdict::Deny(refusal) => return Err(refused(&refusal.to_string())),
+            Verdict::Ask(question) => question,
+        };
+        let approval = Box::new(Approval {
+            question: format!("Start {guest} with no sandbox?"),
+            label: Label::new("Starting", "Started", guest),
+            preview: Some(View::Terminal { command: line.to_owned(), job: None }),
+            reason:
+                "It runs commands of its own, and Porthole judges only those that it asks about."
+                    .to_owned(),
+            always: question.always.clone(),
+            confinement: Some(Confinement::Unsandboxed),
+        });
+        match self.network.ask(Ask::Approval { approval }).await {
+            Some(Answer::Allow) => Ok(()),
+            Some(Answer::Always) => {
+                for answer in &question.always {
+                    self.network.remember(answer).await.map_err(failure(ErrorCode::Storage))?;
+                    self.remember(answer);
+                }
+                Ok(())
+            }
+            Some(_) => Err(refused("You did not allow that")),
+            None => Err(refused("Allow its command with a bash rule, or see `porthole doctor`")),
+        }
     }
 
     pub(crate) async fn judge_with_network(&self, line: &str) -> Verdict {

@@ -78,6 +78,11 @@ impl ToolRunner {
         context.limits = Limits::for_window(model.context);
     }
 
+    /// For another agent, which knows best what its model can see.
+    pub fn send_images(&self) {
+        Arc::make_mut(&mut self.context.write()).vision = true;
+    }
+
     pub fn needs_new_setup(&self) -> bool {
         self.setup.state.as_ref().is_some_and(|state| *state != self.session.conversation().state)
     }

@@ -45,7 +45,7 @@ pub use plan_mode::{PlanEnter, PlanExit};
 use porthole_tool::{Registry, Spec, Tool};
 pub use recall::Recall;
 pub use services::{ServerErrors, WithServices};
-pub use shell::{Bash, Delegate, TfDesign};
+pub use shell::{Bash, Delegate, StartApp, TfDesign};
 pub use skill::{Guide, Skill};
 pub use task::Task;
 

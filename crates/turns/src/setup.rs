@@ -6,7 +6,6 @@ use std::sync::Arc;
 use porthole_agent::{AgentSetup, SystemPrompt};
 use porthole_browser::BrowserTool;
 use porthole_config::{Agent, Instruction, PLAN_AGENT, Settings};
-use porthole_llm::Model;
 use porthole_models::{ModelHandle, ProjectModels, secret_variables, variant_reasoning};
 use porthole_project::{LoadedProject, browser_for, rules_for, services_under};
 use porthole_proofs::ProofTool;
@@ -15,15 +14,19 @@ use porthole_services::Services;
 use porthole_session::{Budget, TurnState};
 use porthole_tool::{Registry, Tool};
 use porthole_toolrun::{Rules, ToolSetup};
-use porthole_tools::{Bash, LoopDone, LoopNext, LoopState, PlanEnter, ServerErrors, WithServices};
+use porthole_tools::{
+    Bash, LoopDone, LoopNext, LoopState, PlanEnter, ServerErrors, StartApp, WithServices,
+};
 use porthole_worktrees::WorktreeTool;
 
 use crate::Result;
+use crate::guests::{GuestTurn, keep_served_tools};
 use crate::long_sessions::{add_model_tools, compaction, recall, stream_rules};
 use crate::providers::ToolScope;
 use crate::start::Turns;
 use crate::subagents::ProjectSubagents;
 use crate::toolbox::Toolbox;
+use crate::worker::{BackendSetup, Worker};
 
 const CHAT_PROMPT: &str = "This is chat mode: you have no tools for the project. If the user wants \
     files read or changed, tell them to switch to plan or edit mode.";
@@ -39,7 +42,7 @@ pub struct TurnSetup {
     pub(crate) variant: Option<String>,
     pub(crate) budget: Budget,
     pub(crate) tools: ToolSetup,
-    pub(crate) agent_loop: AgentSetup,
+    pub(crate) backend: BackendSetup,
     /// False for a turn that could not fix what a proof finds, and for a subagent.
     pub(crate) replays_proofs: bool,
 }
@@ -50,7 +53,7 @@ pub(crate) struct TurnRequest {
     pub project: LoadedProject,
     pub session: SessionId,
     pub options: TurnOptions,
-    pub model: Arc<dyn Model>,
+    pub worker: Worker,
     pub state: TurnState,
 }
 
@@ -73,7 +76,8 @@ impl TurnRequest {
         let LoadedProject { root, workspace, settings, .. } = project;
         let machine = workspace.machine().await?;
         let step = state.run.as_ref().and_then(|run| run.step());
-        let (options, model) = self.for_step(step).await?;
+        let (options, worker) = self.for_step(step).await?;
+        let model = worker.model();
         let options = TurnOptions { mode: Some(state.mode), ..options };
         let agent = project.agent(options.agent.as_deref())?;
         let may_change = !agent.read_only && state.mode == Mode::Edit;
@@ -86,22 +90,28 @@ impl TurnRequest {
             models: turns.models.clone(),
             config: settings.config.clone(),
         });
-        let Toolbox { mut tools, mut hooks, .. } = Toolbox::of(turns, project).await;
+        let Toolbox { mut tools, mut hooks, .. } = match model {
+            Some(_) => Toolbox::of(turns, project).await,
+            None => Toolbox::bare(turns),
+        };
         if gate.is_some() {
             tools.add(porthole_tools::Check);
         }
         add_app_tools(project, &services, app.clone(), &mut tools);
-        hooks.push(Arc::new(ServerErrors(services)));
+        hooks.push(Arc::new(ServerErrors(services.clone())));
         add_model_tools(&models, &mut tools, agent);
         tools.add(recall(project, session));
-        let scope = ToolScope { project, session, agent, vision: model.info().vision };
+        let vision = model.is_none_or(|model| model.info().vision);
+        let scope = ToolScope { project, session, agent, vision };
         self.add_feature_tools(&scope, may_change, &mut tools);
         self.add_state_tools(&mut tools);
+        if model.is_none() {
+            tools.add(StartApp(services));
+            keep_served_tools(&mut tools);
+        }
         tools.restrict_to_mode(state.mode);
 
-        let (chosen, agents) = (options.variant.as_deref(), agent.variant.as_deref());
-        let reasoning = variant_reasoning(&settings.config, &model.info().id, chosen, agents)?;
-        let role = role(settings, agent, state.mode, step);
+        let role = model.map_or(agent.prompt.clone(), |_| role(settings, agent, state.mode, step));
         let saved_outputs = turns.projects.store.outputs_folder(session);
         let rules = rules_for(project, &options, Some(saved_outputs)).await?;
         let system_prompt = SystemPrompt {
@@ -116,27 +126,43 @@ impl TurnRequest {
         };
         let goes_on_by_itself = step.is_some() && settings.config.loops.auto;
         let preset = options.preset.unwrap_or(settings.config.approval);
-        let subagents = ProjectSubagents {
+        let sandboxed = workspace.sandbox().await.is_ok();
+        // Another agent runs the hooks of its own settings.
+        let command_hooks = model.map(|_| project.command_hooks()).unwrap_or_default();
+        let subagents = model.map(|model| ProjectSubagents {
             turns: turns.clone(),
             project: project.clone(),
-            model: Arc::clone(&model),
+            model: Arc::clone(model),
             preset,
-        };
-        let agent_loop = AgentSetup {
-            model: ModelHandle { model, reasoning },
-            models,
-            compaction: compaction(&settings.config, step.is_some()),
-            stream_rules: stream_rules(&settings.config)?,
-            system_prompt: system_prompt.render(),
-            temperature: agent.temperature,
-            top_p: agent.top_p,
-            implied_call: goes_on_by_itself.then(|| LoopNext::SPEC.name.to_owned()),
+        });
+        let backend = match worker {
+            Worker::Model(model) => {
+                let (chosen, agents) = (options.variant.as_deref(), agent.variant.as_deref());
+                let reasoning =
+                    variant_reasoning(&settings.config, &model.info().id, chosen, agents)?;
+                BackendSetup::Own(Box::new(AgentSetup {
+                    model: ModelHandle { model, reasoning },
+                    models,
+                    compaction: compaction(&settings.config, step.is_some()),
+                    stream_rules: stream_rules(&settings.config)?,
+                    system_prompt: system_prompt.render(),
+                    temperature: agent.temperature,
+                    top_p: agent.top_p,
+                    implied_call: goes_on_by_itself.then(|| LoopNext::SPEC.name.to_owned()),
+                }))
+            }
+            Worker::Guest(guest) => {
+                let (options, facts, is_in_loop) = (&options, &system_prompt, step.is_some());
+                let turn = GuestTurn { options, preset, may_change, is_in_loop, sandboxed, facts };
+                BackendSetup::Guest(Box::new(turn.set_up(&guest)?))
+            }
+            Worker::Visitor(visitor) => BackendSetup::Visitor(visitor),
         };
         let browser = turns.projects.browser.clone();
         let tools = ToolSetup {
             tools: Arc::new(tools),
             hooks,
-            command_hooks: project.command_hooks(),
+            command_hooks,
             rules: Arc::new(rules),
             workspace: Arc::clone(workspace),
             project: root.clone(),
@@ -144,9 +170,9 @@ impl TurnRequest {
             secret_variables: secret_variables(settings),
             passwords: Box::new(move || browser.password_mask()),
             attended: turns.projects.options.attended,
-            sandboxed: workspace.sandbox().await.is_ok(),
+            sandboxed,
             state: Some(state.clone()),
-            subagents: Some(Arc::new(subagents)),
+            subagents: subagents.map(|subagents| Arc::new(subagents) as _),
             parent: None,
         };
         Ok(TurnSetup {
@@ -155,26 +181,26 @@ impl TurnRequest {
             budget: Budget::new(options.max_steps.or(agent.steps), options.max_cost),
             variant: options.variant,
             tools,
-            agent_loop,
+            backend,
             replays_proofs: may_change,
             request: Box::new(self),
         })
     }
 
     /// A loop's step can have an agent and a model of its own.
-    async fn for_step(&self, step: Option<&LoopStep>) -> Result<(TurnOptions, Arc<dyn Model>)> {
+    async fn for_step(&self, step: Option<&LoopStep>) -> Result<(TurnOptions, Worker)> {
         let Self { turns, project, options, .. } = self;
-        let model = Arc::clone(&self.model);
-        let Some(step) = step else { return Ok((options.clone(), model)) };
+        let worker = self.worker.clone();
+        let Some(step) = step else { return Ok((options.clone(), worker)) };
         let agent = step.agent.as_deref().map(|name| project.agent(Some(name))).transpose()?;
         let options =
             TurnOptions { agent: step.agent.clone().or(options.agent.clone()), ..options.clone() };
         match step.model.as_ref().or(agent.and_then(|agent| agent.model.as_ref())) {
             Some(own) => {
-                let model = turns.models.model(&project.settings.config, Some(own)).await?;
-                Ok((TurnOptions { variant: None, ..options }, model))
+                let worker = turns.worker(project, Some(own)).await?;
+                Ok((TurnOptions { variant: None, ..options }, worker))
             }
-            None => Ok((options, model)),
+            None => Ok((options, worker)),
         }
     }
 

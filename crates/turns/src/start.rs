@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 use futures::stream::BoxStream;
 use porthole_config::PLAN_AGENT;
 use porthole_hosts::Writer;
-use porthole_llm::Model;
 use porthole_models::Models;
 use porthole_project::{LoadedProject, Projects};
 use porthole_protocol::{JobState, Mode, Prompt, Record, SessionId, TurnOptions};
@@ -23,6 +22,7 @@ use crate::loops::attach_loop;
 use crate::providers::ToolProviders;
 use crate::setup::{TurnRequest, TurnSetup};
 use crate::turn::Turn;
+use crate::worker::Worker;
 
 #[derive(Clone)]
 pub struct Turns {
@@ -52,16 +52,16 @@ impl Turns {
         }
     }
 
-    pub async fn chosen_model(
+    pub async fn chosen_worker(
         &self,
         project: &LoadedProject,
         session: &SessionId,
         options: &TurnOptions,
-    ) -> Result<Arc<dyn Model>> {
+    ) -> Result<Worker> {
         let (config, agent) = (&project.settings.config, project.agent(options.agent.as_deref())?);
         let swapped = swapped_model(project, session).await?;
         let named = [&options.model, &swapped, &agent.model, &config.model];
-        self.models.model(config, named.into_iter().find_map(Option::as_ref)).await
+        self.worker(project, named.into_iter().find_map(Option::as_ref)).await
     }
 
     /// A session that is in a loop moves to its step before the model is first asked.
@@ -70,7 +70,7 @@ impl Turns {
         project: &LoadedProject,
         session: &SessionId,
         options: &TurnOptions,
-        model: Arc<dyn Model>,
+        worker: Worker,
     ) -> Result<TurnSetup> {
         let only_plans = project.agent(options.agent.as_deref())?.name == PLAN_AGENT;
         let mode = match options.mode.unwrap_or_default() {
@@ -82,7 +82,7 @@ impl Turns {
             project: project.clone(),
             session: session.clone(),
             options: options.clone(),
-            model,
+            worker,
             state: TurnState { mode, ..TurnState::default() },
         };
         Box::pin(request.set_up()).await
@@ -126,8 +126,8 @@ impl Turns {
         stop: CancellationToken,
     ) -> Result<BoxStream<'static, Vec<Record>>> {
         attach_loop(project, session, options, &mut prompt).await?;
-        let model = self.chosen_model(project, session, options).await?;
-        let setup = self.set_up(project, session, options, model).await?;
+        let worker = self.chosen_worker(project, session, options).await?;
+        let setup = self.set_up(project, session, options, worker).await?;
         let _lock = self.sessions.locks.lock(session).await;
         let last = self.sessions.store.last_seq(session).await?;
         self.start(session, prompt, setup).await?;

@@ -14,6 +14,7 @@ use crate::Result;
 use crate::long_sessions::{add_model_tools, recall};
 use crate::start::Turns;
 use crate::turn::Turn;
+use crate::worker::{BackendSetup, Worker};
 
 pub(crate) struct ProjectSubagents {
     pub turns: Turns,
@@ -46,12 +47,15 @@ impl Subagents for ProjectSubagents {
             ..TurnOptions::default()
         };
         // Long outputs are saved under the parent, whose rules open only that folder.
-        let mut setup = turns.set_up(project, parent.session.id(), &options, model).await?;
+        let mut setup =
+            turns.set_up(project, parent.session.id(), &options, Worker::Model(model)).await?;
         let id = turns.sessions.store.create_child(parent.session.id(), &task.title).await?;
 
         let mut tools = parent.setup.tools.for_subagent();
         tools.add(recall(project, &id));
-        add_model_tools(&setup.agent_loop.models, &mut tools, agent);
+        if let BackendSetup::Own(own) = &setup.backend {
+            add_model_tools(&own.models, &mut tools, agent);
+        }
         setup.tools = ToolSetup {
             tools: Arc::new(tools),
             state: None,

@@ -30,6 +30,11 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
+    /// For another agent. It starts no MCP server, since one of them may be Porthole itself.
+    pub(crate) fn bare(turns: &Turns) -> Self {
+        Self { tools: turns.built_in.clone(), hooks: Vec::new(), warnings: Vec::new() }
+    }
+
     pub async fn of(turns: &Turns, project: &LoadedProject) -> Self {
         let settings = &project.settings;
         let mut tools = turns.built_in.clone();

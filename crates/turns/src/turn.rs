@@ -4,7 +4,6 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use porthole_agent::AgentLoop;
 use porthole_proofs::Prover;
 use porthole_protocol::{ErrorCode, Event, Failure, Live, Outcome, Prompt};
 use porthole_session::{AgentBackend, Session, StopReason};
@@ -31,13 +30,13 @@ impl Turn {
         setup: &TurnSetup,
         cancel: CancellationToken,
     ) -> Result<Self> {
-        let model = setup.agent_loop.model.model.info();
+        let (model, context) = setup.backend.model();
         let started = Event::TurnStarted {
             prompt,
             agent: setup.agent.clone(),
-            model: model.id.clone(),
+            model,
             preset: setup.preset,
-            context: model.context,
+            context,
             variant: setup.variant.clone(),
             mode: setup.request.state.mode,
         };
@@ -67,13 +66,15 @@ impl Turn {
     /// With `Done`, the turn's end is recorded already.
     async fn work(&self, mut setup: TurnSetup) -> Result<Outcome> {
         loop {
-            let TurnSetup { tools, agent_loop, request, replays_proofs, .. } = setup;
+            let TurnSetup { tools, backend, request, replays_proofs, .. } = setup;
             let session = Arc::clone(&self.session);
             let runner =
                 ToolRunner::new(session, tools, self.background.clone(), self.cancel.clone());
             let checks = Checks::new(&runner, replays_proofs.then_some(Prover(&request.project)));
-            let mut backend = AgentLoop::new(Arc::clone(&runner), agent_loop);
-            match self.run_until_checked(&mut backend, checks).await? {
+            let mut backend = backend.start(Arc::clone(&runner));
+            let reason = self.run_until_checked(backend.as_mut(), checks).await;
+            let released = backend.release().await;
+            match reason.and_then(|reason| released.map(|()| reason))? {
                 StopReason::Done => return Ok(Outcome::Done),
                 StopReason::Cancelled => return Ok(Outcome::Stopped),
                 StopReason::Reconfigure => {}
@@ -98,11 +99,13 @@ impl Turn {
             if reason != StopReason::Done {
                 return Ok(reason);
             }
+            if !checks.pass().await? {
+                continue;
+            }
+            backend.release().await?;
             // A prompt that was typed during the last reply keeps the turn going.
             let done = Event::TurnEnded { outcome: Outcome::Done };
-            if checks.pass().await?
-                && self.session.record_if(|now| now.queued.is_empty(), done).await?
-            {
+            if self.session.record_if(|now| now.queued.is_empty(), done).await? {
                 return Ok(reason);
             }
         }

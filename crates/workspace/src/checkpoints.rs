@@ -46,6 +46,7 @@ pub enum Scope {
     Paths(Vec<PathBuf>),
     /// All that is not ignored, and these paths: for a command, which may change anything. Where
     /// the sandbox tells what the commands with this `id` write, the changes are only theirs.
+    /// A guest outlasts one checkpoint: take the next with the same `id` before the last is used up.
     Project { also: Vec<PathBuf>, id: CheckpointId, session: SessionId },
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures::stream::BoxStream;
 use porthole_protocol::{Credentials, EnvFileAccess, Job, JobId, JobOutput};
 use porthole_text::Mask;
 use serde::{Deserialize, Serialize};
@@ -61,6 +62,18 @@ pub trait Processes: Send + Sync {
         variables: Vec<(String, String)>,
     ) -> Result<Server, ProcessError>;
 
+    /// Starts another coding agent. Unlike a server, it runs in the workspace's network, and its
+    /// writes are told to its checkpoint. Closing its input asks it to end, and its `errors` close
+    /// when it has.
+    async fn start_guest(
+        &self,
+        command: Command,
+        variables: Vec<(String, String)>,
+    ) -> Result<Server, ProcessError>;
+
+    /// Listens on a free port of the real localhost of the workspace's machine.
+    async fn listen(&self) -> Result<Listener, ProcessError>;
+
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError>;
 
     /// Changes when a job starts, prints its URL or ends.
@@ -117,6 +130,28 @@ pub struct SandboxLimits {
     pub protected: Vec<PathBuf>,
     /// The checkpoint that is told which files it writes.
     pub checkpoint: Option<CheckpointId>,
+    /// The command may not change the project.
+    pub read_only: bool,
+    pub settings_folders: Vec<SettingsFolder>,
+}
+
+/// A folder in which a guest keeps its settings, its sign-in and its sessions, such as `~/.claude`.
+///
+/// The guest gets a folder of the project's own in that place, so nothing that it writes there can
+/// run outside the sandbox later. Only the entries that are named here are the user's real ones.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SettingsFolder {
+    pub path: PathBuf,
+    /// The entries that it reads. A leading `*` is any start of a name.
+    pub settings: Vec<String>,
+    /// The files that it also writes, since a renewed token replaces the old one.
+    pub sign_ins: Vec<String>,
+}
+
+/// Dropping it closes the port.
+pub struct Listener {
+    pub port: u16,
+    pub connections: BoxStream<'static, Box<dyn Connection>>,
 }
 
 impl SandboxLimits {

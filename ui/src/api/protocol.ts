@@ -106,6 +106,8 @@ export type Methods = {
   "model.pull": { params: PullModel; reply: ModelRef | null };
   "model.pause": { params: PausePull; reply: null };
   "settings.defaults": { params: SetDefaults; reply: null };
+  "guest.missing": { params: ListMissingAdapters; reply: Array<MissingAdapter> };
+  "guest.install": { params: InstallAdapter; reply: ModelRef };
   "rules.list": { params: ListRules; reply: RuleBook };
   "rules.explain": { params: Explain; reply: Explanation };
   "rules.set": { params: SetRule; reply: null };
@@ -821,7 +823,7 @@ session?: SessionId | null, devices: DeviceChoice, };
 /**
  * What kind of thing went wrong. Callers branch on this, never on the message.
  */
-export type ErrorCode = "bad_request" | "not_found" | "folder_gone" | "config" | "no_model" | "auth" | "unreachable" | "context_overflow" | "model" | "limit" | "gate" | "busy" | "no_browser" | "browser" | "voice" | "desktop" | "files" | "workspace" | "storage" | "internal";
+export type ErrorCode = "bad_request" | "not_found" | "folder_gone" | "config" | "no_model" | "auth" | "unreachable" | "context_overflow" | "model" | "guest" | "limit" | "gate" | "busy" | "no_browser" | "browser" | "voice" | "desktop" | "files" | "workspace" | "storage" | "internal";
 
 /**
  * One thing that happened in a session. The transcript and the model's context are folds over
@@ -843,7 +845,7 @@ mode?: Mode, } | { "type": "prompts_delivered" } | { "type": "replied", reply: R
 /**
  * In US dollars, where the model's price is known.
  */
-cost: number | null, } | { "type": "rule_broken", rule: string, found: string, guidance: string, } | { "type": "pruned", kept: number,
+cost: number | null, } | { "type": "guest_prompted", session: GuestSession, } | { "type": "noticed", text: string, } | { "type": "rule_broken", rule: string, found: string, guidance: string, } | { "type": "pruned", kept: number,
 /**
  * Where this is set, only images leave, and this many of the newest stay.
  */
@@ -1057,6 +1059,15 @@ export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
 
+/**
+ * A session that a guest keeps, with its own context.
+ */
+export type GuestSession = { guest: string, id: string,
+/**
+ * The chat that it belongs to. A fork has a copy of the log, and must not share it.
+ */
+chat: SessionId, folder: string, };
+
 export type HistoryChange = { source: ChangeSource,
 /**
  * A commit's subject, or the start of a turn's prompt.
@@ -1101,6 +1112,11 @@ session: SessionId | null,
 card: CardId | null, title: string, project: string, };
 
 export type InsightKind = "blocker" | "decision" | "follow-up" | "progress";
+
+/**
+ * Installs a guest's adapter from npm, into Porthole's data folder.
+ */
+export type InstallAdapter = { name: string, };
 
 /**
  * A command that runs in the background, until it ends or its project closes.
@@ -1199,6 +1215,8 @@ export type ListImports = globalThis.Record<symbol, never>;
  * Lists the servers, and starts those that have not been started.
  */
 export type ListMcpServers = { project: string, };
+
+export type ListMissingAdapters = globalThis.Record<symbol, never>;
 
 export type ListProjects = globalThis.Record<symbol, never>;
 
@@ -1312,6 +1330,19 @@ export type MergeCard = { card: CardId,
 overrideGate: boolean, };
 
 export type MergeResult = { "type": "merged", commit: string | null, } | { "type": "no_changes" } | { "type": "conflict", files: Array<string>, } | { "type": "gate_failed", gate: GateRun, } | { "type": "unproved", proofs: Array<ProofReport>, };
+
+/**
+ * A guest whose own program is installed, and whose adapter is not.
+ */
+export type MissingAdapter = { name: string,
+/**
+ * Such as "Claude Code".
+ */
+title: string,
+/**
+ * The adapter's npm package.
+ */
+package: string, };
 
 /**
  * A response that the agent has put in the place of a server's.

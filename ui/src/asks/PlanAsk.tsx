@@ -29,6 +29,8 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
   const [editing, setEditing] = useState(false);
   const [refusing, setRefusing] = useState(false);
   const canAccept = !busy && text.trim() !== "";
+  // Another agent's plan is only text, with no steps that Porthole can read.
+  const isFile = path.startsWith(".porthole/");
 
   const forgetEdit = () => setEdit(id, undefined);
   const accept = (asCards: boolean) => answer({ type: "plan", text, asCards }, forgetEdit);
@@ -60,10 +62,12 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
           <Markdown text={text} />
         </div>
       )}
-      <p className="muted small">
-        It is saved in <code>{path}</code>. Its steps become todos, or cards that run one after the
-        other.
-      </p>
+      {isFile && (
+        <p className="muted small">
+          It is saved in <code>{path}</code>. Its steps become todos, or cards that run one after
+          the other.
+        </p>
+      )}
       {refusing ? (
         <Refusal onRefuse={askForChanges} busy={busy} onCancel={() => setRefusing(false)} />
       ) : (
@@ -71,9 +75,11 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
           <Button variant="primary" disabled={!canAccept} onClick={() => accept(false)}>
             Accept and start
           </Button>
-          <Button disabled={!canAccept} onClick={() => accept(true)}>
-            Make cards
-          </Button>
+          {isFile && (
+            <Button disabled={!canAccept} onClick={() => accept(true)}>
+              Make cards
+            </Button>
+          )}
           <Button disabled={busy} onClick={() => setRefusing(true)}>
             Ask for changes
           </Button>

@@ -6,6 +6,7 @@ import { Button, reportError, Spinner } from "../components";
 import { ScreenshotMenu } from "../desktop/ScreenshotMenu";
 import { attach, getDraft, isBlank, removeSent, updateDraft, useDraft } from "../drafts/store";
 import { useAction } from "../lib/useAction";
+import { GuestLimits, isGuest } from "../models/guests";
 import { ProveButton } from "../proofs/ProveButton";
 import { ProblemNotice } from "../shell/ProblemNotice";
 import { stopTurn } from "../transcript/actions";
@@ -17,7 +18,7 @@ import "./composer.css";
 import { GatePicker } from "./GatePicker";
 import { AttachButton, useImageInput } from "./ImageInput";
 import { ModePicker } from "./ModePicker";
-import { Pickers } from "./Pickers";
+import { Pickers, useChosenModel } from "./Pickers";
 import { PromptField } from "./PromptField";
 
 function DraftChips({ target: { project, draftKey } }: { target: Target }) {
@@ -62,6 +63,7 @@ export function Composer({ project }: { project: Project }) {
   const { draftKey } = target;
   const draft = useDraft(draftKey);
   const runningSession = useChat(({ session, transcript }) => transcript.running && session);
+  const model = useChosenModel(target);
   const sending = useAction();
   const attaching = useImageInput((image) => attach(draftKey, image));
   const canSend = !isBlank(draft) && !sending.busy && !attaching.busy;
@@ -88,6 +90,7 @@ export function Composer({ project }: { project: Project }) {
       {attaching.failure && (
         <ProblemNotice problem={attaching.failure} onDismiss={attaching.dismiss} />
       )}
+      {model && isGuest(model) && <GuestLimits model={model} />}
       <div className="composer" {...attaching.handlers}>
         <VoiceBar target={target} onSend={() => sending.run(sendDraft)} />
         <DraftChips target={target} />

@@ -1,8 +1,9 @@
-import { Plug, Shield } from "lucide-react";
+import { Download, Plug, Shield } from "lucide-react";
 import type { TurnOptions } from "../api/protocol";
 import { MenuItem, MenuSeparator, Picker } from "../components";
 import { choose } from "../drafts/store";
 import { capitalise } from "../lib/words";
+import { isGuest, useMissingAdapters } from "../models/guests";
 import { PRESETS } from "../models/presets";
 import { usableModels, useModels } from "../models/store";
 import { showOverlay, showSettings } from "../shell/overlay";
@@ -14,13 +15,23 @@ const MODELS_IN_MENU = 30;
 /** Every model has these variants, besides those that its config names. */
 const EFFORTS = ["low", "medium", "high", "max"];
 
-export function Pickers({ target: { project, choices, draftKey } }: { target: Target }) {
+/** The model that the next prompt goes to. */
+export function useChosenModel({ project, choices }: Target): string | undefined {
+  const first = useModels(({ providers }) => usableModels(providers)[0]?.id);
+  return choices.model ?? project.model ?? first;
+}
+
+export function Pickers({ target }: { target: Target }) {
+  const { project, choices, draftKey } = target;
   const models = usableModels(useModels((state) => state.providers));
   const agent = choices.agent ?? project.agent;
-  const model = choices.model ?? project.model ?? models[0]?.id;
+  const model = useChosenModel(target);
   const preset = choices.preset ?? project.preset;
   const named = models.find(({ id }) => id === model)?.variants ?? [];
   const variants = [...new Set([...named, ...EFFORTS])];
+  const guests = models.filter(({ id }) => isGuest(id));
+  const listed = [...models.filter(({ id }) => !isGuest(id)).slice(0, MODELS_IN_MENU), ...guests];
+  const missingAdapters = useMissingAdapters();
   const pick = (change: TurnOptions) => () => choose(draftKey, change);
 
   return (
@@ -41,9 +52,19 @@ export function Pickers({ target: { project, choices, draftKey } }: { target: Ta
         name="Model"
         value={[model ?? "No model", choices.variant].filter(Boolean).join(" · ")}
       >
-        {models.slice(0, MODELS_IN_MENU).map(({ id }) => (
-          <MenuItem key={id} checked={id === model} onSelect={pick({ model: id, variant: null })}>
+        {listed.map(({ id }) => (
+          <MenuItem
+            key={id}
+            detail={isGuest(id) ? "Another agent, with its own sign-in" : undefined}
+            checked={id === model}
+            onSelect={pick({ model: id, variant: null })}
+          >
             {id}
+          </MenuItem>
+        ))}
+        {missingAdapters.map(({ name, title }) => (
+          <MenuItem key={name} icon={Download} onSelect={() => showSettings("models")}>
+            Set up {title}…
           </MenuItem>
         ))}
         {model && (
@@ -61,7 +82,7 @@ export function Pickers({ target: { project, choices, draftKey } }: { target: Ta
           </>
         )}
         {models.length > 0 && <MenuSeparator />}
-        {models.length > MODELS_IN_MENU && (
+        {models.length > listed.length && (
           <MenuItem onSelect={() => showOverlay({ type: "palette", query: "Use model " })}>
             Search all {models.length} models…
           </MenuItem>

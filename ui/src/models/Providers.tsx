@@ -4,6 +4,7 @@ import { Button, Loading, Message, Notice, reportError } from "../components";
 import { count } from "../lib/words";
 import { CHATGPT, ChatGptOffer, ManageUsageButton } from "./ChatGptOffer";
 import { ConnectForm } from "./ConnectForm";
+import { AdapterOffers } from "./guests";
 import { OfflineOffer } from "./OfflineOffer";
 import { disconnectProvider, findProviders, useModels } from "./store";
 
@@ -32,11 +33,10 @@ function ProviderRow({
   provider: Provider;
 }) {
   const failure = state.type === "failed" && state.message;
-  const facts = [
-    count(models.length, "model"),
-    key.type !== "account" && baseUrl,
-    describeKey(key),
-  ];
+  const facts =
+    id === "acp"
+      ? models.map((model) => model.id)
+      : [count(models.length, "model"), key.type !== "account" && baseUrl, describeKey(key)];
   return (
     <li className="row">
       {failure ? (
@@ -102,6 +102,7 @@ export function Providers() {
         </Button>
       </div>
       {chatGpt && <ChatGptOffer provider={chatGpt} />}
+      <AdapterOffers />
       <ConnectForm providers={providers ?? []} />
       <OfflineOffer />
     </div>

@@ -10,6 +10,7 @@ const NEXT_STEPS: Partial<Record<Problem["code"], { page: SettingsPage; label: s
   no_model: { page: "models", label: "Connect a model" },
   auth: MODEL_SETTINGS,
   unreachable: MODEL_SETTINGS,
+  guest: MODEL_SETTINGS,
   no_browser: DOCTOR,
   storage: DOCTOR,
 };

@@ -86,6 +86,7 @@ export type Entry = { key: string } & (
   | { type: "prompt"; prompt: Prompt; turn?: Turn }
   | { type: "text" | "reasoning"; text: string; streaming?: boolean }
   | { type: "cut_short" }
+  | { type: "notice"; text: string }
   | { type: "shrunk"; freed: number; summary?: string; onlyImages: boolean }
   | { type: "rule_broken"; rule: string; found: string; guidance: string }
   | { type: "call"; call: Call }
@@ -218,6 +219,10 @@ class Fold {
         return this.deliverQueued(seq);
       case "replied":
         return this.addReply(seq, event);
+      case "guest_prompted":
+        return;
+      case "noticed":
+        return this.push({ key: `${seq}`, type: "notice", text: event.text });
       case "rule_broken":
         return this.push({ ...event, key: `${seq}` });
       case "pruned":

@@ -10,6 +10,7 @@ use porthole_protocol::request::{CopyExample, StartTour};
 use porthole_protocol::{
     ErrorCode, Handle, Prompt, SessionId, SessionSummary, TurnOptions, failure,
 };
+use porthole_turns::Worker;
 
 use crate::{App, Result};
 
@@ -22,7 +23,8 @@ impl Handle<App> for StartTour {
 
         let id = SessionId::generate();
         let choices = TurnOptions { agent: Some("build".to_owned()), ..TurnOptions::default() };
-        let setup = app.turns.set_up(&project, &id, &choices, Arc::new(player)).await?;
+        let setup =
+            app.turns.set_up(&project, &id, &choices, Worker::Model(Arc::new(player))).await?;
         app.store.create_session(&id, &project.root, "Tour: fix the cart total", true).await?;
         app.turns.start(&id, prompt, setup).await?;
         app.sessions.summary(&id).await

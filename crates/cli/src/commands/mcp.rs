@@ -1,5 +1,6 @@
 //! `porthole mcp`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
@@ -41,6 +42,11 @@ enum Command {
     Log { name: String },
     /// Sign in to a remote server
     Login { name: String },
+    /// Give another agent the browser, picks and proofs, as an MCP server on standard input and output
+    Serve {
+        /// The project; by default, the current directory
+        folder: Option<PathBuf>,
+    },
 }
 
 pub async fn run(engine: &Engine, arguments: Mcp) -> Result<()> {
@@ -65,6 +71,15 @@ pub async fn run(engine: &Engine, arguments: Mcp) -> Result<()> {
         }
         Command::Log { name } => {
             say(one_when(engine, &name, |state| *state != McpState::Starting).await?.log)
+        }
+        Command::Serve { folder } => {
+            let folder = std::path::absolute(folder.unwrap_or_else(|| ".".into()))?;
+            let serving =
+                engine.app.turns.serve_mcp(&folder, tokio::io::stdin(), tokio::io::stdout());
+            Ok(signals::on_stop()?
+                .run_until_cancelled(Box::pin(serving))
+                .await
+                .unwrap_or(Ok(()))?)
         }
         Command::Login { name } => {
             let project = std::env::current_dir()?;

@@ -1,5 +1,6 @@
 //! The commands that run no turn.
 
+pub mod acp;
 pub mod doctor;
 pub mod manual;
 pub mod mcp;

@@ -87,6 +87,9 @@ fn read_key(when_empty: &str) -> io::Result<String> {
 }
 
 fn model_row(model: &ModelInfo) -> [String; 3] {
+    if model.id.is_guest() {
+        return [model.id.to_string(), "another agent".to_owned(), String::new()];
+    }
     let vision = if model.vision { "images" } else { "" };
     [model.id.to_string(), format!("{} tokens", model.context), vision.to_owned()]
 }

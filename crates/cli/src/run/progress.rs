@@ -68,6 +68,7 @@ impl Progress {
             Event::Compacted { before, after, .. } => {
                 note(format!("  Compacted the context ({before} to {after} tokens)"));
             }
+            Event::Noticed { text } => note(format!("warning: {text}")),
             Event::TurnStarted { prompt, .. } => {
                 for attachment in &prompt.attachments {
                     if let Attachment::HookContext { text, failed: true, .. } = attachment {

@@ -23,6 +23,7 @@ pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
 pub use crate::disk::{CleanDisk, MeasureDisk};
+pub use crate::guest::{InstallAdapter, ListMissingAdapters};
 pub use crate::import::{ListImports, SetImport};
 pub use crate::mcp::{
     AddMcpServer, ListMcpServers, RemoveMcpServer, RestartMcpServer, SignInToMcpServer,
@@ -145,6 +146,8 @@ macro_rules! for_each_method {
             "model.pull" PullModel -> Option<$crate::ModelRef>,
             "model.pause" PausePull -> (),
             "settings.defaults" SetDefaults -> (),
+            "guest.missing" ListMissingAdapters -> Vec<$crate::MissingAdapter>,
+            "guest.install" InstallAdapter -> $crate::ModelRef,
             "rules.list" ListRules -> $crate::RuleBook,
             "rules.explain" Explain -> $crate::Explanation,
             "rules.set" SetRule -> (),

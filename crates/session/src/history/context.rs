@@ -53,6 +53,14 @@ impl Context {
         self.push(Message::Assistant(reply.clone()), None);
     }
 
+    /// Adds its parts to the newest reply.
+    pub fn extend_reply(&mut self, more: &Reply) {
+        match Arc::make_mut(&mut self.messages).last_mut() {
+            Some(Message::Assistant(reply)) => reply.parts.extend_from_slice(&more.parts),
+            _ => self.push_reply(more),
+        }
+    }
+
     pub fn tokens(&self) -> usize {
         tokens_of(self.messages.iter())
     }

@@ -176,6 +176,8 @@ impl Conversation {
             Event::Undone { .. }
             | Event::Redone { .. }
             | Event::LateChangesFound { .. }
+            | Event::GuestPrompted { .. }
+            | Event::Noticed { .. }
             | Event::GateStarted { .. }
             | Event::GateFinished { .. }
             | Event::ProofsStarted { .. }
@@ -260,11 +262,16 @@ impl Conversation {
     }
 
     fn add_reply(&mut self, reply: &Reply) {
+        // A guest talks on while its calls run, and a model wants results right after their reply.
+        if self.open_calls.is_empty() {
+            self.context.push_reply(reply);
+        } else {
+            self.context.extend_reply(reply);
+        }
         for call in reply.calls() {
             self.call_ids.insert(call.id.clone());
             self.open_calls.push(OpenCall::new(&call.id, &call.name));
         }
-        self.context.push_reply(reply);
     }
 
     fn open_call(&mut self, id: &CallId) -> Option<&mut OpenCall> {

@@ -9,6 +9,9 @@ use porthole_tool::{Result, Spec, ToolError};
 use super::call::{Call, Presentation};
 use crate::network::CallPrompter;
 
+/// Begins a refusal that holds the user's own words.
+pub const USERS_REASON: &str = "The user refused, and said:";
+
 impl Call {
     pub async fn authorize(&self, accesses: &[Access]) -> Result<Grant> {
         match self.runner.setup.rules.judge(self.spec(), accesses).await {
@@ -144,7 +147,7 @@ fn nobody_to_ask(ask: &Ask) -> ToolError {
 
 pub(crate) fn refusal_text(reason: Option<&str>) -> String {
     match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
-        Some(reason) => format!("The user refused, and said: {reason}"),
+        Some(reason) => format!("{USERS_REASON} {reason}"),
         None => "The user refused. Go on without it, or ask what they would like.".to_owned(),
     }
 }

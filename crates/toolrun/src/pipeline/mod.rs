@@ -8,6 +8,7 @@ mod command_hooks;
 mod execute;
 mod hooks;
 mod nested;
+mod outside;
 mod ports;
 mod repeats;
 mod speculation;
@@ -15,9 +16,11 @@ mod subagent;
 
 use std::sync::Arc;
 
+pub use approval::USERS_REASON;
 pub(crate) use approval::refusal_text;
 use call::{Call, Origin};
 use cap::ReplyBudget;
+pub use outside::ForeignCall;
 use porthole_policy::{DOOM_LOOP_KEY, Grant};
 use porthole_protocol::{Access, ErrorCode, Failure, Finish, Reply, ToolCall};
 use porthole_tool::{Plan, PreparedCall, ToolError};

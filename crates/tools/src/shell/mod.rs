@@ -1,5 +1,6 @@
 //! Commands, and the jobs that run on in the background.
 
+mod app;
 mod bash;
 mod delegate;
 mod job;
@@ -13,6 +14,7 @@ use porthole_protocol::{Job, JobId, JobState};
 use porthole_tool::{Output, Result, RunContext};
 use porthole_workspace::{ProcessError, Watch};
 
+pub use self::app::StartApp;
 pub use self::bash::Bash;
 pub use self::delegate::Delegate;
 pub use self::job::Jobs;

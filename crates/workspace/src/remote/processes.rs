@@ -13,7 +13,7 @@ use super::connection::Connection;
 use super::workspace::Open;
 use super::{RemoteError, RemoteWorkspace};
 use crate::wire::{self, Call, PolicyId, Printed, ProcessCall, Progress, Stream};
-use crate::{Command, Ending, Finished, ProcessError, Processes, Server, Survey, Watch};
+use crate::{Command, Ending, Finished, Listener, ProcessError, Processes, Server, Survey, Watch};
 
 /// Longer than the worker waits for a command to stop. Past it the line is broken, and the command
 /// ends when that is restored or given up.
@@ -38,6 +38,20 @@ impl Open {
         let id = self.connection.receive(&mut stream).await?;
         tokio::spawn(super::policy::lend(policy, stream));
         Ok(Some(id))
+    }
+
+    async fn start_server(&self, call: ProcessCall) -> Result<Server> {
+        let mut stream = self.call(call).await?;
+        self.connection.receive::<Result<()>>(&mut stream).await??;
+        let [(input, typed), (output, printed), (errors, complained)] =
+            [(); 3].map(|()| tokio::io::duplex(PIPE_BYTES));
+        let relaying = relay(Arc::clone(&self.connection), stream, typed, printed, complained);
+        Ok(Server {
+            input: Box::new(input),
+            output: Box::new(output),
+            errors: Box::new(errors),
+            owner: Box::new(AbortOnDropHandle::new(tokio::spawn(relaying))),
+        })
     }
 
     /// The list of jobs shows the change by the time that this returns.
@@ -129,18 +143,30 @@ impl Processes for RemoteWorkspace {
         command: Command,
         variables: Vec<(String, String)>,
     ) -> Result<Server> {
+        self.open().await?.start_server(ProcessCall::StartServer { command, variables }).await
+    }
+
+    async fn start_guest(
+        &self,
+        command: Command,
+        variables: Vec<(String, String)>,
+    ) -> Result<Server> {
         let open = self.open().await?;
-        let mut stream = open.call(ProcessCall::StartServer { command, variables }).await?;
-        open.connection.receive::<Result<()>>(&mut stream).await??;
-        let [(input, typed), (output, printed), (errors, complained)] =
-            [(); 3].map(|()| tokio::io::duplex(PIPE_BYTES));
-        let relaying = relay(Arc::clone(&open.connection), stream, typed, printed, complained);
-        Ok(Server {
-            input: Box::new(input),
-            output: Box::new(output),
-            errors: Box::new(errors),
-            owner: Box::new(AbortOnDropHandle::new(tokio::spawn(relaying))),
-        })
+        let policy = open.lend_policy(&command).await?;
+        open.start_server(ProcessCall::StartGuest { command, variables, policy }).await
+    }
+
+    async fn listen(&self) -> Result<Listener> {
+        let open = self.open().await?;
+        let mut numbers = open.call(ProcessCall::Listen).await?;
+        let port = open.connection.receive::<Result<u16>>(&mut numbers).await??;
+        let (id, start) = (open.opened.id, (Arc::clone(&open.connection), numbers));
+        let connections = futures::stream::unfold(start, move |(line, mut numbers)| async move {
+            let number = line.receive(&mut numbers).await.ok()?;
+            let stream = line.call(&Call::Processes(id, ProcessCall::Accept(number))).await.ok()?;
+            Some((Box::new(stream) as Box<dyn crate::Connection>, (line, numbers)))
+        });
+        Ok(Listener { port, connections: Box::pin(connections) })
     }
 
     async fn start_job(&self, command: Command) -> Result<Job> {

@@ -96,6 +96,17 @@ pub(crate) enum ProcessCall {
         command: Command,
         variables: Vec<(String, String)>,
     },
+    /// Goes on like `StartServer`.
+    StartGuest {
+        command: Command,
+        variables: Vec<(String, String)>,
+        policy: Option<PolicyId>,
+    },
+    /// Answered with a port, which stays open as long as the stream. A number follows for each
+    /// connection to it.
+    Listen,
+    /// The stream becomes the connection that `Listen` gave this number.
+    Accept(u64),
     JobOutput {
         job: JobId,
         from: u64,

@@ -28,6 +28,7 @@ pub(super) struct Worker {
 pub(super) struct Open {
     pub workspace: LocalWorkspace,
     pub policies: Policies,
+    pub arrivals: super::arrivals::Arrivals,
     lists_made: Mutex<u64>,
 }
 
@@ -82,6 +83,7 @@ impl Worker {
             has_private_network: workspace.has_private_network().await,
         };
         let open = Arc::new(Open {
+            arrivals: Default::default(),
             workspace,
             policies: Policies::default(),
             lists_made: Mutex::default(),

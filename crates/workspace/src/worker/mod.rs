@@ -3,6 +3,7 @@
 //! The process that the launcher starts only relays its input and output to a socket. The worker
 //! proper listens there, so it outlives a broken connection, and a new relay finds it again.
 
+mod arrivals;
 mod calls;
 mod listen;
 mod policies;

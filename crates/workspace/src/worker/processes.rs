@@ -29,11 +29,14 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
             run(workspace, open.policies.give_to(command, policy), timeout, stream).await
         }
         ProcessCall::StartServer { command, variables } => {
-            let started = workspace.start_server(command, variables).await;
-            wire::send(&mut stream, &started.as_ref().map(drop)).await?;
-            let Ok(server) = started else { return Ok(()) };
-            relay(server, stream).await
+            relay(workspace.start_server(command, variables).await, stream).await
         }
+        ProcessCall::StartGuest { command, variables, policy } => {
+            let command = open.policies.give_to(command, policy);
+            relay(workspace.start_guest(command, variables).await, stream).await
+        }
+        ProcessCall::Listen => open.arrivals.announce(workspace.listen().await, stream).await,
+        ProcessCall::Accept(number) => open.arrivals.accept(number, stream).await,
         ProcessCall::JobOutput { job, from } => {
             reply(stream, workspace.job_output(&job, from)).await
         }
@@ -87,8 +90,9 @@ async fn run(
     }
 }
 
-async fn relay(server: Server, stream: Stream) -> io::Result<()> {
-    let Server { mut input, output, errors, owner: _owner } = server;
+async fn relay(started: Result<Server, ProcessError>, mut stream: Stream) -> io::Result<()> {
+    wire::send(&mut stream, &started.as_ref().map(drop)).await?;
+    let Ok(Server { mut input, output, errors, owner: _owner }) = started else { return Ok(()) };
     let (mut from_porthole, mut to_porthole) = tokio::io::split(stream);
     let chunks = |pipe, kind: fn(ByteBuf) -> Printed| {
         ReaderStream::new(pipe).map(move |chunk| chunk.map(|bytes| kind(ByteBuf::from(bytes))))

@@ -36,6 +36,8 @@ export const RowView = memo(function RowView({ project, row }: { project: Projec
       );
     case "cut_short":
       return <p className="muted small">The reply reached the model’s output limit here.</p>;
+    case "notice":
+      return <p className="muted small">{row.text}</p>;
     case "shrunk":
       return <ShrunkRow row={row} />;
     case "rule_broken":

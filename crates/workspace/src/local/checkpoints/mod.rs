@@ -94,9 +94,12 @@ impl LocalCheckpoints {
     }
 
     fn start_recording(&self, id: CheckpointId, session: SessionId) -> Arc<Recording> {
+        let mut recordings = self.recordings.lock();
+        if let Some(running) = recordings.get(&id).and_then(Weak::upgrade) {
+            return running;
+        }
         let recording =
             Arc::new(Recording::new(session, self.store.clone(), self.coverage.clone()));
-        let mut recordings = self.recordings.lock();
         recordings.retain(|_, recording| recording.strong_count() > 0);
         recordings.insert(id, Arc::downgrade(&recording));
         recording

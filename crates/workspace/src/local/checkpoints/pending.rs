@@ -53,6 +53,10 @@ impl Pending {
         }
     }
 
+    pub fn end_delay(&mut self) {
+        self.copy_after = Instant::now();
+    }
+
     pub fn note_call(&mut self, thread: i32) {
         self.callers.push(Caller::new(thread));
         self.calls += 1;

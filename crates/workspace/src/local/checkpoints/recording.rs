@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use porthole_protocol::{Author, Changes, FileChange, SessionId, SkippedFile};
@@ -20,6 +21,7 @@ pub(in crate::local) struct Recording {
     store: Store,
     coverage: Coverage,
     commands: Mutex<Vec<Tracked>>,
+    is_lasting: AtomicBool,
 }
 
 struct Tracked {
@@ -29,7 +31,12 @@ struct Tracked {
 
 impl Recording {
     pub(super) fn new(session: SessionId, store: Store, coverage: Coverage) -> Self {
-        Self { session, store, coverage, commands: Mutex::default() }
+        Self { session, store, coverage, commands: Mutex::default(), is_lasting: false.into() }
+    }
+
+    /// Its command goes on reporting to each later checkpoint that has the same id.
+    pub fn outlast_checkpoints(&self) {
+        self.is_lasting.store(true, Ordering::Relaxed);
     }
 
     /// What a command puts at a `protected` path is taken away again, so it is no change to redo.
@@ -51,7 +58,8 @@ impl Recording {
             if !is_job {
                 tracker.finish();
             }
-            let trace = tracker.take_trace();
+            let is_lasting = self.is_lasting.load(Ordering::Relaxed);
+            let trace = if is_lasting { tracker.renew_trace() } else { tracker.take_trace() };
             all.changes.extend(trace.changes);
             all.kept_ignored.extend(trace.kept_ignored);
             all.uncopied.extend(trace.uncopied);

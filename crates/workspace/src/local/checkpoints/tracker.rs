@@ -158,6 +158,23 @@ impl Tracker {
         self.trace.take().unwrap_or_default()
     }
 
+    /// Like [`Self::take_trace`], for a command whose later writes are to be traced afresh.
+    pub(super) fn renew_trace(&mut self) -> Trace {
+        for path in self.pending_paths() {
+            if let Some(pending) = self.pending.get_mut(&path) {
+                pending.end_delay();
+            }
+            self.stays_pending(&path, None);
+        }
+        let trace = self.take_trace();
+        let mut kept_ignored = trace.kept_ignored.clone();
+        kept_ignored.retain(|path| self.is_pending(path));
+        self.trace = Some(Trace { kept_ignored, ..Trace::default() });
+        self.copies.clear();
+        (self.copied_bytes, self.copied_large_bytes) = (0, 0);
+        trace
+    }
+
     /// Follows an ignored file that is about to be lost, since it may be the user's only copy, as a
     /// local database is. One that the command made, such as a journal, is its own.
     fn keep_if_ignored(&mut self, path: &Path) {

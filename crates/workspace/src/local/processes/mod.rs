@@ -3,6 +3,7 @@
 mod address;
 mod child;
 mod foreground;
+mod guest;
 mod jobs;
 mod output;
 mod package;
@@ -28,7 +29,7 @@ use super::environment::Environment;
 use super::network::PrivateNetwork;
 use super::{LocalOptions, LocalWorkspace, blocking};
 use crate::network::Forwards;
-use crate::{Command, Connection, Finished, ProcessError, Processes, Server, Watch};
+use crate::{Command, Connection, Finished, Listener, ProcessError, Processes, Server, Watch};
 
 pub(super) struct LocalProcesses {
     launcher: Arc<Launcher>,
@@ -154,6 +155,28 @@ impl Processes for LocalWorkspace {
     ) -> Result<Server, ProcessError> {
         let launcher = Arc::clone(&self.processes.launcher);
         blocking(move || launcher.start_server(&command, &variables)).await
+    }
+
+    async fn start_guest(
+        &self,
+        command: Command,
+        variables: Vec<(String, String)>,
+    ) -> Result<Server, ProcessError> {
+        let launcher = Arc::clone(&self.processes.launcher);
+        let recording = self.checkpoints.recording_for(&command);
+        blocking(move || launcher.start_guest(command, &variables, recording.as_deref())).await
+    }
+
+    async fn listen(&self) -> Result<Listener, ProcessError> {
+        let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let port = listener.local_addr()?.port();
+        let connections = futures::stream::unfold(listener, |listener| async {
+            let (connection, _) = listener.accept().await.ok()?;
+            // Without it, small messages are only slower.
+            let _ = connection.set_nodelay(true);
+            Some((Box::new(connection) as Box<dyn Connection>, listener))
+        });
+        Ok(Listener { port, connections: Box::pin(connections) })
     }
 
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError> {

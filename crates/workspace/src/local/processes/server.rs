@@ -14,7 +14,7 @@ use crate::{Command, ProcessError, Server};
 const GUARD_TIME: Duration = Duration::from_secs(10);
 
 /// The owner never waits for the child, whose id therefore cannot pass to another process.
-struct Owner(tokio::process::Child);
+pub(super) struct Owner(pub(super) tokio::process::Child);
 
 impl Drop for Owner {
     fn drop(&mut self) {

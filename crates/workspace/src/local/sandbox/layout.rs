@@ -176,6 +176,10 @@ impl SandboxContext {
         layout.set_resolved(self.writable.iter().chain([&self.root]), Exposure::Writable);
         layout.set(self.repository.iter().map(|git| &git.common), Exposure::Writable);
         self.close_source(&mut layout);
+        if limits.read_only {
+            let git = self.repository.iter().map(|git| &git.common);
+            layout.set(git.chain([&self.root]), Exposure::ReadOnly);
+        }
         layout.set(limits.writable.iter().filter(|path| self.may_open(path)), Exposure::Granted);
         layout.set_resolved(&self.hidden, Exposure::Hidden);
 

@@ -18,6 +18,7 @@ mod output_filter;
 mod reads;
 mod seatbelt;
 mod secrets;
+mod settings_folders;
 mod signing;
 mod sockets;
 mod stand_ins;
@@ -114,6 +115,7 @@ impl Sandbox {
         network: Option<&PrivateNetwork>,
     ) -> Option<Confined> {
         let backend = self.backend().as_ref().ok()?;
+        let limits = &settings_folders::with_mount_points(limits);
         let context = self.context();
         let logins = self.logins();
         let git = logins.git_config();
@@ -138,6 +140,7 @@ impl Sandbox {
                 }
                 let store = Store::new(&self.options.checkpoint_folder);
                 let mut arguments = bubblewrap::arguments(&layout, &store, &self.environment);
+                arguments.extend(settings_folders::bubblewrap_arguments(limits, &self.options));
                 if let Some(network) = network {
                     let folder = self.options.checkpoint_folder.join("network");
                     arguments.extend(network.bubblewrap_arguments(limits, &folder));
@@ -146,7 +149,10 @@ impl Sandbox {
                 }
                 Wrapper::Bubblewrap { program: program.clone(), arguments }
             }
-            Backend::Seatbelt => Wrapper::Seatbelt { profile: seatbelt::profile(&layout) },
+            Backend::Seatbelt => {
+                settings_folders::open_in_place(limits, &mut layout);
+                Wrapper::Seatbelt { profile: seatbelt::profile(&layout) }
+            }
         };
         let uncovered = UncoveredFiles::new(&layout, limits, &self.options.root);
         Some(Confined { wrapper, guard, uncovered })
