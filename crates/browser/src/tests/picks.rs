@@ -3,8 +3,7 @@
 use porthole_protocol::{BrowserCommand, BrowserUpdate, PickCommand, PickUpdate};
 use serde_json::json;
 
-use super::rig::Rig;
-use super::user::next_where;
+use super::rig::{Rig, next_where};
 use super::site::Site;
 
 /// The project's files, a page that they could have made, and what each pick has to say.
