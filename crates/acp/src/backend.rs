@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use porthole_protocol::{ErrorCode, Event, Failure, Finish, Mode, Preset};
+use porthole_protocol::{ErrorCode, Event, Failure, Finish, Mode};
 use porthole_session::{AgentBackend, StopReason};
 use porthole_toolrun::ToolRunner;
 
@@ -25,7 +25,8 @@ pub struct GuestSetup {
     /// What the guest is told of Porthole, the mode and the gate.
     pub introduction: String,
     pub mode: Mode,
-    pub preset: Preset,
+    /// The preset or a rule stops some commands or edits, so the guest has to ask about them.
+    pub must_ask: bool,
     pub variant: Option<String>,
     /// The sandbox keeps the project as it is.
     pub read_only: bool,

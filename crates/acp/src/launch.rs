@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use porthole_protocol::{Endpoint, ErrorCode, Failure, GuestSession, Mode, Preset, failure};
+use porthole_protocol::{Endpoint, ErrorCode, Failure, GuestSession, Mode, failure};
 use porthole_toolrun::ToolRunner;
 use porthole_toolserver::{SERVER_NAME, ToolPort, ToolRequest, ToolServer, Transport};
 use porthole_workspace::{CheckpointId, CommandPolicy, Listener, NetworkPolicy};
@@ -288,13 +288,14 @@ fn choices<'a>(state: &'a Value, category: &str) -> (&'a Value, Vec<&'a str>) {
 /// The modes in which a guest asks, so that our rules decide. They go by their usual ids.
 ///
 /// Codex asks only where its own sandbox stops it. That often cannot start inside ours, and keeps
-/// its commands from the dev server, so it is left off where the preset allows sandboxed commands.
+/// its commands from the dev server, so it is left off where our rules would allow every
+/// sandboxed command and edit anyway.
 fn preferred_modes(setup: &GuestSetup, sandboxed: bool) -> Vec<&'static str> {
-    let of_codex = match setup.preset {
-        Preset::Ask | Preset::AutoRead => "read-only",
-        _ if sandboxed => "agent-full-access",
-        _ if setup.read_only => "read-only",
-        _ => "workspace-write",
+    let of_codex = match (setup.must_ask, sandboxed) {
+        (true, _) => "read-only",
+        (false, true) => "agent-full-access",
+        (false, false) if setup.read_only => "read-only",
+        (false, false) => "workspace-write",
     };
     let plan = (setup.mode == Mode::Plan).then_some("plan");
     plan.into_iter().chain(["default", "build", "approve", of_codex]).collect()

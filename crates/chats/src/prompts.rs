@@ -33,7 +33,13 @@ impl Handle<Chats> for SendPrompt {
         }
         check(&self.prompt)?;
         let id = self.session.clone().unwrap_or_else(SessionId::generate);
-        Box::pin(prompt_hooks::run(&mut self, &id, &project)).await?;
+        if !project.settings.hooks.is_empty() {
+            let worker = chats.turns.chosen_worker(&project, &id, &self.choices).await?;
+            // Another agent runs its own hooks.
+            if worker.model().is_some() {
+                Box::pin(prompt_hooks::run(&mut self, &id, &project)).await?;
+            }
+        }
         Box::pin(commands::expand(&mut self, &project)).await?;
         let from_server =
             commands::expand_mcp_prompt(&self.prompt.text, &mcp_servers(&project)).await?;

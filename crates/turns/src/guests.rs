@@ -2,7 +2,7 @@
 
 use porthole_acp::{Guest, GuestSetup};
 use porthole_agent::SystemPrompt;
-use porthole_protocol::{Mode, Preset, TurnOptions, bad_request};
+use porthole_protocol::{Action, Mode, Preset, Rule, TurnOptions, bad_request};
 use porthole_tool::Registry;
 use porthole_workspace::display_path;
 
@@ -30,6 +30,9 @@ pub(crate) fn keep_served_tools(tools: &mut Registry) {
 pub(crate) struct GuestTurn<'a> {
     pub options: &'a TurnOptions,
     pub preset: Preset,
+    pub rules: &'a [Rule],
+    /// It works a card that may change only some files.
+    pub has_scope: bool,
     pub may_change: bool,
     pub is_in_loop: bool,
     pub sandboxed: bool,
@@ -57,7 +60,9 @@ impl GuestTurn<'_> {
             guest: guest.clone(),
             introduction: self.introduction(mode),
             mode,
-            preset: self.preset,
+            must_ask: self.preset < Preset::AutoEdit
+                || self.has_scope
+                || self.rules.iter().any(limits_changes),
             variant: self.options.variant.clone(),
             read_only: !self.may_change,
         })
@@ -86,4 +91,9 @@ impl GuestTurn<'_> {
         }
         lines.join("\n")
     }
+}
+
+fn limits_changes(rule: &Rule) -> bool {
+    let keys = ["*", "bash", "edit", "write"];
+    rule.action != Action::Allow && keys.iter().any(|key| rule.key.eq_ignore_ascii_case(key))
 }

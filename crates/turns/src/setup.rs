@@ -9,7 +9,7 @@ use porthole_config::{Agent, Instruction, PLAN_AGENT, Settings};
 use porthole_models::{ModelHandle, ProjectModels, secret_variables, variant_reasoning};
 use porthole_project::{LoadedProject, browser_for, rules_for, services_under};
 use porthole_proofs::ProofTool;
-use porthole_protocol::{LoopStep, Mode, Preset, SessionId, TurnOptions};
+use porthole_protocol::{CardScope, LoopStep, Mode, Preset, SessionId, TurnOptions};
 use porthole_services::Services;
 use porthole_session::{Budget, TurnState};
 use porthole_tool::{Registry, Tool};
@@ -153,7 +153,19 @@ impl TurnRequest {
             }
             Worker::Guest(guest) => {
                 let (options, facts, is_in_loop) = (&options, &system_prompt, step.is_some());
-                let turn = GuestTurn { options, preset, may_change, is_in_loop, sandboxed, facts };
+                let rules = &settings.rules_for(agent);
+                let has_scope =
+                    project.card.as_ref().is_some_and(|card| card.scope != CardScope::default());
+                let turn = GuestTurn {
+                    options,
+                    preset,
+                    rules,
+                    has_scope,
+                    may_change,
+                    is_in_loop,
+                    sandboxed,
+                    facts,
+                };
                 BackendSetup::Guest(Box::new(turn.set_up(&guest)?))
             }
             Worker::Visitor(visitor) => BackendSetup::Visitor(visitor),

@@ -232,7 +232,11 @@ effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick
 /**
  * The command chose the model or the agent, for its own turn only.
  */
-setsChoices?: boolean, } | { "type": "hook_context", command: string, text: string, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+setsChoices?: boolean, } | { "type": "hook_context", command: string, text: string,
+/**
+ * The hook itself failed, and the text says how.
+ */
+failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
 /**
  * Who made a change.
@@ -862,7 +866,11 @@ keepsakeBytes: number, summary: string, before: number, after: number,
 /**
  * What the summary took to write.
  */
-usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "side_effects_checked", found: Array<SideEffect>,
+usage: Usage, cost: number | null, } | { "type": "asked", id: AskId, call: CallId, ask: Ask, } | { "type": "answered", id: AskId, answer: Answer, } | { "type": "call_nested", call: CallId, parent: CallId, tool: string, } | { "type": "subagent_started", call: CallId, session: SessionId, agent: string, color: string | null, } | { "type": "subagent_ended", call: CallId, usage: Usage, cost: number | null, steps?: number | null, } | { "type": "reported", text: string, } | { "type": "call_started", call: CallId, tool: string, label: Label, preview: View | null, } | { "type": "call_finished", call: CallId, result: CallResult, } | { "type": "gate_started", command: string,
+/**
+ * It is a `Stop` hook of Claude Code's, and not the gate itself.
+ */
+isHook?: boolean, } | { "type": "gate_finished", run: GateRun, changes: Changes, } | { "type": "proofs_started", names: Array<string>, } | { "type": "proofs_finished", reports: Array<ProofReport>, } | { "type": "turn_ended", outcome: Outcome, } | { "type": "side_effects_checked", found: Array<SideEffect>,
 /**
  * The summaries of earlier ones that the turn took back.
  */
