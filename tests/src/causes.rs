@@ -11,7 +11,7 @@ const SERVER: &str = "require('http').createServer((request, response) => {
   const name = request.url === '/' ? 'index.html' : request.url.slice(1);
   response.setHeader('content-type', name.endsWith('.js') ? 'text/javascript' : 'text/html');
   require('fs').readFile(name, (_, bytes) => response.end(bytes));
-}).listen(8741, () => console.log('http://localhost:8741/'));
+}).listen(PORT, () => console.log('http://localhost:PORT/'));
 ";
 
 const CART: &str = "const currency = '$';
@@ -21,14 +21,15 @@ function sum(items) {
 total.textContent = currency + sum([{ price: 12, quantity: 2 }]);
 ";
 
-async fn shop(steps: impl IntoIterator<Item = Step>) -> Desk {
+/// Tests run side by side, so each has a port of its own.
+async fn shop(port: u16, steps: impl IntoIterator<Item = Step>) -> Desk {
     let desk = Desk::with_git(steps).await;
     desk.fixture.config(json!({ "dev": "node server.cjs" }));
-    desk.fixture.write("server.cjs", SERVER);
+    desk.fixture.write("server.cjs", SERVER.replace("PORT", &port.to_string()));
     desk.fixture.write("index.html", "<p id=total></p><script src=cart.js></script>\n");
     desk.fixture.write("cart.js", CART);
     let step = json!({ "action": "expect", "selector": "#total", "text": "$24" });
-    let proof = json!({ "url": "http://localhost:8741/", "steps": [step] });
+    let proof = json!({ "url": format!("http://localhost:{port}/"), "steps": [step] });
     desk.fixture.write(".porthole/proofs/total.json", proof.to_string());
     desk.shell("git add .; git commit -qm 'Add the cart'");
     desk
@@ -40,7 +41,7 @@ fn traces_left(desk: &Desk) -> String {
 
 #[tokio::test]
 async fn a_bisect_finds_the_hunk_past_a_version_that_cannot_run_and_leaves_nothing() {
-    let desk = shop([]).await;
+    let desk = shop(8741, []).await;
     desk.shell(
         "perl -pi -e 's/ \\* item.quantity//; s/^const currency/let currency/' cart.js
         echo 'throw 1' >> server.cjs; git commit -qam 'Tidy the cart'
@@ -75,7 +76,7 @@ async fn a_bisect_finds_the_hunk_past_a_version_that_cannot_run_and_leaves_nothi
 #[tokio::test]
 async fn the_agent_traces_a_value_and_finds_the_turn_that_broke_it() {
     let breaking = [read("cart.js"), edit("cart.js", " * item.", " + item."), Step::text("Done")];
-    let mut desk = shop(breaking).await;
+    let mut desk = shop(8742, breaking).await;
     desk.run("Simplify the sum").await;
     desk.new_chat();
     let trace = json!({ "action": "trace", "name": "total", "logpoints": ["./cart.js:3"] });
@@ -96,7 +97,7 @@ async fn the_agent_traces_a_value_and_finds_the_turn_that_broke_it() {
 
 /// The shop with its quantity in a file that git ignores, as a database would be.
 async fn shop_with_data() -> Desk {
-    let desk = shop([]).await;
+    let desk = shop(8743, []).await;
     let cart =
         "fetch('quantity').then((it) => it.json()).then((it) => total.append('$', 12 + it));";
     desk.fixture.write("cart.js", cart);

@@ -203,3 +203,15 @@ async fn on_another_machine_it_runs_there_and_reaches_our_tools() {
     undo(&desk, UndoScope::Files).await;
     assert!(!there.join("far.txt").exists());
 }
+
+#[tokio::test]
+async fn a_chat_keeps_its_guest_and_a_denied_command_that_it_runs_unasked_ends_the_turn() {
+    let mut desk = desk().await;
+    desk.fixture.config(json!({ "permission": { "bash": { "touch *": "deny" } } }));
+    desk.run(&json!([{ "unasked": "ls" }]).to_string()).await;
+
+    desk.choices.model = None;
+    desk.send(&json!([{ "unasked": "touch denied" }, { "hang": true }]).to_string()).await;
+    assert_has(&desk.failure().await.message, "a rule denies without asking first");
+    assert!(desk.model.requests().is_empty());
+}

@@ -43,6 +43,10 @@ const steps = {
     const rawOutput = allowed ? execSync(`(${command}) 2>&1 || true`, { encoding: "utf8" }) : "";
     update("tool_call_update", { ...call, status: allowed ? "completed" : "failed", rawOutput });
   },
+  unasked(command) {
+    const call = { toolCallId: `call-${++lastId}`, kind: "execute", rawInput: { command } };
+    update("tool_call", { ...call, title: command, status: "completed" });
+  },
   async tool([name, args]) {
     const env = { ...process.env, ...Object.fromEntries(server.env.map((it) => [it.name, it.value])) };
     const bridge = spawn(server.command, server.args, { env });

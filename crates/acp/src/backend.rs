@@ -27,6 +27,8 @@ pub struct GuestSetup {
     pub mode: Mode,
     /// The preset or a rule stops some commands or edits, so the guest has to ask about them.
     pub must_ask: bool,
+    /// The project's settings wait for trust, so the guest must not act on its own ones either.
+    pub waits_for_trust: bool,
     pub variant: Option<String>,
     /// The sandbox keeps the project as it is.
     pub read_only: bool,

@@ -23,6 +23,8 @@ pub(crate) struct GuestCall {
     pub progress: Progress,
     /// It is a call of our MCP server, which records and judges it.
     pub is_ours: bool,
+    /// The guest asked for a permission first.
+    pub was_asked: bool,
     /// Why the rules or the user did not allow it.
     pub refusal: Option<String>,
     title: String,

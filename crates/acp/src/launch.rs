@@ -106,7 +106,11 @@ impl Process {
         limits.checkpoint = Some(checkpoint);
         limits.read_only = setup.read_only;
         guest.adjust(limits, workspace.root(), workspace.machine().await?.home.as_deref());
-        let server = workspace.start_guest(command, guest.variables.clone()).await;
+        let mut variables = guest.variables.clone();
+        if setup.waits_for_trust {
+            variables.push(("OPENCODE_DISABLE_PROJECT_CONFIG".to_owned(), "1".to_owned()));
+        }
+        let server = workspace.start_guest(command, variables).await;
         let connection = Connection::new(server.map_err(failure(ErrorCode::Guest))?);
         Ok((Self { connection, network }, listener))
     }
@@ -140,8 +144,13 @@ impl Process {
         let number = listener.port;
         let port = ToolPort::open(listener, server, transport);
         let folder = runner.setup.workspace.root();
-        let place =
+        let mut place =
             json!({ "cwd": folder, "mcpServers": [mcp_server(transport, number, &port.token)] });
+
+        if setup.waits_for_trust {
+            // Claude Code's adapter would run the project's hooks and MCP servers unasked.
+            place["_meta"] = json!({ "claudeCode": { "options": { "settingSources": ["user"] } } });
+        }
 
         let resumed = match earlier.filter(|_| capabilities.resumes || capabilities.loads) {
             Some(earlier) => {

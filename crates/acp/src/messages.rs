@@ -120,7 +120,8 @@ pub(crate) enum CallKind {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Progress {
-    InProgress,
+    #[serde(rename = "in_progress")]
+    Running,
     Completed,
     #[serde(alias = "cancelled")]
     Failed,

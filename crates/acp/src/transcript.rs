@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porthole_protocol::{
-    Author, CallId, CallResult, CallStatus, Changes, Content, Effect, ErrorCode, Event, Failure,
-    Finish, Label, Live, ModelRef, Note, Part, Reply, Todo, TodoStatus, Tone, ToolCall, Usage,
-    View, failure,
+    Action, Author, CallId, CallResult, CallStatus, Changes, Effect, ErrorCode, Event, Failure,
+    Finding, Finish, Label, Live, ModelRef, Note, Part, Reply, Todo, TodoStatus, Tone, ToolCall,
+    Usage, View, failure,
 };
-use porthole_session::{net_changes, shorten};
+use porthole_session::{net_changes, plain_result, shorten};
 use porthole_text::{Mask, variable_secrets};
 use porthole_toolrun::ToolRunner;
 use porthole_workspace::{Checkpoint, CheckpointId, display_path};
@@ -98,7 +98,7 @@ impl Transcript {
     pub async fn call_to_permit(&mut self, mut update: CallUpdate) -> Result<&GuestCall> {
         let key = update.tool_call_id.clone();
         let mut call = self.calls.remove(&key).flatten().unwrap_or_default();
-        update.status = None;
+        (update.status, call.was_asked) = (None, true);
         call.update(update, &self.our_tools);
         let recorded = self.record_start(&mut call).await;
         let call = self.calls.entry(key).or_default().insert(call);
@@ -148,7 +148,12 @@ impl Transcript {
             let names: Vec<_> = paths.take(MAX_DIFFS).map(|it| display_path(root, &it)).collect();
             let label = Label::new("Changing", "Changed", names.join(", "));
             let view = self.diff_of(&changes).await;
-            let result = plain_result("edit", label, "These files changed outside any call.");
+            let result = plain_result(
+                "edit",
+                CallStatus::Done,
+                label,
+                "These files changed outside any call.",
+            );
             self.record_whole_call(CallResult { view, changes, ..result }).await?;
             self.text = text;
         }
@@ -181,10 +186,31 @@ impl Transcript {
             self.runner.session.live(Live::Output { call: id, delta });
         }
         if started.is_ok() && call.has_ended() {
-            return self.record_result(&call, None).await.map(|()| true);
+            self.record_result(&call, None).await?;
+            return self.check_was_allowed(&call).await.map(|()| true);
         }
         self.calls.insert(key, Some(call));
         started.map(|()| false)
+    }
+
+    /// A guest need not ask. One that has done what a rule denies does not get to go on.
+    async fn check_was_allowed(&self, call: &GuestCall) -> Result<()> {
+        let has_acted =
+            call.kind == CallKind::Execute || call.edits() && call.progress == Progress::Completed;
+        if !has_acted || call.recorded.is_none() || call.was_asked {
+            return Ok(());
+        }
+        let setup = &self.runner.setup;
+        let accesses = call.accesses(setup.workspace.as_ref()).await;
+        let explanation = setup.rules.explain(call.tool().into(), &accesses).await;
+        let is_denial = |it: &&Finding| it.action == Action::Deny && it.rule.is_some();
+        let Some(denial) = explanation.findings.iter().find(is_denial) else { return Ok(()) };
+        let message = format!(
+            "{} made a call that a rule denies without asking first, so its turn was ended. \
+             {} Look at what it did, and undo the turn if need be",
+            self.model, denial.reason
+        );
+        Err(Failure::new(ErrorCode::Guest, message))
     }
 
     async fn record_start(&mut self, call: &mut GuestCall) -> Result<()> {
@@ -218,9 +244,13 @@ impl Transcript {
         let bad_exit = call.exit_code().filter(|code| *code != 0);
         let status = match call.progress {
             _ if call.refusal.is_some() => CallStatus::Refused,
+            // Some guests report a command that a stop has cut off as completed.
+            _ if runner.cancel.is_cancelled() && call.kind == CallKind::Execute => {
+                CallStatus::Interrupted
+            }
             Progress::Completed if bad_exit.is_none() => CallStatus::Done,
             Progress::Completed | Progress::Failed => CallStatus::Failed,
-            Progress::Pending | Progress::InProgress => CallStatus::Interrupted,
+            Progress::Pending | Progress::Running => CallStatus::Interrupted,
         };
         let mut text = call.refusal.clone().unwrap_or_else(|| call.result());
         if call.kind != CallKind::Read && !call.edits() {
@@ -234,7 +264,7 @@ impl Transcript {
             note: bad_exit.map(|code| Note::new(Tone::Bad, format!("exit {code}"))),
             effects: effect.into_iter().collect(),
             changes,
-            ..plain_result(call.tool(), call.label(root), text)
+            ..plain_result(call.tool(), CallStatus::Done, call.label(root), text)
         });
         self.record(Event::CallFinished { call: id, result }).await
     }
@@ -250,7 +280,12 @@ impl Transcript {
         let result = CallResult {
             view: Some(View::Todos { todos: todos.clone() }),
             effects: vec![Effect::Todos { todos }],
-            ..plain_result("todowrite", Label::new("Updating", "Updated", "the plan"), &text)
+            ..plain_result(
+                "todowrite",
+                CallStatus::Done,
+                Label::new("Updating", "Updated", "the plan"),
+                &text,
+            )
         };
         self.record_whole_call(result).await
     }
@@ -314,23 +349,10 @@ impl Transcript {
     }
 }
 
-fn plain_result(tool: &str, label: Label, text: &str) -> CallResult {
-    CallResult {
-        tool: tool.to_owned(),
-        status: CallStatus::Done,
-        label,
-        content: vec![Content::text(text)],
-        view: None,
-        note: None,
-        effects: Vec::new(),
-        changes: Changes::default(),
-    }
-}
-
 fn todo((entry, number): (PlanEntry, u32)) -> Todo {
     let status = match entry.status {
         Progress::Pending => TodoStatus::Pending,
-        Progress::InProgress => TodoStatus::InProgress,
+        Progress::Running => TodoStatus::InProgress,
         Progress::Completed => TodoStatus::Completed,
         Progress::Failed => TodoStatus::Cancelled,
     };

@@ -34,7 +34,7 @@ pub enum BrowserError {
     Gone,
     #[error(
         "The page is not responding: a script in it may be in an endless loop. That script may \
-         have been cut off, so reload the page, or open another."
+         have been cut off. Reload the page, or open another."
     )]
     Unresponsive,
     #[error(

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use porthole_protocol::{Action, CommandHook, Layer, Rule, Trust};
+use porthole_protocol::{Layer, Rule, Trust};
 use serde_json::{Value, json};
 
 use crate::agent::{DEFAULT_AGENT, all_agents, built_in_rules};
-use crate::claude::ClaudeSettings;
+use crate::claude::ClaudeLayers;
 use crate::definitions::{self, Found, Role};
 use crate::error::{Diagnostic, summarised};
 use crate::imports::{self, OtherAgent};
@@ -20,8 +20,8 @@ use crate::settings::Merged;
 use crate::source::Source;
 use crate::trust::{Baseline, TrustAnswer, TrustRequest, suspect_link};
 use crate::{
-    Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, claude, dirs, file, foreign,
-    loops, outer,
+    Agent, AgentMode, Config, ConfigError, Dirs, Proposal, Settings, dirs, file, foreign, loops,
+    outer,
 };
 
 /// These files are read in order, and a later one takes precedence.
@@ -81,9 +81,7 @@ struct Layers<'a> {
     origins: HashMap<(&'static str, String), PathBuf>,
     merged: Value,
     rules: Vec<Rule>,
-    claude_rules: Vec<Rule>,
-    claude_allowed: Vec<Rule>,
-    hooks: Vec<CommandHook>,
+    claude: ClaudeLayers,
     switches: Vec<Switch>,
     warnings: Vec<String>,
     secret_variables: Vec<String>,
@@ -108,9 +106,7 @@ impl<'a> Layers<'a> {
             service_places: HashMap::new(),
             merged: json!({}),
             rules: Vec::new(),
-            claude_rules: Vec::new(),
-            claude_allowed: Vec::new(),
-            hooks: Vec::new(),
+            claude: ClaudeLayers::default(),
             switches: Vec::new(),
             warnings: Vec::new(),
             secret_variables: Vec::new(),
@@ -193,33 +189,12 @@ impl<'a> Layers<'a> {
             }
         }
         let folder = self.dirs.claude_folder.as_deref();
-        let files = folder.map(|it| self.add_claude_restrictions(it, Layer::User));
+        let files =
+            folder.map(|it| self.claude.add_restrictions(it, Layer::User, &mut self.warnings));
         if is_chosen(&OtherAgent::Claude) {
-            self.add_claude_grants(files.unwrap_or_default());
+            self.claude.add_grants(files.unwrap_or_default(), &mut self.warnings);
         }
         found
-    }
-
-    /// Gives the files, for what else they hold.
-    fn add_claude_restrictions(&mut self, folder: &Path, layer: Layer) -> Vec<ClaudeSettings> {
-        let files = claude::read(folder, layer, &mut self.warnings);
-        for settings in &files {
-            self.own_config.push(settings.file.clone());
-            self.claude_rules.extend(settings.restrictions.clone());
-        }
-        // One file's ask must not come after another's deny.
-        self.claude_rules.sort_by_key(|rule| rule.action == Action::Deny);
-        files
-    }
-
-    fn add_claude_grants(&mut self, files: Vec<ClaudeSettings>) {
-        for ClaudeSettings { allowed, hooks, warnings, .. } in files {
-            self.claude_allowed.extend(allowed);
-            self.warnings.extend(warnings);
-            self.own_config.extend(hooks.iter().flat_map(|hook| hook.scripts.clone()));
-            let new: Vec<_> = hooks.into_iter().filter(|it| !self.hooks.contains(it)).collect();
-            self.hooks.extend(new);
-        }
     }
 
     fn read(&mut self, path: &Path) -> Result<Option<String>, ConfigError> {
@@ -250,7 +225,11 @@ impl<'a> Layers<'a> {
             // A project that is the home has the user's own folder, which is read already.
             let claude_folder = folder.join(".claude");
             if self.dirs.claude_folder.as_ref() != Some(&claude_folder) {
-                claudes.extend(self.add_claude_restrictions(&claude_folder, Layer::Project));
+                claudes.extend(self.claude.add_restrictions(
+                    &claude_folder,
+                    Layer::Project,
+                    &mut self.warnings,
+                ));
             }
             if folder != root {
                 sources_here.iter_mut().for_each(outer::keep_inherited);
@@ -285,7 +264,7 @@ impl<'a> Layers<'a> {
             settings.hooks.retain(|_| covers_hooks);
             settings.allowed.retain(|_| covers_allowed);
         }
-        self.add_claude_grants(claudes);
+        self.claude.add_grants(claudes, &mut self.warnings);
         let mut trust_level = TrustLevel::Trusted(&baseline);
         if !covers_own {
             trust_level = TrustLevel::Untrusted(&baseline);
@@ -466,13 +445,13 @@ impl<'a> Layers<'a> {
             conventions: definitions::definitions(found, Role::Convention, &mut self.warnings),
             instructions,
             // Any rule that was written for Porthole outranks an allow that was not.
-            rules: [self.claude_allowed, built_in_rules(), self.rules].concat(),
-            hooks: self.hooks,
-            claude_rules: self.claude_rules,
+            rules: [self.claude.allowed, built_in_rules(), self.rules].concat(),
+            hooks: self.claude.hooks,
+            claude_rules: self.claude.restrictions,
             switches: self.switches,
             warnings: self.warnings,
             secret_variables: self.secret_variables,
-            own_config: self.own_config,
+            own_config: [self.own_config, self.claude.files].concat(),
             outer_folders: self.outer_folders,
             plugins: self.plugins,
             workspace_waits_for_trust: self.workspace_waits_for_trust,

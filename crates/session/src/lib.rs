@@ -25,7 +25,7 @@ pub use history::{
 pub use pictures::{StoredPictures, keep_image};
 use porthole_protocol::Failure;
 pub use project_asks::ProjectAsks;
-pub use session::Session;
+pub use session::{Session, plain_result};
 pub use sessions::{RunningTurn, Sessions};
 pub use stored_history::StoredHistory;
 

@@ -82,7 +82,9 @@ const LABEL: (&str, &str, &str) = ("nav.html", "<a>Orders</a>", "<a>Purchases</a
 fn only_what_was_not_asked_for_is_found() {
     let cancel = r#"The color of the button "Cancel" changed [app.css]"#;
     let total = r#"The text "$24.00" says something else [cart.js]"#;
-    let cases: [(&str, &[_], &[(&str, &str)], &[&str]); 12] = [
+    /// The prompt, the edits, what changed on the page, and the findings.
+    type Case<'a, Edit> = (&'a str, &'a [Edit], &'a [(&'a str, &'a str)], &'a [&'a str]);
+    let cases: [Case<_>; 12] = [
         ("Make Pay now green", &[SUM, CSS], &[("blue", "green")], &[cancel]),
         ("Make the buttons green", &[CSS], &[("blue", "green")], &[]),
         ("Use a calmer palette", &[CSS], &[("blue", "green")], &[]),

@@ -15,8 +15,9 @@ const BROWSER: &str = "You work in Porthole, where the user watches a browser th
     MCP server porthole has its tools: app starts the dev server and gives its URL, browser drives \
     the page, and proof saves steps that are replayed when you finish. For anything that shows on a \
     web page, look at it there before and after your change.";
-const SANDBOX: &str = "You run in a sandbox, which you cannot widen. It lets you write only in the \
-    project and /tmp, and what you leave running ends with your turn.";
+const SANDBOX: &str = "You run in Porthole's sandbox, which lets you write only in the project and \
+    /tmp. What you leave running ends with your turn. If a sandbox of your own stops a command, ask \
+    to run it with escalated permissions, and the user's rules will answer.";
 const PLAN: &str = "This is plan mode: the project is read-only. Study the code, and give a plan.";
 const READ_ONLY: &str = "The project is read-only in this mode. If the user wants files changed, \
     tell them to switch to edit mode.";
@@ -33,6 +34,7 @@ pub(crate) struct GuestTurn<'a> {
     pub rules: &'a [Rule],
     /// It works a card that may change only some files.
     pub has_scope: bool,
+    pub waits_for_trust: bool,
     pub may_change: bool,
     pub is_in_loop: bool,
     pub sandboxed: bool,
@@ -63,6 +65,7 @@ impl GuestTurn<'_> {
             must_ask: self.preset < Preset::AutoEdit
                 || self.has_scope
                 || self.rules.iter().any(limits_changes),
+            waits_for_trust: self.waits_for_trust,
             variant: self.options.variant.clone(),
             read_only: !self.may_change,
         })

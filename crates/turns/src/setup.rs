@@ -9,7 +9,7 @@ use porthole_config::{Agent, Instruction, PLAN_AGENT, Settings};
 use porthole_models::{ModelHandle, ProjectModels, secret_variables, variant_reasoning};
 use porthole_project::{LoadedProject, browser_for, rules_for, services_under};
 use porthole_proofs::ProofTool;
-use porthole_protocol::{CardScope, LoopStep, Mode, Preset, SessionId, TurnOptions};
+use porthole_protocol::{CardScope, LoopStep, Mode, Preset, SessionId, Trust, TurnOptions};
 use porthole_services::Services;
 use porthole_session::{Budget, TurnState};
 use porthole_tool::{Registry, Tool};
@@ -161,6 +161,7 @@ impl TurnRequest {
                     preset,
                     rules,
                     has_scope,
+                    waits_for_trust: matches!(settings.trust, Trust::Untrusted { .. }),
                     may_change,
                     is_in_loop,
                     sandboxed,

@@ -7,7 +7,9 @@ use porthole_config::PLAN_AGENT;
 use porthole_hosts::Writer;
 use porthole_models::Models;
 use porthole_project::{LoadedProject, Projects};
-use porthole_protocol::{JobState, Mode, Prompt, Record, SessionId, TurnOptions};
+use porthole_protocol::{
+    Event, GUEST_PROVIDER, JobState, Mode, ModelRef, Prompt, Record, Seq, SessionId, TurnOptions,
+};
 use porthole_session::{RunningTurn, Sessions, TurnState};
 use porthole_side_effects::SideEffects;
 use porthole_tool::Registry;
@@ -60,7 +62,11 @@ impl Turns {
     ) -> Result<Worker> {
         let (config, agent) = (&project.settings.config, project.agent(options.agent.as_deref())?);
         let swapped = swapped_model(project, session).await?;
-        let named = [&options.model, &swapped, &agent.model, &config.model];
+        let guest = match options.model {
+            None => last_guest(project, session).await?,
+            Some(_) => None,
+        };
+        let named = [&options.model, &guest, &swapped, &agent.model, &config.model];
         self.worker(project, named.into_iter().find_map(Option::as_ref)).await
     }
 
@@ -147,6 +153,17 @@ impl Turns {
             Writer::Nobody
         }
     }
+}
+
+/// A chat stays with its guest, so that it does not pass to another vendor unasked.
+async fn last_guest(project: &LoadedProject, session: &SessionId) -> Result<Option<ModelRef>> {
+    let store = &project.projects.store;
+    let Some(seq) = store.turn_of(session, Seq::MAX).await? else { return Ok(None) };
+    let started = store.records_until(session, seq - 1, seq).await?.pop();
+    Ok(match started.map(|record| record.event) {
+        Some(Event::TurnStarted { model, .. }) if model.provider == GUEST_PROVIDER => Some(model),
+        _ => None,
+    })
 }
 
 async fn await_or_cancel(

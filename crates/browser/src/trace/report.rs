@@ -131,7 +131,7 @@ fn functions(all: Vec<Candidate>, mut by_target: ByTarget, shown: &Shown) -> Vec
     if let Some(first) = holders.min() {
         *first = Evidence::HeldFirst;
     }
-    ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
+    ranked.sort_by_key(|(rank, _)| *rank);
     // A callback on the first line of a listed function adds nothing to it.
     let mut places = HashSet::new();
     let functions = ranked.into_iter().map(|(_, function)| function);

@@ -25,6 +25,45 @@ pub(crate) struct ClaudeSettings {
     pub warnings: Vec<String>,
 }
 
+/// What holds of the user's settings and the project's.
+#[derive(Default)]
+pub(crate) struct ClaudeLayers {
+    pub restrictions: Vec<Rule>,
+    pub allowed: Vec<Rule>,
+    pub hooks: Vec<CommandHook>,
+    /// The settings and the hooks' scripts, which must be protected.
+    pub files: Vec<PathBuf>,
+}
+
+impl ClaudeLayers {
+    /// Gives the folder's settings, for what else they hold.
+    pub fn add_restrictions(
+        &mut self,
+        folder: &Path,
+        layer: Layer,
+        warnings: &mut Vec<String>,
+    ) -> Vec<ClaudeSettings> {
+        let found = read(folder, layer, warnings);
+        for settings in &found {
+            self.files.push(settings.file.clone());
+            self.restrictions.extend(settings.restrictions.clone());
+        }
+        // One file's ask must not come after another's deny.
+        self.restrictions.sort_by_key(|rule| rule.action == Action::Deny);
+        found
+    }
+
+    pub fn add_grants(&mut self, found: Vec<ClaudeSettings>, warnings: &mut Vec<String>) {
+        for mut settings in found {
+            settings.hooks.retain(|hook| !self.hooks.contains(hook));
+            self.files.extend(settings.hooks.iter().flat_map(|hook| hook.scripts.clone()));
+            self.hooks.extend(settings.hooks);
+            self.allowed.extend(settings.allowed);
+            warnings.extend(settings.warnings);
+        }
+    }
+}
+
 /// `folder` is a `.claude` folder.
 pub(crate) fn read(folder: &Path, layer: Layer, warnings: &mut Vec<String>) -> Vec<ClaudeSettings> {
     let mut found = Vec::new();

@@ -152,7 +152,7 @@ impl Session {
 }
 
 /// The result of a call that gave nothing but these words.
-fn plain_result(tool: &str, status: CallStatus, label: Label, text: &str) -> CallResult {
+pub fn plain_result(tool: &str, status: CallStatus, label: Label, text: &str) -> CallResult {
     CallResult {
         tool: tool.to_owned(),
         status,

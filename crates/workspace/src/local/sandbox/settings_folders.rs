@@ -95,9 +95,10 @@ fn clear_mount_points(folder: &SettingsFolder, real: &Path, own: &Path) -> io::R
             continue;
         }
         let (kind, users) = (entry.file_type()?, real.join(entry.file_name()));
+        let is_files_mount_point = kind.is_file() && users.is_file();
         if kind.is_dir() && !users.is_dir() {
             fs::remove_dir_all(entry.path())?;
-        } else if !kind.is_dir() && !(kind.is_file() && users.is_file()) {
+        } else if !kind.is_dir() && !is_files_mount_point {
             fs::remove_file(entry.path())?;
         }
     }
