@@ -16,6 +16,7 @@ use crate::replayer::{Replayer, Take};
 const MAX_FLOWS: usize = 12;
 /// Others may change a server's data, so what it rendered is asked for again after this long.
 const MARKUP_LIFE: Millis = 120_000;
+const REDIRECT_TIME: Millis = 2000;
 
 #[derive(Default)]
 pub(crate) struct Baselines {
@@ -120,6 +121,7 @@ fn flows_of(project: &LoadedProject, until: Millis) -> Result<Vec<Flow>> {
     Ok(all.iter().rev().filter(|flow| !is_covered(flow)).take(MAX_FLOWS).cloned().collect())
 }
 
+/// The page that a write leads to may show a message that it shows only once, so it counts too.
 pub(crate) fn last_write(project: &LoadedProject) -> Result<Millis> {
-    Ok(browser_for(project)?.last_write())
+    Ok(browser_for(project)?.last_write() + REDIRECT_TIME)
 }

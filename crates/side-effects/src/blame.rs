@@ -75,10 +75,11 @@ impl Hunk {
             || sets_class
     }
 
-    /// Whether it holds a word of the value that changed, which data cannot explain.
+    /// Whether it holds most of the words that changed, which data cannot explain.
     pub fn writes(&self, change: &Change) -> bool {
         let is_style = matches!(change.kind, Kind::Style(_));
-        is_style && self.may_style() || !self.changed.is_disjoint(&changed_words(change))
+        let words = changed_words(change);
+        is_style && self.may_style() || words.intersection(&self.changed).count() * 2 > words.len()
     }
 
     fn score(&self, change: &Change, place: &HashSet<String>) -> usize {

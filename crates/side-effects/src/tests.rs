@@ -132,6 +132,12 @@ fn new_data_is_not_blamed_on_the_edit() {
     assert_eq!(found(&work, flow(&work, SHOP, &after)).len(), 1);
     let after_a_write = FlowLooks { may_differ_by_data: true, ..flow(&work, SHOP, &after) };
     assert_eq!(found(&work, after_a_write), [""; 0]);
+
+    // One word that a message shares with the edit is chance.
+    let label = self::work("Reword it", &[("page.html", "Add a tea", "More")]);
+    let with_message = SHOP.replace("Assam", "Assam\n  li|The tea was saved");
+    let shown_once = FlowLooks { may_differ_by_data: true, ..flow(&label, &with_message, SHOP) };
+    assert_eq!(found(&label, shown_once), [""; 0]);
 }
 
 #[test]

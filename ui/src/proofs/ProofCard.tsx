@@ -30,8 +30,8 @@ function historyOf(report: ProofReport): string {
   if (!passes(report)) return "seen to fail";
   if (oldCode?.type === "fails") return "the old code fails on the same data";
   if (oldCode?.type === "passes") return "the old code passes too";
-  if (last?.writes) return "failed on other data";
-  return oldCode ? "failed, perhaps on other data" : "seen to fail";
+  if (last?.writes) return "failed before, on other data";
+  return oldCode ? "failed before, perhaps on other data" : "seen to fail";
 }
 
 function sideOf(name: string, { stills, ending, message }: ProofRun, step: number): Side {

@@ -76,6 +76,8 @@ pub(super) fn report(plan: Plan, readings: Readings, secrets: &SecretFilter) -> 
         (logpoint.count, logpoint.code) = (hits.len() as u32, tidy(&logpoint.code));
     }
     let mut functions = functions(candidates, by_target, &shown);
+    // A minified script is a library's, or a build's copy.
+    functions.retain(|it| it.returned_the_value || !it.place.path.contains(".min."));
     let more_functions = functions.len().saturating_sub(MAX_FUNCTIONS) as u32;
     functions.truncate(MAX_FUNCTIONS);
     let (step, responses) = (plan.step, plan.responses);

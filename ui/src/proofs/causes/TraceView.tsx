@@ -119,6 +119,11 @@ export function TraceView({ project, trace }: TraceViewProps) {
       {!origin && text !== null && (
         <p className="muted">No line of the project was seen to write it.</p>
       )}
+      {notes.map((note) => (
+        <p key={note} className="muted small">
+          {note}
+        </p>
+      ))}
       {functions.length > 0 && <Functions project={project} trace={trace} />}
       {responses.length > 0 && (
         <section className="stack">
@@ -133,11 +138,6 @@ export function TraceView({ project, trace }: TraceViewProps) {
           </ul>
         </section>
       )}
-      {notes.map((note) => (
-        <p key={note} className="muted small">
-          {note}
-        </p>
-      ))}
     </div>
   );
 }
