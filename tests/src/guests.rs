@@ -86,7 +86,7 @@ async fn its_session_is_taken_up_again_only_while_it_is_the_chats() {
     assert_has(&words, "[agent] Both.");
 
     // The scripted server refuses a history whose calls and results are out of order.
-    let guest = desk.choices.model.take();
+    let guest = desk.choices.model.replace("test/scripted".parse().unwrap());
     desk.run("Fourth").await;
     assert!(desk.model.requests()[0].contains("Both."));
     desk.choices.model = guest;

@@ -19,9 +19,12 @@ test("a double click opens a question without answering it, and deletes one row"
   }
   // The window learns of the new board a moment after the request.
   const search = page.getByRole("combobox", { name: "Search chats and commands" });
-  await page.keyboard.press("ControlOrMeta+K");
-  await search.fill("spring");
-  await page.getByRole("option", { name: /Spring/ }).click();
+  await expect(async () => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("ControlOrMeta+K");
+    await search.fill("spring");
+    await page.getByRole("option", { name: /Spring/ }).click({ timeout: 2000 });
+  }).toPass();
   await expect(search).toBeHidden();
   await runCommand(page, "columns and lanes");
 
