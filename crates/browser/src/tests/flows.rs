@@ -68,7 +68,9 @@ async fn a_flow_is_replayed_on_either_code_and_only_reads() {
     assert_eq!(after.looks[3].writes, [("POST /order".to_owned(), String::new())]);
     assert!(before.flow.has_same_code(flow) && !after.flow.has_same_code(flow));
     assert!(eventually(|| rig.browser.contexts().len() == 1).await);
-    let reached = site.paths().split_off(recorded);
+    let mut reached = site.paths().split_off(recorded);
+    // Chromium asks for this whenever it likes.
+    reached.retain(|path| path != "/favicon.ico");
     assert_eq!(reached, ["/", "/app.js"]);
     rig.browser.close().await;
 }
