@@ -91,7 +91,7 @@ async fn c_is_explored_an_edit_brings_back_only_its_own_errors_and_the_rules_hol
     desk.engine.shutdown().await;
 }
 
-/// `programs` are the links in the `node_modules/.bin` of a package in the project.
+/// `programs` are the links in the project's `node_modules/.bin`. The files lie in a package below it.
 async fn an_edit_brings_its_type_errors_with(programs: &[(&str, &str)]) {
     let steps = [
         read("web/a.ts"),
@@ -104,7 +104,7 @@ async fn an_edit_brings_its_type_errors_with(programs: &[(&str, &str)]) {
     desk.fixture.write("web/tsconfig.json", options);
     desk.fixture
         .write("web/a.ts", "export const old = lost;\r\nexport const cups: number = 1;\r\n");
-    let folder = desk.fixture.project().join("web/node_modules/.bin");
+    let folder = desk.fixture.project().join("node_modules/.bin");
     std::fs::create_dir_all(&folder).unwrap();
     for (name, script) in programs {
         let script = format!("{}/{script}", env!("CARGO_MANIFEST_DIR"));
