@@ -10,34 +10,8 @@ use porthole_chats::Chats;
 use porthole_devices::Devices;
 use porthole_models::Models;
 use porthole_proofs::Proofs;
-use porthole_protocol::request::{
-    AcceptProof, ActOnVoice, AddBoard, AddCard, AddProof, AnswerAsk, ChangeConfig, CleanDisk,
-    CloseProject, CommandBrowser, CommentOnCard, ConfirmFix, ConnectProvider, CopyExample,
-    DeleteBoard, DeleteCard, DeleteProof, DeleteRoutine, DeleteSession, DiscardCardWork,
-    DisconnectProvider, DismissBlocker, Doctor, EditBoard, EnterVoice, Explain, ExportProof,
-    ExportSignIn, FindFiles, ForgetAnswer, ForgetProofSecrets, GetAppInfo, GetBlob, GetCardDiff,
-    GetJobOutput, GetOfflineModels, GetPage, GetProject, GetRecording, GetRecords, KillJob,
-    ListBoards, ListChanges, ListConfigEntries, ListDisplaced, ListFolders, ListImports,
-    ListProjects, ListPromptCompletions, ListProofs, ListProviders, ListRoutines, ListRules,
-    ListScreenSources, ListSessions, ListUncertainChanges, ListVoiceDevices, LocateSession,
-    MeasureDisk, MergeCard, MoveCard, MoveProject, OpenInEditor, OpenProject, OpenPullRequest,
-    PausePull, PreviewCard, PreviewSchedule, ProvideForProof, PullModel, PutImage, ReadProof,
-    ReadSource, Redo, Rehearse, RenameSession, ReplyToPost, ResolveCardConflict, RestartService,
-    RestoreDisplaced, RestoreProof, RevertFile, RewriteProof, RunCard, RunProof, RunRoutine,
-    SaveRoutine, Say, SearchCards, SendCardBack, SendPost, SendPrompt, SetDefaults, SetImport,
-    SetRule, StartDevServer, StartTour, StopCard, StopProof, StopTurn, SyncWorkspace,
-    TakeScreenshot, TightenPreset, Transcribe, TrustProject, Undo, UndoChosen, UpdateCard,
-};
-use porthole_protocol::request::{BisectProof, RevertHunks, StopBisect, TraceProof, TraceSteps};
-use porthole_protocol::request::{
-    CancelSignIn, FinishSignIn, PasteSignIn, SetModelAbilities, StartSignIn,
-};
-use porthole_protocol::request::{InstallAdapter, ListMissingAdapters};
-use porthole_protocol::{
-    AddMcpServer, ErrorCode, ExportSession, ForkSession, Handle, ListMcpServers, Method,
-    RemoveMcpServer, Request, RestartMcpServer, SaveSession, SearchSessions, Seq,
-    SignInToMcpServer, Topic, Update, failure, for_each_method,
-};
+use porthole_protocol::request::*;
+use porthole_protocol::{ErrorCode, Seq, Topic, Update, failure, for_each_method};
 use porthole_routines::Routines;
 use porthole_session::{Sessions, Updates, poll_on_task};
 use porthole_settings::SettingsEditor;
