@@ -1,6 +1,6 @@
 import { createPersistedStore } from "./persisted";
 
-export type WorkTab = "browser" | "changes" | "jobs" | "plan";
+export type WorkTab = "browser" | "changes" | "jobs" | "plan" | "files";
 
 export type PageName = "proofs" | "channels" | "routines";
 
