@@ -35,9 +35,8 @@ pub async fn announce_inbox(engine: Engine, window: WebviewWindow) {
 pub async fn announce_desktop(engine: Engine) {
     let Ok(mut updates) = engine.subscribe(Topic::Desktop, 0).await else { return };
     while let Some(Update::Desktop { hold }) = updates.next().await {
-        if let Some(DesktopHold { stop_key, .. }) = hold {
-            let body = format!("Move it, or press {stop_key}, to stop the agent.");
-            spawn_blocking(move || notify("The agent has your mouse", &body));
+        if let Some(DesktopHold { how_to_stop, .. }) = hold {
+            spawn_blocking(move || notify("The agent has your mouse", &how_to_stop));
         }
     }
 }

@@ -86,8 +86,10 @@ impl Desktop {
                 Ok(taken) => taken,
                 Err(error) => return drop(first.done.send(Err(error))),
             };
-            let (session, stop_key) = (driver.session().clone(), driver.stop_key().to_owned());
-            desktop.holder.send_replace(Some(DesktopHold { session, stop_key }));
+            let session = driver.session().clone();
+            let how_to_stop =
+                format!("Move the mouse, or press {}, to stop it.", driver.stop_key());
+            desktop.holder.send_replace(Some(DesktopHold { session, how_to_stop }));
             let last_action = serve(&mut input, driver.as_ref(), first, &received);
             drop(input);
             std::thread::sleep(SETTLE_TIME.saturating_sub(last_action.elapsed()));

@@ -9,8 +9,8 @@ use crate::request::parameters;
 #[serde(rename_all = "camelCase")]
 pub struct DesktopHold {
     pub session: SessionId,
-    /// The key that stops the agent from any program, as moving the mouse does.
-    pub stop_key: String,
+    /// A sentence on what stops the agent from any program, which depends on the desktop.
+    pub how_to_stop: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -723,9 +723,9 @@ export type DeleteSession = { session: SessionId, };
  */
 export type DesktopHold = { session: SessionId,
 /**
- * The key that stops the agent from any program, as moving the mouse does.
+ * A sentence on what stops the agent from any program, which depends on the desktop.
  */
-stopKey: string, };
+howToStop: string, };
 
 /**
  * Names as [`VoiceDevices`] lists them. Without one, or when it is gone, the system's default.

@@ -16,7 +16,7 @@ export function DesktopBanner() {
     <div className="desktop-banner row" role="alert">
       <MousePointer2 size={16} />
       <strong>The agent has your mouse and keyboard.</strong>
-      Move the mouse, or press {hold.stopKey}, to stop it.
+      {hold.howToStop}
     </div>
   );
 }

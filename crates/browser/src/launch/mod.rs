@@ -36,6 +36,8 @@ pub(crate) const OUTGOING: &str = "Outgoing";
 pub(crate) const NO_BYPASS: &str = "<-loopback>";
 
 const LOG: &str = "chromium.log";
+const NO_SANDBOX: &str = "its sandbox needs user namespaces, which Ubuntu's AppArmor allows only \
+    to a browser that was installed as a package or a snap";
 const START_TIMEOUT: Duration = Duration::from_secs(45);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -196,7 +198,12 @@ fn spawn(
 
 fn stderr_tail(profile: &Path) -> String {
     let log = fs::read(profile.join(LOG)).unwrap_or_default();
-    match String::from_utf8_lossy(&log).lines().rfind(|line| !line.trim().is_empty()) {
+    let log = String::from_utf8_lossy(&log);
+    // A stack trace follows this line.
+    if log.contains("No usable sandbox") {
+        return NO_SANDBOX.to_owned();
+    }
+    match log.lines().rfind(|line| !line.trim().is_empty()) {
         Some(line) => format!("it said \"{}\"", clip(line, 300)),
         None => "it gave no answer".to_owned(),
     }

@@ -15,8 +15,8 @@ impl Devices {
         if !self.is_driven() {
             return Ok(());
         }
-        let message = "Input is disabled while an agent has the mouse. Move the mouse to \
-                       take it back, and try again";
+        let message = "Input is disabled while an agent has the mouse. Take it back by moving \
+                       it or with the stop key, and try again";
         Err(Failure::new(ErrorCode::Desktop, message))
     }
 }

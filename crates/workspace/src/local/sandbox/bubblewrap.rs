@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::layout::{Exposure, Layout, real_path};
-use super::sockets;
 use super::stand_ins::{self, StandIns};
+use super::{sockets, user_namespaces};
 use crate::local::checkpoints::Store;
 use crate::local::environment::Environment;
 
@@ -27,6 +27,9 @@ const BASE: [&str; 7] = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/pro
 /// What root needs in order to work on files that others own. None of them undoes a mount.
 const ROOT_KEEPS: [&str; 3] = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER"];
 
+/// Starts bubblewrap under Porthole's AppArmor profile. `packaging/apparmor.sh` installs both.
+const APPARMOR_LAUNCHER: &str = "/usr/libexec/porthole/bwrap";
+
 const MAX_NEIGHBOURS: usize = 300;
 
 /// Tries it too, since many systems and containers forbid what it needs.
@@ -34,17 +37,29 @@ pub(super) fn find(environment: &Environment) -> Result<PathBuf, String> {
     let program = environment.find_program("bwrap").ok_or(
         "bubblewrap is not installed. Install the package \"bubblewrap\", then start Porthole again",
     )?;
-    let mut trial = Command::new(&program);
+    first_that_starts(program, Path::new(APPARMOR_LAUNCHER)).map_err(|complaint| {
+        let advice = user_namespaces::advice(Path::new("/proc/sys"));
+        format!("bubblewrap cannot start ({complaint}). {advice}")
+    })
+}
+
+/// The error is what the system's own bubblewrap said.
+pub(super) fn first_that_starts(program: PathBuf, launcher: &Path) -> Result<PathBuf, String> {
+    match try_start(&program) {
+        Ok(()) => Ok(program),
+        Err(_) if try_start(launcher).is_ok() => Ok(launcher.to_owned()),
+        Err(complaint) => Err(complaint),
+    }
+}
+
+fn try_start(program: &Path) -> Result<(), String> {
+    let mut trial = Command::new(program);
     trial.env_clear().args(ISOLATION).args(BASE).args(["--unshare-net", "/bin/sh", "-c", ":"]);
-    let complaint = match trial.output() {
-        Ok(output) if output.status.success() => return Ok(program),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        Err(error) => error.to_string(),
-    };
-    Err(format!(
-        "bubblewrap cannot start ({complaint}). It needs user namespaces: on Ubuntu, load \
-         AppArmor's bwrap-userns-restrict profile; elsewhere, see docs/sandbox.md"
-    ))
+    match trial.output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        Err(error) => Err(error.to_string()),
+    }
 }
 
 enum Mount {

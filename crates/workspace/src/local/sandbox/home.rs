@@ -21,8 +21,10 @@ const NEEDED: &str = ".gitattributes* .gitconfig* .githooks .git-hooks .gitignor
     .phpenv .pip .pixi .platformio .pnpm* .proto .pub-cache .pyenv .python-version .rbenv .rspec \
     .ruby-version .rustup .rvm .rye .sbt .sdkman .stack .swiftpm .terminfo .tool-versions .venv* \
     .virtualenvs .volta .yarn* \
-    Android anaconda* Applications bin esp flutter fvm go lib Library mambaforge micromamba \
+    Android anaconda* Applications bin esp flutter fvm go lib mambaforge micromamba \
     miniconda* miniforge* node_modules perl5 R sdk vcpkg venv* \
+    Library/Android Library/Caches Library/Developer Library/Fonts Library/Java Library/pnpm \
+    Library/Preferences/pnpm Library/Python \
     .claude/skills .opencode/skill .opencode/skills .tfcode/skill .tfcode/skills \
     .config/composer .config/fontconfig .config/git .config/go .config/mise .config/nix \
     .config/NuGet .config/nvm .config/opencode/skill .config/opencode/skills .config/pip \
@@ -33,6 +35,8 @@ const NEEDED: &str = ".gitattributes* .gitconfig* .githooks .git-hooks .gitignor
     .local/share/hatch .local/share/mamba .local/share/mise .local/share/nvm .local/share/pdm \
     .local/share/pipx .local/share/pnpm .local/share/pypoetry \
     .local/share/uv .local/share/virtualenvs";
+/// The same, in macOS's `~/Library/Application Support`.
+const NEEDED_ON_MACOS: &str = "fnm go hatch Herd NuGet pdm pip pipx uv virtualenv";
 
 /// Build tools look for these in each folder above a project.
 const NEEDED_ABOVE: &str = ".editorconfig .mise.toml .node-version .nvmrc .python-version \
@@ -45,7 +49,7 @@ const CREDENTIALS: &str = ".aws .azure .claude .codex .docker .fly .gnupg .kube 
     .ssh .git-credentials .android/adbkey .cache/chromium .cache/google-chrome .cache/mozilla \
     .cache/huggingface/stored_tokens .cache/huggingface/token .config/git/credentials \
     .gem/credentials .local/share/gem/credentials snap Library/Cookies Library/Keychains \
-    Library/Safari";
+    Library/Safari Library/Caches/com.apple.Safari";
 const BROWSERS_ON_MACOS: &str = "Arc BraveSoftware Chromium Firefox Google";
 const CREDENTIAL_VARIABLES: &str = "AWS_SHARED_CREDENTIALS_FILE CLOUDSDK_CONFIG DOCKER_CONFIG \
     GH_CONFIG_DIR GNUPGHOME GOOGLE_APPLICATION_CREDENTIALS HISTFILE KUBECONFIG";
@@ -56,6 +60,7 @@ const REGISTRY_SETTINGS: &str = ".bundle/config .bunfig.toml .cargo/config.toml 
     .config/git/config .config/go/env .config/pip/pip.conf .config/pnpm/rc .config/pypoetry/auth.toml \
     .config/uv/uv.toml .gemrc .gitconfig .gradle/gradle.properties .m2/settings.xml .netrc .npmrc \
     .ivy2/.credentials .sbt/.credentials .pub-cache/credentials.json \
+    Library/Preferences/pnpm/rc \
     .local/share/uv/credentials/credentials.toml .pip/pip.conf .yarnrc .yarnrc.yml";
 
 /// Variables with these endings say where a toolchain or its certificates are.
@@ -89,7 +94,9 @@ impl Home {
         };
         let support = folder.join("Library/Application Support");
         let mut credentials: Vec<PathBuf> = each(CREDENTIALS).map(|it| folder.join(it)).collect();
-        credentials.extend(each(BROWSERS_ON_MACOS).map(|name| support.join(name)));
+        for place in [&support, &folder.join("Library/Caches")] {
+            credentials.extend(each(BROWSERS_ON_MACOS).map(|name| place.join(name)));
+        }
         credentials.extend(each(CREDENTIAL_VARIABLES).filter_map(|name| environment.path(name)));
 
         let DataFolders { folders: mut data_folders, system } = DataFolders::below(Path::new("/"));
@@ -105,6 +112,8 @@ impl Home {
         needed.extend(linked::installs(root));
         let nested = each(NEEDED).chain(each(REGISTRY_SETTINGS)).filter(|name| name.contains('/'));
         needed.extend(nested.map(|name| folder.join(name)));
+        needed.extend(each(NEEDED_ON_MACOS).map(|name| support.join(name)));
+        needed.push(support.join("pypoetry/venv"));
         for above in root.ancestors().skip(1) {
             needed.extend(each(NEEDED_ABOVE).map(|name| above.join(name)));
         }

@@ -40,6 +40,8 @@ pub(super) struct Layout {
     pub(super) settings: Vec<(PathBuf, String)>,
     pub(super) env_files: Vec<(Arc<EnvFile>, Share)>,
     pub(super) network: bool,
+    /// The agents of ssh and GPG, for a command that gets all of the user's credentials.
+    pub(super) key_agents: Option<Vec<PathBuf>>,
     pub(super) signer: Option<SignerAccess>,
 }
 
@@ -225,6 +227,7 @@ impl SandboxContext {
         }
         if credentials == Credentials::All {
             needed.extend(key_agents);
+            layout.key_agents = Some(key_agents.clone());
         } else {
             layout.set(key_agents, Exposure::Hidden);
         }

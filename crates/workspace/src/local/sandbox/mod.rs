@@ -26,6 +26,7 @@ mod stand_ins;
 #[cfg(target_os = "linux")]
 mod tests;
 mod uncovered;
+mod user_namespaces;
 mod variables;
 mod wrapper;
 
@@ -151,7 +152,9 @@ impl Sandbox {
             }
             Backend::Seatbelt => {
                 settings_folders::open_in_place(limits, &mut layout);
-                Wrapper::Seatbelt { profile: seatbelt::profile(&layout) }
+                let listeners = seatbelt::Listeners::find();
+                let profile = seatbelt::profile(&layout, &self.options.root, &listeners);
+                Wrapper::Seatbelt { profile }
             }
         };
         let uncovered = UncoveredFiles::new(&layout, limits, &self.options.root);

@@ -198,3 +198,29 @@ async fn says_why_there_is_none() {
     project.options.sandbox = false;
     assert!(project.reopen().workspace.sandbox().await.unwrap_err().contains("switched off"));
 }
+
+#[test]
+fn the_launcher_for_apparmor_is_used_only_where_bubblewrap_alone_fails() {
+    use std::path::Path;
+
+    let (starts, fails) = (Path::new("/bin/true"), Path::new("/bin/false"));
+    let also_starts = Path::new("/bin/echo");
+    let choose = |program: &Path, launcher| {
+        super::bubblewrap::first_that_starts(program.to_owned(), launcher).ok()
+    };
+    assert_eq!(choose(starts, also_starts).as_deref(), Some(starts));
+    assert_eq!(choose(fails, also_starts).as_deref(), Some(also_starts));
+    assert_eq!(choose(fails, Path::new("/absent")), None);
+}
+
+#[tokio::test]
+async fn of_a_macs_library_only_toolchains_are_seen() {
+    let project = Project::new();
+    project.shell(
+        "mkdir ~/Library; cd ~/Library
+        for it in Mail Python Caches/Google Caches/tsc 'Application Support'/Slack \
+            'Application Support'/fnm; do mkdir -p \"$it\"; touch \"$it/file\"; done",
+    );
+    let seen = project.confined("cd ~/Library; find . -name file | LC_ALL=C sort").await;
+    assert_eq!(seen, "./Application Support/fnm/file\n./Caches/tsc/file\n./Python/file\n");
+}
