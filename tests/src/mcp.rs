@@ -234,7 +234,11 @@ async fn a_sign_in_is_asked_for_and_kept_across_a_restart() {
     let mut desk = Desk::new([]).await;
     let (name, project) = ("guarded".to_owned(), desk.fixture.project().to_owned());
     desk.engine
-        .call(AddMcpServer { name: name.clone(), target: guarded_server().await })
+        .call(AddMcpServer {
+            name: name.clone(),
+            target: guarded_server().await,
+            values: Default::default(),
+        })
         .await
         .unwrap();
     let has_settled = |server: &McpServer| server.state != McpState::Starting;

@@ -30,7 +30,7 @@ impl Images {
             }
             bytes += self.0.get(id).map_or(0, |image| image.len());
             if fitting == limit.count || bytes > limit.bytes {
-                let unseen = images_after_last_reply(&messages).min(fitting);
+                let unseen = after_last_reply(&messages).flat_map(images_in).count().min(fitting);
                 return u32::try_from(fitting.div_ceil(2).max(unseen)).ok();
             }
         }
@@ -43,9 +43,14 @@ impl Images {
     }
 }
 
-fn images_after_last_reply(messages: &[Message]) -> usize {
-    let unanswered = messages.iter().rev().take_while(|it| !porthole_session::is_reply(it));
-    unanswered.flat_map(images_in).count()
+/// Whether the user has sent an image since the model last replied.
+pub(crate) fn has_new_user_image(messages: &[Message]) -> bool {
+    let mut prompts = after_last_reply(messages).filter(|it| matches!(it, Message::User(_)));
+    prompts.any(|prompt| images_in(prompt).next().is_some())
+}
+
+fn after_last_reply(messages: &[Message]) -> impl Iterator<Item = &Message> {
+    messages.iter().rev().take_while(|it| !porthole_session::is_reply(it))
 }
 
 fn images_in(message: &Message) -> impl Iterator<Item = &BlobId> {

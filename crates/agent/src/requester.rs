@@ -13,7 +13,7 @@ use porthole_toolrun::SpeculativeRuns;
 
 use crate::agent_loop::Turn;
 use crate::compaction::Compactor;
-use crate::images::Images;
+use crate::images::{Images, has_new_user_image};
 use crate::stream_rules::RuleWatch;
 
 const MAX_RULE_STOPS: u32 = 3;
@@ -49,6 +49,7 @@ impl ModelRequester {
         let streamed = self.stream_within_window().await?;
         match streamed {
             Streamed::Reply(mut reply, started) => {
+                self.tell_of_withheld_images().await?;
                 self.add_implied_call(&mut reply);
                 return Ok(Some((self.record(reply).await?, started)));
             }
@@ -66,6 +67,19 @@ impl ModelRequester {
             }
         }
         Ok(None)
+    }
+
+    async fn tell_of_withheld_images(&self) -> Result<(), Failure> {
+        let (session, model) = (&self.turn.session, &self.handle.model);
+        if model.sees_images() || !has_new_user_image(&session.conversation().context.messages) {
+            return Ok(());
+        }
+        let reason = match model.info().vision {
+            true => "its server refused it",
+            false => "it is not known to see images. If it does, say so in Settings, under Models",
+        };
+        let text = format!("{} got your message without its picture: {reason}.", model.info().id);
+        session.record(Event::Noticed { text }).await
     }
 
     /// In a loop, a reply that would end the turn stands for the call that ends its step.

@@ -7,14 +7,13 @@ use porthole_protocol::{
     ErrorCode, ExportFormat, ExportSession, ForkSession, Handle, SaveSession, SearchSessions, Seq,
     SessionId, SessionMatch, SessionSummary, failure,
 };
+use porthole_text::excerpt_of_match;
 use porthole_workspace::real_path;
 use serde_json::json;
 
 use crate::{Chats, Result, markdown};
 
 const MAX_MATCHES: usize = 50;
-const EXCERPT_WORDS: usize = 14;
-const WORDS_BEFORE_MATCH: usize = 3;
 
 impl Handle<Chats> for SearchSessions {
     async fn handle(self, chats: &Chats) -> Result<Vec<SessionMatch>> {
@@ -22,11 +21,9 @@ impl Handle<Chats> for SearchSessions {
         for (session, text) in chats.store.message_texts(&real_path(&self.project)).await? {
             texts.entry(session).or_default().extend([text.as_str(), "\n"]);
         }
-        let query = self.query.to_lowercase();
-        let words: Vec<&str> = query.split_whitespace().collect();
         let matching = |session: SessionSummary| {
             let text = texts.remove(&session.id).unwrap_or_default() + &session.title;
-            Some(SessionMatch { excerpt: excerpt(&text, &words)?, session })
+            Some(SessionMatch { excerpt: excerpt_of_match(&text, &self.query)?, session })
         };
         let sessions = ListSessions { project: self.project }.handle(&chats.sessions).await?;
         Ok(sessions.into_iter().filter_map(matching).take(MAX_MATCHES).collect())
@@ -95,15 +92,4 @@ impl Handle<Chats> for DeleteSession {
         chats.sessions.feed.notify_change();
         Ok(())
     }
-}
-
-/// The words around the first one that is wanted, if all that are wanted occur.
-fn excerpt(text: &str, wanted: &[&str]) -> Option<String> {
-    let lowered = text.to_lowercase();
-    let first = wanted.first().filter(|_| wanted.iter().all(|word| lowered.contains(word)))?;
-    let has_first = |text: &&str| text.to_lowercase().contains(first);
-    let words: Vec<&str> = text.lines().find(has_first)?.split_whitespace().collect();
-    let start = words.iter().position(has_first)?.saturating_sub(WORDS_BEFORE_MATCH);
-    let shown: Vec<&str> = words.into_iter().skip(start).take(EXCERPT_WORDS).collect();
-    Some(porthole_text::clip(&shown.join(" "), 200).into_owned())
 }

@@ -332,7 +332,7 @@ impl<'a> Layers<'a> {
         for (name, node) in source.root.all("services").flat_map(Node::entries) {
             self.service_places.insert(name.clone(), (source.file.clone(), Some(node.line)));
         }
-        for section in ["agent", "loops"] {
+        for section in ["agent", "loops", "mcp"] {
             for (name, _) in source.root.all(section).flat_map(Node::entries) {
                 self.origins.insert((section, name.clone()), source.file.clone());
             }

@@ -41,7 +41,7 @@ pub struct Settings {
     pub(crate) claude_rules: Vec<Rule>,
     pub(crate) switches: Vec<Switch>,
     pub(crate) merged: Merged,
-    /// The highest-precedence file that mentions each agent or loop, by section and name.
+    /// The highest-precedence file that mentions each agent, loop or MCP server, by section and name.
     pub(crate) origins: HashMap<(&'static str, String), PathBuf>,
 }
 
@@ -73,6 +73,10 @@ impl Settings {
 
     pub(crate) fn defined_in(&self, section: &'static str, name: &str) -> Option<&Path> {
         self.origins.get(&(section, name.to_owned())).map(PathBuf::as_path)
+    }
+
+    pub fn file_of_mcp_server(&self, name: &str) -> Option<&Path> {
+        self.defined_in("mcp", name)
     }
 
     pub fn default_agent(&self) -> &Agent {

@@ -71,14 +71,14 @@ routes! {
     ],
     routines: Routines => [DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine],
     sessions: Sessions => [
-        GetPage, GetRecords, ListSessions, RenameSession, StopTurn, TightenPreset,
+        GetPage, GetRecords, ListSessions, RenameSession, StopTurn, TightenPreset, WithdrawPrompt,
     ],
     settings: SettingsEditor => [
         AddMcpServer, ChangeConfig, ConnectProvider, DisconnectProvider, Explain, ForgetAnswer,
         ListMcpServers, ListProviders, ListRules, ListConfigEntries, RemoveMcpServer, RestartMcpServer,
         SetDefaults, SetRule, SignInToMcpServer,
         ListImports, SetImport, FinishSignIn, SetModelAbilities,
-        InstallAdapter, ListMissingAdapters,
+        InstallAdapter, ListMissingAdapters, GetDefaults,
     ],
 }
 

@@ -37,6 +37,11 @@ impl Model for Connection {
         ImageLimit { count: self.quirks.lock().most_images, ..ImageLimit::USUAL }
     }
 
+    fn sees_images(&self) -> bool {
+        let quirks = self.quirks.lock();
+        self.info().vision && quirks.sees && quirks.most_images > 0
+    }
+
     async fn reply(
         &self,
         request: &ChatRequest<'_>,

@@ -48,6 +48,11 @@ pub trait Model: Send + Sync {
         ImageLimit::USUAL
     }
 
+    /// False too once its server has refused a request for its images.
+    fn sees_images(&self) -> bool {
+        self.info().vision
+    }
+
     /// Streams one reply, with retries. To cancel it, drop the future.
     ///
     /// `watch` is given `Text`, `Reasoning`, `WritingCall` and `Retrying`. The reply's call ids are

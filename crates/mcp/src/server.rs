@@ -92,6 +92,7 @@ impl Server {
             state: self.state(),
             tools: self.tools().iter().map(|tool| tool.spec().name.to_owned()).collect(),
             log: self.log.text(),
+            source: None,
         }
     }
 

@@ -21,6 +21,7 @@ struct McpTool {
     server_name: String,
     name: String,
     description: String,
+    question: String,
     parameters: Value,
     /// The server's own name for the tool. `None` for the tool that reads resources.
     remote: Option<String>,
@@ -33,6 +34,10 @@ pub(crate) fn of(
 ) -> Vec<Arc<Registered>> {
     let mut tools: Vec<McpTool> = Vec::new();
     let mut add = |name: &str, description: &str, parameters: Value, remote: Option<String>| {
+        let question = match remote {
+            Some(_) => format!("Use the tool “{name}” of the MCP server “{}”?", server.name),
+            None => format!("Read the resources of the MCP server “{}”?", server.name),
+        };
         let mut name = full_name(&server.name, name);
         // Two names can become one when they are cut short or lose their punctuation.
         if tools.iter().any(|tool| tool.name == name) {
@@ -44,6 +49,7 @@ pub(crate) fn of(
             server_name: server.name.clone(),
             name,
             description,
+            question,
             parameters,
             remote,
         });
@@ -79,7 +85,8 @@ impl Tool for McpTool {
 
     fn spec(&self) -> Spec<'_> {
         let (name, server) = (&self.name, Some(self.server_name.as_str()));
-        Spec { name, key: name, description: &self.description, server, ..Self::SPEC }
+        let (description, question) = (&self.description, &self.question);
+        Spec { name, key: name, description, question, server, ..Self::SPEC }
     }
 
     fn parameters(&self) -> Value {
@@ -94,7 +101,10 @@ impl Tool for McpTool {
         _: &PrepareContext,
     ) -> Result<Plan<Self::Prepared>> {
         let line = |(name, value): (&String, &Value)| format!("{name}: {value:#}\n");
-        let code = arguments.iter().map(line).collect();
+        let code = match arguments.is_empty() {
+            true => "# No arguments".to_owned(),
+            false => arguments.iter().map(line).collect(),
+        };
         let access = self.spec().access("*");
         let plan = Plan::new(arguments, Label::new("Calling", "Called", &self.name));
         Ok(plan.needs(access).opaque().preview(View::Code { language: "yaml".to_owned(), code }))

@@ -17,7 +17,7 @@ pub struct SearchSessions {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct SessionMatch {
     pub session: SessionSummary,
-    /// The line in which the first word stands.
+    /// The text around the first word.
     pub excerpt: String,
 }
 

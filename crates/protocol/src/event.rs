@@ -45,6 +45,10 @@ pub enum Event {
         #[ts(optional)]
         mode: Option<Mode>,
     },
+    /// The user took back the `PromptQueued` whose `seq` is `queued`, before any model read it.
+    PromptWithdrawn {
+        queued: Seq,
+    },
     /// The queued prompts enter the model's context here.
     PromptsDelivered,
     Replied {

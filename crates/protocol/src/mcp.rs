@@ -1,5 +1,6 @@
 //! MCP servers, as the settings and `porthole mcp` show them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ pub struct McpServer {
     pub tools: Vec<String>,
     /// The end of the server's stderr.
     pub log: String,
+    /// The file that defines it, unless that is the user's own config.
+    pub source: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -38,6 +41,9 @@ pub struct AddMcpServer {
     pub name: String,
     /// A URL, or a command line.
     pub target: String,
+    /// The headers of a URL's requests, or the environment variables of a command.
+    #[serde(default)]
+    pub values: BTreeMap<String, String>,
 }
 
 /// Removes a server from the user's config.

@@ -45,6 +45,13 @@ pub struct Project {
     pub warnings: Vec<String>,
 }
 
+/// What the user's own config gives a new chat, where a project says nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct UserDefaults {
+    pub model: Option<ModelRef>,
+    pub preset: Preset,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentSummary {

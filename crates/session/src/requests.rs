@@ -1,5 +1,6 @@
 use porthole_protocol::request::{
     AnswerAsk, GetPage, GetRecords, ListSessions, RenameSession, StopTurn, TightenPreset,
+    WithdrawPrompt,
 };
 use porthole_protocol::{ErrorCode, Failure, Handle, Record, SessionSummary, bad_request};
 use porthole_workspace::real_path;
@@ -38,6 +39,21 @@ impl Handle<Sessions> for StopTurn {
         let _lock = sessions.locks.lock(&self.session).await;
         if sessions.active(&self.session).await.is_none() {
             sessions.open(&self.session).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Handle<Sessions> for WithdrawPrompt {
+    async fn handle(self, sessions: &Sessions) -> Result<()> {
+        let _lock = sessions.locks.lock(&self.session).await;
+        let was_waiting = match sessions.active(&self.session).await {
+            Some(session) => session.withdraw(self.queued).await?,
+            None => sessions.open(&self.session).await?.withdraw(self.queued).await?,
+        };
+        if !was_waiting {
+            let message = "The agent has read that message already. Send another to correct it";
+            return Err(bad_request(message));
         }
         Ok(())
     }

@@ -135,7 +135,7 @@ impl Sessions {
         Session::open(self.store.clone(), id.clone(), self.feed.clone()).await
     }
 
-    /// SessionLocks a session closes a turn that a crash left open, and fails if the turn still runs.
+    /// Opening a session closes a turn that a crash left open, and fails if the turn still runs.
     pub async fn close_crashed_turn(&self, id: &SessionId) {
         let _lock = self.locks.lock(id).await;
         let _ = self.open(id).await;

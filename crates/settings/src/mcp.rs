@@ -1,3 +1,6 @@
+use std::path::{Path, PathBuf};
+
+use porthole_config::Settings;
 use porthole_project::mcp_servers;
 use porthole_protocol::{
     AddMcpServer, Handle, ListMcpServers, McpServer, RemoveMcpServer, RestartMcpServer,
@@ -9,9 +12,15 @@ use crate::{Result, SettingsEditor};
 
 impl Handle<SettingsEditor> for ListMcpServers {
     async fn handle(self, editor: &SettingsEditor) -> Result<Vec<McpServer>> {
-        let servers = mcp_servers(&editor.projects.load(&self.project).await?);
+        let project = editor.projects.load(&self.project).await?;
+        let servers = mcp_servers(&project);
         servers.0.iter().for_each(porthole_mcp::Server::start);
-        Ok(servers.0.iter().map(|server| server.summary()).collect())
+        let summaries = servers.0.iter().map(|server| server.summary());
+        let with_source = |server: McpServer| McpServer {
+            source: editor.other_file_of(&project.settings, &server.name),
+            ..server
+        };
+        Ok(summaries.map(with_source).collect())
     }
 }
 
@@ -25,11 +34,17 @@ impl Handle<SettingsEditor> for AddMcpServer {
         if editor.projects.settings(None).await?.config.mcp.contains_key(name) {
             return Err(bad_request(format!("There is a server {name} already. Remove it first")));
         }
-        let server = match shell_words::split(target).unwrap_or_default().as_slice() {
+        let (mut server, values_key) = match shell_words::split(target)
+            .unwrap_or_default()
+            .as_slice()
+        {
             [] => return Err(bad_request("Give a URL, or a command whose quotes are all closed")),
-            [url] if url.contains("://") => json!({ "type": "remote", "url": url }),
-            words => json!({ "type": "local", "command": words }),
+            [url] if url.contains("://") => (json!({ "type": "remote", "url": url }), "headers"),
+            words => (json!({ "type": "local", "command": words }), "environment"),
         };
+        if !self.values.is_empty() {
+            server[values_key] = json!(self.values);
+        }
         editor.set_config(&["mcp", name], server)
     }
 }
@@ -37,7 +52,14 @@ impl Handle<SettingsEditor> for AddMcpServer {
 impl Handle<SettingsEditor> for RemoveMcpServer {
     async fn handle(self, editor: &SettingsEditor) -> Result<()> {
         let name = self.name.as_str();
-        if !editor.projects.settings(None).await?.config.mcp.contains_key(name) {
+        let settings = editor.projects.settings(None).await?;
+        if let Some(file) = editor.other_file_of(&settings, name) {
+            return Err(bad_request(format!(
+                "{name} comes from {}. Remove it there",
+                file.display()
+            )));
+        }
+        if !settings.config.mcp.contains_key(name) {
             let remedy = "If the project names it, remove it from the project's own files";
             return Err(bad_request(format!("Your config has no server {name}. {remedy}")));
         }
@@ -56,5 +78,13 @@ impl Handle<SettingsEditor> for SignInToMcpServer {
     async fn handle(self, editor: &SettingsEditor) -> Result<String> {
         let servers = mcp_servers(&editor.projects.load(&self.project).await?);
         Ok(servers.named(&self.name)?.sign_in().await?)
+    }
+}
+
+impl SettingsEditor {
+    /// The file that defines a server, unless that is the config that Porthole edits.
+    fn other_file_of(&self, settings: &Settings, server: &str) -> Option<PathBuf> {
+        let own = &self.projects.folders.dirs.config_file;
+        settings.file_of_mcp_server(server).filter(|file| file != own).map(Path::to_owned)
     }
 }

@@ -4,11 +4,12 @@ use porthole_config::{Config, ProviderOptions};
 use porthole_llm::Endpoint;
 use porthole_models::{CHATGPT, Connection, origin};
 use porthole_protocol::request::{
-    ConnectProvider, DisconnectProvider, FinishSignIn, ListProviders, ProviderAccount, SetDefaults,
-    SetModelAbilities,
+    ConnectProvider, DisconnectProvider, FinishSignIn, GetDefaults, ListProviders, ProviderAccount,
+    SetDefaults, SetModelAbilities,
 };
 use porthole_protocol::{
-    ErrorCode, Handle, KeySource, ModelInfo, Provider, ProviderState, bad_request, failure,
+    ErrorCode, Handle, KeySource, ModelInfo, Provider, ProviderState, UserDefaults, bad_request,
+    failure,
 };
 use porthole_text::non_blank;
 use porthole_workspace::blocking;
@@ -123,18 +124,22 @@ impl Handle<SettingsEditor> for SetModelAbilities {
         // The config may have the model under a name of its own.
         let mut models = config.provider.get(provider).into_iter().flat_map(|it| &it.models);
         let entry = models.find(|(key, model)| model.id.as_ref().unwrap_or(key) == name);
-        if entry.is_none() && self.context.is_none() && self.vision.is_none() {
+        let is_reset = self.context.is_none() && self.vision.is_none();
+        if entry.is_none() && is_reset {
             return Ok(());
         }
         let key = entry.map_or(name, |(key, _)| key);
         let set = |keys: &[&str], value: Value| {
             editor.set_config(&[&["provider", provider, "models", key], keys].concat(), value)
         };
-        set(&["limit", "context"], self.context.into())?;
+        if self.context.is_some() || is_reset {
+            set(&["limit", "context"], self.context.into())?;
+        }
         match self.vision {
             Some(true) => set(&["modalities", "input"], json!(["text", "image"])),
             Some(false) => set(&["modalities", "input"], json!(["text"])),
-            None => set(&["modalities"], Value::Null),
+            None if is_reset => set(&["modalities"], Value::Null),
+            None => Ok(()),
         }
     }
 }
@@ -147,6 +152,13 @@ impl Handle<SettingsEditor> for DisconnectProvider {
         let keys = Arc::clone(&editor.projects.keys);
         blocking(move || keys.remove(&self.id)).await.map_err(failure(ErrorCode::Storage))?;
         Ok(())
+    }
+}
+
+impl Handle<SettingsEditor> for GetDefaults {
+    async fn handle(self, editor: &SettingsEditor) -> Result<UserDefaults> {
+        let config = editor.projects.settings(None).await?.config;
+        Ok(UserDefaults { model: config.model, preset: config.approval })
     }
 }
 

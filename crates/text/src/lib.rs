@@ -15,6 +15,7 @@ mod patch;
 mod plan;
 mod problems;
 mod replace;
+mod search;
 mod splice;
 #[cfg(test)]
 mod tests;
@@ -33,5 +34,6 @@ pub use patch::{FilePatch, PatchError, PatchHunk, apply_hunks, parse_patch};
 pub use plan::{PlanStep, plan_steps};
 pub use problems::find_problems;
 pub use replace::{Replaced, replace};
+pub use search::excerpt_of_match;
 pub use splice::Splice;
 pub use truncate::{Ends, clip, ends};

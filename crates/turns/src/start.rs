@@ -8,7 +8,7 @@ use porthole_hosts::Writer;
 use porthole_models::Models;
 use porthole_project::{LoadedProject, Projects};
 use porthole_protocol::{
-    Event, GUEST_PROVIDER, JobState, Mode, ModelRef, Prompt, Record, Seq, SessionId, TurnOptions,
+    Event, JobState, Mode, ModelRef, Prompt, Record, Seq, SessionId, TurnOptions,
 };
 use porthole_session::{RunningTurn, Sessions, TurnState};
 use porthole_side_effects::SideEffects;
@@ -161,7 +161,7 @@ async fn last_guest(project: &LoadedProject, session: &SessionId) -> Result<Opti
     let Some(seq) = store.turn_of(session, Seq::MAX).await? else { return Ok(None) };
     let started = store.records_until(session, seq - 1, seq).await?.pop();
     Ok(match started.map(|record| record.event) {
-        Some(Event::TurnStarted { model, .. }) if model.provider == GUEST_PROVIDER => Some(model),
+        Some(Event::TurnStarted { model, .. }) if model.is_guest() => Some(model),
         _ => None,
     })
 }

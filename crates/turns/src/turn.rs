@@ -48,8 +48,10 @@ impl Turn {
 
     #[tracing::instrument(name = "session", skip_all, fields(id = %porthole_text::clip(self.session.id().as_str(), 16)))]
     pub async fn run(self, setup: TurnSetup) {
+        let closing = setup.request.project.projects.closing.clone();
         let outcome = match AssertUnwindSafe(Box::pin(self.work(setup))).catch_unwind().await {
             Ok(Ok(Outcome::Done)) => return,
+            Ok(Ok(Outcome::Stopped)) if closing.is_cancelled() => Outcome::Interrupted,
             Ok(Ok(outcome)) => outcome,
             Ok(Err(failure)) => Outcome::Failed { failure },
             Err(_) => {

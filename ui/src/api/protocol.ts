@@ -31,6 +31,7 @@ export type Methods = {
   "session.page": { params: GetPage; reply: Array<Record> };
   "session.send": { params: SendPrompt; reply: SessionSummary };
   "session.stop": { params: StopTurn; reply: null };
+  "session.withdraw": { params: WithdrawPrompt; reply: null };
   "session.tighten": { params: TightenPreset; reply: null };
   "session.answer": { params: AnswerAsk; reply: null };
   "session.rename": { params: RenameSession; reply: null };
@@ -105,6 +106,7 @@ export type Methods = {
   "model.offline": { params: GetOfflineModels; reply: OfflineModels };
   "model.pull": { params: PullModel; reply: ModelRef | null };
   "model.pause": { params: PausePull; reply: null };
+  "settings.getDefaults": { params: GetDefaults; reply: UserDefaults };
   "settings.defaults": { params: SetDefaults; reply: null };
   "guest.missing": { params: ListMissingAdapters; reply: Array<MissingAdapter> };
   "guest.install": { params: InstallAdapter; reply: ModelRef };
@@ -165,7 +167,11 @@ export type AddMcpServer = { name: string,
 /**
  * A URL, or a command line.
  */
-target: string, };
+target: string,
+/**
+ * The headers of a URL's requests, or the environment variables of a command.
+ */
+values: { [key in string]: string }, };
 
 /**
  * It never overwrites.
@@ -845,7 +851,7 @@ variant?: string | null, mode: Mode, } | { "type": "prompt_queued", prompt: Prom
 /**
  * The mode that the prompt was sent in. It holds from the turn's next call.
  */
-mode?: Mode, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
+mode?: Mode, } | { "type": "prompt_withdrawn", queued: number, } | { "type": "prompts_delivered" } | { "type": "replied", reply: Reply,
 /**
  * In US dollars, where the model's price is known.
  */
@@ -1045,6 +1051,8 @@ export type GetAppInfo = globalThis.Record<symbol, never>;
 export type GetBlob = { blob: BlobId, };
 
 export type GetCardDiff = { card: CardId, };
+
+export type GetDefaults = globalThis.Record<symbol, never>;
 
 export type GetJobOutput = { project: string, session?: SessionId | null, job: JobId, from: number, };
 
@@ -1325,7 +1333,11 @@ target: string, state: McpState, tools: Array<string>,
 /**
  * The end of the server's stderr.
  */
-log: string, };
+log: string,
+/**
+ * The file that defines it, unless that is the user's own config.
+ */
+source: string | null, };
 
 export type McpState = { "type": "off" } | { "type": "starting" } | { "type": "ready" } | { "type": "needs_sign_in" } | { "type": "failed", message: string, };
 
@@ -2266,7 +2278,7 @@ export type SessionId = string;
 
 export type SessionMatch = { session: SessionSummary,
 /**
- * The line in which the first word stands.
+ * The text around the first word.
  */
 excerpt: string, };
 
@@ -2284,7 +2296,8 @@ export type SetDefaults = { model?: ModelRef | null, preset?: Preset | null, tra
 export type SetImport = { id: string, isUsed: boolean, };
 
 /**
- * Writes a model's context window and vision to the user's config. What is absent is removed.
+ * Writes a model's context window and vision to the user's config. With neither given, both
+ * are removed.
  */
 export type SetModelAbilities = { model: ModelRef, context?: number | null, vision?: boolean | null, };
 
@@ -2615,6 +2628,11 @@ export type UpdateCard = { card: CardId, fields: CardFields, };
  */
 export type Usage = { input: number, cacheRead: number, cacheWrite: number, output: number, };
 
+/**
+ * What the user's own config gives a new chat, where a project says nothing.
+ */
+export type UserDefaults = { model: ModelRef | null, preset: Preset, };
+
 export type Variable = { name: string, value: string, };
 
 /**
@@ -2666,3 +2684,8 @@ export type WinningRule = { selector: string,
  * Only those that no other rule overrides.
  */
 declarations: Array<CssValue>, source: SourcePlace | null, };
+
+/**
+ * Takes back the prompt that was queued at this `seq`. It fails once the agent has read it.
+ */
+export type WithdrawPrompt = { session: SessionId, queued: number, };

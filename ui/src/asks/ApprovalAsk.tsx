@@ -1,5 +1,4 @@
 import { ShieldQuestion } from "lucide-react";
-import { useState } from "react";
 import type { Approval, Confinement } from "../api/protocol";
 import { Badge, Button, CodeView, Message, type BadgeTone } from "../components";
 import { ignoreSecondClick } from "../lib/clicks";
@@ -45,9 +44,9 @@ interface ApprovalAskProps extends Answering {
   hasKey?: boolean;
 }
 
-export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps) {
+export function ApprovalAsk(props: ApprovalAskProps) {
+  const { approval, hasKey, answer, busy, unsent, setUnsent } = props;
   const { question, label, preview, reason, always, confinement } = approval;
-  const [refusing, setRefusing] = useState(false);
   const isKept = isAlwaysKept(always);
   const confined = confinement && CONFINEMENTS[confinement];
   const badge = confined && <Badge tone={confined.tone}>{confined.text}</Badge>;
@@ -62,11 +61,12 @@ export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps
       <p className="ask-why muted small">
         <Message>{reason}</Message> <WhatAlwaysSaves always={always} />
       </p>
-      {refusing ? (
+      {unsent.reason !== undefined ? (
         <Refusal
           onRefuse={(reason) => answer({ type: "refuse", reason })}
           busy={busy}
-          onCancel={() => setRefusing(false)}
+          reason={unsent.reason}
+          onChange={(reason) => setUnsent({ reason })}
         />
       ) : (
         <div className="row wrap" onClickCapture={ignoreSecondClick}>
@@ -79,7 +79,7 @@ export function ApprovalAsk({ approval, hasKey, answer, busy }: ApprovalAskProps
               Always
             </Button>
           )}
-          <Button disabled={busy} onClick={() => setRefusing(true)}>
+          <Button disabled={busy} onClick={() => setUnsent({ reason: "" })}>
             Refuse, and say why
           </Button>
         </div>

@@ -12,6 +12,7 @@ import { ApprovalAsk } from "./ApprovalAsk";
 import { AskFrame } from "./AskFrame";
 import { PlanAsk } from "./PlanAsk";
 import { QuestionsAsk } from "./QuestionsAsk";
+import { forgetOnceSent, useUnsent } from "./unsent";
 
 interface AskCardProps {
   item: AskItem;
@@ -22,10 +23,11 @@ interface AskCardProps {
 /** Something that the agent waits for, in the chat or in the inbox. */
 export function AskCard({ item, hasKey }: AskCardProps) {
   const { run, busy, failure } = useAction();
+  const [unsent, setUnsent] = useUnsent(item);
   const { ask } = item;
 
   function answer(given: Answer, onAnswered?: () => void) {
-    run(() => answerAsk(item, given).then(onAnswered));
+    run(() => forgetOnceSent(item.id, answerAsk(item, given)).then(onAnswered));
     // The card is about to go, and the focus would be lost with it.
     focusComposer();
   }
@@ -36,6 +38,7 @@ export function AskCard({ item, hasKey }: AskCardProps) {
     showTab("browser");
   }
 
+  const answering = { answer, busy, unsent, setUnsent };
   const decline = (
     <Button disabled={busy} onClick={() => answer({ type: "refuse", reason: null })}>
       Decline
@@ -45,13 +48,11 @@ export function AskCard({ item, hasKey }: AskCardProps) {
   return (
     <>
       {ask.type === "approval" && (
-        <ApprovalAsk approval={ask.approval} hasKey={hasKey} answer={answer} busy={busy} />
+        <ApprovalAsk approval={ask.approval} hasKey={hasKey} {...answering} />
       )}
-      {ask.type === "questions" && (
-        <QuestionsAsk questions={ask.questions} answer={answer} busy={busy} />
-      )}
+      {ask.type === "questions" && <QuestionsAsk questions={ask.questions} {...answering} />}
       {ask.type === "plan" && (
-        <PlanAsk id={item.id} path={ask.path} proposed={ask.text} answer={answer} busy={busy} />
+        <PlanAsk id={item.id} path={ask.path} proposed={ask.text} {...answering} />
       )}
       {ask.type === "pick" && (
         <AskFrame icon={MousePointerClick} title="Point at something in the page">

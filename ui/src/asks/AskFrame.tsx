@@ -3,11 +3,14 @@ import type { ReactNode } from "react";
 import type { Answer } from "../api/protocol";
 import "./asks.css";
 
-/** What each kind of ask gets from its card. */
+/** What each kind of ask gets from its card. */ import type { Unsent } from "./unsent";
+
 export interface Answering {
   /** `onAnswered` is called once the engine has taken the answer. */
   answer: (answer: Answer, onAnswered?: () => void) => void;
   busy: boolean;
+  unsent: Unsent;
+  setUnsent: (change: Unsent) => void;
 }
 
 interface AskFrameProps {

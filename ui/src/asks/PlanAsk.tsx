@@ -24,10 +24,9 @@ interface PlanAskProps extends Answering {
   proposed: string;
 }
 
-export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
+export function PlanAsk({ id, path, proposed, answer, busy, unsent, setUnsent }: PlanAskProps) {
   const text = useEdits(({ byAsk }) => byAsk[id]) ?? proposed;
   const [editing, setEditing] = useState(false);
-  const [refusing, setRefusing] = useState(false);
   const canAccept = !busy && text.trim() !== "";
   // Another agent's plan is only text, with no steps that Porthole can read.
   const isFile = path.startsWith(".porthole/");
@@ -68,8 +67,13 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
           the other.
         </p>
       )}
-      {refusing ? (
-        <Refusal onRefuse={askForChanges} busy={busy} onCancel={() => setRefusing(false)} />
+      {unsent.reason !== undefined ? (
+        <Refusal
+          onRefuse={askForChanges}
+          busy={busy}
+          reason={unsent.reason}
+          onChange={(reason) => setUnsent({ reason })}
+        />
       ) : (
         <div className="row wrap" onClickCapture={ignoreSecondClick}>
           <Button variant="primary" disabled={!canAccept} onClick={() => accept(false)}>
@@ -80,7 +84,7 @@ export function PlanAsk({ id, path, proposed, answer, busy }: PlanAskProps) {
               Make cards
             </Button>
           )}
-          <Button disabled={busy} onClick={() => setRefusing(true)}>
+          <Button disabled={busy} onClick={() => setUnsent({ reason: "" })}>
             Ask for changes
           </Button>
         </div>

@@ -1,13 +1,9 @@
 import { MessageCircleQuestion } from "lucide-react";
-import { useId, useState, type FormEvent } from "react";
+import { useId, type FormEvent } from "react";
 import type { Question } from "../api/protocol";
 import { Button } from "../components";
 import { AskFrame, type Answering } from "./AskFrame";
-
-interface Response {
-  chosen: string[];
-  typed: string;
-}
+import type { Response } from "./unsent";
 
 const NO_RESPONSE: Response = { chosen: [], typed: "" };
 
@@ -55,8 +51,9 @@ function QuestionField({ question, response: { chosen, typed }, onChange }: Ques
   );
 }
 
-export function QuestionsAsk({ questions, answer, busy }: Answering & { questions: Question[] }) {
-  const [responses, setResponses] = useState(() => questions.map(() => NO_RESPONSE));
+export function QuestionsAsk(props: Answering & { questions: Question[] }) {
+  const { questions, answer, busy, unsent, setUnsent } = props;
+  const responses = unsent.responses ?? questions.map(() => NO_RESPONSE);
   const choices = responses.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean));
 
   function submit(event: FormEvent) {
@@ -72,7 +69,7 @@ export function QuestionsAsk({ questions, answer, busy }: Answering & { question
             key={index}
             question={question}
             response={responses[index] ?? NO_RESPONSE}
-            onChange={(response) => setResponses(responses.with(index, response))}
+            onChange={(response) => setUnsent({ responses: responses.with(index, response) })}
           />
         ))}
         <div className="row">

@@ -1,16 +1,16 @@
-import { useState } from "react";
 import { Button } from "../components";
 import { ignoreSecondClick } from "../lib/clicks";
 import { isSubmit } from "../lib/keys";
 
 interface RefusalProps {
+  reason: string;
+  /** It gets no reason when the user goes back. */
+  onChange: (reason?: string) => void;
   busy: boolean;
   onRefuse: (reason: string | null) => void;
-  onCancel: () => void;
 }
 
-export function Refusal({ busy, onRefuse, onCancel }: RefusalProps) {
-  const [reason, setReason] = useState("");
+export function Refusal({ reason, onChange, busy, onRefuse }: RefusalProps) {
   const refuse = () => onRefuse(reason.trim() || null);
   return (
     <div className="row wrap" onClickCapture={ignoreSecondClick}>
@@ -18,9 +18,10 @@ export function Refusal({ busy, onRefuse, onCancel }: RefusalProps) {
         className="input ask-reason"
         aria-label="Why you refuse"
         placeholder="What should it do instead? (optional)"
-        autoFocus
+        // A card that comes back with its text must not take the keyboard.
+        autoFocus={reason === ""}
         value={reason}
-        onChange={({ target }) => setReason(target.value)}
+        onChange={({ target }) => onChange(target.value)}
         onKeyDown={(event) => {
           if (!isSubmit(event)) return;
           event.preventDefault();
@@ -30,7 +31,7 @@ export function Refusal({ busy, onRefuse, onCancel }: RefusalProps) {
       <Button variant="danger" busy={busy} onClick={refuse}>
         Refuse
       </Button>
-      <Button variant="quiet" onClick={onCancel}>
+      <Button variant="quiet" onClick={() => onChange()}>
         Back
       </Button>
     </div>

@@ -61,9 +61,11 @@ export function Chat({ project }: { project: Project }) {
         <NewChat project={project} />
       )}
       <div className="chat-footer chat-column stack">
-        <ProjectAsks project={project.path} />
-        <LoopSteps />
-        <CurrentStep />
+        <div className="chat-footer-notices stack">
+          <ProjectAsks project={project.path} />
+          <LoopSteps />
+          <CurrentStep />
+        </div>
         <Composer project={project} />
       </div>
       <span className="visually-hidden" role="status">

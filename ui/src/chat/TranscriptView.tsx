@@ -3,15 +3,18 @@ import { useEffect, useMemo, useRef } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Project } from "../api/protocol";
 import { AskCard } from "../asks/AskCard";
+import { returnUnsentAnswers } from "../asks/unsent";
 import { Boundary, Button, Notice } from "../components";
 import { useFollow } from "../lib/useFollow";
 import { streamingRows, toRows } from "../transcript/rows";
 import { useChat } from "../transcript/store";
 import { Activity } from "./Activity";
-import { PromptRow } from "./rows/PromptRow";
+import { QueuedRow } from "./rows/QueuedRow";
 import { RowView } from "./rows/RowView";
+import { useSoughtRow } from "./useSoughtRow";
 
 const TOP_MARGIN = 10;
+const MATCH_MARGIN = 60;
 
 export function TranscriptView({ project, session }: { project: Project; session: string }) {
   const { transcript, streaming, readOnly, backlog, problem } = useChat();
@@ -21,11 +24,18 @@ export function TranscriptView({ project, session }: { project: Project; session
   const list = useRef<VirtualizerHandle>(null);
   // A list that has just got its backlog goes blank if other code scrolls it to the top.
   const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
-  const { scrollerProps, contentRef, following, follow } = useFollow(toTop);
+  const { scrollerProps, contentRef, following, follow, leave } = useFollow(toTop);
 
   // Sending a prompt scrolls to it.
   useEffect(follow, [follow, turn?.seq]);
   useEffect(() => useChat.setState({ following }), [following]);
+  const found = useSoughtRow(session, stored, (index) => {
+    leave();
+    list.current?.scrollToIndex(index, { align: "start", offset: -MATCH_MARGIN });
+  });
+  useEffect(() => {
+    if (!running && !readOnly) returnUnsentAnswers(session);
+  }, [running, readOnly, session]);
 
   return (
     <div className="transcript-frame">
@@ -47,7 +57,12 @@ export function TranscriptView({ project, session }: { project: Project; session
             bufferSize={800}
           >
             {(row) => (
-              <div key={row.key} className="transcript-row" data-type={row.type}>
+              <div
+                key={row.key}
+                className="transcript-row"
+                data-type={row.type}
+                data-found={row.key === found || undefined}
+              >
                 <Boundary>
                   <RowView project={project} row={row} />
                 </Boundary>
@@ -68,15 +83,8 @@ export function TranscriptView({ project, session }: { project: Project; session
                 hasKey={index === 0 && following && !readOnly}
               />
             ))}
-            {queued.map((prompt, index) => (
-              <PromptRow
-                key={index}
-                project={project.path}
-                prompt={prompt}
-                pending={
-                  running ? "Queued for the agent’s next step" : "Sent with your next message"
-                }
-              />
+            {queued.map((item) => (
+              <QueuedRow key={item.seq} project={project.path} session={session} queued={item} />
             ))}
           </div>
         </div>

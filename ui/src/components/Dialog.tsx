@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { useLayoutEffect, useRef, type MouseEvent, type ReactNode } from "react";
+import { create } from "zustand";
 import { IconButton } from "./Button";
 
 interface DialogProps {
@@ -12,6 +13,9 @@ interface DialogProps {
   footer?: ReactNode;
   children: ReactNode;
 }
+
+/** The topmost is the last. */
+export const useOpenDialogs = create<HTMLDialogElement[]>(() => []);
 
 /** A modal that is open while it is mounted. The element with `data-autofocus` gets the focus. */
 export function Dialog({ title, onClose, wide, bare, footer, children }: DialogProps) {
@@ -28,10 +32,15 @@ export function Dialog({ title, onClose, wide, bare, footer, children }: DialogP
 
   useLayoutEffect(() => {
     const dialog = ref.current;
-    dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
-    // Closing it, and not only removing it, gives the focus back to where it was.
-    return () => dialog?.close();
+    if (!dialog) return;
+    dialog.showModal();
+    dialog.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+    useOpenDialogs.setState((open) => [...open, dialog], true);
+    return () => {
+      useOpenDialogs.setState((open) => open.filter((other) => other !== dialog), true);
+      // Closing it, and not only removing it, gives the focus back to where it was.
+      dialog.close();
+    };
   }, []);
 
   return (

@@ -1,5 +1,7 @@
+import { createPortal } from "react-dom";
 import { create } from "zustand";
 import { toProblem } from "../lib/problem";
+import { useOpenDialogs } from "./Dialog";
 import { Notice } from "./Notice";
 
 const SHOWN_MS = 12_000;
@@ -28,7 +30,9 @@ export function reportError(error: unknown) {
 
 export function Toasts() {
   const toasts = useToasts((state) => state.toasts);
-  return (
+  // All that is outside a modal dialog lies behind it, and cannot be reached.
+  const dialog = useOpenDialogs((dialogs) => dialogs.at(-1));
+  const list = (
     <div className="toasts stack">
       {toasts.map(({ message, tone }) => (
         <Notice key={message} tone={tone} onDismiss={() => dismiss(message)}>
@@ -37,4 +41,5 @@ export function Toasts() {
       ))}
     </div>
   );
+  return dialog ? createPortal(list, dialog) : list;
 }

@@ -20,6 +20,7 @@ import { AttachButton, useImageInput } from "./ImageInput";
 import { ModePicker } from "./ModePicker";
 import { Pickers, useChosenModel } from "./Pickers";
 import { PromptField } from "./PromptField";
+import { VisionNotice } from "./VisionNotice";
 
 function DraftChips({ target: { project, draftKey } }: { target: Target }) {
   const { attachments, files } = useDraft(draftKey);
@@ -91,6 +92,7 @@ export function Composer({ project }: { project: Project }) {
         <ProblemNotice problem={attaching.failure} onDismiss={attaching.dismiss} />
       )}
       {model && isGuest(model) && <GuestLimits model={model} />}
+      {model && <VisionNotice model={model} attachments={draft.attachments} />}
       <div className="composer" {...attaching.handlers}>
         <VoiceBar target={target} onSend={() => sending.run(sendDraft)} />
         <DraftChips target={target} />

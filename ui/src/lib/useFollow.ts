@@ -75,5 +75,5 @@ export function useFollow(toTop?: () => void) {
     onPointerDown: () => (seen.isHeld = true),
     onPointerUp: () => (seen.isHeld = false),
   };
-  return { scrollerProps, contentRef, following, follow };
+  return { scrollerProps, contentRef, following, follow, leave };
 }

@@ -12,19 +12,20 @@ import "./palette.css";
 import { search } from "./search";
 
 const MAX_RESULTS = 100;
-const MIN_SEARCH_LETTERS = 3;
+/** Three Latin letters, or one character of a script in which that can be a word. */
+const MIN_SEARCH_BYTES = 3;
 
 /** Chats whose title matches the query are among the commands already. */
 function useChatSearch(query: string): Command[] {
   const project = useProjects((state) => state.project?.path);
-  const wanted = project && query.trim().length >= MIN_SEARCH_LETTERS;
+  const wanted = project && new TextEncoder().encode(query.trim()).length >= MIN_SEARCH_BYTES;
   const { reply = [] } = useRequest("session.search", wanted ? { project, query } : undefined);
   const unnamed = reply.filter(({ session }) => search([session], query).length === 0);
   return unnamed.map(({ session, excerpt }) => ({
     title: session.title,
     kind: "Chat",
     excerpt,
-    run: () => openSession(session.project, session.id),
+    run: () => openSession(session.project, session.id, query),
   }));
 }
 

@@ -1,3 +1,4 @@
+import { create } from "zustand";
 import { request } from "../api/client";
 import type { ExportFormat, Prompt, SessionSummary } from "../api/protocol";
 import { report } from "../components";
@@ -10,6 +11,9 @@ import { createPersistedStore, withEntry } from "../shell/persisted";
 const useShown = createPersistedStore<{ byProject: Record<string, string> }>("sessions", {
   byProject: {},
 });
+
+/** The search that led to the shown session. */
+export const useSought = create<{ session?: string; query?: string }>(() => ({}));
 
 export function useSessionId(project: string | undefined): string | undefined {
   return useShown(({ byProject }) => (project ? byProject[project] : undefined));
@@ -26,6 +30,7 @@ export function useSession(project: string | undefined): SessionSummary | undefi
 }
 
 export function selectSession(project: string, id: string | undefined) {
+  useSought.setState({}, true);
   useShown.setState(({ byProject }) => ({ byProject: withEntry(byProject, project, id) }));
 }
 
@@ -35,8 +40,10 @@ export function newChat(project: string) {
   focusComposer();
 }
 
-export async function openSession(project: string, id: string): Promise<void> {
+/** With a `query`, the chat opens at the message that matches it. */
+export async function openSession(project: string, id: string, query?: string): Promise<void> {
   selectSession(project, id);
+  useSought.setState({ session: id, query });
   showChat();
   if (useProjects.getState().project?.path !== project) await openProject(project);
 }

@@ -1,19 +1,20 @@
 import { RotateCw } from "lucide-react";
-import { useEffect, useState, type FormEvent } from "react";
+import { useEffect, useState } from "react";
 import { openExternal, request } from "../api/client";
 import type { McpServer } from "../api/protocol";
 import {
   Button,
   CodeView,
+  Confirm,
   DeleteButton,
   IconButton,
   Loading,
   Notice,
   reportError,
 } from "../components";
-import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { count } from "../lib/words";
+import { McpForm } from "./McpForm";
 import { Section } from "./Section";
 
 const REFRESH_MS = 1500;
@@ -40,7 +41,8 @@ interface ServerProps {
 }
 
 function ServerItem({ project, server, onChange }: ServerProps) {
-  const { name, target, state, tools, log } = server;
+  const { name, target, state, tools, log, source } = server;
+  const [isRemoving, setRemoving] = useState(false);
   const act = (action: Promise<unknown>) => void action.then(onChange, reportError);
   return (
     <li className="stack">
@@ -65,12 +67,25 @@ function ServerItem({ project, server, onChange }: ServerProps) {
           label={`Restart ${name}`}
           onClick={() => act(request("mcp.restart", { project, name }))}
         />
-        <DeleteButton
-          small
-          label={`Remove ${name}`}
-          onClick={() => act(request("mcp.remove", { name }))}
-        />
+        {!source && (
+          <DeleteButton small label={`Remove ${name}`} onClick={() => setRemoving(true)} />
+        )}
       </div>
+      {source && (
+        <p className="muted small">
+          It is defined in <code>{source}</code>. To remove it, edit that file.
+        </p>
+      )}
+      {isRemoving && (
+        <Confirm
+          title={`Remove ${name}?`}
+          verb="Remove"
+          action={() => request("mcp.remove", { name }).then(onChange)}
+          onClose={() => setRemoving(false)}
+        >
+          It is deleted from your config, with its environment variables and headers.
+        </Confirm>
+      )}
       {(log || tools.length > 0) && (
         <details className="small">
           <summary className="muted">Tools and log</summary>
@@ -79,52 +94,6 @@ function ServerItem({ project, server, onChange }: ServerProps) {
         </details>
       )}
     </li>
-  );
-}
-
-function AddForm({ onChange }: { onChange: () => void }) {
-  const [name, setName] = useState("");
-  const [target, setTarget] = useState("");
-  const { run, busy, failure } = useAction();
-
-  function add(event: FormEvent) {
-    event.preventDefault();
-    run(async () => {
-      await request("mcp.add", { name, target });
-      setName("");
-      setTarget("");
-      onChange();
-    });
-  }
-
-  return (
-    <form className="stack" onSubmit={add}>
-      <div className="fields">
-        <label className="field field-narrow">
-          Name
-          <input
-            className="input"
-            required
-            value={name}
-            onChange={(event) => setName(event.target.value)}
-          />
-        </label>
-        <label className="field">
-          Command or URL
-          <input
-            className="input mono"
-            required
-            spellCheck={false}
-            value={target}
-            onChange={(event) => setTarget(event.target.value)}
-          />
-        </label>
-        <Button type="submit" variant="primary" busy={busy}>
-          Add
-        </Button>
-      </div>
-      {failure && <Notice tone="bad">{failure.message}</Notice>}
-    </form>
   );
 }
 
@@ -156,7 +125,7 @@ export function McpPage({ project }: { project: string }) {
         title="Add a server"
         about="It is saved in your own config, for all projects. A command runs as you, with no sandbox."
       >
-        <AddForm onChange={reload} />
+        <McpForm onChange={reload} />
       </Section>
     </div>
   );

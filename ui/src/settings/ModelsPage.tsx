@@ -1,22 +1,23 @@
 import type { Project } from "../api/protocol";
 import { Notice } from "../components";
-import { useAction } from "../lib/useAction";
 import { Providers } from "../models/Providers";
-import { setDefaults, usableModels, useModels } from "../models/store";
+import { usableModels, useModels } from "../models/store";
 import { ModelAbilities } from "./ModelAbilities";
 import { Section } from "./Section";
+import { useDefaults } from "./useDefaults";
 
-function DefaultModel({ current }: { current: string | null }) {
+function DefaultModel({ inProject }: { inProject: string | null }) {
   const found = usableModels(useModels((state) => state.providers)).map(({ id }) => id);
-  const { run, failure } = useAction();
-  if (found.length === 0) return null;
+  const { defaults, change, failure } = useDefaults(`${inProject} ${found.length}`);
+  if (found.length === 0 || !defaults) return null;
+  const current = defaults.model;
   return (
     <Section title="Default model" about="New chats start with it, unless a project names its own.">
       <select
         className="input"
         aria-label="Default model"
         value={current ?? ""}
-        onChange={({ target: { value } }) => run(() => setDefaults({ model: value }))}
+        onChange={({ target: { value } }) => change({ model: value })}
       >
         {!found.includes(current ?? "") && (
           <option value={current ?? ""} disabled>
@@ -27,6 +28,9 @@ function DefaultModel({ current }: { current: string | null }) {
           <option key={id}>{id}</option>
         ))}
       </select>
+      {inProject && inProject !== current && (
+        <Notice>{`In this project new chats start with \`${inProject}\`, since its own config wins.`}</Notice>
+      )}
       {failure && <Notice tone="bad">{failure.message}</Notice>}
     </Section>
   );
@@ -41,7 +45,7 @@ export function ModelsPage({ project }: { project?: Project }) {
       >
         <Providers />
       </Section>
-      {project && <DefaultModel current={project.model} />}
+      {project && <DefaultModel inProject={project.model} />}
       <ModelAbilities usual={project?.model} />
     </div>
   );

@@ -5,15 +5,16 @@ import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
-import { setDefaults } from "../models/store";
 import { TrustedSettings, TrustRequest } from "../projects/ProjectNotices";
 import { trustProject } from "../projects/store";
 import { RuleExplainer } from "./RuleExplainer";
 import { RuleList } from "./RuleList";
 import { Section } from "./Section";
+import { useDefaults } from "./useDefaults";
 
-function DefaultPreset({ current }: { current: Preset }) {
-  const { run, failure } = useAction();
+function DefaultPreset({ inProject }: { inProject: Preset }) {
+  const { defaults, change, failure } = useDefaults(inProject);
+  const current = defaults?.preset ?? inProject;
   return (
     <Section
       title="Preset"
@@ -26,7 +27,7 @@ function DefaultPreset({ current }: { current: Preset }) {
               type="radio"
               name="preset"
               checked={id === current}
-              onChange={() => run(() => setDefaults({ preset: id }))}
+              onChange={() => change({ preset: id })}
             />
             <span>
               {capitalise(id)}
@@ -35,6 +36,9 @@ function DefaultPreset({ current }: { current: Preset }) {
           </label>
         ))}
       </div>
+      {inProject !== current && (
+        <Notice>{`In this project new chats start with ${capitalise(inProject)}, since its own config wins.`}</Notice>
+      )}
       {failure && <Notice tone="bad">{failure.message}</Notice>}
     </Section>
   );
@@ -107,7 +111,7 @@ export function RulesPage({ project }: { project: Project }) {
   return (
     <div className="stack roomy">
       <RuleExplainer project={path} version={JSON.stringify(book)} />
-      <DefaultPreset current={book.preset} />
+      <DefaultPreset inProject={book.preset} />
       <RuleList book={book} onChange={reload} />
       <RememberedAnswers project={path} answers={book.remembered} onChange={reload} />
       <ProjectTrust project={project} />

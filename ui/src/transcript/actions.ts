@@ -3,10 +3,20 @@ import { request } from "../api/client";
 import type { FileDiff, UndoScope } from "../api/protocol";
 import { focusComposer, restoreDraft } from "../drafts/store";
 import { useChat } from "./store";
-import { promptsToReturn, type Turn } from "./transcript";
+import { promptsToReturn, type QueuedPrompt, type Turn } from "./transcript";
 
 export async function stopTurn(session: string): Promise<void> {
   await request("session.stop", { session });
+}
+
+export async function withdrawQueued(session: string, { seq }: QueuedPrompt): Promise<void> {
+  await request("session.withdraw", { session, queued: seq });
+}
+
+export async function editQueued(session: string, queued: QueuedPrompt): Promise<void> {
+  await withdrawQueued(session, queued);
+  restoreDraft(session, queued.prompt);
+  focusComposer();
 }
 
 export interface UndoChoice {

@@ -46,7 +46,7 @@ function withdrawPrompts(session: string, { entries, queued }: Transcript): void
   for (const entry of entries) {
     if (entry.type === "prompt") withdrawDraft(session, entry.prompt);
   }
-  for (const prompt of queued) withdrawDraft(session, prompt);
+  for (const { prompt } of queued) withdrawDraft(session, prompt);
 }
 
 function followSession(session: string, onGone?: () => void): () => void {

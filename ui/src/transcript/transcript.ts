@@ -82,6 +82,11 @@ export interface OpenAsk {
   ask: Ask;
 }
 
+export interface QueuedPrompt {
+  seq: number;
+  prompt: Prompt;
+}
+
 export type Entry = { key: string } & (
   | { type: "prompt"; prompt: Prompt; turn?: Turn }
   | { type: "text" | "reasoning"; text: string; streaming?: boolean }
@@ -108,7 +113,7 @@ export interface Transcript {
   gate?: Gate;
   proving?: Proving;
   asks: OpenAsk[];
-  queued: Prompt[];
+  queued: QueuedPrompt[];
   todos: Todo[];
   /** The loop that runs, or that ended in the newest turn. */
   loop?: LoopRun;
@@ -137,7 +142,7 @@ export function promptsToReturn({ entries, queued }: Transcript, turn: Turn): Pr
   const later = prompts.slice(prompts.findIndex((entry) => entry.turn?.seq === turn.seq) + 1);
   const next = later.findIndex((entry) => entry.turn);
   const added = next < 0 ? later : later.slice(0, next);
-  return [turn.prompt, ...added.map(({ prompt }) => prompt), ...queued];
+  return [turn, ...added, ...queued].map(({ prompt }) => prompt);
 }
 
 export function foldTranscript(records: LogRecord[]): Transcript {
@@ -212,9 +217,12 @@ class Fold {
       case "turn_started":
         return this.startTurn(seq, at, event);
       case "prompt_queued":
-        this.transcript.queued.push(event.prompt);
+        this.transcript.queued.push({ seq, prompt: event.prompt });
         if (event.mode) this.changeMode(event.mode);
         return this.touchTurn();
+      case "prompt_withdrawn":
+        this.transcript.queued = this.transcript.queued.filter((it) => it.seq !== event.queued);
+        return;
       case "prompts_delivered":
         return this.deliverQueued(seq);
       case "replied":
@@ -332,7 +340,7 @@ class Fold {
   }
 
   private deliverQueued(seq: number): void {
-    for (const [index, prompt] of this.transcript.queued.splice(0).entries()) {
+    for (const [index, { prompt }] of this.transcript.queued.splice(0).entries()) {
       this.push({ key: `${seq}-${index}`, type: "prompt", prompt });
     }
   }

@@ -1,5 +1,6 @@
 //! `porthole mcp`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -62,7 +63,8 @@ pub async fn run(engine: &Engine, arguments: Mcp) -> Result<()> {
             say_table(&servers.iter().map(row).collect::<Vec<_>>())
         }
         Command::Add { name, target } => {
-            engine.call(AddMcpServer { name, target: shell_words::join(target) }).await?;
+            let target = shell_words::join(target);
+            engine.call(AddMcpServer { name, target, values: BTreeMap::new() }).await?;
             say("Added. `porthole mcp` tries it.")
         }
         Command::Remove { name } => {

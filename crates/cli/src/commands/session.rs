@@ -98,6 +98,7 @@ fn show(records: &[Record]) -> Result<()> {
                 say(format!("Turn {} ({model})\n> {}", number(seq), prompt.text))?;
             }
             Event::PromptQueued { prompt, .. } => say(format!("> {}", prompt.text))?,
+            Event::PromptWithdrawn { .. } => say("[Withdrew a queued message]")?,
             Event::Replied { reply, .. } if !reply.text().is_empty() => say(reply.text().trim())?,
             Event::CallFinished { result, .. } => say(describe_call(result))?,
             Event::GateFinished { run, .. } => say(run)?,

@@ -267,7 +267,7 @@ fn reasons(findings: &[Finding]) -> String {
     let sentences: Vec<String> = distinct
         .take(MAX_REASONS)
         .map(|finding| match finding.subject.as_str() {
-            "" => finding.reason.clone(),
+            "" | "*" => finding.reason.clone(),
             subject => format!("{}: {}", quote(subject), finding.reason),
         })
         .collect();

@@ -40,6 +40,12 @@ parameters! {
         pub session: SessionId,
     }
 
+    /// Takes back the prompt that was queued at this `seq`. It fails once the agent has read it.
+    pub struct WithdrawPrompt {
+        pub session: SessionId,
+        pub queued: Seq,
+    }
+
     /// Holds the running turn, if there is one, to this preset where that is stricter than its own.
     pub struct TightenPreset {
         pub session: SessionId,

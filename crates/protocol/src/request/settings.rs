@@ -56,7 +56,8 @@ parameters! {
 
     pub struct CancelSignIn {}
 
-    /// Writes a model's context window and vision to the user's config. What is absent is removed.
+    /// Writes a model's context window and vision to the user's config. With neither given, both
+    /// are removed.
     pub struct SetModelAbilities {
         pub model: ModelRef,
         pub context: Option<u32>,
@@ -67,6 +68,8 @@ parameters! {
     pub struct DisconnectProvider {
         pub id: String,
     }
+
+    pub struct GetDefaults {}
 
     /// Writes what is given to the user's config.
     pub struct SetDefaults {

@@ -175,6 +175,7 @@ impl Conversation {
                 .push_file_note("The user brought back earlier changes to these files:", changes),
             Event::Undone { .. }
             | Event::Redone { .. }
+            | Event::PromptWithdrawn { .. }
             | Event::LateChangesFound { .. }
             | Event::GuestPrompted { .. }
             | Event::Noticed { .. }

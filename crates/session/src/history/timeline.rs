@@ -19,6 +19,7 @@ pub struct Timeline<'a> {
     /// The undos that were not redone, the oldest first.
     undos: Vec<Undo<'a>>,
     redone: HashSet<Seq>,
+    withdrawn: HashSet<Seq>,
     /// The workspace knows of them, and the log does not yet.
     late: Vec<LateChange>,
 }
@@ -45,6 +46,7 @@ impl<'a> Timeline<'a> {
     pub fn new(records: &'a [Record]) -> Self {
         let mut undos = Vec::new();
         let mut redone = HashSet::new();
+        let mut withdrawn = HashSet::new();
         for record in records {
             match &record.event {
                 Event::Undone { turn, scope, changes } => {
@@ -54,10 +56,13 @@ impl<'a> Timeline<'a> {
                     undos.retain(|standing| standing.span.end != *undo);
                     redone.insert(*undo);
                 }
+                Event::PromptWithdrawn { queued } => {
+                    withdrawn.insert(*queued);
+                }
                 _ => {}
             }
         }
-        Self { records, undos, redone, late: Vec::new() }
+        Self { records, undos, redone, withdrawn, late: Vec::new() }
     }
 
     /// Counts the workspace's late changes too, where the log does not hold them yet.
@@ -75,8 +80,22 @@ impl<'a> Timeline<'a> {
     pub fn conversation(&self) -> impl DoubleEndedIterator<Item = &'a Record> {
         self.records.iter().filter(|record| {
             !self.redone.contains(&record.seq)
+                && !self.withdrawn.contains(&record.seq)
                 && !self.is_undone(record.seq, UndoScope::has_conversation)
         })
+    }
+
+    /// The `PromptQueued` events that no model has read yet, the oldest first.
+    pub fn queued_prompts(&self) -> Vec<Seq> {
+        let mut queued = Vec::new();
+        for record in self.conversation() {
+            match record.event {
+                Event::PromptQueued { .. } => queued.push(record.seq),
+                Event::TurnStarted { .. } | Event::PromptsDelivered => queued.clear(),
+                _ => {}
+            }
+        }
+        queued
     }
 
     pub fn running_loop(&self) -> Option<LoopRun> {

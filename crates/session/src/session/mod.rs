@@ -12,7 +12,7 @@ use parking_lot::{Mutex, MutexGuard, RwLock};
 use porthole_policy::Policy;
 use porthole_protocol::{
     CallResult, CallStatus, Changes, Content, Event, Failure, Label, Live, Mode, Outcome, Preset,
-    Prompt, SessionId,
+    Prompt, Seq, SessionId,
 };
 use porthole_store::{Lock, Store};
 use porthole_text::Mask;
@@ -20,7 +20,7 @@ use tokio::sync::Notify;
 
 use crate::budget::Budget;
 use crate::feed::Feed;
-use crate::history::Conversation;
+use crate::history::{Conversation, Timeline};
 
 /// While it exists, no other can be opened on the same log, in this process or another.
 pub struct Session {
@@ -74,6 +74,18 @@ impl Session {
             self.record_if(|now| now.in_turn, Event::PromptQueued { prompt, mode }).await?;
         self.steering.notify_one();
         Ok(queued)
+    }
+
+    /// Takes back a queued prompt. False when it has been delivered, or withdrawn before.
+    pub async fn withdraw(&self, queued: Seq) -> Result<bool, Failure> {
+        let _writing = self.writing.lock().await;
+        let records = self.store.records(&self.id, 0).await?;
+        let waiting = Timeline::new(&records).queued_prompts();
+        let Some(place) = waiting.iter().position(|seq| *seq == queued) else { return Ok(false) };
+        let record = self.store.append(&self.id, Event::PromptWithdrawn { queued }).await?;
+        self.conversation().queued.remove(place);
+        self.feed.recorded(&self.id, record);
+        Ok(true)
     }
 
     /// Holds from the running turn's next call, its subagents' too. A looser one changes nothing.

@@ -20,7 +20,7 @@ import {
   Wrench,
   type LucideIcon,
 } from "lucide-react";
-import type { CallResult, Note, View } from "../../api/protocol";
+import type { CallResult, Label, Note, View } from "../../api/protocol";
 import { kindOf, type ToolKind } from "../../api/toolKinds";
 import { ViewDetail } from "../../asks/ViewDetail";
 import { CodeView, Terminal } from "../../components";
@@ -58,6 +58,20 @@ const ICONS: Record<ToolKind, LucideIcon> = {
   think: Brain,
 };
 
+const MISHAPS = { failed: "Tried", refused: "Tried", interrupted: "Stopped" };
+
+/** "Ran" is true of a command that failed, but "Edited" is not true of an edit that did. */
+function tookEffect({ status, view }: CallResult): boolean {
+  return status === "done" || (status === "failed" && view?.type === "terminal");
+}
+
+/** "Running", "Ran", "Tried running" or "Stopped running". */
+function verbOf({ doing, done }: Label, result?: CallResult): string {
+  if (!result) return doing;
+  if (result.status === "done" || tookEffect(result)) return done;
+  return `${MISHAPS[result.status]} ${doing.charAt(0).toLowerCase()}${doing.slice(1)}`;
+}
+
 function noteOf({ status, note }: CallResult): Note | null {
   switch (status) {
     case "done":
@@ -67,13 +81,8 @@ function noteOf({ status, note }: CallResult): Note | null {
     case "refused":
       return { text: "refused", tone: "bad" };
     case "interrupted":
-      return { text: "stopped", tone: "plain" };
+      return null;
   }
-}
-
-/** "Ran" is true of a command that failed, but "Edited" is not true of an edit that did. */
-function tookEffect({ status, view }: CallResult): boolean {
-  return status === "done" || (status === "failed" && view?.type === "terminal");
 }
 
 function textOf(result: CallResult): string {
@@ -141,7 +150,7 @@ function CallLine({ call }: { call: Call }) {
         id={id}
         icon={ICONS[kindOf(tool)]}
         busy={!result}
-        verb={result && tookEffect(result) ? label.done : label.doing}
+        verb={verbOf(label, result)}
         subject={label.subject}
         note={result && noteOf(result)}
         openAtFirst={Boolean(live) || result?.view?.type === "trace"}

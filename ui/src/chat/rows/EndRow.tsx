@@ -65,6 +65,7 @@ export function EndRow({ project, row: { turn, outcome, endedAt } }: EndRowProps
   const isNewest = useChat(({ transcript }) => transcript.turn?.seq === turn.seq) && !readOnly;
   const changed = turn.filesUndone ? 0 : turn.changedFiles.size;
   const took = outcome.type === "interrupted" ? "" : duration(endedAt - turn.startedAt);
+  const wasCutOff = outcome.type === "stopped" || outcome.type === "interrupted";
   const isFull = outcome.type === "failed" && outcome.failure.code === "context_overflow";
   const nextStep = isFull ? (
     <Button small onClick={() => newChat(project.path)}>
@@ -86,7 +87,7 @@ export function EndRow({ project, row: { turn, outcome, endedAt } }: EndRowProps
             .filter(Boolean)
             .join(" · ")}
         </span>
-        {outcome.type === "interrupted" && isNewest && nextStep}
+        {wasCutOff && isNewest && nextStep}
         {changed > 0 && !readOnly && (
           <>
             <Button small variant="quiet" onClick={() => showTab("changes")}>

@@ -1,4 +1,5 @@
 import { Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Prompt } from "../../api/protocol";
 import { IconButton } from "../../components";
 import { AttachmentChips } from "../../composer/Attachments";
@@ -10,8 +11,8 @@ interface PromptRowProps {
   prompt: Prompt;
   /** The turn that this prompt began. */
   turn?: Turn;
-  /** Says when the agent will read a prompt that is still queued. */
-  pending?: string;
+  /** What stands under a prompt that is still queued. */
+  pending?: ReactNode;
 }
 
 export function PromptRow({ project, prompt, turn, pending }: PromptRowProps) {
@@ -20,7 +21,7 @@ export function PromptRow({ project, prompt, turn, pending }: PromptRowProps) {
       {turn && (
         <UndoMenu turn={turn} trigger={<IconButton small icon={Undo2} label="Undo from here" />} />
       )}
-      <div className="prompt stack" data-pending={pending && true}>
+      <div className="prompt stack" data-pending={pending ? true : undefined}>
         <span className="visually-hidden">You said:</span>
         {prompt.attachments.length > 0 && (
           <div className="attachments">
@@ -28,7 +29,7 @@ export function PromptRow({ project, prompt, turn, pending }: PromptRowProps) {
           </div>
         )}
         {prompt.text && <p className="prompt-text">{prompt.text}</p>}
-        {pending && <p className="muted small">{pending}</p>}
+        {pending}
       </div>
     </div>
   );
