@@ -20,6 +20,7 @@ use porthole_project::Projects;
 use porthole_protocol::{Card, CardStatus, Failure};
 use porthole_session::Sessions;
 use porthole_store::Store;
+use porthole_terminal::Terminals;
 use porthole_turns::Turns;
 use porthole_worktrees::Worktrees;
 
@@ -34,13 +35,14 @@ pub struct App {
     pub worktrees: Worktrees,
     pub turns: Turns,
     pub cards: CardRuns,
+    pub terminals: Terminals,
     /// The folder that the window or the server was started on.
     pub start_project: Option<PathBuf>,
 }
 
 impl App {
-    /// The titles of the chats and cards that would be cut off if Porthole ended now. A dev server
-    /// does not count.
+    /// The chats, cards and programs in terminals that would be cut off if Porthole ended now. A
+    /// service does not count.
     pub async fn work_in_progress(&self) -> Result<Vec<String>> {
         let mut titles = Vec::new();
         for session in self.sessions.running_ids() {
@@ -51,6 +53,8 @@ impl App {
             titles.extend(cards.into_iter().filter(is_busy_between_turns).map(|card| card.title));
         }
         titles.sort();
+        let programs = self.terminals.running_programs();
+        titles.extend(programs.iter().map(|program| format!("{program}, in a terminal")));
         Ok(titles)
     }
 }

@@ -61,6 +61,7 @@ impl Handle<App> for CloseProject {
         // disk the rest is stopped all the same.
         let marked = app.store.set_closed(&root, true).await;
         let cards_stopped = app.cards.stop_all(&root).await;
+        app.terminals.close_project(&root);
         app.projects.close(&root).await;
         marked?;
         cards_stopped?;

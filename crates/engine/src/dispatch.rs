@@ -15,6 +15,7 @@ use porthole_protocol::{ErrorCode, Seq, Topic, Update, failure, for_each_method}
 use porthole_routines::Routines;
 use porthole_session::{Sessions, Updates, poll_on_task};
 use porthole_settings::SettingsEditor;
+use porthole_terminal::Terminals;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -80,6 +81,10 @@ routes! {
         ListImports, SetImport, FinishSignIn, SetModelAbilities,
         InstallAdapter, ListMissingAdapters, GetDefaults,
     ],
+    terminals: Terminals => [
+        AcknowledgeOutput, CloseTerminal, FindTerminalFiles, MaskTerminalText, OpenTerminal,
+        OpenTerminalUrl, ResizeTerminal, WriteToTerminal,
+    ],
 }
 
 /// An agent that has the mouse must not approve its own call, by whichever transport.
@@ -112,6 +117,8 @@ impl Engine {
             Topic::Jobs { session } => follow_session_jobs(&self.app, session),
             Topic::Session { id } => self.sessions.clone().follow(id, after_seq).await?,
             Topic::SessionEnd { id } => self.sessions.clone().follow_end(id, after_seq).await?,
+            Topic::Terminals { project } => self.terminals.follow_tabs(&project),
+            Topic::Terminal { id, viewer } => self.terminals.follow_output(&id, viewer)?,
             Topic::Browser => {
                 self.projects.browser.updates().map(|update| Update::Browser { update }).boxed()
             }

@@ -20,6 +20,7 @@ use porthole_routines::Routines;
 use porthole_session::Sessions;
 use porthole_settings::SettingsEditor;
 use porthole_store::Store;
+use porthole_terminal::Terminals;
 use porthole_tool::Spec;
 use porthole_turns::{ToolProviders, Turns};
 use porthole_worktrees::Worktrees;
@@ -67,6 +68,7 @@ pub struct Engine {
     proofs: Arc<Proofs>,
     sessions: Sessions,
     settings: Arc<SettingsEditor>,
+    terminals: Terminals,
     _tool_providers: Arc<ToolProviders>,
 }
 
@@ -134,6 +136,7 @@ impl Engine {
             chats: chats.clone(),
             clock,
         };
+        let terminals = Terminals::new(worktrees.clone());
         let app = App {
             store,
             sessions: sessions.clone(),
@@ -142,6 +145,7 @@ impl Engine {
             worktrees,
             turns,
             cards: boards.runs.clone(),
+            terminals: terminals.clone(),
             start_project,
         };
         providers.get_or_init(|| {
@@ -152,6 +156,7 @@ impl Engine {
                 Box::new(channels.clone()),
                 Box::new(routines.clone()),
                 Box::new(settings.clone()),
+                Box::new(terminals.clone()),
             ]
         });
         Self {
@@ -168,6 +173,7 @@ impl Engine {
             proofs: Arc::new(proofs),
             sessions,
             settings: Arc::new(settings),
+            terminals,
             _tool_providers: providers,
         }
     }
@@ -199,6 +205,7 @@ pub fn built_in_tools() -> Vec<Spec<'static>> {
         porthole_channels::SPECS,
         porthole_routines::SPECS,
         porthole_settings::SPECS,
+        porthole_terminal::SPECS,
         &porthole_devices::tool_specs(),
     ]
     .concat()

@@ -24,6 +24,13 @@ pub enum Ask {
     TakeOver {
         reason: String,
     },
+    /// Run a command that needs input in the terminal, outside the sandbox.
+    Terminal {
+        command: String,
+        reason: String,
+        /// None for the workspace's root.
+        folder: Option<String>,
+    },
     /// Accept a plan, perhaps with changes.
     Plan {
         path: String,
@@ -131,6 +138,7 @@ impl Ask {
                 texts.join(" ")
             }
             Self::Pick { reason } | Self::TakeOver { reason } => reason.clone(),
+            Self::Terminal { command, .. } => format!("Run this in your terminal? {command}"),
             Self::Plan { path, .. } => format!("Accept the plan in {path}?"),
         }
     }
@@ -147,6 +155,7 @@ impl Ask {
         match (self, answer) {
             (_, Answer::Refuse { .. }) => true,
             (Self::Approval { .. } | Self::TakeOver { .. }, Answer::Allow) => true,
+            (Self::Terminal { .. }, Answer::Allow) => true,
             (Self::Approval { approval }, Answer::Always) => !approval.always.is_empty(),
             (Self::Questions { questions }, Answer::Choices { choices }) => {
                 questions.len() == choices.len()

@@ -49,6 +49,7 @@ text_id!(
     CardId
 );
 text_id!(TabId);
+text_id!(TerminalId);
 
 /// An event's place in its session, from 1.
 pub type Seq = u64;
@@ -74,6 +75,7 @@ generated_ids! {
     ColumnId "column",
     LaneId "lane",
     CardId "card",
+    TerminalId "terminal",
 }
 
 /// Short enough to type, and to pass the providers' limits on the length of a call's id.

@@ -40,6 +40,7 @@ mod rule;
 mod service;
 mod session;
 mod side_effect;
+mod terminal;
 mod todo;
 #[cfg(test)]
 mod typescript;
@@ -90,6 +91,7 @@ pub use rule::*;
 pub use service::*;
 pub use session::*;
 pub use side_effect::SideEffect;
+pub use terminal::{ShellStatus, TerminalOutput, TerminalSize, TerminalState, TerminalTab};
 pub use todo::*;
 pub use update::*;
 pub use view::*;

@@ -47,6 +47,10 @@ pub enum Attachment {
     Console {
         entry: ConsoleEntry,
     },
+    /// What the user selected in their terminal.
+    Terminal {
+        text: String,
+    },
     /// The proof joins the gate of the chat or the card.
     Proof {
         report: Box<crate::ProofReport>,

@@ -28,6 +28,10 @@ pub enum Topic {
     Routines { project: PathBuf },
     /// Gives `Bisect`.
     Bisect { project: PathBuf },
+    /// Gives `Terminals`.
+    Terminals { project: PathBuf },
+    /// Gives `TerminalOutput`, as fast as the viewer acknowledges it.
+    Terminal { id: crate::TerminalId, viewer: String },
     /// Gives `Browser`.
     Browser,
     /// Gives `Voice`.
@@ -62,6 +66,12 @@ pub enum Update {
         jobs: Vec<Job>,
         /// A service that is not listed is stopped.
         services: Vec<crate::ServiceStatus>,
+    },
+    Terminals {
+        tabs: Vec<crate::TerminalTab>,
+    },
+    TerminalOutput {
+        output: crate::TerminalOutput,
     },
     Links {
         links: Vec<crate::Link>,

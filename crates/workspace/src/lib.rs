@@ -15,6 +15,7 @@ mod processes;
 mod proof_edits;
 mod remote;
 mod search;
+mod terminal;
 mod wire;
 mod worker;
 mod worktree;
@@ -40,6 +41,7 @@ pub use remote::{
     RemoteWorktree,
 };
 pub use search::*;
+pub use terminal::{Pty, PtyEvent, Shell};
 pub use worker::{WorkerError, run_worker};
 pub use worktree::{Authorship, OutsideDatabase, Worktree, WorktreeReport};
 

@@ -74,6 +74,9 @@ pub trait Processes: Send + Sync {
     /// Listens on a free port of the real localhost of the workspace's machine.
     async fn listen(&self) -> Result<Listener, ProcessError>;
 
+    /// Starts a shell for the person, outside the sandbox.
+    async fn open_terminal(&self, shell: crate::Shell) -> Result<crate::Pty, ProcessError>;
+
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError>;
 
     /// Changes when a job starts, prints its URL or ends.
@@ -84,7 +87,7 @@ pub trait Processes: Send + Sync {
     /// Returns when the job is gone. One that has already ended is left as it is.
     async fn kill_job(&self, job: &JobId) -> Result<(), ProcessError>;
 
-    /// Ends every job, and returns when they are gone.
+    /// Ends every job and terminal, and returns when they are gone.
     async fn kill_all(&self);
 }
 

@@ -56,6 +56,7 @@ const KINDS = new Map<string, ToolKind>([
   ["diagnose", "proof"],
   ["insight", "channel"],
   ["channel", "channel"],
+  ["handover", "terminal"],
   ["screenshot", "desktop"],
   ["computer", "desktop"],
 ]);

@@ -35,6 +35,10 @@ pub async fn ask(ask: &Ask) -> Result<Answer> {
         Ask::Approval { approval } => approve(approval).await,
         Ask::Questions { questions } => choose(questions).await,
         Ask::Plan { text, .. } => accept(text).await,
+        Ask::Terminal { .. } => {
+            let reason = "There is no window, and so no terminal. Say what the user should run.";
+            Ok(Answer::Refuse { reason: Some(reason.to_owned()) })
+        }
         Ask::Pick { .. } | Ask::TakeOver { .. } => {
             let reason = "There is no window, so the user cannot see or use the browser.";
             Ok(Answer::Refuse { reason: Some(reason.to_owned()) })

@@ -35,6 +35,10 @@ pub use crate::proof::{
     StopProof,
 };
 pub use crate::routine::{DeleteRoutine, ListRoutines, PreviewSchedule, RunRoutine, SaveRoutine};
+pub use crate::terminal::{
+    AcknowledgeOutput, CloseTerminal, FindTerminalFiles, MaskTerminalText, OpenTerminal,
+    OpenTerminalUrl, ResizeTerminal, WriteToTerminal,
+};
 pub use crate::workspace::LocateSession;
 
 /// Hands the table of methods to a macro: the name on the wire, the parameters, the reply.
@@ -165,6 +169,14 @@ macro_rules! for_each_method {
             "service.restart" RestartService -> (),
             "job.output" GetJobOutput -> $crate::JobOutput,
             "job.kill" KillJob -> (),
+            "terminal.open" OpenTerminal -> $crate::TerminalTab,
+            "terminal.write" WriteToTerminal -> (),
+            "terminal.resize" ResizeTerminal -> (),
+            "terminal.acknowledge" AcknowledgeOutput -> (),
+            "terminal.close" CloseTerminal -> (),
+            "terminal.mask" MaskTerminalText -> String,
+            "terminal.files" FindTerminalFiles -> Vec<Option<String>>,
+            "terminal.openUrl" OpenTerminalUrl -> (),
             "browser.command" CommandBrowser -> (),
             "screen.list" ListScreenSources -> $crate::ScreenSources,
             "screen.capture" TakeScreenshot -> $crate::Image,
@@ -217,7 +229,8 @@ impl Request {
         use Request::*;
         matches!(
             self,
-            GetAppInfo(_)
+            AcknowledgeOutput(_)
+                | GetAppInfo(_)
                 | GetBlob(_)
                 | GetCardDiff(_)
                 | GetJobOutput(_)

@@ -42,6 +42,11 @@ fn describe(attachment: &Attachment) -> (Option<String>, Option<&porthole_protoc
         Attachment::HookContext { text, .. } => {
             (Some(format!("A hook of the user's adds:\n{text}")), None)
         }
+        Attachment::Terminal { text } => {
+            let text =
+                format!("The user sent this from their terminal:\n<terminal>\n{text}\n</terminal>");
+            (Some(text), None)
+        }
         Attachment::Loop { run } => (Some(run.instruction()), None),
         Attachment::Proof { report } => {
             let (name, steps) = (&report.name, report.steps.join("\n"));

@@ -3,6 +3,7 @@
 mod app;
 mod bash;
 mod delegate;
+mod input;
 mod job;
 mod report;
 mod service;

@@ -6,6 +6,7 @@ use porthole_protocol::{Job, JobState, Note, Tone, View};
 use porthole_tool::{Output, Result, RunContext};
 use porthole_workspace::{Ending, Finished, MAX_PRINTED_BYTES};
 
+use super::input;
 use crate::format::size;
 
 const NOT_WRITABLE: &str = "The sandbox keeps it from changing .env files, agent and git settings, \
@@ -53,6 +54,9 @@ pub fn command(finished: Finished, timeout: Duration, is_sandboxed: bool) -> Out
         } else if went_wrong && shows(&NOT_WRITABLE_ERRORS) {
             notes.push(NOT_WRITABLE);
         }
+    }
+    if input::is_missed(&output, ending) {
+        notes.push(input::HAND_OVER);
     }
     let note = note.map(|text| Note::new(Tone::Bad, text));
     Output { failed, note, ..Output::text(with_notes(output, &notes)) }

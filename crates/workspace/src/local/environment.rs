@@ -15,6 +15,23 @@ const UNATTENDED: [(&str, &str); 7] = [
     ("TERM", "dumb"),
 ];
 
+const TERMINAL: [(&str, &str); 3] =
+    [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("TERM_PROGRAM", "Porthole")];
+
+/// How the variables begin that describe Porthole's own window, or the terminal that started it.
+const NOT_FOR_A_TERMINAL: [&str; 10] = [
+    "ITERM_",
+    "KITTY_",
+    "TERM_PROGRAM_VERSION",
+    "TERM_SESSION_ID",
+    "TMUX_PANE",
+    "VSCODE_",
+    "VTE_VERSION",
+    "WEBKIT_DISABLE_",
+    "WEZTERM_",
+    "ZELLIJ",
+];
+
 /// A shorter key is a stand-in for a local server, such as "ollama", and may well be in `PATH`.
 const MIN_KEY_LENGTH: usize = 12;
 
@@ -49,6 +66,22 @@ impl Environment {
     pub(super) fn for_command(&self, secret_names: &[String]) -> BTreeMap<OsString, OsString> {
         let mut variables = self.without(secret_names);
         variables.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
+        variables
+    }
+
+    pub(super) fn for_terminal(&self, secret_names: &[String]) -> BTreeMap<OsString, OsString> {
+        let mut variables = self.without(secret_names);
+        variables.retain(|name, _| {
+            let name = name.to_string_lossy();
+            !["COLUMNS", "LINES", "SHLVL", "STY", "TMUX"].contains(&name.as_ref())
+                && !NOT_FOR_A_TERMINAL.iter().any(|start| name.starts_with(start))
+        });
+        variables.extend(TERMINAL.map(|(name, value)| (name.into(), value.into())));
+        // With no locale, a shell garbles all that is not ASCII.
+        if ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| self.text(name).is_none()) {
+            let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+            variables.insert("LANG".into(), locale.into());
+        }
         variables
     }
 

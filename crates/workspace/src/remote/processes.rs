@@ -31,9 +31,14 @@ impl Open {
 
     /// The worker asks this side about the command's connections, for as long as that runs.
     async fn lend_policy(&self, command: &Command) -> Result<Option<PolicyId>> {
-        let Some(policy) = command.limits.as_ref().and_then(|it| it.policy.0.clone()) else {
-            return Ok(None);
-        };
+        self.lend(command.limits.as_ref().and_then(|it| it.policy.0.clone())).await
+    }
+
+    async fn lend(
+        &self,
+        policy: Option<Arc<dyn crate::NetworkPolicy>>,
+    ) -> Result<Option<PolicyId>> {
+        let Some(policy) = policy else { return Ok(None) };
         let mut stream = self.call(ProcessCall::LendPolicy).await?;
         let id = self.connection.receive(&mut stream).await?;
         tokio::spawn(super::policy::lend(policy, stream));
@@ -167,6 +172,16 @@ impl Processes for RemoteWorkspace {
             Some((Box::new(stream) as Box<dyn crate::Connection>, (line, numbers)))
         });
         Ok(Listener { port, connections: Box::pin(connections) })
+    }
+
+    async fn open_terminal(&self, shell: crate::Shell) -> Result<crate::Pty> {
+        let open = self.open().await?;
+        let (pty, backend) = crate::Pty::new(shell.size);
+        let policy = open.lend(shell.policy.0.clone()).await?;
+        let mut stream = open.call(ProcessCall::OpenTerminal(shell, policy)).await?;
+        open.connection.receive::<Result<()>>(&mut stream).await??;
+        tokio::spawn(wire::use_terminal(backend, stream));
+        Ok(pty)
     }
 
     async fn start_job(&self, command: Command) -> Result<Job> {

@@ -107,6 +107,8 @@ pub(crate) enum ProcessCall {
     Listen,
     /// The stream becomes the connection that `Listen` gave this number.
     Accept(u64),
+    /// After the result, the stream carries the terminal.
+    OpenTerminal(crate::Shell, Option<PolicyId>),
     JobOutput {
         job: JobId,
         from: u64,

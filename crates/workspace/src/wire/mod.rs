@@ -7,6 +7,7 @@ mod calls;
 pub(crate) mod fields;
 mod resumable;
 mod streams;
+mod terminal;
 
 use std::io;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 pub(crate) use self::calls::*;
 pub(crate) use self::resumable::{Disconnect, ResumableStream};
 pub(crate) use self::streams::{Opener, Stream, accept_streams};
+pub(crate) use self::terminal::{serve_terminal, use_terminal};
 
 /// Above the largest file that a tool takes, and the most that a command's output keeps.
 const MAX_MESSAGE_BYTES: u32 = 256 << 20;

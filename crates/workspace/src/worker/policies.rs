@@ -59,11 +59,15 @@ impl Policies {
     }
 
     pub fn give_to(&self, mut command: Command, id: Option<PolicyId>) -> Command {
-        let policy = id.and_then(|id| self.lent.lock().remove(&id));
+        let policy = self.take(id);
         if let Some(limits) = &mut command.limits {
-            limits.policy = CommandPolicy(policy);
+            limits.policy = policy;
         }
         command
+    }
+
+    pub fn take(&self, id: Option<PolicyId>) -> CommandPolicy {
+        CommandPolicy(id.and_then(|id| self.lent.lock().remove(&id)))
     }
 }
 

@@ -37,6 +37,13 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
         }
         ProcessCall::Listen => open.arrivals.announce(workspace.listen().await, stream).await,
         ProcessCall::Accept(number) => open.arrivals.accept(number, stream).await,
+        ProcessCall::OpenTerminal(shell, policy) => {
+            let shell = crate::Shell { policy: open.policies.take(policy), ..shell };
+            let opened = workspace.open_terminal(shell).await;
+            wire::send(&mut stream, &opened.as_ref().map(drop)).await?;
+            let Ok(pty) = opened else { return Ok(()) };
+            wire::serve_terminal(pty, stream).await
+        }
         ProcessCall::JobOutput { job, from } => {
             reply(stream, workspace.job_output(&job, from)).await
         }

@@ -70,7 +70,7 @@ pub(super) struct Launcher {
     sandbox: Sandbox,
     network: OnceLock<Option<Arc<PrivateNetwork>>>,
     /// Whether jobs' ports are opened on the real localhost too.
-    mirrors_ports: bool,
+    pub(super) mirrors_ports: bool,
 }
 
 impl Launcher {

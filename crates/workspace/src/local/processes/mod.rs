@@ -10,6 +10,7 @@ mod package;
 mod reporter;
 mod server;
 mod survey;
+mod terminal;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
@@ -34,6 +35,7 @@ use crate::{Command, Connection, Finished, Listener, ProcessError, Processes, Se
 pub(super) struct LocalProcesses {
     launcher: Arc<Launcher>,
     jobs: Jobs,
+    terminals: terminal::Terminals,
     port: Option<u16>,
     forwards: Forwards,
 }
@@ -58,6 +60,7 @@ impl LocalProcesses {
         Self {
             launcher: Arc::new(launcher),
             jobs: Jobs::new(),
+            terminals: terminal::Terminals::default(),
             port,
             forwards: Forwards::default(),
         }
@@ -124,7 +127,12 @@ impl Processes for LocalWorkspace {
     }
 
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError> {
-        if let Some(network) = self.processes.network_with(port).await {
+        let LocalProcesses { launcher, terminals, .. } = &self.processes;
+        // A server that the person starts in a project's terminal is on the machine's loopback.
+        let may_be_outside = launcher.mirrors_ports && terminals.any_is_open();
+        if let Some(network) = self.processes.network_with(port).await
+            && (!may_be_outside || network.listens_on(port) || network.mirrors(port))
+        {
             return Ok(network.connect(port).await?);
         }
         let server = TcpStream::connect(("localhost", port)).await?;
@@ -179,6 +187,10 @@ impl Processes for LocalWorkspace {
         Ok(Listener { port, connections: Box::pin(connections) })
     }
 
+    async fn open_terminal(&self, shell: crate::Shell) -> Result<crate::Pty, ProcessError> {
+        self.processes.terminals.open(&self.processes.launcher, shell).await
+    }
+
     async fn start_job(&self, command: Command) -> Result<Job, ProcessError> {
         self.processes.jobs.check_capacity()?;
         let line = command.line.clone();
@@ -199,7 +211,7 @@ impl Processes for LocalWorkspace {
     }
 
     async fn kill_all(&self) {
-        self.processes.jobs.kill_all().await;
+        tokio::join!(self.processes.jobs.kill_all(), self.processes.terminals.close_all());
         self.processes.forwards.close_all();
     }
 }

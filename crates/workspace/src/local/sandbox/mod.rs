@@ -161,6 +161,13 @@ impl Sandbox {
         Some(Confined { wrapper, guard, uncovered })
     }
 
+    /// Adds to the mask all that a command outside the sandbox could print.
+    pub(super) fn learn_secrets(&self) {
+        let logins = self.logins();
+        self.secrets.search(&[], &logins.home.linked);
+        self.secrets.learn(&logins.secrets(&logins.settings()));
+    }
+
     /// Takes the secrets that a confined command does not get out of its environment.
     pub(super) fn withhold_variables(&self, limits: &SandboxLimits, program: &mut Command) {
         for (name, must_be_set) in self.logins().withheld_variables(limits) {

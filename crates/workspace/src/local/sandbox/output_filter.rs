@@ -49,8 +49,7 @@ impl OutputFilter {
     ) -> Self {
         let logins = Arc::clone(sandbox.logins());
         if limits.is_none() {
-            sandbox.secrets.search(&[], &logins.home.linked);
-            sandbox.secrets.learn(&logins.secrets(&logins.settings()));
+            sandbox.learn_secrets();
         }
         let lacks = |file: &Arc<EnvFile>| {
             !file.redacted.withheld.is_empty()

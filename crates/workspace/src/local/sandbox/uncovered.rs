@@ -14,6 +14,7 @@ use super::layout::Layout;
 use super::secrets::{EnvFile, Share};
 use crate::SandboxLimits;
 
+#[derive(Default)]
 pub(in crate::local) struct UncoveredFiles {
     limits: SandboxLimits,
     protected: Vec<PathBuf>,
