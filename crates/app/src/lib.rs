@@ -1,5 +1,6 @@
 //! The requests that span features: projects, jobs, disk use, the doctor and the tour.
 
+mod design;
 mod disk;
 mod doctor;
 mod editor;

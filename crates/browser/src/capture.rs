@@ -34,6 +34,7 @@ impl BrowserContext {
         let url = address::complete(url)?;
         let _lock = self.agent_lock.lock().await;
         self.store.until(|state| state.takeover.is_none()).await;
+        let _real = self.real_page().await;
         let viewport = self.store.update(|state| {
             state.agent.last_acted = Some(Instant::now());
             (state.is_capturing, state.last_input) = (true, None);

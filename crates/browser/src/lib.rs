@@ -9,6 +9,7 @@
 mod address;
 mod browser;
 mod capture;
+mod design;
 mod error;
 mod events;
 mod guard;

@@ -134,6 +134,8 @@ impl BrowserContext {
     async fn send_input(&self, input: BrowserCommand) -> Result<()> {
         let page = self.active_page()?;
         if is_deliberate(&input) {
+            // A recorded step must not name a text that only the preview has.
+            drop(self.real_page().await);
             // From here on, where the page goes is the user's doing.
             self.store.update(|state| {
                 let agent_is_acting = state.agent.doing.is_some() && state.takeover.is_none();

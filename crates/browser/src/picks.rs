@@ -21,6 +21,9 @@ impl BrowserContext {
         project: Option<&ProjectFiles>,
     ) -> Result<()> {
         let page = self.active_page()?;
+        let is_taking =
+            matches!(command, PickCommand::Take { .. } | PickCommand::TakeRegion { .. });
+        let _real = if is_taking { Some(self.real_page().await) } else { None };
         let Some(mut update) =
             self.browser.picker.command(page.frame_tree(), project, command).await?
         else {

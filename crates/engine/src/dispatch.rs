@@ -38,6 +38,7 @@ macro_rules! routes {
 
 routes! {
     app: App => [
+        InspectElement, PreviewDesign, ProveDesign, TakeBackdrop,
         CleanDisk, CloseProject, CommandBrowser, CopyExample, Doctor, FindFiles, GetAppInfo,
         GetBlob, GetJobOutput, GetProject, KillJob, ListFolders, ListProjects, MeasureDisk,
         MoveProject, OpenInEditor, OpenProject, PutImage, ReadSource, RestartService, StartDevServer, StartTour,

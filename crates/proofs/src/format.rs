@@ -8,7 +8,7 @@ use crate::validation::{misspelt_key, mistake_in};
 
 const MOST_STEPS: usize = 200;
 /// The keys that are not all in lower case.
-const MIXED_CASE_KEYS: [&str; 3] = ["noConsoleErrors", "hasText", "signIn"];
+const MIXED_CASE_KEYS: [&str; 4] = ["colorScheme", "noConsoleErrors", "hasText", "signIn"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FormatError {
@@ -17,11 +17,14 @@ pub enum FormatError {
     #[error("It needs \"url\", and 1 to {MOST_STEPS} \"steps\".")]
     Incomplete,
     #[error(
-        "It has the key {0:?}, where only url, author, viewport, signIn, reset and steps belong."
+        "It has the key {0:?}, where only url, author, viewport, colorScheme, signIn, reset and \
+         steps belong."
     )]
     UnknownKey(String),
     #[error("Its viewport needs a width and a height in pixels: {0}.")]
     Viewport(String),
+    #[error("Its colorScheme has to be \"light\" or \"dark\".")]
+    ColorScheme,
     #[error("Its {0} has to be a text that is not empty.")]
     NoText(&'static str),
     #[error("{0:?} is no http or https address.")]
@@ -43,10 +46,15 @@ pub fn parse(text: &str) -> Result<Proof, FormatError> {
                 proof.author = ProofAuthor::Agent;
             }
             ("author" | "$schema", _) => {}
-            ("viewport" | "signIn" | "reset", Value::Null) => {}
+            ("viewport" | "colorScheme" | "signIn" | "reset", Value::Null) => {}
             ("viewport", _) => {
                 let viewport = serde_json::from_value(normalize((key, value)).1);
                 proof.viewport = viewport.map_err(|it| FormatError::Viewport(it.to_string()))?;
+            }
+            ("colorScheme", _) => {
+                let word = json!(value.as_str().map(|word| word.trim().to_lowercase()));
+                let scheme = serde_json::from_value(word).map_err(|_| FormatError::ColorScheme)?;
+                proof.color_scheme = Some(scheme);
             }
             ("signIn", _) => proof.sign_in = Some(text_of("signIn", value)?),
             ("reset", _) => proof.reset = Some(text_of("reset", value)?),
@@ -70,7 +78,8 @@ pub fn parse(text: &str) -> Result<Proof, FormatError> {
 }
 
 /// A step to a line, so that it reads and compares well.
-pub fn write(Proof { url, author, viewport, sign_in, reset, steps }: &Proof) -> String {
+pub fn write(proof: &Proof) -> String {
+    let Proof { url, author, viewport, color_scheme, sign_in, reset, steps } = proof;
     let one_line = |value: Value| {
         let pretty = format!("{value:#}");
         pretty.lines().map(str::trim).collect::<Vec<_>>().join(" ")
@@ -79,6 +88,7 @@ pub fn write(Proof { url, author, viewport, sign_in, reset, steps }: &Proof) -> 
         ("url", json!(url)),
         ("author", json!(author)),
         ("viewport", json!(viewport)),
+        ("colorScheme", json!(color_scheme)),
         ("signIn", json!(sign_in)),
         ("reset", json!(reset)),
     ];

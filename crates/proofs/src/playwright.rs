@@ -141,6 +141,9 @@ fn heading(proof: &Proof) -> Vec<String> {
             if viewport.mobile == Some(true) { ", isMobile: true, hasTouch: true" } else { "" };
         lines.push(format!("\ntest.use({{ viewport: {}{phone} }});", size(viewport)));
     }
+    if let Some(scheme) = proof.color_scheme {
+        lines.push(format!("\ntest.use({{ colorScheme: {} }});", json!(scheme)));
+    }
     if let Some(name) = &proof.sign_in {
         let variable = sign_in_variable(name);
         lines.push("\n// `porthole proof sign-in` prints this variable's value.".to_owned());

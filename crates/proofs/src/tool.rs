@@ -80,7 +80,8 @@ impl Tool for ProofTool {
                 let (url, steps) = (args.url.unwrap_or_default(), args.steps.unwrap_or_default());
                 let Args { viewport, sign_in, reset, .. } = args;
                 let author = ProofAuthor::Agent;
-                let proof = Proof { url, author, viewport, sign_in, reset, steps };
+                let proof =
+                    Proof { url, author, viewport, color_scheme: None, sign_in, reset, steps };
                 self.plan_save(&name, proof, cx).await?
             }
             Action::Delete => self.plan_delete(&name, cx).await?,

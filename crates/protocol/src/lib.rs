@@ -11,6 +11,7 @@ mod cause;
 mod change;
 mod channel;
 mod config_entry;
+mod design;
 mod desktop;
 mod disk;
 mod endpoint;
@@ -60,6 +61,10 @@ pub use cause::{
 pub use change::*;
 pub use channel::{InsightKind, Post, PostAuthor, PostId};
 pub use config_entry::{ConfigAction, ConfigChange, ConfigEntry, ConfigEntryKind, Synced};
+pub use design::{
+    Backdrop, DesignToken, InspectedElement, Preview, PreviewEdit, PreviewedElement, TokenKind,
+    TokenOrigin,
+};
 pub use desktop::{DesktopHold, ScreenSource, ScreenSources};
 pub use disk::{DiskPart, DiskUse};
 pub use endpoint::*;

@@ -8,8 +8,8 @@ use ts_rs::TS;
 
 use crate::request::parameters;
 use crate::{
-    Image, Millis, PageRect, ProofAction, ProofStep, ProofTarget, ProofViewport, SourcePlace,
-    UNIQUE,
+    ColorScheme, Image, Millis, PageRect, ProofAction, ProofStep, ProofTarget, ProofViewport,
+    SourcePlace, UNIQUE,
 };
 
 pub const PROOFS_FOLDER: &str = ".porthole/proofs";
@@ -22,6 +22,9 @@ pub struct Proof {
     pub author: ProofAuthor,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<ProofViewport>,
+    /// What the browser tells the page that the user prefers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color_scheme: Option<ColorScheme>,
     /// The name of the sign-in that it starts from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<String>,
@@ -291,6 +294,10 @@ impl Proof {
     pub fn words(&self) -> Vec<String> {
         let mut opening = format!("Open {}", self.url);
         opening.extend(self.viewport.map(|size| format!(" at {size}")));
+        opening.extend(self.color_scheme.map(|scheme| match scheme {
+            ColorScheme::Light => ", in the light colour scheme",
+            ColorScheme::Dark => ", in the dark colour scheme",
+        }));
         opening.extend(self.sign_in.iter().map(|name| format!(", with the sign-in {name:?}")));
         opening.extend(self.reset.iter().map(|command| format!(", after `{command}`")));
         [opening].into_iter().chain(self.steps.iter().map(ToString::to_string)).collect()

@@ -126,6 +126,10 @@ export type Methods = {
   "job.output": { params: GetJobOutput; reply: JobOutput };
   "job.kill": { params: KillJob; reply: null };
   "browser.command": { params: CommandBrowser; reply: null };
+  "design.inspect": { params: InspectElement; reply: InspectedElement };
+  "design.preview": { params: PreviewDesign; reply: Preview };
+  "design.backdrop": { params: TakeBackdrop; reply: Backdrop };
+  "design.prove": { params: ProveDesign; reply: ProofReport };
   "screen.list": { params: ListScreenSources; reply: ScreenSources };
   "screen.capture": { params: TakeScreenshot; reply: Image };
   "voice.enter": { params: EnterVoice; reply: null };
@@ -248,6 +252,15 @@ failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "pr
  * Who made a change.
  */
 export type Author = "chat" | "unknown" | "unrecorded";
+
+/**
+ * What lies under a drawing.
+ */
+export type Backdrop = {
+/**
+ * The viewport as the user sees it, with the preview.
+ */
+picture: Image, region: Pick | null, };
 
 /**
  * A project has one bisect at a time.
@@ -725,6 +738,19 @@ export type DeleteRoutine = { project: string, name: string, };
 export type DeleteSession = { session: SessionId, };
 
 /**
+ * A value that the project has a name for.
+ */
+export type DesignToken = { name: string, origin: TokenOrigin, kind: TokenKind,
+/**
+ * As CSS that is valid at the element.
+ */
+value: string,
+/**
+ * The same without variables, and a length in pixels.
+ */
+resolved: string, };
+
+/**
  * An agent has the mouse and the keyboard.
  */
 export type DesktopHold = { session: SessionId,
@@ -1128,6 +1154,48 @@ session: SessionId | null,
 card: CardId | null, title: string, project: string, };
 
 export type InsightKind = "blocker" | "decision" | "follow-up" | "progress";
+
+/**
+ * Reads an element of the page that the panel shows.
+ */
+export type InspectElement = { selector: string, properties: Array<string>,
+/**
+ * The tokens of the project's files, which come back resolved.
+ */
+declared: Array<DesignToken>,
+/**
+ * The targets of earlier proofs.
+ */
+known: Array<ProofTarget>, };
+
+/**
+ * An element as the code gives it, with no preview on the page.
+ */
+export type InspectedElement = {
+/**
+ * None where it has no text of its own to edit.
+ */
+text: string | null,
+/**
+ * The computed values of the properties that were asked for.
+ */
+values: { [key in string]: string },
+/**
+ * It names neither a class nor a text, so it outlasts any adjustment.
+ */
+selector: string,
+/**
+ * The ways in which a proof can name it, the most lasting first. None names a class.
+ */
+targets: Array<ProofTarget>, tokens: Array<DesignToken>,
+/**
+ * The page has light text on a dark ground.
+ */
+isDark: boolean,
+/**
+ * The indexes of the known targets that mean this element.
+ */
+matches: Array<number>, };
 
 /**
  * Installs a guest's adapter from npm, into Porthole's data folder.
@@ -1651,6 +1719,16 @@ export type PostAuthor = { agent: string, session: SessionId, };
  */
 export type Preset = "ask" | "auto-read" | "auto-edit" | "auto-all";
 
+export type Preview = {
+/**
+ * The agent, or a pick, is looking at the real page.
+ */
+isPaused: boolean,
+/**
+ * An element that is not on the page is left out.
+ */
+shown: Array<PreviewedElement>, };
+
 /**
  * Starts the card's own dev server, shows it in the panel, and gives the URL that other
  * programs reach it at.
@@ -1658,9 +1736,26 @@ export type Preset = "ask" | "auto-read" | "auto-edit" | "auto-all";
 export type PreviewCard = { card: CardId, };
 
 /**
+ * Replaces the preview. The page takes it off by itself unless it is renewed within seconds.
+ */
+export type PreviewDesign = { edits: Array<PreviewEdit>, };
+
+export type PreviewEdit = { id: string, selector: string,
+/**
+ * An element with another text has only taken this one's place, and is left alone.
+ */
+oldText: string | null, text: string | null, style: { [key in string]: string }, };
+
+/**
  * Also says what is wrong with a schedule.
  */
 export type PreviewSchedule = { schedule: string, };
+
+export type PreviewedElement = { id: string, bounds: PageRect,
+/**
+ * What the browser computes for each adjusted property. One whose value it refuses is left out.
+ */
+values: { [key in string]: string }, };
 
 /**
  * US dollars for a million tokens.
@@ -1708,6 +1803,10 @@ export type Prompt = { text: string, attachments: Array<Attachment>, };
 export type PromptCompletions = { commands: Array<NamedItem>, subagents: Array<NamedItem>, };
 
 export type Proof = { url: string, author: ProofAuthor, viewport?: ProofViewport,
+/**
+ * What the browser tells the page that the user prefers.
+ */
+colorScheme?: ColorScheme,
 /**
  * The name of the sign-in that it starts from.
  */
@@ -1876,6 +1975,11 @@ hasText?: string,
 position?: [number, number], };
 
 export type ProofViewport = { width: number, height: number, mobile?: boolean, };
+
+/**
+ * Replays a proof against the workspace of a session, such as a card's.
+ */
+export type ProveDesign = { project: string, session?: SessionId | null, name: string, };
 
 /**
  * Gives a proof what it needs: a secret's `value`, the browser's sign-in, or consent.
@@ -2455,6 +2559,12 @@ error: string | null, };
 
 export type TabId = string;
 
+export type TakeBackdrop = {
+/**
+ * The part of the viewport that was drawn on.
+ */
+bounds: PageRect, };
+
 /**
  * Takes a screenshot for the user to attach.
  */
@@ -2478,6 +2588,10 @@ export type Todo = { id: string, content: string, status: TodoStatus,
 blockedBy: Array<string>, };
 
 export type TodoStatus = "pending" | "in_progress" | "completed" | "cancelled";
+
+export type TokenKind = "color" | "font_family" | "font_size" | "font_weight" | "line_height" | "spacing" | "radius";
+
+export type TokenOrigin = "variable" | "tailwind" | "class" | "font";
 
 export type Tone = "plain" | "good" | "bad";
 

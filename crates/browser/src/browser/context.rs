@@ -11,6 +11,7 @@ use porthole_workspace::{BrowserProxy, NetworkPolicy, Workspace};
 use tokio::sync::{Mutex, broadcast};
 
 use super::{Browser, WeakBrowser};
+use crate::design::Previews;
 use crate::interception::WebSocketGuard;
 use crate::screencast::Screencast;
 use crate::state::{SecretFilter, Store};
@@ -46,6 +47,7 @@ pub struct ContextInner {
     pub(crate) transient_updates: broadcast::Sender<BrowserUpdate>,
     /// This lock is held for each action of the agent, since sessions share a context.
     pub(crate) agent_lock: Mutex<()>,
+    pub(crate) previews: Previews,
 }
 
 impl ContextInner {
@@ -58,6 +60,7 @@ impl ContextInner {
             screencast: Screencast::default(),
             transient_updates: broadcast::Sender::new(64),
             agent_lock: Mutex::default(),
+            previews: Previews::default(),
         }
     }
 

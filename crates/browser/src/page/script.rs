@@ -29,6 +29,7 @@ const MODULES: &[&str] = &[
     include_str!("scripts/modals.js"),
     include_str!("scripts/motion.js"),
     include_str!("scripts/audit.js"),
+    include_str!("scripts/css-values.js"),
     include_str!("scripts/expect.js"),
     include_str!("scripts/targets.js"),
     include_str!("scripts/reveals.js"),
@@ -36,6 +37,9 @@ const MODULES: &[&str] = &[
     include_str!("scripts/record-pointer.js"),
     include_str!("scripts/record-keyboard.js"),
     include_str!("scripts/look.js"),
+    include_str!("scripts/design-tokens.js"),
+    include_str!("scripts/design-preview.js"),
+    include_str!("scripts/design-inspect.js"),
     include_str!("scripts/suggestions.js"),
     include_str!("scripts/watch.js"),
 ];

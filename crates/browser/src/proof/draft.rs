@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
-use porthole_protocol::{Pick, PickedTarget, Proof, ProofTarget, Recording, Sight};
+use porthole_protocol::{ColorScheme, Pick, PickedTarget, Proof, ProofTarget, Recording, Sight};
 use serde::Deserialize;
 
 use super::health::Health;
@@ -34,6 +34,7 @@ pub(super) struct Draft {
     pub requests: Vec<SentRequest>,
     /// The page offered to sign in, so nobody was signed in.
     pub is_anonymous: bool,
+    color_scheme: Option<ColorScheme>,
     picked: Option<PickedTarget>,
 }
 
@@ -80,7 +81,8 @@ impl BrowserContext {
         }
         let is_anonymous = responds && Health::of(page).await.is_ok_and(|it| it.offers_sign_in);
         let requests = self.sent_since(recorded.began, |tab| recorded.tabs.contains(tab));
-        Ok(Draft { recorded, requests, is_anonymous, picked: None })
+        let color_scheme = self.store.read(|state| state.emulation.scheme);
+        Ok(Draft { recorded, requests, is_anonymous, color_scheme, picked: None })
     }
 }
 
@@ -143,6 +145,7 @@ impl Browser {
         context.store.update(|state| state.proofs.offered = Some(draft.clone()));
         let state = context.sign_in_at(&draft).await?;
         let proof = self.without_secrets(self.proof_of(&draft.recorded, "PROOF"))?;
+        let proof = Proof { color_scheme: draft.color_scheme, ..proof };
         let signs_in = proof.steps.iter().any(|step| step.variable().is_some());
         Ok(self.secrets.hide_in(Recording {
             words: proof.words().split_off(1),

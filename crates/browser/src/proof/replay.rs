@@ -163,6 +163,9 @@ impl ReplayRunner {
             self.context.route_to(workspace, policy.clone())?;
         }
         self.context.resize(proof.viewport.map(Into::into).unwrap_or_default())?;
+        self.context.store.update(|state| {
+            state.change_conditions(|state| state.emulation.scheme = proof.color_scheme);
+        });
         if let Some(sign_in) = &inputs.sign_in {
             let sign_in = sign_in.lock().clone();
             self.context.restore_sign_in(&sign_in, true).await?;

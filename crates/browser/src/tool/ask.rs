@@ -43,6 +43,7 @@ impl Call<'_> {
         }
         drop(asked);
 
+        let _real = self.context.real_page().await;
         let mut report = Report::new("The user has handed the browser back.");
         self.context.restore_windows();
         if let Ok(page) = self.context.active_page() {

@@ -64,8 +64,10 @@ impl<'a> Call<'a> {
         let _lock = self.context.agent_lock.lock().await;
         let _activity = ActivityGuard(self.context);
         self.context.apply_rules(self.guard.deny_rules(), &*self.cx.workspace().mask().await);
+        let mut _real = None;
         if !matches!(action, Action::AskPick { .. } | Action::AskTakeOver { .. }) {
             self.begin().await;
+            _real = Some(self.context.real_page().await);
         }
         self.context.browser.recover().await;
         self.start_timeout();

@@ -21,6 +21,7 @@ pub use crate::board::requests::*;
 pub use crate::cause::{BisectProof, ConfirmFix, RevertHunks, StopBisect, TraceProof, TraceSteps};
 pub use crate::channel::{DismissBlocker, ReplyToPost, SendPost};
 pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
+pub use crate::design::{InspectElement, PreviewDesign, ProveDesign, TakeBackdrop};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
 pub use crate::disk::{CleanDisk, MeasureDisk};
 pub use crate::guest::{InstallAdapter, ListMissingAdapters};
@@ -178,6 +179,10 @@ macro_rules! for_each_method {
             "terminal.files" FindTerminalFiles -> Vec<Option<String>>,
             "terminal.openUrl" OpenTerminalUrl -> (),
             "browser.command" CommandBrowser -> (),
+            "design.inspect" InspectElement -> $crate::InspectedElement,
+            "design.preview" PreviewDesign -> $crate::Preview,
+            "design.backdrop" TakeBackdrop -> $crate::Backdrop,
+            "design.prove" ProveDesign -> $crate::ProofReport,
             "screen.list" ListScreenSources -> $crate::ScreenSources,
             "screen.capture" TakeScreenshot -> $crate::Image,
             "voice.enter" EnterVoice -> (),

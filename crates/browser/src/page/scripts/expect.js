@@ -17,6 +17,7 @@ import {
   nameOf,
 } from "../../../../cdp/src/injected/roles.js";
 import { shadowOf } from "../../../../cdp/src/injected/shadows.js";
+import { hasStyle } from "./css-values.js";
 
 /** @typedef {{ role?: string, name?: string, selector?: string, within?: string, hasText?: string }} StepTarget */
 /** @typedef {{ text?: string, contains?: string, value?: string, checked?: boolean, style?: Record<string, string> }} Expected */
@@ -243,14 +244,17 @@ export function mismatch(element, { text, contains, value, checked, style }) {
   if ((lacksText || lacksPart || lacksValue) && isPassword(element)) {
     return "It holds another password";
   }
-  if (lacksText || lacksPart) return `It says ${quoted(readIn(element))}`;
-  if (lacksValue) return `It holds ${quoted(heldBy(element))}`;
+  const instead = [];
+  if (lacksText || lacksPart) instead.push(`It says ${quoted(readIn(element))}`);
+  else if (lacksValue) instead.push(`It holds ${quoted(heldBy(element))}`);
   if (checked !== undefined && checkedOf(element) !== checked) {
-    return checkedOf(element) === null ? "It is no checkbox" : `It is ${elementSight(element)}`;
+    const isCheckbox = checkedOf(element) !== null;
+    instead.push(isCheckbox ? `It is ${elementSight(element)}` : "It is no checkbox");
   }
   for (const [property, wanted] of Object.entries(style ?? {})) {
+    if (hasStyle(element, property, wanted)) continue;
     const found = getComputedStyle(element).getPropertyValue(property);
-    if (found !== wanted) return `It has ${property}: ${shorten(found, MAX_QUOTED) || "nothing"}`;
+    instead.push(`It has ${property}: ${shorten(found, MAX_QUOTED) || "nothing"}`);
   }
-  return null;
+  return instead.join(". ") || null;
 }
