@@ -134,7 +134,7 @@ test("a picture is not withheld unseen, Send stays in sight, and a project's mod
 
   await runCommand(page, "Settings: Models");
   await expect(page.getByLabel("Context window, in tokens")).toHaveValue("50000");
-  await page.getByLabel("Default model").selectOption("local/other");
+  await page.getByRole("combobox", { name: "Default model" }).selectOption("local/other");
   await expect(page.getByText("since its own config wins")).toContainText(`local/${MODEL}`);
-  await expect(page.getByLabel("Default model")).toHaveValue("local/other");
+  await expect(page.getByRole("combobox", { name: "Default model" })).toHaveValue("local/other");
 });

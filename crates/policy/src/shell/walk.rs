@@ -29,7 +29,9 @@ pub struct Invocation {
 }
 
 pub fn walk(shell: &mut Shell, text: &str) {
-    let Some(tree) = parse(text) else { return shell.mark_uncertain(Uncertainty::TooLarge) };
+    let Some(tree) = parse(&hide_plain_dollars(text)) else {
+        return shell.mark_uncertain(Uncertainty::TooLarge);
+    };
     if tree.root_node().has_error() {
         shell.mark_uncertain(Uncertainty::Syntax);
     }
@@ -37,7 +39,25 @@ pub fn walk(shell: &mut Shell, text: &str) {
     Walker { shell, source: &source }.statement(tree.root_node(), &[]);
 }
 
-fn parse(text: &str) -> Option<Tree> {
+/// The grammar fails on a `$` that begins no expansion, as in `s/a$/b/`, which bash takes as text.
+/// It gets another character there. The words themselves are read from the real text.
+fn hide_plain_dollars(text: &str) -> Vec<u8> {
+    let mut hidden = text.as_bytes().to_vec();
+    // A changed character could make another line look like a here-document's end.
+    if text.contains("<<") {
+        return hidden;
+    }
+    for (at, _) in text.match_indices('$') {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let is_plain = after.starts_with(['/', ',', '.', ':', ';', '|', '&', '%', '^', '\\']);
+        if is_plain && !before.ends_with('$') && !after.starts_with("\\\n") {
+            hidden[at] = b'%';
+        }
+    }
+    hidden
+}
+
+fn parse(text: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let mut reports = 0;
@@ -50,7 +70,7 @@ fn parse(text: &str) -> Option<Tree> {
         }
     };
     let options = ParseOptions::new().progress_callback(&mut limit);
-    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    let mut read = |at: usize, _| text.get(at..).unwrap_or_default();
     parser.parse_with_options(&mut read, None, Some(options))
 }
 
