@@ -24,14 +24,13 @@ export function TranscriptView({ project, session }: { project: Project; session
   const list = useRef<VirtualizerHandle>(null);
   // A list that has just got its backlog goes blank if other code scrolls it to the top.
   const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
-  const { scrollerProps, contentRef, following, follow, leave } = useFollow(toTop);
+  const { scrollerProps, contentRef, following, follow, seek } = useFollow(toTop);
 
   // Sending a prompt scrolls to it.
   useEffect(follow, [follow, turn?.seq]);
   useEffect(() => useChat.setState({ following }), [following]);
   const found = useSoughtRow(session, stored, (index) => {
-    leave();
-    list.current?.scrollToIndex(index, { align: "start", offset: -MATCH_MARGIN });
+    seek(() => list.current?.scrollToIndex(index, { align: "start", offset: -MATCH_MARGIN }));
   });
   useEffect(() => {
     if (!running && !readOnly) returnUnsentAnswers(session);

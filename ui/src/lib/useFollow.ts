@@ -6,11 +6,21 @@ const AT_END_PX = 4;
 const SETTLE_MS = 500;
 const UPWARD_KEYS = ["ArrowUp", "PageUp", "Home"];
 
+function isAtEnd({ scrollHeight, clientHeight, scrollTop }: HTMLElement): boolean {
+  return scrollHeight - clientHeight - scrollTop < AT_END_PX;
+}
+
 /** Keeps a scroller at its end as its content grows, until the user scrolls up. */
 export function useFollow(toTop?: () => void) {
   const scrollerRef = useRef<HTMLDivElement>(null);
   const contentRef = useRef<HTMLDivElement>(null);
-  const seen = useRef({ following: true, top: 0, resizedAt: 0, isHeld: false }).current;
+  const seen = useRef({
+    following: true,
+    top: 0,
+    resizedAt: 0,
+    isHeld: false,
+    isSeeking: false,
+  }).current;
   const [following, setFollowing] = useState(true);
 
   const follow = useCallback(() => {
@@ -29,6 +39,17 @@ export function useFollow(toTop?: () => void) {
     setFollowing(false);
   }
 
+  /** Lets `scroll` go elsewhere. A virtual list can pass its end while it measures rows on the way. */
+  function seek(scroll: () => void) {
+    Object.assign(seen, { following: false, isSeeking: true });
+    scroll();
+    setTimeout(() => {
+      seen.isSeeking = false;
+      if (scrollerRef.current && isAtEnd(scrollerRef.current)) follow();
+      else setFollowing(seen.following);
+    }, SETTLE_MS);
+  }
+
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => {
       seen.resizedAt = performance.now();
@@ -42,11 +63,11 @@ export function useFollow(toTop?: () => void) {
 
   function onScroll() {
     if (!scrollerRef.current) return;
-    const { scrollTop, scrollHeight, clientHeight } = scrollerRef.current;
+    const { scrollTop } = scrollerRef.current;
     const moved = scrollTop - seen.top;
     seen.top = scrollTop;
-    if (scrollHeight - clientHeight - scrollTop < AT_END_PX) {
-      if (moved > 0) follow();
+    if (isAtEnd(scrollerRef.current)) {
+      if (moved > 0 && !seen.isSeeking) follow();
     } else if (seen.following && moved < 0) {
       const isSettling = !seen.isHeld && performance.now() - seen.resizedAt < SETTLE_MS;
       if (isSettling) follow();
@@ -75,5 +96,5 @@ export function useFollow(toTop?: () => void) {
     onPointerDown: () => (seen.isHeld = true),
     onPointerUp: () => (seen.isHeld = false),
   };
-  return { scrollerProps, contentRef, following, follow, leave };
+  return { scrollerProps, contentRef, following, follow, seek };
 }
