@@ -11,6 +11,7 @@ mod git;
 mod grep;
 #[cfg_attr(not(target_os = "linux"), path = "no_network.rs")]
 mod network;
+mod parallel;
 mod processes;
 mod proof_log;
 mod read;

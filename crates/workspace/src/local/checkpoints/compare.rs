@@ -16,8 +16,8 @@ pub(super) const IGNORED: &str = "it is ignored";
 /// Skipped files beyond this many are only counted.
 const MAX_SKIPS_NAMED: usize = 50;
 
-#[derive(Default)]
-pub(super) struct Report {
+pub(super) struct Report<'a> {
+    store: &'a Store,
     /// A change, or why it was not kept.
     outcomes: BTreeMap<PathBuf, Result<FileChange, String>>,
 }
@@ -31,8 +31,12 @@ enum Known<'a> {
     Nothing,
 }
 
-impl Report {
-    pub(super) fn compare_trees(&mut self, old: &Tree, new: &Tree, store: &Store) {
+impl<'a> Report<'a> {
+    pub(super) fn new(store: &'a Store) -> Self {
+        Self { store, outcomes: BTreeMap::new() }
+    }
+
+    pub(super) fn compare_trees(&mut self, old: &Tree, new: &Tree) {
         let mut paths = BTreeSet::new();
         for (one, other) in [(old, new), (new, old)] {
             for (path, folder) in one {
@@ -52,7 +56,7 @@ impl Report {
                 (Known::Absent, Known::File(new)) => self.compare(&path, None, Some(new)),
                 // The ignore rules changed. That must look like neither a deletion nor a new file.
                 (Known::File(old), _) => {
-                    self.compare(&path, Some(old), Entry::capture(&path, store).as_ref());
+                    self.compare(&path, Some(old), Entry::capture(&path, self.store).as_ref());
                 }
                 (Known::Ignored(old), Known::File(new)) if old == Some(new.stamp) => {}
                 (Known::Ignored(old), Known::Ignored(new)) if old == new => {}
@@ -70,7 +74,8 @@ impl Report {
             (Ok(before), Ok(after)) if before != after => {
                 let change =
                     FileChange { path: path.to_owned(), before, after, author: Author::Chat };
-                self.outcomes.insert(path.to_owned(), Ok(change));
+                let kept = old.into_iter().chain(new).try_for_each(|it| it.unbundle(self.store));
+                self.outcomes.insert(path.to_owned(), kept.map(|()| change));
             }
             (Err(reason), _) | (_, Err(reason))
                 if old.map(|entry| entry.stamp) != new.map(|entry| entry.stamp) =>

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use blake3::Hash;
 use porthole_protocol::FileVersion;
 
+use super::bundle::Member;
 use super::stamp::Stamp;
 use super::store::Store;
 use crate::local::read;
@@ -25,8 +26,21 @@ const LINK_BITS: u32 = 0o120_000;
 pub(super) struct Entry {
     pub(super) stamp: Stamp,
     is_settled: bool,
-    /// The content's hash in the store, or why there is none.
-    held: OnceLock<Result<Hash, Box<str>>>,
+    /// The content in the store, or why there is none.
+    held: OnceLock<Result<Content, Box<str>>>,
+}
+
+#[derive(Clone, Debug)]
+struct Content {
+    hash: Hash,
+    /// None where it has a file of its own.
+    member: Option<Member>,
+}
+
+impl Content {
+    fn alone(hash: Hash) -> Self {
+        Self { hash, member: None }
+    }
 }
 
 impl Entry {
@@ -45,7 +59,9 @@ impl Entry {
         }
         let entry = Self::new(&path.symlink_metadata().ok()?)?;
         if entry.stamp.size > MAX_FILE_BYTES {
-            entry.held.get_or_init(|| entry.copy_large(path, store).map_err(Box::from));
+            entry.held.get_or_init(|| {
+                entry.copy_large(path, store).map(Content::alone).map_err(Box::from)
+            });
         } else {
             entry.store(path, store);
         }
@@ -63,7 +79,19 @@ impl Entry {
     }
 
     pub(super) fn store(&self, path: &Path, store: &Store) {
-        self.held.get_or_init(|| self.copy(path, store).map_err(Box::from));
+        self.held.get_or_init(|| self.copy(path, store).map(Content::alone).map_err(Box::from));
+    }
+
+    pub(super) fn set_bundled(&self, hash: Hash, member: Member) {
+        self.held.get_or_init(|| Ok(Content { hash, member: Some(member) }));
+    }
+
+    /// Call it before a change names this version.
+    pub(super) fn unbundle(&self, store: &Store) -> Result<(), String> {
+        let Some(Ok(Content { hash, member: Some(member) })) = self.held.get() else {
+            return Ok(());
+        };
+        member.extract(hash, store).map_err(|error| format!("no copy was kept: {error}"))
     }
 
     pub(super) fn skip(&self, reason: &str) {
@@ -71,7 +99,8 @@ impl Entry {
     }
 
     pub(super) fn content(&self) -> Result<&Hash, &str> {
-        self.held.get().ok_or("it was not read")?.as_ref().map_err(Box::as_ref)
+        let held = self.held.get().ok_or("it was not read")?;
+        held.as_ref().map(|content| &content.hash).map_err(Box::as_ref)
     }
 
     pub(super) fn version(&self) -> Result<FileVersion, &str> {

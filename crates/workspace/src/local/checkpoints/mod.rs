@@ -1,5 +1,6 @@
 //! Checkpoints in a store of their own. Nothing here runs git or writes to a git folder.
 
+mod bundle;
 mod closes;
 mod compare;
 mod coverage;
@@ -7,7 +8,6 @@ mod entry;
 mod ignores;
 mod journal;
 mod moves;
-mod parallel;
 mod pending;
 mod probes;
 mod prune;
@@ -127,12 +127,12 @@ impl LocalCheckpoints {
     }
 
     fn changes_since(&self, before: &Snapshot) -> Changes {
-        let mut report = Report::default();
+        let mut report = Report::new(&self.store);
         match &before.project {
             Project::NotAsked => {}
             Project::TooLarge => report.skip(&self.root, scan::too_large()),
             Project::Scanned(old) => match self.scanner.lock().scan(&self.store) {
-                Some(new) => report.compare_trees(old, &new, &self.store),
+                Some(new) => report.compare_trees(old, &new),
                 None => report.skip(&self.root, scan::too_large()),
             },
         }

@@ -35,18 +35,21 @@ pub fn stored_checkpoints(folder: &Path) -> Vec<PathBuf> {
 /// The commands' journals count among them, since they are of no use without their versions.
 fn objects(store: &Store) -> impl Iterator<Item = fs::DirEntry> + use<> {
     let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
-    let folders = entries(store.objects()).chain(entries(store.journals()));
+    let folders =
+        [store.objects(), store.bundles(), store.journals()].into_iter().flat_map(entries);
     folders.flat_map(move |folder| entries(folder.path()))
 }
 
 /// Removes what has long been unused, and then the least recently used until the rest fits.
+/// Bundles go first, since they only spare the next scan a copy.
 pub(super) fn prune(store: &Store, kept_bytes: u64) -> io::Result<()> {
     let mut found = Vec::new();
     for object in objects(store) {
         let metadata = object.metadata()?;
         found.push((metadata.modified()?, metadata.len(), object.path()));
     }
-    found.sort_by_key(|(used, ..)| Reverse(*used));
+    let bundles = store.bundles();
+    found.sort_by_cached_key(|(used, _, path)| (path.starts_with(&bundles), Reverse(*used)));
     let mut total = 0;
     for (used, size, path) in found {
         total += size;

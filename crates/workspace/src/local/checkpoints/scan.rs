@@ -9,15 +9,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::bundle::{self, NewFile};
 use super::entry::{Entry, MAX_FILE_BYTES};
 use super::ignores::{self, Ignores, marks_generated_folder};
-use super::parallel;
 use super::restore::note_empty_folder;
 use super::stamp::Stamp;
 use super::store::Store;
 use super::watcher::Watcher;
-use crate::local::LocalOptions;
 use crate::local::resolve::Hidden;
+use crate::local::{LocalOptions, parallel};
 
 const MAX_ITEMS: usize = 300_000;
 
@@ -131,6 +131,7 @@ impl Pass<'_> {
                 return None;
             }
         }
+        listed.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
         self.copy_new_files(&listed);
         Some(tree)
     }
@@ -219,18 +220,36 @@ impl Pass<'_> {
         let mut pending = Vec::new();
         for (path, folder) in listed {
             let files = folder.items.iter().filter_map(|(name, item)| Some((name, item.file()?)));
-            let new = files.filter(|(_, file)| file.is_pending());
-            pending.extend(new.map(|(name, file)| (path, name, file)));
+            let new = files.filter(|(_, entry)| entry.is_pending());
+            pending.extend(new.map(|(name, entry)| NewFile { folder: path, name, entry }));
         }
-        pending.sort_by_key(|(.., file)| file.stamp.size);
-        let mut bytes = 0;
-        for (.., file) in pending.iter().filter(|(.., file)| file.stamp.size <= MAX_FILE_BYTES) {
-            bytes += file.stamp.size;
-            if bytes > MAX_SCAN_BYTES {
-                file.skip("the project's files are more than 1 GB together");
-            }
+        skip_largest(&pending);
+        // What a later scan finds is mostly a change, whose versions need files of their own.
+        if self.last.is_empty() && pending.len() >= bundle::MIN_FILES {
+            let fits = |file: &NewFile| file.entry.is_pending() && file.fits_in_bundle();
+            let small;
+            (small, pending) = pending.into_iter().partition::<Vec<_>, _>(fits);
+            parallel::map(&bundle::split(&small), |files| bundle::keep(files, self.store));
+            pending.extend(small.into_iter().filter(|file| file.entry.is_pending()));
         }
-        parallel::map(&pending, |(folder, name, file)| file.store(&folder.join(name), self.store));
+        parallel::map(&pending, |file| file.entry.store(&file.folder.join(file.name), self.store));
+    }
+}
+
+/// Leaves out the largest files until the rest is within [`MAX_SCAN_BYTES`].
+fn skip_largest(files: &[NewFile]) {
+    let entries = files.iter().map(|file| file.entry);
+    let mut entries: Vec<_> = entries.filter(|it| it.stamp.size <= MAX_FILE_BYTES).collect();
+    if entries.iter().map(|entry| entry.stamp.size).sum::<u64>() <= MAX_SCAN_BYTES {
+        return;
+    }
+    entries.sort_by_key(|entry| entry.stamp.size);
+    let mut bytes = 0;
+    for entry in entries {
+        bytes += entry.stamp.size;
+        if bytes > MAX_SCAN_BYTES {
+            entry.skip("the project's files are more than 1 GB together");
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -70,6 +70,31 @@ impl Store {
         Ok(path)
     }
 
+    pub(super) fn keep_bundle(&self, name: &blake3::Hash, content: &[u8]) -> io::Result<()> {
+        self.write(&path_in(self.bundles(), name), content)
+    }
+
+    pub(super) fn read_bundle(
+        &self,
+        name: &blake3::Hash,
+        offset: u64,
+        length: usize,
+    ) -> io::Result<Vec<u8>> {
+        let mut content = vec![0; length];
+        File::open(path_in(self.bundles(), name))?.read_exact_at(&mut content, offset)?;
+        Ok(content)
+    }
+
+    /// With another length, the next scan replaces it. Its other members can be read until then.
+    pub(super) fn mark_bundle_damaged(&self, name: &blake3::Hash) -> io::Result<()> {
+        File::options().append(true).open(path_in(self.bundles(), name))?.write_all(&[0])
+    }
+
+    /// Tells whether the content has a file of its own, and notes its use.
+    pub(super) fn renew_version(&self, hash: &blake3::Hash, size: u64) -> io::Result<bool> {
+        self.renew(&self.path(hash), size)
+    }
+
     pub(super) fn holds(&self, content: &[u8]) -> bool {
         self.path(&blake3::hash(content)).exists()
     }
@@ -126,17 +151,20 @@ impl Store {
         self.folder.join("objects")
     }
 
+    pub(super) fn bundles(&self) -> PathBuf {
+        self.folder.join("bundles")
+    }
+
     pub(super) fn journals(&self) -> PathBuf {
         self.folder.join("journals")
     }
 
     fn path(&self, hash: &blake3::Hash) -> PathBuf {
-        let name = hash.to_hex();
-        self.objects().join(&name[..2]).join(&name[2..])
+        path_in(self.objects(), hash)
     }
 
     fn write(&self, path: &Path, content: &[u8]) -> io::Result<()> {
-        // A new file is written in place, which halves the cost of a project's first checkpoint.
+        // A new file is written in place, which halves its cost.
         // Whoever finds it unfinished sees that by its length, and replaces it.
         if let Ok(mut file) = File::options().write(true).create_new(true).mode(0o600).open(path) {
             return file.write_all(content);
@@ -165,6 +193,11 @@ impl Store {
         create_private_folder(&self.folder)?;
         File::options().create(true).append(true).read(true).open(self.folder.join(name))
     }
+}
+
+fn path_in(folder: PathBuf, hash: &blake3::Hash) -> PathBuf {
+    let name = hash.to_hex();
+    folder.join(&name[..2]).join(&name[2..])
 }
 
 fn draft_for(path: &Path) -> io::Result<tempfile::NamedTempFile> {

@@ -290,6 +290,47 @@ async fn a_damaged_version_is_never_written() {
     assert_eq!(project.shell("cat a"), "2\n");
 }
 
+const MANY_FILES: &str =
+    "mkdir d; for n in $(seq 600); do echo $n >d/$n; done; : >empty; ln -s d link; seq 20000 >big";
+
+#[tokio::test]
+async fn a_first_checkpoint_of_many_files_is_bundled_and_undo_needs_no_bundle() {
+    let project = Project::new();
+    project.shell(MANY_FILES);
+    let before = project.state();
+    let changes = project.agent_runs("echo x >d/7; rm d/300 empty link big; chmod +x d/600").await;
+    let stored = || super::stored_checkpoints(&project.options.checkpoint_folder).len();
+    let at_first = stored();
+    assert!(at_first < 50, "{at_first}");
+
+    // Another process stores only the bundles that differ.
+    let other = LocalWorkspace::open(project.options.clone()).unwrap();
+    other.checkpoint(whole_project(Vec::new())).await.unwrap();
+    assert!(stored() <= at_first + 4);
+
+    fs::remove_dir_all(project.store().bundles()).unwrap();
+    let undone = project.take_back(&[&changes]).await;
+    assert_eq!((project.state(), project.skipped(&undone)), (before, vec![]));
+}
+
+#[tokio::test]
+async fn a_damaged_bundle_is_named_and_then_replaced() {
+    let project = Project::new();
+    project.shell(MANY_FILES);
+    let bundles = project.store().bundles();
+    let damage =
+        format!("for f in '{}'/*/*; do perl -pi -e tr/0-9/x/ \"$f\"; done", bundles.display());
+    let changes = project.agent_runs(&format!("{damage}; rm d/7")).await;
+    assert_eq!(project.skipped(&changes), ["d/7: no copy was kept: its copy is damaged"]);
+
+    project.shell("echo 7 >d/7");
+    let other = LocalWorkspace::open(project.options.clone()).unwrap();
+    let checkpoint = other.checkpoint(whole_project(Vec::new())).await.unwrap();
+    project.shell("rm d/7");
+    project.take_back(&[&other.changes_since(checkpoint).await.unwrap()]).await;
+    assert_eq!(project.shell("cat d/7"), "7\n");
+}
+
 /// Few names, so that files, folders and links keep taking each other's places.
 fn any_script() -> impl Strategy<Value = String> {
     let path = || prop::sample::select(&["a", "b", "a/c", "a/c/d", "b/é f"][..]);
