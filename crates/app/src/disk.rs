@@ -81,7 +81,8 @@ impl App {
         let mut paths = entries(&folder);
         match part {
             // Chats and worktrees go one by one, where the person sees what is lost.
-            DiskPart::Chats | DiskPart::Worktrees | DiskPart::Logs => paths.clear(),
+            DiskPart::Chats | DiskPart::Logs => paths.clear(),
+            DiskPart::Worktrees => paths = porthole_workspace::shared_packages(&folder),
             DiskPart::Outputs | DiskPart::Downloads => {}
             DiskPart::Checkpoints => paths = porthole_workspace::stored_checkpoints(&folder),
             DiskPart::Browser => {

@@ -17,6 +17,7 @@ use crate::app::Reload;
 use crate::context::ServiceContext;
 use crate::launch::Launch;
 use crate::localhost::Owner;
+use crate::packages::NewWorktree;
 use crate::setup::SetupRunner;
 use crate::supervisor::{Phase, Slot};
 use crate::{
@@ -346,10 +347,13 @@ impl Services {
     pub async fn set_up(
         &self,
         app: &App,
+        target: NewWorktree<'_>,
         is_agreed: bool,
         stop: &CancellationToken,
     ) -> Result<Vec<ServiceError>> {
-        SetupRunner { context: &self.0, app, stop, output: &|_| {} }.run_all(is_agreed).await
+        SetupRunner { context: &self.0, app, stop, output: &|_| {} }
+            .run_all(target, is_agreed)
+            .await
     }
 
     /// Runs one step. If it was missing, the rest of the setup follows, and its failures are

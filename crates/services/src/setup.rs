@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use porthole_protocol::GateRun;
-use porthole_workspace::run_gate;
+use porthole_workspace::{Command, run_gate};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::StepKind;
 use crate::context::ServiceContext;
+use crate::packages::{NewWorktree, SharedInstall};
 use crate::{App, Permission, Result, ServiceError, Step, logs};
 
 /// How each step that was begun in a workspace went, by its line.
@@ -55,7 +56,7 @@ impl SetupRunner<'_> {
         for step in self.missing_after(history).await {
             let outcome = match history.0.get(&step.line()) {
                 Some(Attempt::Failed(error, at)) if *at >= since => Err(error.clone()),
-                _ => self.run(step, false, history).await.and_then(check),
+                _ => self.run(step, history).await.and_then(check),
             };
             match outcome {
                 Ok(()) => is_fresh |= self.shows_freshness(step),
@@ -77,10 +78,27 @@ impl SetupRunner<'_> {
     }
 
     /// Runs every install, whatever it has left before. Gives the migrations that failed.
-    pub async fn run_all(&self, is_agreed: bool) -> Result<Vec<ServiceError>> {
+    pub async fn run_all(
+        &self,
+        target: NewWorktree<'_>,
+        is_agreed: bool,
+    ) -> Result<Vec<ServiceError>> {
         let mut history = self.context.supervisor.set_up.lock().await;
         for step in self.app.setup.iter().filter(|step| !step.migrates()) {
-            check(self.run(step, is_agreed, &mut history).await?)?;
+            let command = self.command_for(step, is_agreed).await?;
+            let workspace = self.context.workspace.as_ref();
+            let shared = SharedInstall::of(step, &command, target, workspace, self.stop).await;
+            history.0.insert(step.line(), Attempt::Begun);
+            if let Some(shared) = &shared
+                && shared.copy().await
+            {
+                history.0.insert(step.line(), Attempt::Done);
+            } else {
+                check(self.run_command(step, command, &mut history).await?)?;
+            }
+            if let Some(shared) = shared {
+                shared.share().await;
+            }
         }
         Ok(self.migrate(&mut history).await.into_iter().map(|(_, error)| error).collect())
     }
@@ -90,7 +108,7 @@ impl SetupRunner<'_> {
     pub async fn run_one(&self, step: &Step) -> Result<(GateRun, Vec<ServiceError>)> {
         let mut history = self.context.supervisor.set_up.lock().await;
         let was_missing = self.missing_after(&history).await.contains(&step);
-        let run = self.run(step, false, &mut history).await?;
+        let run = self.run(step, &mut history).await?;
         if !(was_missing && run.passed) {
             return Ok((run, Vec::new()));
         }
@@ -125,7 +143,7 @@ impl SetupRunner<'_> {
             if is_shared && !self.context.has_own_database {
                 continue;
             }
-            match self.run(step, false, history).await.and_then(check) {
+            match self.run(step, history).await.and_then(check) {
                 Ok(()) | Err(ServiceError::Unconfirmed(_)) => {}
                 Err(error) => failures.push((step.clone(), error)),
             }
@@ -133,12 +151,11 @@ impl SetupRunner<'_> {
         failures
     }
 
-    async fn run(
-        &self,
-        step: &Step,
-        is_agreed: bool,
-        history: &mut SetupHistory,
-    ) -> Result<GateRun> {
+    async fn run(&self, step: &Step, history: &mut SetupHistory) -> Result<GateRun> {
+        self.run_command(step, self.command_for(step, false).await?, history).await
+    }
+
+    async fn command_for(&self, step: &Step, is_agreed: bool) -> Result<Command> {
         let line = step.line();
         let mut command = match self.context.authorizer.permission(&line).await? {
             Permission::Confirmed(command) | Permission::ByRules(command) => command,
@@ -147,6 +164,16 @@ impl SetupRunner<'_> {
         };
         // An install runs the scripts of strangers' packages.
         self.context.adapt(&mut command, step.migrates());
+        Ok(command)
+    }
+
+    async fn run_command(
+        &self,
+        step: &Step,
+        command: Command,
+        history: &mut SetupHistory,
+    ) -> Result<GateRun> {
+        let line = step.line();
         history.0.insert(line.clone(), Attempt::Begun);
         let run =
             run_gate(self.context.workspace.as_ref(), command, self.stop, self.output).await?;

@@ -26,8 +26,9 @@ pub use gate::run_gate;
 pub use git::*;
 pub use host::*;
 pub use local::worktrees::{
-    Commit, CommittedFile, Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PullRequest,
-    Repository, SetUpStart, WorkingFiles, WorktreeError, is_database_file,
+    Commit, CommittedFile, Copies, HookRun, HookStage, LocalWorktree, MovedWorktree, PackageCopy,
+    PackageInstall, PullRequest, Repository, SetUpStart, WorkingFiles, WorktreeError,
+    is_database_file, shared_packages,
 };
 pub use local::{
     LocalOptions, LocalWorkspace, blocking, clear_checkpoints, move_checkpoints, stored_checkpoints,

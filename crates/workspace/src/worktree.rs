@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::local::worktrees::SetUpStart;
-use crate::{Copies, HookStage, Remote, WorktreeError};
+use crate::{Copies, HookStage, PackageCopy, PackageInstall, Remote, WorktreeError};
 
 type Result<T> = std::result::Result<T, WorktreeError>;
 
@@ -33,6 +33,13 @@ pub trait Worktree: Send + Sync {
 
     /// Notes the files that the set-up left, so that they are not taken for work.
     async fn end_set_up(&self, start: SetUpStart, succeeded: bool) -> Result<()>;
+
+    /// Copies in the result of an earlier install with the same inputs: another worktree's, or the
+    /// user's own.
+    async fn copy_packages(&self, install: PackageInstall) -> Result<PackageCopy>;
+
+    /// Keeps the install's result for later worktrees. Call it only before any agent has worked here.
+    async fn share_packages(&self, install: PackageInstall) -> Result<()>;
 
     /// Refuses while it holds work that its branch does not have. The branch stays.
     async fn remove(&self) -> Result<()>;

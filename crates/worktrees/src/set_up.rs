@@ -2,7 +2,7 @@
 
 use porthole_project::LoadedProject;
 use porthole_protocol::{ErrorCode, Failure, GateRun};
-use porthole_services::{ServiceError, last_lines};
+use porthole_services::{NewWorktree, ServiceError, last_lines};
 use porthole_workspace::{Command, Worktree, run_gate};
 use tokio_util::sync::CancellationToken;
 
@@ -31,11 +31,32 @@ pub async fn set_up(
     consent: InstallConsent,
     stop: &CancellationToken,
 ) -> Result<Option<String>> {
+    run_set_up(NewWorktree { worktree, is_untouched: false }, project, consent, stop).await
+}
+
+/// [`set_up`] for a worktree that holds only the user's own commits, and in which no agent has worked.
+/// Later worktrees get copies of the packages that it installs.
+pub async fn set_up_untouched(
+    worktree: &dyn Worktree,
+    project: &LoadedProject,
+    consent: InstallConsent,
+    stop: &CancellationToken,
+) -> Result<Option<String>> {
+    run_set_up(NewWorktree { worktree, is_untouched: true }, project, consent, stop).await
+}
+
+async fn run_set_up(
+    target: NewWorktree<'_>,
+    project: &LoadedProject,
+    consent: InstallConsent,
+    stop: &CancellationToken,
+) -> Result<Option<String>> {
+    let worktree = target.worktree;
     if worktree.is_set_up().await? {
         return Ok(None);
     }
     let Some(line) = project.settings.config.kanban.setup.clone() else {
-        return set_up_as_detected(worktree, project, consent, stop).await;
+        return Box::pin(set_up_as_detected(target, project, consent, stop)).await;
     };
     if line.trim().is_empty() {
         return Ok(None);
@@ -48,18 +69,18 @@ pub async fn set_up(
 }
 
 async fn set_up_as_detected(
-    worktree: &dyn Worktree,
+    target: NewWorktree<'_>,
     project: &LoadedProject,
     consent: InstallConsent,
     stop: &CancellationToken,
 ) -> Result<Option<String>> {
-    let services = project.services();
+    let (worktree, services) = (target.worktree, project.services());
     let app = services.app().await;
     if app.setup.is_empty() {
         return Ok(None);
     }
     let start = worktree.begin_set_up().await?;
-    let outcome = services.set_up(&app, consent == InstallConsent::Given, stop).await;
+    let outcome = services.set_up(&app, target, consent == InstallConsent::Given, stop).await;
     worktree.end_set_up(start, outcome.is_ok()).await?;
     match outcome {
         Ok(failed_migrations) => Ok(failed_migrations.first().map(ToString::to_string)),

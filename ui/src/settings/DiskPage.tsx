@@ -31,6 +31,7 @@ const PARTS: Record<DiskPart, Wording> = {
   worktrees: {
     name: "Worktrees",
     about: "Work that is not merged yet. Each is removed when its card is merged or discarded.",
+    loss: "Only the packages that are kept for new cards are deleted. No worktree changes.",
   },
   browser: {
     name: "The browser’s profile",

@@ -10,7 +10,7 @@ use porthole_card::run::{self, is_superseded, takes_in_target, with_chat_options
 use porthole_proofs::{Prover, report_on};
 use porthole_protocol::{Attachment, Card, CardId, ColumnRole, SessionId, Spending};
 use porthole_store::Lock;
-use porthole_worktrees::{InstallConsent, set_up};
+use porthole_worktrees::{InstallConsent, set_up, set_up_untouched};
 use tokio_util::sync::CancellationToken;
 
 use super::CardRuns;
@@ -114,9 +114,12 @@ impl CardRuns {
                 preparation.conflicts = conflicts;
             }
             self.show_activity(&card.id, Activity::SettingUp, "Setting up its worktree").await?;
-            let consent = InstallConsent::ByTheRules;
-            preparation.set_up_advice =
-                set_up(git.worktree.as_ref(), project, consent, stop).await?;
+            let (worktree, consent) = (git.worktree.as_ref(), InstallConsent::ByTheRules);
+            preparation.set_up_advice = if is_first_run {
+                set_up_untouched(worktree, project, consent, stop).await?
+            } else {
+                set_up(worktree, project, consent, stop).await?
+            };
         }
         if is_first_run {
             let before = self.work_before(&card.id, checkout).await?;

@@ -13,7 +13,7 @@ use tokio::io::AsyncWriteExt;
 
 use super::Remote;
 use crate::local::blocking;
-use crate::local::worktrees::{Copies, SetUpStart};
+use crate::local::worktrees::{Copies, PackageCopy, PackageInstall, SetUpStart};
 use crate::wire::{AnyPath, Call, CopiedFile, WorktreeCall, WorktreeLocation};
 use crate::{Authorship, HookStage, Repository, Worktree, WorktreeError, WorktreeReport};
 
@@ -141,6 +141,14 @@ impl Worktree for RemoteWorktree {
 
     async fn end_set_up(&self, start: SetUpStart, succeeded: bool) -> Result<()> {
         self.ask(WorktreeCall::EndSetUp { start, succeeded }).await
+    }
+
+    async fn copy_packages(&self, install: PackageInstall) -> Result<PackageCopy> {
+        self.ask(WorktreeCall::CopyPackages(install)).await
+    }
+
+    async fn share_packages(&self, install: PackageInstall) -> Result<()> {
+        self.ask(WorktreeCall::SharePackages(install)).await
     }
 
     async fn remove(&self) -> Result<()> {

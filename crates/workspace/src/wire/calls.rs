@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::fields::any_path;
-use crate::local::worktrees::{RepoConfig, SetUpStart};
+use crate::local::worktrees::{PackageInstall, RepoConfig, SetUpStart};
 use crate::{
     Authorship, Command, FileWrite, Finished, GitChange, GitQuery, Grep, LocalOptions, Machine,
     ProcessError, ProofEditsUpdate, Scope,
@@ -189,6 +189,8 @@ pub(crate) enum WorktreeCall {
         start: SetUpStart,
         succeeded: bool,
     },
+    CopyPackages(PackageInstall),
+    SharePackages(PackageInstall),
     Remove,
     Discard,
     Snapshot,

@@ -60,6 +60,12 @@ pub(super) async fn answer(
         WorktreeCall::EndSetUp { start, succeeded } => {
             tell(stream, worktree.end_set_up(start, succeeded).await).await
         }
+        WorktreeCall::CopyPackages(install) => {
+            tell(stream, worktree.copy_packages(install).await).await
+        }
+        WorktreeCall::SharePackages(install) => {
+            tell(stream, worktree.share_packages(install).await).await
+        }
         WorktreeCall::Remove => {
             tell(stream, without_branch(worktree.remove().await, &repository, branch).await).await
         }

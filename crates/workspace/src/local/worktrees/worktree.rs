@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::Git;
 use super::metadata::{Stamp, WorktreeMetadata};
-use super::{Copies, HookStage, Repository, Result, WorktreeError};
+use super::{Copies, HookStage, PackageCopy, PackageInstall, Repository, Result, WorktreeError};
 use crate::local::blocking;
 use crate::{Authorship, Remote, Worktree, WorktreeReport};
 
@@ -73,6 +73,14 @@ impl Worktree for LocalWorktree {
         }
         metadata.is_set_up = succeeded;
         metadata.write(&self.folder)
+    }
+
+    async fn copy_packages(&self, install: PackageInstall) -> Result<PackageCopy> {
+        self.copy_packages_in(install).await
+    }
+
+    async fn share_packages(&self, install: PackageInstall) -> Result<()> {
+        self.offer_packages(install).await
     }
 
     async fn remove(&self) -> Result<()> {
