@@ -74,6 +74,7 @@ need_window_test_packages() {
   need xauth have xauth
   need webkit2gtk-driver have WebKitWebDriver
   need xdotool have xdotool
+  need vim have vim
   need x11-utils have xev
   need x11-xserver-utils have xrandr
   need openbox have openbox

@@ -8,6 +8,7 @@ import { ProofsView } from "../proofs/ProofsView";
 import { RoutinesView } from "../routines/RoutinesView";
 import { Divider } from "../shell/Divider";
 import { DEFAULT_LAYOUT, useLayout } from "../shell/layout";
+import { TerminalDrawer } from "../terminal/TerminalDrawer";
 import { Welcome } from "../welcome/Welcome";
 import { WorkColumn } from "../work/WorkColumn";
 import { Sidebar } from "./Sidebar";
@@ -70,14 +71,17 @@ export function Columns() {
           />
         </>
       )}
-      <main className="main-columns">
-        {View ? (
-          <Boundary key={view}>
-            <View key={project.path} project={project} />
-          </Boundary>
-        ) : (
-          <ChatAndWork project={project} />
-        )}
+      <main className="main-area">
+        <div className="main-columns">
+          {View ? (
+            <Boundary key={view}>
+              <View key={project.path} project={project} />
+            </Boundary>
+          ) : (
+            <ChatAndWork project={project} />
+          )}
+        </div>
+        <TerminalDrawer project={project.path} />
       </main>
     </div>
   );

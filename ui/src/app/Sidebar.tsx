@@ -7,6 +7,7 @@ import {
   ShieldCheck,
   SquareKanban,
   SquarePen,
+  SquareTerminal,
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -21,6 +22,8 @@ import { newChat } from "../sessions/store";
 import { showBoard, showPage, useLayout } from "../shell/layout";
 import { showOverlay, showSettings } from "../shell/overlay";
 import { SHORTCUTS } from "../shell/shortcuts";
+import { hideTerminal, toggleTerminal } from "../terminal/actions";
+import { isDrawerShown } from "../terminal/store";
 import { ProjectMenu } from "./ProjectMenu";
 
 const PAGES = [
@@ -101,6 +104,12 @@ export function Sidebar({ project, width }: { project: Project; width: number })
       </div>
       <SessionList />
       <div className="sidebar-section">
+        <Item
+          icon={SquareTerminal}
+          label="Terminal"
+          shortcut={SHORTCUTS.terminal}
+          onClick={() => (isDrawerShown() ? hideTerminal() : void toggleTerminal())}
+        />
         <Item
           icon={Settings}
           label="Settings"

@@ -7,12 +7,15 @@ import { useAction } from "../lib/useAction";
 import { openSession } from "../sessions/store";
 import { showTab } from "../shell/layout";
 import { closeOverlay } from "../shell/overlay";
+import { useProjects, openProject } from "../projects/store";
+import { awaitHandover } from "../terminal/actions";
 import { answerAsk, type AskItem } from "./answer";
 import { ApprovalAsk } from "./ApprovalAsk";
 import { AskFrame } from "./AskFrame";
 import { PlanAsk } from "./PlanAsk";
 import { QuestionsAsk } from "./QuestionsAsk";
 import { forgetOnceSent, useUnsent } from "./unsent";
+import { TerminalAsk } from "./TerminalAsk";
 
 interface AskCardProps {
   item: AskItem;
@@ -39,6 +42,14 @@ export function AskCard({ item, hasKey }: AskCardProps) {
   }
 
   const answering = { answer, busy, unsent, setUnsent };
+  async function runInTerminal(command: string) {
+    // The drawer shows only the open project's terminals.
+    if (useProjects.getState().project?.path !== item.project) await openProject(item.project);
+    awaitHandover(command);
+    await answerAsk(item, { type: "allow" });
+    closeOverlay();
+  }
+
   const decline = (
     <Button disabled={busy} onClick={() => answer({ type: "refuse", reason: null })}>
       Decline
@@ -53,6 +64,14 @@ export function AskCard({ item, hasKey }: AskCardProps) {
       {ask.type === "questions" && <QuestionsAsk questions={ask.questions} {...answering} />}
       {ask.type === "plan" && (
         <PlanAsk id={item.id} path={ask.path} proposed={ask.text} {...answering} />
+      )}
+      {ask.type === "terminal" && (
+        <TerminalAsk
+          ask={ask}
+          answer={answer}
+          busy={busy}
+          onRun={() => run(() => runInTerminal(ask.command))}
+        />
       )}
       {ask.type === "pick" && (
         <AskFrame icon={MousePointerClick} title="Point at something in the page">

@@ -16,6 +16,8 @@ export function summarise(ask: Ask): string {
       return ask.questions.map(({ question }) => question).join(" ");
     case "plan":
       return `Accept the plan in ${ask.path}?`;
+    case "terminal":
+      return `Run this in your terminal? ${ask.command}`;
     case "pick":
     case "take_over":
       return ask.reason;

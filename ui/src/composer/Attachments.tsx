@@ -1,9 +1,9 @@
-import { CircleX, FileText, Repeat, Sparkles, X } from "lucide-react";
+import { CircleX, FileText, Repeat, Sparkles, SquareTerminal, X } from "lucide-react";
 import { useState } from "react";
 import type { Attachment, SourcePlace } from "../api/protocol";
 import { PickChip } from "../browser";
 import { Chip, IconButton, Picture, SourceDialog } from "../components";
-import { baseName } from "../lib/words";
+import { baseName, count } from "../lib/words";
 import { ProofChip } from "../proofs/ProofChip";
 
 interface ChipProps {
@@ -81,6 +81,17 @@ function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) 
       const { name, status } = attachment.run;
       const label = status.type === "running" ? `Loop ${name}` : `Left the loop ${name}`;
       return <Chip icon={Repeat} label={label} />;
+    }
+    case "terminal": {
+      const label = `Terminal, ${count(attachment.text.split("\n").length, "line")}`;
+      return (
+        <Chip
+          icon={SquareTerminal}
+          label={label}
+          title={attachment.text}
+          onRemove={rest.onRemove}
+        />
+      );
     }
     case "console": {
       const { text, source } = attachment.entry;

@@ -1,6 +1,6 @@
 import type { KeyboardEvent as ReactKeyboardEvent } from "react";
 
-const isMac = navigator.userAgent.includes("Mac OS");
+export const isMac = navigator.userAgent.includes("Mac OS");
 
 /** Keys joined by "+", where "Mod" is Command on macOS and Control elsewhere: "Mod+Shift+E". */
 export type Shortcut = string;
@@ -18,16 +18,25 @@ export function showShortcut(shortcut: Shortcut): string {
     .join(" ");
 }
 
+/** The keys whose character changes with Shift, or is a dead key in many layouts. */
+function shiftedPlace({ code, shiftKey }: KeyboardEvent): string | undefined {
+  if (code === "Backquote") return "`";
+  return shiftKey ? { BracketLeft: "[", BracketRight: "]" }[code] : undefined;
+}
+
 export function isShortcut(event: KeyboardEvent, shortcut: Shortcut): boolean {
   const keys = shortcut.split("+");
   // Where a layout puts no Latin letter or digit on such a key, the physical key decides.
-  const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
-  const pressed = /^[\w,./]+$/.test(event.key) ? event.key : (place ?? event.key);
+  const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1] ?? shiftedPlace(event);
+  const pressed =
+    /^[\w,./]+$/.test(event.key) && event.key !== "Dead" ? event.key : (place ?? event.key);
   // Many layouts need Shift for a slash.
   const isShifted = event.shiftKey && event.key !== "/";
   return (
     pressed.toLowerCase() === keys.at(-1)?.toLowerCase() &&
-    (isMac ? event.metaKey : event.ctrlKey) === keys.includes("Mod") &&
+    (keys.includes("Ctrl")
+      ? event.ctrlKey
+      : (isMac ? event.metaKey : event.ctrlKey) === keys.includes("Mod")) &&
     isShifted === keys.includes("Shift") &&
     event.altKey === keys.includes("Alt")
   );

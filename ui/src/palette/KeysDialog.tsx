@@ -1,7 +1,7 @@
 import { Dialog } from "../components";
 import { showShortcut, type Shortcut } from "../lib/keys";
 import { closeOverlay } from "../shell/overlay";
-import { SHORTCUTS } from "../shell/shortcuts";
+import { SHORTCUTS, TERMINAL_SHORTCUTS } from "../shell/shortcuts";
 import "./palette.css";
 
 const GROUPS: Record<string, Record<string, Shortcut>> = {
@@ -35,6 +35,18 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
     "Pick an element": SHORTCUTS.pick,
     "The browser’s address": "Mod+L",
     "Reload the browser’s page": "Mod+R",
+  },
+  "The terminal": {
+    "Show it, or leave and hide it": SHORTCUTS.terminal,
+    "New terminal": SHORTCUTS.newTerminal,
+    "Previous terminal": TERMINAL_SHORTCUTS.previous,
+    "Next terminal": TERMINAL_SHORTCUTS.next,
+    Copy: TERMINAL_SHORTCUTS.copy,
+    Paste: TERMINAL_SHORTCUTS.paste,
+    Find: TERMINAL_SHORTCUTS.find,
+    "Send the selection to the agent": TERMINAL_SHORTCUTS.send,
+    "Leave for the message box": TERMINAL_SHORTCUTS.write,
+    "Search commands": TERMINAL_SHORTCUTS.palette,
   },
   "Other views": {
     Board: SHORTCUTS.board,

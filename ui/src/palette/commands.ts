@@ -25,6 +25,7 @@ import {
 } from "../shell/layout";
 import { showOverlay, showSettings } from "../shell/overlay";
 import { SHORTCUTS } from "../shell/shortcuts";
+import { terminalCommands } from "../terminal/actions";
 import { redoTurn, stopTurn, undoTurn } from "../transcript/actions";
 import { useChat } from "../transcript/store";
 import { draftKeyOf } from "../transcript/target";
@@ -153,6 +154,7 @@ export function currentCommands(): Command[] {
     ...chatCommands(project),
     ...turnCommands(),
     ...workCommands(project),
+    ...terminalCommands(),
     ...boardCommands(project),
     ...EVERYWHERE,
   ];

@@ -1,4 +1,5 @@
 import { hasNativePicker as isDesktop } from "../api/client";
+import { isMac } from "../lib/keys";
 
 export const SHORTCUTS = {
   palette: "Mod+K",
@@ -24,4 +25,21 @@ export const SHORTCUTS = {
   settings: "Mod+,",
   sidebar: "Mod+B",
   expand: "Mod+Shift+F",
+  // macOS keeps Command and this key for its windows.
+  terminal: "Ctrl+`",
+  newTerminal: "Ctrl+Shift+`",
+} as const;
+
+/** Ctrl and a letter belong to the shell. */
+const IN_TERMINAL = isMac ? "Mod" : "Mod+Shift";
+
+export const TERMINAL_SHORTCUTS = {
+  copy: `${IN_TERMINAL}+C`,
+  paste: `${IN_TERMINAL}+V`,
+  find: `${IN_TERMINAL}+F`,
+  palette: `${IN_TERMINAL}+K`,
+  write: `${IN_TERMINAL}+J`,
+  send: "Mod+Shift+Enter",
+  previous: "Mod+Shift+[",
+  next: "Mod+Shift+]",
 } as const;

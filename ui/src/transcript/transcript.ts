@@ -44,6 +44,8 @@ export interface Turn {
 export interface Call {
   id: string;
   tool: string;
+  /** As the model wrote them. */
+  arguments?: string;
   /** Absent until the call starts, or ends without starting. */
   label?: Label;
   preview?: View | null;
@@ -355,7 +357,7 @@ class Fold {
     if (finish === "length") this.push({ key: `reply-${after}-cut`, type: "cut_short" });
     for (const part of parts) {
       if (part.type !== "call") continue;
-      const call: Call = { id: part.call.id, tool: part.call.name };
+      const call: Call = { id: part.call.id, tool: part.call.name, arguments: part.call.arguments };
       this.calls.set(call.id, call);
       this.push({ key: call.id, type: "call", call });
     }

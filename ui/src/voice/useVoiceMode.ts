@@ -120,6 +120,9 @@ export function useTalkKey() {
     let heldCode: string | undefined;
     const press = (event: KeyboardEvent) => {
       if (!isShortcut(event, SHORTCUTS.talk)) return;
+      // In a terminal, Ctrl D ends the input.
+      if (event.ctrlKey && event.target instanceof Element && event.target.closest(".xterm"))
+        return;
       event.preventDefault();
       event.stopPropagation();
       heldCode = event.code;

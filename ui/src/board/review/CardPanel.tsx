@@ -1,5 +1,5 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, SquareTerminal } from "lucide-react";
 import { useEffect } from "react";
 import type { Card, Project } from "../../api/protocol";
 import { IconButton, Menu, MenuItem } from "../../components";
@@ -7,6 +7,7 @@ import { ProjectAsks } from "../../inbox/ProjectAsks";
 import { useRequest } from "../../lib/useRequest";
 import { capitalise } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
+import { showTerminalOf } from "../../terminal/actions";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { dismissFailure, useAttempt } from "../actions";
 import { cardCommands } from "../commands";
@@ -72,9 +73,17 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
   const choose = (chosen: string) =>
     useView.setState({ side: { type: "card", card: card.id, tab: chosen as CardTab } });
 
+  const { session, worktree } = card.run;
   const actions = (
     <>
       <CardLocation card={card} />
+      {session && worktree && card.role !== "done" && (
+        <IconButton
+          icon={SquareTerminal}
+          label="Open a terminal in the card’s worktree"
+          onClick={() => void showTerminalOf(session)}
+        />
+      )}
       <CardMenu card={card} />
     </>
   );

@@ -23,8 +23,10 @@ import {
 import type { CallResult, Label, Note, View } from "../../api/protocol";
 import { kindOf, type ToolKind } from "../../api/toolKinds";
 import { ViewDetail } from "../../asks/ViewDetail";
-import { CodeView, Terminal } from "../../components";
+import { Button, CodeView, Terminal } from "../../components";
 import { baseName } from "../../lib/words";
+import { typeInTerminal } from "../../terminal/actions";
+import { commandLine } from "../../terminal/commandLine";
 import { describeLookups } from "../../transcript/rows";
 import { useChat } from "../../transcript/store";
 import type { Call } from "../../transcript/transcript";
@@ -100,7 +102,23 @@ function CallDetail({ call, live }: { call: Call; live?: string }) {
   const view = result?.view ?? preview;
   const text = result ? textOf(result) : (live ?? "");
   if (view?.type === "terminal") {
-    return <Terminal label="Output" command={view.command} output={text} />;
+    const line = () => commandLine(view.command, call.arguments);
+    return (
+      <>
+        <Terminal label="Output" command={view.command} output={text} />
+        <div className="row">
+          <Button
+            small
+            variant="quiet"
+            icon={SquareTerminal}
+            title="Types the command, and does not run it"
+            onClick={() => void typeInTerminal(useChat.getState().session, line())}
+          >
+            Run in the terminal
+          </Button>
+        </div>
+      </>
+    );
   }
   const viewSaysAll = (saysAll(view) || subagent) && result?.status === "done";
   return (
