@@ -7,7 +7,7 @@ import { useAction } from "../lib/useAction";
 import { openSession } from "../sessions/store";
 import { showTab } from "../shell/layout";
 import { closeOverlay } from "../shell/overlay";
-import { useProjects, openProject } from "../projects/store";
+import { openProject, useProjects } from "../projects/store";
 import { awaitHandover } from "../terminal/actions";
 import { answerAsk, type AskItem } from "./answer";
 import { ApprovalAsk } from "./ApprovalAsk";
@@ -41,7 +41,6 @@ export function AskCard({ item, hasKey }: AskCardProps) {
     showTab("browser");
   }
 
-  const answering = { answer, busy, unsent, setUnsent };
   async function runInTerminal(command: string) {
     // The drawer shows only the open project's terminals.
     if (useProjects.getState().project?.path !== item.project) await openProject(item.project);
@@ -50,6 +49,7 @@ export function AskCard({ item, hasKey }: AskCardProps) {
     closeOverlay();
   }
 
+  const answering = { answer, busy, unsent, setUnsent };
   const decline = (
     <Button disabled={busy} onClick={() => answer({ type: "refuse", reason: null })}>
       Decline
@@ -66,12 +66,7 @@ export function AskCard({ item, hasKey }: AskCardProps) {
         <PlanAsk id={item.id} path={ask.path} proposed={ask.text} {...answering} />
       )}
       {ask.type === "terminal" && (
-        <TerminalAsk
-          ask={ask}
-          answer={answer}
-          busy={busy}
-          onRun={() => run(() => runInTerminal(ask.command))}
-        />
+        <TerminalAsk ask={ask} {...answering} onRun={() => run(() => runInTerminal(ask.command))} />
       )}
       {ask.type === "pick" && (
         <AskFrame icon={MousePointerClick} title="Point at something in the page">

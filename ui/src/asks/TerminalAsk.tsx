@@ -1,5 +1,4 @@
 import { SquareTerminal } from "lucide-react";
-import { useState } from "react";
 import type { Ask } from "../api/protocol";
 import { Badge, Button } from "../components";
 import { ignoreSecondClick } from "../lib/clicks";
@@ -11,8 +10,7 @@ interface TerminalAskProps extends Answering {
   onRun: () => void;
 }
 
-export function TerminalAsk({ ask, answer, busy, onRun }: TerminalAskProps) {
-  const [refusing, setRefusing] = useState(false);
+export function TerminalAsk({ ask, answer, busy, unsent, setUnsent, onRun }: TerminalAskProps) {
   const badge = <Badge tone="bad">no sandbox</Badge>;
   return (
     <AskFrame icon={SquareTerminal} title="Run this in your terminal?" badge={badge}>
@@ -27,19 +25,20 @@ export function TerminalAsk({ ask, answer, busy, onRun }: TerminalAskProps) {
         )}
         . The agent gets its output and exit code, and cannot type in it.
       </p>
-      {refusing ? (
+      {unsent.reason !== undefined ? (
         <Refusal
           busy={busy}
           onRefuse={(reason) => answer({ type: "refuse", reason })}
-          onCancel={() => setRefusing(false)}
+          reason={unsent.reason}
+          onChange={(reason) => setUnsent({ reason })}
         />
       ) : (
         <div className="row wrap" onClickCapture={ignoreSecondClick}>
           <Button variant="primary" disabled={busy} onClick={onRun}>
             Run it
           </Button>
-          <Button disabled={busy} onClick={() => setRefusing(true)}>
-            Refuse…
+          <Button disabled={busy} onClick={() => setUnsent({ reason: "" })}>
+            Refuse, and say why
           </Button>
         </div>
       )}

@@ -104,7 +104,7 @@ fn start(launcher: &Launcher, shell: &Shell) -> Result<(Running, pty_process::Pt
     let (terminal, device) = pty_process::open().map_err(io::Error::other)?;
     let master = terminal.as_fd().try_clone_to_owned()?;
     resize(&master, shell.size)?;
-    erase_whole_characters(&device)?;
+    set_modes(&device)?;
     let process = pty_process::Command::from(command).spawn(device).map_err(io::Error::other)?;
     let leader = process.id().and_then(|id| Pid::from_raw(id.cast_signed()));
     let leader = leader.ok_or_else(|| io::Error::other("the shell has no process id"))?;
@@ -141,10 +141,12 @@ fn resize(master: &OwnedFd, size: TerminalSize) -> io::Result<()> {
     Ok(termios::tcsetwinsize(master, size)?)
 }
 
-/// Without this, Backspace at a program's plain prompt takes one byte off a character.
-fn erase_whole_characters(device: impl AsFd) -> io::Result<()> {
+fn set_modes(device: impl AsFd) -> io::Result<()> {
     let mut settings = termios::tcgetattr(&device)?;
-    settings.input_modes |= InputModes::IUTF8;
+    // Backspace at a program's plain prompt would otherwise take one byte off a character.
+    settings.input_modes.insert(InputModes::IUTF8);
+    // Ctrl S must not freeze the output, since Ctrl Q, which would thaw it, quits Porthole.
+    settings.input_modes.remove(InputModes::IXON);
     Ok(termios::tcsetattr(&device, OptionalActions::Now, &settings)?)
 }
 
