@@ -125,6 +125,14 @@ export type Methods = {
   "service.restart": { params: RestartService; reply: null };
   "job.output": { params: GetJobOutput; reply: JobOutput };
   "job.kill": { params: KillJob; reply: null };
+  "terminal.open": { params: OpenTerminal; reply: TerminalTab };
+  "terminal.write": { params: WriteToTerminal; reply: null };
+  "terminal.resize": { params: ResizeTerminal; reply: null };
+  "terminal.acknowledge": { params: AcknowledgeOutput; reply: null };
+  "terminal.close": { params: CloseTerminal; reply: null };
+  "terminal.mask": { params: MaskTerminalText; reply: string };
+  "terminal.files": { params: FindTerminalFiles; reply: Array<string | null> };
+  "terminal.openUrl": { params: OpenTerminalUrl; reply: null };
   "browser.command": { params: CommandBrowser; reply: null };
   "design.inspect": { params: InspectElement; reply: InspectedElement };
   "design.preview": { params: PreviewDesign; reply: Preview };
@@ -143,6 +151,11 @@ export type Methods = {
  * What a command made of its file holds from now on.
  */
 export type AcceptProof = { project: string, name: string, };
+
+/**
+ * Says that a viewer has drawn the output up to `end`, which lets more come.
+ */
+export type AcknowledgeOutput = { id: TerminalId, viewer: string, end: number, };
 
 export type ActOnVoice = { action: VoiceAction, };
 
@@ -227,7 +240,11 @@ confinement: Confinement | null, };
 /**
  * Something that the agent cannot go on without.
  */
-export type Ask = { "type": "approval", approval: Approval, } | { "type": "questions", questions: Array<Question>, } | { "type": "pick", reason: string, } | { "type": "take_over", reason: string, } | { "type": "plan", path: string, text: string, };
+export type Ask = { "type": "approval", approval: Approval, } | { "type": "questions", questions: Array<Question>, } | { "type": "pick", reason: string, } | { "type": "take_over", reason: string, } | { "type": "terminal", command: string, reason: string,
+/**
+ * None for the workspace's root.
+ */
+folder: string | null, } | { "type": "plan", path: string, text: string, };
 
 /**
  * Names something that waits for the user's answer.
@@ -246,7 +263,7 @@ setsChoices?: boolean, } | { "type": "hook_context", command: string, text: stri
 /**
  * The hook itself failed, and the text says how.
  */
-failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "terminal", text: string, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
 /**
  * Who made a change.
@@ -614,6 +631,8 @@ export type CleanDisk = { part: DiskPart, };
  * Stops its turns, cards, routines and jobs, and takes it off the recent ones.
  */
 export type CloseProject = { path: string, };
+
+export type CloseTerminal = { id: TerminalId, };
 
 export type ColorScheme = "light" | "dark";
 
@@ -996,6 +1015,11 @@ mode: number, };
  * The paths that best match what follows an `@`.
  */
 export type FindFiles = { project: string, query: string, };
+
+/**
+ * Gives for each path the file that it names, from the current folder or else from the root.
+ */
+export type FindTerminalFiles = { id: TerminalId, paths: Array<string>, };
 
 export type Finding = { key: string, subject: string, action: Action,
 /**
@@ -1393,6 +1417,11 @@ model?: ModelRef | null,
  */
 review: boolean, };
 
+/**
+ * Gives the text without the secrets of the terminal's workspace.
+ */
+export type MaskTerminalText = { id: TerminalId, text: string, };
+
 export type McpServer = { name: string,
 /**
  * The server's program, or its origin. What follows those can hold an API key.
@@ -1576,6 +1605,24 @@ export type OpenProject = { path: string, };
  * Pushes the card's branch, and gives the pull request's URL.
  */
 export type OpenPullRequest = { card: CardId, };
+
+/**
+ * Opens a shell in the session's workspace, or else in the project's.
+ */
+export type OpenTerminal = { project: string, session?: SessionId | null, size?: TerminalSize | null,
+/**
+ * The first of these that is a running shell in that workspace is given instead.
+ */
+reuse: Array<TerminalId>,
+/**
+ * Stays out of a worktree's network, where `sudo` does not work.
+ */
+machineNetwork: boolean, };
+
+/**
+ * Opens a page of the terminal's localhost in the browser panel.
+ */
+export type OpenTerminalUrl = { id: TerminalId, url: string, };
 
 export type OriginKind = "write" | "markup" | "throw";
 
@@ -2156,6 +2203,8 @@ export type RequestDetail = { entry: NetworkEntry, requestHeaders: Array<[string
  */
 responseBody: string | null, };
 
+export type ResizeTerminal = { id: TerminalId, size: TerminalSize, };
+
 /**
  * Hands a conflict to the card's agent.
  */
@@ -2410,6 +2459,24 @@ export type SetModelAbilities = { model: ModelRef, context?: number | null, visi
  */
 export type SetRule = { key: string, pattern: string, action?: Action | null, };
 
+export type ShellStatus = {
+/**
+ * The shell's name, such as "zsh".
+ */
+shell: string,
+/**
+ * The program that runs in the foreground. None at the shell's prompt.
+ */
+program: string | null,
+/**
+ * The current folder, where the system tells it.
+ */
+folder: string | null,
+/**
+ * The shell is in its worktree's network namespace, and not in the machine's.
+ */
+hasPrivateNetwork: boolean, };
+
 export type SideEffect = {
 /**
  * Such as `The color of button "Save" changed`.
@@ -2570,6 +2637,40 @@ bounds: PageRect, };
  */
 export type TakeScreenshot = { source: ScreenSource, };
 
+export type TerminalId = string;
+
+export type TerminalOutput = { base64: string,
+/**
+ * How many bytes the terminal has printed up to the end of these.
+ */
+end: number,
+/**
+ * Set where the viewer has to clear its screen first, and draw at this size.
+ */
+restart: TerminalSize | null,
+/**
+ * A viewer has had these bytes before, so the queries in them have been answered.
+ */
+isReplay: boolean, };
+
+export type TerminalSize = { columns: number, rows: number, };
+
+export type TerminalState = { "type": "running" } | { "type": "exited", code: number, } | { "type": "lost" };
+
+export type TerminalTab = { id: TerminalId,
+/**
+ * The chat whose worktree it is in. None in the project's own workspace.
+ */
+session: SessionId | null,
+/**
+ * Its card, worktree or machine. None in the project's folder on this machine.
+ */
+place: string | null, status: ShellStatus,
+/**
+ * The command that an agent handed over, which runs in place of a shell.
+ */
+handedOver: string | null, state: TerminalState, };
+
 /**
  * Holds the running turn, if there is one, to this preset where that is stricter than its own.
  */
@@ -2608,7 +2709,7 @@ extra: unknown, };
 /**
  * What a subscription follows. Each begins with the present state.
  */
-export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "bisect", project: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "bisect", project: string, } | { "type": "terminals", project: string, } | { "type": "terminal", id: TerminalId, viewer: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
 
 /**
  * Where the value at a proof's expectation came from.
@@ -2733,7 +2834,7 @@ export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array
 /**
  * A service that is not listed is stopped.
  */
-services: Array<ServiceStatus>, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
+services: Array<ServiceStatus>, } | { "type": "terminals", tabs: Array<TerminalTab>, } | { "type": "terminal_output", output: TerminalOutput, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
 
 export type UpdateCard = { card: CardId, fields: CardFields, };
 
@@ -2803,3 +2904,5 @@ declarations: Array<CssValue>, source: SourcePlace | null, };
  * Takes back the prompt that was queued at this `seq`. It fails once the agent has read it.
  */
 export type WithdrawPrompt = { session: SessionId, queued: number, };
+
+export type WriteToTerminal = { id: TerminalId, base64: string, };
