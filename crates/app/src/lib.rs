@@ -50,7 +50,7 @@ impl App {
             titles.push(self.store.session(&session).await?.title);
         }
         for (project, _) in self.store.recent_projects().await? {
-            let cards = self.store.cards(&project).await?;
+            let cards = self.store.cards_and_attempts(&project).await?;
             titles.extend(cards.into_iter().filter(is_busy_between_turns).map(|card| card.title));
         }
         titles.sort();

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Component, Path};
 
 use porthole_protocol::{
-    Attachment, Card, CardComment, CardFields, CardScope, CommentAuthor, DiffPlace, TurnOptions,
-    bad_request,
+    Attachment, Card, CardComment, CardFields, CardScope, CardStatus, CommentAuthor, DiffPlace,
+    TurnOptions, bad_request,
 };
 use porthole_text::{bounded_text, one_line};
 
@@ -47,7 +47,8 @@ pub(crate) fn apply_fields(card: &mut Card, fields: CardFields) -> Result<()> {
     }
     if let Some(name) = workspace {
         let name = Some(name).filter(|name| !name.trim().is_empty());
-        if name != card.workspace && card.run.branch.is_some() {
+        let has_begun = card.run.branch.is_some() || card.run.status == CardStatus::Attempts;
+        if name != card.workspace && has_begun {
             let fault = "has begun, so it stays where it is. Discard its work to move it";
             return Err(bad_request(format!("Card #{} {fault}", card.number)));
         }

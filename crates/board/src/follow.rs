@@ -91,7 +91,7 @@ impl Boards {
                     config_read = Instant::now();
                 }
                 if evidence_read.elapsed() >= EVIDENCE_POLL {
-                    for card in self.store.cards(&root).await.unwrap_or_default() {
+                    for card in self.store.cards_and_attempts(&root).await.unwrap_or_default() {
                         self.runs.refresh_evidence(&card).await;
                     }
                     evidence_read = Instant::now();
@@ -110,7 +110,8 @@ impl Boards {
                 revision = newest;
                 boards.clone_from(&update.boards);
                 shown.clone_from(&settings);
-                let rewound: Vec<Card> = update.cards.iter().filter(has_other_files).cloned().collect();
+                let changed = update.cards.iter().chain(&update.attempts);
+                let rewound: Vec<Card> = changed.filter(has_other_files).cloned().collect();
                 yield Update::Board { update };
                 // An undo marks the evidence, and cannot tell whether a redo has restored its files.
                 for card in rewound {
@@ -153,9 +154,11 @@ impl Boards {
             cards.push(unstored);
         }
         cards.iter_mut().for_each(|card| settings.mark_outdated(card));
+        let (cards, attempts) = cards.into_iter().partition(|card| card.attempt.is_none());
         let whole = revision == 0;
         let removed = if whole { Vec::new() } else { changes.removed };
-        let update = BoardUpdate { whole, boards, cards, removed, parallel: settings.parallel };
+        let update =
+            BoardUpdate { whole, boards, cards, attempts, removed, parallel: settings.parallel };
         Ok((update, changes.revision))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The wording and the edits by name are public, so that the command line matches the `kanban` tool.
 
+mod attempts;
 mod edits;
 mod fields;
 mod follow;
@@ -14,6 +15,7 @@ mod wording;
 
 use std::sync::Arc;
 
+pub use attempts::attempt_choice;
 pub use edits::{CardEdit, LayoutEdit, LayoutPart, LayoutRequest};
 pub use overview::{BoardPosition, Overview};
 use porthole_changes::SessionChanges;

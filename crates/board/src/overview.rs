@@ -20,6 +20,8 @@ pub struct Overview {
     pub boards: Vec<Board>,
     /// By position.
     pub cards: Vec<Card>,
+    /// In the order of their letters.
+    pub attempts: Vec<Card>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -38,19 +40,20 @@ impl Boards {
     pub async fn overview(&self, project: &Path) -> Result<Overview> {
         let project = project.to_owned();
         let whole = ListBoards { project: project.clone() }.handle(self).await?;
-        Ok(Overview { project, boards: whole.boards, cards: whole.cards })
+        Ok(Overview { project, boards: whole.boards, cards: whole.cards, attempts: whole.attempts })
     }
 
     /// Changes nothing. A project with no board yet is shown with the one that it will get.
     pub(crate) async fn stored_overview(&self, root: &Path) -> Result<Overview> {
-        let mut cards = self.store.cards(root).await?;
+        let mut cards = self.store.cards_and_attempts(root).await?;
         let settings = self.board_settings(root).await;
         cards.iter_mut().for_each(|card| settings.mark_outdated(card));
         let mut boards = self.store.boards(root).await?;
         if boards.is_empty() {
             boards.push(first_board(root));
         }
-        Ok(Overview { project: root.to_owned(), boards, cards })
+        let (cards, attempts) = cards.into_iter().partition(|card| card.attempt.is_none());
+        Ok(Overview { project: root.to_owned(), boards, cards, attempts })
     }
 
     /// Only what lies in the place and holds the query's words, in the order that a board is read.
@@ -90,8 +93,27 @@ impl Boards {
 }
 
 impl Overview {
+    /// A card by its number, or one of its attempts as in `12b`.
     pub fn card(&self, written: &str) -> Result<&Card> {
-        let number = card_number(written)?;
+        let reference = written.trim().trim_start_matches('#').to_lowercase();
+        let Some(number) = reference.strip_suffix(['a', 'b', 'c', 'd']) else {
+            return self.numbered(card_number(written)?);
+        };
+        let card = self.numbered(card_number(number).or_else(|_| card_number(written))?)?;
+        self.attempts_of(card).into_iter().find(|it| it.reference() == reference).ok_or_else(|| {
+            let message =
+                format!("There is no attempt {reference}. Show card #{number} to see what it has");
+            Failure::new(ErrorCode::NotFound, message)
+        })
+    }
+
+    /// Without those that are dropped.
+    pub fn attempts_of(&self, card: &Card) -> Vec<&Card> {
+        let is_its = |it: &&Card| it.attempt.as_ref().is_some_and(|attempt| attempt.of == card.id);
+        self.attempts.iter().filter(is_its).filter(|it| !it.is_dropped()).collect()
+    }
+
+    fn numbered(&self, number: CardNumber) -> Result<&Card> {
         self.cards.iter().find(|card| card.number == number).ok_or_else(|| {
             let message =
                 format!("There is no card #{number}. List the cards to see their numbers");

@@ -3,7 +3,7 @@
 use porthole_proofs::describe_proofs;
 use porthole_protocol::{
     Board, Card, CardStatus, CommentAuthor, ErrorCode, Evidence, Failure, FileDiff, MergeResult,
-    Rehearsal, RehearsalVerdict,
+    Rehearsal, RehearsalVerdict, Spending,
 };
 
 use crate::Result;
@@ -33,8 +33,9 @@ impl Overview {
         let Card { choices, scope, run, .. } = card;
         let list = |paths: &[String]| (!paths.is_empty()).then(|| paths.join(", "));
         let changed = run.changed;
+        let spent = Spending { steps: run.steps, usage: run.usage, cost: run.cost };
         let facts = [
-            ("Column", Some(self.column_name(card).to_owned())),
+            ("Column", card.attempt.is_none().then(|| self.column_name(card).to_owned())),
             ("Agent", choices.agent.clone()),
             ("Loop", choices.r#loop.clone()),
             ("Model", choices.model.as_ref().map(ToString::to_string)),
@@ -55,7 +56,7 @@ impl Overview {
             ("Session", run.session.as_ref().map(ToString::to_string)),
             ("App", run.url.clone()),
             ("Pull request", run.pull_request.clone()),
-            ("Spent", (run.steps > 0).then(|| spent(card))),
+            ("Spent", (run.steps > 0).then(|| describe_spending(spent))),
             (
                 "Files changed",
                 (changed.files > 0).then(|| {
@@ -66,7 +67,14 @@ impl Overview {
         let facts = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name}: {}", fact?)));
         let head: Vec<String> = std::iter::once(self.line(card)).chain(facts).collect();
         let evidence = run.evidence.as_ref().map(describe_evidence).unwrap_or_default();
-        let parts = [head.join("\n"), card.body.clone(), evidence, clashes(card), comments(card)];
+        let parts = [
+            head.join("\n"),
+            card.body.clone(),
+            self.describe_attempts(card),
+            evidence,
+            clashes(card),
+            comments(card),
+        ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
@@ -76,6 +84,13 @@ impl Overview {
         let is_outdated = card.run.evidence.as_ref().is_some_and(|it| it.outdated.is_some());
         let status = match &card.run.status {
             CardStatus::Idle => None,
+            CardStatus::Attempts => {
+                let attempts = self.attempts_of(card).into_iter();
+                let each = attempts.map(|it| format!("{} {}", it.reference(), it.run.status));
+                let each: Vec<String> =
+                    each.filter_map(|it| Some(it.lines().next()?.into())).collect();
+                Some(format!("attempts: {}", each.join("; ")))
+            }
             CardStatus::Done if card.run.changed.files == 0 => Some("no changes".to_owned()),
             CardStatus::Review if is_outdated => Some("evidence out of date".to_owned()),
             CardStatus::Review if !card.run.clashes.is_empty() => {
@@ -87,8 +102,8 @@ impl Overview {
         let notes: Vec<String> =
             card.labels.iter().cloned().chain(lane).chain(after).chain(status).collect();
         match notes.as_slice() {
-            [] => format!("#{} {}", card.number, card.title),
-            notes => format!("#{} {} ({})", card.number, card.title, notes.join(", ")),
+            [] => format!("#{} {}", card.reference(), card.title),
+            notes => format!("#{} {} ({})", card.reference(), card.title, notes.join(", ")),
         }
     }
 }
@@ -185,10 +200,13 @@ pub fn describe_board(board: &Board) -> String {
     format!("{} ({})", board.name, lists.join("; "))
 }
 
-fn spent(card: &Card) -> String {
-    let (usage, steps) = (card.run.usage, card.run.steps);
+pub(crate) fn describe_spending(Spending { steps, usage, cost }: Spending) -> String {
     let read: u64 = [usage.input, usage.cache_read, usage.cache_write].map(u64::from).iter().sum();
-    let cost = card.run.cost.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
+    let cost = match cost {
+        Some(cost) => format!(", {}", dollars(cost)),
+        None if steps > 0 => ", cost unknown".to_owned(),
+        None => String::new(),
+    };
     format!(
         "{steps} steps, {read} tokens in ({} cached), {} out{cost}",
         usage.cache_read, usage.output

@@ -29,6 +29,7 @@ mod tests;
 mod tool;
 mod trace;
 mod updates;
+mod watch;
 
 pub use browser::{Browser, BrowserContext, Options};
 pub use capture::Capture;

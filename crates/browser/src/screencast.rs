@@ -142,7 +142,7 @@ impl Browser {
 }
 
 impl BrowserContext {
-    async fn own_frame(&self, after: u64) -> Bytes {
+    pub(crate) async fn own_frame(&self, after: u64) -> Bytes {
         let _viewer = self.begin_watching();
         let mut newest = self.screencast.newest.subscribe();
         loop {

@@ -38,7 +38,8 @@ pub fn check(
 /// Whether one of the cards in `after` is not done.
 pub fn is_blocked(after: &[CardNumber], cards: &[Card]) -> bool {
     let is_open = |number: &CardNumber| {
-        cards.iter().any(|card| card.number == *number && card.role != ColumnRole::Done)
+        let mut on_board = cards.iter().filter(|card| card.attempt.is_none());
+        on_board.any(|card| card.number == *number && card.role != ColumnRole::Done)
     };
     after.iter().any(is_open)
 }

@@ -1,5 +1,6 @@
 //! The rules of a board, as pure functions. The `board` crate gathers the facts and does the work.
 
+pub mod attempts;
 pub mod budget;
 pub mod clashes;
 pub mod dependencies;

@@ -11,6 +11,16 @@ pub struct State {
     pub role: ColumnRole,
     pub status: CardStatus,
     pub evidence: EvidenceState,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Card,
+    /// It runs like a card, and cannot be merged until it is kept.
+    Attempt,
+    /// It never runs again.
+    DroppedAttempt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +55,9 @@ pub enum Event {
     MergeEnded(MergeOutcome),
     /// The card's lock was found free, so no process works on it.
     WorkerGone,
+    AttemptsStarted,
+    /// The card's attempts, taken together, now have this role.
+    AttemptsChanged(ColumnRole),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,13 +120,32 @@ pub enum Refusal {
     NotQueued,
     #[error("is not in review. Run it to its end first")]
     NotInReview,
+    #[error("has several attempts. Keep one of them, or name the one that you mean")]
+    HasAttempts,
+    #[error("has no attempts")]
+    NoAttempts,
+    #[error("is one of several attempts. Keep it first")]
+    IsAttempt,
+    #[error("was not kept, and is being removed")]
+    Dropped,
+    #[error("has work already, and attempts start afresh. Discard its work first")]
+    HasWork,
 }
 
 type Transition = Result<(State, Vec<Effect>), Refusal>;
 
 pub fn transition(state: &State, event: Event) -> Transition {
     let status = &state.status;
+    check_attempts(state, &event)?;
     match event {
+        Event::AttemptsStarted if state.role == Done => Err(Refusal::AlreadyMerged),
+        Event::AttemptsStarted if status.is_busy() => Err(Refusal::Busy(status.clone())),
+        Event::AttemptsStarted if state.evidence != EvidenceState::Missing => Err(Refusal::HasWork),
+        Event::AttemptsStarted => Ok(state.becomes(Running, CardStatus::Attempts, [])),
+        Event::AttemptsChanged(_) if *status != CardStatus::Attempts => Err(Refusal::NoAttempts),
+        Event::AttemptsChanged(Done) => Err(Refusal::NotMerged),
+        Event::AttemptsChanged(role) => Ok(state.becomes(role, CardStatus::Attempts, [])),
+
         Event::Enqueued { is_blocked } => enqueue(state, is_blocked),
         Event::Moved { to, is_blocked } => move_to(state, to, is_blocked),
         Event::Stopped if state.role == Running => move_to(state, Backlog, false),
@@ -165,6 +197,7 @@ pub fn apply(card: &mut Card, event: Event) -> Result<Vec<Effect>, Failure> {
     if starts_afresh {
         card.run = CardRun::default();
         card.comments.iter_mut().for_each(|comment| comment.outdated = true);
+        card.dropped_attempts.iter_mut().for_each(|dropped| dropped.outdated = true);
     }
     if !state.status.is_busy() {
         card.run.doing = None;
@@ -190,6 +223,29 @@ pub fn is_in_queue(status: &CardStatus) -> bool {
 /// A card in a run takes one of the slots that `kanban.parallel` gives. A merge takes none.
 pub fn is_in_run(status: &CardStatus) -> bool {
     status.is_busy() && *status != CardStatus::Merging
+}
+
+/// A card with attempts takes no work of its own, and an attempt never lands.
+fn check_attempts(state: &State, event: &Event) -> Result<(), Refusal> {
+    let is_command = matches!(
+        event,
+        Event::Enqueued { .. }
+            | Event::Moved { .. }
+            | Event::Stopped
+            | Event::MergeStarted
+            | Event::AttemptsStarted
+    );
+    match (state.kind, event) {
+        (Kind::Card, _) if is_command && state.status == CardStatus::Attempts => {
+            Err(Refusal::HasAttempts)
+        }
+        (Kind::DroppedAttempt, _) if is_command => Err(Refusal::Dropped),
+        (
+            Kind::Attempt | Kind::DroppedAttempt,
+            Event::MergeStarted | Event::AttemptsStarted | Event::Discarded,
+        ) => Err(Refusal::IsAttempt),
+        _ => Ok(()),
+    }
 }
 
 fn enqueue(state: &State, is_blocked: bool) -> Transition {
@@ -263,8 +319,12 @@ fn queue_status(is_blocked: bool) -> CardStatus {
 }
 
 impl State {
-    pub const NEW: Self =
-        Self { role: Backlog, status: CardStatus::Idle, evidence: EvidenceState::Missing };
+    pub const NEW: Self = Self {
+        role: Backlog,
+        status: CardStatus::Idle,
+        evidence: EvidenceState::Missing,
+        kind: Kind::Card,
+    };
 
     pub fn of(card: &Card) -> Self {
         let evidence = match &card.run.evidence {
@@ -273,7 +333,12 @@ impl State {
                 evidence.outdated.map_or(EvidenceState::Current, EvidenceState::Outdated)
             }
         };
-        Self { role: card.role, status: card.run.status.clone(), evidence }
+        let kind = match &card.attempt {
+            None => Kind::Card,
+            Some(attempt) if attempt.is_dropped => Kind::DroppedAttempt,
+            Some(_) => Kind::Attempt,
+        };
+        Self { role: card.role, status: card.run.status.clone(), evidence, kind }
     }
 
     fn becomes(
@@ -282,7 +347,7 @@ impl State {
         status: CardStatus,
         effects: impl Into<Vec<Effect>>,
     ) -> (Self, Vec<Effect>) {
-        (Self { role, status, evidence: self.evidence }, effects.into())
+        (Self { role, status, evidence: self.evidence, kind: self.kind }, effects.into())
     }
 
     fn unchanged(&self) -> (Self, Vec<Effect>) {
@@ -300,12 +365,12 @@ impl State {
 }
 
 impl Refusal {
-    fn about(&self, card: &Card) -> Failure {
+    pub fn about(&self, card: &Card) -> Failure {
         let code = match self {
             Self::Busy(_) | Self::Stopping => ErrorCode::Busy,
             _ => ErrorCode::BadRequest,
         };
-        Failure::new(code, format!("Card #{} {self}", card.number))
+        Failure::new(code, format!("Card #{} {self}", card.reference()))
     }
 }
 

@@ -43,12 +43,14 @@ pub fn with_chat_options(card: TurnOptions, chat: Option<&TurnOptions>) -> TurnO
 }
 
 /// A card that comes back from review gets what has landed on its target since. A question in its
-/// chat changes no file.
+/// chat changes no file, and attempts stay on the commit that they share.
 pub fn takes_in_target(card: &Card) -> bool {
     let only_reads = |chat: &TurnOptions| {
         chat.agent.is_some() || chat.mode.is_some_and(|mode| mode != Mode::Edit)
     };
-    card.run.evidence.is_some() && !card.run.chat_choices.as_ref().is_some_and(only_reads)
+    card.attempt.is_none()
+        && card.run.evidence.is_some()
+        && !card.run.chat_choices.as_ref().is_some_and(only_reads)
 }
 
 /// When the card's session was first and last given a prompt, undone ones included.

@@ -48,6 +48,7 @@ routes! {
         AddBoard, AddCard, CommentOnCard, DeleteBoard, DeleteCard, DiscardCardWork, EditBoard,
         GetCardDiff, ListBoards, MergeCard, MoveCard, OpenPullRequest, PreviewCard, Rehearse,
         ResolveCardConflict, RunCard, SearchCards, SendCardBack, StopCard, UpdateCard,
+        CommandCardPage, KeepAttempt, OpenCardPage, StartAttempts,
     ],
     causes: Causes => [BisectProof, ConfirmFix, RevertHunks, StopBisect, TraceProof, TraceSteps],
     changes: SessionChanges => [
@@ -120,6 +121,7 @@ impl Engine {
             Topic::SessionEnd { id } => self.sessions.clone().follow_end(id, after_seq).await?,
             Topic::Terminals { project } => self.terminals.follow_tabs(&project),
             Topic::Terminal { id, viewer } => self.terminals.follow_output(&id, viewer)?,
+            Topic::CardPage { card } => self.boards.follow_page(&card)?,
             Topic::Browser => {
                 self.projects.browser.updates().map(|update| Update::Browser { update }).boxed()
             }

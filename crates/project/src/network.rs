@@ -62,7 +62,7 @@ impl ProjectNetwork for WorkspaceNetwork {
 
     async fn ask(&self, ask: Ask) -> Option<Answer> {
         let title = match &self.card {
-            Some(card) => format!("#{} {}", card.number, card.title),
+            Some(card) => format!("#{} {}", card.reference(), card.title),
             None => "A command of the project".to_owned(),
         };
         let (project, card) = (self.project.clone(), self.card.as_ref().map(|it| it.id.clone()));

@@ -109,7 +109,7 @@ impl Projects {
 
     /// To open a page in it, take it from `browser_for`.
     pub fn browser_of(&self, card: &Card) -> BrowserContext {
-        self.browser.context(card.id.as_str(), &format!("#{} {}", card.number, card.title))
+        self.browser.context(card.id.as_str(), &format!("#{} {}", card.reference(), card.title))
     }
 
     /// Settings are read anew each time, so that a change holds from the next turn.

@@ -34,6 +34,8 @@ pub enum Topic {
     Terminal { id: crate::TerminalId, viewer: String },
     /// Gives `Browser`.
     Browser,
+    /// Gives `Browser` and `Frame`, of a card's own browser.
+    CardPage { card: crate::CardId },
     /// Gives `Voice`.
     Voice,
     /// Gives `Desktop`.
@@ -87,6 +89,11 @@ pub enum Update {
     },
     Browser {
         update: BrowserUpdate,
+    },
+    Frame {
+        header: crate::FrameHeader,
+        /// In base64.
+        jpeg: String,
     },
     Voice {
         update: crate::VoiceUpdate,

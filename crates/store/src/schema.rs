@@ -12,6 +12,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/4_proofs.sql"),
     include_str!("../migrations/5_closed_projects.sql"),
     include_str!("../migrations/6_card_chats.sql"),
+    include_str!("../migrations/7_attempts.sql"),
 ];
 
 impl Store {

@@ -1,5 +1,6 @@
 //! Cards at work, with real git.
 
+mod attempts;
 mod chat;
 mod closing;
 mod databases;
@@ -70,8 +71,8 @@ impl Desk {
 
     async fn card_now(&self, card: &Card) -> Card {
         let project = card.project.clone();
-        let cards = self.engine.call(ListBoards { project }).await.unwrap().cards;
-        cards.into_iter().find(|it| it.id == card.id).unwrap()
+        let board = self.engine.call(ListBoards { project }).await.unwrap();
+        board.cards.into_iter().chain(board.attempts).find(|it| it.id == card.id).unwrap()
     }
 
     async fn card_when(&self, card: &Card, holds: impl Fn(&CardRun) -> bool) -> Card {

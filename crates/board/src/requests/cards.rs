@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use porthole_card::attempts::Attempts;
 use porthole_card::dependencies;
 use porthole_card::lifecycle::{self, Event};
 use porthole_project::{known_name, project_root};
@@ -9,13 +10,14 @@ use porthole_protocol::request::{
     AddCard, CommentOnCard, DeleteCard, MoveCard, SearchCards, UpdateCard,
 };
 use porthole_protocol::{
-    Board, Card, CardFields, CardId, Column, ColumnId, ColumnRole, CommentAuthor, ErrorCode,
-    Failure, Handle, LaneId, bad_request,
+    Board, Card, CardFields, CardId, CardStatus, Column, ColumnId, ColumnRole, CommentAuthor,
+    ErrorCode, Failure, Handle, LaneId, bad_request,
 };
 use porthole_store::BoardWrite;
 
 use super::boards::index_of;
 use crate::fields::{add_comment, apply_fields};
+use crate::runs::attempts::{read_attempts, store_attempts};
 use crate::{Boards, Result};
 
 const MOST_CARDS: u32 = 10_000;
@@ -56,16 +58,18 @@ impl Handle<Boards> for UpdateCard {
         let is_blocked = boards.runs.is_blocked(&project, after).await?;
 
         let mut write = boards.store.write_boards().await?;
-        let mut card = write.card(&self.card).await?;
-        let came_after = card.after.clone();
-        apply_fields(&mut card, self.fields)?;
+        let before = read_on_board(&mut write, &self.card).await?;
+        let mut all = before.clone();
+        apply_fields(&mut all.card, self.fields)?;
         let mut effects = Vec::new();
-        if card.after != came_after {
-            check_dependencies(&mut write, &card).await?;
-            effects = lifecycle::apply(&mut card, Event::DependenciesChanged { is_blocked })?;
+        if all.card.after != before.card.after {
+            check_dependencies(&mut write, &all.card).await?;
+            effects = lifecycle::apply(&mut all.card, Event::DependenciesChanged { is_blocked })?;
         }
-        write.put_card(&mut card).await?;
+        let of_attempts = all.follow_edit(&before.card, is_blocked)?;
+        store_attempts(&mut write, &before, &mut all).await?;
         write.commit().await?;
+        let card = boards.runs.perform_for_attempts(all, of_attempts).await?;
         boards.runs.perform(card, effects).await
     }
 }
@@ -77,16 +81,23 @@ impl Handle<Boards> for MoveCard {
         let is_blocked = boards.runs.is_blocked(&card.project, &card.after).await?;
 
         let mut write = boards.store.write_boards().await?;
-        let mut card = write.card(&self.card).await?;
-        let all = write.boards(&card.project).await?;
-        let (board, column) = destination(&all, Some(&self.column), self.lane.as_ref())?;
-        let effects = lifecycle::apply(&mut card, Event::Moved { to: column.role, is_blocked })?;
-        card.board = board.id.clone();
-        card.lane = self.lane;
+        let before = read_on_board(&mut write, &self.card).await?;
+        let mut all = before.clone();
+        let layouts = write.boards(&card.project).await?;
+        let (board, column) = destination(&layouts, Some(&self.column), self.lane.as_ref())?;
+        let moved = Event::Moved { to: column.role, is_blocked };
+        let (effects, of_attempts) = match all.card.run.status {
+            CardStatus::Attempts => (Vec::new(), all.command(moved)?),
+            _ => (lifecycle::apply(&mut all.card, moved)?, Vec::new()),
+        };
+        all.card.board = board.id.clone();
+        all.card.lane = self.lane;
+        all.follow_edit(&before.card, is_blocked)?;
         // A neighbour that has left meanwhile is no reason to refuse: the card then goes last.
-        write.place(&mut card, column, self.before.as_ref()).await?;
-        write.put_card(&mut card).await?;
+        write.place(&mut all.card, column, self.before.as_ref()).await?;
+        store_attempts(&mut write, &before, &mut all).await?;
         write.commit().await?;
+        let card = boards.runs.perform_for_attempts(all, of_attempts).await?;
         boards.runs.perform(card, effects).await
     }
 }
@@ -101,7 +112,7 @@ impl Handle<Boards> for DeleteCard {
     async fn handle(self, boards: &Boards) -> Result<()> {
         // Tried first and not committed, so that a refusal leaves the card's worktree alone.
         let mut trial = boards.store.write_boards().await?;
-        let card = trial.card(&self.card).await?;
+        let card = read_on_board(&mut trial, &self.card).await?.card;
         remove_card(&mut trial, &card).await?;
         drop(trial);
 
@@ -132,7 +143,12 @@ impl Boards {
         author: CommentAuthor,
         text: &str,
     ) -> Result<Card> {
-        self.store.try_update_card(card, |card| add_comment(card, author, text, None)).await
+        let comment = |all: &mut Attempts| {
+            let before = all.card.clone();
+            add_comment(&mut all.card, author, text, None)?;
+            all.follow_edit(&before, false)
+        };
+        Ok(self.runs.change_attempts(card, comment).await?.0.card)
     }
 
     async fn prepare_card_fields(&self, root: &Path, fields: &mut CardFields) -> Result<()> {
@@ -151,8 +167,24 @@ impl Boards {
     }
 }
 
+/// An attempt is written, moved and deleted only through its card.
+async fn read_on_board(write: &mut BoardWrite<'_>, id: &CardId) -> Result<Attempts> {
+    let all = read_attempts(write, id).await?;
+    if all.card.attempt.is_some() {
+        let (attempt, number) = (all.card.reference(), all.card.number);
+        return Err(bad_request(format!(
+            "#{attempt} is an attempt. Do that to card #{number}, and its attempts follow"
+        )));
+    }
+    Ok(all)
+}
+
 /// Refused while a card waits for it, which would otherwise start without what it needs.
 pub(super) async fn remove_card(write: &mut BoardWrite<'_>, card: &Card) -> Result<()> {
+    if write.card(&card.id).await?.run.status == CardStatus::Attempts {
+        let fault = "has attempts that are not merged. Keep one or discard them first";
+        return Err(bad_request(format!("Card #{} {fault}", card.number)));
+    }
     for mut dependent in write.dependents(card).await? {
         if card.role != ColumnRole::Done && dependent.role != ColumnRole::Done {
             return Err(bad_request(format!(
@@ -214,6 +246,8 @@ fn blank_card(board: &Board, column: &Column, number: u32) -> Card {
         scope: Default::default(),
         comments: Vec::new(),
         run: Default::default(),
+        attempt: None,
+        dropped_attempts: Vec::new(),
         created: now,
         updated: now,
     }

@@ -2,4 +2,5 @@
 
 pub(crate) mod boards;
 pub(crate) mod cards;
+mod pages;
 mod runs;

@@ -1,14 +1,13 @@
 //! Running cards, reviewing them, and merging them.
 
-use porthole_card::lifecycle::Event;
-use porthole_project::{forwarded, guarded_browser_for, project_root};
+use porthole_card::lifecycle::{Event, Refusal};
+use porthole_project::project_root;
 use porthole_protocol::request::{
-    DiscardCardWork, GetCardDiff, MergeCard, OpenPullRequest, PreviewCard, Rehearse,
-    ResolveCardConflict, RunCard, SendCardBack, StopCard,
+    DiscardCardWork, GetCardDiff, KeepAttempt, MergeCard, OpenPullRequest, Rehearse,
+    ResolveCardConflict, RunCard, SendCardBack, StartAttempts, StopCard,
 };
 use porthole_protocol::{
-    BrowserCommand, Card, CommentAuthor, ErrorCode, FileDiff, Handle, MergeResult, Rehearsal,
-    bad_request, failure,
+    Card, CardStatus, CommentAuthor, FileDiff, Handle, MergeResult, Rehearsal, bad_request,
 };
 use porthole_worktrees::InstallConsent;
 
@@ -17,13 +16,21 @@ use crate::{Boards, Result};
 
 impl Handle<Boards> for RunCard {
     async fn handle(self, boards: &Boards) -> Result<Card> {
+        let card = boards.store.card(&self.card).await?;
+        if card.run.status == CardStatus::Attempts {
+            let is_blocked = boards.runs.is_blocked(&card.project, &card.after).await?;
+            return boards.runs.command_attempts(&card.id, Event::Enqueued { is_blocked }).await;
+        }
         boards.runs.enqueue(&self.card, |_| Ok(())).await
     }
 }
 
 impl Handle<Boards> for StopCard {
     async fn handle(self, boards: &Boards) -> Result<Card> {
-        boards.runs.dispatch(&self.card, Event::Stopped).await
+        match boards.store.card(&self.card).await?.run.status {
+            CardStatus::Attempts => boards.runs.command_attempts(&self.card, Event::Stopped).await,
+            _ => boards.runs.dispatch(&self.card, Event::Stopped).await,
+        }
     }
 }
 
@@ -47,7 +54,11 @@ impl Handle<Boards> for SendCardBack {
 
 impl Handle<Boards> for GetCardDiff {
     async fn handle(self, boards: &Boards) -> Result<Vec<FileDiff>> {
-        boards.runs.refresh_evidence(&boards.store.card(&self.card).await?).await;
+        let card = boards.store.card(&self.card).await?;
+        if card.run.status == CardStatus::Attempts {
+            return Err(Refusal::HasAttempts.about(&card));
+        }
+        boards.runs.refresh_evidence(&card).await;
         boards.runs.diff(&self.card).await
     }
 }
@@ -70,33 +81,19 @@ impl Handle<Boards> for OpenPullRequest {
     }
 }
 
-impl Handle<Boards> for PreviewCard {
-    async fn handle(self, boards: &Boards) -> Result<String> {
-        let card = boards.store.card(&self.card).await?;
-        let for_card = async || {
-            boards.worktrees.for_card(boards.projects.load(&card.project).await?, &card).await
-        };
-        // Asking for a preview confirms the services, as the Start button does.
-        let services = for_card().await?.services();
-        services.confirm(&services.app().await).await?;
-        let url = boards.runs.preview(&card.id).await?;
-        // Again, since the preview may have made its worktree anew.
-        let project = for_card().await?;
-        let (browser, workspace) = (guarded_browser_for(&project).await?, &project.workspace);
-        browser.show_in_panel();
-        let opened =
-            browser.command(BrowserCommand::Open { url: url.clone() }, Some(workspace)).await;
-        opened.map_err(failure(ErrorCode::Browser))?;
-
-        // A window lives on, and must leave the app's own ports to the person's copy.
-        let keeps_ports = !boards.projects.options.resident;
-        let services = project.services();
-        for service in services.app().await.services.iter().filter(|_| keeps_ports) {
-            if let Some(url) = services.url(service) {
-                forwarded(workspace.as_ref(), &url, true).await?;
-            }
+impl Handle<Boards> for StartAttempts {
+    async fn handle(self, boards: &Boards) -> Result<Card> {
+        let project = boards.projects.load(&boards.store.card(&self.card).await?.project).await?;
+        for attempt in &self.attempts {
+            project.agent(attempt.agent.as_deref())?;
         }
-        forwarded(workspace.as_ref(), &url, keeps_ports).await
+        boards.runs.start_attempts(&self.card, &self.attempts).await
+    }
+}
+
+impl Handle<Boards> for KeepAttempt {
+    async fn handle(self, boards: &Boards) -> Result<Card> {
+        boards.runs.keep_attempt(&self.attempt).await
     }
 }
 

@@ -86,9 +86,8 @@ impl CardRuns {
         let Some(repository) = Repository::around(&card.project).await? else {
             return self.check_runs_in_place(card).await;
         };
-        let target = self.choose_target(card, &repository).await?;
-        let start = repository.tip(&target).await?;
-        let mut branch = format!("porthole/{}-{}", card.number, slug(&card.title));
+        let (target, start) = self.choose_start(card, &repository).await?;
+        let mut branch = format!("porthole/{}-{}", card.reference(), slug(&card.title));
         while repository.find_tip(&branch).await?.is_some() {
             branch += "-again";
         }
@@ -141,8 +140,9 @@ impl CardRuns {
 }
 
 /// Several people may share one account on another machine, and each has a card of that number.
+/// Attempts have their card's number too.
 fn folder_name(card: &Card) -> String {
-    if card.run.workspace.is_none() {
+    if card.run.workspace.is_none() && card.run.attempt_letter.is_none() {
         return format!("card-{}", card.number);
     }
     let id = porthole_text::content_hash(card.id.as_str().as_bytes());

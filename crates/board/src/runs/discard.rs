@@ -1,7 +1,7 @@
 //! Removing a card's worktree: after its merge, for a discard, or before the card is deleted.
 
 use porthole_card::lifecycle::Event;
-use porthole_protocol::{Card, CardId, ColumnRole};
+use porthole_protocol::{Card, CardId, CardStatus, ColumnRole};
 use porthole_workspace::WorktreeError;
 use porthole_worktrees::shut_down;
 
@@ -30,31 +30,15 @@ impl CardRuns {
 
     /// Throws its worktree and branch away. It then starts afresh, in a new session.
     pub async fn discard(&self, id: &CardId) -> Result<Card> {
-        if self.store.card(id).await?.role == ColumnRole::Running {
+        let card = self.store.card(id).await?;
+        if card.attempt.is_some() || card.run.status == CardStatus::Attempts {
+            return self.discard_attempts(&card).await;
+        }
+        if card.role == ColumnRole::Running {
             self.dispatch(id, Event::Stopped).await?;
         }
         let (card, _lock) = self.lock_card(id).await?;
-        if let Some(git) = self.branch_of(&card).await? {
-            self.shut_down_card(&card, &git).await?;
-            match git.worktree.discard().await {
-                // Or a machine that is gone for good would hold the card for ever.
-                Err(WorktreeError::Remote(fault)) => {
-                    let folder = git.worktree.root();
-                    self.comment(&card, format!("{} was left there. {fault}", folder.display()))
-                        .await?;
-                }
-                discarded => {
-                    if let Some(kept) = discarded? {
-                        let text = "Its submodules hold work that no commit has, which is now in";
-                        self.comment(&card, format!("{text} {}.", kept.display())).await?;
-                    }
-                }
-            }
-            git.delete_branch().await?;
-        } else if card.role != ColumnRole::Done {
-            self.undo_in_place(&card).await?;
-        }
-        self.projects.browser_of(&card).close().await;
+        self.throw_away(&card).await?;
         if card.role != ColumnRole::Done {
             self.forget_clashes_with(&card).await?;
         }
@@ -63,6 +47,32 @@ impl CardRuns {
             Ok(())
         };
         Ok(self.record(id, Event::Discarded, forget_worktree).await?.0)
+    }
+
+    /// Removes all that the card's work made. The caller holds the card's lock.
+    pub(super) async fn throw_away(&self, card: &Card) -> Result<()> {
+        if let Some(git) = self.branch_of(card).await? {
+            self.shut_down_card(card, &git).await?;
+            match git.worktree.discard().await {
+                // Or a machine that is gone for good would hold the card for ever.
+                Err(WorktreeError::Remote(fault)) => {
+                    let folder = git.worktree.root();
+                    self.comment(card, format!("{} was left there. {fault}", folder.display()))
+                        .await?;
+                }
+                discarded => {
+                    if let Some(kept) = discarded? {
+                        let text = "Its submodules hold work that no commit has, which is now in";
+                        self.comment(card, format!("{text} {}.", kept.display())).await?;
+                    }
+                }
+            }
+            git.delete_branch().await?;
+        } else if card.role != ColumnRole::Done {
+            self.undo_in_place(card).await?;
+        }
+        self.projects.browser_of(card).close().await;
+        Ok(())
     }
 
     /// A card in a folder with no git has changed the project's own files.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use porthole_card::lifecycle::Event;
 use porthole_project::project_key;
-use porthole_protocol::{Card, CardId, ErrorCode, Failure};
+use porthole_protocol::{Card, CardId, CardStatus, ErrorCode, Failure};
 use porthole_store::Lock;
 
 use super::CardRuns;
@@ -19,7 +19,14 @@ impl CardRuns {
     /// Corrects what the store says of the project's cards, where that has changed unseen. A
     /// resident process also takes up the queue.
     pub async fn recover(&self, project: &Path) -> Result<()> {
-        for card in self.store.cards(project).await? {
+        for card in self.store.cards_and_attempts(project).await? {
+            if card.is_dropped() {
+                self.resume_removal(&card).await?;
+                continue;
+            }
+            if card.run.status == CardStatus::Attempts {
+                self.settle_attempts(&card.id).await;
+            }
             self.recover_card(&card).await?;
             self.refresh_evidence(&card).await;
         }
@@ -58,7 +65,7 @@ impl CardRuns {
             }
             tokio::time::sleep(RETRY).await;
         }
-        let message = format!("Card #{} is at work. Wait for it, or stop it", card.number);
+        let message = format!("Card #{} is at work. Wait for it, or stop it", card.reference());
         Err(Failure::new(ErrorCode::Busy, message))
     }
 
@@ -68,8 +75,12 @@ impl CardRuns {
 
     /// Returns when the card's worker, in whichever process, has stopped.
     pub(crate) async fn await_worker(&self, id: &CardId) -> Result<Card> {
-        let _lock = self.wait_for(&card_lock_name(id)).await?;
+        let _lock = self.wait_for_card(id).await?;
         self.record_worker_gone(id).await
+    }
+
+    pub(super) async fn wait_for_card(&self, id: &CardId) -> Result<Lock> {
+        self.wait_for(&card_lock_name(id)).await
     }
 
     /// Waits for the lock on a job that one process at a time may do in a project.

@@ -4,6 +4,7 @@
 //! a card holds a lock that dies with its process. So two processes can share a board, and a card
 //! that was interrupted is known as such.
 
+pub(crate) mod attempts;
 mod authorship;
 mod checkout;
 mod checks;
@@ -117,11 +118,15 @@ impl CardRuns {
         change: impl FnOnce(&mut Card) -> Result<()>,
     ) -> Result<(Card, Vec<Effect>)> {
         let mut effects = Vec::new();
+        let keeps_role = matches!(event, Event::Progressed(_));
         let update = |card: &mut Card| {
             effects = lifecycle::apply(card, event)?;
             change(card)
         };
         let card = self.store.try_update_card(id, update).await?;
+        if let Some(attempt) = card.attempt.as_ref().filter(|_| !keeps_role) {
+            self.settle_attempts(&attempt.of).await;
+        }
         Ok((card, effects))
     }
 
@@ -132,7 +137,8 @@ impl CardRuns {
                 Effect::Schedule => self.watch_queue(&card.project, Some(&card.id)),
                 Effect::AwaitWorker => card = self.await_worker(&card.id).await?,
                 Effect::UnblockDependents => {
-                    self.update_blocked(&self.store.cards(&card.project).await?).await?;
+                    let cards = self.store.cards_and_attempts(&card.project).await?;
+                    self.update_blocked(&cards).await?;
                 }
                 Effect::RemoveWorktree => self.remove_merged_worktree(&card).await?,
             }
@@ -168,5 +174,5 @@ impl CardRuns {
 }
 
 fn refusal(card: &Card, fault: &str) -> Failure {
-    Failure::new(ErrorCode::BadRequest, format!("Card #{} {fault}", card.number))
+    Failure::new(ErrorCode::BadRequest, format!("Card #{} {fault}", card.reference()))
 }

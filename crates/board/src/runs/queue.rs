@@ -72,7 +72,7 @@ impl CardRuns {
         let is_active = |card: &&Card| is_in_queue(&card.run.status) || is_in_run(&card.run.status);
         let mut stopped = Vec::new();
         let queue = self.lock("queue", project).await?;
-        for card in self.store.cards(project).await?.iter().filter(is_active) {
+        for card in self.store.cards_and_attempts(project).await?.iter().filter(is_active) {
             match self.record(&card.id, Event::Stopped, |_| Ok(())).await {
                 // Its run has ended meanwhile.
                 Err(failure) if failure.code == ErrorCode::BadRequest => {}
@@ -203,7 +203,15 @@ impl CardRuns {
         cache.cards.extend(changes.changed.into_iter().map(|card| (card.id.clone(), card)));
         cache.cards.retain(|id, it| it.role != ColumnRole::Done && !changes.removed.contains(id));
         let mut cards: Vec<Card> = cache.cards.values().cloned().collect();
-        cards.sort_by(|one, other| one.position.total_cmp(&other.position));
+        // Attempts wait where their card is, in the order of their letters.
+        let position = |card: &Card| {
+            let on_board = card.attempt.as_ref().and_then(|it| cache.cards.get(&it.of));
+            on_board.unwrap_or(card).position
+        };
+        cards.sort_by(|one, other| {
+            let by_letter = || one.run.attempt_letter.cmp(&other.run.attempt_letter);
+            position(one).total_cmp(&position(other)).then_with(by_letter)
+        });
         Ok(cards)
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use porthole_card::clashes::{self, Findings, Results, Set, Step};
 use porthole_protocol::{
-    BoardId, Card, Clash, ColumnRole, ErrorCode, Failure, ProofReport, Rehearsal, RehearsalVerdict,
-    RehearsedCard,
+    BoardId, Card, CardStatus, Clash, ColumnRole, ErrorCode, Failure, ProofReport, Rehearsal,
+    RehearsalVerdict, RehearsedCard,
 };
 use porthole_worktrees::InstallConsent;
 
@@ -26,7 +26,10 @@ impl CardRuns {
         let _lock = self.lock("rehearsal", project).await?;
         let mut by_target: BTreeMap<Option<String>, Vec<Card>> = BTreeMap::new();
         for card in self.store.cards(project).await? {
-            if card.role == ColumnRole::Review && board.is_none_or(|board| card.board == *board) {
+            // Attempts exclude each other, so their card joins in once one is kept.
+            let has_work =
+                card.role == ColumnRole::Review && card.run.status != CardStatus::Attempts;
+            if has_work && board.is_none_or(|board| card.board == *board) {
                 by_target.entry(card.run.base_branch.clone()).or_default().push(card);
             }
         }

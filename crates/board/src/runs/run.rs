@@ -50,6 +50,9 @@ impl CardRuns {
             false => outcome,
         };
         tracing::debug!(?outcome, "the run has ended");
+        let took = card.run.started.map_or(0, |started| porthole_store::now() - started);
+        // A full disk is reported by the write that follows.
+        let _ = self.store.update_card(&card.id, |card| card.run.worked += took.max(0)).await;
         self.end_run(&card.id, outcome).await;
     }
 
@@ -143,7 +146,8 @@ impl CardRuns {
         let card = self.store.card(id).await?;
         let records = self.store.records(&session, 0).await?;
         let mut progress = RunProgress::before_turn(card.run.spent_earlier, &records);
-        let Some(options) = budget::remaining(&card.choices, progress.spent()) else {
+        let spent = budget::with_dropped_attempts(&card, progress.spent());
+        let Some(options) = budget::remaining(&card.choices, spent) else {
             return Ok(progress);
         };
         let options = with_chat_options(options, card.run.chat_choices.as_ref());
@@ -198,7 +202,7 @@ impl CardRuns {
             return Ok(session.clone());
         }
         let session = SessionId::generate();
-        let title = format!("#{} {}", card.number, card.title);
+        let title = format!("#{} {}", card.reference(), card.title);
         self.store.create_session(&session, &card.project, &title, false).await?;
         if checkout.git.is_some() {
             self.store.mark_card_chat(&session).await?;
@@ -220,7 +224,8 @@ impl CardRuns {
         stop: &CancellationToken,
     ) -> Result<RunOutcome> {
         let card = self.store.card(id).await?;
-        let is_over_budget = budget::remaining(&card.choices, progress.spent()).is_none();
+        let spent = budget::with_dropped_attempts(&card, progress.spent());
+        let is_over_budget = budget::remaining(&card.choices, spent).is_none();
         let outcome = run::outcome(progress.outcome.as_ref(), is_over_budget);
         self.remember_proofs(&card).await?;
         // Half-done work is committed too, so that a worktree that gets lost takes nothing with it.

@@ -7,6 +7,7 @@ use porthole_card::lifecycle::Activity;
 use porthole_project::{LoadedProject, Served, forwarded, is_serving, serve};
 use porthole_protocol::{Answer, Attachment, Card, CardId, ColumnRole, JobState};
 use porthole_services::{Freshness, loopback_port};
+use porthole_store::StoreError;
 use porthole_worktrees::{InstallConsent, set_up};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -25,7 +26,7 @@ impl CardRuns {
     /// Gives the URL of the card's page, on a server that runs by then.
     pub async fn preview(&self, id: &CardId) -> Result<String> {
         let mut card = self.store.card(id).await?;
-        if card.role == ColumnRole::Done || card.run.session.is_none() {
+        if card.role == ColumnRole::Done || card.is_dropped() || card.run.session.is_none() {
             return Err(refusal(&card, "has no worktree of its own to show now"));
         }
         let project = if card.run.status.is_busy() {
@@ -91,9 +92,10 @@ impl CardRuns {
             // Another Porthole may merge or discard the card, and cannot end the jobs of this one.
             let is_over = async || loop {
                 tokio::time::sleep(POLL).await;
-                let card = store.card(&id).await;
-                if card.is_ok_and(|it| it.role == ColumnRole::Done || it.run.worktree.is_none()) {
-                    return;
+                match store.card(&id).await {
+                    Ok(it) if it.role == ColumnRole::Done || it.run.worktree.is_none() => return,
+                    Err(StoreError::Deleted(_)) => return,
+                    _ => {}
                 }
             };
             let mut is_open = true;

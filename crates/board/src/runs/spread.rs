@@ -62,7 +62,7 @@ impl CardRuns {
         if names.is_empty() {
             return Ok(DEFAULT_WORKSPACE.to_owned());
         }
-        let cards = self.store.cards(&card.project).await?;
+        let cards = self.store.cards_and_attempts(&card.project).await?;
         let least_busy = names.into_iter().min_by_key(|name| load(name, card, &cards));
         Ok(least_busy.unwrap_or_default())
     }

@@ -1,6 +1,7 @@
 //! The branch that a card starts from and lands on.
 
-use porthole_protocol::{Card, FileDiff};
+use porthole_card::attempts::Attempts;
+use porthole_protocol::{Card, ErrorCode, FileDiff};
 use porthole_workspace::{Repository, WorktreeError};
 
 use super::checkout::CardBranch;
@@ -26,12 +27,34 @@ struct Landing {
 }
 
 impl CardRuns {
-    /// The branch that is checked out, unless it lacks the work of a card that this one comes after.
-    pub(crate) async fn choose_target(
+    /// The target branch and the commit to start from, which a card's attempts share.
+    pub(crate) async fn choose_start(
         &self,
         card: &Card,
         repository: &Repository,
-    ) -> Result<String> {
+    ) -> Result<(String, String)> {
+        let chosen = |card: &Card| card.run.base_branch.clone().zip(card.run.base_commit.clone());
+        if let Some(shared) = chosen(card) {
+            return Ok(shared);
+        }
+        let target = self.choose_target(card, repository).await?;
+        let start = repository.tip(&target).await?;
+        if let Some(attempt) = &card.attempt {
+            let share = |all: &mut Attempts| {
+                all.start_from(&target, &start);
+                Ok(())
+            };
+            match self.change_attempts(&attempt.of, share).await {
+                // One of the attempts has been kept meanwhile.
+                Err(failure) if failure.code == ErrorCode::NotFound => {}
+                shared => drop(shared?),
+            }
+        }
+        Ok(chosen(&self.store.card(&card.id).await?).unwrap_or((target, start)))
+    }
+
+    /// The branch that is checked out, unless it lacks the work of a card that this one comes after.
+    async fn choose_target(&self, card: &Card, repository: &Repository) -> Result<String> {
         let current = repository.current_branch().await;
         let landings = self.landings_before(card, repository).await?;
         if landings.is_empty() {

@@ -3,8 +3,8 @@
 use porthole_card::lifecycle::{self, Event};
 use porthole_protocol::request::{DeleteCard, UpdateCard};
 use porthole_protocol::{
-    Access, Card, CardFields, ColumnRole, CommentAuthor, ErrorCode, Failure, Handle, Label,
-    SECRETS, View,
+    Access, Card, CardFields, CardStatus, ColumnRole, CommentAuthor, ErrorCode, Failure, Handle,
+    Label, SECRETS, View,
 };
 use porthole_tool::Plan;
 
@@ -63,7 +63,9 @@ impl KanbanCall<'_> {
     pub(super) fn move_card(self) -> Result<Plan<Work>> {
         let card = self.card()?;
         let (request, role) = self.overview.moving(&card, &self.args.place)?;
-        lifecycle::check(&card, Event::Moved { to: role, is_blocked: false })?;
+        if card.run.status != CardStatus::Attempts {
+            lifecycle::check(&card, Event::Moved { to: role, is_blocked: false })?;
+        }
         let Self { boards, overview, .. } = self;
         let plan = plan(card_label("Moving card", "Moved card", &card), async move {
             let card = request.handle(&boards).await?;
@@ -80,7 +82,7 @@ impl KanbanCall<'_> {
         let steers = card.role == ColumnRole::Running && card.run.steps == 0;
         let plan = plan(card_label("Commenting on card", "Commented on card", &card), async move {
             boards.comment_on_card(&card.id, CommentAuthor::Agent, &text).await?;
-            Ok(format!("Commented on card #{}.", card.number))
+            Ok(format!("Commented on card #{}.", card.reference()))
         });
         Ok(if steers { runs_a_card(plan) } else { plan })
     }

@@ -1,5 +1,6 @@
 //! The `kanban` tool. It makes the requests that the window makes, once the rules have had their say.
 
+mod attempts;
 mod cards;
 mod loosening;
 mod runs;
@@ -29,7 +30,7 @@ pub(crate) struct Kanban {
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
     action: Action,
-    /// The card's number
+    /// The card's number, or an attempt such as 12b
     id: Option<String>,
     #[serde(flatten)]
     edit: CardEdit,
@@ -43,6 +44,8 @@ pub struct Args {
     name: Option<String>,
     /// For add_column: backlog, running, review or done
     role: Option<String>,
+    /// For start_attempts: 2 to 4 of PROVIDER/MODEL, AGENT, AGENT@PROVIDER/MODEL or default
+    attempts: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -64,6 +67,8 @@ enum Action {
     Resolve,
     PullRequest,
     Discard,
+    StartAttempts,
+    KeepAttempt,
     Rehearse,
     AddBoard,
     RenameBoard,
@@ -155,6 +160,8 @@ impl KanbanCall<'_> {
             Action::Resolve => self.resolve(),
             Action::PullRequest => self.pull_request(),
             Action::Discard => self.discard(),
+            Action::StartAttempts => self.start_attempts(),
+            Action::KeepAttempt => self.keep_attempt(),
             Action::Rehearse => self.rehearse().await,
             Action::AddBoard => self.edit_layout(Board, add),
             Action::RenameBoard => self.edit_layout(Board, rename),
@@ -204,7 +211,7 @@ fn plan(
 }
 
 fn card_label(doing: &str, done: &str, card: &porthole_protocol::Card) -> Label {
-    Label::new(doing, done, format!("#{} {}", card.number, card.title))
+    Label::new(doing, done, format!("#{} {}", card.reference(), card.title))
 }
 
 /// The plan sets a card's agent to work.

@@ -55,7 +55,7 @@ impl KanbanCall<'_> {
     }
 
     pub(super) fn pull_request(self) -> Result<Plan<Work>> {
-        let verbs = ["SessionLocks a pull request for", "Opened a pull request for"];
+        let verbs = ["Opening a pull request for", "Opened a pull request for"];
         self.request(verbs, |card| OpenPullRequest { card }, |_, url| Ok(url)).map(is_decision)
     }
 
@@ -98,5 +98,5 @@ impl KanbanCall<'_> {
 }
 
 fn status(_: &Card, now: Card) -> Result<String> {
-    Ok(format!("Card #{} is now {}.", now.number, now.run.status))
+    Ok(format!("Card #{} is now {}.", now.reference(), now.run.status))
 }

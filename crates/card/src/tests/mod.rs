@@ -1,3 +1,4 @@
+mod attempts;
 mod clashes;
 mod lifecycle;
 mod rules;
@@ -31,6 +32,8 @@ fn new_card() -> Card {
         workspace: None,
         comments: Vec::new(),
         run: Default::default(),
+        attempt: None,
+        dropped_attempts: Vec::new(),
         created: 0,
         updated: 0,
     }

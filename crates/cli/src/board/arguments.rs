@@ -102,6 +102,9 @@ pub enum Board {
     PullRequest { id: String },
     /// Throw a card's worktree and branch away
     Discard { id: String },
+    /// Run a card several times with different models or agents, and keep the best
+    #[command(subcommand)]
+    Attempts(Attempts),
     /// Merge all cards in review in a scratch worktree and run their gates. Nothing lands
     Rehearse {
         /// Only this board's cards
@@ -117,6 +120,28 @@ pub enum Board {
     Columns(Layout),
     /// Add, rename, move and delete a board's lanes
     Lanes(Layout),
+}
+
+#[derive(Subcommand)]
+pub enum Attempts {
+    /// Start two to four attempts, and return when they have stopped. Other commands take an
+    /// attempt in place of a card, as in `porthole board diff 12b`
+    Start {
+        id: String,
+        /// PROVIDER/MODEL, AGENT, AGENT@PROVIDER/MODEL, or default for the card's own
+        #[arg(value_name = "WORKER", required = true)]
+        workers: Vec<String>,
+    },
+    /// List a card's attempts with their changes, checks, cost and time
+    List(Listed),
+    /// Make one attempt the card's work, and remove the others
+    Keep {
+        /// Such as 12b
+        attempt: String,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 #[derive(Args)]

@@ -110,10 +110,10 @@ impl Boards<'_> {
     }
 
     /// The card as the window gets it, with names and numbers in place of inner ids.
-    fn as_json(&self, card: &Card) -> Result<Value> {
+    pub(super) fn as_json(&self, card: &Card) -> Result<Value> {
         let overview = &self.overview;
         let mut listed = serde_json::to_value(card)?;
-        listed["id"] = json!(card.number.to_string());
+        listed["id"] = json!(card.reference());
         listed["board"] = json!(overview.board_of(card).map(|board| &board.name));
         listed["column"] = json!(overview.column_name(card));
         listed["lane"] = json!(overview.lane_of(card).map(|lane| &lane.name));

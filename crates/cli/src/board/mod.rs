@@ -1,6 +1,7 @@
 //! `porthole board`: all that the window's board does.
 
 mod arguments;
+mod attempts;
 mod cards;
 mod layout;
 mod runs;
@@ -62,6 +63,7 @@ pub async fn run(engine: &Engine, command: Board) -> Result<()> {
             say(engine.call(OpenPullRequest { card: boards.id(&id)? }).await?)
         }
         Board::Discard { id } => boards.ask(DiscardCardWork { card: boards.id(&id)? }).await,
+        Board::Attempts(command) => boards.attempts(command).await,
         Board::Rehearse { board, format } => boards.rehearse(board, format).await,
         Board::Boards(command) => boards.edit_boards(command).await,
         Board::Columns(layout) => boards.edit_layout(LayoutPart::Column, layout).await,

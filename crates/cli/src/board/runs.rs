@@ -47,11 +47,8 @@ impl Boards<'_> {
         outcome.and(refusal.map_or(Ok(()), |failure| Err(failure.into())))
     }
 
-    pub(super) async fn follow(
-        &self,
-        mut cards: Vec<Card>,
-        stop: &CancellationToken,
-    ) -> Result<()> {
+    pub(super) async fn follow(&self, cards: Vec<Card>, stop: &CancellationToken) -> Result<()> {
+        let mut cards = self.with_attempts(cards).await?;
         cards.iter().for_each(|card| note(progress(card)));
         let Some(watched) = stop.run_until_cancelled(self.watch(&mut cards)).await else {
             let stops =
@@ -60,13 +57,15 @@ impl Boards<'_> {
             return Err(CliError::Interrupted);
         };
         watched?;
+        cards.retain(|card| !card.is_dropped());
         for card in &cards {
             say(ending(card))?;
             let evidence = card.run.evidence.iter().filter(|_| card.role == ColumnRole::Review);
             evidence.flat_map(|it| &it.notes).try_for_each(|line| say(format!("  {line}")))?;
         }
         let unfinished = cards.iter().filter(|card| !went_well(card));
-        let numbers: Vec<String> = unfinished.map(|card| format!("#{}", card.number)).collect();
+        let numbers: Vec<String> =
+            unfinished.map(|card| format!("#{}", card.reference())).collect();
         if numbers.is_empty() {
             return Ok(());
         }
@@ -74,6 +73,17 @@ impl Boards<'_> {
             "{} did not finish. The work is kept, and `porthole board run` goes on with it",
             numbers.join(", ")
         )))
+    }
+
+    /// Puts a card's attempts in its place, since they do its work.
+    async fn with_attempts(&self, cards: Vec<Card>) -> Result<Vec<Card>> {
+        let (attempted, mut cards): (Vec<Card>, Vec<Card>) =
+            cards.into_iter().partition(|card| card.run.status == CardStatus::Attempts);
+        for card in attempted {
+            let now = self.engine.boards.overview(&card.project).await?;
+            cards.extend(now.attempts_of(&card).into_iter().cloned());
+        }
+        Ok(cards)
     }
 
     /// Keeps `cards` current, and answers their asks, until none of them is at work.
@@ -87,7 +97,8 @@ impl Boards<'_> {
             match updates.next().await {
                 Some(Update::Board { update }) => {
                     cards.retain(|card| !update.removed.contains(&card.id));
-                    update.cards.into_iter().for_each(|card| take_in(cards, card));
+                    let changed = update.cards.into_iter().chain(update.attempts);
+                    changed.for_each(|card| take_in(cards, card));
                 }
                 Some(Update::Inbox { items, .. }) => {
                     asks::answer_inbox(self.engine, items, &mut answered).await?
@@ -173,7 +184,7 @@ fn went_well(card: &Card) -> bool {
 
 fn progress(card: &Card) -> String {
     let doing = card.run.doing.clone().unwrap_or_else(|| card.run.status.to_string());
-    format!("  #{} {doing}", card.number)
+    format!("  #{} {doing}", card.reference())
 }
 
 fn ending(card: &Card) -> String {
@@ -190,5 +201,5 @@ fn ending(card: &Card) -> String {
         (CardStatus::Review, Some(gate)) => format!(". {gate}"),
         _ => String::new(),
     };
-    format!("#{number} {title}: {}{more}", run.status)
+    format!("#{} {title}: {}{more}", card.reference(), run.status)
 }

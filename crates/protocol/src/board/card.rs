@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Attachment, BoardId, CardId, CardRun, ColumnId, ColumnRole, LaneId, Millis, TurnOptions,
+    Attachment, Attempt, BoardId, CardId, CardRun, ColumnId, ColumnRole, DroppedAttempt, LaneId,
+    Millis, TurnOptions,
 };
 
 /// What people and models call a card. It counts from 1 in each project and is never used again.
@@ -39,8 +40,27 @@ pub struct Card {
     pub workspace: Option<String>,
     pub comments: Vec<CardComment>,
     pub run: CardRun,
+    /// None for a card on the board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub attempt: Option<Attempt>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<DroppedAttempt>>", optional)]
+    pub dropped_attempts: Vec<DroppedAttempt>,
     pub created: Millis,
     pub updated: Millis,
+}
+
+impl Card {
+    /// What people type for it: `12`, or `12b` for an attempt.
+    pub fn reference(&self) -> String {
+        let letter = self.attempt.as_ref().map_or("", |attempt| &attempt.letter);
+        format!("{}{letter}", self.number)
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        self.attempt.as_ref().is_some_and(|attempt| attempt.is_dropped)
+    }
 }
 
 /// Paths and patterns, relative to the project. A folder stands for all that is in it.

@@ -1,5 +1,6 @@
 //! Boards and their cards.
 
+mod attempt;
 mod card;
 mod rehearsal;
 pub(crate) mod requests;
@@ -7,6 +8,7 @@ mod run;
 
 use std::path::PathBuf;
 
+pub use attempt::*;
 pub use card::*;
 pub use rehearsal::*;
 pub use requests::*;
@@ -64,6 +66,9 @@ pub struct BoardUpdate {
     pub boards: Vec<Board>,
     /// The cards that are new or changed, in the order of their positions.
     pub cards: Vec<Card>,
+    /// The attempts that are new or changed. One that is kept comes next among the cards.
+    pub attempts: Vec<Card>,
+    /// Cards and attempts.
     pub removed: Vec<CardId>,
     /// How many cards run at once.
     pub parallel: u32,

@@ -5,8 +5,8 @@ use ts_rs::TS;
 
 use crate::request::parameters;
 use crate::{
-    Attachment, BoardId, CardId, CardNumber, CardScope, ColumnId, ColumnRole, DiffPlace, LaneId,
-    TurnOptions,
+    Attachment, AttemptChoice, BoardId, BrowserCommand, CardId, CardNumber, CardScope, ColumnId,
+    ColumnRole, DiffPlace, LaneId, TurnOptions,
 };
 
 /// What is written on a card. A field that is left out stays as it is.
@@ -150,7 +150,31 @@ parameters! {
         pub card: CardId,
     }
 
-    /// Throws the card's worktree and branch away, and puts it back in the backlog.
+    /// Starts the card's own dev server, and opens its page in the card's browser, which
+    /// `Topic::CardPage` follows. The panel stays as it is.
+    pub struct OpenCardPage {
+        pub card: CardId,
+    }
+
+    /// What the person does on a card's page outside the panel.
+    pub struct CommandCardPage {
+        pub card: CardId,
+        pub command: BrowserCommand,
+    }
+
+    /// Runs a card that has no work yet two to four times, from one commit.
+    pub struct StartAttempts {
+        pub card: CardId,
+        pub attempts: Vec<AttemptChoice>,
+    }
+
+    /// The attempt becomes the card, under its own id. Returns when the others are removed.
+    pub struct KeepAttempt {
+        pub attempt: CardId,
+    }
+
+    /// Throws the card's worktree and branch away, or those of all its attempts, and puts it back
+    /// in the backlog. For an attempt, it drops that one.
     pub struct DiscardCardWork {
         pub card: CardId,
     }

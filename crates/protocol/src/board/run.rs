@@ -41,6 +41,10 @@ pub struct CardRun {
     pub proofs: Vec<String>,
     /// When it last began to work.
     pub started: Option<Millis>,
+    /// How long its finished runs took, without the time in the queue.
+    pub worked: Millis,
+    /// The letter of the attempt that this work began as.
+    pub attempt_letter: Option<String>,
     /// What its agent is told when it next gets its turn.
     pub feedback: Option<Prompt>,
     /// The mode, preset and read-only agent that came with a prompt in its chat. They hold until
@@ -88,6 +92,8 @@ pub enum CardStatus {
         message: String,
     },
     OverBudget,
+    /// Its attempts do the work, until one is kept.
+    Attempts,
     Done,
 }
 
@@ -190,6 +196,7 @@ impl fmt::Display for CardStatus {
             Self::Conflict { files } => return write!(f, "conflict in {}", files.join(", ")),
             Self::Failed { message } => return write!(f, "failed: {message}"),
             Self::OverBudget => "over budget",
+            Self::Attempts => "in several attempts",
             Self::Done => "merged",
         })
     }

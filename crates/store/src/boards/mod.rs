@@ -17,7 +17,7 @@ use crate::{Result, Store, StoreError};
 pub struct CardChanges {
     /// The revision to ask from next time.
     pub revision: i64,
-    /// The changed cards, by position.
+    /// The changed attempts, and then the changed cards by position.
     pub changed: Vec<Card>,
     pub removed: Vec<CardId>,
 }
@@ -45,13 +45,20 @@ impl Store {
 
     /// The cards of all of the project's boards, by position.
     pub async fn cards(&self, project: &Path) -> Result<Vec<Card>> {
+        let mut cards = self.cards_and_attempts(project).await?;
+        cards.retain(|card| card.attempt.is_none());
+        Ok(cards)
+    }
+
+    /// All that can have a run of its own.
+    pub async fn cards_and_attempts(&self, project: &Path) -> Result<Vec<Card>> {
         Ok(self.cards_since(project, 0).await?.changed)
     }
 
     pub async fn cards_since(&self, project: &Path, revision: i64) -> Result<CardChanges> {
         let rows: Vec<(String, i64, Option<String>)> = sqlx::query_as(
             "SELECT id, revision, card FROM cards WHERE project = ? AND revision > ?
-             ORDER BY position, number",
+             ORDER BY position, number, rowid",
         )
         .bind(project.to_string_lossy())
         .bind(revision)
@@ -96,7 +103,7 @@ impl Store {
         if card == before {
             return Ok(card);
         }
-        if card.role != before.role {
+        if card.role != before.role && card.attempt.is_none() {
             let board = write.board(&card.board).await?;
             if let Some(column) = board.first_column(card.role) {
                 write.place(&mut card, column, None).await?;

@@ -96,7 +96,7 @@ impl BoardWrite<'_> {
         project: &Path,
     ) -> Result<Vec<(CardNumber, Vec<CardNumber>)>> {
         let rows: Vec<(CardNumber, String)> = sqlx::query_as(
-            "SELECT number, card -> 'after' FROM cards WHERE project = ? AND card IS NOT NULL",
+            "SELECT number, card -> 'after' FROM cards WHERE project = ? AND column_id IS NOT NULL",
         )
         .bind(project.to_string_lossy())
         .fetch_all(&mut *self.transaction)
@@ -107,7 +107,8 @@ impl BoardWrite<'_> {
     /// The cards that come after this one.
     pub async fn dependents(&mut self, card: &Card) -> Result<Vec<Card>> {
         let rows: Vec<String> = sqlx::query_scalar(
-            "SELECT card FROM cards, json_each(card, '$.after') WHERE project = ? AND value = ?",
+            "SELECT card FROM cards, json_each(card, '$.after')
+             WHERE project = ? AND value = ? AND number IS NOT NULL",
         )
         .bind(card.project.to_string_lossy())
         .bind(card.number)
@@ -116,20 +117,42 @@ impl BoardWrite<'_> {
         rows.iter().map(|json| decode(json)).collect()
     }
 
+    /// The card's attempts in the order of their letters, with those that are dropped.
+    pub async fn attempts_of(&mut self, card: &Card) -> Result<Vec<Card>> {
+        let rows: Vec<String> = sqlx::query_scalar(
+            "SELECT card FROM cards
+             WHERE project = ? AND number IS NULL AND card ->> '$.attempt.of' = ? ORDER BY rowid",
+        )
+        .bind(card.project.to_string_lossy())
+        .bind(card.id.as_str())
+        .fetch_all(&mut *self.transaction)
+        .await?;
+        rows.iter().map(|json| decode(json)).collect()
+    }
+
+    /// Deletes a card, and gives its number to the attempt that was kept.
+    pub async fn replace_card(&mut self, old: &Card, kept: &mut Card) -> Result<()> {
+        let release = sqlx::query("UPDATE cards SET number = NULL WHERE id = ?");
+        release.bind(old.id.as_str()).execute(&mut *self.transaction).await?;
+        self.put_card(kept).await?;
+        self.delete_card(old).await
+    }
+
     pub async fn put_card(&mut self, card: &mut Card) -> Result<()> {
         card.updated = now();
+        let is_on_board = card.attempt.is_none();
         sqlx::query(
             "INSERT INTO cards (id, project, number, revision, column_id, position, card)
              SELECT ?1, ?2, ?3, coalesce(max(revision), 0) + 1, ?4, ?5, ?6
              FROM cards WHERE project = ?2
              ON CONFLICT (id) DO UPDATE
-             SET revision = excluded.revision, column_id = ?4, position = ?5, card = ?6",
+             SET revision = excluded.revision, number = ?3, column_id = ?4, position = ?5, card = ?6",
         )
         .bind(card.id.as_str())
         .bind(card.project.to_string_lossy())
-        .bind(card.number)
-        .bind(card.column.as_str())
-        .bind(card.position)
+        .bind(is_on_board.then_some(card.number))
+        .bind(is_on_board.then_some(card.column.as_str()))
+        .bind(is_on_board.then_some(card.position))
         .bind(encode(card)?)
         .execute(&mut *self.transaction)
         .await?;
