@@ -5,8 +5,9 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import type { Methods } from "../../ui/src/api/protocol.ts";
 import { expect, test } from "../ui/support/fixtures.ts";
-import type { ScriptedModel } from "../ui/support/model.ts";
-import type { Porthole } from "../ui/support/porthole.ts";
+import { ScriptedModel } from "../ui/support/model.ts";
+import { Porthole } from "../ui/support/porthole.ts";
+import { recordKill } from "./killed.ts";
 import { PROJECT_FILES, USER_SETTINGS } from "./settings.ts";
 import { Work } from "./work.ts";
 
@@ -96,4 +97,13 @@ test("record this version", async ({ porthole, model }) => {
   keep("porthole.sql", `${sqlite(porthole, ".dump")}PRAGMA user_version = ${format};\n`);
   keep("exchanges.jsonl", exchanges);
   keep("shop.git-export", porthole.git("fast-export", "--all"));
+
+  const secondModel = await ScriptedModel.start();
+  const killed = new Porthole(secondModel);
+  try {
+    await recordKill(killed, secondModel, folder);
+  } finally {
+    await killed.dispose();
+    secondModel.stop();
+  }
 });

@@ -51,6 +51,20 @@ impl Upgraded {
         upgraded
     }
 
+    /// The files that a kill left, with the database's log, in a place to which all has moved.
+    async fn after_kill(release: PathBuf, old_project: PathBuf) -> Self {
+        let desk = Desk::new([]).await;
+        desk.engine.shutdown().await;
+        let (root, home) = (desk.fixture.home().parent().unwrap(), desk.fixture.home().to_owned());
+        shell_in(root, &format!("rm -r home; tar -xzf '{}/killed.tar.gz'", release.display()));
+        assert!(fs::metadata(home.join("data/store/porthole.db-wal")).unwrap().len() > 0);
+        let mut upgraded = Self { project: root.join("shop"), desk, release };
+        fs::write(home.join("porthole.json"), upgraded.kept("home/porthole.json")).unwrap();
+        upgraded.desk.restart(true).await;
+        upgraded.call(MoveProject { from: old_project, to: upgraded.project.clone() }).await;
+        upgraded
+    }
+
     fn kept(&self, file: &str) -> String {
         let root = self.project.parent().unwrap().to_str().unwrap();
         let model = self.desk.model.base_url();
@@ -179,6 +193,48 @@ async fn a_card_in_review_lands_and_the_proof_passes() {
 
         let report = old.call(RunProof { project, name: "total".to_owned(), base: None }).await;
         assert!(report.passed(), "{report}");
+        old.desk.engine.shutdown().await;
+    }
+}
+
+#[tokio::test]
+async fn what_a_kill_left_opens_and_the_work_goes_on() {
+    // The first release was recorded only at rest.
+    for release in releases().into_iter().filter(|it| !it.ends_with("0.1.0")) {
+        let then: Value =
+            serde_json::from_slice(&fs::read(release.join("killed.json")).unwrap()).unwrap();
+        let old = Upgraded::after_kill(release, then["project"].as_str().unwrap().into()).await;
+        let board = old.call(ListBoards { project: old.project.clone() }).await;
+        let card_that_was = |status: &str| {
+            board.cards.iter().find(|card| then["statuses"][status] == card.title).unwrap()
+        };
+        for status in then["statuses"].as_object().unwrap().keys() {
+            let now = serde_json::to_value(&card_that_was(status).run.status).unwrap();
+            match status.as_str() {
+                "setting_up" | "working" | "waiting" | "checking" | "merging" => {
+                    assert_has(now["message"].as_str().unwrap(), "Nothing is lost");
+                }
+                at_rest => assert_eq!(now["type"], at_rest),
+            }
+        }
+        let half_done = old.call(GetCardDiff { card: card_that_was("working").id.clone() }).await;
+        assert_eq!(half_done[0].path, "half.txt");
+
+        let kept = old.call(KeepAttempt { attempt: board.attempts[1].id.clone() }).await;
+        for card in [kept.id, card_that_was("review").id.clone()] {
+            old.call(MergeCard { card, override_gate: false }).await;
+        }
+        let merged = shell_in(&old.project, "cat name.txt prices.txt unsaved.txt");
+        assert_eq!(merged, "name\nsencha 12\nby hand\n");
+
+        let session = SessionId::new(then["chat"].as_str().unwrap());
+        let outputs = old.desk.engine.app.store.outputs_folder(&session);
+        assert_eq!(shell_in(&outputs, "cat * | wc -l").trim(), "30000");
+        let records = old.call(GetRecords { session: session.clone() }).await;
+        assert!(records.len() as u64 >= then["records"].as_u64().unwrap());
+        old.go_on(session.clone()).await;
+        let interrupted = Event::TurnEnded { outcome: Outcome::Interrupted };
+        assert!(old.call(GetRecords { session }).await.iter().any(|it| it.event == interrupted));
         old.desk.engine.shutdown().await;
     }
 }

@@ -136,8 +136,8 @@ export class Porthole {
     return (await response.json()) as Methods[M]["reply"];
   }
 
-  async stop(): Promise<void> {
-    if (this.server?.kill("SIGINT")) await once(this.server, "exit");
+  async stop(signal: NodeJS.Signals = "SIGINT"): Promise<void> {
+    if (this.server?.kill(signal)) await once(this.server, "exit");
   }
 
   async dispose(): Promise<void> {
