@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessible.ts";
+import { Design } from "./support/design.ts";
 import { button, call, composer, expect, runTurn, send, transcript } from "./support/fixtures.ts";
 import { test } from "./support/sound.ts";
 
@@ -163,6 +164,17 @@ test("a walk-through places its picks, and becomes cards", async ({
     { title: expect.stringContaining("“Order”"), attachments: [{ pick: { text: "Order" } }] },
     { title: expect.stringContaining("“Teas”"), attachments: [{ pick: { text: "Teas" } }] },
   ]);
+
+  // With Design open, words are a note on the selected element, and no prompt.
+  const design = new Design(page, panel);
+  await design.open();
+  await design.select(30, 30, "Teas");
+  await holdKeyDuring(page, async () => {
+    await expectListening(page);
+    await sound.speak(steps[1].said);
+  });
+  await expect(design.field("Note")).toHaveValue(/to the right/i);
+  await expect(composer(page)).toHaveValue("");
 });
 
 test("the chosen microphone and speaker are used", async ({ page, sound, model, openWindow }) => {

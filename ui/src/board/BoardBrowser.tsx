@@ -1,9 +1,10 @@
 import { ArrowLeft } from "lucide-react";
 import { useEffect } from "react";
 import type { Attachment, Project } from "../api/protocol";
-import { BrowserPanel, showContext, stopPicking } from "../browser";
+import { showContext, stopPicking } from "../browser";
 import { placeLabel } from "../browser/labels";
 import { Button } from "../components";
+import { DesignableBrowser } from "../design/DesignableBrowser";
 import { useProjects } from "../projects/store";
 import { attachToForm, formKeyOf } from "./editor/form";
 import { addToNote } from "./review/notes";
@@ -47,7 +48,7 @@ export function BoardBrowser({ project }: { project: Project }) {
             : "Press Pick. Each element that you pick is added to the card."}
         </span>
       </header>
-      <BrowserPanel visible project={project} jobs={jobs} onAttach={onAttach} />
+      <DesignableBrowser visible project={project} jobs={jobs} onAttach={onAttach} />
     </>
   );
 }

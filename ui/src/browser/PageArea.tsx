@@ -1,10 +1,11 @@
 import { AppWindow, CircleAlert, RotateCw, Unplug } from "lucide-react";
-import { useRef } from "react";
+import { use, useRef } from "react";
 import type { Job, Project, Tab } from "../api/protocol";
 import { Button, EmptyState, Loading } from "../components";
 import { AppCommands } from "../jobs/AppCommands";
 import { send } from "./commands";
 import { useDeviceViewport } from "./devices";
+import { PanelExtension } from "./extension";
 import type { Size } from "./geometry";
 import { isBlank } from "./labels";
 import { OverrideBar } from "./OverrideBar";
@@ -31,9 +32,12 @@ export function PageArea(props: PageAreaProps) {
   return (
     <div ref={whole} className="browser-area">
       <OverrideBar />
-      <div ref={stage} className="browser-stage">
-        <StageContent {...props} area={area} />
-        <PageDialog />
+      <div className="browser-split">
+        <div ref={stage} className="browser-stage">
+          <StageContent {...props} area={area} />
+          <PageDialog />
+        </div>
+        {use(PanelExtension).panel}
       </div>
     </div>
   );

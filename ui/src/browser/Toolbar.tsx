@@ -10,6 +10,7 @@ import {
   Ruler,
   X,
 } from "lucide-react";
+import { use } from "react";
 import type { Tab } from "../api/protocol";
 import { Button, IconButton, Menu, MenuItem, MenuSeparator } from "../components";
 import { AddressBar } from "./AddressBar";
@@ -17,8 +18,9 @@ import { send } from "./commands";
 import { activeConditions, CONDITIONS, toggleCondition } from "./conditions";
 import { takeOver } from "./control";
 import { DEVICES, sizeLabel, useDevice } from "./devices";
+import { PanelExtension } from "./extension";
 import { isBlank } from "./labels";
-import { startPicking, stopPicking, usePicking } from "./picking";
+import { isPickUnderWay, startPicking, stopPicking, usePicking } from "./picking";
 import { useBrowser } from "./store";
 
 export function Toolbar({ tab }: { tab: Tab | undefined }) {
@@ -46,6 +48,7 @@ export function Toolbar({ tab }: { tab: Tab | undefined }) {
       <AddressBar url={tab?.url ?? ""} />
       <DeviceMenu />
       <MoreMenu tab={tab} />
+      {use(PanelExtension).button}
       <PickButton disabled={!tab || isBlank(tab.url) || tab.error !== null} />
     </div>
   );
@@ -126,7 +129,8 @@ function MoreMenu({ tab }: { tab: Tab | undefined }) {
 }
 
 function PickButton({ disabled }: { disabled: boolean }) {
-  const { active, awaited } = usePicking();
+  const active = usePicking((picking) => picking.active);
+  const isUnderWay = usePicking(isPickUnderWay);
   return (
     <Button
       className="browser-pick"
@@ -134,7 +138,7 @@ function PickButton({ disabled }: { disabled: boolean }) {
       icon={MousePointerClick}
       title="Point at something for the agent (Ctrl+Shift+E)"
       aria-pressed={active}
-      busy={!active && awaited.length > 0}
+      busy={isUnderWay}
       disabled={disabled}
       onClick={active ? stopPicking : startPicking}
     >

@@ -4,6 +4,7 @@ export { showContext } from "./commands";
 export { handBack } from "./control";
 export { PickChip } from "./PickChip";
 export {
+  isPickUnderWay,
   keepPicking,
   pickedAt,
   picksDelivered,

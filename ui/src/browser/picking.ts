@@ -9,7 +9,7 @@ interface Picking {
   /** Picking continues after a pick, as it does with Shift. */
   isContinuous: boolean;
   /** The picks that this window asked for and has not got yet. */
-  awaited: { ticket: string; at: number; chosen?: SourcePlace }[];
+  awaited: { ticket: string; at: number; chosen?: SourcePlace; receiver?: (pick: Pick) => void }[];
 }
 
 export const usePicking = create<Picking>(() => ({
@@ -46,11 +46,19 @@ export function sendPick(command: PickCommand) {
   sendInput({ type: "pick", command });
 }
 
-/** Picks a region, or else the highlighted element, with the `chosen` place of its chain. */
-export function takePick(bounds?: PageRect, chosen?: SourcePlace) {
+/** Whether a pick for the prompt has been clicked, and has not come back yet. */
+export function isPickUnderWay({ active, awaited }: Picking): boolean {
+  return !active && awaited.some(({ receiver }) => !receiver);
+}
+
+/**
+ * Picks a region, or else the highlighted element, with the `chosen` place of its chain. Without a
+ * `receiver`, the pick goes to the panel's owner.
+ */
+export function takePick(bounds?: PageRect, chosen?: SourcePlace, receiver?: (pick: Pick) => void) {
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
   usePicking.setState(({ awaited }) => ({
-    awaited: [...awaited, { ticket, at: Date.now(), chosen }],
+    awaited: [...awaited, { ticket, at: Date.now(), chosen, receiver }],
   }));
   const command: PickCommand = bounds
     ? { type: "take_region", ticket, bounds }
@@ -87,7 +95,7 @@ export function useTakenPicks(onPick: (pick: Pick) => void) {
     const link = update.pick.chain?.find(({ place }) => isSamePlace(place, asked.chosen));
     const pick = link ? { ...update.pick, source: link.place } : update.pick;
     clickTimes.set(pick, asked.at);
-    onPick(pick);
+    (asked.receiver ?? onPick)(pick);
     stopAwaiting(update.ticket);
   });
 }

@@ -5,6 +5,7 @@ import { boardCommands, boardDestinations } from "../board/commands";
 import { startPicking } from "../browser";
 import { MODE_NAMES } from "../composer/ModePicker";
 import { choosePreset } from "../composer/preset";
+import { toggleDesign, useDesignView } from "../design/store";
 import { choose, focusComposer } from "../drafts/store";
 import { startLabel } from "../jobs/services";
 import { openInEditor } from "../lib/editor";
@@ -92,12 +93,18 @@ function workCommands(project: Project): Command[] {
     showTab("browser");
     startPicking();
   }
+  function design() {
+    const isShown = document.querySelector(".browser-panel") !== null;
+    if (isShown || !useDesignView.getState().isOpen) toggleDesign();
+    if (!isShown) showTab("browser");
+  }
   function startDevServer() {
     showTab("browser");
     return request("job.dev", { project: path });
   }
   return [
     { title: "Pick an element in the page", shortcut: SHORTCUTS.pick, run: pick },
+    { title: "Design by hand: adjust, pin notes, draw", shortcut: SHORTCUTS.design, run: design },
     { title: "Proofs", shortcut: SHORTCUTS.proofs, run: () => showPage("proofs") },
     { title: "Channels", shortcut: SHORTCUTS.channels, run: () => showPage("channels") },
     { title: "Routines", shortcut: SHORTCUTS.routines, run: () => showPage("routines") },

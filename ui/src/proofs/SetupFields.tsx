@@ -11,7 +11,7 @@ export interface Setup {
   unique: Map<string, boolean>;
 }
 
-const USUAL_SIGN_IN = "user";
+export const USUAL_SIGN_IN = "user";
 
 export function firstSetup({ isSignedIn }: Recording): Setup {
   return { signIn: isSignedIn ? USUAL_SIGN_IN : undefined, reset: "", unique: new Map() };

@@ -13,6 +13,7 @@ export const SHORTCUTS = {
   undo: "Mod+Alt+Z",
   redo: "Mod+Alt+Y",
   pick: "Mod+Shift+E",
+  design: "Mod+Shift+D",
   talk: "Mod+D",
   board: "Mod+G",
   proofs: "Mod+Shift+Y",

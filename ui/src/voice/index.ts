@@ -1,2 +1,2 @@
-export { startWalk, toggleHandsFree } from "./store";
+export { divertSpeech, startWalk, toggleHandsFree } from "./store";
 export { VoiceBar, VoiceButton } from "./VoiceBar";

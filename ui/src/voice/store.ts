@@ -31,6 +31,17 @@ export const useVoice = create<Voice>(() => CLOSED);
 
 export const useDeviceChoice = createPersistedStore<DeviceChoice>("voice-devices", {});
 
+type Listener = (words: SpokenWord[]) => Promise<void>;
+
+/** While there is one, speech goes to it, and not to the message box. */
+export const useDiversion = create<{ listener?: Listener }>(() => ({}));
+
+/** Gives what is spoken to `listener`, until the returned function is called. */
+export function divertSpeech(listener: Listener): () => void {
+  useDiversion.setState({ listener });
+  return () => useDiversion.setState({ listener: undefined });
+}
+
 export function openVoice() {
   useVoice.setState({ open: true });
 }
@@ -72,6 +83,8 @@ export function toggleHandsFree() {
 export function startWalk() {
   beginTalk("walk");
   showTab("browser");
+  // The feature that takes the words takes the clicks too.
+  if (useDiversion.getState().listener) return;
   keepPicking(true);
   startPicking();
 }

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import { request, RequestError, subscribe } from "../api/client";
 import type { Attachment, Pick, SpokenWord, VoiceUpdate } from "../api/protocol";
 import { pickedAt, picksDelivered } from "../browser";
@@ -15,6 +15,7 @@ import {
   pressTalkKey,
   releaseTalkKey,
   useDeviceChoice,
+  useDiversion,
   useVoice,
 } from "./store";
 
@@ -82,10 +83,21 @@ export function useVoiceMode({ project, session, draftKey }: Target, send: () =>
   const talk = useVoice((voice) => voice.talk);
   const { microphone, speaker } = useDeviceChoice();
 
+  // A note that is still being transcribed when its panel closes must not be sent as a prompt.
+  const listenerAtStart = useRef(useDiversion.getState().listener);
+  const isHearing = useVoice(({ hearing }) => hearing.length > 0);
+  useEffect(() => {
+    if (isHearing || talk) listenerAtStart.current = useDiversion.getState().listener;
+  }, [isHearing, talk]);
+
   const onUpdate = useEffectEvent((update: VoiceUpdate) =>
     // A click on the last word may still be looking for its source.
     applyUpdate(update, (words) => {
-      void picksDelivered().then(() => takeUtterance(words, draftKey, send));
+      const listener = useDiversion.getState().listener ?? listenerAtStart.current;
+      const take = listener ?? (() => takeUtterance(words, draftKey, send));
+      picksDelivered()
+        .then(() => take(words))
+        .catch(fail);
     }),
   );
   useEffect(

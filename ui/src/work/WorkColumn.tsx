@@ -3,10 +3,11 @@ import { Maximize2, Minimize2 } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
 import { answerAsk } from "../asks/answer";
-import { BrowserLiveBadge, BrowserPanel, usePicking } from "../browser";
+import { BrowserLiveBadge, isPickUnderWay, usePicking } from "../browser";
 import { ChangesPanel } from "../changes/ChangesPanel";
 import { useChanges } from "../changes/store";
 import { Badge, Boundary, IconButton, reportError } from "../components";
+import { DesignableBrowser } from "../design/DesignableBrowser";
 import { attach, focusComposer } from "../drafts/store";
 import { isRunning } from "../jobs/JobDetail";
 import { JobsPanel } from "../jobs/JobsPanel";
@@ -38,7 +39,7 @@ function takeFromBrowser(draftKey: string, attachment: Attachment) {
 
 /** People type straight after their click, before the pick has come back. */
 function useFocusAfterPicking() {
-  const isUnderWay = usePicking(({ active, awaited }) => !active && awaited.length > 0);
+  const isUnderWay = usePicking(isPickUnderWay);
   useEffect(() => {
     const isForAgent = useChat.getState().transcript.asks.some(({ ask }) => ask.type === "pick");
     if (!isUnderWay || isForAgent) return;
@@ -101,7 +102,7 @@ export function WorkColumn({ project }: { project: Project }) {
         />
       </div>
       <Panel tab="browser">
-        <BrowserPanel
+        <DesignableBrowser
           project={project}
           jobs={projectJobs}
           visible={tab === "browser"}

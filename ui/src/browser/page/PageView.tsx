@@ -1,6 +1,7 @@
-import { useEffect, useRef, useState } from "react";
+import { use, useEffect, useRef, useState } from "react";
 import type { FrameHeader, Tab } from "../../api/protocol";
 import { Loading } from "../../components";
+import { PanelExtension } from "../extension";
 import { paintFrames } from "../frames";
 import { fitInto, type Size } from "../geometry";
 import { usePicking } from "../picking";
@@ -23,6 +24,7 @@ export function PageView({ tab, area, isWatched }: PageViewProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [frameSize, setFrameSize] = useState<Size>();
   const isPicking = usePicking(({ active }) => active);
+  const { layer } = use(PanelExtension);
   const prompt = useBrowser(({ state }) => state?.prompt);
 
   useEffect(() => {
@@ -50,7 +52,7 @@ export function PageView({ tab, area, isWatched }: PageViewProps) {
           <>
             <PageInput page={page} />
             <AgentHighlight tab={tab.id} page={page} />
-            {isPicking && <PickLayer page={page} />}
+            {isPicking ? <PickLayer page={page} /> : layer?.(page)}
             {prompt?.type === "select" && (
               <SelectList anchor={prompt.rect} options={prompt.options} page={page} />
             )}

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent } from "react";
-import type { PageRect, PickCommand, PickTarget } from "../../api/protocol";
+import type { PageRect, Pick, PickCommand, PickTarget } from "../../api/protocol";
 import { chainOf, isSamePlace, roleLabel } from "../chain";
 import { sendInput } from "../commands";
 import { sizeLabel } from "../devices";
@@ -35,14 +35,22 @@ const STEPS: Record<string, PickCommand | undefined> = {
   ArrowRight: { type: "next_sibling" },
 };
 
+interface PickLayerProps {
+  page: Projection;
+  /** A feature that keeps the layer up, takes its picks, and marks them itself. */
+  owner?: { take: (pick: Pick) => void; leave: () => void };
+}
+
 /** Lies over the page while the user picks, so that the page gets none of the clicks. */
-export function PickLayer({ page }: { page: Projection }) {
+export function PickLayer({ page, owner }: PickLayerProps) {
   const layer = useBorrowedFocus<HTMLDivElement>();
   const [target, setTarget] = useState<PickTarget | null>(null);
   const [taken, setTaken] = useState<PageRect[]>([]);
   const [drag, setDrag] = useState<{ from: Point; region?: PageRect }>();
   const pointer = usePointerHover();
   const [link, setLink] = useState(0);
+  // The highlight would cover what the user is adjusting beside the page.
+  const [isLeft, setIsLeft] = useState(false);
   const chain = target ? chainOf(target) : [];
   useUpdate("pick", ({ update }) => {
     if (update.type !== "highlighted") return;
@@ -51,7 +59,8 @@ export function PickLayer({ page }: { page: Projection }) {
   });
 
   function take(addMore: boolean, region?: PageRect) {
-    takePick(region, link > 0 && !region ? chain[link]?.place : undefined);
+    takePick(region, link > 0 && !region ? chain[link]?.place : undefined, owner?.take);
+    if (owner) return;
     const bounds = region ?? target?.bounds;
     if (!addMore && !usePicking.getState().isContinuous) stopPicking();
     else if (bounds) setTaken([...taken, bounds]);
@@ -80,12 +89,13 @@ export function PickLayer({ page }: { page: Projection }) {
 
   function onKeyDown(event: KeyboardEvent) {
     const step = STEPS[event.key];
+    setIsLeft(false);
     // With no mouse over the page, the first key begins in its middle.
     if (step && !target) pointer.moveTo({ x: page.width / 2, y: page.height / 2 });
     else if (step) pointer.stepAway(step);
     else if (event.key === "Tab" && chain.length > 1)
       setLink((link + (event.shiftKey ? chain.length - 1 : 1)) % chain.length);
-    else if (event.key === "Escape") stopPicking();
+    else if (event.key === "Escape") (owner?.leave ?? stopPicking)();
     else if (event.key === "Enter" && target) take(event.shiftKey);
     else return;
     event.preventDefault();
@@ -102,6 +112,8 @@ export function PickLayer({ page }: { page: Projection }) {
       onPointerMove={onPointerMove}
       onPointerUp={onPointerUp}
       onPointerCancel={() => setDrag(undefined)}
+      onPointerEnter={() => setIsLeft(false)}
+      onPointerLeave={() => setIsLeft(owner !== undefined)}
       onKeyDown={onKeyDown}
       onWheel={(event) => {
         sendInput(wheelCommand(event, page));
@@ -114,22 +126,24 @@ export function PickLayer({ page }: { page: Projection }) {
         <div key={index} className="page-ring page-ring-filled" style={placedAt(bounds, page)} />
       ))}
       {drag?.region && <div className="pick-region" style={placedAt(drag.region, page)} />}
-      {!drag?.region && target && <TargetMark target={target} link={link} page={page} />}
-      <p className="browser-float pick-hint">
-        <span>Click, or drag a region</span>
-        <span>
-          <kbd>↑↓</kbd> parent, child
-        </span>
-        <span>
-          <kbd>Tab</kbd> next place
-        </span>
-        <span>
-          <kbd>Shift</kbd> adds more
-        </span>
-        <span>
-          <kbd>Esc</kbd> leaves
-        </span>
-      </p>
+      {!drag?.region && !isLeft && target && <TargetMark target={target} link={link} page={page} />}
+      {!owner && (
+        <p className="browser-float pick-hint">
+          <span>Click, or drag a region</span>
+          <span>
+            <kbd>↑↓</kbd> parent, child
+          </span>
+          <span>
+            <kbd>Tab</kbd> next place
+          </span>
+          <span>
+            <kbd>Shift</kbd> adds more
+          </span>
+          <span>
+            <kbd>Esc</kbd> leaves
+          </span>
+        </p>
+      )}
     </div>
   );
 }
