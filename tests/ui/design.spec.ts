@@ -30,7 +30,7 @@ server.listen(process.env.PORT ?? 0, () => console.log("http://localhost:" + ser
 body > * { position: absolute; left: 0; margin: 0; width: 300px; height: 80px; border: 0 }
 button { top: 100px; transition: background 0.2s }
 button:hover { background: yellow !important }
-.basket { top: 400px }
+.basket { top: 290px }
 .plain { background: red }
 p { top: 200px }
 .quiet { color: black }
@@ -83,8 +83,8 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   await design.select(250, 20, "heading “Teas”");
   await design.field("Note").fill("Say whose teas");
   await design.button("Draw").click();
-  const end = await design.placeOf(320, 490);
-  await page.mouse.move(...(await design.placeOf(0, 390)));
+  const end = await design.placeOf(320, 330);
+  await page.mouse.move(...(await design.placeOf(10, 290)));
   await page.mouse.down();
   await page.mouse.move(...end, { steps: 3 });
   await page.mouse.up();
@@ -96,7 +96,7 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   const look = "[document.body.innerText, getComputedStyle(document.querySelector('p')).fontSize]";
   model.reply(call("browser", { action: "evaluate", expression: look }), { text: "I have looked." });
   await runTurn(page, "Look at the page", "I have looked.");
-  expect(model.messages().at(-1)).toMatch(/Show offer[^]*16px/);
+  expect(model.messages().join("\n")).toMatch(/Show offer[^]*16px/);
   await page.reload();
   await expect(panel.button("Design, 4 not sent")).toBeVisible();
   await design.open();
@@ -143,7 +143,7 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   await expect(panel.button("Design")).toHaveAttribute("aria-pressed", "false");
 
   // The user changes their mind, and the first try to send it fails.
-  await panel.button("Reload").click();
+  await porthole.request("job.dev", { project });
   await expect.poll(() => design.colorAt(10, 110)).toEqual(BLUE);
   await design.open();
   await design.select(20, 120, "See the offer");

@@ -32,7 +32,7 @@ export class Design {
 
   /** Where the window shows a point of the page, whose viewport has the whole area's width. */
   async placeOf(x: number, y: number): Promise<[number, number]> {
-    const area = await this.panel.root.locator(".browser-area").boundingBox();
+    const area = await this.panel.root.locator(".browser-split").boundingBox();
     await this.panel.canvas.hover({ force: true });
     const picture = await this.panel.canvas.boundingBox();
     if (!area || !picture) throw new Error("The page is not shown");
@@ -52,7 +52,7 @@ export class Design {
 
   /** The colour that the panel shows at a point of the page, to the nearest of 0 and 255. */
   async colorAt(x: number, y: number): Promise<number[]> {
-    const area = await this.panel.root.locator(".browser-area").boundingBox();
+    const area = await this.panel.root.locator(".browser-split").boundingBox();
     const read = (canvas: HTMLCanvasElement, [left = 0, top = 0, width = 1]: number[]) => {
       const scale = canvas.width / width;
       const copy = new OffscreenCanvas(1, 1).getContext("2d");

@@ -28,17 +28,21 @@ export function PageArea(props: PageAreaProps) {
   const area = useSize(stage);
   // The bar only shrinks the picture, so that a mock does not resize the page under the agent.
   const whole = useRef<HTMLDivElement>(null);
-  useDeviceViewport(useSize(whole), usePixelRatio());
+  // A panel beside the page does not narrow it either, since that could change its layout.
+  const split = useRef<HTMLDivElement>(null);
+  const { height } = useSize(whole) ?? {};
+  const { width } = useSize(split) ?? {};
+  useDeviceViewport(width && height ? { width, height } : undefined, usePixelRatio());
   return (
-    <div ref={whole} className="browser-area">
-      <OverrideBar />
-      <div className="browser-split">
+    <div ref={split} className="browser-split">
+      <div ref={whole} className="browser-area">
+        <OverrideBar />
         <div ref={stage} className="browser-stage">
           <StageContent {...props} area={area} />
           <PageDialog />
         </div>
-        {use(PanelExtension).panel}
       </div>
+      {use(PanelExtension).panel}
     </div>
   );
 }

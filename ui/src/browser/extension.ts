@@ -5,7 +5,7 @@ import type { Projection } from "./geometry";
 export interface Extension {
   /** In the toolbar. */
   button?: ReactNode;
-  /** Beside the page, whose picture shrinks for it while its viewport stays. */
+  /** Beside or under the page, whose viewport keeps its width. */
   panel?: ReactNode;
   /** Over the page, except while the user picks. */
   layer?: (page: Projection) => ReactNode;

@@ -14,8 +14,10 @@ export interface Conditions {
 /** A page without its query, and without a fragment that is no route. */
 export function pageOf(url: string): string {
   if (!URL.canParse(url)) return url;
-  const { origin, pathname, hash } = new URL(url);
-  return origin + pathname + (/^#!?\/./.test(hash) ? hash.replace(/\?.*/, "") : "");
+  const { host, hostname, pathname, hash } = new URL(url);
+  // A dev server may come back on another port.
+  const site = /^(localhost|127\.0\.0\.1|\[::1\])$/.test(hostname) ? "localhost" : host;
+  return site + pathname + (/^#!?\/./.test(hash) ? hash.replace(/\?.*/, "") : "");
 }
 
 export function isSameLayout(one: ProofViewport, other: ProofViewport): boolean {
