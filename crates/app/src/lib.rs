@@ -1,10 +1,11 @@
-//! The requests that span features: projects, jobs, disk use, the doctor and the tour.
+//! The requests that span features: projects, files, jobs, disk use, the doctor and the tour.
 
 mod design;
 mod disk;
 mod doctor;
 mod editor;
 mod example;
+mod files;
 mod follow;
 mod info;
 mod jobs;

@@ -4,8 +4,8 @@ use std::time::Duration;
 use porthole_config::{Agent, AgentMode, Loop};
 use porthole_project::project_root;
 use porthole_protocol::request::{
-    CloseProject, CopyExample, FindFiles, GetProject, ListFolders, ListProjects, MoveProject,
-    OpenProject, ReadSource, TrustProject,
+    CloseProject, CopyExample, GetProject, ListFolders, ListProjects, MoveProject, OpenProject,
+    ReadSource, TrustProject,
 };
 use porthole_protocol::{
     AgentSummary, ErrorCode, FolderListing, Handle, NamedItem, Preset, Project, RecentProject,
@@ -19,7 +19,6 @@ use tokio::time::timeout;
 use crate::{App, Result, example};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-const MAX_FOUND_FILES: usize = 20;
 const MAX_SOURCE_BYTES: u64 = 2_000_000;
 
 impl Handle<App> for ListProjects {
@@ -96,13 +95,6 @@ impl Handle<App> for ListFolders {
         let start = self.path.or_else(std::env::home_dir).unwrap_or_else(|| "/".into());
         let path = project_root(&start)?;
         blocking(move || list_folders(path)).await
-    }
-}
-
-impl Handle<App> for FindFiles {
-    async fn handle(self, app: &App) -> Result<Vec<String>> {
-        let workspace = app.projects.workspace(&self.project).await?;
-        workspace.find(&self.query, MAX_FOUND_FILES).await.map_err(failure(ErrorCode::Files))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use porthole_proofs::describe_proofs;
 use porthole_protocol::{
-    CallResult, CallStatus, Event, FileDiff, Outcome, Record, SessionSummary, View,
+    Attachment, CallResult, CallStatus, Event, FileDiff, Outcome, Prompt, Record, SessionSummary,
+    View,
 };
 use porthole_session::Timeline;
 
@@ -17,9 +18,9 @@ pub(crate) fn of_session(session: &SessionSummary, records: &[Record]) -> String
 fn block(event: &Event) -> Option<String> {
     match event {
         Event::TurnStarted { prompt, model, .. } => {
-            Some(format!("## You\n\n{}\n\n## Porthole ({model})", prompt.text))
+            Some(format!("## You\n\n{}\n\n## Porthole ({model})", with_files(prompt)))
         }
-        Event::PromptQueued { prompt, .. } => Some(format!("**You:** {}", prompt.text)),
+        Event::PromptQueued { prompt, .. } => Some(format!("**You:** {}", with_files(prompt))),
         Event::Replied { reply, .. } => Some(reply.text()).filter(|text| !text.trim().is_empty()),
         Event::CallFinished { result, .. } => Some(call(result)),
         Event::ProofsFinished { reports } => Some(fenced("text", &describe_proofs(reports))),
@@ -32,6 +33,26 @@ fn block(event: &Event) -> Option<String> {
         }
         _ => None,
     }
+}
+
+fn with_files(prompt: &Prompt) -> String {
+    let files = prompt.attachments.iter().filter_map(attached_file);
+    files.fold(prompt.text.clone(), |text, file| format!("{text}\n\n{file}"))
+}
+
+/// The text is given where the project cannot give it again.
+fn attached_file(attachment: &Attachment) -> Option<String> {
+    let (name, text) = match attachment {
+        Attachment::File { path, .. } => (path.clone(), None),
+        Attachment::Excerpt { excerpt: it } => {
+            (format!("{}:{}-{}", it.path, it.first_line, it.last_line), Some(&it.text))
+        }
+        Attachment::Document { document } => (document.name.clone(), Some(&document.text)),
+        _ => return None,
+    };
+    let ticks = backticks_around(&name, 1);
+    let text = text.map(|text| format!("\n\n{}", fenced("text", text))).unwrap_or_default();
+    Some(format!("Attached {ticks} {name} {ticks}{text}"))
 }
 
 fn call(result: &CallResult) -> String {

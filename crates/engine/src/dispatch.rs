@@ -44,6 +44,10 @@ routes! {
         MoveProject, OpenInEditor, OpenProject, PutImage, ReadSource, RestartService, StartDevServer, StartTour,
         TrustProject,
     ],
+    app: App => [
+        AttachExcerpt, AttachUpload, GetWorkingCopy, ListFolder, OpenFile, ResolveFiles, SaveFile,
+        SearchText,
+    ],
     boards: Boards => [
         AddBoard, AddCard, CommentOnCard, DeleteBoard, DeleteCard, DiscardCardWork, EditBoard,
         GetCardDiff, ListBoards, MergeCard, MoveCard, OpenPullRequest, PreviewCard, Rehearse,

@@ -18,6 +18,7 @@ mod endpoint;
 mod env_file;
 mod error;
 mod event;
+mod file;
 mod gate;
 mod guest;
 mod hook;
@@ -71,6 +72,10 @@ pub use endpoint::*;
 pub use env_file::{has_env_file_name, is_env_file};
 pub use error::*;
 pub use event::*;
+pub use file::{
+    AttachedDocument, Excerpt, FileContent, FolderEntries, LineEnding, OpenedFile, ReadOnlyReason,
+    SaveOutcome, TextEncoding, TextFormat, TextMatch, TextMatches, WorkingCopy,
+};
 pub use gate::*;
 pub use guest::{GUEST_PROVIDER, GuestSession, MissingAdapter};
 pub use hook::{CommandHook, HookEvent};

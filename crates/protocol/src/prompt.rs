@@ -22,6 +22,12 @@ pub enum Attachment {
         #[ts(optional = nullable)]
         effect: Option<Effect>,
     },
+    Excerpt {
+        excerpt: crate::Excerpt,
+    },
+    Document {
+        document: crate::AttachedDocument,
+    },
     Image {
         image: Image,
     },

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use porthole_protocol::{LineEnding, TextEncoding, TextFormat};
 
 use crate::{EditError, Splice, decode};
 
@@ -56,6 +57,26 @@ impl<'a> Document<'a> {
     /// Whether the file has no byte order mark, and is not UTF-8 either.
     pub fn has_unknown_encoding(&self) -> bool {
         self.malformed && self.encoding == UTF_8
+    }
+
+    /// Whether some bytes are not of the file's encoding, and stand as U+FFFD in the text.
+    pub fn is_malformed(&self) -> bool {
+        self.malformed
+    }
+
+    pub fn format(&self) -> TextFormat {
+        let encoding = match Encoding::for_bom(self.bytes) {
+            None => TextEncoding::Utf8,
+            Some((encoding, _)) if encoding == UTF_16LE => TextEncoding::Utf16Le,
+            Some((encoding, _)) if encoding == UTF_16BE => TextEncoding::Utf16Be,
+            Some(_) => TextEncoding::Utf8Bom,
+        };
+        let line_ending = match self.line_end_at(0) {
+            "\r\n" => LineEnding::Crlf,
+            "\r" => LineEnding::Cr,
+            _ => LineEnding::Lf,
+        };
+        TextFormat { encoding, line_ending }
     }
 
     pub fn line_count(&self) -> usize {
@@ -179,6 +200,22 @@ impl<'a> Document<'a> {
         } else {
             text.into()
         }
+    }
+}
+
+/// A file of one empty line. Text that is spliced into it takes on its format.
+pub fn sample_of(format: TextFormat) -> Vec<u8> {
+    let line = match format.line_ending {
+        LineEnding::Lf => "\n",
+        LineEnding::Crlf => "\r\n",
+        LineEnding::Cr => "\r",
+    };
+    let marked = format!("\u{feff}{line}");
+    match format.encoding {
+        TextEncoding::Utf8 => line.into(),
+        TextEncoding::Utf8Bom => marked.into(),
+        TextEncoding::Utf16Le => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        TextEncoding::Utf16Be => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     }
 }
 

@@ -23,7 +23,7 @@ mod truncate;
 
 pub use decode::{Decoded, SNIFFED_BYTES, content_hash, decode, is_binary};
 pub use diff::{diff, merge, merge_intact};
-pub use document::{Document, LineSplice, normalize};
+pub use document::{Document, LineSplice, normalize, sample_of};
 pub use env::{
     EnvVariable, Mask, MaskStream, Originals, Redacted, Secret, mask_labels, parse_env,
     redact_credentials, redact_env, variable_secrets,

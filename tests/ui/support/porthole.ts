@@ -45,7 +45,7 @@ export class Porthole {
     fs.writeFileSync(join(this.home, "porthole.json"), text);
   }
 
-  write(files: Record<string, string>): void {
+  write(files: Record<string, string | Uint8Array>): void {
     for (const [path, text] of Object.entries(files)) {
       fs.mkdirSync(dirname(join(this.project, path)), { recursive: true });
       fs.writeFileSync(join(this.project, path), text);

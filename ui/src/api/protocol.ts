@@ -20,6 +20,14 @@ export type Methods = {
   "project.files": { params: FindFiles; reply: Array<string> };
   "project.shortcuts": { params: ListPromptCompletions; reply: PromptCompletions };
   "project.source": { params: ReadSource; reply: string };
+  "file.workingCopy": { params: GetWorkingCopy; reply: WorkingCopy };
+  "file.open": { params: OpenFile; reply: OpenedFile | null };
+  "file.save": { params: SaveFile; reply: SaveOutcome };
+  "file.resolve": { params: ResolveFiles; reply: Array<string | null> };
+  "file.list": { params: ListFolder; reply: FolderEntries };
+  "file.search": { params: SearchText; reply: TextMatches };
+  "file.attachExcerpt": { params: AttachExcerpt; reply: Attachment };
+  "file.attachUpload": { params: AttachUpload; reply: Attachment };
   "cause.trace": { params: TraceProof; reply: Trace };
   "cause.traceSteps": { params: TraceSteps; reply: Trace };
   "cause.bisect": { params: BisectProof; reply: Bisection };
@@ -251,11 +259,34 @@ folder: string | null, } | { "type": "plan", path: string, text: string, };
  */
 export type AskId = string;
 
+/**
+ * Masks the secrets in the excerpt.
+ */
+export type AttachExcerpt = { project: string, session?: SessionId | null, excerpt: Excerpt,
+/**
+ * All of a file with unsaved edits, which may hold secrets that are not on disk yet.
+ */
+unsavedText?: string | null, };
+
+/**
+ * Tells a picture, a PDF and text apart by their content.
+ */
+export type AttachUpload = { name: string, base64: string, };
+
+/**
+ * The text of a PDF or a text file that the user pasted, dropped or chose.
+ */
+export type AttachedDocument = { name: string, text: string,
+/**
+ * What the text lacks of the file, as a sentence.
+ */
+omitted: string | null, };
+
 export type Attachment = { "type": "file", path: string, text: string,
 /**
  * Tells that the model has seen the file, where `text` is all of it.
  */
-effect?: Effect | null, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string,
+effect?: Effect | null, } | { "type": "excerpt", excerpt: Excerpt, } | { "type": "document", document: AttachedDocument, } | { "type": "image", image: Image, } | { "type": "pick", pick: Pick, } | { "type": "instruction", name: string, text: string,
 /**
  * The command chose the model or the agent, for its own turn only.
  */
@@ -953,6 +984,15 @@ notes: Array<string>,
  */
 summary: string, };
 
+/**
+ * Whole lines of a file, as the user saw them.
+ */
+export type Excerpt = { path: string, firstLine: number, lastLine: number, text: string,
+/**
+ * The file had edits that were not on disk.
+ */
+isUnsaved: boolean, };
+
 export type Explain = { project: string, key: string, subject: string, choices: TurnOptions, };
 
 /**
@@ -989,6 +1029,8 @@ export type Failure = { code: ErrorCode, message: string, };
  */
 export type FileChange = { path: string, before: FileVersion | null, after: FileVersion | null, author?: Author, };
 
+export type FileContent = { "type": "text", text: string, format: TextFormat, } | { "type": "read_only", text: string, firstLine: number, reason: ReadOnlyReason, } | { "type": "picture", base64: string, mediaType: string, width: number, height: number, } | { "type": "binary", cause: string | null, } | { "type": "missing" };
+
 /**
  * One file's change, ready to show.
  */
@@ -1012,9 +1054,9 @@ export type FileVersion = { hash: string,
 mode: number, };
 
 /**
- * The paths that best match what follows an `@`.
+ * The paths that best match a few typed letters, in the workspace of `session`.
  */
-export type FindFiles = { project: string, query: string, };
+export type FindFiles = { project: string, session?: SessionId | null, query: string, };
 
 /**
  * Gives for each path the file that it names, from the current folder or else from the root.
@@ -1034,6 +1076,8 @@ export type Finish = "complete" | "length" | "stopped";
  * no default model is set, the plan's first becomes it.
  */
 export type FinishSignIn = globalThis.Record<symbol, never>;
+
+export type FolderEntries = { folders: Array<string>, files: Array<string>, isCutShort: boolean, };
 
 /**
  * A folder and those in it, for choosing a project where there is no native picker.
@@ -1124,6 +1168,8 @@ export type GetProject = { path: string, };
 export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
+
+export type GetWorkingCopy = { project: string, session?: SessionId | null, };
 
 /**
  * A session that a guest keeps, with its own context.
@@ -1283,6 +1329,8 @@ export type Layer = "built_in" | "user" | "project";
 
 export type LineComment = { place: DiffPlace, text: string, };
 
+export type LineEnding = "lf" | "crlf" | "cr";
+
 /**
  * The connection to another machine.
  */
@@ -1308,6 +1356,11 @@ export type ListConfigEntries = { project: string, kind: ConfigEntryKind, };
  * Lists what undos and reverts displaced, the oldest first.
  */
 export type ListDisplaced = { session: SessionId, };
+
+/**
+ * Lists ignored files too.
+ */
+export type ListFolder = { project: string, session?: SessionId | null, path: string, };
 
 /**
  * Without a path, lists the home folder.
@@ -1588,6 +1641,19 @@ obstacle: string | null, download: ModelDownload | null, };
 export type OldCodeResult = { "type": "due" } | { "type": "fails" } | { "type": "passes" } | { "type": "unknown", reason: string, };
 
 /**
+ * Gives nothing where the file is still at the `known` version.
+ */
+export type OpenFile = { project: string, session?: SessionId | null,
+/**
+ * The id of the working copy that is meant. The request fails if the session has left it.
+ */
+copy: string, path: string, known?: string | null,
+/**
+ * Of a file that is too large to show whole, the part around this line is given.
+ */
+line?: number | null, };
+
+/**
  * Starts the user's editor, on the machine that the engine runs on.
  */
 export type OpenInEditor = { project: string,
@@ -1623,6 +1689,16 @@ machineNetwork: boolean, };
  * Opens a page of the terminal's localhost in the browser panel.
  */
 export type OpenTerminalUrl = { id: TerminalId, url: string, };
+
+export type OpenedFile = {
+/**
+ * With symlinks resolved. It is absolute for a file outside the workspace.
+ */
+path: string, size: number,
+/**
+ * Changes when the content does. None where there is no such file.
+ */
+version: string | null, content: FileContent, };
 
 export type OriginKind = "write" | "markup" | "throw";
 
@@ -2085,6 +2161,8 @@ multiple: boolean, };
 
 export type QuestionOption = { label: string, description: string | null, };
 
+export type ReadOnlyReason = "large" | "partial" | "long_lines" | "unknown_encoding" | "pdf";
+
 /**
  * Gives its file's text.
  */
@@ -2209,6 +2287,12 @@ export type ResizeTerminal = { id: TerminalId, size: TerminalSize, };
  * Hands a conflict to the card's agent.
  */
 export type ResolveCardConflict = { card: CardId, };
+
+/**
+ * For each name, the path of the file that it means, if there is one. A name may be the end of
+ * a path, where only one file's path ends so.
+ */
+export type ResolveFiles = { project: string, session?: SessionId | null, names: Array<string>, };
 
 export type RestartMcpServer = { project: string, name: string, };
 
@@ -2342,6 +2426,38 @@ base?: string | null, };
  */
 export type RunRoutine = { project: string, name: string, };
 
+export type SaveFile = { project: string, session?: SessionId | null,
+/**
+ * The id of the working copy that is meant. The request fails if the session has left it.
+ */
+copy: string, path: string, text: string,
+/**
+ * The version that the text replaces. None for a new file.
+ */
+version?: string | null,
+/**
+ * The text of that version, from which a merge starts.
+ */
+base?: string | null,
+/**
+ * For a file that is not on disk. One that is keeps its own.
+ */
+format?: TextFormat | null, };
+
+export type SaveOutcome = { "type": "saved", version: string, } | { "type": "conflict",
+/**
+ * The version on disk. None where the file was deleted.
+ */
+version: string | null,
+/**
+ * From the file on disk to the text that was to be saved.
+ */
+diff: FileDiff,
+/**
+ * The text with both changes, where they touch different lines.
+ */
+merged: string | null, };
+
 export type SaveRoutine = { project: string,
 /**
  * The name of the routine to change. Without it, the routine has to be new.
@@ -2375,6 +2491,12 @@ export type SearchCards = { project: string, query: string, };
  * Finds the sessions whose title, prompts and replies together hold every word.
  */
 export type SearchSessions = { project: string, query: string, };
+
+/**
+ * Searches the files that are not ignored for plain text. Case counts only where the query has
+ * a capital.
+ */
+export type SearchText = { project: string, session?: SessionId | null, query: string, };
 
 export type SelectOption = { label: string,
 /**
@@ -2671,6 +2793,18 @@ place: string | null, status: ShellStatus,
  */
 handedOver: string | null, state: TerminalState, };
 
+export type TextEncoding = "utf8" | "utf8_bom" | "utf16_le" | "utf16_be";
+
+export type TextFormat = { encoding: TextEncoding,
+/**
+ * That of the first line.
+ */
+lineEnding: LineEnding, };
+
+export type TextMatch = { path: string, line: number, text: string, };
+
+export type TextMatches = { matches: Array<TextMatch>, isCutShort: boolean, };
+
 /**
  * Holds the running turn, if there is one, to this preset where that is stricter than its own.
  */
@@ -2904,5 +3038,22 @@ declarations: Array<CssValue>, source: SourcePlace | null, };
  * Takes back the prompt that was queued at this `seq`. It fails once the agent has read it.
  */
 export type WithdrawPrompt = { session: SessionId, queued: number, };
+
+/**
+ * One copy of a project's files.
+ */
+export type WorkingCopy = {
+/**
+ * The same for all sessions that share the copy.
+ */
+id: string, root: string,
+/**
+ * Its machine, such as "ssh buildbox". None for this one.
+ */
+location: string | null, isWorktree: boolean,
+/**
+ * The card whose worktree it is.
+ */
+card: number | null, };
 
 export type WriteToTerminal = { id: TerminalId, base64: string, };

@@ -3,9 +3,11 @@ import { BoardView } from "../board/BoardView";
 import { ChannelsView } from "../channels/ChannelsView";
 import { Chat } from "../chat/Chat";
 import { Boundary } from "../components";
+import { LinkedFiles } from "../files/LinkedFiles";
 import { useProjects } from "../projects/store";
 import { ProofsView } from "../proofs/ProofsView";
 import { RoutinesView } from "../routines/RoutinesView";
+import { useSessionId } from "../sessions/store";
 import { Divider } from "../shell/Divider";
 import { DEFAULT_LAYOUT, useLayout } from "../shell/layout";
 import { TerminalDrawer } from "../terminal/TerminalDrawer";
@@ -54,6 +56,7 @@ function ChatAndWork({ project }: { project: Project }) {
 export function Columns() {
   const { sidebarWidth, sidebarHidden, view } = useLayout();
   const project = useProjects((state) => state.project);
+  const chat = useSessionId(project?.path);
   if (!project) return <Welcome />;
   const View = view !== "chat" && VIEWS[view];
 
@@ -73,13 +76,15 @@ export function Columns() {
       )}
       <main className="main-area">
         <div className="main-columns">
-          {View ? (
-            <Boundary key={view}>
-              <View key={project.path} project={project} />
-            </Boundary>
-          ) : (
-            <ChatAndWork project={project} />
-          )}
+          <LinkedFiles project={project.path} session={View ? undefined : chat}>
+            {View ? (
+              <Boundary key={view}>
+                <View key={project.path} project={project} />
+              </Boundary>
+            ) : (
+              <ChatAndWork project={project} />
+            )}
+          </LinkedFiles>
         </div>
         <TerminalDrawer project={project.path} />
       </main>

@@ -1,3 +1,4 @@
+import { GoToFile } from "../files/GoToFile";
 import { InboxDialog } from "../inbox/InboxDialog";
 import { KeysDialog } from "../palette/KeysDialog";
 import { Palette } from "../palette/Palette";
@@ -15,6 +16,8 @@ export function Overlays() {
       return <Palette initialQuery={overlay.query} />;
     case "inbox":
       return <InboxDialog />;
+    case "files":
+      return <GoToFile />;
     case "keys":
       return <KeysDialog />;
     case "folders":

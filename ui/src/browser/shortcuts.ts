@@ -22,8 +22,8 @@ export function browserShortcut(event: KeyboardEvent): (() => void) | undefined 
 
 /** These shortcuts stay within reach while the page has the keyboard. */
 export function isWindowShortcut(event: KeyboardEvent): boolean {
-  const { palette, pick, design, stop, write, terminal } = SHORTCUTS;
-  return [palette, pick, design, stop, write, terminal].some((shortcut) =>
+  const { palette, pick, design, stop, write, terminal, goToFile } = SHORTCUTS;
+  return [palette, pick, design, stop, write, terminal, goToFile].some((shortcut) =>
     isShortcut(event.nativeEvent, shortcut),
   );
 }

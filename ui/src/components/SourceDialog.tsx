@@ -1,12 +1,11 @@
-import { FilePen } from "lucide-react";
-import type { ReactNode } from "react";
+import { FileCode } from "lucide-react";
+import { use, type ReactNode } from "react";
 import type { SourcePlace } from "../api/protocol";
-import { openInEditor } from "../lib/editor";
-import { useAction } from "../lib/useAction";
 import { useRequest } from "../lib/useRequest";
 import { Button } from "./Button";
 import { SourceView } from "./CodeView";
 import { Dialog } from "./Dialog";
+import { FileLinksContext } from "./FileLink";
 import { Notice } from "./Notice";
 import { Loading } from "./Spinner";
 import { languageOf } from "./useHighlight";
@@ -22,16 +21,20 @@ interface SourceDialogProps {
   onClose: () => void;
 }
 
+/** A look at a source from within a dialog or a choice, which the Files tab would lie behind. */
 export function SourceDialog({ project, place, actions, children, onClose }: SourceDialogProps) {
   const { path, line } = place;
   const { reply, failure, loading } = useRequest("project.source", { project, path });
-  const opening = useAction();
+  const links = use(FileLinksContext);
+  function openInFiles() {
+    onClose();
+    links?.open({ path, line: line ?? undefined });
+  }
   const footer = (
     <>
-      {opening.failure && <Notice tone="bad">{opening.failure.message}</Notice>}
       {actions}
-      <Button icon={FilePen} onClick={() => opening.run(() => openInEditor(project, path, line))}>
-        Open in your editor
+      <Button icon={FileCode} onClick={openInFiles}>
+        Open in Files
       </Button>
     </>
   );

@@ -11,6 +11,7 @@ export { CopyButton } from "./CopyButton";
 export { Dialog } from "./Dialog";
 export { EmptyState } from "./EmptyState";
 export { CheckField, ChoiceField, TextField } from "./Field";
+export { FileLink, FileLinksContext, LinkedText, useFileLink, type FileLinks } from "./FileLink";
 export { Listbox, useListbox } from "./Listbox";
 export { Menu, MenuItem, MenuNote, MenuSeparator } from "./Menu";
 export { Message } from "./Message";

@@ -1,35 +1,89 @@
-import { CircleX, FileText, Repeat, Sparkles, SquareTerminal, X } from "lucide-react";
-import { useState } from "react";
-import type { Attachment, SourcePlace } from "../api/protocol";
+import {
+  CircleX,
+  FileText,
+  FileWarning,
+  Repeat,
+  Sparkles,
+  SquareTerminal,
+  TextQuote,
+  X,
+} from "lucide-react";
+import { use, useState } from "react";
+import type { AttachedDocument, Attachment, Excerpt } from "../api/protocol";
 import { PickChip } from "../browser";
-import { Chip, IconButton, Picture, SourceDialog } from "../components";
+import {
+  Chip,
+  CodeView,
+  Dialog,
+  FileLinksContext,
+  IconButton,
+  Notice,
+  Picture,
+} from "../components";
+import type { FilePlace } from "../lib/filePlace";
 import { baseName, count } from "../lib/words";
 import { ProofChip } from "../proofs/ProofChip";
 
+const EXCERPT_PREVIEW_LETTERS = 600;
+
 interface ChipProps {
-  project: string;
   onRemove?: () => void;
 }
 
-interface SourceChipProps extends ChipProps, Omit<Parameters<typeof Chip>[0], "onOpen"> {
-  place: SourcePlace | null;
+interface SourceChipProps extends Omit<Parameters<typeof Chip>[0], "onOpen"> {
+  place?: FilePlace;
 }
 
-function SourceChip({ project, place, ...chip }: SourceChipProps) {
-  const [open, setOpen] = useState(false);
+function SourceChip({ place, ...chip }: SourceChipProps) {
+  const links = use(FileLinksContext);
+  return <Chip {...chip} onOpen={place && links && (() => links.open(place))} />;
+}
+
+export function FileChip({ path, onRemove }: ChipProps & { path: string }) {
+  const label = baseName(path);
   return (
-    <>
-      <Chip {...chip} onOpen={place ? () => setOpen(true) : undefined} />
-      {open && place && (
-        <SourceDialog project={project} place={place} onClose={() => setOpen(false)} />
-      )}
-    </>
+    <SourceChip icon={FileText} label={label} title={path} place={{ path }} onRemove={onRemove} />
   );
 }
 
-export function FileChip({ path, ...rest }: ChipProps & { path: string }) {
-  const place = { path, line: null };
-  return <SourceChip icon={FileText} label={baseName(path)} title={path} place={place} {...rest} />;
+function ExcerptChip({ excerpt, onRemove }: ChipProps & { excerpt: Excerpt }) {
+  const { path, firstLine, lastLine, text } = excerpt;
+  const lines = firstLine === lastLine ? firstLine : `${firstLine}-${lastLine}`;
+  const more = text.length > EXCERPT_PREVIEW_LETTERS ? "…" : "";
+  return (
+    <SourceChip
+      icon={TextQuote}
+      label={`${baseName(path)}:${lines}`}
+      title={`${path}\n\n${text.slice(0, EXCERPT_PREVIEW_LETTERS)}${more}`}
+      place={{ path, line: firstLine, endLine: lastLine }}
+      onRemove={onRemove}
+    />
+  );
+}
+
+/** Opens the text that the model gets. */
+function DocumentChip({ document, onRemove }: ChipProps & { document: AttachedDocument }) {
+  const { name, text, omitted } = document;
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Chip
+        icon={omitted ? FileWarning : FileText}
+        label={omitted ? `${name} (in part)` : name}
+        title={omitted ?? name}
+        onOpen={() => setOpen(true)}
+        onRemove={onRemove}
+      />
+      {isOpen && (
+        <Dialog wide title={name} onClose={() => setOpen(false)}>
+          <div className="stack">
+            {omitted && <Notice>{omitted}</Notice>}
+            <CodeView code={text} />
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
 }
 
 interface AttachmentChipsProps {
@@ -52,17 +106,23 @@ export function AttachmentChips({ project, attachments, onChange }: AttachmentCh
 }
 
 interface AttachmentChipProps extends ChipProps {
+  project: string;
   attachment: Attachment;
   onChange?: (attachment: Attachment) => void;
 }
 
-function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) {
+function AttachmentChip({ project, attachment, onChange, ...rest }: AttachmentChipProps) {
   switch (attachment.type) {
     case "file":
       return <FileChip path={attachment.path} {...rest} />;
+    case "excerpt":
+      return <ExcerptChip excerpt={attachment.excerpt} {...rest} />;
+    case "document":
+      return <DocumentChip document={attachment.document} {...rest} />;
     case "pick":
       return (
         <PickChip
+          project={project}
           pick={attachment.pick}
           onChange={onChange && ((pick) => onChange({ ...attachment, pick }))}
           {...rest}
@@ -95,7 +155,8 @@ function AttachmentChip({ attachment, onChange, ...rest }: AttachmentChipProps) 
     }
     case "console": {
       const { text, source } = attachment.entry;
-      return <SourceChip icon={CircleX} label={text} title={text} place={source} {...rest} />;
+      const place = source ? { path: source.path, line: source.line ?? undefined } : undefined;
+      return <SourceChip icon={CircleX} label={text} title={text} place={place} {...rest} />;
     }
     case "image":
       return (

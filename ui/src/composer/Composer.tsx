@@ -16,7 +16,7 @@ import { VoiceBar, VoiceButton } from "../voice";
 import { AttachmentChips, FileChip } from "./Attachments";
 import "./composer.css";
 import { GatePicker } from "./GatePicker";
-import { AttachButton, useImageInput } from "./ImageInput";
+import { AttachButton, useFileInput } from "./FileInput";
 import { ModePicker } from "./ModePicker";
 import { Pickers, useChosenModel } from "./Pickers";
 import { PromptField } from "./PromptField";
@@ -36,7 +36,6 @@ function DraftChips({ target: { project, draftKey } }: { target: Target }) {
         <FileChip
           key={path}
           path={path}
-          project={project.path}
           onRemove={() => updateDraft(draftKey, { files: files.toSpliced(index, 1) })}
         />
       ))}
@@ -66,7 +65,7 @@ export function Composer({ project }: { project: Project }) {
   const runningSession = useChat(({ session, transcript }) => transcript.running && session);
   const model = useChosenModel(target);
   const sending = useAction();
-  const attaching = useImageInput((image) => attach(draftKey, image));
+  const attaching = useFileInput((attachment) => attach(draftKey, attachment));
   const canSend = !isBlank(draft) && !sending.busy && !attaching.busy;
 
   // A failure belongs to the chat in which it happened.

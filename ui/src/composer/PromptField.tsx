@@ -29,7 +29,7 @@ interface PromptFieldProps {
 
 /** The text of the draft, with suggestions after an `@` or a `/`. */
 export function PromptField({
-  target: { project, draftKey },
+  target: { project, session, draftKey },
   placeholder,
   onSend,
 }: PromptFieldProps) {
@@ -40,7 +40,7 @@ export function PromptField({
 
   const found = caret === undefined ? undefined : findMention(draft.text, caret);
   const mention = found?.start === dismissedAt ? undefined : found;
-  const { items, loading, foundNoFile } = useSuggestions(project.path, mention);
+  const { items, loading, foundNoFile } = useSuggestions(project.path, session, mention);
   const suggestions = useListbox(items, mention?.query ?? "", choose);
 
   const focusRequests = useFocusRequests();

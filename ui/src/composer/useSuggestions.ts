@@ -7,11 +7,18 @@ export interface Suggestion extends NamedItem {
 }
 
 /** What could complete a mention: commands after a `/`, and subagents and files after an `@`. */
-export function useSuggestions(project: string, mention: Mention | undefined) {
+export function useSuggestions(
+  project: string,
+  session: string | undefined,
+  mention: Mention | undefined,
+) {
   const isCommand = mention?.sign === "/";
   const query = mention?.query ?? "";
   const shortcuts = useRequest("project.shortcuts", mention && { project });
-  const files = useRequest("project.files", mention && !isCommand ? { project, query } : undefined);
+  const files = useRequest(
+    "project.files",
+    mention && !isCommand ? { project, session, query } : undefined,
+  );
 
   const named = (isCommand ? shortcuts.reply?.commands : shortcuts.reply?.subagents) ?? [];
   const matching = named.filter(({ name }) => name.toLowerCase().startsWith(query.toLowerCase()));

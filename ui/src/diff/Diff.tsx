@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, FileMinus, FilePlus, Pencil } from "lucide-react";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
 import type { DiffLine, FileDiff } from "../api/protocol";
-import { languageOf, useHighlight } from "../components";
+import { FileLink, languageOf, useHighlight } from "../components";
 import { count } from "../lib/words";
 import "./diff.css";
 
@@ -31,7 +31,15 @@ export function Diff({ file, lines, folding, actions, ...slots }: DiffProps) {
       <div className="diff-header row">
         <Heading className="row grow" aria-expanded={folding?.open} onClick={folding?.toggle}>
           <Icon size={14} />
-          <span className="diff-path mono">{file.path}</span>
+          <span className="diff-path mono">
+            {folding ? (
+              file.path
+            ) : (
+              <FileLink isPath to={firstChangeOf(file)}>
+                {file.path}
+              </FileLink>
+            )}
+          </span>
           {file.kind !== "modified" && <span className="muted small">{file.kind}</span>}
         </Heading>
         <LineCounts added={file.added} removed={file.removed} />
@@ -40,6 +48,12 @@ export function Diff({ file, lines, folding, actions, ...slots }: DiffProps) {
       {folding?.open !== false && <DiffBody file={file} lines={lines} {...slots} />}
     </div>
   );
+}
+
+function firstChangeOf({ path, hunks }: FileDiff): string {
+  const lines = hunks[0]?.lines ?? [];
+  const line = lines.find(({ old }) => old === null)?.new ?? lines[0]?.new;
+  return `${path}:${line ?? 1}`;
 }
 
 export function LineCounts({ added, removed }: { added: number; removed: number }) {

@@ -1,12 +1,27 @@
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import { openExternal } from "../api/client";
-import { CodeView, CopyButton, reportError } from "../components";
+import { CodeView, CopyButton, FileLink, LinkedText, reportError } from "../components";
 import { readBlocks, type Block, type Node } from "./blocks";
 import "./markdown.css";
 
-/** Opens outside the window, which must never leave its own page. */
+function pathOf(href: string): string {
+  const path = href.replace(/^file:\/\//i, "");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+/** A web address opens outside the window, which must never leave its own page. */
 function Link({ href, children }: { href: string; children?: ReactNode }) {
-  if (!/^(https?|mailto):/i.test(href)) return <span title={href}>{children}</span>;
+  if (!/^(https?|mailto):/i.test(href)) {
+    return (
+      <FileLink isPath to={pathOf(href)} fallback={<span title={href}>{children}</span>}>
+        {children}
+      </FileLink>
+    );
+  }
   return (
     <a
       href={href}
@@ -32,16 +47,16 @@ function CodeBlock({ code, info }: { code: string; info: string }) {
 }
 
 /** Tags come from the parser's own few, and no attribute is passed on unread. */
-function render({ token, children }: Node): ReactNode {
-  const content = children.map(render);
+function render({ token, children }: Node, isInLink = false): ReactNode {
+  const content = children.map((child) => render(child, isInLink || token.type === "link_open"));
   const attribute = (name: string) => String(token.attrGet(name) ?? "");
   switch (token.type) {
     case "text":
-      return token.content;
+      return isInLink ? token.content : <LinkedText text={token.content} />;
     case "softbreak":
       return "\n";
     case "code_inline":
-      return <code>{token.content}</code>;
+      return <code>{isInLink ? token.content : <FileLink to={token.content} />}</code>;
     case "fence":
     case "code_block":
       return <CodeBlock code={token.content.replace(/\n$/, "")} info={token.info} />;

@@ -31,6 +31,7 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
     Changes: "Mod+2",
     Jobs: "Mod+3",
     Plan: "Mod+4",
+    Files: "Mod+5",
     "Widen it over the chat": SHORTCUTS.expand,
     "Pick an element": SHORTCUTS.pick,
     "The browser’s address": "Mod+L",
@@ -47,6 +48,13 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
     "Send the selection to the agent": TERMINAL_SHORTCUTS.send,
     "Leave for the message box": TERMINAL_SHORTCUTS.write,
     "Search commands": TERMINAL_SHORTCUTS.palette,
+  },
+  Files: {
+    "Go to a file": SHORTCUTS.goToFile,
+    "Search the files’ text": SHORTCUTS.searchText,
+    "New file": SHORTCUTS.newFile,
+    Save: SHORTCUTS.save,
+    "Attach the selected lines": SHORTCUTS.attachLines,
   },
   "Other views": {
     Board: SHORTCUTS.board,

@@ -7,6 +7,7 @@ import { MODE_NAMES } from "../composer/ModePicker";
 import { choosePreset } from "../composer/preset";
 import { toggleDesign, useDesignView } from "../design/store";
 import { choose, focusComposer } from "../drafts/store";
+import { fileCommands } from "../files/commands";
 import { startLabel } from "../jobs/services";
 import { openInEditor } from "../lib/editor";
 import { capitalise } from "../lib/words";
@@ -32,7 +33,7 @@ import { useChat } from "../transcript/store";
 import { draftKeyOf } from "../transcript/target";
 import { startWalk, toggleHandsFree } from "../voice";
 
-const TABS = ["browser", "changes", "jobs", "plan"] as const;
+const TABS = ["browser", "changes", "jobs", "plan", "files"] as const;
 
 function when(condition: unknown, ...commands: Command[]): Command[] {
   return condition ? commands : [];
@@ -162,6 +163,7 @@ export function currentCommands(): Command[] {
     ...turnCommands(),
     ...workCommands(project),
     ...terminalCommands(),
+    ...fileCommands(),
     ...boardCommands(project),
     ...EVERYWHERE,
   ];

@@ -10,7 +10,7 @@ export interface FileLocation {
   column?: number | null;
   /** The last line of a range, which is then selected. */
   endLine?: number | null;
-  /** The chat whose workspace has the file, where that is not the shown one. `null` is the project's own folder. */
+  /** The chat whose workspace has the file, which is then shown. `null` is the project's own folder. */
   session?: string | null;
 }
 

@@ -16,7 +16,7 @@ export type SettingsPage =
 /** What lies over the window. There is one at a time. */
 export type Overlay =
   | { type: "palette"; query?: string }
-  | { type: "inbox" | "keys" }
+  | { type: "inbox" | "keys" | "files" }
   | { type: "folders"; missing?: string }
   | { type: "settings"; page: SettingsPage }
   | { type: "rename" | "delete"; session: SessionSummary };

@@ -1,6 +1,6 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Maximize2, Minimize2 } from "lucide-react";
-import { useEffect, type ReactNode } from "react";
+import { lazy, Suspense, useEffect, type ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
 import { answerAsk } from "../asks/answer";
 import { BrowserLiveBadge, isPickUnderWay, usePicking } from "../browser";
@@ -9,6 +9,7 @@ import { useChanges } from "../changes/store";
 import { Badge, Boundary, IconButton, reportError } from "../components";
 import { DesignableBrowser } from "../design/DesignableBrowser";
 import { attach, focusComposer } from "../drafts/store";
+import { useUnsaved } from "../files/store";
 import { isRunning } from "../jobs/JobDetail";
 import { JobsPanel } from "../jobs/JobsPanel";
 import { useWorkspaceJobs } from "../jobs/workspace";
@@ -21,6 +22,10 @@ import { showChat, showTab, toggleWorkExpanded, useLayout, type WorkTab } from "
 import { useChat } from "../transcript/store";
 import { useDraftKey } from "../transcript/target";
 import "./work.css";
+
+const FilesPanel = lazy(async () => ({
+  default: (await import("../files/FilesPanel")).FilesPanel,
+}));
 
 /** A pick goes to the agent where it asked for one, and anything else to the composer. */
 function takeFromBrowser(draftKey: string, attachment: Attachment) {
@@ -82,6 +87,10 @@ export function WorkColumn({ project }: { project: Project }) {
   const workspace = useWorkspaceJobs(session, running);
   const openTodos = useChat(({ transcript }) => transcript.todos.filter(isOpen).length);
   const changes = useChanges(tab === "changes");
+  const unsavedFiles = useUnsaved(
+    ({ files }) =>
+      Object.values(files).filter(({ scope }) => scope.project === project.path).length,
+  );
   useFocusAfterPicking();
   const draftKey = useDraftKey(project);
 
@@ -93,6 +102,7 @@ export function WorkColumn({ project }: { project: Project }) {
           <Tab tab="changes" amount={changes.reply?.length} />
           <Tab tab="jobs" amount={workspace.jobs.filter(isRunning).length} />
           <Tab tab="plan" amount={openTodos} />
+          <Tab tab="files" amount={unsavedFiles} />
         </Tabs.List>
         <BrowserLiveBadge />
         <IconButton
@@ -117,6 +127,11 @@ export function WorkColumn({ project }: { project: Project }) {
       </Panel>
       <Panel tab="plan">
         <PlanPanel />
+      </Panel>
+      <Panel tab="files">
+        <Suspense>
+          <FilesPanel project={project} />
+        </Suspense>
       </Panel>
     </Tabs.Root>
   );

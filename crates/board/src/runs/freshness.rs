@@ -2,6 +2,7 @@
 
 use porthole_card::evidence::compare_files;
 use porthole_protocol::{Card, ChangeCounts, ColumnRole, FileDiff};
+use porthole_workspace::Authorship;
 
 use super::CardRuns;
 use super::checkout::CardBranch;
@@ -13,6 +14,25 @@ impl CardRuns {
         if let Err(failure) = self.try_refresh_evidence(card).await {
             tracing::debug!(card = card.number, "its files were not compared: {failure}");
         }
+    }
+
+    /// The user saved `path` among the card's files. It is work, even if a service wrote it before.
+    pub async fn note_user_edit(&self, card: &Card, path: String) -> Result<()> {
+        if let Some(git) = self.branch_of(card).await? {
+            let authorship = Authorship { by_agent: vec![path], ..Authorship::default() };
+            git.worktree.attribute(authorship).await?;
+            if git.worktree.remote().is_none() {
+                return self.try_refresh_evidence(card).await;
+            }
+        }
+        // Files with no git, or on another machine, cannot be compared here.
+        let note = |card: &mut Card| {
+            if let Some(evidence) = &mut card.run.evidence {
+                compare_files(evidence, false);
+            }
+        };
+        self.store.update_card(&card.id, note).await?;
+        Ok(())
     }
 
     /// For a commit that was just made of the card's files. Evidence of the same files moves to it.

@@ -21,7 +21,10 @@ pub struct PdfText {
     /// Each page begins with a line such as `[page 3]`.
     pub text: String,
     pub pages: usize,
-    pages_read: usize,
+    pub pages_read: usize,
+    /// How many of those are scans, blank or damaged.
+    pub pages_without_text: usize,
+    page_starts: Vec<usize>,
     lines: usize,
     is_cut_off: bool,
 }
@@ -52,6 +55,11 @@ impl PdfText {
     /// Asking for more lines would give no more.
     pub fn is_complete(&self) -> bool {
         self.pages_read >= self.pages || self.is_cut_off
+    }
+
+    /// The number of the page that holds this offset into the text.
+    pub fn page_at(&self, offset: usize) -> usize {
+        self.page_starts.partition_point(|start| *start < offset)
     }
 
     fn wants_more(&self, last_line: usize, started: Instant) -> bool {
@@ -88,6 +96,8 @@ impl PdfText {
 
     fn add_page(&mut self, remark: &str, text: &str) {
         self.pages_read += 1;
+        self.pages_without_text += usize::from(text.is_empty());
+        self.page_starts.push(self.text.len());
         self.add_line(&format!("[page {}{remark}]", self.pages_read));
         text.lines().filter(|line| !line.trim().is_empty()).for_each(|line| self.add_line(line));
     }

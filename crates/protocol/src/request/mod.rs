@@ -24,6 +24,10 @@ pub use crate::config_entry::{ChangeConfig, ListConfigEntries, SyncWorkspace};
 pub use crate::design::{InspectElement, PreviewDesign, ProveDesign, TakeBackdrop};
 pub use crate::desktop::{ListScreenSources, TakeScreenshot};
 pub use crate::disk::{CleanDisk, MeasureDisk};
+pub use crate::file::{
+    AttachExcerpt, AttachUpload, GetWorkingCopy, ListFolder, OpenFile, ResolveFiles, SaveFile,
+    SearchText,
+};
 pub use crate::guest::{InstallAdapter, ListMissingAdapters};
 pub use crate::import::{ListImports, SetImport};
 pub use crate::mcp::{
@@ -65,6 +69,14 @@ macro_rules! for_each_method {
             "project.files" FindFiles -> Vec<String>,
             "project.shortcuts" ListPromptCompletions -> $crate::PromptCompletions,
             "project.source" ReadSource -> String,
+            "file.workingCopy" GetWorkingCopy -> $crate::WorkingCopy,
+            "file.open" OpenFile -> Option<$crate::OpenedFile>,
+            "file.save" SaveFile -> $crate::SaveOutcome,
+            "file.resolve" ResolveFiles -> Vec<Option<String>>,
+            "file.list" ListFolder -> $crate::FolderEntries,
+            "file.search" SearchText -> $crate::TextMatches,
+            "file.attachExcerpt" AttachExcerpt -> $crate::Attachment,
+            "file.attachUpload" AttachUpload -> $crate::Attachment,
             "cause.trace" TraceProof -> $crate::Trace,
             "cause.traceSteps" TraceSteps -> $crate::Trace,
             "cause.bisect" BisectProof -> $crate::Bisection,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::parameters;
+use crate::SessionId;
 
 parameters! {
     pub struct ListProjects {}
@@ -45,9 +46,10 @@ parameters! {
         pub path: Option<PathBuf>,
     }
 
-    /// The paths that best match what follows an `@`.
+    /// The paths that best match a few typed letters, in the workspace of `session`.
     pub struct FindFiles {
         pub project: PathBuf,
+        pub session: Option<SessionId>,
         pub query: String,
     }
 

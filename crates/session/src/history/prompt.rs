@@ -1,6 +1,6 @@
 //! What the person sent, as the model reads it.
 
-use porthole_protocol::{Attachment, Content, Prompt};
+use porthole_protocol::{AttachedDocument, Attachment, Content, Excerpt, Prompt};
 
 pub(super) fn content_of(prompt: &Prompt) -> Vec<Content> {
     let mut content = Vec::new();
@@ -30,6 +30,17 @@ fn describe(attachment: &Attachment) -> (Option<String>, Option<&porthole_protoc
     match attachment {
         Attachment::File { path, text, .. } => {
             (Some(format!("The user attached the file {path}:\n<file>\n{text}\n</file>")), None)
+        }
+        Attachment::Excerpt { excerpt } => {
+            let Excerpt { path, first_line, last_line, text, is_unsaved } = excerpt;
+            let state = if *is_unsaved { ", with edits that are not on disk yet" } else { "" };
+            let lines = format!("lines {first_line}-{last_line} of {path}{state}");
+            (Some(format!("The user attached {lines}:\n<file>\n{text}\n</file>")), None)
+        }
+        Attachment::Document { document: AttachedDocument { name, text, omitted } } => {
+            let omitted = omitted.as_ref().map(|it| format!(" {it}")).unwrap_or_default();
+            let lead = format!("The user attached the text of {name}, which is not on your disk.");
+            (Some(format!("{lead}{omitted}\n<file>\n{text}\n</file>")), None)
         }
         Attachment::Image { image } => (None, Some(image)),
         Attachment::Pick { pick } => {

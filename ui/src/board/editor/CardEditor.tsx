@@ -4,7 +4,7 @@ import { request } from "../../api/client";
 import type { Board, Card, Project } from "../../api/protocol";
 import { Button, Spinner } from "../../components";
 import { AttachmentChips } from "../../composer/Attachments";
-import { AttachButton, useImageInput } from "../../composer/ImageInput";
+import { AttachButton, useFileInput } from "../../composer/FileInput";
 import { useAction } from "../../lib/useAction";
 import { Markdown } from "../../markdown/Markdown";
 import { ProveButton } from "../../proofs/ProveButton";
@@ -104,7 +104,7 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
   const form = useForm(key, card);
   const props: FormProps = { project, form, edit: (change) => editForm(key, change) };
   const saving = useAction();
-  const images = useImageInput((image) => attachToForm(key, image));
+  const attaching = useFileInput((attachment) => attachToForm(key, attachment));
   const column =
     board.columns.find(({ id }) => id === columnId) ??
     board.columns.find(({ role }) => role === "backlog");
@@ -127,7 +127,7 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
 
   function onSubmit(event: FormEvent) {
     event.preventDefault();
-    if (!saving.busy && !images.busy) saving.run(save);
+    if (!saving.busy && !attaching.busy) saving.run(save);
   }
 
   return (
@@ -136,7 +136,7 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
         className="work card-form"
         onSubmit={onSubmit}
         onKeyDown={submitOnShortcut}
-        {...images.handlers}
+        {...attaching.handlers}
       >
         <div className="panel-body stack">
           <label className="field">
@@ -158,10 +158,12 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
             >
               Pick in the page
             </Button>
-            <AttachButton onFiles={images.add} />
-            {images.busy && <Spinner />}
+            <AttachButton onFiles={attaching.add} />
+            {attaching.busy && <Spinner />}
           </div>
-          {images.failure && <ProblemNotice problem={images.failure} onDismiss={images.dismiss} />}
+          {attaching.failure && (
+            <ProblemNotice problem={attaching.failure} onDismiss={attaching.dismiss} />
+          )}
           <label className="field">
             Labels
             <input
@@ -183,7 +185,7 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
           )}
           {saving.failure && <ProblemNotice title="Not saved" problem={saving.failure} />}
           <div className="row">
-            <Button type="submit" variant="primary" busy={saving.busy} disabled={images.busy}>
+            <Button type="submit" variant="primary" busy={saving.busy} disabled={attaching.busy}>
               {card ? "Save" : addLabel}
             </Button>
             <Button variant="quiet" onClick={leave}>

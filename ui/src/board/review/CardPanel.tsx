@@ -1,8 +1,10 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { Ellipsis, SquareTerminal } from "lucide-react";
+import { Ellipsis, FolderTree, SquareTerminal } from "lucide-react";
 import { useEffect } from "react";
 import type { Card, Project } from "../../api/protocol";
 import { IconButton, Menu, MenuItem } from "../../components";
+import { showFilesOf } from "../../files/commands";
+import { LinkedFiles } from "../../files/LinkedFiles";
 import { ProjectAsks } from "../../inbox/ProjectAsks";
 import { useRequest } from "../../lib/useRequest";
 import { capitalise } from "../../lib/words";
@@ -84,6 +86,13 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
           onClick={() => void showTerminalOf(session)}
         />
       )}
+      {session && card.role !== "done" && (
+        <IconButton
+          icon={FolderTree}
+          label="Open the card’s files"
+          onClick={() => showFilesOf(project.path, session)}
+        />
+      )}
       <CardMenu card={card} />
     </>
   );
@@ -106,7 +115,9 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
         </Tabs.List>
         {tabs.map(([name, content]) => (
           <Tabs.Content key={name} className="work-panel" value={name} tabIndex={-1}>
-            {content}
+            <LinkedFiles project={project.path} session={session ?? undefined}>
+              {content}
+            </LinkedFiles>
           </Tabs.Content>
         ))}
       </Tabs.Root>

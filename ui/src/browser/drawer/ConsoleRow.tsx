@@ -1,7 +1,7 @@
 import { CircleX, Info, TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import type { Attachment, ConsoleEntry } from "../../api/protocol";
-import { Badge, Button, SourceDialog } from "../../components";
+import { Badge, Button, FileLinksContext } from "../../components";
 import { placeLabel, shortPlaceLabel } from "../labels";
 
 const ICONS = { info: Info, warning: TriangleAlert, error: CircleX };
@@ -14,7 +14,7 @@ interface ConsoleRowProps {
 
 export function ConsoleRow({ entry, project, onAttach }: ConsoleRowProps) {
   const [isExpanded, setExpanded] = useState(false);
-  const [showsSource, setShowsSource] = useState(false);
+  const links = use(FileLinksContext);
   const { level, text, count, source } = entry;
   const Icon = ICONS[level];
   return (
@@ -30,19 +30,14 @@ export function ConsoleRow({ entry, project, onAttach }: ConsoleRowProps) {
         {text}
       </button>
       {source && project && (
-        <>
-          <button
-            type="button"
-            className="console-source mono truncate"
-            title={placeLabel(source)}
-            onClick={() => setShowsSource(true)}
-          >
-            {shortPlaceLabel(source)}
-          </button>
-          {showsSource && (
-            <SourceDialog project={project} place={source} onClose={() => setShowsSource(false)} />
-          )}
-        </>
+        <button
+          type="button"
+          className="console-source mono truncate"
+          title={placeLabel(source)}
+          onClick={() => links?.open({ path: source.path, line: source.line ?? undefined })}
+        >
+          {shortPlaceLabel(source)}
+        </button>
       )}
       <Button small className="drawer-send" onClick={() => onAttach({ type: "console", entry })}>
         Send to agent

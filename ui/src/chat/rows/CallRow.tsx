@@ -23,7 +23,7 @@ import {
 import type { CallResult, Label, Note, View } from "../../api/protocol";
 import { kindOf, type ToolKind } from "../../api/toolKinds";
 import { ViewDetail } from "../../asks/ViewDetail";
-import { Button, CodeView, Terminal } from "../../components";
+import { Button, CodeView, LinkedText, Terminal } from "../../components";
 import { baseName } from "../../lib/words";
 import { typeInTerminal } from "../../terminal/actions";
 import { commandLine } from "../../terminal/commandLine";
@@ -105,7 +105,7 @@ function CallDetail({ call, live }: { call: Call; live?: string }) {
     const line = () => commandLine(view.command, call.arguments);
     return (
       <>
-        <Terminal label="Output" command={view.command} output={text} />
+        <Terminal label="Output" command={view.command} output={text} hasLinks={Boolean(result)} />
         <div className="row">
           <Button
             small
@@ -118,6 +118,13 @@ function CallDetail({ call, live }: { call: Call; live?: string }) {
           </Button>
         </div>
       </>
+    );
+  }
+  if (!view && result && ["search", "list"].includes(kindOf(call.tool))) {
+    return (
+      <pre className="code-view" tabIndex={0}>
+        <LinkedText text={text} />
+      </pre>
     );
   }
   const viewSaysAll = (saysAll(view) || subagent) && result?.status === "done";
@@ -170,6 +177,7 @@ function CallLine({ call }: { call: Call }) {
         busy={!result}
         verb={verbOf(label, result)}
         subject={label.subject}
+        file={["read", "edit"].includes(kindOf(tool)) ? label.subject : undefined}
         note={result && noteOf(result)}
         openAtFirst={Boolean(live) || result?.view?.type === "trace"}
       >

@@ -1,6 +1,6 @@
 import { BadgeCheck } from "lucide-react";
 import type { GateRun, Note } from "../../api/protocol";
-import { Terminal } from "../../components";
+import { FileLink, Terminal } from "../../components";
 import { duration } from "../../lib/time";
 import { GATE_OUTPUT } from "../../transcript/live";
 import { useChat } from "../../transcript/store";
@@ -18,12 +18,15 @@ export function GateDetail({ run }: { run: GateRun }) {
         <ul className="gate-problems small">
           {run.problems.map(({ file, line, message }, index) => (
             <li key={index}>
-              <code className="bad">{line ? `${file}:${line}` : file}</code> {message}
+              <code className="bad">
+                <FileLink isPath to={line ? `${file}:${line}` : file} />
+              </code>{" "}
+              {message}
             </li>
           ))}
         </ul>
       )}
-      <Terminal label="Output" command={run.command} output={run.output} />
+      <Terminal label="Output" command={run.command} output={run.output} hasLinks />
     </>
   );
 }

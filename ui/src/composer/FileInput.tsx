@@ -2,8 +2,9 @@ import { Paperclip } from "lucide-react";
 import { useRef, type ClipboardEvent, type DragEvent } from "react";
 import type { Attachment, Image } from "../api/protocol";
 import { IconButton } from "../components";
+import { toProblem } from "../lib/problem";
 import { useAction } from "../lib/useAction";
-import { IMAGE_TYPES, readClipboardImages, storeImage } from "./images";
+import { readClipboardImages, toAttachment } from "./uploads";
 
 export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) {
   const input = useRef<HTMLInputElement>(null);
@@ -11,7 +12,7 @@ export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) 
     <>
       <IconButton
         icon={Paperclip}
-        label="Attach a picture"
+        label="Attach a picture, PDF or text file"
         onClick={() => input.current?.click()}
       />
       <input
@@ -19,7 +20,6 @@ export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) 
         type="file"
         hidden
         multiple
-        accept={IMAGE_TYPES.join(",")}
         onChange={({ target }) => {
           onFiles([...(target.files ?? [])]);
           target.value = "";
@@ -29,13 +29,18 @@ export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) 
   );
 }
 
-/** Takes pictures that are chosen, or pasted or dropped on the element that has its handlers. */
-export function useImageInput(onAttach: (image: Attachment) => void) {
+/** Takes files that are chosen, or pasted or dropped on the element that has its handlers. */
+export function useFileInput(onAttach: (attachment: Attachment) => void) {
   const { run, ...state } = useAction();
 
   function add(files: File[] | Promise<File[]>) {
     run(async () => {
-      for (const file of await files) onAttach({ type: "image", image: await storeImage(file) });
+      // One file that cannot be attached does not keep the others out.
+      const failures: string[] = [];
+      for (const file of await files) {
+        await toAttachment(file).then(onAttach, (error) => failures.push(toProblem(error).message));
+      }
+      if (failures.length > 0) throw new Error(failures.join("\n"));
     });
   }
 
@@ -45,8 +50,10 @@ export function useImageInput(onAttach: (image: Attachment) => void) {
 
   function onPaste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData;
-    // A copy from a spreadsheet holds both text and a picture of it.
-    if (types.includes("text/plain")) return;
+    // A copy from a spreadsheet holds both text and a picture of it. One from a file manager holds
+    // files, and their names as text.
+    const hasDocuments = [...files].some(({ type }) => !type.startsWith("image/"));
+    if (types.includes("text/plain") && !hasDocuments) return;
     event.preventDefault();
     add(files.length > 0 ? [...files] : readClipboardImages());
   }
