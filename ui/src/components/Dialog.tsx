@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { useLayoutEffect, useRef, type MouseEvent, type ReactNode } from "react";
 import { create } from "zustand";
 import { IconButton } from "./Button";
+import { FileLinksContext } from "./FileLink";
 
 interface DialogProps {
   title: string;
@@ -66,7 +67,10 @@ export function Dialog({ title, onClose, wide, bare, footer, children }: DialogP
           <IconButton icon={X} label="Close" onClick={onClose} />
         </div>
       )}
-      {bare ? children : <div className="dialog-body">{children}</div>}
+      {/* A file would open behind the dialog, so names in it are no links. */}
+      <FileLinksContext value={undefined}>
+        {bare ? children : <div className="dialog-body">{children}</div>}
+      </FileLinksContext>
       {footer && <div className="dialog-footer row">{footer}</div>}
     </dialog>
   );

@@ -33,9 +33,11 @@ export function SourceDialog({ project, place, actions, children, onClose }: Sou
   const footer = (
     <>
       {actions}
-      <Button icon={FileCode} onClick={openInFiles}>
-        Open in Files
-      </Button>
+      {links && (
+        <Button icon={FileCode} onClick={openInFiles}>
+          Open in Files
+        </Button>
+      )}
     </>
   );
   return (
