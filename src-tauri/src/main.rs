@@ -80,6 +80,8 @@ fn run_window(project: Option<PathBuf>) -> ExitCode {
 
 fn start(app: &AppHandle, start_project: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
     block_on(async { exit_on_signals(app) })?;
+    let event_loop = app.clone();
+    porthole_engine::set_main_thread(move |job| _ = event_loop.run_on_main_thread(job));
     let options = Options { attended: true, resident: true, start_project, ..Default::default() };
     let engine = block_on(Engine::start(options))?;
     app.manage(engine.clone());

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use porthole_protocol::{ErrorCode, Failure};
 use porthole_tool::ToolError;
 
@@ -6,15 +8,43 @@ pub enum DesktopError {
     #[error("There is no display. Start Porthole on a desktop, or use the browser for web pages.")]
     NoDisplay,
     #[error(
-        "Wayland lets no program move the mouse or type for another. Choose an X11 session at \
-         the login screen, or use the browser for web pages."
+        "The Wayland display does not answer ({0}). Check that WAYLAND_DISPLAY names a running \
+         desktop."
     )]
-    WaylandInput,
+    NoCompositor(String),
     #[error(
-        "Wayland gave no picture ({0}). Install xdg-desktop-portal with your desktop's back end \
-         and allow screenshots when it asks, or choose an X11 session at the login screen."
+        "This Wayland desktop has no {0} portal. Install xdg-desktop-portal with a back end that \
+         has one, as GNOME's and KDE's do, or use the browser for web pages."
     )]
-    WaylandCapture(String),
+    NoPortal(Portal),
+    #[error("The desktop did not allow it. {}", .0.how_to_allow())]
+    PortalRefused(Portal),
+    #[error("Nobody answered the desktop's {0} dialog. Ask the user to allow it, and try again.")]
+    PortalUnanswered(Portal),
+    #[error(
+        "The desktop's {0} portal failed ({1}). Check that xdg-desktop-portal, its back end and \
+         PipeWire are running."
+    )]
+    PortalFailed(Portal, String),
+    #[error("Wayland gives no picture of one window. Take its monitor, and then a region of that.")]
+    WaylandWindow,
+    #[error("Wayland does not tell where the pointer is. Give the x and y where the drag starts.")]
+    UnknownPointer,
+    #[error("The user did not share this monitor, so the mouse cannot go there.")]
+    MonitorNotShared,
+    #[error(
+        "{0:?} is not on the user's keyboard layout, and Wayland types nothing else, so nothing \
+         was typed. Leave it out, or put the text in a file."
+    )]
+    NotOnKeyboard(char),
+    #[error(
+        "Nothing was done, since the user could not stop it: this desktop does not report the \
+         mouse's movements, and no stop key is bound. The user has to give Porthole's shortcut a \
+         key in the desktop's settings, and start Porthole again."
+    )]
+    NoWayToStop,
+    #[error("On macOS only Porthole's window can use the mouse and keyboard. Run this task there.")]
+    NeedsWindow,
     #[error(
         "The system does not let Porthole use the mouse and keyboard. Allow it in System \
          Settings, under Privacy & Security, Accessibility."
@@ -52,6 +82,35 @@ pub enum DesktopError {
     TakenBack,
     #[error("The turn was stopped. The action may be half done.")]
     Cancelled,
+}
+
+/// A service through which a Wayland desktop lends its screen or its input.
+#[derive(Clone, Copy, Debug)]
+pub enum Portal {
+    Screenshot,
+    RemoteDesktop,
+    GlobalShortcuts,
+}
+
+impl Portal {
+    fn how_to_allow(self) -> &'static str {
+        match self {
+            Self::Screenshot => {
+                "The user has to allow screenshots when it asks. GNOME asks only while Porthole \
+                 has the focus, and keeps a refusal in Settings, under Apps."
+            }
+            Self::RemoteDesktop => {
+                "The user has to allow remote interaction, and share a monitor, when it asks."
+            }
+            Self::GlobalShortcuts => "The user has to accept the stop key when it asks.",
+        }
+    }
+}
+
+impl fmt::Display for Portal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
 }
 
 impl From<enigo::InputError> for DesktopError {

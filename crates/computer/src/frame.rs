@@ -11,7 +11,7 @@ const MAX_SHORT_SIDE: f64 = 768.0;
 
 pub type Point = (i32, i32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct Area {
     pub x: f64,
     pub y: f64,
@@ -31,6 +31,14 @@ pub struct Frame {
 impl Area {
     pub fn centre(&self) -> (f64, f64) {
         (self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    /// The smallest area that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.width).max(other.x + other.width);
+        let bottom = (self.y + self.height).max(other.y + other.height);
+        Self { x, y, width: right - x, height: bottom - y }
     }
 
     pub fn contains(&self, (x, y): (f64, f64)) -> bool {

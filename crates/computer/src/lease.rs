@@ -87,8 +87,7 @@ impl Desktop {
                 Err(error) => return drop(first.done.send(Err(error))),
             };
             let session = driver.session().clone();
-            let how_to_stop =
-                format!("Move the mouse, or press {}, to stop it.", driver.stop_key());
+            let how_to_stop = input.how_to_stop();
             desktop.holder.send_replace(Some(DesktopHold { session, how_to_stop }));
             let last_action = serve(&mut input, driver.as_ref(), first, &received);
             drop(input);
@@ -150,7 +149,7 @@ fn serve(
     }
 }
 
-fn settle(input: &InputDevice) -> Result<()> {
+fn settle(input: &mut InputDevice) -> Result<()> {
     let began = Instant::now();
     while began.elapsed() < SETTLE_TIME {
         std::thread::sleep(TICK);

@@ -7,6 +7,8 @@ mod keys;
 mod lease;
 mod screen;
 mod tools;
+#[cfg_attr(not(target_os = "linux"), path = "no_wayland.rs")]
+mod wayland;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 
 pub use error::DesktopError;
 use frame::Frame;
+pub use input::set_main_thread;
 pub use lease::Driver;
 use lease::Lease;
 use parking_lot::Mutex;

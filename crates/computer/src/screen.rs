@@ -7,7 +7,7 @@ use porthole_protocol::{ScreenSource, ScreenSources};
 use xcap::{Monitor, Window};
 
 use crate::frame::{Area, Frame};
-use crate::{DesktopError, Result, catch_blocking};
+use crate::{DesktopError, Result, catch_blocking, wayland};
 
 pub enum Subject {
     Source(ScreenSource),
@@ -28,8 +28,19 @@ struct Capture {
     name: String,
 }
 
+/// Where pictures come from.
+enum Screen {
+    /// X11 or macOS.
+    Native,
+    /// Wayland gives one picture, of all monitors.
+    Wayland { whole: Capture, monitors: Vec<Area> },
+}
+
 pub async fn sources() -> Result<ScreenSources> {
     catch_blocking(|| {
+        if is_wayland() {
+            return Ok(ScreenSources { monitors: wayland::monitors()?.len(), windows: Vec::new() });
+        }
         let monitors = monitors()?.len();
         Ok(ScreenSources { monitors, windows: titles(&windows()) })
     })
@@ -38,7 +49,9 @@ pub async fn sources() -> Result<ScreenSources> {
 
 /// Captures a full-size PNG.
 pub async fn capture_png(source: ScreenSource) -> Result<Vec<u8>> {
-    catch_blocking(move || png(&capture(&Subject::Source(source))?.image)).await
+    let subject = Subject::Source(source);
+    let screen = Screen::open(&subject).await?;
+    catch_blocking(move || png(&screen.capture(&subject)?.image)).await
 }
 
 /// `region` is in the pixels of `last`, or without one in those of the subject's own picture.
@@ -47,18 +60,19 @@ pub async fn take_screenshot(
     region: Option<Area>,
     last: Option<Frame>,
 ) -> Result<Screenshot> {
+    let screen = Screen::open(&subject).await?;
     catch_blocking(move || {
         let capture = match (region, last) {
             (Some(region), Some(last)) => {
                 let part = last.part(region)?;
-                capture(&Subject::Around(Some(part)))?.cropped(part)
+                screen.capture(&Subject::Around(Some(part)))?.cropped(part)
             }
             (Some(region), None) => {
-                let whole = capture(&subject)?;
+                let whole = screen.capture(&subject)?;
                 let part = whole.frame().part(region)?;
                 whole.cropped(part)
             }
-            (None, _) => capture(&subject)?,
+            (None, _) => screen.capture(&subject)?,
         };
         let frame = capture.frame();
         let Capture { mut image, name, .. } = capture;
@@ -92,21 +106,47 @@ impl Capture {
     }
 }
 
-fn capture(subject: &Subject) -> Result<Capture> {
-    let monitors = monitors()?;
-    let count = monitors.len();
-    let index = match subject {
-        Subject::Source(ScreenSource::Window { title }) => return capture_window(title),
-        Subject::Source(ScreenSource::Monitor { number }) => number.wrapping_sub(1),
-        Subject::Around(area) => {
-            let shows = |monitor| area.is_some_and(|area| area_of(monitor).contains(area.centre()));
-            monitors.iter().position(shows).unwrap_or_default()
+impl Screen {
+    async fn open(subject: &Subject) -> Result<Self> {
+        if !is_wayland() {
+            return Ok(Self::Native);
+        } else if matches!(subject, Subject::Source(ScreenSource::Window { .. })) {
+            return Err(DesktopError::WaylandWindow);
         }
-    };
-    let missing = DesktopError::NoSuchMonitor { wanted: index.wrapping_add(1), count };
-    let monitor = monitors.get(index).ok_or(missing)?;
-    let image = monitor.capture_image().map_err(not_captured)?;
-    Ok(Capture { image, area: area_of(monitor), name: format!("monitor {} of {count}", index + 1) })
+        let monitors = catch_blocking(wayland::monitors).await?;
+        let area = monitors.iter().copied().reduce(Area::union).ok_or(DesktopError::NoDisplay)?;
+        let image = wayland::screenshot().await?;
+        Ok(Self::Wayland { whole: Capture { image, area, name: String::new() }, monitors })
+    }
+
+    fn capture(self, subject: &Subject) -> Result<Capture> {
+        let (number, around) = match subject {
+            Subject::Source(ScreenSource::Window { title }) => return capture_window(title),
+            Subject::Source(ScreenSource::Monitor { number }) => (Some(*number), None),
+            Subject::Around(area) => (None, area.map(|area| area.centre())),
+        };
+        let choose = |areas: &[Area]| {
+            let showing = around.and_then(|point| areas.iter().position(|it| it.contains(point)));
+            let (wanted, count) = (number.unwrap_or(showing.unwrap_or_default() + 1), areas.len());
+            if !(1..=count).contains(&wanted) {
+                return Err(DesktopError::NoSuchMonitor { wanted, count });
+            }
+            Ok((wanted - 1, format!("monitor {wanted} of {count}")))
+        };
+        match self {
+            Self::Native => {
+                let monitors = monitors()?;
+                let areas: Vec<Area> = monitors.iter().map(area_of).collect();
+                let (index, name) = choose(&areas)?;
+                let image = monitors[index].capture_image().map_err(not_captured)?;
+                Ok(Capture { image, area: areas[index], name })
+            }
+            Self::Wayland { whole, monitors } => {
+                let (index, name) = choose(&monitors)?;
+                Ok(Capture { name, ..whole.cropped(monitors[index]) })
+            }
+        }
+    }
 }
 
 fn capture_window(wanted: &str) -> Result<Capture> {
@@ -172,10 +212,7 @@ fn png(image: &RgbaImage) -> Result<Vec<u8>> {
 }
 
 fn not_captured(error: impl ToString) -> DesktopError {
-    match is_wayland() {
-        true => DesktopError::WaylandCapture(error.to_string()),
-        false => DesktopError::Capture(error.to_string()),
-    }
+    DesktopError::Capture(error.to_string())
 }
 
 pub fn check_display() -> Result<()> {
@@ -186,7 +223,7 @@ pub fn check_display() -> Result<()> {
 }
 
 pub fn is_wayland() -> bool {
-    is_set("WAYLAND_DISPLAY")
+    cfg!(target_os = "linux") && is_set("WAYLAND_DISPLAY")
 }
 
 fn is_set(variable: &str) -> bool {

@@ -5,6 +5,8 @@ mod voice;
 
 use std::sync::Arc;
 
+#[cfg(feature = "desktop")]
+pub use porthole_computer::set_main_thread;
 use porthole_project::Projects;
 use porthole_protocol::Failure;
 use porthole_tool::{Registry, Spec};

@@ -31,6 +31,8 @@ mod runtime;
 pub use dispatch::Route;
 pub use porthole_board as board;
 pub use porthole_causes as causes;
+#[cfg(feature = "desktop")]
+pub use porthole_devices::set_main_thread;
 pub use porthole_project::data_folder;
 pub use porthole_routines::Clock;
 pub use runtime::runtime;

@@ -164,13 +164,14 @@ async fn the_stop_key_and_the_mouse_each_stop_the_turn() {
 }
 
 #[tokio::test]
-async fn without_a_display_and_on_wayland_it_says_what_is_needed() {
+async fn without_a_display_it_says_what_is_needed() {
     let typing = || computer(json!({ "action": "type", "text": "x" }));
     let (model, fixture) = set_up(vec![typing(), Step::text("No."), typing()]).await;
     fixture.config(json!({ "permission": { "computer": "allow" } }));
-    for (variables, remedy) in
-        [(&[][..], "Start Porthole on a desktop"), (&[("WAYLAND_DISPLAY", "absent")], "X11")]
-    {
+    for (variables, remedy) in [
+        (&[][..], "Start Porthole on a desktop"),
+        (&[("WAYLAND_DISPLAY", "absent")], "does not answer"),
+    ] {
         let ran = finish(start_with(&fixture, &["run", "Type"], variables)).await;
         assert_eq!(ran.code, Some(0), "{}", ran.err);
         assert!(model.requests().pop().unwrap().last_result().contains(remedy));

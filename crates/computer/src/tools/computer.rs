@@ -116,8 +116,7 @@ impl Tool for ComputerTool {
             }
         }
         let last = desktop.last_frame(driver.session());
-        let screenshot =
-            take_screenshot(Subject::Around(last.map(|frame| frame.area)), None, None).await?;
+        let screenshot = take_screenshot(Subject::Around(last.map(|frame| frame.area)), None, None);
         desktop.show(driver.session(), screenshot, cx).await
     }
 }

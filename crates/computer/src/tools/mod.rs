@@ -27,10 +27,12 @@ impl Desktop {
     async fn show(
         &self,
         session: &SessionId,
-        screenshot: Screenshot,
+        screenshot: impl Future<Output = crate::Result<Screenshot>>,
         cx: &RunContext,
     ) -> Result<Output> {
-        let Screenshot { png, frame, name } = screenshot;
+        // A Wayland desktop may be asking the user.
+        let taken = cx.cancelled().run_until_cancelled(Box::pin(screenshot)).await;
+        let Screenshot { png, frame, name } = taken.ok_or(ToolError::Cancelled)??;
         let image = cx.ports().pictures.keep(png, "image/png").await?;
         self.frames.lock().insert(session.clone(), frame);
         let text = format!("This is {name}, at {}×{} pixels.", frame.width, frame.height);

@@ -61,6 +61,6 @@ impl Tool for ScreenshotTool {
     async fn run(&self, (source, region): Self::Prepared, cx: &RunContext) -> Result<Output> {
         let last = self.desktop.last_frame(&self.session).filter(|_| source.is_none());
         let subject = source.map_or(Subject::Around(None), Subject::Source);
-        self.desktop.show(&self.session, take_screenshot(subject, region, last).await?, cx).await
+        self.desktop.show(&self.session, take_screenshot(subject, region, last), cx).await
     }
 }
