@@ -54,6 +54,7 @@ jobs:
           - { os: ubuntu-24.04, kind: deb }
           # The older glibc lets it run on more machines.
           - { os: ubuntu-22.04, kind: tarball }
+          - { os: macos-15, kind: app }
           - { os: macos-15, kind: tarball }
     runs-on: ${{ matrix.os }}
     continue-on-error: ${{ matrix.os == 'macos-15' }}
@@ -62,11 +63,43 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/toolchains
       - run: scripts/package ${{ matrix.kind }}
+      - name: The package has a sandbox under Ubuntu's AppArmor
+        if: matrix.kind == 'deb'
+        run: |
+          sudo apt-get install -y --no-install-recommends ./target/packages/porthole_*.deb
+          porthole doctor >doctor.txt || true
+          cat doctor.txt
+          grep -q 'bubblewrap, with a private network' doctor.txt
       - uses: actions/upload-artifact@v4
         with:
           name: porthole-${{ runner.os }}-${{ matrix.kind }}
           path: target/packages
           if-no-files-found: error
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [check, licences, bundle]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      GH_REPO: ${{ github.repository }}
+      GH_TOKEN: ${{ github.token }}
+      TAG: ${{ github.ref_name }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: porthole-{Linux,macOS}-*
+          merge-multiple: true
+          path: packages
+      - name: The tag names the version that was built
+        run: ls "packages/porthole_${TAG#v}_"*.deb
+      - name: Attach the packages to the tag's release, or to a new draft
+        working-directory: packages
+        run: |
+          sha256sum -- * >../SHA256SUMS
+          gh release view "$TAG" >/dev/null || gh release create "$TAG" --draft --verify-tag --generate-notes
+          gh release upload "$TAG" --clobber ./* ../SHA256SUMS
 
   # Files, processes and permissions are written for Unix, so on Windows Porthole lives in WSL 2.
   windows:

@@ -79,6 +79,14 @@ need_window_test_packages() {
   need x11-xserver-utils have xrandr
   need openbox have openbox
   need dbus have dbus-daemon
+  need sway have sway
+  need swaybg have swaybg
+  need grim have grim
+  need pipewire have pipewire
+  need xdg-desktop-portal test -x /usr/libexec/xdg-desktop-portal
+  need xdg-desktop-portal-gtk test -x /usr/libexec/xdg-desktop-portal-gtk
+  need xdg-desktop-portal-wlr test -x /usr/libexec/xdg-desktop-portal-wlr
+  need libglib2.0-bin have gdbus
 }
 
 need_virtual_sound_packages() {
@@ -129,6 +137,22 @@ install_missing_packages() {
   else
     fail "This system has no apt. Install what Debian calls: ${missing_packages[*]}"
   fi
+}
+
+# can_sandbox PROGRAM
+can_sandbox() { "$1" --unshare-net --ro-bind / / true >/dev/null 2>&1; }
+
+# It changes the system's security settings, so the user is asked, and before the long build.
+offer_apparmor_profile() {
+  local answer script=$ROOT/packaging/apparmor.sh
+  [[ $(sysctl -n kernel.apparmor_restrict_unprivileged_userns 2>/dev/null) == 1 ]] || return 0
+  if can_sandbox bwrap || can_sandbox /usr/libexec/porthole/bwrap; then return; fi
+  say "AppArmor keeps Porthole from making its sandbox, so the agent's commands would all ask first."
+  if [[ -t 0 ]] && read -r -p "Install an AppArmor profile for the sandbox, with sudo? [Y/n] " answer &&
+    [[ ${answer:-y} == [Yy]* ]] && sudo sh "$script" install >&2; then
+    return
+  fi
+  say "To install the profile later: sudo sh $(printf %q "$script") install"
 }
 
 # install_node_packages FOLDER
