@@ -64,7 +64,6 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   await panel.button("Device and network").click();
   await page.getByRole("menuitemradio", { name: /dark/i }).click();
   await page.mouse.click(...(await design.placeOf(20, 120)));
-  await page.mouse.move(...(await design.placeOf(350, 20)));
 
   await design.open();
   await design.select(20, 120, "button “Show offer”");
@@ -94,7 +93,9 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
 
   // The agent looks while the preview is on, and then the window is loaded again.
   const look = "[document.body.innerText, getComputedStyle(document.querySelector('p')).fontSize]";
-  model.reply(call("browser", { action: "evaluate", expression: look }), { text: "I have looked." });
+  model.reply(call("browser", { action: "evaluate", expression: look }), {
+    text: "I have looked.",
+  });
   await runTurn(page, "Look at the page", "I have looked.");
   expect(model.messages().join("\n")).toMatch(/Show offer[^]*16px/);
   await page.reload();

@@ -201,7 +201,9 @@ export default function DesignPanel({ project, scope }: DesignPanelProps) {
   const selected = useDesignView((view) => view.selected);
   const isSending = useDesignView((view) => view.progress !== undefined);
   const agentIsLooking = useBrowser(({ state }) => state?.control.type === "agent");
-  usePreview(key, useWindowIsShown() && tool !== "browse" && !isSending);
+  // A real window takes clicks that the panel does not see.
+  const isInPanel = useBrowser(({ state }) => !state?.realWindow);
+  usePreview(key, useWindowIsShown() && isInPanel && tool !== "browse" && !isSending);
   useEffect(() => divertSpeech((words) => takeSpokenNote(key, words)), [key]);
 
   const numbered = items.filter(hasContent);

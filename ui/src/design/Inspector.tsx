@@ -105,7 +105,8 @@ function Adjustments(props: AdjustmentsProps) {
     <>
       {isAway && (
         <p className="design-away small muted" role="status">
-          Not on the page now. It was on {addressLabel(pin.pick.url)}, {viewport.width} px wide
+          Not on the page now. It was on {addressLabel(pin.pick.url)}
+          {viewport.mobile && `, on a device ${viewport.width} px wide`}
           {scheme && `, in the ${scheme} scheme`}.
         </p>
       )}

@@ -3,7 +3,7 @@ import { ChevronDown, RotateCcw } from "lucide-react";
 import { useId, useMemo, type KeyboardEvent } from "react";
 import type { DesignToken } from "../api/protocol";
 import { IconButton, Menu, MenuItem, MenuNote } from "../components";
-import { hexOf, isValid, stepped, type Field } from "./properties";
+import { hexOf, isValid, partFor, stepped, type Field } from "./properties";
 import { useDesignView, type Adjustment, type Pin } from "./store";
 
 /** The rest is reached by typing a part of a name. */
@@ -71,14 +71,18 @@ export function StyleField({ field, pin, onChange }: StyleFieldProps) {
   const written = onlyValue(
     properties.map((it) => pin.style[it]?.typed ?? pin.original?.values[it]),
   );
-  const isInvalid = first !== undefined && written !== undefined && !isValid(property, first);
+  const isInvalid = properties.some((it) => pin.style[it] && !isValid(it, pin.style[it]));
+  const sides = properties.map((it) =>
+    partFor(it, pin.style[it]?.typed ?? pin.original?.values[it] ?? ""),
+  );
 
   const color =
     kind === "color" ? (first?.computed ?? first?.token?.resolved ?? written) : undefined;
   const hex = useMemo(() => color && hexOf(color), [color]);
   const isTyped = first !== undefined && !first.token;
   const readable = hex === "#00000000" ? "transparent" : hex;
-  const value = (isTyped ? written : (readable ?? written)) ?? "";
+  const whole = properties.length > 1 ? written : sides[0];
+  const value = (isTyped ? whole : (readable ?? written)) ?? sides.join(" ");
 
   function type(typed: string) {
     const name = typed.trim().replace(/^var\((.*)\)$/, "$1");
@@ -127,7 +131,6 @@ export function StyleField({ field, pin, onChange }: StyleFieldProps) {
           aria-invalid={isInvalid}
           spellCheck={false}
           autoComplete="off"
-          placeholder={written === undefined ? "Mixed" : undefined}
           value={isTypedName ? first.typed : value}
           onChange={({ target }) => type(target.value)}
           onFocus={({ target }) => target.select()}

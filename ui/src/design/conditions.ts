@@ -3,8 +3,8 @@ import { activeTab } from "../browser/model";
 import { useBrowser } from "../browser/store";
 import type { Pin } from "./store";
 
-/** Widths that differ by more than this factor are taken for two layouts of a responsive page. */
-const OTHER_LAYOUT = 1.5;
+/** A phone and a tablet differ in width by more than this factor. */
+const OTHER_DEVICE = 1.5;
 
 export interface Conditions {
   viewport: ProofViewport;
@@ -20,9 +20,10 @@ export function pageOf(url: string): string {
   return site + pathname + (/^#!?\/./.test(hash) ? hash.replace(/\?.*/, "") : "");
 }
 
+/** The panel's own width changes in passing, so only a choice of device counts as another layout. */
 export function isSameLayout(one: ProofViewport, other: ProofViewport): boolean {
   const factor = Math.max(one.width, other.width) / Math.min(one.width, other.width);
-  return Boolean(one.mobile) === Boolean(other.mobile) && factor <= OTHER_LAYOUT;
+  return one.mobile && other.mobile ? factor <= OTHER_DEVICE : !one.mobile && !other.mobile;
 }
 
 /** Whether an element can have only one value of a property under both conditions. */

@@ -131,6 +131,16 @@ export function revisedSteps(file: ProofFile, pins: Pin[]): ProofStep[] | undefi
   return JSON.stringify(steps) === JSON.stringify(file.proof.steps) ? undefined : steps;
 }
 
+/** Whether an earlier adjustment of the same property stands, for its own theme or device. */
+export function standsBeside(file: ProofFile, pin: Pin): boolean {
+  const keepsProperty = (step: ProofStep) =>
+    isAbout(step, pin) &&
+    Object.keys(withoutReplaced(step, file, pin).style ?? {}).some((it) => it in pin.style);
+  return (
+    file.name.startsWith(PREFIX) && mayReach(file, pin) && file.proof.steps.some(keepsProperty)
+  );
+}
+
 /** A step to a line, as the engine writes a proof. */
 function fileText({ steps, ...settings }: Proof): string {
   const oneLine = (value: unknown) => JSON.stringify(value, null, 1).replace(/\n */g, " ");

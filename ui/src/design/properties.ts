@@ -70,10 +70,20 @@ export function hasNoEffect(property: string, display: string, html: string): bo
   return needsBlock.includes(property) && display === "inline" && !SIZED_INLINE.test(html);
 }
 
+const SIDES = ["top", "right", "bottom", "left"];
+
+/** One side's part of a value such as `8px 16px`, by the rule of CSS's shorthands. */
+export function partFor(property: string, value: string): string {
+  const side = SIDES.findIndex((name) => property.endsWith(`-${name}`));
+  const parts = value.trim().split(/\s+/);
+  if (side < 0 || parts.length < 2 || parts.length > 4 || value.includes("(")) return value;
+  return parts[side] ?? parts[side - 2] ?? value;
+}
+
 /** A bare number means pixels, except as a weight or as a small factor for the line height. */
 export function cssOf(property: string, { typed, token }: Adjustment): string {
   if (token) return token.value;
-  const value = typed.trim();
+  const value = partFor(property, typed).trim();
   if (property.endsWith("color")) return /^[\da-f]{6}$/i.test(value) ? `#${value}` : value;
   const isFactor = property === "line-height" && Number(value) <= 4;
   if (isFactor || property === "font-weight" || property === "font-family") return value;

@@ -23,7 +23,9 @@ export class UnprovedError extends Error {
 }
 
 function wantedOf(property: string, adjustment: Adjustment): string {
-  return adjustment.computed ?? adjustment.token?.resolved ?? cssOf(property, adjustment);
+  // The browser computes an infinite radius as its largest number.
+  const computed = adjustment.computed?.replace(/[\d.]+e\+\d+px/g, "9999px");
+  return computed ?? adjustment.token?.resolved ?? cssOf(property, adjustment);
 }
 
 function expectationOf(pin: Adjusted, batch: Pin[]): ProofStep {
@@ -82,7 +84,7 @@ export function proofsFor(pin: Adjusted, name: string, batch: Pin[]): Proof[] {
 
 function changesNothing({ text, style, original }: Adjusted): boolean {
   const isAsBefore = ([name, it]: [string, Adjustment]) =>
-    wantedOf(name, it) === original.values[name];
+    (it.computed ?? wantedOf(name, it)) === original.values[name];
   return (text ?? original.text) === original.text && Object.entries(style).every(isAsBefore);
 }
 

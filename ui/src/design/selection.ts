@@ -1,6 +1,7 @@
 import { request } from "../api/client";
 import type { Pick } from "../api/protocol";
 import { pickedAt } from "../browser";
+import { enqueue } from "../browser/commands";
 import { useBrowser } from "../browser/store";
 import { reportError } from "../components";
 import { isInView, isSameElement } from "./conditions";
@@ -47,6 +48,7 @@ export async function inspect({ project, key }: Scope, pin: Pin) {
   const targets = steps.flatMap((step) => targetOf(step) ?? []);
   const known = [...new Map(targets.map((target) => [JSON.stringify(target), target])).values()];
 
+  await moveMouseAway(pin);
   const selector = pin.original?.selector ?? pin.pick.selector;
   const asked = { selector, properties: INSPECTED, declared, known };
   const { tokens, matches, ...element } = await request("design.inspect", asked);
@@ -67,6 +69,23 @@ function noteSelection({ key }: Scope, id: string, at: number) {
   selections.splice(0, selections.length - KEPT_SELECTIONS);
   removeItems(key, (item) => !hasContent(item) && !selections.some((it) => it.id === item.id));
   useDesignView.setState({ selected: id });
+}
+
+/** The page's mouse stays where the user last had it, and gives that element its hover style. */
+async function moveMouseAway({ recording }: Pin) {
+  const holdsMenuOpen = recording?.proof.steps.at(-1)?.action === "hover";
+  if (holdsMenuOpen) return;
+  const modifiers = { alt: false, ctrl: false, meta: false, shift: false };
+  const mouse = {
+    action: "move",
+    x: -1,
+    y: -1,
+    button: 0,
+    buttons: 0,
+    clicks: 0,
+    modifiers,
+  } as const;
+  await enqueue({ type: "mouse", mouse });
 }
 
 async function pinPick(scope: Scope, pick: Pick) {

@@ -8,7 +8,7 @@ import { count } from "../lib/words";
 import { sendPrompt, type Target } from "../transcript/target";
 import { withoutOverruled } from "./conditions";
 import { drawingsCaptured, renderDrawing } from "./drawing";
-import { proofNameFor, readProofs, revise, revisedSteps } from "./earlierProofs";
+import { proofNameFor, readProofs, revise, revisedSteps, standsBeside } from "./earlierProofs";
 import { endPreview, renewPreview } from "./preview";
 import { isValid } from "./properties";
 import { deleteProof, prove, UnprovedError, type Replayer } from "./proving";
@@ -118,7 +118,9 @@ async function deliver(
       const steps = revisedSteps(file, pinsOf(items));
       if (steps) undos.push(await revise(scope.project, file, steps));
     }
-    await handOn({ text: promptText(message, items), attachments });
+    const standing = earlier.filter((file) => pinsOf(items).some((pin) => standsBeside(file, pin)));
+    const names = standing.map(({ name }) => name);
+    await handOn({ text: promptText(message, items, names), attachments });
   } catch (error) {
     for (const undo of undos) await undo().catch(reportError);
     throw error;

@@ -67,11 +67,15 @@ function headingOf(item: Item): string {
   const place = pick.source ? ` at ${placeLabel(pick.source)}` : "";
   if (!original || !isAdjusted(item)) return labelOf(item) + place;
   const theme = original.isDark ? ", in the dark theme" : "";
-  return `${labelOf(item)}${place}, seen ${original.viewport.width} px wide${theme}`;
+  const device = original.viewport.mobile ? " on a mobile device" : "";
+  return `${labelOf(item)}${place}, seen ${original.viewport.width} px wide${device}${theme}`;
 }
 
-/** The prompt's text. The items' picks, pictures and proofs are attached in the same order. */
-export function promptText(message: string, items: Item[]): string {
+/**
+ * The prompt's text. The items' picks, pictures and proofs are attached in the same order.
+ * `standing` names earlier proofs that expect other values of the same properties.
+ */
+export function promptText(message: string, items: Item[], standing: string[]): string {
   const entries = items.map((item, index) => {
     const note = item.note.trim().replaceAll("\n", "\n     ");
     const lines = [...(item.type === "pin" ? adjustmentLines(item) : []), note && `Note: ${note}`];
@@ -80,5 +84,8 @@ export function promptText(message: string, items: Item[]): string {
   });
   const hasAdjustments = items.some((item) => item.type === "pin" && isAdjusted(item));
   const opening = hasAdjustments ? ABOUT_ADJUSTMENTS : "I marked these on the page.";
-  return [opening, entries.join("\n"), message.trim()].filter(Boolean).join("\n\n");
+  const others = `In another theme or on another device, these proofs still hold: ${standing.join(", ")}.`;
+  return [opening, entries.join("\n"), standing.length > 0 && others, message.trim()]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -50,7 +50,7 @@ export function PickLayer({ page, owner }: PickLayerProps) {
   const pointer = usePointerHover();
   const [link, setLink] = useState(0);
   // The highlight would cover what the user is adjusting beside the page.
-  const [isLeft, setIsLeft] = useState(false);
+  const [isHidden, setHidden] = useState(false);
   const chain = target ? chainOf(target) : [];
   useUpdate("pick", ({ update }) => {
     if (update.type !== "highlighted") return;
@@ -60,7 +60,7 @@ export function PickLayer({ page, owner }: PickLayerProps) {
 
   function take(addMore: boolean, region?: PageRect) {
     takePick(region, link > 0 && !region ? chain[link]?.place : undefined, owner?.take);
-    if (owner) return;
+    if (owner) return setHidden(true);
     const bounds = region ?? target?.bounds;
     if (!addMore && !usePicking.getState().isContinuous) stopPicking();
     else if (bounds) setTaken([...taken, bounds]);
@@ -76,6 +76,7 @@ export function PickLayer({ page, owner }: PickLayerProps) {
 
   function onPointerMove(event: PointerEvent) {
     const point = pointOnPage(event, page);
+    setHidden(false);
     if (!drag) return pointer.moveTo(point);
     const isRegion = distance(drag.from, point) * page.zoom > JITTER_PX;
     setDrag({ from: drag.from, region: isRegion ? rectBetween(drag.from, point) : undefined });
@@ -89,7 +90,7 @@ export function PickLayer({ page, owner }: PickLayerProps) {
 
   function onKeyDown(event: KeyboardEvent) {
     const step = STEPS[event.key];
-    setIsLeft(false);
+    setHidden(false);
     // With no mouse over the page, the first key begins in its middle.
     if (step && !target) pointer.moveTo({ x: page.width / 2, y: page.height / 2 });
     else if (step) pointer.stepAway(step);
@@ -112,8 +113,7 @@ export function PickLayer({ page, owner }: PickLayerProps) {
       onPointerMove={onPointerMove}
       onPointerUp={onPointerUp}
       onPointerCancel={() => setDrag(undefined)}
-      onPointerEnter={() => setIsLeft(false)}
-      onPointerLeave={() => setIsLeft(owner !== undefined)}
+      onPointerLeave={() => setHidden(owner !== undefined)}
       onKeyDown={onKeyDown}
       onWheel={(event) => {
         sendInput(wheelCommand(event, page));
@@ -126,7 +126,9 @@ export function PickLayer({ page, owner }: PickLayerProps) {
         <div key={index} className="page-ring page-ring-filled" style={placedAt(bounds, page)} />
       ))}
       {drag?.region && <div className="pick-region" style={placedAt(drag.region, page)} />}
-      {!drag?.region && !isLeft && target && <TargetMark target={target} link={link} page={page} />}
+      {!drag?.region && !isHidden && target && (
+        <TargetMark target={target} link={link} page={page} />
+      )}
       {!owner && (
         <p className="browser-float pick-hint">
           <span>Click, or drag a region</span>
