@@ -30,7 +30,10 @@ pub enum DesktopError {
     WaylandWindow,
     #[error("Wayland does not tell where the pointer is. Give the x and y where the drag starts.")]
     UnknownPointer,
-    #[error("The user did not share this monitor, so the mouse cannot go there.")]
+    #[error(
+        "The user did not share this monitor, so the mouse cannot go there. At the next action \
+         the desktop asks them again."
+    )]
     MonitorNotShared,
     #[error(
         "{0:?} is not on the user's keyboard layout, and Wayland types nothing else, so nothing \

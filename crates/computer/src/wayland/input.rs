@@ -189,7 +189,11 @@ impl Backend for PortalInput {
     fn move_to(&mut self, point: Point) -> Result<()> {
         let place = (point.0.into(), point.1.into());
         let monitor = self.monitors.iter().copied().find(|monitor| monitor.area.contains(place));
-        let monitor = monitor.ok_or(DesktopError::MonitorNotShared)?;
+        let Some(monitor) = monitor else {
+            // With its token, the next session would get the same monitors.
+            CONSENT.lock().restore_token = None;
+            return Err(DesktopError::MonitorNotShared);
+        };
         match self.pointer.filter(|_| self.is_button_down && monitor.is_scaled()) {
             // A drag cannot take the detour.
             Some(from) => {
