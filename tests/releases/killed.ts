@@ -32,7 +32,13 @@ const TITLES = {
 
 const SLOTS = 4;
 const FOREVER = "sleep 600";
-const KEPT = ["home/data/store", "home/data/checkpoints", "home/data/outputs", "home/data/worktrees", "shop"];
+const KEPT = [
+  "home/data/store",
+  "home/data/checkpoints",
+  "home/data/outputs",
+  "home/data/worktrees",
+  "shop",
+];
 
 async function* unfinished(): AsyncIterable<string> {
   yield "Let me see";

@@ -76,6 +76,10 @@ export type Methods = {
   "card.resolve": { params: ResolveCardConflict; reply: Card };
   "card.pullRequest": { params: OpenPullRequest; reply: string };
   "card.preview": { params: PreviewCard; reply: string };
+  "card.openPage": { params: OpenCardPage; reply: null };
+  "card.commandPage": { params: CommandCardPage; reply: null };
+  "card.startAttempts": { params: StartAttempts; reply: Card };
+  "card.keepAttempt": { params: KeepAttempt; reply: Card };
   "card.discard": { params: DiscardCardWork; reply: Card };
   "board.rehearse": { params: Rehearse; reply: Rehearsal };
   "channel.send": { params: SendPost; reply: Post };
@@ -296,6 +300,25 @@ setsChoices?: boolean, } | { "type": "hook_context", command: string, text: stri
  */
 failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "terminal", text: string, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
+export type Attempt = {
+/**
+ * The card on the board.
+ */
+of: CardId,
+/**
+ * From `a` to `d`. It follows the card's number, as in `12b`.
+ */
+letter: string,
+/**
+ * It was not kept, and is stored only until all that it made is removed.
+ */
+isDropped: boolean, };
+
+/**
+ * Who makes an attempt. What is left out is as the card has it.
+ */
+export type AttemptChoice = { agent?: string | null, model?: ModelRef | null, };
+
 /**
  * Who made a change.
  */
@@ -390,7 +413,15 @@ boards: Array<Board>,
 /**
  * The cards that are new or changed, in the order of their positions.
  */
-cards: Array<Card>, removed: Array<CardId>,
+cards: Array<Card>,
+/**
+ * The attempts that are new or changed. One that is kept comes next among the cards.
+ */
+attempts: Array<Card>,
+/**
+ * Cards and attempts.
+ */
+removed: Array<CardId>,
 /**
  * How many cards run at once.
  */
@@ -478,7 +509,11 @@ choices: TurnOptions, scope: CardScope,
 /**
  * The name of the workspace to run in. Without it, its board or its project says.
  */
-workspace: string | null, comments: Array<CardComment>, run: CardRun, created: number, updated: number, };
+workspace: string | null, comments: Array<CardComment>, run: CardRun,
+/**
+ * None for a card on the board.
+ */
+attempt?: Attempt, droppedAttempts?: Array<DroppedAttempt>, created: number, updated: number, };
 
 export type CardComment = { author: CommentAuthor, text: string,
 /**
@@ -550,6 +585,14 @@ proofs: Array<string>,
  */
 started: number | null,
 /**
+ * How long its finished runs took, without the time in the queue.
+ */
+worked: number,
+/**
+ * The letter of the attempt that this work began as.
+ */
+attemptLetter: string | null,
+/**
  * What its agent is told when it next gets its turn.
  */
 feedback: Prompt | null,
@@ -592,7 +635,7 @@ context: Array<string>,
  */
 readOnly: Array<string>, };
 
-export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": "queued" } | { "type": "setting_up" } | { "type": "working" } | { "type": "waiting" } | { "type": "checking" } | { "type": "review" } | { "type": "merging" } | { "type": "conflict", files: Array<string>, } | { "type": "failed", message: string, } | { "type": "over_budget" } | { "type": "done" };
+export type CardStatus = { "type": "idle" } | { "type": "blocked" } | { "type": "queued" } | { "type": "setting_up" } | { "type": "working" } | { "type": "waiting" } | { "type": "checking" } | { "type": "review" } | { "type": "merging" } | { "type": "conflict", files: Array<string>, } | { "type": "failed", message: string, } | { "type": "over_budget" } | { "type": "attempts" } | { "type": "done" };
 
 /**
  * One of the places that have a part in an element.
@@ -685,6 +728,11 @@ project?: string | null,
  * Puts the browser of its workspace in the panel first.
  */
 session?: SessionId | null, command: BrowserCommand, };
+
+/**
+ * What the person does on a card's page outside the panel.
+ */
+export type CommandCardPage = { card: CardId, command: BrowserCommand, };
 
 export type CommentAuthor = "person" | "agent" | "porthole";
 
@@ -828,7 +876,8 @@ export type DiffPlace = { path: string, line: number,
 removed: boolean, };
 
 /**
- * Throws the card's worktree and branch away, and puts it back in the backlog.
+ * Throws the card's worktree and branch away, or those of all its attempts, and puts it back
+ * in the backlog. For an attempt, it drops that one.
  */
 export type DiscardCardWork = { card: CardId, };
 
@@ -872,6 +921,15 @@ path: string | null, status: DownloadStatus, receivedBytes: number,
 totalBytes: number, };
 
 export type DownloadStatus = "running" | "done" | "failed";
+
+/**
+ * What a card remembers of an attempt that was not kept.
+ */
+export type DroppedAttempt = { id: CardId, letter: string, choice: AttemptChoice, spent: Spending,
+/**
+ * The card has started afresh since, so this no longer counts against its budget.
+ */
+outdated: boolean, };
 
 export type EditBoard = { board: BoardId, edit: BoardEdit, };
 
@@ -1299,6 +1357,11 @@ dropped: number, };
 export type JobState = { "type": "running" } | { "type": "exited", code: number, } | { "type": "killed" };
 
 /**
+ * The attempt becomes the card, under its own id. Returns when the others are removed.
+ */
+export type KeepAttempt = { attempt: CardId, };
+
+/**
  * The fields of a DOM `KeyboardEvent`. A key that stands for a character also types it.
  */
 export type KeyInput = { down: boolean, key: string, code: string, repeat: boolean, modifiers: Modifiers, };
@@ -1639,6 +1702,12 @@ obstacle: string | null, download: ModelDownload | null, };
  * How the code on which a proof failed does on the data with which the proof now passes.
  */
 export type OldCodeResult = { "type": "due" } | { "type": "fails" } | { "type": "passes" } | { "type": "unknown", reason: string, };
+
+/**
+ * Starts the card's own dev server, and opens its page in the card's browser, which
+ * `Topic::CardPage` follows. The panel stays as it is.
+ */
+export type OpenCardPage = { card: CardId, };
 
 /**
  * Gives nothing where the file is still at the `known` version.
@@ -2683,6 +2752,11 @@ line: number,
 column: number, };
 
 /**
+ * Runs a card that has no work yet two to four times, from one commit.
+ */
+export type StartAttempts = { card: CardId, attempts: Array<AttemptChoice>, };
+
+/**
  * Confirms the project's services and their setup, starts those that do not run, and opens
  * the front page in the browser. It fails with those that did not start.
  */
@@ -2843,7 +2917,7 @@ extra: unknown, };
 /**
  * What a subscription follows. Each begins with the present state.
  */
-export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "bisect", project: string, } | { "type": "terminals", project: string, } | { "type": "terminal", id: TerminalId, viewer: string, } | { "type": "browser" } | { "type": "voice" } | { "type": "desktop" };
+export type Topic = { "type": "inbox" } | { "type": "project", path: string, } | { "type": "jobs", session: SessionId, } | { "type": "session", id: SessionId, } | { "type": "session_end", id: SessionId, } | { "type": "board", project: string, } | { "type": "channels", project: string, } | { "type": "routines", project: string, } | { "type": "bisect", project: string, } | { "type": "terminals", project: string, } | { "type": "terminal", id: TerminalId, viewer: string, } | { "type": "browser" } | { "type": "card_page", card: CardId, } | { "type": "voice" } | { "type": "desktop" };
 
 /**
  * Where the value at a proof's expectation came from.
@@ -2968,7 +3042,11 @@ export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array
 /**
  * A service that is not listed is stopped.
  */
-services: Array<ServiceStatus>, } | { "type": "terminals", tabs: Array<TerminalTab>, } | { "type": "terminal_output", output: TerminalOutput, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
+services: Array<ServiceStatus>, } | { "type": "terminals", tabs: Array<TerminalTab>, } | { "type": "terminal_output", output: TerminalOutput, } | { "type": "links", links: Array<Link>, } | { "type": "records", records: Array<Record>, } | { "type": "live", live: Live, } | { "type": "board", update: BoardUpdate, } | { "type": "browser", update: BrowserUpdate, } | { "type": "frame", header: FrameHeader,
+/**
+ * In base64.
+ */
+jpeg: string, } | { "type": "voice", update: VoiceUpdate, } | { "type": "desktop", hold: DesktopHold | null, };
 
 export type UpdateCard = { card: CardId, fields: CardFields, };
 

@@ -1,25 +1,33 @@
 import { request } from "../api/client";
-import type { Board } from "../api/protocol";
+import type { Board, Project } from "../api/protocol";
 import { Confirm, Message, report } from "../components";
 import { mergeCard } from "./actions";
+import { DropDialog } from "./attempts/DropDialog";
+import { StartDialog } from "./attempts/StartDialog";
 import { BoardSettings, NewBoard } from "./BoardSettings";
-import { nameOf } from "./status";
-import { useBoards } from "./store";
+import { hasAttempts, nameOf } from "./status";
+import { findCard, useBoards } from "./store";
 import { ask, cardOf, useView } from "./view";
 
 const close = () => ask(undefined);
 
-export function BoardDialogs({ board }: { board: Board }) {
+export function BoardDialogs({ project, board }: { project: Project; board: Board }) {
   const question = useView((view) => view.question);
-  const card = useBoards(({ cards }) => cards.get(cardOf(question) ?? ""));
+  const card = useBoards((boards) => findCard(boards, cardOf(question)));
   if (question?.type === "new_board") return <NewBoard project={board.project} onClose={close} />;
   if (question?.type === "edit_board") return <BoardSettings board={board} onClose={close} />;
   if (!question || !card) return null;
+  const keeps = question.type === "keep";
+  if (keeps || (question.type === "discard" && (card.attempt ?? hasAttempts(card)))) {
+    return <DropDialog key={card.id} project={project} card={card} keeps={keeps} onClose={close} />;
+  }
 
   const params = { card: card.id };
   const name = <strong>{nameOf(card)}</strong>;
   const target = <code>{card.run.baseBranch ?? "the project"}</code>;
   switch (question.type) {
+    case "attempts":
+      return <StartDialog project={project} card={card} onClose={close} />;
     case "delete":
       return (
         <Confirm

@@ -67,7 +67,9 @@ function SearchField() {
 
 export function BoardHeader({ board }: { board: Board }) {
   const parallel = useBoards((state) => state.parallel);
-  const busy = useBoards(({ cards }) => [...cards.values()].filter(isBusy).length);
+  const busy = useBoards(
+    ({ cards, attempts }) => [...cards.values(), ...attempts.values()].filter(isBusy).length,
+  );
   const canRehearse = useBoards(({ cards }) => [...cards.values()].some(isInReview));
   return (
     <header className="bar board-bar row">

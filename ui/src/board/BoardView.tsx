@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import type { Board, Project } from "../api/protocol";
 import { Boundary, RetryButton, Loading } from "../components";
 import { ProjectNotices } from "../projects/ProjectNotices";
@@ -7,6 +7,7 @@ import { createPersistedStore } from "../shell/persisted";
 import { ProblemNotice } from "../shell/ProblemNotice";
 import { ShowSidebarButton } from "../shell/ShowSidebarButton";
 import "./board.css";
+import { followKeptAttempts } from "./attempts/handOver";
 import { BoardBrowser } from "./BoardBrowser";
 import { BoardDialogs } from "./BoardDialogs";
 import { BoardHeader, focusSearch } from "./BoardHeader";
@@ -14,8 +15,12 @@ import { Grid } from "./columns/Grid";
 import { CardEditor } from "./editor/CardEditor";
 import { RehearsalPanel } from "./Rehearsal";
 import { CardPanel } from "./review/CardPanel";
-import { followBoards, useBoards } from "./store";
-import { cardOf, closeSide, showSide, useShownBoard, useView } from "./view";
+import { findCard, followBoards, useBoards } from "./store";
+import { cardOf, closeComparison, closeSide, showSide, useShownBoard, useView } from "./view";
+
+const Comparison = lazy(() => import("./attempts/Comparison"));
+
+followKeptAttempts();
 
 /** The side panel is to the right of its divider, so the right arrow narrows it. */
 const SIDE_RANGE = { min: 340, max: 1200, step: -20, initial: 400 };
@@ -29,7 +34,7 @@ interface Props {
 
 function useSideContent({ project, board }: Props) {
   const side = useView((view) => view.side);
-  const card = useBoards(({ cards }) => cards.get(cardOf(side) ?? ""));
+  const card = useBoards((boards) => findCard(boards, cardOf(side)));
   switch (side?.type) {
     case undefined:
       return undefined;
@@ -48,9 +53,11 @@ function useSideContent({ project, board }: Props) {
 function onKeyDown(event: KeyboardEvent) {
   const { key, target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
   if (defaultPrevented || ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
-  if (target.closest("dialog, [role=menu], .browser-panel") || event.isComposing) return;
+  if (target.closest("dialog, [role=menu], .browser-panel, .card-page") || event.isComposing)
+    return;
   const isInField = target.matches("input, textarea, select");
-  if (key === "Escape") closeSide();
+  if (key === "Escape" && !useView.getState().side && !isInField) closeComparison();
+  else if (key === "Escape") closeSide();
   else if (key === "n" && !isInField) showSide({ type: "new" });
   else if (key === "/" && !isInField) focusSearch();
   else return;
@@ -60,6 +67,8 @@ function onKeyDown(event: KeyboardEvent) {
 function LoadedBoard({ project, board }: Props) {
   const { width } = useSideWidth();
   const browsing = useView((view) => view.browsing);
+  const comparing = useView((view) => view.comparing);
+  const compared = useBoards(({ cards }) => cards.get(comparing ?? ""));
   const side = useSideContent({ project, board });
 
   useEffect(() => {
@@ -72,6 +81,10 @@ function LoadedBoard({ project, board }: Props) {
       <section className="board" aria-label="Board">
         {browsing && side ? (
           <BoardBrowser project={project} />
+        ) : compared ? (
+          <Suspense fallback={<Loading>Opening the attempts…</Loading>}>
+            <Comparison project={project} card={compared} />
+          </Suspense>
         ) : (
           <>
             <BoardHeader board={board} />
@@ -96,7 +109,7 @@ function LoadedBoard({ project, board }: Props) {
           </div>
         </>
       )}
-      <BoardDialogs board={board} />
+      <BoardDialogs project={project} board={board} />
     </>
   );
 }

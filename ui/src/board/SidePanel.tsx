@@ -5,16 +5,17 @@ import { closeSide } from "./view";
 
 interface SidePanelProps {
   title: string;
-  number?: number;
+  /** Such as "#12". */
+  reference?: string;
   actions?: ReactNode;
   children: ReactNode;
 }
 
-export function SidePanel({ title, number, actions, children }: SidePanelProps) {
+export function SidePanel({ title, reference, actions, children }: SidePanelProps) {
   return (
     <aside className="side-panel" aria-label={title}>
       <header className="bar row">
-        {number && <span className="muted">#{number}</span>}
+        {reference && <span className="muted">{reference}</span>}
         <h2 className="truncate grow" title={title}>
           {title}
         </h2>

@@ -12,6 +12,7 @@ import { LineCounts } from "../diff/Diff";
 import { age, useNow } from "../lib/time";
 import { count, dollars } from "../lib/words";
 import { passes, passesWithoutFix } from "../proofs/ProofCard";
+import { describeCost, spendingsOf } from "./attempts/spending";
 import { describeClash } from "./Clash";
 import { isBusy } from "./status";
 
@@ -45,6 +46,7 @@ function lineOf(run: CardRun): Line | undefined {
   const fault = (text: string): Line => ({ tone: "bad", icon: CircleAlert, text });
   switch (status.type) {
     case "idle":
+    case "attempts":
       return undefined;
     case "blocked":
       return { tone: "muted", icon: Clock, text: "Waiting for its dependencies" };
@@ -103,14 +105,17 @@ function Progress({ run: { todos, steps, started, cost } }: { run: CardRun }) {
 
 /** A card's progress while it runs, and the size of its diff afterwards. */
 export function CardStats({ card }: { card: Card }) {
-  const { changed, cost } = card.run;
+  const { changed } = card.run;
+  const cost = card.droppedAttempts
+    ? describeCost(spendingsOf(card))
+    : card.run.cost && dollars(card.run.cost);
   if (isBusy(card)) return <Progress run={card.run} />;
   if (changed.files === 0 || card.role === "done") return null;
   return (
     <p className="row wrap muted small">
       <LineCounts {...changed} />
       {count(changed.files, "file")}
-      {cost ? ` · ${dollars(cost)}` : ""}
+      {cost ? ` · ${cost}` : ""}
     </p>
   );
 }

@@ -6,53 +6,55 @@ import { report, reportError } from "../components";
 import { toProblem, type Problem } from "../lib/problem";
 import { verdictOf } from "../proofs/ProofCard";
 import { positionAt, toCells, type Drop } from "./places";
-import { isInReview } from "./status";
+import { isInReview, referenceOf } from "./status";
 import { allCards, putCard, useBoards } from "./store";
 import { ask, cardOf, openCard, useView } from "./view";
 
 type CardAction = "run" | "stop" | "merge" | "resolve" | "preview";
 
 /** What the user last asked of each card, while it is under way or once it has failed. */
-const useAttempts = create<Record<string, { doing?: CardAction; failure?: Problem }>>(() => ({}));
+const useActions = create<Record<string, { doing?: CardAction; failure?: Problem }>>(() => ({}));
 
-export function useAttempt({ id }: Card) {
-  return useAttempts((attempts) => attempts[id]) ?? {};
+export function useCardAction({ id }: Card) {
+  return useActions((actions) => actions[id]) ?? {};
 }
 
 export function dismissFailure({ id }: Card) {
-  useAttempts.setState({ [id]: {} });
+  useActions.setState({ [id]: {} });
 }
 
 function isOpen({ id }: Card): boolean {
   return cardOf(useView.getState().side) === id;
 }
 
-function attempt(card: Card, doing: CardAction, action: () => Promise<unknown>) {
-  useAttempts.setState({ [card.id]: { doing } });
+function track(card: Card, doing: CardAction, action: () => Promise<unknown>) {
+  useActions.setState({ [card.id]: { doing } });
   action().then(
     () => dismissFailure(card),
     (error: unknown) => {
       const failure = toProblem(error);
-      useAttempts.setState({ [card.id]: { failure } });
-      if (!isOpen(card)) report(`#${card.number}: ${failure.message}`, "bad");
+      useActions.setState({ [card.id]: { failure } });
+      if (!isOpen(card)) report(`${referenceOf(card)}: ${failure.message}`, "bad");
     },
   );
 }
 
 export function runCard(card: Card) {
-  attempt(card, "run", () => request("card.run", { card: card.id }));
+  track(card, "run", () => request("card.run", { card: card.id }));
 }
 
 export function stopCard(card: Card) {
-  attempt(card, "stop", () => request("card.stop", { card: card.id }));
+  track(card, "stop", () => request("card.stop", { card: card.id }));
 }
 
 export function resolveConflict(card: Card) {
-  attempt(card, "resolve", () => request("card.resolve", { card: card.id }));
+  track(card, "resolve", () => request("card.resolve", { card: card.id }));
 }
 
 export function previewCard(card: Card) {
-  attempt(card, "preview", async () => {
+  // The preview is shown beside the card's panel, which the comparison of attempts does without.
+  if (card.attempt && !isOpen(card)) openCard(card);
+  track(card, "preview", async () => {
     await request("card.preview", { card: card.id });
     if (isOpen(card)) useView.setState({ browsing: true });
     else showContext(null);
@@ -66,7 +68,7 @@ function describeFailure({ command, ending, problems: [first] }: GateRun): strin
 
 /** The gate is run again, so one that failed before gets the chance to pass. */
 export function mergeCard(card: Card, overrideGate = false) {
-  attempt(card, "merge", async () => {
+  track(card, "merge", async () => {
     const result = await request("card.merge", { card: card.id, overrideGate });
     const isDone = result.type === "merged" || result.type === "no_changes";
     if (isDone && isOpen(card)) useView.setState({ browsing: false });

@@ -16,22 +16,42 @@ export function isStuck({ run }: Card): boolean {
 
 export function canStop(card: Card): boolean {
   const { type } = card.run.status;
+  if (type === "attempts") return card.role === "running";
   return (isBusy(card) && type !== "merging") || type === "queued" || type === "blocked";
 }
 
+/** The card can be merged. Of several attempts, one has to be kept first. */
 export function isInReview(card: Card): boolean {
-  return card.role === "review" && !isBusy(card);
+  return card.role === "review" && !isBusy(card) && !hasAttempts(card) && !card.attempt;
+}
+
+export function hasAttempts({ run }: Card): boolean {
+  return run.status.type === "attempts";
+}
+
+export function canHaveAttempts(card: Card): boolean {
+  return card.role !== "done" && !isBusy(card) && !hasAttempts(card) && !card.attempt;
 }
 
 export function hasWork({ role, run }: Card): boolean {
   return role !== "done" && (run.branch ?? run.session) !== null;
 }
 
-export function nameOf({ number, title }: Card): string {
-  return `#${number} ${title}`;
+/** "#12", or "#12b" for an attempt. */
+export function referenceOf({ number, attempt }: Card): string {
+  return `#${number}${attempt?.letter ?? ""}`;
+}
+
+export function nameOf(card: Card): string {
+  return `${referenceOf(card)} ${card.title}`;
 }
 
 /** A card in review runs again by being sent back. */
 export function canRun({ role, run }: Card): boolean {
+  if (run.status.type === "attempts") return role === "backlog";
   return role !== "review" && (run.status.type === "idle" || run.status.type === "failed");
+}
+
+export function runVerb(card: Card): string {
+  return hasWork(card) || hasAttempts(card) ? "Resume" : "Start";
 }

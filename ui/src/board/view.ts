@@ -4,6 +4,7 @@ import { create } from "zustand";
 import type { Board, Card } from "../api/protocol";
 import { showBoard } from "../shell/layout";
 import { createPersistedStore, withEntry } from "../shell/persisted";
+import { hasAttempts } from "./status";
 import { useBoards } from "./store";
 
 export type CardTab = "evidence" | "card" | "changes" | "chat" | "comments";
@@ -17,7 +18,7 @@ export type Side =
 
 export type BoardDialog =
   | { type: "new_board" | "edit_board" }
-  | { type: "delete" | "discard" | "pull_request"; card: string }
+  | { type: "delete" | "discard" | "pull_request" | "attempts" | "keep"; card: string }
   | { type: "override"; card: string; failure: string };
 
 interface View {
@@ -25,6 +26,8 @@ interface View {
   question?: BoardDialog;
   /** The browser takes the columns' place, for a card's app or for a pick. */
   browsing: boolean;
+  /** The card whose attempts take the columns' place. */
+  comparing?: string;
   query: string;
   /** The card that the keys act on. It stays in the page when it scrolls out of sight. */
   focused?: string;
@@ -60,7 +63,15 @@ export function showSide(side: Side | undefined) {
 
 export function openCard(card: Card, tab?: CardTab) {
   selectBoard(card.project, card.board);
-  showSide({ type: "card", card: card.id, tab });
+  useView.setState({ comparing: hasAttempts(card) ? card.id : card.attempt?.of });
+  showSide(hasAttempts(card) && !tab ? undefined : { type: "card", card: card.id, tab });
+}
+
+export function closeComparison() {
+  const card = useView.getState().comparing;
+  useView.setState({ comparing: undefined });
+  showSide(undefined);
+  if (card) focusCard(card);
 }
 
 export function cardOf(side: Side | BoardDialog | undefined): string | undefined {

@@ -11,7 +11,7 @@ function splitFrame(frame: ArrayBuffer): { header: FrameHeader; jpeg: Blob } {
   return { header: JSON.parse(json) as FrameHeader, jpeg };
 }
 
-async function paint(canvas: HTMLCanvasElement, jpeg: Blob) {
+export async function paint(canvas: HTMLCanvasElement, jpeg: Blob) {
   const picture = await createImageBitmap(jpeg);
   // Setting a size clears the canvas and allocates it again, even when the size is the same.
   if (canvas.width !== picture.width) canvas.width = picture.width;

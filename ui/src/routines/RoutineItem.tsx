@@ -19,6 +19,8 @@ function describeCard(status: CardStatus | null): string {
       return `failed: ${status.message}`;
     case "over_budget":
       return "is over budget";
+    case "attempts":
+      return "has several attempts";
     case "conflict":
       return "has a merge conflict";
     case "idle":

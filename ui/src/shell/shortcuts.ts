@@ -16,6 +16,7 @@ export const SHORTCUTS = {
   design: "Mod+Shift+D",
   talk: "Mod+D",
   board: "Mod+G",
+  attempts: "Mod+Alt+A",
   proofs: "Mod+Shift+Y",
   channels: "Mod+Shift+L",
   routines: "Mod+Shift+S",

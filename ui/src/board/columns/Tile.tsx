@@ -5,13 +5,14 @@ import { Badge, BlobImage, Button } from "../../components";
 import { AttachmentChips } from "../../composer/Attachments";
 import { count } from "../../lib/words";
 import { CardLocation } from "../../workspaces/CardLocation";
-import { runCard, useAttempt } from "../actions";
-import { canRun, hasWork, nameOf } from "../status";
+import { runCard, useCardAction } from "../actions";
+import { canRun, hasAttempts, nameOf, runVerb } from "../status";
 import { CardStats, StatusLine } from "../StatusLine";
 import { useBoards } from "../store";
 import { cardOf, focusCard, openCard, useView } from "../view";
 import { GHOST_ID, useDrag } from "./drag";
 import { TileAsk, useAskOf } from "./TileAsk";
+import { TileAttempts } from "./TileAttempts";
 
 const PICKS_SHOWN = 2;
 
@@ -54,7 +55,7 @@ function pictureOf({ role, run, attachments }: Card) {
 }
 
 function StartButton({ card }: { card: Card }) {
-  const { doing } = useAttempt(card);
+  const { doing } = useCardAction(card);
   function start() {
     runCard(card);
     // This button is about to go, and the focus would be lost with it.
@@ -62,7 +63,7 @@ function StartButton({ card }: { card: Card }) {
   }
   return (
     <Button small icon={Play} busy={doing === "run"} onClick={start}>
-      {hasWork(card) ? "Resume" : "Start"}
+      {runVerb(card)}
     </Button>
   );
 }
@@ -131,6 +132,7 @@ export const Tile = memo(function Tile({ card }: { card: Card }) {
         {picture && <BlobImage image={picture} alt="" className="tile-picture" />}
         <Tags card={card} />
         <StatusLine card={card} />
+        {hasAttempts(card) && <TileAttempts card={card} />}
         {ask ? <TileAsk card={card} item={ask} /> : <CardStats card={card} />}
         {canRun(card) && <StartButton card={card} />}
       </article>

@@ -131,7 +131,7 @@ export function CardEditor({ project, board, card, columnId }: CardEditorProps) 
   }
 
   return (
-    <SidePanel title={card ? "Edit the card" : "New card"} number={card?.number}>
+    <SidePanel title={card ? "Edit the card" : "New card"} reference={card && `#${card.number}`}>
       <form
         className="work card-form"
         onSubmit={onSubmit}

@@ -63,6 +63,12 @@ export function dropForm(key: string) {
   useEdits.setState(({ byKey }) => ({ byKey: withEntry(byKey, key, undefined) }));
 }
 
+export function moveForm(from: string, to: string) {
+  const edits = useEdits.getState().byKey[from];
+  if (edits) editForm(to, edits);
+  dropForm(from);
+}
+
 export function attachToForm(key: string, attachment: Attachment) {
   const saved = useBoards.getState().cards.get(key)?.attachments ?? [];
   const { attachments = saved } = useEdits.getState().byKey[key] ?? {};

@@ -11,10 +11,10 @@ import { capitalise } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
 import { showTerminalOf } from "../../terminal/actions";
 import { CardLocation } from "../../workspaces/CardLocation";
-import { dismissFailure, useAttempt } from "../actions";
+import { dismissFailure, useCardAction } from "../actions";
 import { cardCommands } from "../commands";
 import { SidePanel } from "../SidePanel";
-import { canStop, isBusy } from "../status";
+import { canStop, hasAttempts, isBusy, referenceOf } from "../status";
 import { StatusLine } from "../StatusLine";
 import { useView, type CardTab } from "../view";
 import { ChangesTab } from "./ChangesTab";
@@ -32,9 +32,17 @@ function tabFor({ role, run }: Card): CardTab {
   return run.evidence ? "evidence" : "card";
 }
 
-function CardMenu({ card }: { card: Card }) {
+export function CardMenu({ card }: { card: Card }) {
   return (
-    <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Actions for the card" />}>
+    <Menu
+      align="end"
+      trigger={
+        <IconButton
+          icon={Ellipsis}
+          label={card.attempt ? "Actions for the attempt" : "Actions for the card"}
+        />
+      }
+    >
       {cardCommands(card).map(({ name, icon, run }) => (
         <MenuItem key={name} icon={icon} onSelect={run}>
           {name}
@@ -45,10 +53,10 @@ function CardMenu({ card }: { card: Card }) {
 }
 
 /** The user may have edited the card's files. Asking for its diff marks evidence that is outdated. */
-function useEvidenceCheck(card: Card) {
+export function useEvidenceCheck(card: Card) {
   const { reload } = useRequest(
     "card.diff",
-    card.role === "review" ? { card: card.id } : undefined,
+    card.role === "review" && !hasAttempts(card) ? { card: card.id } : undefined,
   );
   useEffect(() => {
     window.addEventListener("focus", reload);
@@ -63,7 +71,7 @@ interface CardPanelProps {
 }
 
 export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps) {
-  const { failure } = useAttempt(card);
+  const { failure } = useCardAction(card);
   useEvidenceCheck(card);
   const tabs = Object.entries({
     evidence: <EvidenceTab card={card} />,
@@ -71,7 +79,9 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
     chat: <ChatTab project={project} card={card} />,
     comments: <CommentsTab card={card} />,
     card: <DetailsTab project={project} card={card} />,
-  } satisfies Record<CardTab, unknown>);
+  } satisfies Record<CardTab, unknown>).filter(
+    ([name]) => !hasAttempts(card) || name === "comments" || name === "card",
+  );
   const choose = (chosen: string) =>
     useView.setState({ side: { type: "card", card: card.id, tab: chosen as CardTab } });
 
@@ -98,7 +108,7 @@ export function CardPanel({ project, card, tab = tabFor(card) }: CardPanelProps)
   );
 
   return (
-    <SidePanel title={card.title} number={card.number} actions={actions}>
+    <SidePanel title={card.title} reference={referenceOf(card)} actions={actions}>
       <div className="chat-notices stack">
         {(isBusy(card) || canStop(card)) && <StatusLine card={card} />}
         <ProjectAsks project={project.path} card={card.id} />

@@ -2,8 +2,11 @@ import type { Card, Project } from "../../api/protocol";
 import { AttachmentChips } from "../../composer/Attachments";
 import { count, dollars } from "../../lib/words";
 import { Markdown } from "../../markdown/Markdown";
+import { describeCost } from "../attempts/spending";
+import { workerOf } from "../attempts/worker";
 
-function factsOf({ labels, after, choices, scope, workspace, run }: Card, project: Project) {
+function factsOf(card: Card, project: Project) {
+  const { labels, after, choices, scope, workspace, run } = card;
   const { agent, model, gate, maxSteps, maxCost } = choices;
   const budget = [maxSteps && count(maxSteps, "step"), maxCost && dollars(maxCost)];
   return Object.entries({
@@ -21,6 +24,12 @@ function factsOf({ labels, after, choices, scope, workspace, run }: Card, projec
     "Target branch": run.baseBranch,
     Worktree: run.worktree,
     "App URL": run.url,
+    "Dropped attempts": card.droppedAttempts
+      ?.map(
+        ({ letter, choice, spent }) =>
+          `${letter.toUpperCase()}: ${workerOf(choice, project)}, ${describeCost([spent]) || "nothing spent"}`,
+      )
+      .join("\n"),
   }).filter(([, value]) => value);
 }
 

@@ -4,8 +4,9 @@ import type { Card } from "../../api/protocol";
 import { Button, Notice } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { count, dollars } from "../../lib/words";
-import { resolveConflict, useAttempt } from "../actions";
+import { resolveConflict, useCardAction } from "../actions";
 import { BudgetFields, toBudget, type BudgetText } from "../editor/BudgetFields";
+import { useBoards } from "../store";
 
 /** Twice the card's budget, or else twice what the card has used. */
 function raised({ choices: { maxSteps, maxCost }, run }: Card): BudgetText {
@@ -18,15 +19,16 @@ function raised({ choices: { maxSteps, maxCost }, run }: Card): BudgetText {
 }
 
 function OverBudget({ card }: { card: Card }) {
-  const [budget, setBudget] = useState(() => raised(card));
+  const owner = useBoards(({ cards }) => cards.get(card.attempt?.of ?? "")) ?? card;
+  const [budget, setBudget] = useState(() => raised({ ...card, choices: owner.choices }));
   const { run, busy, failure } = useAction();
   const { steps, cost } = card.run;
 
   function submit(event: FormEvent) {
     event.preventDefault();
     run(async () => {
-      const choices = { ...card.choices, ...toBudget(budget) };
-      await request("card.update", { card: card.id, fields: { choices } });
+      const choices = { ...owner.choices, ...toBudget(budget) };
+      await request("card.update", { card: owner.id, fields: { choices } });
       await request("card.run", { card: card.id });
     });
   }
@@ -36,6 +38,7 @@ function OverBudget({ card }: { card: Card }) {
       <form className="stack" onSubmit={submit}>
         It stopped after {count(steps, "step")}
         {cost ? ` and ${dollars(cost)}` : ""}. Its work is kept.
+        {card.attempt && " This is the card’s budget, which its attempts share equally."}
         <BudgetFields budget={budget} onChange={(change) => setBudget({ ...budget, ...change })} />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         <div className="row">
@@ -50,12 +53,13 @@ function OverBudget({ card }: { card: Card }) {
 
 /** Shows what blocks a card, and the action that unblocks it. */
 export function FailureNotice({ card }: { card: Card }) {
-  const { doing } = useAttempt(card);
+  const { doing } = useCardAction(card);
   const { status, baseBranch } = card.run;
   if (status.type === "over_budget") return <OverBudget card={card} />;
   if (status.type === "failed") {
+    const title = card.role === "review" ? "Not merged" : "Card failed";
     return (
-      <Notice tone="bad" title={card.role === "review" ? "Not merged" : "Card failed"}>
+      <Notice tone="bad" title={card.attempt ? "Attempt failed" : title}>
         {status.message}
       </Notice>
     );

@@ -1,4 +1,5 @@
-import { GitMerge, Pencil, Play, SendHorizontal, Square } from "lucide-react";
+import { Check, GitMerge, Pencil, Play, SendHorizontal, Square } from "lucide-react";
+import type { ReactNode } from "react";
 import { request } from "../../api/client";
 import type { Card, LineComment } from "../../api/protocol";
 import { isWritten, type Comment } from "../../changes/comments";
@@ -7,9 +8,9 @@ import { Button } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { count } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
-import { mergeCard, previewCard, runCard, stopCard, useAttempt } from "../actions";
-import { canRun, canStop, hasWork, isInReview } from "../status";
-import { showSide, useView } from "../view";
+import { mergeCard, previewCard, runCard, stopCard, useCardAction } from "../actions";
+import { canHaveAttempts, canRun, canStop, hasWork, isInReview, runVerb } from "../status";
+import { ask, showSide, useView } from "../view";
 import { setNote, useUnsent } from "./notes";
 
 function toLineComment({ path, line, text }: Comment): LineComment {
@@ -57,9 +58,15 @@ function SendBack({ card: { id }, note }: { card: Card; note: string }) {
   );
 }
 
-export function Footer({ card }: { card: Card }) {
+interface FooterProps {
+  card: Card;
+  /** Stands in for the preview's button, where the page is shown already. */
+  more?: ReactNode;
+}
+
+export function Footer({ card, more }: FooterProps) {
   const { id, run } = card;
-  const { doing } = useAttempt(card);
+  const { doing } = useCardAction(card);
   const note = useUnsent(({ notes }) => notes[id]);
   const written = useComments(id).filter(isWritten).length;
   const browsing = useView((view) => view.browsing);
@@ -75,9 +82,18 @@ export function Footer({ card }: { card: Card }) {
           Merge
         </Button>
       )}
+      {card.attempt && (
+        <Button
+          variant={card.role === "review" ? "primary" : undefined}
+          icon={Check}
+          onClick={() => ask({ type: "keep", card: id })}
+        >
+          Keep…
+        </Button>
+      )}
       {canRun(card) && (
         <Button variant="primary" icon={Play} busy={doing === "run"} onClick={() => runCard(card)}>
-          {hasWork(card) ? "Resume" : "Start"}
+          {runVerb(card)}
         </Button>
       )}
       {canStop(card) && (
@@ -90,12 +106,16 @@ export function Footer({ card }: { card: Card }) {
           Ask for changes{written > 0 && ` (${written})`}
         </Button>
       )}
-      {hasWork(card) && !browsing && !isMerging && (
+      {more}
+      {!more && hasWork(card) && !browsing && !isMerging && (
         <Button busy={doing === "preview"} onClick={() => previewCard(card)}>
           Open preview
         </Button>
       )}
-      {!hasWork(card) && (
+      {!hasWork(card) && canHaveAttempts(card) && (
+        <Button onClick={() => ask({ type: "attempts", card: id })}>Several attempts…</Button>
+      )}
+      {!hasWork(card) && !card.attempt && (
         <Button icon={Pencil} onClick={() => showSide({ type: "edit", card: id })}>
           Edit
         </Button>

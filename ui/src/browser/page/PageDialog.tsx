@@ -1,17 +1,20 @@
 import { FolderOpen } from "lucide-react";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { use, useEffect, useRef, useState, type ReactNode } from "react";
 import type { ChosenFile, PagePrompt } from "../../api/protocol";
 import { Button, Notice, TextField } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { bytesLabel } from "../../lib/words";
-import { enqueue, send } from "../commands";
 import { useBrowser } from "../store";
+import { PageTarget, type Target } from "./target";
 
 const MOST_UPLOAD_BYTES = 20_000_000;
 
-/** What the page asks outside its pixels: an alert, a confirmation, a text, files or a login. */
 export function PageDialog() {
-  const prompt = useBrowser(({ state }) => state?.prompt);
+  return <PromptSheet prompt={useBrowser(({ state }) => state?.prompt)} />;
+}
+
+/** What the page asks outside its pixels: an alert, a confirmation, a text, files or a login. */
+export function PromptSheet({ prompt }: { prompt?: PagePrompt | null }) {
   if (prompt?.type === "dialog") return <ScriptDialog key={prompt.message} {...prompt} />;
   if (prompt?.type === "files") return <FileChooser multiple={prompt.multiple} />;
   if (prompt?.type === "sign_in") return <SignIn key={prompt.origin} {...prompt} />;
@@ -31,7 +34,7 @@ function Sheet({ title, onAccept, onCancel, children }: SheetProps) {
   // The agent's clicks open dialogs too, and must not take the keyboard from someone in the chat.
   useEffect(() => {
     const focused = document.activeElement;
-    if (!(focused instanceof HTMLElement) || !focused.closest(".browser-panel")) return;
+    if (!(focused instanceof HTMLElement) || !focused.closest(".browser-panel, .card-page")) return;
     const first = form.current?.querySelector<HTMLElement>(".input, [type=submit]");
     first?.focus();
     if (first instanceof HTMLInputElement) first.select();
@@ -63,6 +66,7 @@ function Sheet({ title, onAccept, onCancel, children }: SheetProps) {
 }
 
 function ScriptDialog({ kind, message, defaultValue }: Extract<PagePrompt, { type: "dialog" }>) {
+  const { send } = use(PageTarget);
   const [text, setText] = useState(defaultValue);
   const answer = (accept: boolean) =>
     send({ type: "answer_dialog", accept, value: kind === "prompt" ? text : null });
@@ -96,6 +100,7 @@ function ScriptDialog({ kind, message, defaultValue }: Extract<PagePrompt, { typ
 let lastUsername = "";
 
 function SignIn({ origin, wasRefused }: Extract<PagePrompt, { type: "sign_in" }>) {
+  const { send } = use(PageTarget);
   const [username, setUsername] = useState(wasRefused ? lastUsername : "");
   useEffect(() => {
     lastUsername = username;
@@ -145,7 +150,7 @@ function encoded(file: File): Promise<ChosenFile> {
   });
 }
 
-async function upload(files: File[]) {
+async function upload({ enqueue }: Target, files: File[]) {
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
   if (bytes > MOST_UPLOAD_BYTES) {
     throw new Error(
@@ -159,7 +164,8 @@ async function upload(files: File[]) {
 function FileChooser({ multiple }: { multiple: boolean }) {
   const input = useRef<HTMLInputElement>(null);
   const { run, busy, failure } = useAction();
-  const cancel = () => void upload([]);
+  const browser = use(PageTarget);
+  const cancel = () => void upload(browser, []);
   return (
     <Sheet
       title={multiple ? "The page asks for files" : "The page asks for a file"}
@@ -171,7 +177,7 @@ function FileChooser({ multiple }: { multiple: boolean }) {
         hidden
         type="file"
         multiple={multiple}
-        onChange={({ target }) => run(() => upload([...(target.files ?? [])]))}
+        onChange={({ target }) => run(() => upload(browser, [...(target.files ?? [])]))}
       />
       {failure && <Notice tone="bad">{failure.message}</Notice>}
       <div className="row page-sheet-actions">

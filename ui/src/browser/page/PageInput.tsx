@@ -1,9 +1,7 @@
-import { useRef, useState, type MouseEvent } from "react";
+import { use, useEffect, useRef, useState, type MouseEvent } from "react";
 import type { MouseAction } from "../../api/protocol";
-import { send, sendInput } from "../commands";
-import { takeOverInPassing } from "../control";
 import { modifiersOf, pointOnPage, wheelCommand, type Projection } from "../geometry";
-import { useUpdate } from "../store";
+import { PageTarget } from "./target";
 import { useKeyboard } from "./useKeyboard";
 
 const BACK_BUTTON = 3;
@@ -17,7 +15,12 @@ export function PageInput({ page }: { page: Projection }) {
   // An input method opens its list of candidates at the field, so the field follows the clicks.
   const [caret, setCaret] = useState({ left: 0, top: 0 });
   const keyboard = useKeyboard();
-  useUpdate("cursor", (update) => /^[a-z-]+$/.test(update.cursor) && setCursor(update.cursor));
+  const { send, sendInput, takeOverInPassing, onUpdate } = use(PageTarget);
+  useEffect(
+    () =>
+      onUpdate("cursor", (update) => /^[a-z-]+$/.test(update.cursor) && setCursor(update.cursor)),
+    [onUpdate],
+  );
 
   function sendMouse(action: MouseAction, event: MouseEvent) {
     const mouse = {

@@ -1,8 +1,8 @@
 import { Check } from "lucide-react";
-import { Fragment, useEffect, useId, useRef, useState, type KeyboardEvent } from "react";
+import { Fragment, use, useEffect, useId, useRef, useState, type KeyboardEvent } from "react";
 import type { PageRect, SelectOption } from "../../api/protocol";
-import { sendInput } from "../commands";
 import { listPlacement, type Projection } from "../geometry";
+import { PageTarget } from "./target";
 import { useBorrowedFocus } from "./useBorrowedFocus";
 
 const TYPING_PAUSE_MS = 700;
@@ -13,12 +13,10 @@ interface SelectListProps {
   page: Projection;
 }
 
-function answer(index: number | null) {
-  sendInput({ type: "answer_select", index });
-}
-
 /** The list of a native `<select>`, which Chromium draws outside the page's pixels. */
 export function SelectList({ anchor, options, page }: SelectListProps) {
+  const { sendInput } = use(PageTarget);
+  const answer = (index: number | null) => sendInput({ type: "answer_select", index });
   const list = useBorrowedFocus<HTMLDivElement>();
   const id = useId();
   const [current, setCurrent] = useState(options.findIndex((it) => it.selected && !it.hidden));

@@ -1,7 +1,7 @@
-import { useEffect, useEffectEvent, useId, useState } from "react";
+import { use, useEffect, useEffectEvent, useId, useState } from "react";
 import type { PageRect } from "../../api/protocol";
-import { sendInput } from "../commands";
 import { listPlacement, type Projection } from "../geometry";
+import { PageTarget } from "./target";
 
 interface SuggestionListProps {
   anchor: PageRect;
@@ -9,12 +9,10 @@ interface SuggestionListProps {
   page: Projection;
 }
 
-function answer(index: number | null) {
-  sendInput({ type: "answer_suggestion", index });
-}
-
 /** The suggestions of a `<datalist>`. The page keeps the keyboard, so that typing narrows them. */
 export function SuggestionList({ anchor, values, page }: SuggestionListProps) {
+  const { sendInput } = use(PageTarget);
+  const answer = (index: number | null) => sendInput({ type: "answer_suggestion", index });
   const id = useId();
   const [current, setCurrent] = useState(-1);
 

@@ -1,10 +1,8 @@
-import { useRef, type ComponentProps, type KeyboardEvent } from "react";
+import { use, useRef, type ComponentProps, type KeyboardEvent } from "react";
 import type { KeyInput } from "../../api/protocol";
-import { enqueue, sendInput } from "../commands";
-import { takeOverInPassing } from "../control";
 import { modifiersOf } from "../geometry";
 import { browserShortcut, commandKey, isWindowShortcut } from "../shortcuts";
-import { onUpdate } from "../store";
+import { PageTarget, type Target } from "./target";
 
 /** The code of any key that an input method took. WebKit gives no other sign of it. */
 const INPUT_METHOD_KEY_CODE = 229;
@@ -18,13 +16,8 @@ function isPaste(event: KeyboardEvent): boolean {
   return commandKey(event) === "v" || (event.shiftKey && event.key === "Insert");
 }
 
-function insertText(text: string) {
-  takeOverInPassing();
-  sendInput({ type: "insert_text", text });
-}
-
 /** WebKit allows a write only during the key press, so the clipboard is handed a promise. */
-function copySelection(cut: boolean) {
+function copySelection({ enqueue, onUpdate }: Target, cut: boolean) {
   const selection = new Promise<Blob>((resolve, reject) => {
     const finish = (text: string) => {
       stopListening();
@@ -42,13 +35,20 @@ function copySelection(cut: boolean) {
 /** Handlers for a text field that stands in for the page, as input methods and pasting need one. */
 export function useKeyboard(): ComponentProps<"textarea"> {
   const held = useRef(new Map<string, KeyInput>());
+  const target = use(PageTarget);
+  const { sendInput, takeOverInPassing } = target;
+
+  function insertText(text: string) {
+    takeOverInPassing();
+    sendInput({ type: "insert_text", text });
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     if (belongsToInputMethod(event) || isPaste(event)) return;
     if (isWindowShortcut(event) || browserShortcut(event)) return;
     event.preventDefault();
     const letter = commandKey(event);
-    if (letter === "c" || letter === "x") return copySelection(letter === "x");
+    if (letter === "c" || letter === "x") return copySelection(target, letter === "x");
 
     const { key, code, repeat } = event;
     const press = { down: true, key, code, repeat, modifiers: modifiersOf(event) };
