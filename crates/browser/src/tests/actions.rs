@@ -254,7 +254,13 @@ async fn the_page_can_be_inspected() {
     assert_has(&thrown, &["ReferenceError"]);
 
     let seeing = Rig { vision: true, ..rig.clone() };
-    let clicked = seeing.call(json!({ "action": "click", "selector": "input" })).await.unwrap();
+    let fill = json!({ "action": "fill", "selector": "input", "value": "tea" });
+    assert!(seeing.call(fill).await.unwrap().images.is_empty(), "the text tells what changed");
+    assert_eq!(seeing.call(json!({ "action": "reload" })).await.unwrap().images.len(), 1);
+    let click = json!({ "action": "click", "selector": "input" });
+    seeing.call(click.clone()).await.unwrap();
+    let clicked = seeing.call(click).await.unwrap();
+    assert_has(&clicked.text, &["are as before"]);
     assert_eq!(clicked.view, Some(View::Image { image: clicked.images[0].clone() }));
     assert_eq!(clicked.label.unwrap().subject, "textbox");
     assert!(rig.agent.pictures.lock()[0].starts_with(&[0xff, 0xd8]));

@@ -102,7 +102,7 @@ async fn a_field_of_any_kind_takes_its_value_or_the_result_says_otherwise() {
             .map(|(selector, value)| json!({ "selector": selector, "value": value }));
     let seeing = Rig { vision: true, ..rig.clone() };
     let filled = seeing.call(json!({ "action": "fill", "fields": fields })).await.unwrap();
-    assert_eq!((filled.failed, filled.images.len()), (false, 1), "{}", filled.text);
+    assert_eq!((filled.failed, filled.images.len()), (false, 0), "{}", filled.text);
     assert_eq!(rig.evaluate("[who.value, gift.checked, size.value]").await, r#"["Ada",true,"M"]"#);
     site.expect_hits(&["Oolong", "Oslo"]).await;
     rig.set("select", "#town", "Oslo").await;

@@ -115,6 +115,32 @@ pub(super) enum Act {
     Override(Override),
 }
 
+impl Act {
+    /// Whether the action is about how the page looks, so that its text tells too little.
+    pub fn is_visual(&self) -> bool {
+        match self {
+            Self::Go(Navigation::To(_) | Navigation::Reload)
+            | Self::NewTab(_)
+            | Self::Click(Place::Viewport(_) | Place::In(_, Some(_)), _)
+            | Self::Hover(_)
+            | Self::Scroll(..)
+            | Self::Drag(..)
+            | Self::Resize { .. }
+            | Self::Override(_) => true,
+            Self::Go(Navigation::Back | Navigation::Forward)
+            | Self::SwitchTab(_)
+            | Self::Click(Place::In(_, None), _)
+            | Self::Fill(..)
+            | Self::TypeAtFocus(_)
+            | Self::Press(..)
+            | Self::Upload(..)
+            | Self::Dialog { .. }
+            | Self::Wait { .. }
+            | Self::Evaluate(_) => false,
+        }
+    }
+}
+
 pub(super) enum Until {
     Text(String),
     Visible(Target),

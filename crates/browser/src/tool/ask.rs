@@ -49,6 +49,7 @@ impl Call<'_> {
         if let Ok(page) = self.context.active_page() {
             page.wait_for_navigation().await?;
         }
+        report.needs_picture = true;
         self.observe(&mut report, true).await?;
         Ok(report)
     }

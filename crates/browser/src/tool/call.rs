@@ -132,6 +132,7 @@ impl<'a> Call<'a> {
             ));
         }
         let is_override = matches!(act, Act::Override(_) | Act::Resize { .. });
+        let is_visual = act.is_visual();
         let is_navigation = matches!(act, Act::Go(_));
         let place = |state: &State| state.active_tab().map(|tab| (tab.document, tab.url()));
         let before = store.read(place);
@@ -174,6 +175,7 @@ impl<'a> Call<'a> {
         }
         let mut report = Report::new(said.unwrap_or_else(|| self.what_was_done()));
         report.failed = failed;
+        report.needs_picture = is_visual || failed;
         // An earlier failure to load is not the failure of a change to the settings.
         let has_no_page = |state: &State| state.active_tab().is_none_or(|it| it.error().is_some());
         if is_override && store.read(has_no_page) {

@@ -32,6 +32,9 @@ pub(super) struct Report {
     pub images: Vec<Image>,
     pub view: Option<View>,
     pub failed: bool,
+    /// The text tells too little. A picture costs more than most pages' whole text, so the model
+    /// gets one only then.
+    pub needs_picture: bool,
 }
 
 impl Report {
@@ -61,10 +64,11 @@ impl Call<'_> {
         let since = self.context.store.read(|state| state.clock);
         for _ in 0..READ_ATTEMPTS {
             let Some(page) = self.page_to_observe(report).await? else { return Ok(()) };
+            let needs_picture = report.needs_picture;
             let reading = async {
                 tokio::join!(
                     self.read_page(&page, DIFF_SNAPSHOT, None),
-                    self.picture_if_wanted(&page)
+                    self.picture_if_wanted(&page, needs_picture)
                 )
             };
             let (text, picture) = tokio::select! {
@@ -78,8 +82,20 @@ impl Call<'_> {
                 }
                 text => {
                     self.report_changes(&page, text?, report, reports_no_change)?;
-                    if let Some(image) = picture {
-                        self.attach(&page, report, image).await;
+                    let mut picture = picture;
+                    if picture.is_none() && report.needs_picture && !needs_picture {
+                        picture = tokio::select! {
+                            picture = self.picture_if_wanted(&page, true) => picture,
+                            () = self.new_dialog(since) => None,
+                            () = page.until(TabState::is_fetching) => None,
+                        };
+                    }
+                    match picture {
+                        Some(image) if report.needs_picture => {
+                            self.attach(&page, report, image).await
+                        }
+                        Some(image) => report.view = Some(View::Image { image }),
+                        None => {}
                     }
                     return Ok(());
                 }
@@ -138,7 +154,10 @@ impl Call<'_> {
             let new = if was_cut { changes::as_far_as(&lines, old) } else { &lines };
             changes::describe(old, new)
         };
-        match before.map(|before| describe(hide(&before.lines))) {
+        let changes = before.map(|before| describe(hide(&before.lines)));
+        // The effect may be one that only pixels show, as on a canvas.
+        report.needs_picture |= reports_no_change && (lines.is_empty() || changes == Some(None));
+        match changes {
             None => {
                 report.say(changes::first_lines(&lines, MAX_NEW_PAGE));
                 if self.context.store.read(|state| state.tabs.len() > 1) {
@@ -163,9 +182,9 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// With a text model and no window, nobody would ever see the picture.
-    async fn picture_if_wanted(&self, page: &Page) -> Option<Image> {
-        if !self.cx.turn_context().vision
+    /// With no window, nobody but the model would ever see the picture.
+    async fn picture_if_wanted(&self, page: &Page, is_for_model: bool) -> Option<Image> {
+        if !(is_for_model && self.cx.turn_context().vision)
             && !self.context.browser.shared_context().store.read(|state| state.has_panel)
         {
             return None;
@@ -224,7 +243,7 @@ impl Call<'_> {
         report.paragraphs.extend(store.read(overrides::reminders));
         let mut label = self.label.lock().clone();
         label.subject = self.context.browser.secrets.hide(&label.subject);
-        let Report { mut paragraphs, images, view, failed } = report;
+        let Report { mut paragraphs, images, view, failed, .. } = report;
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         let text = paragraphs.join("\n");
         Output { text, images, failed, view, label: Some(label), note, ..Output::default() }
