@@ -161,6 +161,9 @@ impl BrowserContext {
         use BrowserCommand as Command;
 
         match input {
+            Command::Mouse { mouse } if mouse.action == MouseAction::Move && mouse.buttons == 0 => {
+                with_input_timeout(page.send_move(mouse)).await
+            }
             Command::Mouse { mouse } => with_input_timeout(page.mouse(mouse)).await,
             Command::Wheel { x, y, delta_x, delta_y, modifiers } => {
                 let by = Point { x: delta_x, y: delta_y };

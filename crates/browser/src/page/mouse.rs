@@ -1,5 +1,7 @@
 //! Clicks and drags, made of the events that a hand on a mouse would give.
 
+use std::task::Poll;
+
 use porthole_protocol::{KeyInput, Modifiers, MouseAction, MouseInput};
 
 use super::{Page, Point, keys};
@@ -44,6 +46,22 @@ impl Button {
 impl Page {
     pub async fn move_to(&self, point: Point) -> Result<()> {
         self.mouse(event(MouseAction::Move, point)).await
+    }
+
+    /// Returns once a move with no button held is sent. Chromium holds it back until the next frame
+    /// unless a press comes behind it, so that press must not wait. The next move does.
+    pub async fn send_move(&self, input: MouseInput) -> Result<()> {
+        let move_lock = self.read(|tab| tab.move_lock.clone())?.lock_owned().await;
+        let page = self.clone();
+        let mut moving = Box::pin(async move {
+            let _move_lock = move_lock;
+            page.mouse(input).await
+        });
+        if let Poll::Ready(outcome) = futures::poll!(&mut moving) {
+            return outcome;
+        }
+        tokio::spawn(moving);
+        Ok(())
     }
 
     pub async fn click(&self, point: Point) -> Result<()> {

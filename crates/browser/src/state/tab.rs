@@ -27,6 +27,8 @@ pub(crate) struct TabState {
     pub window: Option<WindowId>,
     /// This lock is held while a screenshot is taken.
     pub screenshot_lock: Arc<Mutex<()>>,
+    /// This lock is held until the page has taken the last move of the user's mouse.
+    pub move_lock: Arc<Mutex<()>>,
     pub frames: FrameTree,
     /// The inner frames that are loading, each with the store's clock when it began.
     pub loading_frames: HashMap<String, u64>,
@@ -120,6 +122,7 @@ impl TabState {
             opener: None,
             window: None,
             screenshot_lock: Arc::default(),
+            move_lock: Arc::default(),
             title: String::new(),
             phase: Phase::Idle,
             can_go_back: false,
