@@ -128,12 +128,30 @@ pub(crate) async fn hit_test_at(
     Ok(result)
 }
 
+async fn scroll_if_needed(element: &Element) -> Result<()> {
+    let object_id = Some(element.object.clone());
+    let command = ScrollIntoViewIfNeededParams { object_id, ..Default::default() };
+    Ok(element.frame.session.execute(command).await?)
+}
+
 impl Page {
     /// Scrolls an element into view, and gives its place in the tab's viewport.
     pub async fn scroll_into_view(&self, element: &Element) -> Result<PageRect> {
-        let object_id = Some(element.object.clone());
-        let command = ScrollIntoViewIfNeededParams { object_id, ..Default::default() };
-        element.frame.session.execute(command).await?;
+        scroll_if_needed(element).await?;
+        self.place_when_stable(element).await
+    }
+
+    /// Like [`Self::scroll_into_view`], in a page that has settled. It waits only if it scrolled.
+    pub async fn reveal(&self, element: &Element) -> Result<PageRect> {
+        let before: PageRect = element.run("boundsOf", &[]).await?;
+        scroll_if_needed(element).await?;
+        if element.frame.is_main() && before == element.run::<PageRect>("boundsOf", &[]).await? {
+            return Ok(before);
+        }
+        self.place_when_stable(element).await
+    }
+
+    async fn place_when_stable(&self, element: &Element) -> Result<PageRect> {
         self.wait_until_stable(&element.frame).await;
         let rect: PageRect = element.run("boundsOf", &[]).await?;
         let (left, top) = element.frame.offset().await?;

@@ -10,6 +10,7 @@ mod recording;
 mod replay;
 mod requests;
 mod saved_records;
+mod shot;
 mod sign_in;
 mod stale_data;
 mod step;

@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use porthole_protocol::{
-    Proof, ProofAction, ProofAuthor, ProofEnding, ProofNeed, ProofRun, ProofStep, Sight, Still,
+    Image, Proof, ProofAction, ProofAuthor, ProofEnding, ProofNeed, ProofRun, ProofStep, Sight,
     UNIQUE,
 };
 use porthole_tool::{PermissionCheck, ProjectFiles};
 use porthole_workspace::{NetworkPolicy, Workspace};
 use tempfile::TempDir;
+use tokio::task::JoinHandle;
 
 use super::SharedSignIn;
 use super::conclusion::{Held, Observation, Stop};
 use super::dialogs::Dialogs;
 use super::requests::writes_among;
+use super::shot::Shot;
 use super::stale_data::StaleData;
 use super::step::StepResult;
 use crate::guard::AccessGuard;
@@ -57,6 +59,8 @@ struct ReplayRunner {
     guard: Arc<AccessGuard>,
     replay: Replay,
     run: ProofRun,
+    /// For each of the run's stills, the task that stores its picture.
+    images: Vec<JoinHandle<Option<Image>>>,
     /// What `{unique}` stands for in this replay.
     unique: String,
     /// The store's clock when the last action began.
@@ -102,6 +106,7 @@ impl Browser {
             stale_data: StaleData::of(&replay.proof),
             replay,
             run: ProofRun::default(),
+            images: Vec::new(),
             unique: format!("u{:08x}", RandomState::new().hash_one(()) as u32),
             acted_at: 0,
             held: Vec::new(),
@@ -119,6 +124,9 @@ impl Browser {
             tracer.at_end(&runner.context, number, &step).await;
         }
         let mut run = ProofRun { ending, message, ..std::mem::take(&mut runner.run) };
+        for (still, image) in run.stills.iter_mut().zip(std::mem::take(&mut runner.images)) {
+            still.image = image.await.ok().flatten();
+        }
         let sights = run.stills.iter_mut().filter_map(|still| still.sight.as_mut());
         let seen = sights.flat_map(|Sight { url, text }| [url, text]);
         for text in seen.chain(run.writes.iter_mut().flatten()).chain([&mut run.message]) {
@@ -260,17 +268,27 @@ impl ReplayRunner {
             return Ok(Some(Stop::failed(number, crash)));
         }
         let result = result?;
-        let jpeg = self.take_screenshot(Some(&result), &step).await;
-        if let Some(mismatch) = result.mismatch {
-            return Ok(Some(Stop::failed(number, mismatch)));
+        if let Some(mismatch) = &result.mismatch {
+            self.take_screenshot(Some(&result), &step).await;
+            return Ok(Some(Stop::failed(number, mismatch.clone())));
         }
-        self.compare_with_failure(number, jpeg).await;
-        self.held.push(Held { number, step, before: self.observed.remove(&number) });
-        if later.first().is_some_and(ProofStep::is_expectation) {
-            return Ok(None);
-        }
-        let held = std::mem::take(&mut self.held);
-        let stop = self.context.conclude(&held, self.acted_at, later.is_empty()).await?;
+        self.held.push(Held { number, step: step.clone(), before: self.observed.remove(&number) });
+        let is_last_of_group = !later.first().is_some_and(ProofStep::is_expectation);
+        let held = if is_last_of_group { std::mem::take(&mut self.held) } else { Vec::new() };
+        // The picture is taken while the page is watched. A comparison reads the page, so it comes first.
+        let comparing = self.replay.before.as_ref().is_some_and(|(at, _)| *at == number);
+        let stop = if comparing {
+            let jpeg = self.take_screenshot(Some(&result), &step).await;
+            self.compare_with_failure(number, jpeg).await;
+            self.context.conclude(&held, self.acted_at, later.is_empty()).await?
+        } else {
+            let (shot, stop) = tokio::join!(
+                Box::pin(self.context.shoot(Some(&result), &step, &self.unique)),
+                Box::pin(self.context.conclude(&held, self.acted_at, later.is_empty()))
+            );
+            self.add_still(shot);
+            stop?
+        };
         if let Some(stop) = &stop {
             // The picture has to show the page as it ended up.
             self.run.stills.truncate(stop.number);
@@ -309,7 +327,7 @@ impl ReplayRunner {
         }
         let files = self.files_of(step).await?;
         // The page may have moved on meanwhile.
-        let found = self.context.await_target(step).await?;
+        let found = self.context.await_target_from(step, found.point).await?;
         self.acted_at = clock(&self.context);
         self.context.perform(step, &found, &files).await?;
         if let Some(element) = found.element.filter(|element| !element.frame.is_main()) {
@@ -368,30 +386,19 @@ impl ReplayRunner {
         result: Option<&StepResult>,
         step: &ProofStep,
     ) -> Option<Vec<u8>> {
-        let mut still = Still::default();
-        let page = self.context.active_page().ok();
-        let page = page.filter(|page| page.read(|tab| tab.error().is_none()).unwrap_or(false));
-        if let Some(page) = &page {
-            let element = result.and_then(|result| result.element.as_ref());
-            if let Some(element) = element.filter(|_| step.action != ProofAction::Scroll) {
-                still.target = page.scroll_into_view(element).await.ok();
-            }
-            let frame = element.map_or_else(|| page.main(), |element| element.frame.clone());
-            let text = match result.filter(|_| step.is_expectation()) {
-                Some(result) => result.text().await,
-                None => frame.evaluate("porthole.pageSight()").await.ok(),
-            };
-            let [url, text] =
-                [page.url(), text.unwrap_or_default()].map(|it| it.replace(&self.unique, ""));
-            still.sight = Some(Sight { url, text });
-        }
-        let jpeg = self.context.picture().await;
-        if let Some(jpeg) = &jpeg {
-            let pictures = &self.context.browser.options.pictures;
-            still.image = pictures.keep(jpeg.clone(), "image/jpeg").await.ok();
-        }
-        self.run.stills.push(still);
+        let shot = self.context.shoot(result, step, &self.unique).await;
+        let jpeg = shot.jpeg.clone();
+        self.add_still(shot);
         jpeg
+    }
+
+    /// The next step does not wait for the disk.
+    fn add_still(&mut self, Shot { still, jpeg }: Shot) {
+        let pictures = self.context.browser.options.pictures.clone();
+        self.images.truncate(self.run.stills.len());
+        self.images
+            .push(tokio::spawn(async move { pictures.keep(jpeg?, "image/jpeg").await.ok() }));
+        self.run.stills.push(still);
     }
 
     /// The step with the values that its placeholders have in this replay.
@@ -450,16 +457,6 @@ impl ReplayRunner {
 /// The proof's steps, so that each has its number as its index.
 fn with_opening(proof: &Proof) -> Vec<ProofStep> {
     [ProofStep::open(&proof.url)].into_iter().chain(proof.steps.clone()).collect()
-}
-
-impl BrowserContext {
-    async fn picture(&self) -> Option<Vec<u8>> {
-        let page = self.active_page().ok()?;
-        if page.read(|tab| tab.error().is_some()).ok()? {
-            return None;
-        }
-        page.screenshot(None).await.ok()
-    }
 }
 
 fn navigation_of(step: &ProofStep) -> Result<Option<Navigation>> {

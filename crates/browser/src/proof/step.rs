@@ -17,6 +17,8 @@ use crate::{BrowserContext, BrowserError, Result};
 
 pub(super) const STEP_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) const POLL: Duration = Duration::from_millis(50);
+/// What a step waits for is most often there a moment later.
+const FIRST_POLL: Duration = Duration::from_millis(10);
 /// A dev server compiles a route when it is first asked for it.
 const COMPILE_TIMEOUT: Duration = Duration::from_secs(60);
 /// A quicker request may be one of a poll, which must not keep a step waiting.
@@ -46,14 +48,23 @@ impl BrowserContext {
     /// An error means that the step could not be run. Its time does not run out while the page
     /// waits for a script or a slow request.
     pub(super) async fn await_target(&self, step: &ProofStep) -> Result<StepResult> {
-        let began = Instant::now();
+        self.await_target_from(step, None).await
+    }
+
+    /// `mouse` is where the mouse is. A move takes a frame, even one to the same point.
+    pub(super) async fn await_target_from(
+        &self,
+        step: &ProofStep,
+        mut mouse: Option<Point>,
+    ) -> Result<StepResult> {
+        let (began, mut pause) = (Instant::now(), FIRST_POLL);
         let mut deadline = began + STEP_TIMEOUT;
         let mut oldest: Option<(u64, Instant)> = None;
         loop {
             let page = self.loaded_page().await?;
             let result = match step.action {
                 ProofAction::Expect => self.check(&page, step).await,
-                _ => locate(&page, step).await,
+                _ => locate(&page, step, mouse.take()).await,
             };
             let is_final =
                 result.as_ref().is_ok_and(|it| it.mismatch.is_none() || step.never.is_some());
@@ -69,7 +80,8 @@ impl BrowserContext {
                     deadline = (Instant::now() + STEP_TIMEOUT).min(began + COMPILE_TIMEOUT);
                 }
             }
-            sleep(POLL).await;
+            sleep(pause).await;
+            pause = POLL.min(pause * 2);
         }
     }
 
@@ -207,7 +219,7 @@ fn held_in(step: &ProofStep) -> Result<Modifiers> {
     Ok(chord.map_err(unknown)?.modifiers)
 }
 
-async fn locate(page: &Page, step: &ProofStep) -> Result<StepResult> {
+async fn locate(page: &Page, step: &ProofStep, mouse: Option<Point>) -> Result<StepResult> {
     let Some(target) = step.target() else { return Ok(StepResult::of(None, None)) };
     if step.action == ProofAction::Upload {
         return Ok(StepResult::of(Some(target::file_field(page, &target).await?), None));
@@ -218,7 +230,9 @@ async fn locate(page: &Page, step: &ProofStep) -> Result<StepResult> {
         return Ok(StepResult::of(Some(element), None));
     }
     let point = reach(&element, &target, step.action).await?;
-    page.move_to(point).await?;
+    if !element.frame.is_main() || mouse.is_none_or(|it| (it.x, it.y) != (point.x, point.y)) {
+        page.move_to(point).await?;
+    }
     // Input finds its way into a frame only after that was drawn in its place.
     if !element.frame.is_main() && !element.run::<bool>("isHovered", &[]).await? {
         return Err(BrowserError::invalid("It does not get the mouse."));
