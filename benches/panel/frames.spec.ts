@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "@playwright/test";
 import { expect } from "../../tests/ui/support/fixtures.ts";
 import { test } from "../../tests/ui/support/panel.ts";
+import { median } from "../speed/figures.ts";
 
 const WARM_UP_MS = 2000;
 const SAMPLE_MS = 5000;
@@ -95,10 +96,6 @@ async function windowCpu(page: Page): Promise<() => Promise<number>> {
     const { metrics } = await session.send("Performance.getMetrics");
     return (metrics.find(({ name }) => name === "ProcessTime")?.value ?? NaN) * 100;
   };
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
 
 test("the panel keeps up, and rests while hidden", async ({

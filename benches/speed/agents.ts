@@ -23,21 +23,29 @@ export interface Agent {
   translate(call: Call): Call;
 }
 
-function sharedConfig(baseURL: string, provider: object) {
-  const models = { instant: { limit: { context: 1_000_000, output: 4000 } } };
+/** What a job changes in an agent's usual config. */
+export interface Variant {
+  /** The model takes images. */
+  sees?: boolean;
+  config?: object;
+}
+
+function sharedConfig(baseURL: string, provider: object, { sees, config }: Variant) {
+  const modalities = { input: sees ? ["text", "image"] : ["text"], output: ["text"] };
+  const models = { instant: { limit: { context: 1_000_000, output: 4000 }, modalities } };
   const local = { ...provider, options: { baseURL, apiKey: KEY }, models };
-  return { model: "local/instant", provider: { local } };
+  return { model: "local/instant", provider: { local }, ...config };
 }
 
 /** With its defaults, so the sandbox, checkpoints and the event log are on. */
-export function porthole(program: string): Agent {
+export function porthole(program: string, variant: Variant = {}): Agent {
   return {
     name: "Porthole",
     program,
     run: ["run", PROMPT],
     configure({ home, modelUrl, chromium }) {
       const config = {
-        ...sharedConfig(modelUrl, { protocol: "openai-responses" }),
+        ...sharedConfig(modelUrl, { protocol: "openai-responses" }, variant),
         permission: { edit: "allow", bash: "allow", browser: "allow" },
         browser: { executable: chromium },
         kanban: { parallel: 8 },
@@ -50,7 +58,7 @@ export function porthole(program: string): Agent {
 }
 
 /** Its browser is Playwright MCP. */
-export function opencode(program: string, playwrightMcp?: string): Agent {
+export function opencode(program: string, playwrightMcp?: string, variant: Variant = {}): Agent {
   return {
     name: "opencode",
     program,
@@ -59,7 +67,7 @@ export function opencode(program: string, playwrightMcp?: string): Agent {
       const command = [process.execPath, playwrightMcp, "--headless", "--no-sandbox"];
       command.push(`--executable-path=${chromium}`, `--user-data-dir=${join(home, "profile")}`);
       const config = {
-        ...sharedConfig(modelUrl, { npm: "@ai-sdk/openai" }),
+        ...sharedConfig(modelUrl, { npm: "@ai-sdk/openai" }, variant),
         permission: { edit: "allow", bash: "allow" },
         mcp: chromium ? { page: { type: "local", command } } : {},
       };

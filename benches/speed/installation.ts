@@ -12,6 +12,7 @@ export interface Turn {
   /** For each call: from the model's reply to the request that brings its result. */
   stepMs: number[];
   results: string[];
+  exchanges: Exchange[];
 }
 
 /** An agent with a home of its own, in one project. It gets none of this machine's keys. */
@@ -22,8 +23,10 @@ export class Installation {
   private readonly agent: Agent;
   private readonly project: string;
   private readonly chromium?: string;
+  private readonly variables: Record<string, string>;
 
-  constructor(agent: Agent, project: string, chromium?: string) {
+  constructor(agent: Agent, project: string, chromium?: string, variables = {}) {
+    this.variables = variables;
     this.agent = agent;
     this.project = project;
     this.chromium = chromium;
@@ -40,6 +43,7 @@ export class Installation {
       PATH: process.env.PATH,
       PWD: this.project,
       SHELL: "/bin/bash",
+      ...this.variables,
     };
     const running = start(this.agent.program, args, { cwd: this.project, env });
     this.pid = running.pid;
@@ -48,8 +52,8 @@ export class Installation {
 
   async turn(script: Script, args = this.agent.run): Promise<Turn> {
     const model = await InstantModel.start(async (results) => {
-      const call = await script(results);
-      return call && this.agent.translate(call);
+      const calls = [(await script(results)) ?? []].flat();
+      return calls.map((call) => this.agent.translate(call));
     });
     const { started, output } = this.command(args, model.baseUrl);
     await output.finally(() => model.stop());
@@ -68,5 +72,11 @@ function summarise(started: number, exchanges: Exchange[]): Turn {
     last = exchange;
   }
   const { results } = last;
-  return { startMs: first.arrived - started, firstTokens: first.tokens, stepMs, results };
+  return {
+    startMs: first.arrived - started,
+    firstTokens: first.tokens,
+    stepMs,
+    results,
+    exchanges,
+  };
 }

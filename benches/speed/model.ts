@@ -9,13 +9,17 @@ export interface Call {
   args: Record<string, unknown>;
 }
 
-/** Gives the next call from the results of those before it, or nothing to end the turn. */
-export type Script = (results: string[]) => Call | undefined | Promise<Call | undefined>;
+/** One call, several, or nothing to end the turn. */
+type Reply = Call | Call[] | undefined;
+
+/** Gives the next reply from the results of the calls before it. */
+export type Script = (results: string[]) => Reply | Promise<Reply>;
 
 export interface Exchange {
   arrived: number;
   answered: number;
   tokens: number;
+  pictures: number;
   results: string[];
 }
 
@@ -29,6 +33,27 @@ export function tokensIn(words: string): number {
   return Math.round(words.length / 4);
 }
 
+const INLINE_PICTURE = /data:image\/\w+;base64,([A-Za-z0-9+/=]+)/g;
+/** Anthropic's rule. Other providers charge about as much. */
+const PIXELS_PER_TOKEN = 750;
+
+function tokensInRequest(json: string): number {
+  const pictures = [...json.matchAll(INLINE_PICTURE)].map(([, data = ""]) => data);
+  const pixels = pictures.reduce((sum, data) => sum + pixelsIn(Buffer.from(data, "base64")), 0);
+  return tokensIn(json.replace(INLINE_PICTURE, "")) + Math.round(pixels / PIXELS_PER_TOKEN);
+}
+
+function pixelsIn(picture: Buffer): number {
+  const isPng = picture.toString("latin1", 1, 4) === "PNG";
+  if (isPng) return picture.readUInt32BE(16) * picture.readUInt32BE(20);
+  // A JPEG is a row of segments, each with its length. That of the frame has the size.
+  let segment = 2;
+  while (![0xffc0, 0xffc2].includes(picture.readUInt16BE(segment))) {
+    segment += 2 + picture.readUInt16BE(segment + 2);
+  }
+  return picture.readUInt16BE(segment + 5) * picture.readUInt16BE(segment + 7);
+}
+
 /** A model that answers at once. It speaks OpenAI's Responses protocol, which every agent has. */
 export class InstantModel {
   readonly exchanges: Exchange[] = [];
@@ -38,7 +63,7 @@ export class InstantModel {
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error: unknown) => {
       this.failure ??= error;
-      send(response, message("Failed."), 0);
+      send(response, [message("Failed.")], 0);
     });
   });
 
@@ -66,14 +91,15 @@ export class InstantModel {
     const json = await text(request);
     const arrived = performance.now();
     const body = JSON.parse(json) as Request;
-    const tokens = tokensIn(json);
+    const tokens = tokensInRequest(json);
+    const pictures = json.match(INLINE_PICTURE)?.length ?? 0;
     // A request for a title offers no tools, and is no step.
-    if (!body.tools?.length) return send(response, message("A title"), tokens);
+    if (!body.tools?.length) return send(response, [message("A title")], tokens);
 
     const results = resultsIn(body);
-    const call = await this.script(results);
-    this.exchanges.push({ arrived, answered: performance.now(), tokens, results });
-    send(response, call ? functionCall(call) : message("Done."), tokens);
+    const calls = [(await this.script(results)) ?? []].flat();
+    this.exchanges.push({ arrived, answered: performance.now(), tokens, pictures, results });
+    send(response, calls.length > 0 ? calls.map(functionCall) : [message("Done.")], tokens);
   }
 }
 
@@ -105,13 +131,15 @@ function functionCall({ name, args }: Call): Item {
   };
 }
 
-function send(response: ServerResponse, { empty, whole }: Item, tokens: number): void {
+function send(response: ServerResponse, items: Item[], tokens: number): void {
   const head = { id: randomUUID(), created_at: 0, model: "instant" };
   const usage = { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 };
   const events = [
     { type: "response.created", response: head },
-    { type: "response.output_item.added", output_index: 0, item: empty },
-    { type: "response.output_item.done", output_index: 0, item: whole },
+    ...items.flatMap(({ empty, whole }, output_index) => [
+      { type: "response.output_item.added", output_index, item: empty },
+      { type: "response.output_item.done", output_index, item: whole },
+    ]),
     { type: "response.completed", response: { ...head, status: "completed", usage } },
   ];
   const stream = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);

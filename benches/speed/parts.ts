@@ -1,10 +1,14 @@
 import type { Agent } from "./agents.ts";
 import { measure, type Figures } from "./figures.ts";
 import { cards } from "./jobs/cards.ts";
+import { firstCheckpoint } from "./jobs/checkpoint.ts";
 import { files, filesFloor, readsAndEdits } from "./jobs/files.ts";
 import { longPage, page, pageByAgentBrowser } from "./jobs/page.ts";
+import { replays, replaysByPlaywright } from "./jobs/replay.ts";
 import { sessions } from "./jobs/sessions.ts";
 import { shell, shellFloor } from "./jobs/shell.ts";
+import { browserJobs } from "./jobs/tokens.ts";
+import { cardByHand, cardStarts } from "./jobs/vite-card.ts";
 import { FLOOR, printAmounts, printGrowth, printRace } from "./report.ts";
 
 /** What is installed. */
@@ -110,5 +114,42 @@ export const PARTS: Record<string, (field: Field, runs: number) => Promise<void>
     printAmounts("Eight cards in 20,000 files", await cards(porthole, 20_000), {
       "memory for each card, MB": 10,
     });
+  },
+
+  async checkpoint({ porthole }) {
+    const { checkpointMs, grepMs } = await firstCheckpoint(porthole, 200_000);
+    const figure = "first command, with its checkpoint, ms";
+    const results = { Porthole: { [figure]: checkpointMs }, "its grep": { [figure]: grepMs } };
+    printRace("200,000 files", results, { [figure]: 2 });
+  },
+
+  async packages({ porthole, chromium }) {
+    const contenders = {
+      Porthole: () => cardStarts(porthole.program, chromium),
+      "by hand": () => cardByHand(chromium),
+    };
+    printRace("A card of a Vite app, to its page", await measure(1, contenders), {
+      "first card, packages in the checkout, ms": 0.25,
+      "next card, ms": 0.25,
+    });
+  },
+
+  async replay({ porthole, chromium }, runs) {
+    const contenders = {
+      Porthole: () => replays(porthole, chromium),
+      Playwright: () => replaysByPlaywright(porthole, chromium),
+    };
+    printRace("Proofs", await measure(runs, contenders), { "one proof, whole command, ms": 0.5 });
+  },
+
+  /** One run each, since the count is always the same. */
+  async tokens(field) {
+    for (const sees of [true, false]) {
+      const title = `Register, sign in and post, ${sees ? "with a picture" : "text only"}`;
+      printRace(title, await measure(1, browserJobs(field, sees)), {
+        "all requests together, tokens": 0.333,
+        "added to the context, tokens": 0.333,
+      });
+    }
   },
 };

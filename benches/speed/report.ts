@@ -44,7 +44,8 @@ export function printRace(title: string, results: Record<string, Figures>, targe
   const peers = names.filter((name) => name !== "Porthole" && name !== FLOOR);
   const rows = Object.entries(results.Porthole ?? {}).map(([figure, ours]) => {
     const theirs = peers.flatMap((name) => results[name]?.[figure] ?? []);
-    const ratio = theirs.length > 0 ? ours / Math.min(...theirs) : undefined;
+    const best = Math.min(...theirs);
+    const ratio = theirs.length > 0 && best > 0 ? ours / best : undefined;
     const values = names.map((name) => number(results[name]?.[figure]));
     return [figure, ...values, ratio?.toFixed(3) ?? "", ...judge(ratio, targets[figure])];
   });

@@ -39,6 +39,12 @@ function createRepository(files: number): string {
     if (index % FILES_IN_A_FOLDER === 0) mkdirSync(join(file, ".."), { recursive: true });
     writeFileSync(file, `export const limit${index} = ${index};\n${FILLER}`);
   }
+  commitAll(folder);
+  return folder;
+}
+
+/** Makes a folder a repository, with its files in one commit. */
+export function commitAll(folder: string): void {
   git(folder, "init", "--quiet", "--initial-branch=main");
   git(folder, "config", "user.name", "Benchmark");
   git(folder, "config", "user.email", "benchmark@example.com");
@@ -46,7 +52,6 @@ function createRepository(files: number): string {
   // With this threshold git writes one pack, and not a file for each file.
   git(folder, "-c", "core.bigFileThreshold=1", "add", ".");
   git(folder, "commit", "--quiet", "--allow-empty", "--message=Begin");
-  return folder;
 }
 
 function git(cwd: string, ...args: string[]): void {
