@@ -7,6 +7,7 @@ pub mod dependencies;
 pub mod evidence;
 pub mod lifecycle;
 pub mod merge;
+pub mod pull_request;
 pub mod run;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use porthole_protocol::request::{
 };
 use porthole_protocol::{
     Author, Card, ChangeKind, Changes, Displaced, ErrorCode, FileChange, FileDiff, FileVersion,
-    Handle, Record, SessionId, SkippedFile, UndoScope, failure,
+    Handle, Record, Seq, SessionId, SkippedFile, UndoScope, failure,
 };
 use porthole_session::{Sessions, Timeline, net_changes};
 use porthole_store::Store;
@@ -29,9 +29,7 @@ pub struct SessionChanges {
 impl Handle<SessionChanges> for ListChanges {
     async fn handle(self, changes: &SessionChanges) -> Result<Vec<FileDiff>> {
         let workspace = changes.workspace_of(&self.session).await?;
-        let records = changes.store.records(&self.session, 0).await?;
-        let made = timeline(workspace.as_ref(), &self.session, &records).await?.applied_changes(0);
-        let remaining = workspace.remaining(&made).await.map_err(failure(ErrorCode::Files))?;
+        let remaining = changes.remaining(&self.session, false, None).await?;
         Ok(diffs(workspace.as_ref(), remaining).await)
     }
 }
@@ -119,11 +117,38 @@ impl SessionChanges {
         Ok(Undo { session: session.clone(), turn, scope }.handle(self).await?.skipped)
     }
 
-    /// A card's evidence is not about the files that were restored in its chat. Gives `restored` back.
+    /// What is left on disk of the changes of a session or its last turn, in all files or in one.
+    pub async fn remaining(
+        &self,
+        session: &SessionId,
+        is_of_last_turn: bool,
+        path: Option<&str>,
+    ) -> Result<Vec<FileChange>> {
+        let workspace = self.workspace_of(session).await?;
+        let records = self.store.records(session, 0).await?;
+        let timeline = timeline(workspace.as_ref(), session, &records).await?;
+        let last_turn = timeline.undoable_turns(UndoScope::Conversation).pop();
+        let since = if is_of_last_turn { last_turn.unwrap_or(Seq::MAX) } else { 0 };
+        let mut made = timeline.applied_changes(since);
+        if let Some(path) = path {
+            let path = workspace.root().join(path);
+            made.retain(|change| change.path == path);
+        }
+        workspace.remaining(&made).await.map_err(failure(ErrorCode::Files))
+    }
+
+    /// Gives `restored` back.
     async fn outdate_evidence(&self, session: &SessionId, restored: Changes) -> Result<Changes> {
+        if !restored.files.is_empty() {
+            self.outdate_evidence_of(session).await?;
+        }
+        Ok(restored)
+    }
+
+    /// A card's evidence is not about files that the user has changed in its chat.
+    pub async fn outdate_evidence_of(&self, session: &SessionId) -> Result<()> {
         let project = self.store.session(session).await?.project;
-        let card = self.store.card_of_session(&project, session).await?;
-        if let Some(card) = card.filter(|_| !restored.files.is_empty()) {
+        if let Some(card) = self.store.card_of_session(&project, session).await? {
             let mark = |card: &mut Card| {
                 if let Some(evidence) = &mut card.run.evidence {
                     porthole_card::evidence::compare_files(evidence, false);
@@ -133,7 +158,7 @@ impl SessionChanges {
             };
             self.store.update_card(&card.id, mark).await?;
         }
-        Ok(restored)
+        Ok(())
     }
 
     async fn workspace_of(&self, session: &SessionId) -> Result<Arc<dyn Workspace>> {

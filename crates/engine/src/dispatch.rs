@@ -8,6 +8,7 @@ use porthole_changes::SessionChanges;
 use porthole_channels::Channels;
 use porthole_chats::Chats;
 use porthole_devices::Devices;
+use porthole_git::Repositories;
 use porthole_models::Models;
 use porthole_proofs::Proofs;
 use porthole_protocol::request::*;
@@ -67,6 +68,11 @@ routes! {
     devices: Devices => [
         ActOnVoice, EnterVoice, ListScreenSources, ListVoiceDevices, Say, TakeScreenshot,
         Transcribe,
+    ],
+    git: Repositories => [
+        DraftPullRequest, GetCheckLog, GetGitProgress, GetGitState, GetPullRequest, GetReviewDiff,
+        ListBranches, ListChangedFiles, ProposeCommitMessage, RevertChange, RunGitTask,
+        StageChanges, StopGitTask, UndoRevert, UnstageChanges,
     ],
     models: Models => [
         CancelSignIn, GetOfflineModels, PasteSignIn, PausePull, PullModel, StartSignIn,

@@ -12,6 +12,7 @@ use porthole_channels::Channels;
 use porthole_chats::Chats;
 use porthole_config::Dirs;
 use porthole_devices::Devices;
+use porthole_git::Repositories;
 use porthole_models::Models;
 use porthole_project::{Folders, ProjectOptions, Projects};
 use porthole_proofs::Proofs;
@@ -65,6 +66,7 @@ pub struct Engine {
     channels: Arc<Channels>,
     chats: Arc<Chats>,
     devices: Arc<Devices>,
+    git: Arc<Repositories>,
     models: Models,
     projects: Arc<Projects>,
     proofs: Arc<Proofs>,
@@ -112,6 +114,7 @@ impl Engine {
             worktrees: worktrees.clone(),
         };
         let boards = Boards::new(worktrees.clone(), turns.clone(), changes.clone());
+        let git = Repositories::new(changes.clone(), models.clone());
         let proofs = Proofs { projects: projects.clone(), stops: Default::default() };
         let causes = Causes::new(worktrees.clone(), proofs.stops.clone());
         let devices = Devices::new(projects.clone());
@@ -170,6 +173,7 @@ impl Engine {
             channels: Arc::new(channels),
             chats: Arc::new(chats),
             devices: Arc::new(devices),
+            git: Arc::new(git),
             models,
             projects,
             proofs: Arc::new(proofs),

@@ -20,6 +20,7 @@ mod error;
 mod event;
 mod file;
 mod gate;
+mod git;
 mod guest;
 mod hook;
 mod id;
@@ -77,6 +78,11 @@ pub use file::{
     SaveOutcome, TextEncoding, TextFormat, TextMatch, TextMatches, WorkingCopy,
 };
 pub use gate::*;
+pub use git::{
+    ChangeScope, ChangedFile, CheckState, Comparison, GitBranch, GitOperation, GitOutcome,
+    GitPlace, GitProgress, GitRefusal, GitState, GitTask, ProposedMessage, PullRequestCheck,
+    PullRequestComment, PullRequestDraft, PullRequestStatus, ReviewDiff,
+};
 pub use guest::{GUEST_PROVIDER, GuestSession, MissingAdapter};
 pub use hook::{CommandHook, HookEvent};
 pub use id::*;

@@ -57,6 +57,11 @@ pub enum Attachment {
     Terminal {
         text: String,
     },
+    /// Text that someone else wrote, such as a check's log or a reviewer's comment.
+    Quote {
+        source: String,
+        text: String,
+    },
     /// The proof joins the gate of the chat or the card.
     Proof {
         report: Box<crate::ProofReport>,

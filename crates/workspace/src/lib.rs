@@ -3,6 +3,7 @@
 //!
 //! Nothing here knows of rules or sessions: callers come with resolved paths and a grant.
 
+mod checkout;
 mod checkpoints;
 mod files;
 mod gate;
@@ -20,6 +21,7 @@ mod wire;
 mod worker;
 mod worktree;
 
+pub use checkout::*;
 pub use checkpoints::*;
 pub use files::*;
 pub use gate::run_gate;
@@ -47,9 +49,9 @@ pub use worker::{WorkerError, run_worker};
 pub use worktree::{Authorship, OutsideDatabase, Worktree, WorktreeReport};
 
 /// The place where a project's files are and its commands run.
-pub trait Workspace: Host + Files + Processes + Checkpoints {}
+pub trait Workspace: Host + Files + Checkouts + Processes + Checkpoints {}
 
-impl<T: Host + Files + Processes + Checkpoints> Workspace for T {}
+impl<T: Host + Files + Checkouts + Processes + Checkpoints> Workspace for T {}
 
 /// This machine's time.
 fn now() -> porthole_protocol::Millis {

@@ -58,6 +58,21 @@ export type Methods = {
   "changes.restore": { params: RestoreDisplaced; reply: Changes };
   "changes.redo": { params: Redo; reply: Changes };
   "changes.revert": { params: RevertFile; reply: Changes };
+  "git.state": { params: GetGitState; reply: GitState | null };
+  "git.files": { params: ListChangedFiles; reply: Array<ChangedFile> };
+  "git.diff": { params: GetReviewDiff; reply: ReviewDiff };
+  "git.stage": { params: StageChanges; reply: null };
+  "git.unstage": { params: UnstageChanges; reply: null };
+  "git.revert": { params: RevertChange; reply: Array<FileChange> };
+  "git.undoRevert": { params: UndoRevert; reply: Changes };
+  "git.branches": { params: ListBranches; reply: Array<GitBranch> };
+  "git.propose": { params: ProposeCommitMessage; reply: ProposedMessage };
+  "git.run": { params: RunGitTask; reply: GitOutcome };
+  "git.progress": { params: GetGitProgress; reply: GitProgress | null };
+  "git.stop": { params: StopGitTask; reply: null };
+  "git.draftPullRequest": { params: DraftPullRequest; reply: PullRequestDraft };
+  "git.pullRequest": { params: GetPullRequest; reply: PullRequestStatus | null };
+  "git.checkLog": { params: GetCheckLog; reply: string | null };
   "board.list": { params: ListBoards; reply: BoardUpdate };
   "board.add": { params: AddBoard; reply: Board };
   "board.edit": { params: EditBoard; reply: Board };
@@ -298,7 +313,7 @@ setsChoices?: boolean, } | { "type": "hook_context", command: string, text: stri
 /**
  * The hook itself failed, and the text says how.
  */
-failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "terminal", text: string, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
+failed: boolean, } | { "type": "console", entry: ConsoleEntry, } | { "type": "terminal", text: string, } | { "type": "quote", source: string, text: string, } | { "type": "proof", report: ProofReport, } | { "type": "loop", run: LoopRun, };
 
 export type Attempt = {
 /**
@@ -652,11 +667,31 @@ export type ChangeCounts = { added: number, removed: number, files: number, };
 
 export type ChangeKind = "added" | "modified" | "deleted";
 
+export type ChangeScope = "turn" | "chat" | "uncommitted" | "branch";
+
 export type ChangeSource = { "type": "commit", hash: string, author: string, } | { "type": "turn", session: SessionId, chat: string,
 /**
  * The commit that holds the turn's work, once one does.
  */
 commit: string | null, } | { "type": "uncommitted" };
+
+export type ChangedFile = {
+/**
+ * Relative to the project, or absolute outside it.
+ */
+path: string, renamedFrom: string | null, kind: ChangeKind, comparison: Comparison,
+/**
+ * The lines added and removed, where they were counted.
+ */
+lines: [number, number] | null, isUntracked: boolean,
+/**
+ * By its name, it holds secrets.
+ */
+isSecret: boolean,
+/**
+ * Changes when the diff may have.
+ */
+version: string, };
 
 export type ChangedRegion = { bounds: PageRect,
 /**
@@ -677,6 +712,8 @@ export type Check = {
  * `config`, `model`, `browser`, `sandbox`, `display`, `sound`, or `workspace` and its name.
  */
 name: string, ok: boolean, detail: string, remedy: string | null, };
+
+export type CheckState = "failed" | "pending" | "passed" | "skipped";
 
 /**
  * A web view knows a chosen file's content and not its path.
@@ -737,6 +774,11 @@ export type CommandCardPage = { card: CardId, command: BrowserCommand, };
 export type CommentAuthor = "person" | "agent" | "porthole";
 
 export type CommentOnCard = { card: CardId, text: string, };
+
+/**
+ * The two versions of a file that a diff compares.
+ */
+export type Comparison = "turn" | "chat" | "unstaged" | "staged" | "conflict" | "branch";
 
 export type ConfigAction = "create" | "update" | "delete";
 
@@ -930,6 +972,7 @@ export type DroppedAttempt = { id: CardId, letter: string, choice: AttemptChoice
  * The card has started afresh since, so this no longer counts against its budget.
  */
 outdated: boolean, };
+export type DraftPullRequest = { place: GitPlace, };
 
 export type EditBoard = { board: BoardId, edit: BoardEdit, };
 
@@ -1204,7 +1247,22 @@ export type GetBlob = { blob: BlobId, };
 
 export type GetCardDiff = { card: CardId, };
 
+/**
+ * The end of a failed check's log. Only GitHub Actions gives one.
+ */
+export type GetCheckLog = { place: GitPlace, url: string, };
+
 export type GetDefaults = globalThis.Record<symbol, never>;
+
+/**
+ * Answered with nothing while no task runs.
+ */
+export type GetGitProgress = { place: GitPlace, };
+
+/**
+ * Answered with nothing outside a repository.
+ */
+export type GetGitState = { place: GitPlace, };
 
 export type GetJobOutput = { project: string, session?: SessionId | null, job: JobId, from: number, };
 
@@ -1221,13 +1279,81 @@ export type GetPage = { session: SessionId, first: number, last: number, };
 export type GetProject = { path: string, };
 
 /**
+ * The pull request of the branch or the card, if there is one.
+ */
+export type GetPullRequest = { place: GitPlace, };
+
+/**
  * With a pick's `url` and `selector`, it gives the recording as it was at that pick.
  */
 export type GetRecording = { url?: string | null, selector?: string | null, };
 
 export type GetRecords = { session: SessionId, };
 
+export type GetReviewDiff = { place: GitPlace, file: ChangedFile, };
+
 export type GetWorkingCopy = { project: string, session?: SessionId | null, };
+
+export type GitBranch = {
+/**
+ * Such as `main`, or `origin/main`.
+ */
+name: string, isRemote: boolean, subject: string, };
+
+/**
+ * What git has begun, and has stopped in the middle of.
+ */
+export type GitOperation = "merge" | "rebase" | "cherry-pick" | "revert" | "am";
+
+export type GitOutcome = { "type": "done", summary: string, } | { "type": "stopped" } | { "type": "refused", reason: GitRefusal, message: string, output: string, };
+
+/**
+ * The workspace of a session, or without one the project's own.
+ */
+export type GitPlace = { project: string, session?: SessionId | null,
+/**
+ * The branch to compare with, in place of the default.
+ */
+base?: string | null, };
+
+export type GitProgress = { step: string,
+/**
+ * The end of what the step has printed.
+ */
+output: string, };
+
+export type GitRefusal = "hook" | "behind" | "turn_running" | "other";
+
+export type GitState = {
+/**
+ * Tells this checkout from the project's other ones, on any machine.
+ */
+checkout: string,
+/**
+ * None where `HEAD` is detached.
+ */
+branch: string | null,
+/**
+ * None before the first commit.
+ */
+head: string | null, upstream: string | null, ahead: number, behind: number, hasRemote: boolean,
+/**
+ * The branch that this one is compared with, unless the user chooses another.
+ */
+base: string | null, operation: GitOperation | null, staged: number,
+/**
+ * The part of `staged` that lies outside the project's folder.
+ */
+stagedElsewhere: number, unstaged: number, conflicts: number,
+/**
+ * The checkout is a card's or a chat's worktree, which stays on its branch.
+ */
+isWorktree: boolean, card: CardId | null, };
+
+/**
+ * Work that can take long. A checkout does one at a time.
+ */
+export type GitTask = { "type": "commit", message: string, } | { "type": "switch", branch: string, isRemote: boolean, } | { "type": "create_branch", name: string, } | { "type": "fetch" } | { "type": "pull" } | { "type": "push" } | { "type": "continue" } | { "type": "abort" } | { "type": "open_pull_request", title: string, body: string, base: string | null, isDraft: boolean, };
 
 /**
  * A session that a guest keeps, with its own context.
@@ -1407,6 +1533,13 @@ export type LinkState = { "type": "idle" } | { "type": "connecting" } | { "type"
  * All boards and cards. A project gets its first board here.
  */
 export type ListBoards = { project: string, };
+
+/**
+ * The most recently changed first.
+ */
+export type ListBranches = { place: GitPlace, };
+
+export type ListChangedFiles = { place: GitPlace, scope: ChangeScope, };
 
 /**
  * All that the session has changed and not taken back.
@@ -2169,6 +2302,17 @@ position?: [number, number], };
 export type ProofViewport = { width: number, height: number, mobile?: boolean, };
 
 /**
+ * For what is staged, or for all that is uncommitted where nothing is.
+ */
+export type ProposeCommitMessage = { place: GitPlace, model?: ModelRef | null, };
+
+export type ProposedMessage = { message: string,
+/**
+ * Why no model wrote it.
+ */
+withoutModel: string | null, };
+
+/**
  * Replays a proof against the workspace of a session, such as a card's.
  */
 export type ProveDesign = { project: string, session?: SessionId | null, name: string, };
@@ -2219,6 +2363,34 @@ export type PullModel = {
  * Without one, the suggested model.
  */
 name?: string | null, };
+
+export type PullRequestCheck = { name: string, state: CheckState, url: string | null, description: string, };
+
+export type PullRequestComment = { author: string, body: string,
+/**
+ * Relative to the project, for a comment on a file.
+ */
+path: string | null,
+/**
+ * None where that line has changed since.
+ */
+line: number | null, };
+
+export type PullRequestDraft = { title: string, body: string, base: string,
+/**
+ * Markdown that is added below the body.
+ */
+evidence: string, };
+
+export type PullRequestStatus = { number: number, url: string, title: string,
+/**
+ * Such as "open", "draft", "approved" or "merged".
+ */
+state: string,
+/**
+ * The commit that the checks are about.
+ */
+head: string, checks: Array<PullRequestCheck>, comments: Array<PullRequestComment>, };
 
 export type PutImage = { base64: string, };
 
@@ -2384,6 +2556,11 @@ paths: Array<string>, };
  */
 export type RestoreProof = { project: string, name: string, };
 
+/**
+ * Answered with what it did to files, for [`UndoRevert`].
+ */
+export type RevertChange = { place: GitPlace, file: ChangedFile, hunk?: string | null, };
+
 export type RevertFile = { session: SessionId,
 /**
  * The path as its `FileDiff` gives it.
@@ -2399,6 +2576,16 @@ export type RevertHunks = { project: string, name: string, };
  * What taking the hunks out of the present files does.
  */
 export type RevertOutcome = "passes" | "does_not_pass" | "conflicts";
+
+export type ReviewDiff = { diff: FileDiff,
+/**
+ * An id for each of the first hunks. One without can only be handled with its whole file.
+ */
+hunkIds: Array<string>,
+/**
+ * What changed besides the lines, such as the mode.
+ */
+notes: Array<string>, };
 
 export type RewriteProof = { project: string, name: string, text: string,
 /**
@@ -2483,6 +2670,12 @@ tightenOnly: boolean, };
  * Starts a card, or lets one go on. Returns once it is queued or blocked.
  */
 export type RunCard = { card: CardId, };
+
+export type RunGitTask = { place: GitPlace, task: GitTask,
+/**
+ * The user agreed to change the files under a running turn.
+ */
+confirmed: boolean, };
 
 export type RunProof = { project: string, name: string,
 /**
@@ -2755,6 +2948,9 @@ column: number, };
  * Runs a card that has no work yet two to four times, from one commit.
  */
 export type StartAttempts = { card: CardId, attempts: Array<AttemptChoice>, };
+ * Stages these files, or only one hunk of a single file. It also marks conflicts as resolved.
+ */
+export type StageChanges = { place: GitPlace, paths: Array<string>, hunk?: string | null, };
 
 /**
  * Confirms the project's services and their setup, starts those that do not run, and opens
@@ -2790,6 +2986,8 @@ export type StopBisect = { project: string, };
  * Returns when it has stopped. Its work is kept.
  */
 export type StopCard = { card: CardId, };
+
+export type StopGitTask = { place: GitPlace, };
 
 /**
  * Ends the user's replays, traces and checks of a proof. Without a name, those of steps that
@@ -3036,7 +3234,11 @@ export type UndoChosen = { session: SessionId, turn?: number | null, scope: Undo
  */
 chosen: Array<string>, };
 
+export type UndoRevert = { place: GitPlace, reverted: Array<FileChange>, };
+
 export type UndoScope = "both" | "files" | "conversation";
+
+export type UnstageChanges = { place: GitPlace, paths: Array<string>, hunk?: string | null, };
 
 export type Update = { "type": "inbox", items: Array<InboxItem>, blockers: Array<Post>, } | { "type": "posts", posts: Array<Post>, } | { "type": "routines", routines: Array<RoutineSummary>, } | { "type": "bisect", trials: Array<BisectTrial>, } | { "type": "sessions", sessions: Array<SessionSummary>, } | { "type": "jobs", jobs: Array<Job>,
 /**

@@ -1,8 +1,10 @@
 //! Pushing a card's work for a pull request.
 
+use porthole_card::evidence::outdated;
 use porthole_card::lifecycle::{self, Event};
+use porthole_card::pull_request::{Checks, body};
 use porthole_models::secret_variables;
-use porthole_protocol::CardId;
+use porthole_protocol::{CardId, Outdated};
 use porthole_workspace::PullRequest;
 
 use super::{CardRuns, refusal};
@@ -32,11 +34,20 @@ impl CardRuns {
         git.worktree.move_to(&git.repository.finalize(&commit, message.as_deref()).await?).await?;
         self.save(&card, &checkout).await?;
 
+        let mut checks = Checks::default();
+        if let Some(evidence) = &card.run.evidence {
+            let checked = evidence.commit.as_deref().unwrap_or_default();
+            let is_current = git.repository.has_same_files(checked, &commit).await?;
+            let gate = checkout.project.settings.config.gate.as_deref();
+            let why = outdated(&card, gate).or((!is_current).then_some(Outdated::FilesChanged));
+            checks = Checks::of_card(evidence, why.map(|why| why.to_string()));
+        }
+        let body = body(&card.body, &checks.to_string());
         let request = PullRequest {
             branch: &git.branch,
             target: &git.target,
             title: &card.title,
-            body: &card.body,
+            body: &body,
             secret_variables: &secret_variables(&checkout.project.settings),
         };
         let url = git.repository.open_pull_request(&request).await?;

@@ -28,6 +28,11 @@ pub use crate::file::{
     AttachExcerpt, AttachUpload, GetWorkingCopy, ListFolder, OpenFile, ResolveFiles, SaveFile,
     SearchText,
 };
+pub use crate::git::{
+    DraftPullRequest, GetCheckLog, GetGitProgress, GetGitState, GetPullRequest, GetReviewDiff,
+    ListBranches, ListChangedFiles, ProposeCommitMessage, RevertChange, RunGitTask, StageChanges,
+    StopGitTask, UndoRevert, UnstageChanges,
+};
 pub use crate::guest::{InstallAdapter, ListMissingAdapters};
 pub use crate::import::{ListImports, SetImport};
 pub use crate::mcp::{
@@ -107,6 +112,21 @@ macro_rules! for_each_method {
             "changes.restore" RestoreDisplaced -> $crate::Changes,
             "changes.redo" Redo -> $crate::Changes,
             "changes.revert" RevertFile -> $crate::Changes,
+            "git.state" GetGitState -> Option<$crate::GitState>,
+            "git.files" ListChangedFiles -> Vec<$crate::ChangedFile>,
+            "git.diff" GetReviewDiff -> $crate::ReviewDiff,
+            "git.stage" StageChanges -> (),
+            "git.unstage" UnstageChanges -> (),
+            "git.revert" RevertChange -> Vec<$crate::FileChange>,
+            "git.undoRevert" UndoRevert -> $crate::Changes,
+            "git.branches" ListBranches -> Vec<$crate::GitBranch>,
+            "git.propose" ProposeCommitMessage -> $crate::ProposedMessage,
+            "git.run" RunGitTask -> $crate::GitOutcome,
+            "git.progress" GetGitProgress -> Option<$crate::GitProgress>,
+            "git.stop" StopGitTask -> (),
+            "git.draftPullRequest" DraftPullRequest -> $crate::PullRequestDraft,
+            "git.pullRequest" GetPullRequest -> Option<$crate::PullRequestStatus>,
+            "git.checkLog" GetCheckLog -> Option<String>,
             "board.list" ListBoards -> $crate::BoardUpdate,
             "board.add" AddBoard -> $crate::Board,
             "board.edit" EditBoard -> $crate::Board,
@@ -254,11 +274,15 @@ impl Request {
                 | GetAppInfo(_)
                 | GetBlob(_)
                 | GetCardDiff(_)
+                | GetGitProgress(_)
+                | GetGitState(_)
                 | GetJobOutput(_)
                 | GetPage(_)
                 | GetProject(_)
                 | GetRecords(_)
                 | ListBoards(_)
+                | GetReviewDiff(_)
+                | ListChangedFiles(_)
                 | ListChanges(_)
                 | ListDisplaced(_)
                 | ListProjects(_)

@@ -1,5 +1,6 @@
 //! Workspaces and worktrees on another machine, each a call away from a worker there.
 
+mod checkout;
 mod checkpoints;
 mod connection;
 mod destination;

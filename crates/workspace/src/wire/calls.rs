@@ -70,6 +70,9 @@ pub(crate) enum FileCall {
     Find { query: String, limit: usize },
     Fingerprint(Vec<PathBuf>),
     Branch,
+    Checkout,
+    RunGit(crate::GitRun),
+    Stamps(Vec<String>),
     GitFiles { change: GitChange, path: PathBuf },
     Git { query: GitQuery, path: PathBuf },
 }

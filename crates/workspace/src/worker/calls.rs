@@ -17,7 +17,7 @@ use super::{PRIVATE, processes, worktrees};
 use crate::wire::{
     self, AnyPath, Call, CheckpointCall, FileCall, JobList, Opened, Opening, Stream, WorkspaceId,
 };
-use crate::{Checkpoints, FileError, Files, LocalWorkspace, Machine, Processes};
+use crate::{Checkouts, Checkpoints, FileError, Files, LocalWorkspace, Machine, Processes};
 
 pub(super) struct Worker {
     folder: PathBuf,
@@ -146,6 +146,9 @@ async fn files(files: &LocalWorkspace, call: FileCall, stream: Stream) -> io::Re
         FileCall::Find { query, limit } => reply(stream, files.find(&query, limit)).await,
         FileCall::Fingerprint(except) => reply(stream, files.fingerprint(except)).await,
         FileCall::Branch => reply(stream, files.branch()).await,
+        FileCall::Checkout => reply(stream, files.checkout()).await,
+        FileCall::RunGit(run) => reply(stream, files.run_git(run)).await,
+        FileCall::Stamps(paths) => reply(stream, files.file_stamps(paths)).await,
         FileCall::GitFiles { change, path } => reply(stream, files.git_files(change, &path)).await,
         FileCall::Git { query, path } => reply(stream, files.git(query, &path)).await,
     }

@@ -33,6 +33,16 @@ pub enum WorktreeError {
          which would run outside the sandbox. Move that setting to your global git config"
     )]
     UntrustedSigner(String),
+    #[error(
+        "The repository's own config names a program ({0}) that would run outside the sandbox. \
+         Move that setting to your global git config, or do this in the terminal"
+    )]
+    UntrustedProgram(String),
+    #[error(
+        "{} is a symlink, through which git would write outside the repository. Remove it, or do \
+         this in the terminal if it is yours", .0.display()
+    )]
+    LinkInGitFolder(PathBuf),
     #[error("{0} moved meanwhile. Try again")]
     Moved(String),
     #[error(

@@ -151,6 +151,10 @@ impl GitCommand {
         self
     }
 
+    pub fn into_command(self) -> Command {
+        self.command
+    }
+
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
         self

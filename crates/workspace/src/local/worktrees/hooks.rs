@@ -86,18 +86,21 @@ impl Repository {
         let hooks =
             hooks.into_iter().map(|(name, words)| (name, command(&place.join(name), words)));
         let stage = HookStage { work: work.to_owned(), staged, message };
-        // A command can write a symlink in the checkout, so one there opens nothing.
-        let is_protected = folder.starts_with(&self.git.folders.common) || !folder.starts_with(top);
-        let mut readable = Vec::new();
-        if is_protected {
-            readable.extend(installed.iter().map(|name| folder.join(name)));
-            readable.push(folder);
-        }
+        let readable = self.read_by_hooks(&folder, &installed);
         Ok(Some(HookRun { stage, hooks: hooks.collect(), readable }))
     }
 
+    /// A command can write a symlink in the checkout, so one there opens nothing.
+    pub(super) fn read_by_hooks(&self, folder: &Path, installed: &[String]) -> Vec<PathBuf> {
+        let folders = &self.git.folders;
+        if folder.starts_with(&folders.top) && !folder.starts_with(&folders.common) {
+            return Vec::new();
+        }
+        installed.iter().map(|name| folder.join(name)).chain([folder.to_owned()]).collect()
+    }
+
     /// Porthole's own git runs with `core.hooksPath` overridden, so that value is skipped.
-    async fn hooks_folder(&self) -> Result<PathBuf> {
+    pub(super) async fn hooks_folder(&self) -> Result<PathBuf> {
         let ask = ["config", "--show-scope", "--type=path", "--get-all", "core.hooksPath"];
         let values = self.git.call(ask).optional_line().await?.unwrap_or_default();
         let mut values = values.lines().filter_map(|line| line.split_once('\t'));

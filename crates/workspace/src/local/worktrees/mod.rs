@@ -3,6 +3,7 @@
 //! Merges are worked out among git's objects, and no file is touched until the result is known. So
 //! a conflict or a kill leaves nothing half done.
 
+mod checkout;
 mod commit;
 mod compare;
 mod copies;

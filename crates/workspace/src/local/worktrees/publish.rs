@@ -2,7 +2,7 @@
 
 use tokio::process::Command;
 
-use super::git::GitCommand;
+use super::git::{Git, GitCommand};
 use super::{Repository, Result, WorktreeError, lfs};
 use crate::local::environment::Environment;
 use crate::local::git::run::configure;
@@ -16,28 +16,57 @@ pub struct PullRequest<'a> {
     pub secret_variables: &'a [String],
 }
 
+/// Nobody can answer a prompt, so a sign-in that needs one fails at once.
+const NO_PROMPTS: [(&str, &str); 7] = [
+    ("GCM_INTERACTIVE", "never"),
+    ("GH_NO_UPDATE_NOTIFIER", "1"),
+    ("GH_PROMPT_DISABLED", "1"),
+    ("GIT_ASKPASS", ""),
+    ("NO_COLOR", "1"),
+    ("SSH_ASKPASS", "false"),
+    ("SSH_ASKPASS_REQUIRE", "force"),
+];
+
+impl Git {
+    /// Git or `gh` with the person's environment, which holds their way to sign in.
+    pub(super) fn online(
+        &self,
+        program: &str,
+        environment: &Environment,
+        secret_variables: &[String],
+    ) -> Result<Command> {
+        let path = environment.find_program(program);
+        let mut command =
+            Command::new(path.ok_or_else(|| WorktreeError::NotInstalled(program.to_owned()))?);
+        command.current_dir(&self.folders.top).env_clear();
+        command.envs(environment.for_command(secret_variables)).envs(NO_PROMPTS);
+        // Git's messages are matched in English.
+        command.env("LC_ALL", "C").env("GIT_WORK_TREE", &self.folders.top);
+        command.env("GIT_DIR", &self.folders.own).env("GIT_COMMON_DIR", &self.folders.common);
+        command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE");
+        let mut settings = self.settings.clone();
+        settings.retain(|(key, _)| lfs::OFFLINE.iter().all(|(offline, _)| key != offline));
+        // An `ext::` URL is a command line.
+        settings.push(("protocol.ext.allow".into(), "never"));
+        configure(&mut command, &settings);
+        Ok(command)
+    }
+}
+
 impl Repository {
     /// Gives its URL. For a branch that has one already, the push updates it.
     pub async fn open_pull_request(&self, request: &PullRequest<'_>) -> Result<String> {
         self.publish(request, &Environment::of_this_process()).await
     }
 
-    /// These run with the person's environment, which holds their way to sign in.
     pub(super) async fn publish(
         &self,
         request: &PullRequest<'_>,
         environment: &Environment,
     ) -> Result<String> {
         let PullRequest { branch, target, title, body, secret_variables } = *request;
-        let mut settings = self.git.settings.clone();
-        settings.retain(|(key, _)| lfs::OFFLINE.iter().all(|(offline, _)| key != offline));
         let call = |program: &'static str, words: &[&str]| {
-            let path = environment.find_program(program);
-            let mut command =
-                Command::new(path.ok_or_else(|| WorktreeError::NotInstalled(program.to_owned()))?);
-            command.current_dir(&self.git.folders.top).env_clear();
-            command.envs(environment.for_command(secret_variables)).env("GH_PROMPT_DISABLED", "1");
-            configure(&mut command, &settings);
+            let command = self.git.online(program, environment, secret_variables)?;
             Ok::<_, WorktreeError>(GitCommand::new(program, command, words))
         };
         let which = ["--head", branch, "--base", target];

@@ -1,5 +1,6 @@
 //! The commit that is merged, which is signed where the person's git config says so.
 
+use super::git::GitCommand;
 use super::{Repository, Result, WorktreeError};
 
 /// How gpg and ssh-keygen find their keys, their agents and a place to ask for a passphrase.
@@ -20,6 +21,15 @@ const SIGNING_VARIABLES: [&str; 12] = [
 
 const PROGRAM_KEYS: &str = r"^gpg\.(.*\.)?(program|defaultkeycommand)$";
 
+pub(super) fn with_signing_variables(mut call: GitCommand) -> GitCommand {
+    for name in SIGNING_VARIABLES {
+        if let Some(value) = std::env::var_os(name) {
+            call = call.env(name, value);
+        }
+    }
+    call
+}
+
 impl Repository {
     /// Gives `commit` again, with `message` if there is one, and with the person's signature.
     pub async fn finalize(&self, commit: &str, message: Option<&str>) -> Result<String> {
@@ -32,19 +42,14 @@ impl Repository {
             return Ok(commit.to_owned());
         }
         let (tree, parent) = (format!("{commit}^{{tree}}"), format!("{commit}^"));
-        let mut call = self.git.commit_call(&tree, &[&parent], message).await;
+        let call = self.git.commit_call(&tree, &[&parent], message).await;
         if !signs {
             return call.line().await;
         }
         if let Some(key) = self.own_signing_program().await? {
             return Err(WorktreeError::UntrustedSigner(key));
         }
-        for name in SIGNING_VARIABLES {
-            if let Some(value) = std::env::var_os(name) {
-                call = call.env(name, value);
-            }
-        }
-        call.arg("--gpg-sign").line().await.map_err(|error| match error {
+        with_signing_variables(call).arg("--gpg-sign").line().await.map_err(|error| match error {
             WorktreeError::Failed { said, .. } => WorktreeError::NotSigned(said),
             other => other,
         })
