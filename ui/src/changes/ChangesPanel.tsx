@@ -1,93 +1,135 @@
-import { FileDiff as FileDiffIcon, SendHorizontal } from "lucide-react";
-import { VList } from "virtua";
-import type { FileDiff, Project } from "../api/protocol";
-import { Button, EmptyState } from "../components";
-import { LineCounts } from "../diff/Diff";
-import { useAction } from "../lib/useAction";
-import { count } from "../lib/words";
-import { showChat } from "../shell/layout";
-import { ProblemNotice } from "../shell/ProblemNotice";
-import { sendPrompt, useTarget } from "../transcript/target";
-import { ChangedFile } from "./ChangedFile";
-import "./changes.css";
-import { StrayComments } from "./CommentedDiff";
-import { isWritten, reviewPrompt } from "./comments";
+import { FileDiff as FileDiffIcon, GitBranch } from "lucide-react";
+import { useEffect } from "react";
+import type { ChangedFile, ChangeScope, Project } from "../api/protocol";
+import { EmptyState } from "../components";
+import { CommitBox } from "../git/CommitBox";
+import "../git/git.css";
+import { GitBar } from "../git/GitBar";
+import { OperationNotice } from "../git/OperationNotice";
+import { forgetIntent, REFRESH_MS, showScope, useDiskVersion, useIntent, useView } from "../git/store";
+import { TaskStatus } from "../git/TaskStatus";
+import { usePolled } from "../lib/usePolled";
+import { BranchHeader } from "./BranchHeader";
 import { Comparing } from "./Comparing";
 import { DisplacedBar } from "./Displaced";
-import { updateComments, useComments, type useChanges } from "./store";
+import { stageable } from "./edits";
+import { FileList } from "./FileList";
+import { SendComments } from "./SendComments";
+import type { Review, useChanges } from "./store";
+import { LastRevert, RevertsMenu } from "./UndoRevert";
 
-interface ReviewProps {
-  project: Project;
-  session: string;
-  files: FileDiff[];
+const NO_FILES: ChangedFile[] = [];
+
+const SCOPES: Record<ChangeScope, { name: string; empty: string }> = {
+  turn: { name: "This turn", empty: "What the agent changes for your last prompt appears here." },
+  chat: {
+    name: "This chat",
+    empty: "What the agent and its commands change in this chat appears here, to review, comment on or revert.",
+  },
+  uncommitted: { name: "Uncommitted", empty: "All that is in this project is committed." },
+  branch: { name: "Branch", empty: "This branch has the same files as its base." },
+};
+
+function isOfGit(scope: ChangeScope): boolean {
+  return scope === "uncommitted" || scope === "branch";
 }
 
-function SendComments({ project, session, files }: ReviewProps) {
-  const comments = useComments(session);
-  const target = useTarget(project);
-  const { run, busy, failure, dismiss } = useAction();
-  const written = comments.filter(isWritten);
-
-  async function send() {
-    await sendPrompt(target, { text: reviewPrompt(written), attachments: [] });
-    updateComments(session, (all) => all.filter((comment) => !written.includes(comment)));
-    showChat();
-  }
-
-  if (files.length + comments.length === 0) return null;
+function ScopeBar({ review, scope }: { review: Review; scope: ChangeScope }) {
   return (
-    <div className="changes-footer stack">
-      <StrayComments owner={session} files={files} />
-      {failure && <ProblemNotice title="Not sent" problem={failure} onDismiss={dismiss} />}
-      <div className="row">
-        <span className="grow muted small">Click a line’s number to comment on it.</span>
-        {written.length > 0 && (
-          <Button variant="primary" icon={SendHorizontal} busy={busy} onClick={() => run(send)}>
-            Send {count(written.length, "comment")}
-          </Button>
-        )}
+    <div className="panel-bar row scope-bar">
+      <div className="row grow scopes" role="group" aria-label="Scope">
+        {(Object.keys(SCOPES) as ChangeScope[]).map((each) => (
+          <button
+            key={each}
+            type="button"
+            aria-pressed={each === scope}
+            disabled={!isOfGit(each) && !review.place.session && review.git !== undefined}
+            onClick={() => showScope(each)}
+          >
+            {SCOPES[each].name}
+          </button>
+        ))}
       </div>
+      <RevertsMenu review={review} />
     </div>
-  );
-}
-
-function ChangedFiles({ session, files }: Omit<ReviewProps, "project">) {
-  const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
-  return (
-    <>
-      <div className="panel-bar row">
-        <span className="muted small grow">{count(files.length, "file")} changed in this chat</span>
-        <LineCounts added={total("added")} removed={total("removed")} />
-      </div>
-      <VList className="changed-files" data={files} bufferSize={800}>
-        {(file) => <ChangedFile key={file.path} session={session} file={file} />}
-      </VList>
-    </>
   );
 }
 
 interface ChangesPanelProps {
   project: Project;
+  /** The chat's own changes, which the tab counts too. */
   changes: ReturnType<typeof useChanges>;
 }
 
-export function ChangesPanel({ project, changes }: ChangesPanelProps) {
-  const { session, reply, failure, loading, reload } = changes;
-  const files = reply ?? [];
+interface ScopeViewProps extends ChangesPanelProps {
+  review: Review;
+  scope: ChangeScope;
+}
 
-  if (failure || (loading && !reply)) return <Comparing failure={failure} onRetry={reload} />;
+function ScopeView({ project, changes, review, scope }: ScopeViewProps) {
+  const { place, git, owner } = review;
+  const params = scope === "chat" ? undefined : { place, scope };
+  const own = usePolled("git.files", params, useDiskVersion(), REFRESH_MS);
+  const { reply, failure, loading, reload } = scope === "chat" ? changes : own;
+  const files = reply ?? NO_FILES;
+  const isListed = !failure && (!loading || reply !== undefined);
+
   return (
     <>
-      {session && <DisplacedBar key={session} project={project.path} session={session} />}
-      {session && files.length > 0 ? (
-        <ChangedFiles session={session} files={files} />
-      ) : (
+      {git && scope === "branch" && <BranchHeader project={project} git={git} />}
+      {!isListed && <Comparing failure={failure} onRetry={reload} />}
+      {files.length > 0 && <FileList review={review} files={files} />}
+      {isListed && files.length === 0 && (
         <EmptyState icon={FileDiffIcon} title="No changes">
-          What the agent and its commands change in this chat appears here, to review, comment on or
-          revert.
+          {SCOPES[scope].empty}
         </EmptyState>
       )}
-      {session && <SendComments project={project} session={session} files={files} />}
+      <div className="changes-footer stack">
+        <LastRevert review={review} />
+        {isListed && <SendComments project={project} owner={owner} files={files} />}
+        {git && <TaskStatus project={project} git={git} />}
+        {git && <OperationNotice project={project} git={git} />}
+        {git && scope === "uncommitted" && isListed && !git.state.operation && (
+          <CommitBox project={project} git={git} all={stageable(files)} />
+        )}
+      </div>
+    </>
+  );
+}
+
+/** Give it the project and the chat as its key, so that it never shows another's files. */
+export default function ChangesPanel({ project, changes }: ChangesPanelProps) {
+  const { session } = changes;
+  const base = useView(({ bases }) => bases[project.path]);
+  const chosen = useView(({ scope }) => scope);
+  const place = { project: project.path, session, base };
+  const { reply: state, failure, reload } = usePolled("git.state", { place }, useDiskVersion(), REFRESH_MS);
+  const git = state ? { place, state } : undefined;
+  const owner = session ?? project.path;
+  const review = { place, git, owner, workspace: state?.checkout ?? owner };
+  const scope = git && !session && !isOfGit(chosen) ? "uncommitted" : chosen;
+
+  // A push that could not start must not start by itself later.
+  const isUnanswerable = useIntent(({ intent }) => intent) && (state === null || failure);
+  useEffect(() => {
+    if (!isUnanswerable) return;
+    forgetIntent();
+    showScope("uncommitted");
+  }, [isUnanswerable]);
+  useEffect(() => forgetIntent, []);
+
+  return (
+    <>
+      <ScopeBar review={review} scope={scope} />
+      {session && !isOfGit(scope) && <DisplacedBar project={project.path} session={session} />}
+      {(git || !isOfGit(scope)) && <ScopeView key={scope} {...{ project, changes, review, scope }} />}
+      {isOfGit(scope) && state === undefined && <Comparing failure={failure} onRetry={reload} />}
+      {isOfGit(scope) && state === null && (
+        <EmptyState icon={GitBranch} title="No git repository">
+          Run <code>git init</code> in the terminal to commit from here.
+        </EmptyState>
+      )}
+      {git && <GitBar git={git} hasCommitBox={scope === "uncommitted"} />}
     </>
   );
 }

@@ -1,9 +1,10 @@
 import type { ComponentProps } from "react";
-import type { DiffLine, FileDiff } from "../api/protocol";
+import type { Comparison, DiffLine, FileDiff } from "../api/protocol";
 import { Diff } from "../diff/Diff";
+import "./changes.css";
 import { CommentBox } from "./CommentBox";
-import { isOn, placeOf, type Comment } from "./comments";
-import { updateComments, useComments } from "./store";
+import { hasItsLine, isOn, placeOf, type Comment } from "./comments";
+import { addComment, useComments } from "./store";
 
 const DIFF_LINES = 300;
 
@@ -11,45 +12,51 @@ export function isOpenAtFirst({ added, removed }: FileDiff): boolean {
   return added + removed <= DIFF_LINES;
 }
 
-type DiffProps = Pick<ComponentProps<typeof Diff>, "file" | "folding" | "actions">;
+interface CommentedDiffProps extends Omit<ComponentProps<typeof Diff>, "lines" | "onComment" | "below"> {
+  /** The id of the session or the card whose changes these are. */
+  owner: string;
+  /** The comments to show, where that is not all of the owner's. */
+  comments?: Comment[];
+  comparison?: Comparison;
+}
 
-/** `owner` is the id of the session or the card whose changes these are. */
-export function CommentedDiff({ owner, ...diff }: DiffProps & { owner: string }) {
+export function CommentedDiff({ owner, comments, comparison, ...diff }: CommentedDiffProps) {
   const { path } = diff.file;
-  const comments = useComments(owner);
-  const commentOn = (line: DiffLine) => comments.find((comment) => isOn(comment, path, line));
-
-  function addComment(line: DiffLine) {
-    if (!commentOn(line)) updateComments(owner, (all) => [...all, { path, line, text: "" }]);
-  }
+  const all = useComments(owner);
+  const commentsOn = (line: DiffLine) => (comments ?? all).filter((it) => isOn(it, path, line));
 
   return (
     <Diff
       {...diff}
       lines={DIFF_LINES}
-      onComment={addComment}
-      below={(line) => {
-        const comment = commentOn(line);
-        return comment && <CommentBox owner={owner} comment={comment} />;
-      }}
+      onComment={(line) => addComment(owner, { path, line, comparison, text: "" })}
+      below={(line) =>
+        commentsOn(line).map((comment, index) => <CommentBox key={index} owner={owner} comment={comment} />)
+      }
     />
   );
 }
 
-function hasItsLine(comment: Comment, files: FileDiff[]): boolean {
-  const lines = files
-    .find(({ path }) => path === comment.path)
-    ?.hunks.flatMap((hunk) => hunk.lines);
-  return lines?.some((line) => isOn(comment, comment.path, line)) ?? false;
+interface StraysProps {
+  owner: string;
+  comments: Comment[];
+  why?: string;
+}
+
+/** Comments that have no line to stand below. */
+export function Strays({ owner, comments, why = "has changed since this comment" }: StraysProps) {
+  return comments.map((comment, index) => (
+    <div key={index}>
+      <p className="muted small">
+        {placeOf(comment)} {why}:
+      </p>
+      <CommentBox owner={owner} comment={comment} />
+    </div>
+  ));
 }
 
 /** The comments whose lines are no longer in the diff. */
 export function StrayComments({ owner, files }: { owner: string; files: FileDiff[] }) {
   const strays = useComments(owner).filter((comment) => !hasItsLine(comment, files));
-  return strays.map((comment, index) => (
-    <div key={index}>
-      <p className="muted small">{placeOf(comment)} has changed since this comment:</p>
-      <CommentBox owner={owner} comment={comment} />
-    </div>
-  ));
+  return <Strays owner={owner} comments={strays} />;
 }

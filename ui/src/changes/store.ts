@@ -1,10 +1,20 @@
-import { useEffect } from "react";
-import { useRequest } from "../lib/useRequest";
+import type { GitPlace } from "../api/protocol";
+import { REFRESH_MS, useDiskVersion, type Git } from "../git/store";
+import { usePolled } from "../lib/usePolled";
 import { createPersistedStore, withEntry } from "../shell/persisted";
 import { useChat } from "../transcript/store";
-import type { Comment } from "./comments";
+import { isOn, type Comment } from "./comments";
 
-const REFRESH_MS = 3000;
+/** What the rows of Changes act on. */
+export interface Review {
+  place: GitPlace;
+  /** Absent outside a repository. */
+  git?: Git;
+  /** The key of its comments. */
+  owner: string;
+  /** The key of its reverts. */
+  workspace: string;
+}
 
 const NO_COMMENTS: Comment[] = [];
 
@@ -24,19 +34,17 @@ export function updateComments(owner: string, change: (comments: Comment[]) => C
   });
 }
 
-/** What the shown session has changed. Jobs and editors write unannounced, so it is polled while in view. */
-export function useChanges(visible: boolean) {
-  const session = useChat((chat) => chat.session);
-  const version = useChat(({ transcript }) => transcript.filesVersion);
-  const params = session && version > 0 ? { session } : undefined;
-  const changes = useRequest("changes.list", params, `${version} ${visible}`);
-  const { loading, reload, reply } = changes;
-  const isPolled = visible && !loading && reply !== undefined;
+/** A line has one comment, and so has a file. */
+export function addComment(owner: string, comment: Comment) {
+  const isThere = (other: Comment) => isOn(other, comment.path, comment.line);
+  updateComments(owner, (all) => (all.some(isThere) ? all : [...all, comment]));
+}
 
-  useEffect(() => {
-    if (!isPolled) return;
-    const timer = setInterval(() => document.hidden || reload(), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [isPolled, reload]);
-  return { session, ...changes };
+/** What the shown session has changed. It is polled while in view. */
+export function useChanges(project: string, visible: boolean) {
+  const session = useChat((chat) => chat.session);
+  const hasChanged = useChat(({ transcript }) => transcript.filesVersion > 0);
+  const params = session && hasChanged ? { place: { project, session }, scope: "chat" as const } : undefined;
+  const version = `${useDiskVersion()} ${visible}`;
+  return { session, ...usePolled("git.files", params, version, visible ? REFRESH_MS : undefined) };
 }

@@ -2,6 +2,7 @@ import {
   CircleX,
   FileText,
   FileWarning,
+  Quote,
   Repeat,
   Sparkles,
   SquareTerminal,
@@ -137,6 +138,8 @@ function AttachmentChip({ project, attachment, onChange, ...rest }: AttachmentCh
       if (attachment.failed) return <Chip icon={CircleX} label="A hook failed" title={title} />;
       return <Chip icon={Sparkles} label="From a hook" title={title} />;
     }
+    case "quote":
+      return <Chip icon={Quote} label={attachment.source} title={attachment.text} onRemove={rest.onRemove} />;
     case "loop": {
       const { name, status } = attachment.run;
       const label = status.type === "running" ? `Loop ${name}` : `Left the loop ${name}`;

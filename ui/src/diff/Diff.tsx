@@ -1,9 +1,10 @@
 import { ChevronDown, ChevronRight, FileMinus, FilePlus, Pencil } from "lucide-react";
 import { Fragment, useMemo, useState, type ReactNode } from "react";
-import type { DiffLine, FileDiff } from "../api/protocol";
+import type { DiffLine, FileDiff, Hunk } from "../api/protocol";
 import { FileLink, languageOf, useHighlight } from "../components";
 import { count } from "../lib/words";
 import "./diff.css";
+import { signOf } from "./sign";
 
 const ICONS = { added: FilePlus, modified: Pencil, deleted: FileMinus };
 const MORE_LINES = 1000;
@@ -14,7 +15,15 @@ interface LineSlots {
   below?: (line: DiffLine) => ReactNode;
 }
 
-interface DiffProps extends LineSlots {
+interface BodySlots extends LineSlots {
+  /** What the lines do not show, such as a new mode. */
+  notes?: string[];
+  hunkActions?: (hunk: Hunk, index: number) => ReactNode;
+}
+
+interface DiffProps extends BodySlots {
+  /** A word for the kind of change, in place of the usual one. */
+  label?: string;
   file: FileDiff;
   /** How many lines are shown before the user asks for more. */
   lines: number;
@@ -23,7 +32,8 @@ interface DiffProps extends LineSlots {
   actions?: ReactNode;
 }
 
-export function Diff({ file, lines, folding, actions, ...slots }: DiffProps) {
+export function Diff({ file, lines, label, folding, actions, ...slots }: DiffProps) {
+  const kind = label ?? (file.kind === "modified" ? undefined : file.kind);
   const Icon = folding ? (folding.open ? ChevronDown : ChevronRight) : ICONS[file.kind];
   const Heading = folding ? "button" : "div";
   return (
@@ -40,7 +50,7 @@ export function Diff({ file, lines, folding, actions, ...slots }: DiffProps) {
               </FileLink>
             )}
           </span>
-          {file.kind !== "modified" && <span className="muted small">{file.kind}</span>}
+          {kind && <span className="muted small">{kind}</span>}
         </Heading>
         <LineCounts added={file.added} removed={file.removed} />
         {actions}
@@ -70,19 +80,34 @@ function DiffBody({
   lines,
   onComment,
   below,
-}: Pick<DiffProps, "file" | "lines"> & LineSlots) {
+  notes,
+  hunkActions,
+}: Pick<DiffProps, "file" | "lines"> & BodySlots) {
   const [limit, setLimit] = useState(lines);
   const all = useMemo(() => file.hunks.flatMap((hunk) => hunk.lines), [file]);
-  const afterGap = new Set(file.hunks.slice(1).map((hunk) => hunk.lines[0]));
+  const starts = new Map(file.hunks.map((hunk, index) => [hunk.lines[0], { hunk, index }]));
   const shown = all.slice(0, limit);
   const coloured = useHighlight(shown.map(({ text }) => text).join("\n"), languageOf(file.path));
   const hidden = all.length - shown.length;
 
+  function above(line: DiffLine) {
+    const start = starts.get(line);
+    if (!start) return null;
+    const actions = hunkActions?.(start.hunk, start.index);
+    if (actions) return <div className="diff-hunk row">{actions}</div>;
+    return start.index > 0 && <div className="diff-gap" />;
+  }
+
   return (
     <div className="diff-body">
+      {notes?.map((note) => (
+        <p key={note} className="diff-note">
+          {note}
+        </p>
+      ))}
       {shown.map((line, index) => (
         <Fragment key={index}>
-          {afterGap.has(line) && <div className="diff-gap" />}
+          {above(line)}
           <Line line={line} onComment={onComment}>
             {coloured[index]}
           </Line>
@@ -97,11 +122,6 @@ function DiffBody({
       {hidden === 0 && file.omitted && <p className="diff-note">Not shown: {file.omitted}</p>}
     </div>
   );
-}
-
-export function signOf(line: DiffLine): "+" | "-" | " " {
-  if (line.old === null) return "+";
-  return line.new === null ? "-" : " ";
 }
 
 interface LineProps extends Pick<LineSlots, "onComment"> {

@@ -56,6 +56,12 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
     Save: SHORTCUTS.save,
     "Attach the selected lines": SHORTCUTS.attachLines,
   },
+  Git: {
+    Commit: SHORTCUTS.commit,
+    "Switch or make a branch": SHORTCUTS.branch,
+    Push: SHORTCUTS.push,
+    "Pull request": SHORTCUTS.pullRequest,
+  },
   "Other views": {
     Board: SHORTCUTS.board,
     Proofs: SHORTCUTS.proofs,

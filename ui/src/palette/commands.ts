@@ -8,6 +8,7 @@ import { choosePreset } from "../composer/preset";
 import { toggleDesign, useDesignView } from "../design/store";
 import { choose, focusComposer } from "../drafts/store";
 import { fileCommands } from "../files/commands";
+import { GIT_COMMANDS } from "../git/commands";
 import { startLabel } from "../jobs/services";
 import { openInEditor } from "../lib/editor";
 import { capitalise } from "../lib/words";
@@ -165,6 +166,7 @@ export function currentCommands(): Command[] {
     ...terminalCommands(),
     ...fileCommands(),
     ...boardCommands(project),
+    ...GIT_COMMANDS,
     ...EVERYWHERE,
   ];
 }

@@ -4,7 +4,6 @@ import { lazy, Suspense, useEffect, type ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
 import { answerAsk } from "../asks/answer";
 import { BrowserLiveBadge, isPickUnderWay, usePicking } from "../browser";
-import { ChangesPanel } from "../changes/ChangesPanel";
 import { useChanges } from "../changes/store";
 import { Badge, Boundary, IconButton, reportError } from "../components";
 import { DesignableBrowser } from "../design/DesignableBrowser";
@@ -23,6 +22,7 @@ import { useChat } from "../transcript/store";
 import { useDraftKey } from "../transcript/target";
 import "./work.css";
 
+const ChangesPanel = lazy(() => import("../changes/ChangesPanel"));
 const FilesPanel = lazy(async () => ({
   default: (await import("../files/FilesPanel")).FilesPanel,
 }));
@@ -86,7 +86,7 @@ export function WorkColumn({ project }: { project: Project }) {
   const running = useChat(({ transcript }) => transcript.running);
   const workspace = useWorkspaceJobs(session, running);
   const openTodos = useChat(({ transcript }) => transcript.todos.filter(isOpen).length);
-  const changes = useChanges(tab === "changes");
+  const changes = useChanges(project.path, tab === "changes");
   const unsavedFiles = useUnsaved(
     ({ files }) =>
       Object.values(files).filter(({ scope }) => scope.project === project.path).length,
@@ -120,7 +120,9 @@ export function WorkColumn({ project }: { project: Project }) {
         />
       </Panel>
       <Panel tab="changes">
-        <ChangesPanel project={project} changes={changes} />
+        <Suspense fallback={null}>
+          <ChangesPanel key={`${project.path} ${changes.session}`} project={project} changes={changes} />
+        </Suspense>
       </Panel>
       <Panel tab="jobs">
         <JobsPanel key={session} project={project} session={session} workspace={workspace} />
