@@ -95,7 +95,7 @@ impl Repo {
     }
 
     async fn line_counts(&self, sides: &[&str]) -> Result<LineCounts> {
-        let arguments = diff_with(&[&["--numstat", "-z"], sides, &["--"]].concat());
+        let arguments = diff_with(&[&["--numstat", "-z"][..], sides, &["--"]].concat());
         let output = self.run(reading(&arguments)).await?;
         let (mut counts, mut fields) = (LineCounts::new(), output.split_str("\0"));
         while let Some(field) = fields.next() {

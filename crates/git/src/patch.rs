@@ -100,20 +100,23 @@ impl<'a> Patch<'a> {
                 if mode.ends_with("755") { "Made executable" } else { "No longer executable" };
             notes.push(note.to_owned());
         }
-        let lines = || self.hunks.iter().flat_map(|hunk| &hunk.lines);
+        let lines: Vec<&[u8]> = self.hunks.iter().flat_map(|hunk| &hunk.lines).copied().collect();
+        let unended: Vec<&[u8]> = lines
+            .windows(2)
+            .filter(|pair| pair[1].starts_with(b"\\"))
+            .map(|pair| pair[0])
+            .collect();
         let has_crlf = |sign: &[u8]| {
-            let mut whole = lines().filter(|line| line.starts_with(sign)).peekable();
-            whole.peek().is_some().then(|| whole.any(|line| line.ends_with(b"\r\n")))
+            let is_ended = |line: &&&[u8]| line.starts_with(sign) && !unended.contains(line);
+            let mut ended = lines.iter().filter(is_ended).peekable();
+            ended.peek().is_some().then(|| ended.any(|line| line.ends_with(b"\r\n")))
         };
         match (has_crlf(b"-"), has_crlf(b"+")) {
             (Some(true), Some(false)) => notes.push("Line endings change to LF".to_owned()),
             (Some(false), Some(true)) => notes.push("Line endings change to CRLF".to_owned()),
             _ => {}
         }
-        let lacks_newline = |sign: &[u8]| {
-            let mut pairs = lines().zip(lines().skip(1));
-            pairs.any(|(line, next)| line.starts_with(sign) && next.starts_with(b"\\"))
-        };
+        let lacks_newline = |sign: &[u8]| unended.iter().any(|line| line.starts_with(sign));
         match (lacks_newline(b"-"), lacks_newline(b"+")) {
             (false, true) => notes.push("No newline at the end of the file".to_owned()),
             (true, false) if self.header("deleted file").is_none() => {

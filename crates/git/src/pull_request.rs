@@ -89,10 +89,7 @@ async fn why_outdated(
     fork: &str,
     (seq, at): (Seq, Millis),
 ) -> Result<Option<&'static str>> {
-    let mut paths = Vec::new();
-    for file in repo.branch_files(fork).await? {
-        paths.push(file.path);
-    }
+    let paths = repo.branch_files(fork).await?.into_iter().map(|file| file.path).collect();
     let stamps = repo.workspace.file_stamps(paths).await?;
     let is_edited = stamps.iter().flatten().any(|stamp| stamp.changed > at);
     if is_edited || !timeline.applied_changes(seq + 1).is_empty() {

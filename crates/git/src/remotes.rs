@@ -66,13 +66,18 @@ impl Job {
         let head = self.repo.commit_of("HEAD").await?;
         let head = head.ok_or_else(|| refusal("There is no commit to push yet. Commit first"))?;
         let remote = self.push_remote(&branch).await?;
-        let url = self.repo.text(&["remote", "get-url", "--push", "--", &remote]).await?;
+        let urls = self.repo.text(&["remote", "get-url", "--push", "--all", "--", &remote]).await?;
+        let urls: Vec<&str> = urls.lines().collect();
         let name = format!("refs/heads/{branch}");
 
         let theirs = self.repo.commit_of(&format!("refs/remotes/{remote}/{branch}")).await?;
         let theirs = theirs.unwrap_or_else(|| "0".repeat(head.len()));
         let update = format!("{name} {head} {name} {theirs}\n");
-        self.run_hook("pre-push", &[&remote, &without_login(&url)], &update).await?;
+        let mut needs_guard = false;
+        for url in &urls {
+            self.run_hook("pre-push", &[&remote, &without_login(url)], &update).await?;
+            needs_guard |= self.is_writable_by_agents(url).await?;
+        }
         if self.repo.checkout.has_lfs {
             let lfs = self.online(&["lfs", "push", "--", &remote, &branch]);
             succeeded(
@@ -86,7 +91,7 @@ impl Job {
         let followed = self.repo.config(&format!("branch.{branch}.remote")).await?;
         let follows_another = followed.is_some_and(|it| it != remote && it != ".");
         arguments.extend((!follows_another).then_some("--set-upstream"));
-        arguments.extend(self.is_writable_by_agents(&url).await?.then_some(GUARDED_RECEIVER));
+        arguments.extend(needs_guard.then_some(GUARDED_RECEIVER));
         let refspec = format!("{name}:{name}");
         arguments.extend(["--", &remote, &refspec]);
         let output =

@@ -35,6 +35,8 @@ export function call(name: string, args: object): Reply {
 /** A model that speaks `openai-chat` from a script. With no step left, a request waits for one. */
 export class ScriptedModel {
   readonly requests: ChatRequest[] = [];
+  /** The messages of each request that offered no tools. */
+  readonly plainRequests: string[][] = [];
   /** When set, requests with any other key are refused. */
   key?: string;
   private readonly steps: Step[] = [];
@@ -94,7 +96,10 @@ export class ScriptedModel {
 
     const body = (await json(request)) as ChatRequest;
     // A test of the connection offers no tools, and takes no step of the script.
-    if (!body.tools?.length) return stream(response, { text: "OK" }, 0);
+    if (!body.tools?.length) {
+      this.plainRequests.push(textsOf(body));
+      return stream(response, { text: "OK" }, 0);
+    }
     this.requests.push(body);
     while (this.steps.length === 0) await once(this.script, "step");
     const step = response.destroyed ? undefined : this.steps.shift();

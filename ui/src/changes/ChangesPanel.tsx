@@ -6,7 +6,14 @@ import { CommitBox } from "../git/CommitBox";
 import "../git/git.css";
 import { GitBar } from "../git/GitBar";
 import { OperationNotice } from "../git/OperationNotice";
-import { forgetIntent, REFRESH_MS, showScope, useDiskVersion, useIntent, useView } from "../git/store";
+import {
+  forgetIntent,
+  REFRESH_MS,
+  showScope,
+  useDiskVersion,
+  useIntent,
+  useView,
+} from "../git/store";
 import { TaskStatus } from "../git/TaskStatus";
 import { usePolled } from "../lib/usePolled";
 import { BranchHeader } from "./BranchHeader";
@@ -24,7 +31,8 @@ const SCOPES: Record<ChangeScope, { name: string; empty: string }> = {
   turn: { name: "This turn", empty: "What the agent changes for your last prompt appears here." },
   chat: {
     name: "This chat",
-    empty: "What the agent and its commands change in this chat appears here, to review, comment on or revert.",
+    empty:
+      "What the agent and its commands change in this chat appears here, to review, comment on or revert.",
   },
   uncommitted: { name: "Uncommitted", empty: "All that is in this project is committed." },
   branch: { name: "Branch", empty: "This branch has the same files as its base." },
@@ -103,7 +111,11 @@ export default function ChangesPanel({ project, changes }: ChangesPanelProps) {
   const base = useView(({ bases }) => bases[project.path]);
   const chosen = useView(({ scope }) => scope);
   const place = { project: project.path, session, base };
-  const { reply: state, failure, reload } = usePolled("git.state", { place }, useDiskVersion(), REFRESH_MS);
+  const {
+    reply: state,
+    failure,
+    reload,
+  } = usePolled("git.state", { place }, useDiskVersion(), REFRESH_MS);
   const git = state ? { place, state } : undefined;
   const owner = session ?? project.path;
   const review = { place, git, owner, workspace: state?.checkout ?? owner };
@@ -122,7 +134,9 @@ export default function ChangesPanel({ project, changes }: ChangesPanelProps) {
     <>
       <ScopeBar review={review} scope={scope} />
       {session && !isOfGit(scope) && <DisplacedBar project={project.path} session={session} />}
-      {(git || !isOfGit(scope)) && <ScopeView key={scope} {...{ project, changes, review, scope }} />}
+      {(git || !isOfGit(scope)) && (
+        <ScopeView key={scope} {...{ project, changes, review, scope }} />
+      )}
       {isOfGit(scope) && state === undefined && <Comparing failure={failure} onRetry={reload} />}
       {isOfGit(scope) && state === null && (
         <EmptyState icon={GitBranch} title="No git repository">

@@ -12,7 +12,10 @@ export function isOpenAtFirst({ added, removed }: FileDiff): boolean {
   return added + removed <= DIFF_LINES;
 }
 
-interface CommentedDiffProps extends Omit<ComponentProps<typeof Diff>, "lines" | "onComment" | "below"> {
+interface CommentedDiffProps extends Omit<
+  ComponentProps<typeof Diff>,
+  "lines" | "onComment" | "below"
+> {
   /** The id of the session or the card whose changes these are. */
   owner: string;
   /** The comments to show, where that is not all of the owner's. */
@@ -31,7 +34,9 @@ export function CommentedDiff({ owner, comments, comparison, ...diff }: Commente
       lines={DIFF_LINES}
       onComment={(line) => addComment(owner, { path, line, comparison, text: "" })}
       below={(line) =>
-        commentsOn(line).map((comment, index) => <CommentBox key={index} owner={owner} comment={comment} />)
+        commentsOn(line).map((comment, index) => (
+          <CommentBox key={index} owner={owner} comment={comment} />
+        ))
       }
     />
   );

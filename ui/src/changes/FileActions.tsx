@@ -43,14 +43,23 @@ function StageButton({ review, file, part }: Props & { part?: Part }) {
 
   switch (file.comparison) {
     case "conflict":
-      return part ? null : <Action icon={Check} label={`Mark ${subject} as resolved`} onClick={stage} />;
+      return part ? null : (
+        <Action icon={Check} label={`Mark ${subject} as resolved`} onClick={stage} />
+      );
     case "staged":
-      return <Action icon={Minus} label={`Unstage ${subject}`} onClick={() => edit(() => request("git.unstage", params))} />;
+      return (
+        <Action
+          icon={Minus}
+          label={`Unstage ${subject}`}
+          onClick={() => edit(() => request("git.unstage", params))}
+        />
+      );
     case "unstaged":
       return <Action icon={Plus} label={`Stage ${subject}`} onClick={stage} />;
     default: {
       // This scope looks the same afterwards.
-      const staging = () => stageSame(place, file.path, part?.hunk).then(() => report(`Staged ${subject}.`));
+      const staging = () =>
+        stageSame(place, file.path, part?.hunk).then(() => report(`Staged ${subject}.`));
       if (git.state.unstaged === 0) return null;
       return <Action icon={Plus} label={`Stage ${subject}`} onClick={() => edit(staging)} />;
     }
@@ -77,7 +86,9 @@ function RevertButton({ review, file, part }: Props & { part?: Part }) {
         icon={Undo2}
         label={running ? "Stop the agent to revert a file" : `Revert ${subjectOf(file, part)}`}
         disabled={running}
-        onClick={() => (session ? setConfirming(true) : edit(() => revert(workspace, place, file, part?.id)))}
+        onClick={() =>
+          session ? setConfirming(true) : edit(() => revert(workspace, place, file, part?.id))
+        }
       />
       {confirming && session && (
         <Confirm
@@ -132,7 +143,11 @@ export function HunkActions({ review, file, part }: Props & { part: Part }) {
   const comment = () => addComment(review.owner, { ...commentOnHunk(path, part.hunk), comparison });
   return (
     <span className="row diff-actions">
-      <Action icon={MessageSquarePlus} label={`Write a comment on ${subjectOf(file, part)}`} onClick={comment} />
+      <Action
+        icon={MessageSquarePlus}
+        label={`Write a comment on ${subjectOf(file, part)}`}
+        onClick={comment}
+      />
       {part.id && <RevertButton review={review} file={file} part={part} />}
       {part.id && <StageButton review={review} file={file} part={part} />}
     </span>

@@ -41,7 +41,11 @@ function Heading({ review: { place }, group }: { review: Review; group: Group })
         </Button>
       )}
       {paths.length > 0 && (
-        <Button small variant="quiet" onClick={() => edit(() => request("git.stage", { place, paths }))}>
+        <Button
+          small
+          variant="quiet"
+          onClick={() => edit(() => request("git.stage", { place, paths }))}
+        >
           Stage all
         </Button>
       )}
@@ -65,7 +69,10 @@ function rowOf({ path, comparison }: Comment, files: ChangedFile[]) {
 
 export function FileList({ review, files }: { review: Review; files: ChangedFile[] }) {
   const rows = useMemo(() => rowsOf(files), [files]);
-  const comments = useComments(review.owner).map((comment) => ({ comment, row: rowOf(comment, files) }));
+  const comments = useComments(review.owner).map((comment) => ({
+    comment,
+    row: rowOf(comment, files),
+  }));
   return (
     <VList className="changed-files" data={rows} bufferSize={800}>
       {(row) =>

@@ -52,13 +52,18 @@ export function FileRow({ review, file, comments, isAmongMany }: FileRowProps) {
         hunkActions={(hunk, index) =>
           // A single hunk has the file's own buttons.
           diff.hunks.length > 1 && (
-            <HunkActions review={review} file={file} part={{ hunk, number: index + 1, id: shown?.hunkIds[index] }} />
+            <HunkActions
+              review={review}
+              file={file}
+              part={{ hunk, number: index + 1, id: shown?.hunkIds[index] }}
+            />
           )
         }
       />
       {isSecret && file.kind === "added" && comparison !== "chat" && comparison !== "turn" && (
         <p className="muted small changed-file-note">
-          This file may hold secrets{file.isUntracked && ", so it is staged only by its own button"}.
+          This file may hold secrets{file.isUntracked && ", so it is staged only by its own button"}
+          .
         </p>
       )}
       {comments.filter(isOnFile).map((comment, index) => (

@@ -36,7 +36,13 @@ export function SendComments({ project, owner, files }: SendCommentsProps) {
       {written.length > 0 && (
         <div className="row">
           <span className="grow muted small">They go to the agent as one prompt.</span>
-          <Button small variant="primary" icon={SendHorizontal} busy={busy} onClick={() => run(send)}>
+          <Button
+            small
+            variant="primary"
+            icon={SendHorizontal}
+            busy={busy}
+            onClick={() => run(send)}
+          >
             Send {count(written.length, "comment")}
           </Button>
         </div>

@@ -19,7 +19,11 @@ export function RevertsMenu({ review }: { review: Review }) {
   return (
     <Menu align="end" trigger={<IconButton small icon={History} label="Undo a revert" />}>
       {reverts.map((revert) => (
-        <MenuItem key={revert.at} detail={`Reverted ${dateAndTime(revert.at)}`} onSelect={() => undo(review, revert)}>
+        <MenuItem
+          key={revert.at}
+          detail={`Reverted ${dateAndTime(revert.at)}`}
+          onSelect={() => undo(review, revert)}
+        >
           Bring back {revert.subject}
         </MenuItem>
       ))}

@@ -35,7 +35,11 @@ export async function revert(workspace: string, place: GitPlace, file: ChangedFi
   if (files.length > 0) update(workspace, (all) => [{ at: Date.now(), subject, files }, ...all]);
 }
 
-export async function undoRevert(workspace: string, place: GitPlace, { at, subject, files }: Revert) {
+export async function undoRevert(
+  workspace: string,
+  place: GitPlace,
+  { at, subject, files }: Revert,
+) {
   const { skipped } = await request("git.undoRevert", { place, reverted: files });
   if (skipped[0]) throw new Error(`The revert of ${subject} stays, since ${skipped[0].reason}.`);
   update(workspace, (all) => all.filter((other) => other.at !== at));

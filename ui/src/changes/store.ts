@@ -44,7 +44,8 @@ export function addComment(owner: string, comment: Comment) {
 export function useChanges(project: string, visible: boolean) {
   const session = useChat((chat) => chat.session);
   const hasChanged = useChat(({ transcript }) => transcript.filesVersion > 0);
-  const params = session && hasChanged ? { place: { project, session }, scope: "chat" as const } : undefined;
+  const params =
+    session && hasChanged ? { place: { project, session }, scope: "chat" as const } : undefined;
   const version = `${useDiskVersion()} ${visible}`;
   return { session, ...usePolled("git.files", params, version, visible ? REFRESH_MS : undefined) };
 }

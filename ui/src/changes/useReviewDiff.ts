@@ -10,7 +10,10 @@ const remembered = new Map<string, ReviewDiff>();
 /** The file's diff, which is asked for only while `isWanted`. */
 export function useReviewDiff(place: GitPlace, file: ChangedFile, isWanted: boolean) {
   const key = JSON.stringify([place, file]);
-  const { reply, failure, loading } = useRequest("git.diff", isWanted ? { place, file } : undefined);
+  const { reply, failure, loading } = useRequest(
+    "git.diff",
+    isWanted ? { place, file } : undefined,
+  );
 
   useEffect(() => {
     if (!reply || loading) return;

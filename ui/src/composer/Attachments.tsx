@@ -139,7 +139,14 @@ function AttachmentChip({ project, attachment, onChange, ...rest }: AttachmentCh
       return <Chip icon={Sparkles} label="From a hook" title={title} />;
     }
     case "quote":
-      return <Chip icon={Quote} label={attachment.source} title={attachment.text} onRemove={rest.onRemove} />;
+      return (
+        <Chip
+          icon={Quote}
+          label={attachment.source}
+          title={attachment.text}
+          onRemove={rest.onRemove}
+        />
+      );
     case "loop": {
       const { name, status } = attachment.run;
       const label = status.type === "running" ? `Loop ${name}` : `Left the loop ${name}`;

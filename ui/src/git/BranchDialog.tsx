@@ -26,7 +26,8 @@ export function BranchDialog(props: BranchDialogProps) {
   const typed = query.trim().replaceAll(/\s+/g, "-");
   const branches = reply ?? [];
   const local = new Set(branches.filter(({ isRemote }) => !isRemote).map(({ name }) => name));
-  const localName = ({ name, isRemote }: GitBranch) => (isRemote ? name.replace(/^[^/]*\//, "") : name);
+  const localName = ({ name, isRemote }: GitBranch) =>
+    isRemote ? name.replace(/^[^/]*\//, "") : name;
   const isExact = (branch: GitBranch) => localName(branch) === typed;
 
   const choices: BranchChoice[] = branches
@@ -61,7 +62,9 @@ export function BranchDialog(props: BranchDialogProps) {
         />
         {failure && <Notice tone="bad">{failure.message}</Notice>}
         {!reply && !failure && <Loading>Listing the branches…</Loading>}
-        {reply && choices.length === 0 && <p className="muted small">There is no other branch{typed && " of that name"}.</p>}
+        {reply && choices.length === 0 && (
+          <p className="muted small">There is no other branch{typed && " of that name"}.</p>
+        )}
         <Listbox state={list} label="Branches" className="branch-list">
           {({ name, isRemote, isNew, subject }) => {
             const Icon = isNew ? Plus : isRemote ? Cloud : BranchIcon;

@@ -85,8 +85,10 @@ export function CommitBox({ project, git, all }: CommitBoxProps) {
   const notes = [
     proposing.failure?.message,
     withoutModel && `Proposed from the files' names. ${withoutModel}`,
-    stagedElsewhere > 0 && `The commit also takes ${count(stagedElsewhere, "staged file")} outside this project.`,
-    state.branch === null && "No branch is checked out. Make one first, or this commit is easy to lose.",
+    stagedElsewhere > 0 &&
+      `The commit also takes ${count(stagedElsewhere, "staged file")} outside this project.`,
+    state.branch === null &&
+      "No branch is checked out. Make one first, or this commit is easy to lose.",
     state.card && "The card is merged as one commit, so this one is only a step on its way.",
   ].filter((note) => typeof note === "string");
 
@@ -111,11 +113,24 @@ export function CommitBox({ project, git, all }: CommitBoxProps) {
         </p>
       ))}
       <div className="row">
-        <Button small variant="quiet" icon={Sparkles} busy={proposing.busy} disabled={files === 0} onClick={propose}>
+        <Button
+          small
+          variant="quiet"
+          icon={Sparkles}
+          busy={proposing.busy}
+          disabled={files === 0}
+          onClick={propose}
+        >
           Propose a message
         </Button>
         <span className="grow" />
-        <Button small variant="primary" icon={GitCommitHorizontal} disabled={!canCommit} onClick={() => void commit()}>
+        <Button
+          small
+          variant="primary"
+          icon={GitCommitHorizontal}
+          disabled={!canCommit}
+          onClick={() => void commit()}
+        >
           {staged > 0 ? `Commit ${count(staged, "staged file")}` : `Commit ${count(files, "file")}`}
         </Button>
       </div>

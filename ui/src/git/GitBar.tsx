@@ -18,7 +18,10 @@ export function GitBar({ git, hasCommitBox }: { git: Git; hasCommitBox: boolean 
   const canSync = hasRemote && branch !== null && head !== null && !card && !operation;
 
   function choose({ name, isRemote, isNew }: BranchChoice) {
-    void runTask(git, isNew ? { type: "create_branch", name } : { type: "switch", branch: name, isRemote });
+    void runTask(
+      git,
+      isNew ? { type: "create_branch", name } : { type: "switch", branch: name, isRemote },
+    );
   }
 
   // The chat's header names the branch too.
@@ -58,7 +61,11 @@ export function GitBar({ git, hasCommitBox }: { git: Git; hasCommitBox: boolean 
           Push{ahead > 0 && ` ${ahead}`}
         </Button>
       )}
-      <Menu side="top" align="end" trigger={<IconButton small icon={Ellipsis} label="More of git" />}>
+      <Menu
+        side="top"
+        align="end"
+        trigger={<IconButton small icon={Ellipsis} label="More of git" />}
+      >
         <MenuItem disabled={isBusy} onSelect={run("fetch")}>
           Fetch
         </MenuItem>

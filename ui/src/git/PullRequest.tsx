@@ -28,7 +28,9 @@ function Status({ project, git, status, onRefresh }: StatusProps) {
   const { number, title, url, state, head, checks, comments } = status;
   const [isWhole, setIsWhole] = useState(false);
   const unsettled = checks.filter(({ state }) => state === "failed" || state === "pending");
-  const [shownChecks, shownComments] = isWhole ? [checks, comments] : [unsettled, comments.slice(0, FIRST_COMMENTS)];
+  const [shownChecks, shownComments] = isWhole
+    ? [checks, comments]
+    : [unsettled, comments.slice(0, FIRST_COMMENTS)];
   const hasMore = shownChecks.length < checks.length || shownComments.length < comments.length;
   const passed = checks.filter(({ state }) => state === "passed").length;
 
@@ -45,12 +47,19 @@ function Status({ project, git, status, onRefresh }: StatusProps) {
       </div>
       <p className="muted small">
         {checks.length > 0 ? `${passed} of ${count(checks.length, "check")} passed` : "No checks"}
-        {head !== git.state.head && ` on ${head.slice(0, 7)}, which is not the commit that you have here`}.
+        {head !== git.state.head &&
+          ` on ${head.slice(0, 7)}, which is not the commit that you have here`}
+        .
       </p>
       {shownChecks.length + shownComments.length > 0 && (
         <ul className="stack">
           {shownChecks.map((check) => (
-            <CheckRow key={`${head} ${check.name} ${check.url}`} project={project} place={git.place} check={check} />
+            <CheckRow
+              key={`${head} ${check.name} ${check.url}`}
+              project={project}
+              place={git.place}
+              check={check}
+            />
           ))}
           {shownComments.map((comment, index) => (
             <CommentRow key={`${index} ${comment.body}`} project={project} comment={comment} />

@@ -31,21 +31,37 @@ function Form({ git, draft, onClose }: Props & { draft: PullRequestDraft }) {
     <div className="stack">
       <p>
         This pushes <code>{branch}</code>, and asks to merge it into <code>{draft.base}</code>.
-        {staged + unstaged > 0 && ` It leaves out ${count(staged + unstaged, "uncommitted change")}.`}
+        {staged + unstaged > 0 &&
+          ` It leaves out ${count(staged + unstaged, "uncommitted change")}.`}
       </p>
-      <TextField label="Title" value={title} onChange={(title) => setPullRequestText(key, { ...edited, title })} />
-      <TextField label="Description" rows={6} value={body} onChange={(body) => setPullRequestText(key, { ...edited, body })} />
+      <TextField
+        label="Title"
+        value={title}
+        onChange={(title) => setPullRequestText(key, { ...edited, title })}
+      />
+      <TextField
+        label="Description"
+        rows={6}
+        value={body}
+        onChange={(body) => setPullRequestText(key, { ...edited, body })}
+      />
       {draft.evidence ? (
         <div className="card pull-request-evidence">
           <Markdown text={draft.evidence} />
         </div>
       ) : (
-        <p className="muted small">No gate or proof has run in this chat, so no evidence is added.</p>
+        <p className="muted small">
+          No gate or proof has run in this chat, so no evidence is added.
+        </p>
       )}
       <div className="row">
         <CheckField label="As a draft" checked={isDraft} onChange={setIsDraft} />
         <span className="grow" />
-        <Button variant="primary" disabled={isBusy || title.trim() === ""} onClick={() => void open()}>
+        <Button
+          variant="primary"
+          disabled={isBusy || title.trim() === ""}
+          onClick={() => void open()}
+        >
           Push and open
         </Button>
       </div>

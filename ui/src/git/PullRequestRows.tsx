@@ -46,7 +46,13 @@ export function CheckRow({ project, place, check }: CheckRowProps) {
   );
 }
 
-export function CommentRow({ project, comment }: { project: Project; comment: PullRequestComment }) {
+export function CommentRow({
+  project,
+  comment,
+}: {
+  project: Project;
+  comment: PullRequestComment;
+}) {
   const { author, body, path, line } = comment;
   const place = path && (line === null ? path : `${path}:${line}`);
   const source = `the comment of ${author}${place ? ` on ${place}` : ""}`;
@@ -55,12 +61,20 @@ export function CommentRow({ project, comment }: { project: Project; comment: Pu
       <div className="row small">
         <strong>{author}</strong>
         {path && (
-          <button type="button" className="mono muted truncate" onClick={() => openFile({ path, line })}>
+          <button
+            type="button"
+            className="mono muted truncate"
+            onClick={() => openFile({ path, line })}
+          >
             {place}
           </button>
         )}
         <span className="grow" />
-        <SendToAgent project={project} subject={source} prompt={() => quoting(ADDRESS_COMMENT, source, body)} />
+        <SendToAgent
+          project={project}
+          subject={source}
+          prompt={() => quoting(ADDRESS_COMMENT, source, body)}
+        />
       </div>
       {/* Plain text, so that nothing which is sent to the agent is hidden from the user. */}
       <p className="small">{body}</p>

@@ -93,7 +93,10 @@ export function TaskStatus({ project, git }: Props) {
   const { task, outcome } = attempt;
   if (outcome.type === "refused") return <Refused {...{ project, git, task, outcome }} />;
   return (
-    <Notice icon={outcome.type === "done" ? Check : undefined} onDismiss={() => dismissOutcome(git)}>
+    <Notice
+      icon={outcome.type === "done" ? Check : undefined}
+      onDismiss={() => dismissOutcome(git)}
+    >
       {outcome.type === "done" ? outcome.summary : "Stopped."}
     </Notice>
   );

@@ -121,7 +121,11 @@ export function WorkColumn({ project }: { project: Project }) {
       </Panel>
       <Panel tab="changes">
         <Suspense fallback={null}>
-          <ChangesPanel key={`${project.path} ${changes.session}`} project={project} changes={changes} />
+          <ChangesPanel
+            key={`${project.path} ${changes.session}`}
+            project={project}
+            changes={changes}
+          />
         </Suspense>
       </Panel>
       <Panel tab="jobs">

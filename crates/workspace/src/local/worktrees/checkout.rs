@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use async_trait::async_trait;
 use bstr::ByteSlice;
-use porthole_protocol::{GitOperation, Millis};
+use porthole_protocol::GitOperation;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
@@ -98,7 +98,7 @@ impl Checkouts for LocalWorkspace {
 fn stamp(path: &Path) -> Option<FileStamp> {
     let metadata = path.symlink_metadata().ok()?;
     let changed = metadata.ctime() * 1000 + metadata.ctime_nsec() / 1_000_000;
-    Some(FileStamp { size: metadata.len(), changed: changed as Millis })
+    Some(FileStamp { size: metadata.len(), changed })
 }
 
 impl Git {
