@@ -48,6 +48,7 @@ fn attached_file(attachment: &Attachment) -> Option<String> {
             (format!("{}:{}-{}", it.path, it.first_line, it.last_line), Some(&it.text))
         }
         Attachment::Document { document } => (document.name.clone(), Some(&document.text)),
+        Attachment::Quote { source, text } => (source.clone(), Some(text)),
         _ => return None,
     };
     let ticks = backticks_around(&name, 1);
