@@ -105,7 +105,7 @@ function Adjustments(props: AdjustmentsProps) {
     <>
       {isAway && (
         <p className="design-away small muted" role="status">
-          Not on the page now. It was on {addressLabel(pin.pick.url)}
+          Not on the page now. It was on {addressLabel(original.url)}
           {viewport.mobile && `, on a device ${viewport.width} px wide`}
           {scheme && `, in the ${scheme} scheme`}.
         </p>

@@ -34,10 +34,10 @@ export function allowsOneValue(property: string, one: Conditions, other: Conditi
 }
 
 /** Whether the panel shows a pin's page, in the layout and colour scheme that it was made for. */
-export function isInView({ pick, original }: Pin): boolean {
+export function isInView({ original }: Pin): boolean {
   const browser = useBrowser.getState();
   const { state } = browser;
-  if (!state || !original || pageOf(activeTab(browser)?.url ?? "") !== pageOf(pick.url)) {
+  if (!state || !original || pageOf(activeTab(browser)?.url ?? "") !== pageOf(original.url)) {
     return false;
   }
   const isSameScheme = (state.emulation.scheme ?? null) === original.scheme;
@@ -47,7 +47,7 @@ export function isInView({ pick, original }: Pin): boolean {
 /** A header is the same element on every page, where one template's heading is not. */
 export function isSameElement(one: Pin, other: Pin): boolean {
   if (!one.original || one.original.selector !== other.original?.selector) return false;
-  if (pageOf(one.pick.url) === pageOf(other.pick.url)) return true;
+  if (pageOf(one.original.url) === pageOf(other.original.url)) return true;
   const isSameSource = JSON.stringify(one.pick.source) === JSON.stringify(other.pick.source);
   return one.pick.source !== null && isSameSource && one.original.text === other.original.text;
 }

@@ -19,6 +19,7 @@ function earlier(name = "design-cart-button-1", url = URL) {
 
 function pinOf(seen: Partial<Original> = {}, change: Partial<Pin> = {}): Pin {
   const original = {
+    url: URL,
     text: "Pay",
     selector: "#pay",
     targets: [{ selector: "#pay" }],

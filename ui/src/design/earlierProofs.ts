@@ -62,8 +62,8 @@ export function proofNameFor(pin: Pin, taken: string[]): string {
   return stem + (Math.max(0, ...siblings.map((name) => Number(name.slice(stem.length)) || 0)) + 1);
 }
 
-function startsOnPageOf({ url }: Proof, { pick, recording }: Pin): boolean {
-  return [pick.url, recording?.proof.url ?? ""].some((it) => pageOf(it) === pageOf(url));
+function startsOnPageOf({ url }: Proof, { original, recording }: Pin): boolean {
+  return [original?.url, recording?.proof.url].some((it) => it && pageOf(it) === pageOf(url));
 }
 
 /** A target such as `h1` fits an element of every page, so it is not enough by itself. */

@@ -42,12 +42,12 @@ function expectationOf(pin: Adjusted, batch: Pin[]): ProofStep {
 
 /** The ways to the element that are worth a replay, the likeliest first. */
 export function proofsFor(pin: Adjusted, name: string, batch: Pin[]): Proof[] {
-  const { original, recording, pick } = pin;
+  const { original, recording } = pin;
   const { width, height, mobile } = original.viewport;
   const viewport = { width, height, mobile: mobile || undefined };
   const expectation = expectationOf(pin, batch);
   const colorScheme = original.scheme ?? undefined;
-  const direct: Proof = { url: pick.url, author: "person", viewport, colorScheme, steps: [] };
+  const direct: Proof = { url: original.url, author: "person", viewport, colorScheme, steps: [] };
   const byAddress = [undefined, recording?.isSignedIn ? USUAL_SIGN_IN : name].map((signIn) => ({
     ...direct,
     signIn,

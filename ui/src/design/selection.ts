@@ -2,6 +2,7 @@ import { request } from "../api/client";
 import type { Pick } from "../api/protocol";
 import { pickedAt } from "../browser";
 import { enqueue } from "../browser/commands";
+import { activeTab } from "../browser/model";
 import { useBrowser } from "../browser/store";
 import { reportError } from "../components";
 import { isInView, isSameElement } from "./conditions";
@@ -56,6 +57,7 @@ export async function inspect({ project, key }: Scope, pin: Pin) {
   if (!state) throw new Error("The browser has closed. Open the page again.");
   const original: Original = {
     ...element,
+    url: activeTab(useBrowser.getState())?.url ?? pin.pick.url,
     viewport: state.viewport,
     scheme: state.emulation.scheme ?? null,
     aliases: known.filter((_, index) => matches.includes(index)),

@@ -24,6 +24,8 @@ export interface Adjustment {
 
 /** An element as the code gave it, and how the user was looking at it. */
 export interface Original extends Omit<InspectedElement, "tokens" | "matches"> {
+  /** The tab's address, where a pick has its frame's. */
+  url: string;
   viewport: Viewport;
   scheme: ColorScheme | null;
   /** The targets by which recorded steps and earlier proofs mean this element. */
