@@ -20,7 +20,7 @@ function Footer({ tab }: { tab: TerminalTab }) {
     <div className="terminal-footer row small muted">
       <span role="status">
         {ending ??
-          "The agent gets this command’s output and exit code, and no password that you type."}
+          "The agent gets this command’s output and exit code, and not what you type at a password prompt."}
       </span>
       {ending && (
         <Button small onClick={() => void closeTerminal(tab).catch(reportError)}>

@@ -42,8 +42,7 @@ pub fn is_missed(output: &str, ending: Ending) -> bool {
     let lines: Vec<String> = lines.take(LAST_LINES).map(str::to_lowercase).collect();
     let shows = |signs: &[&str]| lines.iter().any(|it| signs.iter().any(|sign| it.contains(sign)));
     // A prompt leaves the cursor on its line.
-    let is_at_prompt =
-        !output.ends_with('\n') && output.trim_end().ends_with([':', '?', '>', '›', ']']);
+    let is_at_prompt = output.ends_with([' ', ':', '?', '>', '›', ']']);
     let is_at_question =
         lines.iter().any(|line| QUESTION_MARKS.iter().any(|mark| line.starts_with(mark)));
     match ending {
@@ -66,6 +65,7 @@ mod tests {
             ("sudo: a terminal is required to read the password\n", Ending::Exited(1), true),
             ("Do you want to continue? [Y/n] Abort.\n", Ending::Exited(1), true),
             ("Name: \nEOFError: EOF when reading a line\n", Ending::Exited(1), true),
+            ("package name: (shop) ", Ending::Exited(1), true),
             ("Enter the code: ", Ending::TimedOut, true),
             ("│\n◆  Project name:\n│  vite-project\n└\n", Ending::Exited(0), true),
             ("? notes.txt\n", Ending::Exited(0), false),
