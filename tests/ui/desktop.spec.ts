@@ -16,7 +16,7 @@ const test = base.extend<{ display: string }>({
 
 test.skip(process.platform !== "linux", "It needs an X server of its own");
 
-test("while the agent has the mouse a banner says so, and no approval can be answered", async ({
+test("while the agent has the mouse a banner says so, and no approval or terminal takes input", async ({
   page,
   porthole,
   model,
@@ -28,6 +28,10 @@ test("while the agent has the mouse a banner says so, and no approval can be ans
   model.reply(call("write", { filePath: "a.txt", content: "tea" }));
   await send(page, "Write a file");
   await expect(page.getByRole("group", { name: "Make this change?" })).toBeVisible();
+
+  const opening = { project: porthole.project, reuse: [], machineNetwork: false };
+  const { id } = await porthole.request("terminal.open", opening);
+  const typeInTerminal = () => porthole.request("terminal.write", { id, base64: btoa("x") });
 
   await button(page, /^New chat/).click();
   model.reply(call("computer", { action: "type", text: "x".repeat(5000) }));
@@ -42,12 +46,14 @@ test("while the agent has the mouse a banner says so, and no approval can be ans
   await inbox.getByRole("button", { name: /^Allow once/ }).click();
   await expect(inbox).toContainText("Input is disabled while an agent has the mouse");
   expect(porthole.read("a.txt")).toBeUndefined();
+  await expect(typeInTerminal()).rejects.toThrow("Input is disabled");
 
   execFileSync("xdotool", ["mousemove", "20", "20"], { env: { ...process.env, DISPLAY: display } });
   await expect(banner).toBeHidden();
   await expect(transcript(page)).toContainText("Stopped");
   await inbox.getByRole("button", { name: /^Allow once/ }).click();
   await expect.poll(() => porthole.read("a.txt")).toBe("tea");
+  await typeInTerminal();
 });
 
 test("the composer attaches a screenshot", async ({ page, model, display, openWindow }) => {

@@ -212,6 +212,12 @@ test("a card's terminal is in the card's network, and still reaches the machine'
   const serve = call("bash", { command: "node server.cjs /dev/null 5173", background: true });
   scriptCards(model, { Brew: [call("write", { path: "tea.txt", content: "Tea" }), serve] });
   await openWindow(shellEnvironment(porthole));
+  await terminal.toggle();
+  await terminal.expectPrompt();
+  await terminal.run("git switch -c by-hand");
+  await expect(page.getByRole("region", { name: "Chat" })).toContainText("by-hand");
+  await terminal.run("exit");
+  await expect(terminal.root).toBeHidden();
   await board.show();
   await board.add({ title: "Brew" });
   await board.card("Brew").getByRole("button", { name: "Start" }).click();

@@ -70,7 +70,10 @@ impl Handle<App> for CloseProject {
 
 impl Handle<App> for MoveProject {
     async fn handle(self, app: &App) -> Result<()> {
-        app.projects.move_project(&self.from, &self.to).await
+        app.projects.move_project(&self.from, &self.to).await?;
+        // No window would show them any more.
+        app.terminals.close_project(&self.from);
+        Ok(())
     }
 }
 

@@ -95,10 +95,9 @@ impl Terminals {
                 "{MAX_TERMINALS} terminals are open. Close one first"
             )));
         }
-        let handed_over = shell.line.clone();
-        let pty = project.workspace.open_terminal(shell).await;
+        let pty = project.workspace.open_terminal(shell.clone()).await;
         let pty = pty.map_err(failure(ErrorCode::Workspace))?;
-        let (terminal, events) = Terminal::new(project, session, handed_over, pty);
+        let (terminal, events) = Terminal::new(project, session, &shell, pty);
         self.open.send_modify(|open| open.push(Arc::clone(&terminal)));
         let (terminals, followed) = (self.clone(), Arc::clone(&terminal));
         let following = tokio::spawn(async move {

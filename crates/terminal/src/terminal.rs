@@ -10,7 +10,7 @@ use porthole_protocol::{
     ErrorCode, Failure, SessionId, ShellStatus, TerminalId, TerminalSize, TerminalState,
     TerminalTab,
 };
-use porthole_workspace::{Pty, PtyEvent, Workspace};
+use porthole_workspace::{Pty, PtyEvent, Shell, Workspace};
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
@@ -35,6 +35,8 @@ pub(crate) struct Terminal {
     input: mpsc::Sender<Vec<u8>>,
     size: watch::Sender<TerminalSize>,
     started: Instant,
+    /// It is in a worktree, and has another localhost than that.
+    is_outside_network: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -49,28 +51,31 @@ impl Terminal {
     pub fn new(
         project: &LoadedProject,
         session: Option<&SessionId>,
-        handed_over: Option<String>,
+        shell: &Shell,
         Pty { input, size, events }: Pty,
     ) -> (Arc<Self>, mpsc::Receiver<PtyEvent>) {
-        let (id, first_size) = (TerminalId::generate(), *size.borrow());
+        let id = TerminalId::generate();
+        let is_outside_network = shell.machine_network && project.is_in_worktree();
+        let note = if is_outside_network { ", machine's network" } else { "" };
         let terminal = Self {
             id: id.clone(),
             project: project.root.clone(),
             workspace: Arc::downgrade(&project.workspace),
-            output: Arc::new(Output::new(first_size)),
+            output: Arc::new(Output::new(shell.size)),
             closing: project.projects.closing.child_token(),
-            transcript: Mutex::new(handed_over.as_ref().map(|_| Transcript::new())),
+            transcript: Mutex::new(shell.line.as_ref().map(|_| Transcript::new())),
             tab: Mutex::new(TerminalTab {
                 id,
                 session: session.filter(|_| project.is_in_worktree()).cloned(),
-                place: place_of(project),
+                place: place_of(project).map(|place| place + note),
                 status: ShellStatus::default(),
-                handed_over,
+                handed_over: shell.line.clone(),
                 state: TerminalState::Running,
             }),
             input,
             size,
             started: Instant::now(),
+            is_outside_network,
         };
         (Arc::new(terminal), events)
     }
@@ -82,7 +87,7 @@ impl Terminal {
     pub fn is_shell_in(&self, workspace: &Arc<dyn Workspace>) -> bool {
         let tab = self.tab.lock();
         let is_shell = tab.state == TerminalState::Running && tab.handed_over.is_none();
-        is_shell && self.workspace.ptr_eq(&Arc::downgrade(workspace))
+        is_shell && !self.is_outside_network && self.workspace.ptr_eq(&Arc::downgrade(workspace))
     }
 
     pub fn write(&self, bytes: Vec<u8>) -> Result<()> {

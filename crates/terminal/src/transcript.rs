@@ -55,13 +55,7 @@ impl Transcript {
 
     pub fn finish(mut self) -> String {
         self.end_line();
-        let mut text = self.parser.screen().contents();
-        self.secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        for secret in &self.secrets {
-            // NUL is never on a screen, and no shorter secret is found in it.
-            text = text.replace(secret, "\0");
-        }
-        let text = text.trim_end().replace('\0', HIDDEN);
+        let text = hide(self.parser.screen().contents().trim_end(), &self.secrets);
         self.parser.screen_mut().set_scrollback(1);
         match self.parser.screen().scrollback() {
             0 => text,
@@ -85,6 +79,36 @@ impl Transcript {
     }
 }
 
+/// A program that wraps a long answer by itself puts line breaks and its frame in the middle.
+fn is_filler(letter: char) -> bool {
+    letter.is_whitespace() || letter == '│'
+}
+
+fn hide(text: &str, secrets: &[String]) -> String {
+    let mut squeezed = String::new();
+    // Where each byte of `squeezed` is in the text.
+    let mut offsets = Vec::new();
+    for (offset, letter) in text.char_indices().filter(|(_, letter)| !is_filler(*letter)) {
+        squeezed.push(letter);
+        offsets.extend(offset..offset + letter.len_utf8());
+    }
+    let mut is_secret = vec![false; text.len()];
+    for secret in secrets.iter().map(|it| it.replace(is_filler, "")).filter(|it| !it.is_empty()) {
+        for (start, _) in squeezed.match_indices(&secret) {
+            is_secret[offsets[start]..=offsets[start + secret.len() - 1]].fill(true);
+        }
+    }
+    let mut shown = String::new();
+    for (offset, letter) in text.char_indices() {
+        if !is_secret[offset] {
+            shown.push(letter);
+        } else if offset == 0 || !is_secret[offset - 1] {
+            shown.push_str(HIDDEN);
+        }
+    }
+    shown
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -98,6 +122,7 @@ mod tests {
             ("Word: ", "hunter2", "", "\r\nGot hunter2", "Word: \nGot [typed by the user]"),
             ("Token: ", "\x1b[200~abc123\x1b[201~", "abc123", "", "Token: [typed by the user]"),
             ("API key? ", "abcd", "a\rAPI key? abcd", "", "API key? [typed by the user]"),
+            ("Key: ", "abcdéf", "abc\r\n│  déf", "", "Key: [typed by the user]"),
             ("10%", "", "", "\r\x1b[K\x1b[32mdone", "done"),
         ];
         for (prompt, typed, echo, after, expected) in cases {

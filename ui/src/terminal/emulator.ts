@@ -9,6 +9,7 @@ import { SHORTCUTS } from "../shell/shortcuts";
 import { Connection, toBinary } from "./connection";
 import { routeKey } from "./keys";
 import { addLinks } from "./links";
+import { refreshAfterCommand } from "./refresh";
 import { unfinishedLines, useDrawer, useTerminals, type Arrival } from "./store";
 import { currentTheme, token } from "./theme";
 
@@ -122,6 +123,7 @@ export class Emulator {
     const isSequence = text.startsWith("\x1b");
     // The queries in a replay were answered when they were first printed.
     if (isSequence && this.replaysInFlight > 0) return;
+    if (text.endsWith("\r")) refreshAfterCommand();
     if (LINE_ENDS.some((end) => text.endsWith(end))) unfinishedLines.delete(this.id);
     else if (!isSequence || text.startsWith("\x1b[200~")) unfinishedLines.add(this.id);
     this.connection.write(toBinary(text));

@@ -3,6 +3,7 @@ import { subscribe } from "../api/client";
 import type { TerminalSize, TerminalTab } from "../api/protocol";
 import type { Problem } from "../lib/problem";
 import { createPersistedStore } from "../shell/persisted";
+import { refreshAfterCommand } from "./refresh";
 
 interface Drawer {
   isOpen: boolean;
@@ -78,6 +79,8 @@ export function followTerminals(project: string): () => void {
     if (update.type !== "terminals") return;
     const { tabs: before, awaited } = useTerminals.getState();
     useTerminals.setState({ tabs: update.tabs });
+    const isBusy = (id: string) => update.tabs.some((tab) => tab.id === id && tab.status.program);
+    if (before.some(({ id, status }) => status.program && !isBusy(id))) refreshAfterCommand();
     const isNew = (tab: TerminalTab) => before.every(({ id }) => id !== tab.id);
     const handed = update.tabs.find((tab) => tab.handedOver === awaited && isNew(tab));
     if (!handed) return;
