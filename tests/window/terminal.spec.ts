@@ -41,6 +41,17 @@ test("vim edits a file in the terminal, and quitting asks while it runs", async 
     await type(":wq\n");
     await expect.poll(() => porthole.read("teas.txt")).toBe("tea: assam\ntea: oolong\n");
     await desktop.find(onScreen("ready$ vim"));
+
+    await test.step("what is found can be copied and pasted", async () => {
+      await press("ctrl+shift+f");
+      await desktop.find("//*[@role='search']");
+      await type("teas.txt");
+      await desktop.find("//*[@role='search'][contains(., '1 of 1')]");
+      await press("Escape", "ctrl+shift+c");
+      await type("cat ");
+      await press("ctrl+shift+v");
+      await desktop.find(onScreen("cat teas.txt"));
+    });
   } finally {
     await desktop.close();
     manager.kill();
