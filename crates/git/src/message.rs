@@ -69,8 +69,10 @@ impl Repositories {
     ) -> Result<String> {
         let project = self.project(&request.place).await?;
         let config = &project.settings.config;
-        let model =
-            self.models.model(config, request.model.as_ref().or(config.model.as_ref())).await?;
+        // Another agent answers no single request.
+        let mut named = request.model.iter().chain(&config.model);
+        let named = named.find(|it| it.provider != porthole_protocol::GUEST_PROVIDER);
+        let model = self.models.model(config, named).await?;
         let mask = repo.workspace.mask().await;
         let mut text = format!("Recent messages:\n{}\n\nFiles:\n", mask.apply(log));
         for file in files.iter().take(MAX_NAMED_FILES) {

@@ -88,7 +88,9 @@ impl Repo {
     }
 
     pub fn name_of(&self, path: &str) -> Result<String> {
-        let is_inside = Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
+        // An index that an agent wrote can name a file in the git folder.
+        let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+        let is_inside = Path::new(path).components().all(is_plain);
         if path.is_empty() || !is_inside {
             return Err(bad_request(format!("{path} is not in the project, so git leaves it")));
         }

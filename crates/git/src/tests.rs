@@ -148,6 +148,7 @@ async fn what_an_agent_can_write_in_the_git_folder_runs_and_overwrites_nothing()
     let fetch = porthole_workspace::GitRun { network: true, ..crate::repo::reading(&["fetch"]) };
     assert!(repo.run(fetch).await.unwrap_err().message.contains("core.sshcommand"));
 
+    assert!(repo.name_of(".git/config").is_err());
     fixture.run("ln -sf ../../victim ../.git/COMMIT_EDITMSG");
     let commit = crate::repo::writing(&["commit", "--allow-empty", "-m", "x"], Vec::new());
     assert!(repo.run(commit).await.unwrap_err().message.contains("is a symlink"));
