@@ -7,6 +7,8 @@ export default defineConfig({
     target: ["es2022", "safari16"],
     // The bundle is read from the disk, never from a network.
     chunkSizeWarningLimit: 1000,
+    // One sheet, so that no rule depends on which parts have been shown.
+    cssCodeSplit: false,
     reportCompressedSize: false,
     rollupOptions: {
       onwarn(warning, warn) {

@@ -6,6 +6,9 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { followAppCommands } from "./app/appCommands";
 import { openFirstProject } from "./projects/store";
+import { shownSessionId } from "./sessions/store";
+import { useLayout } from "./shell/layout";
+import { followEarly } from "./transcript/store";
 
 // A file that is dropped beside the composer would otherwise replace the page.
 for (const type of ["dragover", "drop"] as const) {
@@ -14,8 +17,13 @@ for (const type of ["dragover", "drop"] as const) {
   });
 }
 
+function fetchShownChat(project: string) {
+  const session = shownSessionId(project);
+  if (session && useLayout.getState().view === "chat") followEarly(project, session);
+}
+
 // The project is requested before the first render, so that the engine answers meanwhile.
-void openFirstProject().then(followAppCommands);
+void openFirstProject(fetchShownChat).then(followAppCommands);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

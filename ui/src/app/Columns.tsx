@@ -1,19 +1,24 @@
 import type { Project } from "../api/protocol";
-import { BoardView } from "../board/BoardView";
-import { ChannelsView } from "../channels/ChannelsView";
 import { Chat } from "../chat/Chat";
-import { Boundary } from "../components";
+import { Boundary, onFirstUse } from "../components";
 import { LinkedFiles } from "../files/LinkedFiles";
 import { useProjects } from "../projects/store";
-import { ProofsView } from "../proofs/ProofsView";
-import { RoutinesView } from "../routines/RoutinesView";
 import { useSessionId } from "../sessions/store";
 import { Divider } from "../shell/Divider";
 import { DEFAULT_LAYOUT, useLayout } from "../shell/layout";
 import { TerminalDrawer } from "../terminal/TerminalDrawer";
-import { Welcome } from "../welcome/Welcome";
 import { WorkColumn } from "../work/WorkColumn";
 import { Sidebar } from "./Sidebar";
+
+const BoardView = onFirstUse(async () => (await import("../board/BoardView")).BoardView);
+const ChannelsView = onFirstUse(
+  async () => (await import("../channels/ChannelsView")).ChannelsView,
+);
+const ProofsView = onFirstUse(async () => (await import("../proofs/ProofsView")).ProofsView);
+const RoutinesView = onFirstUse(
+  async () => (await import("../routines/RoutinesView")).RoutinesView,
+);
+const Welcome = onFirstUse(async () => (await import("../welcome/Welcome")).Welcome);
 
 const SIDEBAR_RANGE = { min: 180, max: 420, step: 16, initial: DEFAULT_LAYOUT.sidebarWidth };
 const CHAT_RANGE = { min: 15, max: 80, step: 2, initial: DEFAULT_LAYOUT.chatShare };

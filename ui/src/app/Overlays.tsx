@@ -1,11 +1,15 @@
+import { onFirstUse } from "../components";
 import { GoToFile } from "../files/GoToFile";
 import { InboxDialog } from "../inbox/InboxDialog";
 import { KeysDialog } from "../palette/KeysDialog";
 import { Palette } from "../palette/Palette";
 import { FolderDialog } from "../projects/FolderDialog";
 import { DeleteDialog, RenameDialog } from "../sessions/SessionDialogs";
-import { SettingsDialog } from "../settings/SettingsDialog";
 import { useOverlay } from "../shell/overlay";
+
+const SettingsDialog = onFirstUse(
+  async () => (await import("../settings/SettingsDialog")).SettingsDialog,
+);
 
 export function Overlays() {
   const overlay = useOverlay((state) => state.overlay);

@@ -1,6 +1,6 @@
-import { lazy, Suspense, useEffect } from "react";
+import { useEffect } from "react";
 import type { Board, Project } from "../api/protocol";
-import { Boundary, RetryButton, Loading } from "../components";
+import { Boundary, RetryButton, Loading, onFirstUse } from "../components";
 import { ProjectNotices } from "../projects/ProjectNotices";
 import { Divider } from "../shell/Divider";
 import { createPersistedStore } from "../shell/persisted";
@@ -18,7 +18,7 @@ import { CardPanel } from "./review/CardPanel";
 import { findCard, followBoards, useBoards } from "./store";
 import { cardOf, closeComparison, closeSide, showSide, useShownBoard, useView } from "./view";
 
-const Comparison = lazy(() => import("./attempts/Comparison"));
+const Comparison = onFirstUse(async () => (await import("./attempts/Comparison")).Comparison);
 
 followKeptAttempts();
 
@@ -82,9 +82,7 @@ function LoadedBoard({ project, board }: Props) {
         {browsing && side ? (
           <BoardBrowser project={project} />
         ) : compared ? (
-          <Suspense fallback={<Loading>Opening the attempts…</Loading>}>
-            <Comparison project={project} card={compared} />
-          </Suspense>
+          <Comparison project={project} card={compared} />
         ) : (
           <>
             <BoardHeader board={board} />

@@ -106,7 +106,7 @@ function ScopeView({ project, changes, review, scope }: ScopeViewProps) {
 }
 
 /** Give it the project and the chat as its key, so that it never shows another's files. */
-export default function ChangesPanel({ project, changes }: ChangesPanelProps) {
+export function ChangesPanel({ project, changes }: ChangesPanelProps) {
   const { session } = changes;
   const base = useView(({ bases }) => bases[project.path]);
   const chosen = useView(({ scope }) => scope);

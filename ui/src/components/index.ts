@@ -23,3 +23,4 @@ export { Loading, Spinner } from "./Spinner";
 export { Terminal } from "./Terminal";
 export { report, reportError, Toasts } from "./Toasts";
 export { languageOf, useHighlight } from "./useHighlight";
+export { onFirstUse } from "./onFirstUse";

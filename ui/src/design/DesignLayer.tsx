@@ -104,7 +104,7 @@ function Pins({ scope, page }: LayerProps) {
 }
 
 /** Takes the page's input while the preview is on, so that no recorded step rests on it. */
-export default function DesignLayer({ scope, page }: LayerProps) {
+export function DesignLayer({ scope, page }: LayerProps) {
   const tool = useDesignView((view) => view.tool);
   const isSending = useDesignView((view) => view.progress !== undefined);
   if (isSending) return <div className="page-layer" />;

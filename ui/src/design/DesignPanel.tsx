@@ -194,7 +194,7 @@ interface DesignPanelProps {
   scope: Scope;
 }
 
-export default function DesignPanel({ project, scope }: DesignPanelProps) {
+export function DesignPanel({ project, scope }: DesignPanelProps) {
   const { key } = scope;
   const { items, message } = useDesign(key);
   const tool = useDesignView((view) => view.tool);

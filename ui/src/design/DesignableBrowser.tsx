@@ -1,16 +1,16 @@
 import { Brush } from "lucide-react";
-import { lazy, Suspense, type ComponentProps } from "react";
+import type { ComponentProps } from "react";
 import type { Project } from "../api/protocol";
 import { BrowserPanel } from "../browser";
 import { PanelExtension, type Extension } from "../browser/extension";
 import { useBrowser } from "../browser/store";
-import { Badge, Button } from "../components";
+import { Badge, Button, onFirstUse } from "../components";
 import { showShortcut } from "../lib/keys";
 import { SHORTCUTS } from "../shell/shortcuts";
 import { hasContent, toggleDesign, useDesign, useDesignView } from "./store";
 
-const DesignPanel = lazy(() => import("./DesignPanel"));
-const DesignLayer = lazy(() => import("./DesignLayer"));
+const DesignPanel = onFirstUse(async () => (await import("./DesignPanel")).DesignPanel);
+const DesignLayer = onFirstUse(async () => (await import("./DesignLayer")).DesignLayer);
 
 function DesignButton({ designKey }: { designKey: string }) {
   const isOpen = useDesignView((view) => view.isOpen);
@@ -42,17 +42,8 @@ export function DesignableBrowser(
   const scope = { project: project.path, key };
   const extension: Extension = {
     button: <DesignButton designKey={key} />,
-    panel: isOpen && (
-      <Suspense>
-        <DesignPanel key={key} project={project} scope={scope} />
-      </Suspense>
-    ),
-    layer: (page) =>
-      isOpen && (
-        <Suspense>
-          <DesignLayer scope={scope} page={page} />
-        </Suspense>
-      ),
+    panel: isOpen && <DesignPanel key={key} project={project} scope={scope} />,
+    layer: (page) => isOpen && <DesignLayer scope={scope} page={page} />,
   };
   return (
     <PanelExtension value={extension}>

@@ -18,16 +18,16 @@ export function duration(ms: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
+const DATE_AND_TIME: Intl.DateTimeFormatOptions = {
   weekday: "short",
   day: "numeric",
   month: "short",
   hour: "numeric",
   minute: "2-digit",
-});
+};
 
 export function dateAndTime(time: number): string {
-  return DATE_AND_TIME.format(time);
+  return new Date(time).toLocaleString(undefined, DATE_AND_TIME);
 }
 
 export function dayGroup(then: number, now: number): string {

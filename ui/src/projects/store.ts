@@ -137,12 +137,16 @@ export async function refreshProject(): Promise<void> {
   }
 }
 
-export async function openFirstProject(): Promise<void> {
+/** `onChosen` gets the path before the project is opened. */
+export async function openFirstProject(onChosen?: (path: string) => void): Promise<void> {
   try {
     const [info, recent] = await Promise.all([request("app.info", {}), loadRecent()]);
     const path = info.startProject ?? recent[0]?.path;
     useProjects.setState({ problem: undefined });
-    if (path) await openProject(path);
+    if (path) {
+      onChosen?.(path);
+      await openProject(path);
+    }
   } catch (error) {
     setProblem(error);
   }

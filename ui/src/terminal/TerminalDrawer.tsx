@@ -1,11 +1,11 @@
-import { lazy, Suspense, useEffect, useState } from "react";
-import { Boundary, Loading } from "../components";
+import { useEffect, useState } from "react";
+import { Boundary, onFirstUse } from "../components";
 import { Divider } from "../shell/Divider";
 import { DRAWER_ID } from "./actions";
 import { DEFAULT_SHARE, followTerminals, useDrawer, useTerminals } from "./store";
 import "./drawer.css";
 
-const Terminals = lazy(async () => ({ default: (await import("./Terminals")).Terminals }));
+const Terminals = onFirstUse(async () => (await import("./Terminals")).Terminals);
 
 const RANGE = { min: 15, max: 85, step: 3, initial: DEFAULT_SHARE };
 
@@ -40,9 +40,7 @@ export function TerminalDrawer({ project }: { project: string }) {
         hidden={!isShown}
       >
         <Boundary>
-          <Suspense fallback={<Loading>Opening the terminal…</Loading>}>
-            <Terminals />
-          </Suspense>
+          <Terminals />
         </Boundary>
       </section>
     </>

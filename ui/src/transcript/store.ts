@@ -114,15 +114,37 @@ function followSession(session: string, onGone?: () => void): () => void {
   };
 }
 
+/** The session that was followed ahead of its chat, which has yet to take that over. */
+let early: { session: string; stop: () => void } | undefined;
+
+function followShown(project: string, session: string): () => void {
+  return followSession(session, () => selectSession(project, undefined));
+}
+
+/** At the start the records travel while the window is put together, and it draws only once. */
+export function followEarly(project: string, session: string) {
+  early = { session, stop: followShown(project, session) };
+}
+
+function stopFollowingEarly() {
+  early?.stop();
+  early = undefined;
+}
+
 export function useFollowedSession(project: string, session: string | undefined) {
   useEffect(() => {
-    if (session) return followSession(session, () => selectSession(project, undefined));
+    if (early?.session !== session) stopFollowingEarly();
+    if (!session) return;
+    const stop = early?.stop ?? followShown(project, session);
+    early = undefined;
+    return stop;
   }, [project, session]);
 }
 
 export function useWatchedSession(session: string | undefined) {
   useEffect(() => {
     if (!session) return;
+    stopFollowingEarly();
     useChat.setState({ readOnly: true });
     return followSession(session);
   }, [session]);

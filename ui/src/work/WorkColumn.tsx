@@ -1,16 +1,15 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Maximize2, Minimize2 } from "lucide-react";
-import { lazy, Suspense, useEffect, type ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import type { Attachment, Project } from "../api/protocol";
 import { answerAsk } from "../asks/answer";
 import { BrowserLiveBadge, isPickUnderWay, usePicking } from "../browser";
 import { useChanges } from "../changes/store";
-import { Badge, Boundary, IconButton, reportError } from "../components";
+import { Badge, Boundary, IconButton, reportError, onFirstUse } from "../components";
 import { DesignableBrowser } from "../design/DesignableBrowser";
 import { attach, focusComposer } from "../drafts/store";
 import { useUnsaved } from "../files/store";
 import { isRunning } from "../jobs/JobDetail";
-import { JobsPanel } from "../jobs/JobsPanel";
 import { useWorkspaceJobs } from "../jobs/workspace";
 import { capitalise } from "../lib/words";
 import { PlanPanel } from "../plan/PlanPanel";
@@ -22,10 +21,9 @@ import { useChat } from "../transcript/store";
 import { useDraftKey } from "../transcript/target";
 import "./work.css";
 
-const ChangesPanel = lazy(() => import("../changes/ChangesPanel"));
-const FilesPanel = lazy(async () => ({
-  default: (await import("../files/FilesPanel")).FilesPanel,
-}));
+const JobsPanel = onFirstUse(async () => (await import("../jobs/JobsPanel")).JobsPanel);
+const ChangesPanel = onFirstUse(async () => (await import("../changes/ChangesPanel")).ChangesPanel);
+const FilesPanel = onFirstUse(async () => (await import("../files/FilesPanel")).FilesPanel);
 
 /** A pick goes to the agent where it asked for one, and anything else to the composer. */
 function takeFromBrowser(draftKey: string, attachment: Attachment) {
@@ -120,13 +118,11 @@ export function WorkColumn({ project }: { project: Project }) {
         />
       </Panel>
       <Panel tab="changes">
-        <Suspense fallback={null}>
-          <ChangesPanel
-            key={`${project.path} ${changes.session}`}
-            project={project}
-            changes={changes}
-          />
-        </Suspense>
+        <ChangesPanel
+          key={`${project.path} ${changes.session}`}
+          project={project}
+          changes={changes}
+        />
       </Panel>
       <Panel tab="jobs">
         <JobsPanel key={session} project={project} session={session} workspace={workspace} />
@@ -135,9 +131,7 @@ export function WorkColumn({ project }: { project: Project }) {
         <PlanPanel />
       </Panel>
       <Panel tab="files">
-        <Suspense>
-          <FilesPanel project={project} />
-        </Suspense>
+        <FilesPanel project={project} />
       </Panel>
     </Tabs.Root>
   );

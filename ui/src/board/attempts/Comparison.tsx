@@ -91,7 +91,7 @@ function summaryOf(card: Card, attempts: Card[]): string {
 }
 
 /** A card's attempts, side by side. */
-export default function Comparison({ project, card }: { project: Project; card: Card }) {
+export function Comparison({ project, card }: { project: Project; card: Card }) {
   const attempts = useAttemptsOf(card.id);
   const { failure } = useCardAction(card);
   const [aspect, setAspect] = useState<Aspect>(project.services.length > 0 ? "Pages" : "Changes");
