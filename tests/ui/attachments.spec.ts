@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expectAccessible, expectAccessibleDialog } from "./support/accessible.ts";
 import { BINARY, editor, goToFile, pdf, PICTURE, typeAt, utf16 } from "./support/files.ts";
 import { button, composer, expect, runTurn, test, transcript } from "./support/fixtures.ts";
+import { REPOSITORY } from "./support/porthole.ts";
 
 const SAVED_KEY = "sk_test_Qm7xT2vLp9RkW4zNc8Hd";
 const TYPED_KEY = "tok_Zr5yB8nGf3JsV6wKe2Pa";
@@ -38,6 +40,8 @@ test("lines, PDFs and text files reach the model, the export and an undo, with n
     "menu.txt": "sencha\noolong\nrooibos\nchai\n",
     ".env": `API_KEY=${SAVED_KEY}\n`,
   });
+  const command = ["node", join(REPOSITORY, "tests/src/small_guest.mjs")];
+  porthole.configure({ acp: { small: { command } } });
   await openWindow();
   await goToFile(page, "menu.txt:2-3");
   await expect(editor(page, "menu.txt")).toBeFocused();
@@ -88,4 +92,10 @@ test("lines, PDFs and text files reach the model, the export and an undo, with n
   await page.getByRole("menuitem", { name: "Files and conversation" }).click();
   await expect(button(page, "Remove menu.txt:2-3")).toBeVisible();
   await expect(button(page, "Remove notes.txt")).toBeVisible();
+
+  // This guest repeats its prompt.
+  await button(page, /^Model:/).click();
+  await page.getByRole("menuitemradio", { name: "acp/small" }).click();
+  await runTurn(page, "Look again", "Brew for three minutes");
+  await expect(transcript(page)).toContainText("lines 2-3 of menu.txt");
 });

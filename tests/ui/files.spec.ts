@@ -36,6 +36,9 @@ test("a file opens by its name, its folder, its text or a link in the chat", asy
   await expect(activeLine(page)).toContainText("return");
   await expect(activeLine(page).locator("span").first()).toHaveText("return");
   await expect(filesPanel(page)).toContainText("Project folder");
+  await page.keyboard.press("ControlOrMeta+F");
+  await page.keyboard.type("total");
+  await expect(page.locator(".cm-searchMatch")).toHaveText("total");
   await expectAccessible(page, "an open file", ".work");
   await page.keyboard.press("ControlOrMeta+P");
   await expect(page.getByRole("option").first()).toHaveText("total.ts src/cart Recent");
@@ -61,7 +64,9 @@ test("a file opens by its name, its folder, its text or a link in the chat", asy
     call("write", { filePath: "notes.md", content: "Tax\n" }),
     { text: "Written." },
     call("write", { filePath: "taxed", content: "" }),
-    { text: "See `total.ts:2`, menu.txt:4, [the end](menu.txt#L5), `gone.ts:1` and `index.ts`." },
+    {
+      text: `See \`total.ts:2\`, menu.txt:4, [the end](file://${porthole.project}/menu.txt#L5), gone.ts:1 and index.ts.`,
+    },
   );
   await runTurn(page, "Add tax", "the end");
   const links = transcript(page).locator(".markdown").getByRole("link");
@@ -255,10 +260,10 @@ test("a card's files are its own, here and on another machine", async ({
       label: "Card #2’s worktree on pod north",
     },
   ];
+  await board.show();
   for (const { title, workspace, file, label } of cards) {
     const { id } = await board.add({ title, workspace });
     await porthole.request("card.run", { card: id });
-    await board.show();
     await expect(board.titles("Review").filter({ hasText: title })).toBeVisible(SLOW);
     await board.open(title);
     await board.button("Open the card’s files").click();

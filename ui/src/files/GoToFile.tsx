@@ -1,7 +1,7 @@
 import { FileSearch } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type KeyboardEvent } from "react";
 import { Dialog, Listbox, useListbox } from "../components";
-import { parsePlace } from "../lib/filePlace";
+import { mayBePath, parsePlace } from "../lib/filePlace";
 import { isSubmit } from "../lib/keys";
 import { useRequest } from "../lib/useRequest";
 import { baseName } from "../lib/words";
@@ -12,17 +12,21 @@ import { recentFiles } from "./store";
 import { copyLabel, useScope, useWorkingCopy, type Scope } from "./workingCopy";
 
 /** Recent files come first. A whole path also finds a file that is ignored. */
-function useFoundFiles(scope: Scope, query: string) {
+function useFoundFiles(scope: Scope, typed: string) {
+  const [query, setQuery] = useState(typed);
   const [recent] = useState(() => recentFiles(scope.project));
   const isMeant = (path: string) => baseName(path).toLowerCase().includes(query.toLowerCase());
-  const names = [...(query ? [query] : []), ...recent.filter(isMeant)];
+  const names = [...(mayBePath(query) ? [query] : []), ...recent.filter(isMeant)];
   const named = useRequest("file.resolve", { ...scope, names });
   const fuzzy = useRequest("project.files", { ...scope, query });
+  const isBusy = named.loading || fuzzy.loading;
+  // Each search walks the project, so the letters that are typed during one make a single next one.
+  if (!isBusy && query !== typed) setQuery(typed);
   const paths = [...(named.reply ?? []), ...(fuzzy.reply ?? [])].filter((path) => path !== null);
   return {
     paths: [...new Set(paths)],
     recent,
-    loading: named.loading || fuzzy.loading,
+    loading: isBusy || query !== typed,
     failure: fuzzy.failure,
   };
 }

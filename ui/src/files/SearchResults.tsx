@@ -11,7 +11,7 @@ const PAUSE_MS = 250;
 const LETTERS_BEFORE_MATCH = 30;
 
 function usePaused(value: string): string {
-  const [paused, setPaused] = useState(value);
+  const [paused, setPaused] = useState("");
   useEffect(() => {
     const timer = setTimeout(() => setPaused(value), PAUSE_MS);
     return () => clearTimeout(timer);
@@ -42,7 +42,8 @@ interface SearchResultsProps {
 export function SearchResults({ scope, query: typed, onOpen }: SearchResultsProps) {
   const query = usePaused(typed);
   const version = useChat(({ transcript }) => transcript.filesVersion);
-  const { reply, failure, loading } = useRequest("file.search", { ...scope, query }, version);
+  const params = query ? { ...scope, query } : undefined;
+  const { reply, failure, loading } = useRequest("file.search", params, version);
   if (failure) return <Notice tone="bad">{failure.message}</Notice>;
   if (!reply) return <Loading>Searching…</Loading>;
 

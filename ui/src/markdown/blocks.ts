@@ -16,6 +16,9 @@ export interface Block {
 const TASK_MARK = /^\[([ xX])\](?= )/;
 
 const parser = markdownIt({ html: false, linkify: true });
+// A `file:` link opens in the Files tab, and is never an address in the page.
+const isSafeLink = parser.validateLink.bind(parser);
+parser.validateLink = (url) => url.startsWith("file:///") || isSafeLink(url);
 
 function markTask(item: Node): void {
   const first = item.children[0]?.children[0]?.children[0]?.token;
