@@ -964,6 +964,8 @@ totalBytes: number, };
 
 export type DownloadStatus = "running" | "done" | "failed";
 
+export type DraftPullRequest = { place: GitPlace, };
+
 /**
  * What a card remembers of an attempt that was not kept.
  */
@@ -972,7 +974,6 @@ export type DroppedAttempt = { id: CardId, letter: string, choice: AttemptChoice
  * The card has started afresh since, so this no longer counts against its budget.
  */
 outdated: boolean, };
-export type DraftPullRequest = { place: GitPlace, };
 
 export type EditBoard = { board: BoardId, edit: BoardEdit, };
 
@@ -2945,12 +2946,14 @@ line: number,
 column: number, };
 
 /**
- * Runs a card that has no work yet two to four times, from one commit.
- */
-export type StartAttempts = { card: CardId, attempts: Array<AttemptChoice>, };
  * Stages these files, or only one hunk of a single file. It also marks conflicts as resolved.
  */
 export type StageChanges = { place: GitPlace, paths: Array<string>, hunk?: string | null, };
+
+/**
+ * Runs a card that has no work yet two to four times, from one commit.
+ */
+export type StartAttempts = { card: CardId, attempts: Array<AttemptChoice>, };
 
 /**
  * Confirms the project's services and their setup, starts those that do not run, and opens
