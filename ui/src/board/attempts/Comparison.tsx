@@ -1,5 +1,5 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { ArrowLeft, MessageSquare, MessagesSquare } from "lucide-react";
+import { ArrowLeft, MessageSquare } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Card, Project } from "../../api/protocol";
 import { AskCard } from "../../asks/AskCard";
@@ -56,11 +56,7 @@ function Attempt({ project, attempt, children }: AttemptProps) {
   const worker = workerOf(attempt.choices, project);
   const { type } = attempt.run.status;
   useEvidenceCheck(attempt);
-  const chat = (
-    <Button icon={MessagesSquare} onClick={() => openCard(attempt, "chat")}>
-      Chat
-    </Button>
-  );
+  const chat = <Button onClick={() => openCard(attempt, "chat")}>Chat</Button>;
   return (
     <section className="attempt" aria-label={`Attempt ${letterOf(attempt)}`}>
       <div className="attempt-head row">
@@ -95,7 +91,7 @@ export function Comparison({ project, card }: { project: Project; card: Card }) 
   const attempts = useAttemptsOf(card.id);
   const { failure } = useCardAction(card);
   const [aspect, setAspect] = useState<Aspect>(project.services.length > 0 ? "Pages" : "Changes");
-  const [scale, setScale] = useState<PageScale>("desktop");
+  const [scale, setScale] = useState<PageScale>("actual");
 
   function contentOf(attempt: Card) {
     if (aspect === "Changes") return <ChangesTab card={attempt} />;
@@ -131,9 +127,9 @@ export function Comparison({ project, card }: { project: Project; card: Card }) 
         </Tabs.List>
         {aspect === "Pages" && (
           <CheckField
-            label="Actual size"
-            checked={scale === "actual"}
-            onChange={(isActual) => setScale(isActual ? "actual" : "desktop")}
+            label="Desktop width"
+            checked={scale === "desktop"}
+            onChange={(isWide) => setScale(isWide ? "desktop" : "actual")}
           />
         )}
       </div>

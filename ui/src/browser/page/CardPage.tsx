@@ -13,15 +13,15 @@ import { SelectList } from "./SelectList";
 import { SuggestionList } from "./SuggestionList";
 import { PageTarget } from "./target";
 
-const DESKTOP_WIDTH = 1280;
-const TALLEST = 2000;
+const DESKTOP: Viewport = { width: 1280, height: 800, scale: 1, mobile: false };
+const TALLEST = 1280;
 const SMALLEST_SIDE = 200;
 
 /** `desktop` shrinks a wide page into the area, and `actual` lays the page out for the area. */
 export type PageScale = "desktop" | "actual";
 
 function viewportFor(area: Size, scale: PageScale): Viewport {
-  const width = Math.max(area.width, scale === "desktop" ? DESKTOP_WIDTH : SMALLEST_SIDE);
+  const width = Math.max(area.width, scale === "desktop" ? DESKTOP.width : SMALLEST_SIDE);
   const height = Math.round((width * area.height) / area.width);
   return {
     width,
@@ -71,6 +71,11 @@ export function CardPage({ card, name, scale, onClosed }: CardPageProps) {
   useEffect(() => {
     if (area && scale) browser.sendInput({ type: "resize", viewport: viewportFor(area, scale) });
   }, [browser, area, scale]);
+  // The card's agent and the panel use this browser too, and must not find it a column wide.
+  const isResized = scale !== undefined;
+  useEffect(() => {
+    if (isResized) return () => browser.sendInput({ type: "resize", viewport: DESKTOP });
+  }, [browser, isResized]);
   const hasNoPage = state !== undefined && state.status.type !== "starting" && !tab;
   useEffect(() => {
     if (hasNoPage) close();
