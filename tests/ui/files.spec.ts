@@ -173,8 +173,10 @@ test("the user and the agent edit one file, and neither loses a line", async ({
   model.reply(call("write", { filePath: "menu.txt", content: MENU }), { text: "Three." });
   await runTurn(page, "Start over", "Three.");
   expect(model.messages().at(-1)).toContain("changed since you read it");
-  const changes = await showTab(page, "Changes");
-  await expect(changes.locator('[data-sign="+"]')).toHaveText([/matcha/, /pu-erh/]);
+  const [{ id: session }] = await porthole.request("session.list", { project: porthole.project });
+  const [{ hunks }] = await porthole.request("changes.list", { session });
+  const added = hunks.flatMap(({ lines }) => lines).filter(({ old }) => old === null);
+  expect(added.map(({ text }) => text)).toEqual(["matcha", "pu-erh"]);
   await button(page, "Undo from here").first().click();
   await page.getByRole("menuitem", { name: "Files only" }).click();
   await expect.poll(() => porthole.read("menu.txt")).toBe(MENU.replace("mate", "iced mate"));

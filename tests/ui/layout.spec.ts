@@ -24,7 +24,7 @@ test("dividers drag and are remembered, and all fits in 900 px", async ({ page, 
   for (const name of ["Settings", "Send", "Widen over the chat"]) {
     await expect(button(page, name)).toBeInViewport({ ratio: 1 });
   }
-  await expect(page.getByRole("tab", { name: "Plan" })).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("tab", { name: "Files" })).toBeInViewport({ ratio: 1 });
 });
 
 test("chats are found, renamed and deleted from the keyboard", async ({
