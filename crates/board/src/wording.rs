@@ -207,6 +207,10 @@ pub(crate) fn describe_spending(Spending { steps, usage, cost }: Spending) -> St
         None if steps > 0 => ", cost unknown".to_owned(),
         None => String::new(),
     };
+    // A guest reports no tokens.
+    if steps > 0 && read == 0 && usage.output == 0 {
+        return format!("{steps} steps, tokens unknown{cost}");
+    }
     format!(
         "{steps} steps, {read} tokens in ({} cached), {} out{cost}",
         usage.cache_read, usage.output
