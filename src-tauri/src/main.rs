@@ -32,7 +32,8 @@ fn main() -> ExitCode {
         eprintln!("There is no display. Run `porthole serve` and open its address in a browser.");
         return ExitCode::FAILURE;
     }
-    logging::start("warn");
+    // zbus warns of every request to a portal, whose object does not exist yet.
+    logging::start("warn,zbus::proxy=error");
     environment::prepare(arguments.safe_mode);
     let runtime = match porthole_engine::runtime() {
         Ok(runtime) => runtime,

@@ -1,4 +1,4 @@
-"""Fills the last monitor, and prints each button, scroll and key that it gets."""
+"""Fills the screen, and prints each button, scroll and key that it gets."""
 
 import gi
 
@@ -19,7 +19,7 @@ def on_event(controller, _):
         verb = "press" if kind == Gdk.EventType.BUTTON_PRESS else "release"
         report(verb, event.get_button(), f"{round(x)},{round(y)}")
     elif kind == Gdk.EventType.SCROLL:
-        report("scroll", event.get_deltas()[1] or event.get_direction().value_nick)
+        report("scroll", event.get_deltas()[1])
     elif kind == Gdk.EventType.KEY_PRESS:
         report("key", Gdk.keyval_name(event.get_keyval()))
     return True
@@ -29,6 +29,6 @@ window = Gtk.Window(title="Recorder", child=Gtk.Label(label="Recorder"))
 events = Gtk.EventControllerLegacy(propagation_phase=Gtk.PropagationPhase.CAPTURE)
 events.connect("event", on_event)
 window.add_controller(events)
-window.fullscreen_on_monitor(Gdk.Display.get_default().get_monitors()[-1])
+window.fullscreen()
 window.present()
 GLib.MainLoop().run()

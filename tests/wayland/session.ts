@@ -32,6 +32,7 @@ export class WaylandSession {
       WAYLAND_DISPLAY: "wayland-1",
       XDG_CURRENT_DESKTOP: desktop,
       XDG_RUNTIME_DIR: runtime,
+      XDG_SESSION_TYPE: "wayland",
     };
     fs.cpSync(import.meta.dirname, join(this.folder, "tests"), { recursive: true });
     if (root !== "/") {
@@ -65,14 +66,6 @@ export class WaylandSession {
     await expect.poll(() => bus.output).toContain("unix:");
     const desktop = this.start(script);
     await expect.poll(() => desktop.output, { timeout: 90_000 }).toContain("ready");
-  }
-
-  /** Stores the user's answer to the dialog that asks for screenshots. */
-  async answerForScreenshots(answer: "yes" | "no"): Promise<void> {
-    const store = "org.freedesktop.impl.portal.PermissionStore";
-    const target = `--dest ${store} --object-path /${store.replaceAll(".", "/")}`;
-    const entry = `screenshot true screenshot "''" "['${answer}']"`;
-    await this.run(`gdbus call --session ${target} --method ${store}.SetPermission ${entry}`);
   }
 
   end(): void {
