@@ -38,11 +38,17 @@ const SOURCES = {
     export default { plugins: [react(), { name: "drawn", configureServer }] };`,
 };
 
-/** Every install comes from the cache that installing Porthole's own packages has filled. */
+/** Every install comes from the cache that `scripts/bench` has filled. */
 function npmVariables(): Record<string, string> {
-  const cache = execFileSync("npm", ["config", "get", "cache"], { encoding: "utf8" }).trim();
-  const off = { npm_config_audit: "false", npm_config_update_notifier: "false" };
-  return { npm_config_cache: cache, npm_config_offline: "true", ...off };
+  const setting = (name: string) =>
+    execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
+  return {
+    npm_config_cache: setting("cache"),
+    npm_config_registry: setting("registry"),
+    npm_config_offline: "true",
+    npm_config_audit: "false",
+    npm_config_update_notifier: "false",
+  };
 }
 
 /** A small React app with the packages of Porthole's own interface. */
@@ -82,18 +88,20 @@ async function runCard(installation: Installation, awaitsSpare: boolean): Promis
   const id = (await installation.command(["board", "add", "Tea"]).output).trim();
   const look = `pwd; cat ${DRAWN}; echo; test -e ${MARK} || echo pristine`;
   const began = Date.now();
+  let drawn = NaN;
   const script = async (results: string[]) => {
     if (results.length === 0) return { name: "bash", args: { command: look } };
     if (results.length > 1) return undefined;
+    drawn = Number(/^(\d+)\npristine/m.exec(results[0] ?? "")?.[1]);
+    assert.ok(drawn, `The page was not drawn, or a package is another card's: ${results[0]}`);
     // A real model's turn outlasts the copying that goes on behind it.
     const worktree = /^\/.*/m.exec(results[0] ?? "")?.[0] ?? "";
     if (awaitsSpare) await until(() => hasSpareCopy(worktree), "The spare copy");
     return { name: "bash", args: { command: `touch ${MARK} && echo marked` } };
   };
   const { results } = await installation.turn(script, ["board", "run", id]);
-  const drawn = /^(\d{13})\npristine/m.exec(results[0] ?? "")?.[1];
-  assert.ok(drawn && results[1]?.includes("marked"), results.join("\n"));
-  return Number(drawn) - began;
+  assert.ok(results[1]?.includes("marked"), results[1]);
+  return drawn - began;
 }
 
 export async function cardStarts(program: string, chromium: string): Promise<Figures> {

@@ -9,7 +9,8 @@ use crate::Step;
 /// the packages there, and only runs the project's own install scripts. `npm ci` would start anew.
 const INSTALLS: [(&str, &str); 4] = [
     ("npm ci", "npm install --no-save --no-audit --no-fund --prefer-offline"),
-    ("pnpm install", "pnpm install"),
+    // With that setting on, pnpm would skip the scripts.
+    ("pnpm install", "pnpm install --config.optimistic-repeat-install=false"),
     ("yarn install", "yarn install"),
     ("bun install", "bun install"),
 ];
