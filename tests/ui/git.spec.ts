@@ -171,6 +171,8 @@ test("a branch is pushed, gets a pull request, and is pulled through a conflict"
     await chooseBranch(page, "teas");
     await expect(button(page, "Branch: teas")).toBeEnabled();
     await send(page, "Add sencha");
+    await expect(button(page, "This chat")).toHaveAttribute("aria-pressed", "true");
+    await expect(button(page, "Branch: teas")).toBeEnabled();
     await chooseBranch(page, "main");
     await expect(page.getByRole("dialog")).toContainText("An agent is at work");
     await button(page, "Cancel").click();
