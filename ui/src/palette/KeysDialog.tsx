@@ -34,6 +34,7 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
     Files: "Mod+5",
     "Widen it over the chat": SHORTCUTS.expand,
     "Pick an element": SHORTCUTS.pick,
+    "Design by hand": SHORTCUTS.design,
     "The browser’s address": "Mod+L",
     "Reload the browser’s page": "Mod+R",
   },
