@@ -8,8 +8,15 @@ use crate::PolicyConfig;
 
 pub const PLANS_FOLDER: &str = ".porthole/plans";
 
-const CONFIG_FILES: &[&str] =
-    &["porthole.json", "tfcode.json", "opencode.json", "opencode.jsonc", ".mcp.json"];
+const CONFIG_FILES: &[&str] = &[
+    "porthole.json",
+    "tfcode.json",
+    "opencode.json",
+    "opencode.jsonc",
+    ".mcp.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+];
 const DEFINITION_ROOTS: &[&str] = &[".porthole", ".tfcode", ".opencode", ".claude"];
 const DEFINITION_FOLDERS: &[&str] = &["agent", "agents", "plugin", "plugins"];
 const GIT_CONTROLS: &[&str] = &["hooks", "config", "config.worktree"];

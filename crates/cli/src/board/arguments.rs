@@ -88,10 +88,10 @@ pub enum Board {
     Diff(Listed),
     /// Run a card's own dev server until Ctrl-C, and print its URL
     Preview { id: String },
-    /// Rebase a card, run its gate again, and land it
+    /// Merge a card into its target branch, after running its gate again
     Merge {
         id: String,
-        /// Land it even though its gate fails
+        /// Merge it even though its gate fails
         #[arg(long = "override")]
         override_gate: bool,
     },
@@ -105,7 +105,7 @@ pub enum Board {
     /// Run a card several times with different models or agents, and keep the best
     #[command(subcommand)]
     Attempts(Attempts),
-    /// Merge all cards in review in a scratch worktree and run their gates. Nothing lands
+    /// Merge all cards in review in a scratch worktree and run their gates. Your branch stays as it is
     Rehearse {
         /// Only this board's cards
         #[arg(long, value_name = "NAME")]

@@ -82,6 +82,7 @@ fn changes_to_what_decides_the_agents_rights_always_ask() {
         "vendor/lib/.git/config",
         ".git/modules/lib/hooks/post-merge",
         "/home/ada/.config/porthole/porthole.json",
+        ".claude/settings.local.json",
     ] {
         assert_eq!([write(file).under(&policy), read(file).under(&policy)], [Ask, Allow], "{file}");
     }
