@@ -244,6 +244,18 @@ async fn a_service_that_does_not_come_up_is_named_with_its_last_lines() {
 }
 
 #[tokio::test]
+async fn a_server_that_prints_no_address_is_found_by_the_port_that_it_opens() {
+    let shop = Shop::new().await;
+    let serve = format!("require('http').createServer((_, r) => r.end()).listen({})", shop.web);
+    shop.desk.fixture.write("quiet.js", serve);
+    shop.desk.fixture.config(json!({ "dev": "node quiet.js", "kanban": { "setup": "" } }));
+    shop.start().await.unwrap();
+    let statuses = shop.statuses().await;
+    assert_has(&format!("{:?}", statuses[0].state), &format!("localhost:{}", shop.web));
+    shop.desk.engine.shutdown().await;
+}
+
+#[tokio::test]
 async fn the_person_starts_them_by_opening_a_page_and_restarts_one() {
     let shop = Shop::new().await;
     shop.declare(json!({ "ready": "is up" }));

@@ -31,6 +31,9 @@ const WORKER_START: Duration = Duration::from_secs(1);
 const WATCHER_LAG: Duration = Duration::from_millis(1500);
 /// A server prints its address a moment after it listens. That has the host and the path to use.
 const ANNOUNCE_TIMEOUT: Duration = Duration::from_millis(300);
+/// A server that has been quiet for this long may never print its address.
+const QUIET: Duration = Duration::from_secs(3);
+const NODE_INSPECTOR_PORT: u16 = 9229;
 const POLL: Duration = Duration::from_millis(50);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -49,6 +52,8 @@ struct Ports {
     /// A port that another program has. Without a private network, its answers would pass for the
     /// service's.
     taken: Option<u16>,
+    /// The workspace's ports from before the job started, where that was seen.
+    before: Option<Vec<u16>>,
 }
 
 impl Launch {
@@ -158,8 +163,8 @@ impl Launch {
                 return Ok(slot.phase.clone());
             }
         }
-        let ports = Ports { expected: slot.port.into_iter().collect(), taken: None };
-        self.wait_until_ready(service, &job.id, &ports, ERROR_IDLE_TIMEOUT).await
+        let ports = Ports { expected: slot.port.into_iter().collect(), taken: None, before: None };
+        self.wait_until_ready(service, &job.id, ports, ERROR_IDLE_TIMEOUT).await
     }
 
     async fn start(&self, service: &Service, slot: &Slot) -> Result<Phase> {
@@ -185,7 +190,8 @@ impl Launch {
         self.context.adapt(&mut command, !service.is_denied_secrets);
         let taken = self.first_listening(service.port.as_slice()).await;
         let expected = port.into_iter().chain(service.port).filter(|it| Some(*it) != taken);
-        let ports = Ports { expected: expected.collect(), taken };
+        let before = Some(workspace.private_ports().await);
+        let ports = Ports { expected: expected.collect(), taken, before };
 
         supervisor.update(service, |slot| (slot.phase, slot.files) = (Phase::Starting, Some(0)));
         let env_files = self.context.env_files(service).await;
@@ -196,7 +202,7 @@ impl Launch {
             (slot.job, slot.port, slot.service) = (Some(job.id.clone()), port, service.clone());
         });
         let silence = if slot.timed_out { RETRY_IDLE_TIMEOUT } else { IDLE_TIMEOUT };
-        let outcome = self.wait_until_ready(service, &job.id, &ports, silence).await;
+        let outcome = self.wait_until_ready(service, &job.id, ports, silence).await;
         // The fingerprint is taken only now, since many servers write files as they start. An edit
         // in the meantime has cleared it.
         let files = self.context.fingerprint(service, &self.app.services).await;
@@ -243,7 +249,7 @@ impl Launch {
         &self,
         service: &Service,
         id: &JobId,
-        ports: &Ports,
+        mut ports: Ports,
         silence: Duration,
     ) -> Result<Phase> {
         let name = service.name.clone();
@@ -260,6 +266,9 @@ impl Launch {
                 (printed_at, next) = (Instant::now(), output.next);
                 log += &output.text;
             }
+            if ports.expected.is_empty() && job.url.is_none() && printed_at.elapsed() > QUIET {
+                ports.expected = self.unannounced_port(service, &ports).await.into_iter().collect();
+            }
             let missing = match job.state {
                 JobState::Killed => return Err(ServiceError::Stopped(name)),
                 // A one-off task, such as a build that other services depend on, is ready when it
@@ -272,7 +281,7 @@ impl Launch {
                     let exited = ServiceError::Exited { name, code, last: logs::quoted(&log) };
                     return Err(port_taken(service, &log).unwrap_or(exited));
                 }
-                JobState::Running => match self.probe(service, &job, ports, &log, began).await {
+                JobState::Running => match self.probe(service, &job, &ports, &log, began).await {
                     Ok(Phase::Ready { url: Some(_) }) if job.url.is_none() && !has_paused => {
                         has_paused = true;
                         sleep(ANNOUNCE_TIMEOUT).await;
@@ -354,6 +363,19 @@ impl Launch {
         let may_differ = !service.is_port_declared || ports.taken.is_some();
         let printed = printed.filter(|port| may_differ && !is_anothers(port));
         Some((Some(self.first_listening(printed.as_slice()).await?), job.url.clone()?))
+    }
+
+    /// The one port that has been opened since the service started, if it answers HTTP.
+    async fn unannounced_port(&self, service: &Service, ports: &Ports) -> Option<u16> {
+        let before = ports.before.as_ref().filter(|_| service.port.is_none())?;
+        let is_anothers = |port: u16| {
+            port == NODE_INSPECTOR_PORT || self.app.services.iter().any(|it| it.port == Some(port))
+        };
+        let mut opened = self.context.workspace.private_ports().await;
+        opened.retain(|port| !before.contains(port) && !is_anothers(*port));
+        let [port] = opened[..] else { return None };
+        let status = timeout(RESPONSE_TIMEOUT, self.status_of(port, "/")).await.ok()?;
+        status.map(|_| port)
     }
 
     async fn first_listening(&self, ports: &[u16]) -> Option<u16> {

@@ -45,6 +45,9 @@ pub trait Processes: Send + Sync {
     /// not count the machine's other programs.
     async fn listens_on(&self, port: u16) -> bool;
 
+    /// The ports that are listened on in its private network. Without one, none are known.
+    async fn private_ports(&self) -> Vec<u16>;
+
     /// Connects to a port of the workspace's loopback.
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError>;
 

@@ -25,6 +25,10 @@ impl PrivateNetwork {
         match *self {}
     }
 
+    pub fn ports(&self) -> Vec<u16> {
+        match *self {}
+    }
+
     pub fn listens_on(&self, _: u16) -> bool {
         match *self {}
     }

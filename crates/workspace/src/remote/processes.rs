@@ -109,6 +109,10 @@ impl Processes for RemoteWorkspace {
         self.ask(|id| Call::Processes(id, ProcessCall::ListensOn(port))).await.unwrap_or(false)
     }
 
+    async fn private_ports(&self) -> Vec<u16> {
+        self.ask(|id| Call::Processes(id, ProcessCall::PrivatePorts)).await.unwrap_or_default()
+    }
+
     async fn connect(&self, port: u16) -> Result<Box<dyn crate::Connection>> {
         let open = self.open().await?;
         open.connection.connect(open.opened.id, port).await

@@ -85,6 +85,7 @@ pub(crate) enum ProcessCall {
     Mask,
     HasProgram(String),
     ListensOn(u16),
+    PrivatePorts,
     /// Answered with an id for one command. Until that has ended, the worker sends each of its
     /// [`PolicyQuery`]s on this stream with a number, which comes back with a [`PolicyAnswer`].
     LendPolicy,

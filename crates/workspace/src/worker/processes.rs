@@ -24,6 +24,7 @@ pub(super) async fn answer(open: &Open, call: ProcessCall, mut stream: Stream) -
         }
         ProcessCall::HasProgram(name) => reply(stream, workspace.has_program(&name)).await,
         ProcessCall::ListensOn(port) => reply(stream, workspace.listens_on(port)).await,
+        ProcessCall::PrivatePorts => reply(stream, workspace.private_ports()).await,
         ProcessCall::LendPolicy => open.policies.borrow(stream).await,
         ProcessCall::Run { command, timeout, policy } => {
             run(workspace, open.policies.give_to(command, policy), timeout, stream).await

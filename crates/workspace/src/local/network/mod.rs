@@ -16,6 +16,7 @@ mod router;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -66,6 +67,12 @@ impl PrivateNetwork {
 
     pub fn listens_on(&self, port: u16) -> bool {
         self.loopback.listener_on(port).is_some()
+    }
+
+    pub fn ports(&self) -> Vec<u16> {
+        let listeners = self.loopback.listeners();
+        let ports: BTreeSet<u16> = listeners.iter().map(|listener| listener.port()).collect();
+        ports.into_iter().collect()
     }
 
     pub fn mirrors(&self, port: u16) -> bool {

@@ -126,6 +126,10 @@ impl Processes for LocalWorkspace {
         }
     }
 
+    async fn private_ports(&self) -> Vec<u16> {
+        self.processes.network().await.map(|network| network.ports()).unwrap_or_default()
+    }
+
     async fn connect(&self, port: u16) -> Result<Box<dyn Connection>, ProcessError> {
         let LocalProcesses { launcher, terminals, .. } = &self.processes;
         // A server that the person starts in a project's terminal is on the machine's loopback.
