@@ -147,7 +147,11 @@ test("the user and the agent edit one file, and neither loses a line", async ({
     call("edit", { filePath: "menu.txt", oldString, newString });
   porthole.write({ "menu.txt": MENU });
   await openWindow();
-  await goToFile(page, "menu");
+  await goToFile(page, "menu:3");
+  porthole.write({ "menu.txt": `first\n${MENU}last\n` });
+  await expect(editor(page, "menu.txt")).toContainText("last");
+  await expect(filesPanel(page).locator(".cm-activeLine")).toHaveText("rooibos");
+  porthole.write({ "menu.txt": MENU });
   model.reply(call("read", { filePath: "menu.txt" }), rename("sencha", "matcha"), { text: "One." });
   await runTurn(page, "Rename one", "One.");
   await expect(editor(page, "menu.txt")).toContainText("matcha");

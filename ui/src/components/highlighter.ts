@@ -7,7 +7,23 @@ export interface Token {
 }
 
 const lowlight = createLowlight(common);
-lowlight.registerAlias({ xml: ["vue", "svelte", "astro"], json: ["ipynb"] });
+lowlight.registerAlias({
+  xml: [
+    "vue",
+    "svelte",
+    "astro",
+    "htm",
+    "ejs",
+    "erb",
+    "hbs",
+    "njk",
+    "jinja",
+    "j2",
+    "liquid",
+    "twig",
+  ],
+  json: ["ipynb"],
+});
 
 function flatten(nodes: RootContent[], className?: string): Token[] {
   return nodes.flatMap((node) => {

@@ -1,3 +1,4 @@
+import { diff } from "@codemirror/merge";
 import {
   Compartment,
   EditorState,
@@ -19,6 +20,8 @@ import type { FileLocation } from "../shell/openFile";
 import { editorSetup, type EditorOptions } from "./editorSetup";
 import { loadLanguage } from "./languages";
 
+/** After this long the rest is compared roughly. */
+const DIFF_TIMEOUT_MS = 50;
 const MAX_PARKED = 16;
 const MAX_PARKED_LENGTH = 1_000_000;
 
@@ -52,14 +55,14 @@ function park(id: string, view: EditorView) {
   for (const oldest of [...parked.keys()].slice(0, -MAX_PARKED)) parked.delete(oldest);
 }
 
-/** Leaves out what the two texts start and end with, so that a cursor there stays in its place. */
+/** Touches only what differs, so that the cursor and the scroll position stay in their place. */
 function changeBetween(before: string, after: string): ChangeSpec {
-  const shorter = Math.min(before.length, after.length);
-  let start = 0;
-  while (start < shorter && before[start] === after[start]) start += 1;
-  let end = 0;
-  while (end < shorter - start && before.at(-1 - end) === after.at(-1 - end)) end += 1;
-  return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
+  const changes = diff(before, after, { timeout: DIFF_TIMEOUT_MS });
+  return changes.map(({ fromA, toA, fromB, toB }) => ({
+    from: fromA,
+    to: toA,
+    insert: after.slice(fromB, toB),
+  }));
 }
 
 function jumpTo(view: EditorView, { line, column, endLine }: FileLocation, firstLine: number) {

@@ -100,6 +100,8 @@ export function editorSetup(text: string, options: EditorOptions): Extension {
     lineNumbers({ formatNumber: (line) => String(line + firstLine - 1) }),
     indentUnit.of(indentOf(text)),
     keymap.of(keys.filter(({ key = "" }) => !WINDOW_KEYS.includes(key))),
+    // The column is narrow beside the chat.
+    EditorView.lineWrapping,
     history(),
     search({ top: true }),
     drawSelection({ cursorBlinkRate: 0 }),
