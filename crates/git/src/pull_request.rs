@@ -132,7 +132,7 @@ impl Job {
             succeeded(output, "The branch was pushed, but gh could not open the pull request")?;
         Ok(format!(
             "Opened {}",
-            output.stdout.trim().lines().last().unwrap_or_default().to_str_lossy()
+            output.stdout.trim().lines().next_back().unwrap_or_default().to_str_lossy()
         ))
     }
 }

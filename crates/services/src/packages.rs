@@ -5,10 +5,14 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Step;
 
-/// Each install from a lock file, and the command that completes a copy of its result. That finds
+/// Each install that can be shared, and the command that completes a copy of its result. That finds
 /// the packages there, and only runs the project's own install scripts. `npm ci` would start anew.
-const INSTALLS: [(&str, &str); 4] = [
+const INSTALLS: [(&str, &str); 5] = [
     ("npm ci", "npm install --no-save --no-audit --no-fund --prefer-offline"),
+    (
+        "npm install --no-package-lock",
+        "npm install --no-save --no-audit --no-fund --prefer-offline",
+    ),
     // With that setting on, pnpm would skip the scripts.
     ("pnpm install", "pnpm install --config.optimistic-repeat-install=false"),
     ("yarn install", "yarn install"),
@@ -62,7 +66,7 @@ impl<'a> SharedInstall<'a> {
         match self.target.worktree.copy_packages(self.install.clone()).await {
             Ok(PackageCopy::Unavailable) => false,
             Ok(PackageCopy::Complete) => true,
-            Ok(PackageCopy::NeedsScripts) => {
+            Ok(PackageCopy::NeedsInstall) => {
                 let run = run_gate(self.workspace, self.completion.clone(), self.stop, &|_| {});
                 run.await.is_ok_and(|run| run.passed)
             }

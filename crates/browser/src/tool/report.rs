@@ -184,9 +184,10 @@ impl Call<'_> {
 
     /// With no window, nobody but the model would ever see the picture.
     async fn picture_if_wanted(&self, page: &Page, is_for_model: bool) -> Option<Image> {
-        if !(is_for_model && self.cx.turn_context().vision)
-            && !self.context.browser.shared_context().store.read(|state| state.has_panel)
-        {
+        let model_sees_it = is_for_model && self.cx.turn_context().vision;
+        let has_panel =
+            || self.context.browser.shared_context().store.read(|state| state.has_panel);
+        if !model_sees_it && !has_panel() {
             return None;
         }
         self.keep(page.screenshot(None).await.ok()?).await.ok()

@@ -18,8 +18,11 @@ const DEPENDENCY_LISTS: [&str; 4] =
 pub(super) fn copy(inputs: &Inputs, checkout: &Path, draft: &Path) -> io::Result<Option<Packages>> {
     let root = checkout.join(&inputs.root);
     let Ok(record) = rustix::fs::stat(root.join(HIDDEN_LOCK_FILE)) else { return Ok(None) };
+    // With no lock file, npm itself holds the copy to the manifest afterwards.
+    let is_usable =
+        !inputs.has_lock_file || inputs.install.command == "npm ci" && follows_lock_file(&root);
     // Nothing records which version of a patch or a schema the packages were installed with.
-    if inputs.install.command != "npm ci" || inputs.has_sources() || !follows_lock_file(&root) {
+    if !is_usable || inputs.has_sources() {
         return Ok(None);
     }
     let Some(source) = Source::open(checkout, &inputs.folders())? else { return Ok(None) };

@@ -40,12 +40,13 @@ const INSTALL_SCRIPTS: [&str; 8] = [
 /// Paths are from the top of a checkout.
 pub(super) struct Inputs {
     pub install: PackageInstall,
-    /// The folder of the lock file.
+    /// The folder of the lock file, or with none that of the install.
     pub root: PathBuf,
     /// That folder, and in a monorepo each below it that has a manifest.
     packages: BTreeSet<PathBuf>,
     sources: BTreeSet<PathBuf>,
     pub has_scripts: bool,
+    pub has_lock_file: bool,
 }
 
 impl Inputs {
@@ -62,7 +63,11 @@ impl Inputs {
         if !cwd.components().all(|part| matches!(part, Component::Normal(_))) {
             return None;
         }
-        let root = cwd.ancestors().find(is_locked)?.to_owned();
+        let locked = cwd.ancestors().find(is_locked);
+        let (root, has_lock_file) = (locked.unwrap_or(&cwd).to_owned(), locked.is_some());
+        if !has_lock_file && !install.command.starts_with("npm install") {
+            return None;
+        }
         // Yarn 2 and later keep a part of an install in `.yarn`.
         if has(&root, ".yarnrc.yml") {
             return None;
@@ -91,7 +96,7 @@ impl Inputs {
             has_scripts |= has(package, "binding.gyp")
                 || INSTALL_SCRIPTS.iter().any(|name| manifest["scripts"][name].is_string());
         }
-        Some(Self { install, root, packages, sources, has_scripts })
+        Some(Self { install, root, packages, sources, has_scripts, has_lock_file })
     }
 
     /// A hash of all inputs, as the checkout at `top` has them.

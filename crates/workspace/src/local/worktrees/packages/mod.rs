@@ -22,7 +22,7 @@ use super::{LocalWorktree, Result, WorktreeError};
 use crate::local::blocking;
 use crate::local::git::fields;
 
-/// A package manager's install from a lock file.
+/// A package manager's install.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackageInstall {
     pub command: String,
@@ -37,8 +37,9 @@ pub enum PackageCopy {
     /// No install with the same inputs is known.
     Unavailable,
     Complete,
-    /// The packages are there, and the project's own install scripts have yet to run.
-    NeedsScripts,
+    /// The package manager has yet to run over the copy, for the project's own install scripts or
+    /// because no lock file vouches for it.
+    NeedsInstall,
 }
 
 impl LocalWorktree {
@@ -89,5 +90,6 @@ fn copy_in(inputs: &Inputs, top: &Path, checkout: &Path) -> io::Result<PackageCo
         None => return Ok(PackageCopy::Unavailable),
     };
     packages.move_into(draft.path(), top)?;
-    Ok(if inputs.has_scripts { PackageCopy::NeedsScripts } else { PackageCopy::Complete })
+    let is_complete = inputs.has_lock_file && !inputs.has_scripts;
+    Ok(if is_complete { PackageCopy::Complete } else { PackageCopy::NeedsInstall })
 }

@@ -117,7 +117,7 @@ async fn the_users_packages_are_copied_only_as_npm_left_them() {
         r#"sed -i.old 's/^{/{"scripts":{"prepare":"x"},/' package.json; git commit -qam Prepare"#;
     let cases = [
         ("mkdir node_modules/.vite", Some(PackageCopy::Complete)),
-        (scripts, Some(PackageCopy::NeedsScripts)),
+        (scripts, Some(PackageCopy::NeedsInstall)),
         ("echo edited >>node_modules/a/index.js", None),
         ("rm web/node_modules/b/index.js", None),
         ("rm -r node_modules/a", None),
@@ -137,6 +137,16 @@ async fn the_users_packages_are_copied_only_as_npm_left_them() {
             assert!(!card.root().join("node_modules").exists(), "{edit}");
         }
     }
+}
+
+#[tokio::test]
+async fn with_no_lock_file_npm_gets_the_users_packages_to_start_from() {
+    let cards = Cards::new();
+    cards.0.shell(&format!("{INSTALL}; git rm -q package-lock.json; git commit -qm Unlock"));
+    let card = cards.start("card").await;
+    let install = PackageInstall { command: "npm install --no-package-lock".into(), ..npm_ci() };
+    assert_eq!(card.copy_packages(install).await.unwrap(), PackageCopy::NeedsInstall);
+    assert_eq!(cards.run(&card, SHOW), "a\nb\n");
 }
 
 #[test]
