@@ -23,6 +23,7 @@ impl CardRuns {
         let Some(run) = git.repository.hooks_for(commit, worktree.remote().is_some()).await? else {
             return Ok(None);
         };
+        self.show_step(&card.id, "Setting up for the hooks").await?;
         set_up(worktree, project, InstallConsent::Given, &self.state.closing).await?;
         let was_set_up = worktree.is_set_up().await?;
         worktree.stage_for_hooks(run.stage.clone()).await?;
