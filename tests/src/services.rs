@@ -244,6 +244,28 @@ async fn a_service_that_does_not_come_up_is_named_with_its_last_lines() {
 }
 
 #[tokio::test]
+async fn a_service_that_was_given_up_shows_as_running_once_it_listens() {
+    let shop = Shop::new().await;
+    let late = "echo 'SyntaxError: tea'; until [ -e go ]; do sleep 0.1; done; node server.js";
+    shop.declare(json!({ "command": late }));
+    assert_has(&shop.start().await.unwrap_err().message, "does not listen on port");
+
+    let topic = Topic::Project { path: shop.desk.fixture.project().to_owned() };
+    let mut updates = shop.desk.engine.subscribe(topic, 0).await.unwrap();
+    shop.desk.fixture.write("backend/go", "");
+    let is_up =
+        |it: &ServiceStatus| it.name == "api" && matches!(it.state, ServiceState::Running { .. });
+    loop {
+        if let Update::Jobs { services, .. } = next_of(&mut updates).await
+            && services.iter().any(is_up)
+        {
+            break;
+        }
+    }
+    shop.desk.engine.shutdown().await;
+}
+
+#[tokio::test]
 async fn a_server_that_prints_no_address_is_found_by_the_port_that_it_opens() {
     let shop = Shop::new().await;
     let serve = format!("require('http').createServer((_, r) => r.end()).listen({})", shop.web);

@@ -35,6 +35,7 @@ const ANNOUNCE_TIMEOUT: Duration = Duration::from_millis(300);
 const QUIET: Duration = Duration::from_secs(3);
 const NODE_INSPECTOR_PORT: u16 = 9229;
 const POLL: Duration = Duration::from_millis(50);
+const LATE_POLL: Duration = Duration::from_secs(1);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// One request to start some of an app's services.
@@ -123,16 +124,57 @@ impl Launch {
                     Err(error) => Err(error),
                 },
             };
+            let ended = Instant::now();
             let phase = match &outcome {
                 Ok(phase) => phase.clone(),
                 Err(ServiceError::Unconfirmed(_) | ServiceError::Stopped(_)) => Phase::Idle,
-                Err(error) => Phase::Failed { error: error.clone(), at: Instant::now() },
+                Err(error) => Phase::Failed { error: error.clone(), at: ended },
             };
             let timed_out = matches!(outcome, Err(ServiceError::NotReady { .. }));
             supervisor.update(service, |slot| (slot.phase, slot.timed_out) = (phase, timed_out));
+            if timed_out {
+                let late = Launch::new(self.context.clone(), self.app.clone());
+                tokio::spawn(late.notice_late_start(service.clone(), ended).boxed());
+            }
             outcome.map(drop)
         }
         .boxed()
+    }
+
+    /// Marks a service as ready if it comes up after it was given up. The watch ends with its job,
+    /// or with the next attempt to start it.
+    async fn notice_late_start(self, service: Service, given_up: Instant) {
+        let supervisor = &self.context.supervisor;
+        let is_given_up =
+            |slot: &Slot| matches!(slot.phase, Phase::Failed { at, .. } if at == given_up);
+        let has_path = service.ready.as_deref().and_then(ready_path).is_some();
+        loop {
+            sleep(LATE_POLL).await;
+            let Some(slot) = supervisor.slots().into_iter().find(is_given_up) else { return };
+            let Some(job) = slot.running_job(&self.context.jobs()) else { return };
+            let expected = slot.port.into_iter().collect();
+            let ports = Ports { expected, taken: None, before: None };
+            let mut log = String::new();
+            if service.ready.is_some() && !has_path {
+                let Ok(output) = self.context.workspace.job_output(&job.id, 0).await else {
+                    return;
+                };
+                log = output.text;
+            }
+            let listens = self.address(&service, &job, &ports).await.is_some();
+            match self.probe(&service, &job, &ports, &log, given_up).await {
+                Ok(phase) => {
+                    return supervisor.update(&service, |slot| {
+                        if is_given_up(slot) {
+                            (slot.phase, slot.timed_out) = (phase, false);
+                        }
+                    });
+                }
+                // More requests to a page that fails would only fill the server's log.
+                Err(_) if has_path && listens => return,
+                Err(_) => {}
+            }
+        }
     }
 
     async fn start_dependencies(&self, service: &Service) -> Result<()> {
