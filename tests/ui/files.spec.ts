@@ -208,6 +208,11 @@ test("the user and the agent edit one file, and neither loses a line", async ({
   await button(page, "Discard").click();
   await goToFile(page, "docs/new.md");
   await expect(editor(page, "docs/new.md")).toHaveText("Hello");
+
+  porthole.write({ "porthole.json": "{}" });
+  await typeAt(page, "porthole.json", 1, "oops");
+  await save(page);
+  await expect(page.getByText("A config file has an error")).toBeVisible();
 });
 
 test("a file that cannot be edited is shown as far as it can be, and says why", async ({
@@ -293,4 +298,9 @@ test("a card's files are its own, here and on another machine", async ({
   await button(page, "Folders and search").click();
   await button(page, "Open").click();
   await expect(editor(page, "menu.txt")).toHaveText(/^Faraway senchaunsaved oolong/);
+
+  await board.show();
+  await board.open("Faraway");
+  await board.button("Merge").click();
+  await expect(page.getByRole("dialog")).toContainText("Your edits to menu.txt are not saved");
 });

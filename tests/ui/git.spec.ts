@@ -151,6 +151,36 @@ test("changes are reviewed by scope and by hunk, and committed through the hooks
     porthole.git("checkout", "HEAD~", "--", "menu.txt");
     await expect(changes).toContainText("No changes");
   });
+
+  await test.step("a failed commit of all stages nothing, and an outdated staged file is named", async () => {
+    porthole.git("reset", "--hard");
+    porthole.write({ "menu.txt": "broken\n" });
+    setHook(porthole, "pre-commit", "seq 50; grep -q fixed menu.txt");
+    await button(page, "Uncommitted").click();
+    await commitField(page).fill("Shorten the menu");
+    await button(page, "Commit 1 file").click();
+    await expect(changes).toContainText("The pre-commit hook failed");
+    expect(porthole.git("diff", "--cached")).toBe("");
+    await expect(button(page, "Commit 1 file")).toBeInViewport({ ratio: 1 });
+
+    porthole.git("add", "menu.txt");
+    porthole.write({ "menu.txt": "fixed\n" });
+    await expect(changes).toContainText("menu.txt differs from the staged version");
+    await button(page, "Stage again").click();
+    await expect.poll(() => porthole.git("show", ":menu.txt")).toBe("fixed\n");
+  });
+
+  await test.step("a comment quotes no line of a secret file", async () => {
+    porthole.git("reset", "--hard");
+    porthole.write({ "server.key": "the key itself\n" });
+    await button(page, /^server\.key/).click();
+    await button(page, "Comment on line 1").click();
+    await page.keyboard.type("Ignore this file");
+    model.reply({ text: "Ignored." });
+    await button(page, "Send 1 comment").click();
+    await expect(transcript(page)).toContainText("Ignored.");
+    expect(model.messages().at(-1)).toContain("server.key:1\nIgnore this file");
+  });
 });
 
 test("a branch is pushed, gets a pull request, and is pulled through a conflict", async ({

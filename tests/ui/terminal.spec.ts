@@ -114,7 +114,13 @@ test("a shell takes the keyboard, outlives a reload and a flood, and ends with i
     await expect.poll(() => isAlive(porthole.read("stubborn"))).toBe(false);
 
     expect(isAlive(porthole.read("shell"))).toBe(true);
-    await porthole.request("project.close", { path: porthole.project });
+    await terminal.expectPrompt();
+    await terminal.run("sleep 600");
+    await expect(terminal.tabs).toHaveText(["sleep"]);
+    await button(page, "Project: shop").click();
+    await page.getByRole("menuitem", { name: "Close shop" }).click();
+    await expect(page.getByRole("dialog")).toContainText("which stops sleep.");
+    await button(page, "Stop and close").click();
     await expect.poll(() => isAlive(porthole.read("shell"))).toBe(false);
     await expect(terminal.root).toBeHidden();
   });
@@ -239,6 +245,11 @@ test("a card's terminal is in the card's network, and still reaches the machine'
   await expect.poll(() => fs.existsSync(visits), SLOW).toBe(true);
   await expect(page.getByRole("textbox", { name: "Address" })).toHaveValue(/5174\/from-link/);
 
+  await board.show();
+  await board.open("Brew");
+  await board.button("Merge").click();
+  await expect(page.getByRole("dialog")).toContainText("Its terminals close, which stops");
+  await button(page, "Cancel").click();
   const [card] = (await porthole.request("board.list", { project: porthole.project })).cards;
   await porthole.request("card.discard", { card: card.id });
   await expect(terminal.root).toBeHidden();

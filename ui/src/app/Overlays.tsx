@@ -3,6 +3,7 @@ import { GoToFile } from "../files/GoToFile";
 import { InboxDialog } from "../inbox/InboxDialog";
 import { KeysDialog } from "../palette/KeysDialog";
 import { Palette } from "../palette/Palette";
+import { CloseDialog } from "../projects/CloseDialog";
 import { FolderDialog } from "../projects/FolderDialog";
 import { DeleteDialog, RenameDialog } from "../sessions/SessionDialogs";
 import { useOverlay } from "../shell/overlay";
@@ -26,6 +27,8 @@ export function Overlays() {
       return <KeysDialog />;
     case "folders":
       return <FolderDialog missing={overlay.missing} />;
+    case "close_project":
+      return <CloseDialog path={overlay.path} programs={overlay.programs} />;
     case "settings":
       return <SettingsDialog page={overlay.page} />;
     case "rename":

@@ -4,6 +4,7 @@ import { Menu, MenuItem, MenuSeparator, reportError } from "../components";
 import { openInEditor } from "../lib/editor";
 import {
   closeProject,
+  closeShownProject,
   locateProject,
   openExample,
   openFolder,
@@ -64,8 +65,8 @@ export function ProjectMenu({ project }: { project: Project }) {
       </MenuItem>
       <MenuItem
         icon={FolderX}
-        detail="Stops its agents, cards, routines and servers. Its chats are kept."
-        onSelect={act(() => closeProject(project.path))}
+        detail="Stops its agents, cards, routines, servers and terminals. Its chats are kept."
+        onSelect={act(() => closeShownProject(project.path))}
       >
         Close {project.name}
       </MenuItem>

@@ -8,6 +8,7 @@ import { BoardSettings, NewBoard } from "./BoardSettings";
 import { hasAttempts, nameOf } from "./status";
 import { findCard, useBoards } from "./store";
 import { ask, cardOf, useView } from "./view";
+import { describeWorkByHand } from "./workByHand";
 
 const close = () => ask(undefined);
 
@@ -52,7 +53,18 @@ export function BoardDialogs({ project, board }: { project: Project; board: Boar
           ) : (
             <>What {name} changed in the project is undone.</>
           )}{" "}
-          The card returns to the backlog.
+          The card returns to the backlog. {describeWorkByHand(card)}
+        </Confirm>
+      );
+    case "merge":
+      return (
+        <Confirm
+          title="Merge this card now?"
+          verb="Merge anyway"
+          action={() => Promise.resolve(mergeCard(card))}
+          onClose={close}
+        >
+          The worktree of {name} is removed after the merge. {describeWorkByHand(card)}
         </Confirm>
       );
     case "pull_request":

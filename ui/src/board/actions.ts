@@ -9,6 +9,7 @@ import { positionAt, toCells, type Drop } from "./places";
 import { isInReview, referenceOf } from "./status";
 import { allCards, putCard, useBoards } from "./store";
 import { ask, cardOf, openCard, useView } from "./view";
+import { describeWorkByHand } from "./workByHand";
 
 type CardAction = "run" | "stop" | "merge" | "resolve" | "preview";
 
@@ -82,6 +83,11 @@ export function mergeCard(card: Card, overrideGate = false) {
   });
 }
 
+export function mergeOrAsk(card: Card) {
+  if (describeWorkByHand(card)) ask({ type: "merge", card: card.id });
+  else mergeCard(card);
+}
+
 /** Moves are sent one after the other, so that quick keys arrive in their order. */
 let lastMove = Promise.resolve();
 
@@ -90,7 +96,7 @@ export function moveCard(board: Board, card: Card, drop: Drop): Promise<void> {
   const role = board.columns.find(({ id }) => id === drop.column)?.role;
   if (role === "done" && isInReview(card)) {
     openCard(card);
-    mergeCard(card);
+    mergeOrAsk(card);
     return Promise.resolve();
   }
   const { column, lane, before } = drop;

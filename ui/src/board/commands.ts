@@ -16,7 +16,7 @@ import { report } from "../components";
 import type { Command } from "../shell/command";
 import { showBoard, useLayout } from "../shell/layout";
 import { SHORTCUTS } from "../shell/shortcuts";
-import { mergeCard, previewCard, runCard, stopCard } from "./actions";
+import { mergeOrAsk, previewCard, runCard, stopCard } from "./actions";
 import { rehearse } from "./Rehearsal";
 import {
   canHaveAttempts,
@@ -60,7 +60,7 @@ export function cardCommands(card: Card): CardCommand[] {
       run: askAbout("attempts"),
     },
     !isOnBoard && { name: "Keep this attempt…", icon: Check, run: askAbout("keep") },
-    isInReview(card) && { name: "Merge", icon: GitMerge, run: () => mergeCard(card) },
+    isInReview(card) && { name: "Merge", icon: GitMerge, run: () => mergeOrAsk(card) },
     hasWork(card) && { name: "Open preview", icon: Globe, run: () => previewCard(card) },
     isInReview(card) &&
       run.branch !== null && {

@@ -18,7 +18,7 @@ export type Side =
 
 export type BoardDialog =
   | { type: "new_board" | "edit_board" }
-  | { type: "delete" | "discard" | "pull_request" | "attempts" | "keep"; card: string }
+  | { type: "delete" | "discard" | "merge" | "pull_request" | "attempts" | "keep"; card: string }
   | { type: "override"; card: string; failure: string };
 
 interface View {

@@ -19,7 +19,6 @@ import { usePolled } from "../lib/usePolled";
 import { BranchHeader } from "./BranchHeader";
 import { Comparing } from "./Comparing";
 import { DisplacedBar } from "./Displaced";
-import { stageable } from "./edits";
 import { FileList } from "./FileList";
 import { SendComments } from "./SendComments";
 import type { Review, useChanges } from "./store";
@@ -98,7 +97,7 @@ function ScopeView({ project, changes, review, scope }: ScopeViewProps) {
         {git && <TaskStatus project={project} git={git} />}
         {git && <OperationNotice project={project} git={git} />}
         {git && scope === "uncommitted" && isListed && !git.state.operation && (
-          <CommitBox project={project} git={git} all={stageable(files)} />
+          <CommitBox project={project} git={git} uncommitted={files} />
         )}
       </div>
     </>

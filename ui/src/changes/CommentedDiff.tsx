@@ -21,9 +21,16 @@ interface CommentedDiffProps extends Omit<
   /** The comments to show, where that is not all of the owner's. */
   comments?: Comment[];
   comparison?: Comparison;
+  isSecret?: boolean;
 }
 
-export function CommentedDiff({ owner, comments, comparison, ...diff }: CommentedDiffProps) {
+export function CommentedDiff({
+  owner,
+  comments,
+  comparison,
+  isSecret,
+  ...diff
+}: CommentedDiffProps) {
   const { path } = diff.file;
   const all = useComments(owner);
   const commentsOn = (line: DiffLine) => (comments ?? all).filter((it) => isOn(it, path, line));
@@ -32,7 +39,7 @@ export function CommentedDiff({ owner, comments, comparison, ...diff }: Commente
     <Diff
       {...diff}
       lines={DIFF_LINES}
-      onComment={(line) => addComment(owner, { path, line, comparison, text: "" })}
+      onComment={(line) => addComment(owner, { path, line, comparison, isSecret, text: "" })}
       below={(line) =>
         commentsOn(line).map((comment, index) => (
           <CommentBox key={index} owner={owner} comment={comment} />

@@ -140,7 +140,12 @@ export function FileActions({ review, file, firstHunk }: Props & { firstHunk?: H
 
 export function HunkActions({ review, file, part }: Props & { part: Part }) {
   const { path, comparison } = file;
-  const comment = () => addComment(review.owner, { ...commentOnHunk(path, part.hunk), comparison });
+  const comment = () =>
+    addComment(review.owner, {
+      ...commentOnHunk(path, part.hunk),
+      comparison,
+      isSecret: file.isSecret,
+    });
   return (
     <span className="row diff-actions">
       <Action

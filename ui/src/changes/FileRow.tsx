@@ -44,6 +44,7 @@ export function FileRow({ review, file, comments, isAmongMany }: FileRowProps) {
         owner={owner}
         comments={comments}
         comparison={comparison}
+        isSecret={isSecret}
         file={diff}
         label={renamedFrom ? "renamed" : undefined}
         notes={notes}

@@ -11,6 +11,8 @@ export interface Comment {
   hunk?: { from: number | null; quoted: string[] };
   /** The diff in which it was written. */
   comparison?: Comparison;
+  /** Its lines are not quoted: masking knows neither a key file nor an old commit's secrets. */
+  isSecret?: boolean;
   text: string;
 }
 
@@ -54,8 +56,13 @@ export function isWritten({ text }: Comment): boolean {
   return text.trim() !== "";
 }
 
+function quotedLines(comment: Comment): string[] {
+  if (comment.isSecret || isOnFile(comment)) return [];
+  return comment.hunk?.quoted ?? [comment.line.text.trim()];
+}
+
 function paragraphOf(comment: Comment): string {
-  const quoted = comment.hunk?.quoted ?? (isOnFile(comment) ? [] : [comment.line.text.trim()]);
+  const quoted = quotedLines(comment);
   return [placeOf(comment), ...quoted.map((line) => `> ${line}`), comment.text.trim()].join("\n");
 }
 

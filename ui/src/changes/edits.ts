@@ -17,6 +17,12 @@ export function stageable(files: ChangedFile[]): string[] {
   return unstaged.map(({ path }) => path);
 }
 
+/** The staged files that have changed since, which a commit takes as they were staged. */
+export function changedSinceStaging(files: ChangedFile[]): string[] {
+  const staged = new Set(files.filter((it) => it.comparison === "staged").map((it) => it.path));
+  return stageable(files).filter((path) => staged.has(path));
+}
+
 function changeOf({ lines }: Hunk): string {
   const changed = lines.filter((line) => signOf(line) !== " ");
   const place = lines.find((line) => line.new !== null)?.new;

@@ -1,7 +1,8 @@
 import { GitCommitHorizontal, Sparkles } from "lucide-react";
 import { useRef, useState, type KeyboardEvent } from "react";
 import { request } from "../api/client";
-import type { Project } from "../api/protocol";
+import type { ChangedFile, Project } from "../api/protocol";
+import { changedSinceStaging, edit, stageable } from "../changes/edits";
 import { Button } from "../components";
 import { isShortcut } from "../lib/keys";
 import { useAction } from "../lib/useAction";
@@ -15,8 +16,7 @@ import { useOnIntent } from "./useOnIntent";
 interface CommitBoxProps {
   project: Project;
   git: Git;
-  /** The paths that are committed where nothing is staged. */
-  all: string[];
+  uncommitted: ChangedFile[];
 }
 
 function withProposal(draft: CommitDraft, text: string): CommitDraft {
@@ -42,7 +42,22 @@ function OtherMessage({ checkout }: { checkout: string }) {
   );
 }
 
-export function CommitBox({ project, git, all }: CommitBoxProps) {
+/** An undo, a fix for a hook or any other edit leaves what was staged as it was. */
+function ChangedSinceStaging({ git: { place }, paths }: { git: Git; paths: string[] }) {
+  if (paths.length === 0) return null;
+  const which =
+    paths.length === 1 ? `${paths[0]} differs` : `${count(paths.length, "file")} differ`;
+  return (
+    <div className="row small">
+      <span className="grow muted">{which} from the staged version, which the commit takes.</span>
+      <Button small onClick={() => edit(() => request("git.stage", { place, paths }))}>
+        Stage again
+      </Button>
+    </div>
+  );
+}
+
+export function CommitBox({ project, git, uncommitted }: CommitBoxProps) {
   const { place, state } = git;
   const { checkout, staged, stagedElsewhere } = state;
   const { message } = useCommitDraft(checkout);
@@ -51,6 +66,7 @@ export function CommitBox({ project, git, all }: CommitBoxProps) {
   const isBusy = useIsBusy(git);
   const proposing = useAction();
   const [withoutModel, setWithoutModel] = useState<string | null>(null);
+  const all = stageable(uncommitted);
   const files = staged > 0 ? staged : all.length;
   const canCommit = files > 0 && message.trim() !== "" && state.conflicts === 0 && !isBusy;
 
@@ -63,8 +79,12 @@ export function CommitBox({ project, git, all }: CommitBoxProps) {
   }
 
   async function commit() {
-    const prepare = staged > 0 ? undefined : () => request("git.stage", { place, paths: all });
-    if (!(await runTask(git, { type: "commit", message }, { prepare }))) return;
+    // Left staged after a failure, the files would next be committed without their fix.
+    const stagingAll = {
+      prepare: () => request("git.stage", { place, paths: all }),
+      rollBack: () => request("git.unstage", { place, paths: all }),
+    };
+    if (!(await runTask(git, { type: "commit", message }, staged > 0 ? {} : stagingAll))) return;
     setWithoutModel(null);
     // The user may have begun the next message meanwhile.
     updateCommitDraft(checkout, (draft) => (draft.message === message ? { message: "" } : draft));
@@ -107,6 +127,7 @@ export function CommitBox({ project, git, all }: CommitBoxProps) {
         onKeyDown={commitOnShortcut}
       />
       <OtherMessage checkout={checkout} />
+      <ChangedSinceStaging git={git} paths={changedSinceStaging(uncommitted)} />
       {notes.map((note) => (
         <p key={note} className="muted small">
           {note}

@@ -38,6 +38,8 @@ interface TaskOptions {
   confirmed?: boolean;
   /** Runs first, as a part of the task. */
   prepare?: () => Promise<unknown>;
+  /** Takes back what `prepare` did, where the task was not done. */
+  rollBack?: () => Promise<unknown>;
 }
 
 /** Returns whether the task was done. The panel shows why, where it was not. */
@@ -53,6 +55,8 @@ export async function runTask(git: Git, task: GitTask, options: TaskOptions = {}
   } catch (error) {
     outcome = { type: "refused", reason: "other", message: toProblem(error).message, output: "" };
   }
+  // It fails where there is nothing to take back, and the task's own failure is the one to show.
+  if (outcome.type !== "done") await options.rollBack?.().catch(() => {});
   setAttempt(git, { task, outcome });
   refreshChanges();
   return outcome.type === "done";

@@ -2,7 +2,10 @@ import { useEffect } from "react";
 import type { Methods } from "../api/protocol";
 import { useRequest } from "./useRequest";
 
-/** Like `useRequest`, and asks again `pauseMs` after each answer while the window is in view. */
+/**
+ * Like `useRequest`, and asks again when the window gets the focus, and `pauseMs` after each answer
+ * while it is in view.
+ */
 export function usePolled<M extends keyof Methods>(
   method: M,
   params: Methods[M]["params"] | undefined,
@@ -16,11 +19,13 @@ export function usePolled<M extends keyof Methods>(
   useEffect(() => {
     if (!isWaiting || pauseMs === undefined) return;
     const timer = setInterval(() => document.hidden || reload(), pauseMs);
-    addEventListener("focus", reload);
-    return () => {
-      clearInterval(timer);
-      removeEventListener("focus", reload);
-    };
+    return () => clearInterval(timer);
   }, [isWaiting, pauseMs, reload]);
+
+  useEffect(() => {
+    if (!isWaiting) return;
+    addEventListener("focus", reload);
+    return () => removeEventListener("focus", reload);
+  }, [isWaiting, reload]);
   return result;
 }

@@ -14,7 +14,13 @@ import { openInEditor } from "../lib/editor";
 import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
 import { usableModels, useModels } from "../models/store";
-import { closeProject, openExample, openFolder, openProject, useProjects } from "../projects/store";
+import {
+  closeShownProject,
+  openExample,
+  openFolder,
+  openProject,
+  useProjects,
+} from "../projects/store";
 import { sessionActions } from "../sessions/actions";
 import { newChat, openSession, shownSessionId, startTour } from "../sessions/store";
 import type { Command } from "../shell/command";
@@ -129,7 +135,7 @@ function workCommands(project: Project): Command[] {
       shortcut: SHORTCUTS.editor,
       run: () => openInEditor(path),
     },
-    { title: `Close ${name}`, run: () => closeProject(path) },
+    { title: `Close ${name}`, run: () => closeShownProject(path) },
   ];
 }
 

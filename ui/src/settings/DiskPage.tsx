@@ -26,7 +26,7 @@ const PARTS: Record<DiskPart, Wording> = {
   checkpoints: {
     name: "Checkpoints",
     about: "The versions of files that undo needs. They are deleted automatically after 30 days.",
-    loss: "What the agent has done so far can no longer be undone, or shown under Changes. Dev servers and background commands stop.",
+    loss: "What the agent has done so far can no longer be undone, or shown under Changes. Dev servers and background commands stop, and all terminals close.",
   },
   worktrees: {
     name: "Worktrees",

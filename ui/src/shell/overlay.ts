@@ -18,6 +18,7 @@ export type Overlay =
   | { type: "palette"; query?: string }
   | { type: "inbox" | "keys" | "files" }
   | { type: "folders"; missing?: string }
+  | { type: "close_project"; path: string; programs: string[] }
   | { type: "settings"; page: SettingsPage }
   | { type: "rename" | "delete"; session: SessionSummary };
 

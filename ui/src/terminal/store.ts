@@ -61,6 +61,12 @@ export function activeTab(
   return tabs.find(({ id }) => id === active) ?? tabs.at(-1);
 }
 
+/** What runs in the foreground of the project's terminals, or of those in one session's worktree. */
+export function runningPrograms(session?: string): string[] {
+  const tabs = useTerminals.getState().tabs.filter((tab) => !session || tab.session === session);
+  return [...new Set(tabs.flatMap(({ status }) => status.program ?? []))];
+}
+
 export function isDrawerShown(): boolean {
   return useDrawer.getState().isOpen && activeTab() !== undefined;
 }

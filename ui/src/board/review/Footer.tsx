@@ -8,7 +8,7 @@ import { Button } from "../../components";
 import { useAction } from "../../lib/useAction";
 import { count } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
-import { mergeCard, previewCard, runCard, stopCard, useCardAction } from "../actions";
+import { mergeOrAsk, previewCard, runCard, stopCard, useCardAction } from "../actions";
 import { canHaveAttempts, canRun, canStop, hasWork, isInReview, runVerb } from "../status";
 import { ask, showSide, useView } from "../view";
 import { setNote, useUnsent } from "./notes";
@@ -78,7 +78,7 @@ export function Footer({ card, more }: FooterProps) {
   return (
     <div className="side-footer row wrap">
       {(isInReview(card) || isMerging) && (
-        <Button variant="primary" icon={GitMerge} busy={isMerging} onClick={() => mergeCard(card)}>
+        <Button variant="primary" icon={GitMerge} busy={isMerging} onClick={() => mergeOrAsk(card)}>
           Merge
         </Button>
       )}
