@@ -148,6 +148,7 @@ test("the user and the agent edit one file, and neither loses a line", async ({
   porthole.write({ "menu.txt": MENU });
   await openWindow();
   await goToFile(page, "menu:3");
+  await expect(activeLine(page)).toHaveText("rooibos");
   porthole.write({ "menu.txt": `first\n${MENU}last\n` });
   await expect(editor(page, "menu.txt")).toContainText("last");
   await expect(filesPanel(page).locator(".cm-activeLine")).toHaveText("rooibos");

@@ -299,13 +299,21 @@ test("each awkward repository leaves the panel usable, and says what to do", asy
 
   shell(porthole.project, "git config user.name T && git config user.email t@example.com");
   porthole.write({ ".git/index.lock": "" });
-  await button(page, "Commit 1 staged file").click();
+  await button(page, "Commit 1 file").click();
   await expect(changes).toContainText(/Another git is at work.*index\.lock/);
   fs.rmSync(join(porthole.project, ".git/index.lock"));
-  await button(page, "Commit 1 staged file").click();
+  await button(page, "Commit 1 file").click();
   await expect(changes).toContainText("Committed");
   await runCommand(page, "Git: push");
   await expect(changes).toContainText("The repository has no remote");
+
+  shell(porthole.project, "git switch -qc bare && git rm -q --cached logo.png");
+  shell(porthole.project, "echo logo.png >.gitignore && git add . && git commit -qm Ignore");
+  porthole.write({ "logo.png": "mine" });
+  await button(page, "Branch: bare").click();
+  await page.getByRole("option", { name: /^main/ }).click();
+  await expect(changes).toContainText("untracked or ignored here are in the way");
+  expect(porthole.read("logo.png")).toBe("mine");
 
   porthole.git("switch", "--quiet", "--detach");
   await expect(button(page, /^Branch: Detached at/)).toBeVisible();

@@ -1,7 +1,7 @@
 //! What to do about the failures that git and `gh` have often.
 
 /// A part of what the program printed, and the advice. The first that matches counts.
-const ADVICE: [(&[&str], &str); 11] = [
+const ADVICE: [(&[&str], &str); 12] = [
     (
         &["Please tell me who you are", "empty ident name", "auto-detection is disabled"],
         "Git does not know who you are. In the terminal, run `git config --global user.name \
@@ -11,6 +11,11 @@ const ADVICE: [(&[&str], &str); 11] = [
         &["failed to sign", "failed to write commit object"],
         "The commit could not be signed, and your git config asks for that. Check that `git commit \
          -S` works in the terminal",
+    ),
+    (
+        &["untracked working tree files would be"],
+        "Files that are untracked or ignored here are in the way, and were left as they are. Move \
+         them first",
     ),
     (
         &[
