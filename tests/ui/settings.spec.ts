@@ -12,6 +12,17 @@ test("the rules page says which rule decides a command", async ({ page, openWind
   const form = page.getByRole("form", { name: "New rule" });
   await form.getByLabel("Pattern").fill("git push *");
   await form.getByLabel("Answer").selectOption("deny");
+
+  // What is typed on one page is still there after a look at another.
+  await page.getByRole("tab", { name: "Models" }).click();
+  await page.getByRole("combobox", { name: "Provider" }).selectOption("Another server");
+  await page.getByLabel("Base URL").fill("http://localhost:8000/v1");
+  await page.keyboard.press("Escape");
+  await runCommand(page, "rules");
+  await page.getByRole("tab", { name: "Models" }).click();
+  await expect(page.getByLabel("Base URL")).toHaveValue("http://localhost:8000/v1");
+  await page.getByRole("tab", { name: "Rules" }).click();
+  await expect(form.getByLabel("Pattern")).toHaveValue("git push *");
   await button(page, "Add the rule").click();
   await expect(explainer.getByRole("status")).toHaveText("It is denied.");
   await expect(explainer).toContainText(/git push \*.*porthole\.json/);

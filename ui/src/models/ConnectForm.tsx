@@ -1,4 +1,5 @@
 import { useState, type FormEvent } from "react";
+import { create } from "zustand";
 import type { Provider, ProviderAccount } from "../api/protocol";
 import { Button, Message, Notice } from "../components";
 import { useAction } from "../lib/useAction";
@@ -8,6 +9,17 @@ import { connectProvider } from "./store";
 
 /** The choice of a server that Porthole does not know. No provider has an empty id. */
 const OTHER = "";
+
+const EMPTY = { name: "", baseUrl: "", key: "" };
+
+interface Typed {
+  chosen?: string;
+  fields: typeof EMPTY;
+  account: ProviderAccount;
+}
+
+/** It outlives the form, and stays in memory because it can hold an API key. */
+const useTyped = create<Typed>(() => ({ fields: EMPTY, account: {} }));
 
 /** `custom`, or the first of `custom-2` and so on that is not another server's. */
 function nameFor(baseUrl: string, providers: Provider[]): string {
@@ -19,11 +31,10 @@ function nameFor(baseUrl: string, providers: Provider[]): string {
 
 export function ConnectForm({ providers }: { providers: Provider[] }) {
   const hosted = providers.filter(({ id, local }) => !local && id !== CHATGPT);
-  const [chosen, setChosen] = useState(
-    hosted.find(({ state }) => state.type !== "ready")?.id ?? OTHER,
-  );
-  const [fields, setFields] = useState({ name: "", baseUrl: "", key: "" });
-  const [account, setAccount] = useState<ProviderAccount>({});
+  const [suggested] = useState(hosted.find(({ state }) => state.type !== "ready")?.id ?? OTHER);
+  const { chosen = suggested, fields, account } = useTyped();
+  // The provider is kept with what was typed for it, since the suggestion can change.
+  const change = (typed: Partial<Typed>) => useTyped.setState({ chosen, ...typed });
   const [wasRefused, setWasRefused] = useState(false);
   const { run, busy, failure, dismiss } = useAction();
   const isOther = chosen === OTHER;
@@ -39,7 +50,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
     autoComplete: "off",
     value: fields[field],
     onChange: ({ target }: { target: HTMLInputElement }) =>
-      setFields({ ...fields, [field]: target.value }),
+      change({ fields: { ...fields, [field]: target.value } }),
   });
 
   function connect(event: FormEvent) {
@@ -53,8 +64,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
         throw error;
       });
       setWasRefused(false);
-      setAccount({});
-      setFields({ name: "", baseUrl: "", key: "" });
+      change({ fields: EMPTY, account: {} });
     });
   }
 
@@ -67,10 +77,8 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
             className="input"
             value={chosen}
             onChange={({ target }) => {
-              setChosen(target.value);
               // A key that was meant for one provider must not go to another.
-              setFields({ ...fields, key: "" });
-              setAccount({});
+              change({ chosen: target.value, fields: { ...fields, key: "" }, account: {} });
               setWasRefused(false);
               dismiss();
             }}
@@ -103,7 +111,7 @@ export function ConnectForm({ providers }: { providers: Provider[] }) {
               spellCheck={false}
               placeholder={placeholder}
               value={account[part] ?? ""}
-              onChange={({ target }) => setAccount({ ...account, [part]: target.value })}
+              onChange={({ target }) => change({ account: { ...account, [part]: target.value } })}
             />
           </label>
         ))}

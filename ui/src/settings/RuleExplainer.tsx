@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { create } from "zustand";
 import type { Action } from "../api/protocol";
 import { Message, Notice } from "../components";
 import { useRequest } from "../lib/useRequest";
@@ -11,10 +11,12 @@ const VERDICTS: Record<Action, string> = {
   deny: "It is denied.",
 };
 
+/** It outlives the page, and stays in memory because a command can hold a secret. */
+const useQuestion = create(() => ({ key: "bash", subject: "" }));
+
 /** `version` changes whenever the rules do. */
 export function RuleExplainer({ project, version }: { project: string; version: string }) {
-  const [key, setKey] = useState("bash");
-  const [subject, setSubject] = useState("");
+  const { key, subject } = useQuestion();
   const isComplete = key.trim() && subject.trim();
   const params = isComplete ? { project, key: key.trim(), subject, choices: {} } : undefined;
   const { reply, failure } = useRequest("rules.explain", params, version);
@@ -25,12 +27,12 @@ export function RuleExplainer({ project, version }: { project: string; version: 
       about="Nothing is run. Of a command’s parts, the strictest answer wins."
     >
       <div className="fields">
-        <KeyField value={key} onChange={setKey} />
+        <KeyField value={key} onChange={(key) => useQuestion.setState({ key })} />
         <CodeField
           label="Command, path or origin"
           placeholder="npm test && git push"
           value={subject}
-          onChange={setSubject}
+          onChange={(subject) => useQuestion.setState({ subject })}
         />
       </div>
       {failure && <Notice tone="bad">{failure.message}</Notice>}

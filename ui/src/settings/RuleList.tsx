@@ -1,13 +1,19 @@
-import { useState, type FormEvent } from "react";
+import type { FormEvent } from "react";
 import { request } from "../api/client";
 import type { Action, RuleBook, RuleSource, SetRule } from "../api/protocol";
 import { Button, DeleteButton, Notice } from "../components";
 import { useAction } from "../lib/useAction";
 import { baseName } from "../lib/words";
+import { createPersistedStore } from "../shell/persisted";
 import { ActionBadge, CodeField, KeyField } from "./ruleParts";
 import { Section } from "./Section";
 
 const LAYERS = { built_in: "Built in", user: "Yours", project: "The project’s" };
+
+const useNewRule = createPersistedStore<{ key: string; pattern: string; action: Action }>(
+  "newRule",
+  { key: "bash", pattern: "", action: "allow" },
+);
 
 function describeSource({ layer, file, line, agent, tightenOnly }: RuleSource): string {
   const facts = [
@@ -20,9 +26,8 @@ function describeSource({ layer, file, line, agent, tightenOnly }: RuleSource): 
 }
 
 export function RuleList({ book, onChange }: { book: RuleBook; onChange: () => void }) {
-  const [key, setKey] = useState("bash");
-  const [pattern, setPattern] = useState("");
-  const [action, setAction] = useState<Action>("allow");
+  const { key, pattern, action } = useNewRule();
+  const setPattern = (pattern: string) => useNewRule.setState({ pattern });
   const { run, busy, failure } = useAction();
   const setRule = (rule: SetRule) => request("rules.set", rule).then(onChange);
 
@@ -63,14 +68,14 @@ export function RuleList({ book, onChange }: { book: RuleBook; onChange: () => v
         </ul>
       )}
       <form className="fields" aria-label="New rule" onSubmit={add}>
-        <KeyField value={key} onChange={setKey} />
+        <KeyField value={key} onChange={(key) => useNewRule.setState({ key })} />
         <CodeField label="Pattern" placeholder="git push *" value={pattern} onChange={setPattern} />
         <label className="field rule-answer">
           Answer
           <select
             className="input"
             value={action}
-            onChange={({ target }) => setAction(target.value as Action)}
+            onChange={({ target }) => useNewRule.setState({ action: target.value as Action })}
           >
             <option>allow</option>
             <option>ask</option>
