@@ -76,7 +76,7 @@ export function Composer({ project }: { project: Project }) {
     const sent = getDraft(draftKey);
     const { text, attachments, files } = sent;
     const session = await sendPrompt(target, { text: text.trim(), attachments }, files);
-    removeSent(draftKey, session, sent);
+    removeSent(session, sent);
   }
 
   const send = () => canSend && sending.run(sendDraft);

@@ -70,21 +70,27 @@ export function choose(key: string, change: TurnOptions) {
   updateDraft(key, { choices: { ...getDraft(key).choices, ...change } });
 }
 
-/** Takes what was sent out of a draft. What was typed or attached meanwhile moves to `to`. */
-export function removeSent(from: string, to: string, sent: Draft) {
-  const { text, attachments, files } = getDraft(from);
-  // From now on the mode and the loop come from the session's log, since the agent can change them.
-  const choices = withEntry(
-    withEntry(getDraft(from).choices, "mode", undefined),
-    "loop",
-    undefined,
-  );
+/** Once a prompt is sent, the mode and the loop come from the log, since the agent can change them. */
+function lastingChoices({ choices }: Draft): TurnOptions {
+  return withEntry(withEntry(choices, "mode", undefined), "loop", undefined);
+}
+
+/** Gives a chat that has just begun the draft that was written for it. */
+export function carryDraft(from: string, session: string) {
+  const draft = getDraft(from);
   dropDraft(from);
-  updateDraft(to, {
+  updateDraft(session, { ...draft, choices: lastingChoices(draft) });
+}
+
+/** Takes what was sent out of a draft. What was typed or attached meanwhile stays. */
+export function removeSent(key: string, sent: Draft) {
+  const draft = getDraft(key);
+  const { text, attachments, files } = draft;
+  updateDraft(key, {
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
     attachments: attachments.filter((attachment) => !sent.attachments.includes(attachment)),
     files: files.filter((file) => !sent.files.includes(file)),
-    choices,
+    choices: lastingChoices(draft),
   });
 }
 

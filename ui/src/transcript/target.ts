@@ -1,6 +1,6 @@
 import { request } from "../api/client";
 import type { TurnOptions, Project, Prompt, SessionSummary } from "../api/protocol";
-import { useDraft } from "../drafts/store";
+import { carryDraft, useDraft } from "../drafts/store";
 import { useProjects } from "../projects/store";
 import { selectSession, useSessionId } from "../sessions/store";
 import { useChat } from "./store";
@@ -39,6 +39,9 @@ export async function sendPrompt(target: Target, prompt: Prompt, files: string[]
   const { project, session, choices } = target;
   const params = { project: project.path, session, prompt, files, choices };
   const { id } = await request("session.send", params);
-  if (!session) selectSession(project.path, id);
+  if (!session) {
+    carryDraft(target.draftKey, id);
+    selectSession(project.path, id);
+  }
   return id;
 }
