@@ -34,11 +34,14 @@ function historyOf(report: ProofReport): string {
   return oldCode ? "failed before, perhaps on other data" : "seen to fail";
 }
 
-function sideOf(name: string, { stills, ending, message }: ProofRun, step: number): Side {
+function sideOf(name: string, run: ProofRun, steps: string[], step: number): Side {
+  const { stills, ending, message } = run;
   const endedHere = ending !== "passed" && step === stills.length - 1;
   if (step >= stills.length) return { name, note: "It did not get this far." };
   const failed = endedHere && ending === "failed";
-  return { name, ...stills[step], failed, note: failed ? message : undefined };
+  // The step's own words are right above the picture.
+  const cause = message?.replace(`Step ${step}: ${steps[step]}. `, "");
+  return { name, ...stills[step], failed, note: failed ? cause : undefined };
 }
 
 function Replays({ report: { steps, before, last }, work }: ProofCardProps) {
@@ -47,10 +50,13 @@ function Replays({ report: { steps, before, last }, work }: ProofCardProps) {
   const [chosen, setChosen] = useState<number>();
   const step = chosen ?? telling;
 
-  const sides = last && step >= 0 ? [sideOf("Now", last, step)] : [];
+  const sides = last && step >= 0 ? [sideOf("Now", last, steps, step)] : [];
   if (before && last?.ending === "passed") {
     const regions = step === telling ? last.regions : [];
-    sides.splice(0, 1, sideOf("Before", before, step), { ...sideOf("After", last, step), regions });
+    sides.splice(0, 1, sideOf("Before", before, steps, step), {
+      ...sideOf("After", last, steps, step),
+      regions,
+    });
   }
   return (
     <>
