@@ -1,7 +1,7 @@
 import { expectAccessible } from "./support/accessible.ts";
 import { scriptCards, SLOW } from "./support/board.ts";
 import { test } from "./support/design.ts";
-import { button, call, expect, runTurn, transcript } from "./support/fixtures.ts";
+import { button, call, composer, expect, runTurn, transcript } from "./support/fixtures.ts";
 import type { Porthole } from "./support/porthole.ts";
 
 const [RED, BLUE] = [
@@ -109,6 +109,8 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   await expect(design.root.getByRole("alert")).toContainText("“wide” is no width");
   await design.button("Reset width").click();
 
+  // The user's own edit moves the picked lines.
+  porthole.write({ "shop.html": SHOP["shop.html"].replace("<h1>", "<!-- Mine -->\n<h1>") });
   model.reply(
     call("read", { filePath: "shop.html" }),
     call("read", { filePath: "shop.css" }),
@@ -129,12 +131,14 @@ test("adjustments are previewed, kept, and held against the code as proofs", asy
   await expect(transcript(page)).toContainText("Now it is.", SLOW);
   await expect(button(page, "Stop")).toBeHidden(SLOW);
   const told = model.messages().join("\n");
-  expect(told).toContain("button “Show offer” at shop.html:5");
+  expect(told).toContain("button “Show offer” at shop.html:6");
   expect(told).toContain("background-color: rgb(255, 0, 0) → the variable --brand");
   expect(told).toContain("color: rgb(128, 128, 128) → #008000");
-  expect(told).toMatch(/heading “Teas” at shop.html:4\s+- Note: Say whose teas/);
+  expect(told).toMatch(/heading “Teas” at shop.html:5\s+- Note: Say whose teas/);
   expect(told).toMatch(/My drawing[^]*Move this up/);
   expect(told).toContain("It has font-size: 19.2px.");
+  const failure = transcript(page).getByRole("figure", { name: "Before" }).last();
+  await expect(failure).toContainText(/^Before\s*It (has|says)/);
   const project = porthole.project;
   const reports = await porthole.request("proof.list", { project });
   expect(reports.map(({ before, last }) => [before?.ending, last?.ending])).toEqual([
@@ -234,4 +238,24 @@ test("a design becomes cards, and one on a card's page goes back to that card", 
   const hasLime = expect.stringContaining("rgb(0, 255, 0)");
   await expect.poll(proofsInReview, SLOW).toEqual([[hasLime, "passed"]]);
   expect(porthole.read("shop.css")).toContain("background: red");
+});
+
+test("a design that begins a chat leaves the draft in the message box", async ({
+  page,
+  panel,
+  design,
+  model,
+  serve,
+  openWindow,
+}) => {
+  await openWindow();
+  await panel.open(`${await serve(SHOP)}/shop.html`, "Shop");
+  await composer(page).fill("And then");
+  await design.open();
+  await design.select(250, 20, "Teas");
+  await design.field("Note").fill("Say whose teas");
+  model.reply({ text: "Noted." });
+  await design.button("Send").click();
+  await expect(transcript(page)).toContainText("Noted.");
+  await expect(composer(page)).toHaveValue("And then");
 });

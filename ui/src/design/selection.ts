@@ -2,6 +2,7 @@ import { request } from "../api/client";
 import type { Pick } from "../api/protocol";
 import { pickedAt } from "../browser";
 import { enqueue } from "../browser/commands";
+import { followEdits } from "../browser/followEdits";
 import { activeTab } from "../browser/model";
 import { useBrowser } from "../browser/store";
 import { reportError } from "../components";
@@ -66,6 +67,18 @@ export async function inspect({ project, key }: Scope, pin: Pin) {
   return { original, tokens: withoutTwins(tokens), rivals };
 }
 
+/** Moves the picks to the lines that their elements have now, after any edits of their files. */
+export async function followPicks({ project, key }: Scope) {
+  // A card's files are in its worktree, whose lines may not be the project's.
+  if (useBrowser.getState().cards?.shown) return;
+  for (const item of getDesign(key).items) {
+    const field = item.type === "pin" ? "pick" : "region";
+    const pick = item.type === "pin" ? item.pick : item.region;
+    const moved = pick && (await followEdits(project, pick));
+    if (moved !== pick) updateItem(key, item.id, { [field]: moved });
+  }
+}
+
 function noteSelection({ key }: Scope, id: string, at: number) {
   selections.push({ id, at });
   selections.splice(0, selections.length - KEPT_SELECTIONS);
@@ -125,5 +138,8 @@ export function selectItem(scope: Scope, id: string) {
     const { tokens, rivals } = await inspect(scope, item);
     if (useDesignView.getState().selected === id) useDesignView.setState({ tokens, rivals });
   };
-  selecting = selecting.then(offerTokens).catch(reportError);
+  selecting = selecting
+    .then(offerTokens)
+    .then(() => followPicks(scope))
+    .catch(reportError);
 }

@@ -12,7 +12,7 @@ import { proofNameFor, readProofs, revise, revisedSteps, standsBeside } from "./
 import { endPreview, renewPreview } from "./preview";
 import { isValid } from "./properties";
 import { deleteProof, prove, UnprovedError, type Replayer } from "./proving";
-import { inspect, selectionsMade, type Scope } from "./selection";
+import { followPicks, inspect, selectionsMade, type Scope } from "./selection";
 import {
   getDesign,
   getPins,
@@ -48,6 +48,7 @@ async function readyItems(scope: Scope): Promise<Item[]> {
   await picksDelivered();
   await Promise.all([selectionsMade(), drawingsCaptured()]);
   getPins(scope.key).forEach(checkValues);
+  await followPicks(scope);
   // Where the page does not answer, the values that were last seen apply.
   await renewPreview(scope.key).catch(() => undefined);
   const { shown } = useDesignView.getState();

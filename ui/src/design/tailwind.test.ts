@@ -22,7 +22,7 @@ test.each([CONFIG, `\uFEFF${CONFIG.replaceAll("\n", "\r\n")}`])(
   "a Tailwind 3 config is read without being run",
   (config) => {
     const defaults =
-      "module.exports = { theme: { borderRadius: { sm: '2px' }, spacing: { 0.5: '2px' } } }";
+      "module.exports = { theme: { borderRadius: { sm: '2px' }, spacing: { 0.5: '2px', 1: '4px' } } }";
     const colors = "export default { slate: { 100: '#f1f5f9' }, get old() { return 1 } }";
     expect(listed(tokensOfConfig(config, defaults, colors))).toEqual([
       "color ink-50: #eee",
@@ -33,6 +33,7 @@ test.each([CONFIG, `\uFEFF${CONFIG.replaceAll("\n", "\r\n")}`])(
       "radius DEFAULT: 3px",
       "color slate-100: #f1f5f9",
       "spacing 0.5: 2px",
+      "spacing 1: 4px",
     ]);
   },
 );

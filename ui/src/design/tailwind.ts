@@ -73,6 +73,13 @@ function objectWith(key: string, source: string, palette?: Literal): Literal {
   return undefined;
 }
 
+/** An object lists its whole-number keys first, which would put the step `0.5` after `96`. */
+function inOrder(entries: [string, Literal][]): [string, Literal][] {
+  const steps = entries.filter(([key]) => !Number.isNaN(Number(key)));
+  steps.sort(([one], [other]) => Number(one) - Number(other));
+  return [...steps, ...entries.filter((entry) => !steps.includes(entry))];
+}
+
 function flattened(kind: TokenKind, literal: Literal, name = ""): DesignToken[] {
   if (literal === undefined) return [];
   if (typeof literal === "string") {
@@ -83,7 +90,7 @@ function flattened(kind: TokenKind, literal: Literal, name = ""): DesignToken[] 
     const families = literal.flat().filter((family) => typeof family === "string");
     return flattened(kind, families.join(", ") || undefined, name);
   }
-  return Object.entries(literal).flatMap(([key, value]) => {
+  return inOrder(Object.entries(literal)).flatMap(([key, value]) => {
     const parts = [name, key === "DEFAULT" ? "" : key];
     return flattened(kind, value, parts.filter(Boolean).join("-"));
   });
