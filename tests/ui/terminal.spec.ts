@@ -117,6 +117,13 @@ test("a shell takes the keyboard, outlives a reload and a flood, and ends with i
     await terminal.expectPrompt();
     await terminal.run("sleep 600");
     await expect(terminal.tabs).toHaveText(["sleep"]);
+    await page.keyboard.press("Control+Z");
+    await expect(terminal.root).toContainText("Stopped");
+    // Another program's name shows that the tab has been brought up to date since.
+    await terminal.run("cat");
+    await expect(terminal.tabs).toHaveText(["cat"]);
+    await page.keyboard.press("Control+D");
+    await expect(terminal.tabs).toHaveText(["sleep"]);
     await button(page, "Project: shop").click();
     await page.getByRole("menuitem", { name: "Close shop" }).click();
     await expect(page.getByRole("dialog")).toContainText("which stops sleep.");

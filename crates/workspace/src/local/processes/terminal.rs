@@ -217,17 +217,14 @@ impl Running {
 
     fn status(&self) -> ShellStatus {
         let foreground = self.foreground().or(self.is_command.then_some(self.leader));
-        let entry = |process: Pid, name: &str| {
-            PathBuf::from(format!("/proc/{}/{name}", process.as_raw_nonzero()))
-        };
-        let name_of = |process| match std::fs::read_to_string(entry(process, "comm")) {
+        let name_of = |process| match std::fs::read_to_string(proc_entry(process, "comm")) {
             Ok(name) => name.trim().to_owned(),
             Err(_) => "a program".to_owned(),
         };
-        let folder_of = |process| entry(process, "cwd").read_link().ok();
+        let folder_of = |process| proc_entry(process, "cwd").read_link().ok();
         ShellStatus {
             shell: self.name.clone(),
-            program: foreground.map(name_of),
+            program: foreground.or_else(|| suspended_child(self.leader)).map(name_of),
             folder: foreground.and_then(folder_of).or_else(|| folder_of(self.leader)),
             has_private_network: self.interceptor.is_some(),
         }
@@ -270,4 +267,16 @@ async fn type_all(mut input: mpsc::Receiver<Vec<u8>>, mut writer: OwnedWritePty)
         // It fails only where the shell has ended, whose last output is still being read.
         let _ = writer.write_all(&bytes).await;
     }
+}
+
+fn proc_entry(process: Pid, name: &str) -> PathBuf {
+    PathBuf::from(format!("/proc/{}/{name}", process.as_raw_nonzero()))
+}
+
+/// A program that was stopped with Ctrl Z can hold unsaved work, as an editor does.
+fn suspended_child(shell: Pid) -> Option<Pid> {
+    let read = |process, name: &str| std::fs::read_to_string(proc_entry(process, name)).ok();
+    let children = read(shell, &format!("task/{}/children", shell.as_raw_nonzero()))?;
+    let mut children = children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?));
+    children.find(|child| read(*child, "status").is_some_and(|it| it.contains("\nState:\tT")))
 }
