@@ -4,7 +4,6 @@ import { Menu, MenuItem, MenuSeparator, reportError } from "../components";
 import { openInEditor } from "../lib/editor";
 import {
   closeProject,
-  closeShownProject,
   locateProject,
   openExample,
   openFolder,
@@ -13,6 +12,7 @@ import {
 } from "../projects/store";
 import { startTour } from "../sessions/store";
 import { Logo } from "../shell/Logo";
+import { closeShownProject } from "../terminal/closeShownProject";
 
 const MAX_RECENT = 8;
 

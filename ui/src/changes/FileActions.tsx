@@ -9,7 +9,8 @@ import { openInEditor } from "../lib/editor";
 import { openFile } from "../shell/openFile";
 import { useChat } from "../transcript/store";
 import { commentOnFile, commentOnHunk } from "./comments";
-import { edit, stageSame } from "./edits";
+import { edit } from "../git/staging";
+import { stageSame } from "./stageSame";
 import { revert } from "./reverts";
 import { addComment, type Review } from "./store";
 

@@ -6,7 +6,7 @@ import { Button } from "../components";
 import { LineCounts } from "../diff/Diff";
 import { count } from "../lib/words";
 import type { Comment } from "./comments";
-import { edit, stageable } from "./edits";
+import { edit, stageable } from "../git/staging";
 import { FileRow } from "./FileRow";
 import { useComments, type Review } from "./store";
 

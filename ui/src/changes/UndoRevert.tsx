@@ -2,7 +2,7 @@ import { History } from "lucide-react";
 import { Button, IconButton, Menu, MenuItem } from "../components";
 import { ignoreSecondClick } from "../lib/clicks";
 import { dateAndTime } from "../lib/time";
-import { edit } from "./edits";
+import { edit } from "../git/staging";
 import { undoRevert, useReverts, type Revert } from "./reverts";
 import type { Review } from "./store";
 

@@ -1,9 +1,8 @@
 import { useEffect, useRef, useState } from "react";
 import { request } from "../api/client";
 import type { SaveOutcome, TextFormat } from "../api/protocol";
-import { refreshChanges } from "../git/store";
+import { announceDiskChange } from "../lib/diskChanged";
 import { useAction } from "../lib/useAction";
-import { refreshProject } from "../projects/store";
 import { getUnsaved, keyOf, setUnsaved, useUnsaved, type FileRef, type Unsaved } from "./store";
 import { useFileOnDisk } from "./useFileOnDisk";
 
@@ -53,8 +52,7 @@ export function useEditedFile(file: FileRef, line: number | undefined) {
     const content = { type: "text", text, format: format ?? PLAIN } as const;
     disk.noteSaved({ path, size: text.length, version: outcome.version, content });
     // The file may be the project's config, or one that the chat has changed.
-    void refreshProject();
-    refreshChanges();
+    announceDiskChange();
     const now = getUnsaved(file);
     if (!now || now.text === edited?.text) setUnsaved(file, undefined);
     // What was typed meanwhile lacks a merge's other side, so it keeps the version that it began at.

@@ -2,7 +2,6 @@ import { GitCommitHorizontal, Sparkles } from "lucide-react";
 import { useRef, useState, type KeyboardEvent } from "react";
 import { request } from "../api/client";
 import type { ChangedFile, Project } from "../api/protocol";
-import { changedSinceStaging, edit, stageable } from "../changes/edits";
 import { Button } from "../components";
 import { isShortcut } from "../lib/keys";
 import { useAction } from "../lib/useAction";
@@ -11,6 +10,7 @@ import { useTarget } from "../transcript/target";
 import { updateCommitDraft, useCommitDraft, type CommitDraft } from "./drafts";
 import type { Git } from "./store";
 import { runTask, useIsBusy } from "./tasks";
+import { changedSinceStaging, edit, stageable } from "./staging";
 import { useOnIntent } from "./useOnIntent";
 
 interface CommitBoxProps {

@@ -14,13 +14,7 @@ import { openInEditor } from "../lib/editor";
 import { capitalise } from "../lib/words";
 import { PRESETS } from "../models/presets";
 import { usableModels, useModels } from "../models/store";
-import {
-  closeShownProject,
-  openExample,
-  openFolder,
-  openProject,
-  useProjects,
-} from "../projects/store";
+import { openExample, openFolder, openProject, useProjects } from "../projects/store";
 import { sessionActions } from "../sessions/actions";
 import { newChat, openSession, shownSessionId, startTour } from "../sessions/store";
 import type { Command } from "../shell/command";
@@ -34,6 +28,7 @@ import {
 } from "../shell/layout";
 import { showOverlay, showSettings } from "../shell/overlay";
 import { SHORTCUTS } from "../shell/shortcuts";
+import { closeShownProject } from "../terminal/closeShownProject";
 import { terminalCommands } from "../terminal/actions";
 import { redoTurn, stopTurn, undoTurn } from "../transcript/actions";
 import { useChat } from "../transcript/store";

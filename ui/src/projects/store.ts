@@ -12,7 +12,6 @@ import type {
 import { moveDraft } from "../drafts/store";
 import { toProblem, type Problem } from "../lib/problem";
 import { showOverlay } from "../shell/overlay";
-import { runningPrograms } from "../terminal/store";
 
 interface Projects {
   /** The first project has been opened, or there was none to open. */
@@ -117,13 +116,6 @@ export async function closeProject(path: string): Promise<void> {
   const { project } = useProjects.getState();
   if (!project || project.path === path) show(undefined);
   await loadRecent();
-}
-
-/** Closes the shown project, after a question where a program runs in one of its terminals. */
-export async function closeShownProject(path: string): Promise<void> {
-  const programs = runningPrograms();
-  if (programs.length > 0) return showOverlay({ type: "close_project", path, programs });
-  await closeProject(path);
 }
 
 /** Without a fingerprint, trust is revoked. */

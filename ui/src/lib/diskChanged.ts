@@ -1,0 +1,7 @@
+/**
+ * The branch, the config or any file may have changed. All that shows those reloads when the window
+ * gets the focus back from another program, and a terminal or a save stands for one.
+ */
+export function announceDiskChange() {
+  dispatchEvent(new Event("focus"));
+}
