@@ -92,7 +92,9 @@ test("record this version", async ({ porthole, model }) => {
   for (const path of KEPT.filter((path) => fs.existsSync(join(porthole.home, path)))) {
     fs.cpSync(join(porthole.home, path), join(folder, "home", path), { recursive: true });
   }
-  keep("home/porthole.json", fs.readFileSync(join(porthole.home, "porthole.json"), "utf8"));
+  for (const path of ["porthole.json", "data/keys/servers.json"]) {
+    keep(`home/${path}`, fs.readFileSync(join(porthole.home, path), "utf8"));
+  }
   const format = sqlite(porthole, "PRAGMA user_version").trim();
   keep("porthole.sql", `${sqlite(porthole, ".dump")}PRAGMA user_version = ${format};\n`);
   keep("exchanges.jsonl", exchanges);

@@ -21,6 +21,8 @@ fn releases() -> Vec<PathBuf> {
     folders
 }
 
+const KEY_SERVERS: &str = "data/keys/servers.json";
+
 /// Today's engine, on the files of a release.
 struct Upgraded {
     desk: Desk,
@@ -42,6 +44,11 @@ impl Upgraded {
         let mut upgraded = Self { project: root.join("shop"), desk, release };
 
         fs::write(home.join("porthole.json"), upgraded.kept("home/porthole.json")).unwrap();
+        // A key goes only to the server that it was saved for. The first release noted none.
+        if home.join(KEY_SERVERS).exists() {
+            let servers = upgraded.kept(&format!("home/{KEY_SERVERS}"));
+            fs::write(home.join(KEY_SERVERS), servers).unwrap();
+        }
         let file = SqliteConnectOptions::new().filename(home.join("data/store/porthole.db"));
         let mut database = file.create_if_missing(true).connect().await.unwrap();
         let dump = format!("PRAGMA journal_mode = WAL; {}", upgraded.kept("porthole.sql"));

@@ -290,8 +290,9 @@ async fn a_damaged_version_is_never_written() {
     assert_eq!(project.shell("cat a"), "2\n");
 }
 
-const MANY_FILES: &str =
-    "mkdir d; for n in $(seq 600); do echo $n >d/$n; done; : >empty; ln -s d link; seq 20000 >big";
+/// The pause lets their stamps settle. Until then the next scan would keep each again, by itself.
+const MANY_FILES: &str = "mkdir d; for n in $(seq 600); do echo $n >d/$n; done
+    : >empty; ln -s d link; seq 20000 >big; sleep 0.1";
 
 #[tokio::test]
 async fn a_first_checkpoint_of_many_files_is_bundled_and_undo_needs_no_bundle() {
