@@ -125,7 +125,7 @@ test("with no Chromium the chat goes on, and the doctor has the remedy", async (
   });
   await openWindow({ PORTHOLE_CHROME: join(porthole.home, "no-chromium") });
   await runTurn(page, "Open the shop", "I have no browser.");
-  await button(page, /^Opening .* failed$/).click();
+  await button(page, /^Tried opening .* failed$/).click();
   await expect(transcript(page)).toContainText("PORTHOLE_CHROME");
 
   await runCommand(page, "doctor");

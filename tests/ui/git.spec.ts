@@ -88,8 +88,16 @@ test("changes are reviewed by scope and by hunk, and committed through the hooks
     await button(page, "Write a comment on hunk 2 of menu.txt").first().waitFor();
     await button(page, "Unstage hunk 2 of menu.txt").click();
     await expect.poll(() => porthole.git("show", ":menu.txt")).toBe(crlf({ 5: "matcha" }));
+    await expect(button(page, "Unstage hunk 2 of menu.txt")).toBeHidden();
     await button(page, "Write a comment on hunk 2 of menu.txt").click();
-    await page.keyboard.type("Too green");
+    await page.keyboard.type("Too gr");
+    // A new hunk above moves the comment while it is typed.
+    const text = porthole.read("menu.txt") ?? "";
+    porthole.write({ "menu.txt": text.replace("tea 1\r", "first\r") });
+    await button(page, "Stage hunk 3 of menu.txt").waitFor();
+    await page.keyboard.type("een");
+    porthole.write({ "menu.txt": text });
+    await expect(button(page, "Stage hunk 3 of menu.txt")).toBeHidden();
     await expectAccessible(page, "uncommitted changes", ".work");
     model.reply({ text: "Noted." });
     await button(page, "Send 1 comment").click();

@@ -41,8 +41,12 @@ export class Design {
   }
 
   async select(x: number, y: number, label: string): Promise<void> {
-    await this.page.mouse.click(...(await this.placeOf(x, y)));
-    await expect(this.root.getByRole("button", { expanded: true })).toContainText(label);
+    // The picture moves for a moment after Design has opened under it.
+    await expect(async () => {
+      await this.page.mouse.click(...(await this.placeOf(x, y)));
+      const selected = this.root.getByRole("button", { expanded: true });
+      await expect(selected).toContainText(label, { timeout: 10_000 });
+    }).toPass({ timeout: 60_000 });
   }
 
   async choose(field: string, token: string | RegExp): Promise<void> {

@@ -1,12 +1,39 @@
 import { X } from "lucide-react";
-import { useState, type KeyboardEvent } from "react";
+import { useEffectEvent, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
 import { IconButton } from "../components";
 import { isComposing } from "../lib/keys";
 import { placeOf, type Comment } from "./comments";
 import { updateComments } from "./store";
 
+/** The comment that was being typed when its box left the page. */
+let interrupted: { comment: Comment; start: number; end: number } | undefined;
+
+/** A diff that changes draws a comment anew, in another hunk or as a stray. The typing goes on there. */
+function useKeptFocus(comment: Comment) {
+  const ref = useRef<HTMLTextAreaElement>(null);
+  const arrive = useEffectEvent(() => {
+    if (interrupted?.comment !== comment) return;
+    if (document.activeElement === document.body) {
+      ref.current?.focus();
+      ref.current?.setSelectionRange(interrupted.start, interrupted.end);
+    }
+    interrupted = undefined;
+  });
+  const leave = useEffectEvent(() => {
+    const field = ref.current;
+    if (!field || field !== document.activeElement) return;
+    interrupted = { comment, start: field.selectionStart, end: field.selectionEnd };
+  });
+  useLayoutEffect(() => {
+    arrive();
+    return () => leave();
+  }, []);
+  return ref;
+}
+
 export function CommentBox({ owner, comment }: { owner: string; comment: Comment }) {
   const [state, setState] = useState<"open" | "closed" | "reopened">("open");
+  const field = useKeptFocus(comment);
   const place = placeOf(comment);
   const remove = () => updateComments(owner, (all) => all.filter((other) => other !== comment));
   const write = (text: string) =>
@@ -38,6 +65,7 @@ export function CommentBox({ owner, comment }: { owner: string; comment: Comment
         </button>
       ) : (
         <textarea
+          ref={field}
           className="input grow"
           rows={2}
           aria-label={`Comment on ${place}`}

@@ -65,6 +65,7 @@ const GROUPS: Record<string, Record<string, Shortcut>> = {
   },
   "Other views": {
     Board: SHORTCUTS.board,
+    "Several attempts of a card": SHORTCUTS.attempts,
     Proofs: SHORTCUTS.proofs,
     Channels: SHORTCUTS.channels,
     Routines: SHORTCUTS.routines,
