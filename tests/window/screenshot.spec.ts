@@ -22,7 +22,7 @@ import {
 } from "./tea-shop.ts";
 
 const DARK = { GTK_THEME: "Adwaita:dark" };
-const THEMES = { "window.png": DARK, "window-light.png": { GTK_THEME: "Adwaita" } };
+
 const BACKSPACE = "\uE003";
 const tag = "@screenshot";
 
@@ -34,21 +34,19 @@ async function photograph(desktop: Desktop, file: string) {
   writeFileSync(join(REPOSITORY, "docs/images", file), await desktop.screenshot());
 }
 
-for (const [file, theme] of Object.entries(THEMES)) {
-  test(file, { tag }, async ({ desktop, model }) => {
-    await desktop.open(theme);
-    scriptTheFix(model);
-    model.reply(call("browser", { action: "reload" }), {
-      ...call("bash", { command: "npm install --save-dev vitest", network: true }),
-      text: "The total now counts every tin. A test will keep it that way.",
-    });
-    await askForTheFix(desktop);
-    await desktop.find(inTranscript("counts every tin"));
-    await desktop.find(ALLOW_ONCE);
-    await pointAtSencha(desktop);
-    await photograph(desktop, file);
+test("the window", { tag }, async ({ desktop, model }) => {
+  await desktop.open(DARK);
+  scriptTheFix(model);
+  model.reply(call("browser", { action: "reload" }), {
+    ...call("bash", { command: "npm install --save-dev vitest", network: true }),
+    text: "The total now counts every tin. A test will keep it that way.",
   });
-}
+  await askForTheFix(desktop);
+  await desktop.find(inTranscript("counts every tin"));
+  await desktop.find(ALLOW_ONCE);
+  await pointAtSencha(desktop);
+  await photograph(desktop, "window.png");
+});
 
 test("a proof", { tag }, async ({ desktop, model }) => {
   await desktop.open(DARK);
