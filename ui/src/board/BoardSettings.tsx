@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";
+import { create } from "zustand";
 import { request } from "../api/client";
 import type { Board, BoardEdit, ColumnRole } from "../api/protocol";
 import { Button, Confirm, Dialog, DeleteButton, IconButton, Notice } from "../components";
@@ -21,8 +22,12 @@ interface AddFormProps {
   children?: ReactNode;
 }
 
+/** By the field's label. A name outlives its dialog. */
+const useNames = create<Record<string, string>>(() => ({}));
+
 function AddForm({ label, add, children }: AddFormProps) {
-  const [name, setName] = useState("");
+  const name = useNames((names) => names[label] ?? "");
+  const setName = (name: string) => useNames.setState({ [label]: name });
   const { run, busy, failure } = useAction();
   function submit(event: FormEvent) {
     event.preventDefault();

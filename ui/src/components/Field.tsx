@@ -16,6 +16,8 @@ interface TextFieldProps extends FieldProps {
   pattern?: string;
   type?: "password";
   "data-autofocus"?: boolean;
+  /** For a field that comes into a dialog after that has opened. */
+  autoFocus?: boolean;
 }
 
 export function TextField({ label, onChange, rows, mono, ...rest }: TextFieldProps) {

@@ -36,6 +36,7 @@ function Form({ git, draft, onClose }: Props & { draft: PullRequestDraft }) {
       </p>
       <TextField
         label="Title"
+        autoFocus
         value={title}
         onChange={(title) => setPullRequestText(key, { ...edited, title })}
       />
