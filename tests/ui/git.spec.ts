@@ -16,6 +16,7 @@ import {
 } from "./support/fixtures.ts";
 import { Gh, PULL_REQUEST_URL } from "./support/gh.ts";
 import type { Porthole } from "./support/porthole.ts";
+import { pod } from "./support/pod.ts";
 
 /** Thirty lines, with some replaced by their numbers. */
 function menu(edits: Record<number, string> = {}, newline = "\n"): string {
@@ -345,14 +346,10 @@ test("on a card on another machine, a revert outdates the evidence that is pushe
   openWindow,
 }) => {
   const gh = new Gh(porthole);
-  const program = join(porthole.root, "kubectl");
-  const script = '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"';
-  fs.writeFileSync(program, script, { mode: 0o755 });
-  const pod = { type: "kubernetes", pod: "box", program, data: join(porthole.root, "box") };
   porthole.write({ "menu.txt": "assam\n" });
   porthole.commitProject();
   addRemote(porthole);
-  porthole.configure({ gate: "true", workspaces: { box: pod } });
+  porthole.configure({ gate: "true", workspaces: { box: pod(porthole, "box").settings } });
   const write = (filePath: string) => call("write", { filePath, content: "tea\n" });
   scriptCards(model, { "Two teas": [write("a.txt"), write("b.txt")] });
   await openWindow(gh.environment);
