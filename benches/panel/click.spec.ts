@@ -5,14 +5,13 @@ import type { Browser, Page } from "@playwright/test";
 import { expect } from "../../tests/ui/support/fixtures.ts";
 import { test, type Panel } from "../../tests/ui/support/panel.ts";
 import { median } from "../speed/figures.ts";
+import { screencast, SIZE } from "./screencast.ts";
 
 const ROUNDS = 3;
 /** An even number, so that each round leaves the page as it found it. */
 const CLICKS = 10;
 const PAUSE_MS = 250;
 const TARGET = 1.5;
-const SIZE = { width: 1280, height: 800 };
-const JPEG_QUALITY = 80;
 
 const PAGE = `<!doctype html><title>Switch</title>
 <style>
@@ -38,16 +37,10 @@ function isDark(jpeg: string, page: Page): Promise<boolean> {
 
 /** Until the JPEG has arrived, which nobody decodes or draws. */
 async function screencastTimes(browser: Browser, url: string): Promise<number[]> {
-  const page = await browser.newPage({ viewport: SIZE });
-  await page.goto(url);
-  const session = await page.context().newCDPSession(page);
   const frames: { at: number; data: string }[] = [];
-  session.on("Page.screencastFrame", ({ data, sessionId }) => {
+  const { page, session } = await screencast(browser, url, (data) => {
     frames.push({ at: performance.now(), data });
-    // The last frames arrive as the page closes.
-    session.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
   });
-  await session.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY });
   await pause();
   const times = [];
   for (let click = 0; click < CLICKS; click++) {

@@ -7,12 +7,11 @@ import type { Browser, Page } from "@playwright/test";
 import { expect } from "../../tests/ui/support/fixtures.ts";
 import { test } from "../../tests/ui/support/panel.ts";
 import { median } from "../speed/figures.ts";
+import { screencast, SIZE } from "./screencast.ts";
 
 const WARM_UP_MS = 2000;
 const SAMPLE_MS = 5000;
 const ROUNDS = 3;
-const SIZE = { width: 1280, height: 800 };
-const JPEG_QUALITY = 80;
 
 const ANIMATION = `<!doctype html><title>Animation</title>
 <style>
@@ -31,16 +30,8 @@ async function perSecond(count: () => number | Promise<number>): Promise<number>
 }
 
 async function screencastRate(browser: Browser, url: string): Promise<number> {
-  const page = await browser.newPage({ viewport: SIZE });
-  await page.goto(url);
-  const session = await page.context().newCDPSession(page);
   let frames = 0;
-  session.on("Page.screencastFrame", ({ sessionId }) => {
-    frames++;
-    // The last frames arrive as the page closes.
-    session.send("Page.screencastFrameAck", { sessionId }).catch(() => {});
-  });
-  await session.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY });
+  const { page } = await screencast(browser, url, () => frames++);
   const rate = await perSecond(() => frames);
   await page.close();
   return rate;
