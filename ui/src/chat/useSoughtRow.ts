@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useMemo } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { foldCase } from "../lib/words";
 import { useSought } from "../sessions/store";
 import type { Row } from "../transcript/rows";
@@ -21,17 +21,19 @@ function findRow(rows: Row[], query: string): number {
 export function useSoughtRow(session: string, rows: Row[], show: (index: number) => void) {
   const sought = useSought((state) => (state.session === session ? state : undefined));
   const isWhole = useChat(({ backlog }) => backlog !== "missing");
-  const index = useMemo(
-    () => (sought?.query && isWhole ? findRow(rows, sought.query) : -1),
-    [sought, isWhole, rows],
-  );
-  const key = rows[index]?.key;
-  const showRow = useEffectEvent(() => show(index));
+  const [found, setFound] = useState<{ sought: typeof sought; key?: string }>();
+  const seek = useEffectEvent((query: string) => {
+    const index = findRow(rows, query);
+    setFound({ sought, key: rows[index]?.key });
+    if (index >= 0) show(index);
+  });
+  // The chat is searched once, and not again with each new row.
   useEffect(() => {
-    if (!key) return;
+    const query = sought?.query;
+    if (!query || !isWhole) return;
     // The list measures its rows first.
-    const frame = requestAnimationFrame(showRow);
+    const frame = requestAnimationFrame(() => seek(query));
     return () => cancelAnimationFrame(frame);
-  }, [key, sought]);
-  return key;
+  }, [sought, isWhole]);
+  return found?.sought === sought ? found?.key : undefined;
 }
