@@ -7,6 +7,7 @@ import { UndoDialog } from "../chat/UndoDialog";
 import { Boundary, Notice, Toasts } from "../components";
 import { DesktopBanner } from "../desktop/DesktopBanner";
 import { followInbox } from "../inbox/store";
+import { onDiskChange } from "../lib/diskChanged";
 import { findProviders } from "../models/store";
 import { useShortcuts } from "../palette/useShortcuts";
 import { refreshProject, useProjects } from "../projects/store";
@@ -42,11 +43,7 @@ export function App() {
   }, [started, path, trust]);
 
   // The user may be back from fixing a config file, or from switching the branch.
-  useEffect(() => {
-    const refresh = () => void refreshProject();
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, []);
+  useEffect(() => onDiskChange(() => void refreshProject()), []);
 
   return (
     <div className="app">

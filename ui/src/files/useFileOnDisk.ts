@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { request } from "../api/client";
 import type { OpenedFile } from "../api/protocol";
+import { onDiskChange } from "../lib/diskChanged";
 import { toProblem, type Problem } from "../lib/problem";
 import { useChat } from "../transcript/store";
 import type { FileRef } from "./store";
@@ -56,11 +57,7 @@ export function useFileOnDisk(file: FileRef, line: number | undefined) {
   }, [line, filesVersion, reloads]);
 
   const reload = () => setReloads((count) => count + 1);
-  useEffect(() => {
-    const onFocus = () => setReloads((count) => count + 1);
-    addEventListener("focus", onFocus);
-    return () => removeEventListener("focus", onFocus);
-  }, []);
+  useEffect(() => onDiskChange(() => setReloads((count) => count + 1)), []);
 
   /** Takes what a save has written. The reload drops the reply to a look from before it. */
   function noteSaved(onDisk: OpenedFile) {

@@ -5,3 +5,9 @@
 export function announceDiskChange() {
   dispatchEvent(new Event("focus"));
 }
+
+/** Calls `listener` at each of those moments, until the returned function is called. */
+export function onDiskChange(listener: () => void): () => void {
+  addEventListener("focus", listener);
+  return () => removeEventListener("focus", listener);
+}

@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import type { Methods } from "../api/protocol";
+import { onDiskChange } from "./diskChanged";
 import { useRequest } from "./useRequest";
 
 /**
@@ -22,10 +23,6 @@ export function usePolled<M extends keyof Methods>(
     return () => clearInterval(timer);
   }, [isWaiting, pauseMs, reload]);
 
-  useEffect(() => {
-    if (!isWaiting) return;
-    addEventListener("focus", reload);
-    return () => removeEventListener("focus", reload);
-  }, [isWaiting, reload]);
+  useEffect(() => (isWaiting ? onDiskChange(reload) : undefined), [isWaiting, reload]);
   return result;
 }

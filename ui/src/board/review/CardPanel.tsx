@@ -6,6 +6,7 @@ import { IconButton, Menu, MenuItem } from "../../components";
 import { showFilesOf } from "../../files/commands";
 import { LinkedFiles } from "../../files/LinkedFiles";
 import { ProjectAsks } from "../../inbox/ProjectAsks";
+import { onDiskChange } from "../../lib/diskChanged";
 import { useRequest } from "../../lib/useRequest";
 import { capitalise } from "../../lib/words";
 import { ProblemNotice } from "../../shell/ProblemNotice";
@@ -58,10 +59,7 @@ export function useEvidenceCheck(card: Card) {
     "card.diff",
     card.role === "review" && !hasAttempts(card) ? { card: card.id } : undefined,
   );
-  useEffect(() => {
-    window.addEventListener("focus", reload);
-    return () => window.removeEventListener("focus", reload);
-  }, [reload]);
+  useEffect(() => onDiskChange(reload), [reload]);
 }
 
 interface CardPanelProps {
