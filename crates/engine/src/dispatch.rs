@@ -1,6 +1,10 @@
 //! Takes a request or a subscription to the feature that owns it.
+//!
+//! An `async fn` is compiled in each crate that awaits it, with all that it awaits in turn. So the
+//! futures here are boxed by plain functions, or each program would compile every feature again.
 
-use futures::StreamExt;
+use futures::future::BoxFuture;
+use futures::{FutureExt, StreamExt};
 use porthole_app::{App, follow_project, follow_session_jobs};
 use porthole_board::Boards;
 use porthole_causes::Causes;
@@ -19,19 +23,20 @@ use porthole_settings::SettingsEditor;
 use porthole_terminal::Terminals;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use tokio::task::JoinHandle;
 
 use crate::{Engine, Result};
 
 /// A request that the engine knows the owner of.
 pub trait Route: Method {
-    fn route(self, engine: &Engine) -> impl Future<Output = Result<Self::Reply>> + Send;
+    fn route(self, engine: &Engine) -> BoxFuture<'_, Result<Self::Reply>>;
 }
 
 macro_rules! routes {
     ($($field:ident: $owner:ty => [$($request:ty),* $(,)?],)*) => {$($(
         impl Route for $request {
-            async fn route(self, engine: &Engine) -> Result<Self::Reply> {
-                Box::pin(Handle::<$owner>::handle(self, &engine.$field)).await
+            fn route(self, engine: &Engine) -> BoxFuture<'_, Result<Self::Reply>> {
+                Handle::<$owner>::handle(self, &engine.$field).boxed()
             }
         }
     )*)*};
@@ -101,9 +106,11 @@ routes! {
 
 /// An agent that has the mouse must not approve its own call, by whichever transport.
 impl Route for AnswerAsk {
-    async fn route(self, engine: &Engine) -> Result<()> {
-        engine.devices.require_user()?;
-        self.handle(&engine.sessions).await
+    fn route(self, engine: &Engine) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            engine.devices.require_user()?;
+            self.handle(&engine.sessions).await
+        })
     }
 }
 
@@ -114,7 +121,11 @@ impl Engine {
 
     /// A subscription begins with the present state, and ends when it is dropped. A session's
     /// records are given from after `after_seq`.
-    pub async fn subscribe(&self, topic: Topic, after_seq: Seq) -> Result<Updates> {
+    pub fn subscribe(&self, topic: Topic, after_seq: Seq) -> BoxFuture<'_, Result<Updates>> {
+        self.follow(topic, after_seq).boxed()
+    }
+
+    async fn follow(&self, topic: Topic, after_seq: Seq) -> Result<Updates> {
         Ok(match topic {
             Topic::Voice => self.devices.as_ref().clone().follow_voice()?,
             Topic::Desktop => self.devices.as_ref().clone().follow_desktop(),
@@ -152,15 +163,18 @@ impl Engine {
         if !request.is_harmless() {
             self.devices.require_user()?;
         }
+        self.spawn_reply(request).await.map_err(failure(ErrorCode::Internal))?
+    }
+
+    fn spawn_reply(&self, request: Request) -> JoinHandle<Result<Box<RawValue>>> {
         macro_rules! dispatch {
             ($($name:literal $params:ident -> $reply:ty,)*) => {
                 match request {
-                    $(Request::$params(params) => tokio::spawn(reply_to(self.clone(), $name, params)),)*
+                    $(Request::$params(params) => reply_to(self.clone(), $name, params).boxed(),)*
                 }
             };
         }
-        let handling = for_each_method!(dispatch);
-        handling.await.map_err(failure(ErrorCode::Internal))?
+        tokio::spawn(for_each_method!(dispatch))
     }
 }
 

@@ -92,11 +92,15 @@ impl Engine {
             tracing::warn!("a move of the data folder was not followed: {failure}");
         }
         if resident {
-            tokio::spawn(runtime::trim_memory(engine.projects.closing.clone()));
-            tokio::spawn(engine.routines.as_ref().clone().run_scheduler());
-            tokio::spawn(engine.app.turns.clone().receive_visits());
+            engine.spawn_resident_tasks();
         }
         Ok(engine)
+    }
+
+    fn spawn_resident_tasks(&self) {
+        tokio::spawn(runtime::trim_memory(self.projects.closing.clone()));
+        tokio::spawn(self.routines.as_ref().clone().run_scheduler());
+        tokio::spawn(self.app.turns.clone().receive_visits());
     }
 
     fn build(options: Options, folders: Folders, store: Store) -> Self {
