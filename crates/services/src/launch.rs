@@ -5,17 +5,14 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use porthole_protocol::{Job, JobId, JobState};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::time::{Instant, sleep, timeout};
-use url::Url;
+use tokio::time::{Instant, sleep};
 
 use crate::app::{Reload, Role};
 use crate::context::ServiceContext;
+use crate::probe::{Ports, Probe, ready_path};
 use crate::setup::SetupRunner;
 use crate::supervisor::{Phase, Slot};
-use crate::{
-    App, Freshness, Permission, Result, Service, ServiceError, localhost, logs, loopback_port,
-};
+use crate::{App, Freshness, Permission, Result, Service, ServiceError, localhost, logs};
 
 /// A server is given up when it has printed nothing for this long, or has taken longer than
 /// `MAX_START` in all. It is left running, and counts as ready once it is.
@@ -25,18 +22,14 @@ const RETRY_IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_START: Duration = Duration::from_secs(180);
 /// A server that watches its files stays alive after an error, and waits for the fix.
 const ERROR_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
-/// How long a worker has to last to count as started.
-const WORKER_START: Duration = Duration::from_secs(1);
 /// Django looks at its files once a second, and nodemon waits as long.
 const WATCHER_LAG: Duration = Duration::from_millis(1500);
 /// A server prints its address a moment after it listens. That has the host and the path to use.
 const ANNOUNCE_TIMEOUT: Duration = Duration::from_millis(300);
 /// A server that has been quiet for this long may never print its address.
 const QUIET: Duration = Duration::from_secs(3);
-const NODE_INSPECTOR_PORT: u16 = 9229;
 const POLL: Duration = Duration::from_millis(50);
 const LATE_POLL: Duration = Duration::from_secs(1);
-const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// One request to start some of an app's services.
 pub(crate) struct Launch {
@@ -45,16 +38,6 @@ pub(crate) struct Launch {
     /// A failure since then answers this request too, so that a crash is not run once per caller.
     pub began: Instant,
     pub notes: parking_lot::Mutex<Vec<String>>,
-}
-
-/// Where a job that was just started may come to listen.
-struct Ports {
-    expected: Vec<u16>,
-    /// A port that another program has. Without a private network, its answers would pass for the
-    /// service's.
-    taken: Option<u16>,
-    /// The workspace's ports from before the job started, where that was seen.
-    before: Option<Vec<u16>>,
 }
 
 impl Launch {
@@ -147,6 +130,7 @@ impl Launch {
         let supervisor = &self.context.supervisor;
         let is_given_up =
             |slot: &Slot| matches!(slot.phase, Phase::Failed { at, .. } if at == given_up);
+        let probe = self.probe(&service);
         let has_path = service.ready.as_deref().and_then(ready_path).is_some();
         loop {
             sleep(LATE_POLL).await;
@@ -161,8 +145,8 @@ impl Launch {
                 };
                 log = output.text;
             }
-            let listens = self.address(&service, &job, &ports).await.is_some();
-            match self.probe(&service, &job, &ports, &log, given_up).await {
+            let listens = probe.address(&job, &ports).await.is_some();
+            match probe.check(&job, &ports, &log, given_up).await {
                 Ok(phase) => {
                     return supervisor.update(&service, |slot| {
                         if is_given_up(slot) {
@@ -201,7 +185,9 @@ impl Launch {
     async fn check_again(&self, service: &Service, slot: &Slot, job: &Job) -> Result<Phase> {
         if let Phase::Ready { url } = &slot.phase {
             let port = slot.port.filter(|_| url.is_some());
-            if port.is_none() || self.first_listening(port.as_slice()).await.is_some() {
+            if port.is_none()
+                || self.probe(service).first_listening(port.as_slice()).await.is_some()
+            {
                 return Ok(slot.phase.clone());
             }
         }
@@ -230,7 +216,7 @@ impl Launch {
             command.line = format!("export PORT={port}; {}", command.line);
         }
         self.context.adapt(&mut command, !service.is_denied_secrets);
-        let taken = self.first_listening(service.port.as_slice()).await;
+        let taken = self.probe(service).first_listening(service.port.as_slice()).await;
         let expected = port.into_iter().chain(service.port).filter(|it| Some(*it) != taken);
         let before = Some(workspace.private_ports().await);
         let ports = Ports { expected: expected.collect(), taken, before };
@@ -294,7 +280,7 @@ impl Launch {
         mut ports: Ports,
         silence: Duration,
     ) -> Result<Phase> {
-        let name = service.name.clone();
+        let (name, probe) = (service.name.clone(), self.probe(service));
         let (began, mut printed_at) = (Instant::now(), Instant::now());
         let (mut log, mut next, mut patience) = (String::new(), 0, silence);
         let mut has_paused = false;
@@ -309,7 +295,7 @@ impl Launch {
                 log += &output.text;
             }
             if ports.expected.is_empty() && job.url.is_none() && printed_at.elapsed() > QUIET {
-                ports.expected = self.unannounced_port(service, &ports).await.into_iter().collect();
+                ports.expected = probe.unannounced_port(&ports).await.into_iter().collect();
             }
             let missing = match job.state {
                 JobState::Killed => return Err(ServiceError::Stopped(name)),
@@ -323,7 +309,7 @@ impl Launch {
                     let exited = ServiceError::Exited { name, code, last: logs::quoted(&log) };
                     return Err(port_taken(service, &log).unwrap_or(exited));
                 }
-                JobState::Running => match self.probe(service, &job, &ports, &log, began).await {
+                JobState::Running => match probe.check(&job, &ports, &log, began).await {
                     Ok(Phase::Ready { url: Some(_) }) if job.url.is_none() && !has_paused => {
                         has_paused = true;
                         sleep(ANNOUNCE_TIMEOUT).await;
@@ -342,105 +328,8 @@ impl Launch {
         }
     }
 
-    /// Checks once whether the service is ready. The error says what is still missing.
-    async fn probe(
-        &self,
-        service: &Service,
-        job: &Job,
-        ports: &Ports,
-        log: &str,
-        began: Instant,
-    ) -> std::result::Result<Phase, String> {
-        let path = service.ready.as_deref().and_then(ready_path);
-        if let Some(text) = service.ready.as_ref().filter(|_| path.is_none()) {
-            if !log.contains(text) {
-                return Err(format!("has not printed {text:?}"));
-            }
-        } else if service.role == Role::Worker && path.is_none() && began.elapsed() < WORKER_START {
-            return Err("has only just started".to_owned());
-        }
-        let Some((port, url)) = self.address(service, job, ports).await else {
-            return match ports.expected.first().filter(|_| service.port.is_some()) {
-                _ if service.role == Role::Worker && path.is_none() => {
-                    Ok(Phase::Ready { url: None })
-                }
-                Some(port) => Err(format!("does not listen on port {port}")),
-                None => Err("gave no address to open. Set its \"port\" in porthole.json".into()),
-            };
-        };
-        if let (Some(path), Some(port)) = (path, port) {
-            match timeout(RESPONSE_TIMEOUT, self.status_of(port, &path)).await.ok().flatten() {
-                Some(..400) => {}
-                Some(status) => return Err(format!("answers {path} with status {status}")),
-                None => return Err(format!("does not answer {path}")),
-            }
-        }
-        self.context.supervisor.update(service, |slot| slot.port = port);
-        Ok(Phase::Ready { url: Some(url) })
-    }
-
-    /// The port that the service listens on in its workspace, and the URL at which the browser
-    /// reaches it.
-    async fn address(
-        &self,
-        service: &Service,
-        job: &Job,
-        ports: &Ports,
-    ) -> Option<(Option<u16>, String)> {
-        let expected = self.first_listening(&ports.expected).await;
-        // What a chat's job on another machine printed has been turned into an address on this one.
-        if self.context.is_forwarded() && job.url.is_some() && !service.is_port_declared {
-            return job.url.clone().map(|url| (expected, url));
-        }
-        let printed = job.url.as_deref().and_then(loopback_port);
-        if let Some(port) = expected {
-            let usual = self.context.url_of(port).await?;
-            let url = job.url.clone().filter(|_| printed == loopback_port(&usual));
-            return Some((expected, url.unwrap_or(usual)));
-        }
-        let is_anothers = |port: &u16| {
-            let mut others = self.app.services.iter().filter(|it| it.name != service.name);
-            ports.taken == Some(*port) || others.any(|other| other.port == Some(*port))
-        };
-        let may_differ = !service.is_port_declared || ports.taken.is_some();
-        let printed = printed.filter(|port| may_differ && !is_anothers(port));
-        Some((Some(self.first_listening(printed.as_slice()).await?), job.url.clone()?))
-    }
-
-    /// The one port that has been opened since the service started, if it answers HTTP.
-    async fn unannounced_port(&self, service: &Service, ports: &Ports) -> Option<u16> {
-        let before = ports.before.as_ref().filter(|_| service.port.is_none())?;
-        let is_anothers = |port: u16| {
-            port == NODE_INSPECTOR_PORT || self.app.services.iter().any(|it| it.port == Some(port))
-        };
-        let mut opened = self.context.workspace.private_ports().await;
-        opened.retain(|port| !before.contains(port) && !is_anothers(*port));
-        let [port] = opened[..] else { return None };
-        let status = timeout(RESPONSE_TIMEOUT, self.status_of(port, "/")).await.ok()?;
-        status.map(|_| port)
-    }
-
-    async fn first_listening(&self, ports: &[u16]) -> Option<u16> {
-        for port in ports {
-            if self.context.workspace.listens_on(*port).await {
-                return Some(*port);
-            }
-        }
-        None
-    }
-
-    /// The stream may lead into another namespace or machine, which no HTTP client of ours takes.
-    async fn status_of(&self, port: u16, path: &str) -> Option<u16> {
-        let mut stream = self.context.workspace.connect(port).await.ok()?;
-        let request =
-            format!("GET {path} HTTP/1.1\r\nHost: localhost:{port}\r\nConnection: close\r\n\r\n");
-        stream.write_all(request.as_bytes()).await.ok()?;
-        let mut answer = BufReader::new(stream.take(1 << 20));
-        let mut status_line = String::new();
-        answer.read_line(&mut status_line).await.ok()?;
-        // A server logs an error when its answer is cut off.
-        let _ = timeout(POLL * 10, tokio::io::copy(&mut answer, &mut tokio::io::sink())).await;
-        status_line.split(' ').nth(1)?.trim().parse().ok()
+    fn probe<'a>(&'a self, service: &'a Service) -> Probe<'a> {
+        Probe { context: &self.context, app: &self.app, service }
     }
 
     fn job(&self, id: Option<&JobId>) -> Option<Job> {
@@ -453,13 +342,6 @@ impl Launch {
             notes.push(note);
         }
     }
-}
-
-/// The path that `ready` names, encoded for a request. None where it is a text to be printed.
-fn ready_path(ready: &str) -> Option<String> {
-    let is_address = ready.starts_with('/') || loopback_port(ready).is_some();
-    let url = Url::parse("http://localhost/").ok()?.join(ready).ok().filter(|_| is_address)?;
-    Some(url[url::Position::BeforePath..url::Position::AfterQuery].to_owned())
 }
 
 fn port_taken(service: &Service, log: &str) -> Option<ServiceError> {

@@ -21,6 +21,7 @@ mod launch;
 mod localhost;
 mod logs;
 mod packages;
+mod probe;
 mod question;
 mod report;
 mod services;
