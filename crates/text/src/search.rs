@@ -22,11 +22,17 @@ pub fn excerpt_of_match(text: &str, query: &str) -> Option<String> {
 }
 
 fn fold(text: &str) -> String {
-    // Most text is ASCII, which this folds many times faster.
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
+    let mut folded = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        // Most lines are ASCII, which is folded many times faster.
+        if line.is_ascii() {
+            folded.push_str(line);
+        } else {
+            folded.extend(line.chars().flat_map(fold_letter));
+        }
     }
-    text.chars().flat_map(fold_letter).collect()
+    folded.make_ascii_lowercase();
+    folded
 }
 
 fn fold_letter(letter: char) -> impl Iterator<Item = char> {
