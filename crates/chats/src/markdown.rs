@@ -49,6 +49,7 @@ fn attached_file(attachment: &Attachment) -> Option<String> {
         }
         Attachment::Document { document } => (document.name.clone(), Some(&document.text)),
         Attachment::Quote { source, text } => (source.clone(), Some(text)),
+        Attachment::Terminal { text } => ("terminal output".to_owned(), Some(text)),
         _ => return None,
     };
     let ticks = backticks_around(&name, 1);
