@@ -149,8 +149,8 @@ impl BrowserContext {
     async fn outlast(&self, awaited: Awaited, held: &[&Held], since: u64) -> Result<Option<Stop>> {
         let began = Instant::now();
         // A timer that has just run may have sent a request whose event is still on its way.
-        let mut quiet_polls = 0;
-        while quiet_polls < 2 {
+        let mut was_quiet = false;
+        loop {
             let page = self.loaded_page().await?;
             for it in held.iter().filter(|it| it.is_negative()) {
                 // A check fails while the tab is between two documents.
@@ -173,7 +173,10 @@ impl BrowserContext {
                 || awaited == Awaited::Timers
                     && began.elapsed() < STEP_TIMEOUT
                     && time_left(&page, STEP_TIMEOUT).await != Some(Duration::ZERO);
-            quiet_polls = if is_busy { 0 } else { quiet_polls + 1 };
+            if was_quiet && !is_busy {
+                break;
+            }
+            was_quiet = !is_busy;
             sleep(POLL).await;
         }
         for it in held {
