@@ -6,6 +6,7 @@
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash as _, Hasher};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,10 +53,10 @@ impl NewFile<'_> {
     }
 
     /// Reads the file into `room`, which is a byte longer, so that one call also finds its end.
-    fn read_whole(&self, room: &mut [u8]) -> bool {
+    fn read_whole(&self, folder: &OwnedFd, room: &mut [u8]) -> bool {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let size = room.len() - 1;
-        let opened = rustix::fs::open(self.folder.join(self.name), flags, Mode::empty());
+        let opened = rustix::fs::openat(folder, self.name, flags, Mode::empty());
         opened.and_then(|file| rustix::io::read(file, room)) == Ok(size)
     }
 }
@@ -96,13 +97,21 @@ pub(super) fn keep(files: &[NewFile], store: &Store) {
     let mut members = Vec::with_capacity(files.len());
     let mut name = blake3::Hasher::new();
     let mut end = 0;
-    for file in files {
-        let range = end..end + size_of(file);
-        if file.read_whole(&mut content[range.start..=range.end]) {
-            let hash = blake3::hash(&content[range.clone()]);
-            name.update(hash.as_bytes());
-            end = range.end;
-            members.push((file.entry, hash, range));
+    // Opening a file from its folder spares the kernel the walk down the whole path.
+    for siblings in files.chunk_by(|one, other| one.folder.as_os_str() == other.folder.as_os_str())
+    {
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        let Ok(folder) = rustix::fs::open(siblings[0].folder, flags, Mode::empty()) else {
+            continue;
+        };
+        for file in siblings {
+            let range = end..end + size_of(file);
+            if file.read_whole(&folder, &mut content[range.start..=range.end]) {
+                let hash = blake3::hash(&content[range.clone()]);
+                name.update(hash.as_bytes());
+                end = range.end;
+                members.push((file.entry, hash, range));
+            }
         }
     }
     let bundle = Arc::new(name.finalize());
