@@ -1,7 +1,7 @@
-import { createElement, Fragment, memo, type ReactNode } from "react";
+import { createElement, Fragment, memo, useState, type ReactNode } from "react";
 import { openExternal } from "../api/client";
 import { CodeView, CopyButton, FileLink, LinkedText, reportError } from "../components";
-import { readBlocks, type Block, type Node } from "./blocks";
+import { readerOfGrowingText, type Block, type Node } from "./blocks";
 import "./markdown.css";
 
 function pathOf(href: string): string {
@@ -90,6 +90,7 @@ const BlockView = memo(
 
 /** HTML in the text stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  const [readBlocks] = useState(readerOfGrowingText);
   return (
     <div className="markdown">
       {readBlocks(text).map((block, index) => (

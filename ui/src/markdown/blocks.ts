@@ -11,9 +11,15 @@ export interface Block {
   node: Node;
   /** All that the block's look depends on. */
   source: string;
+  /** The index of its first character in the text. */
+  start: number;
 }
 
 const TASK_MARK = /^\[([ xX])\](?= )/;
+/** May give a link its address, as in `[tea]: https://example.com`, anywhere in the text. */
+const DEFINITION_MARK = "]:";
+/** More text can join the last block to the one before it, as an item to its list. */
+const OPEN_BLOCKS = 2;
 
 const parser = markdownIt({ html: false, linkify: true });
 // A `file:` link opens in the Files tab, and is never an address in the page.
@@ -42,14 +48,26 @@ function nest(tokens: Token[]): Node[] {
   return top;
 }
 
-export function readBlocks(text: string): Block[] {
+export function readBlocks(text: string, from = 0): Block[] {
   const found: Env = {};
-  const nodes = nest(parser.parse(text, found));
-  const lines = text.split(/\r\n?|\n/);
-  // A link's address may be given far below the link.
+  const nodes = nest(parser.parse(text.slice(from), found));
+  const lineEnds = text.slice(from).matchAll(/\r\n?|\n/g);
+  const lineStarts = [from, ...Array.from(lineEnds, (end) => from + end.index + end[0].length)];
   const references = JSON.stringify(found.references ?? "");
   return nodes.map((node) => {
-    const own = lines.slice(...(node.token.map ?? []));
-    return { node, source: own.join("\n").trimEnd() + references };
+    const [start = from, end] = (node.token.map ?? []).map((line) => lineStarts[line]);
+    return { node, start, source: text.slice(start, end).trimEnd() + references };
   });
+}
+
+/** Returns the same as `readBlocks`, but reads only the end of a text that has grown. */
+export function readerOfGrowingText(): (text: string) => Block[] {
+  let earlier = { text: "", blocks: [] as Block[] };
+  return (text) => {
+    const hasGrown = text.startsWith(earlier.text) && !text.includes(DEFINITION_MARK);
+    const settled = hasGrown ? earlier.blocks.slice(0, -OPEN_BLOCKS) : [];
+    const from = settled.length > 0 ? earlier.blocks[settled.length]?.start : 0;
+    earlier = { text, blocks: settled.concat(readBlocks(text, from)) };
+    return earlier.blocks;
+  };
 }
