@@ -5,6 +5,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { followAppCommands } from "./app/appCommands";
+import { loadHighlighter } from "./components";
 import { openFirstProject } from "./projects/store";
 import { shownSessionId } from "./sessions/store";
 import { useLayout } from "./shell/layout";
@@ -19,7 +20,14 @@ for (const type of ["dragover", "drop"] as const) {
 
 function fetchShownChat(project: string) {
   const session = shownSessionId(project);
-  if (session && useLayout.getState().view === "chat") followEarly(project, session);
+  if (!session || useLayout.getState().view !== "chat") return;
+  followEarly(project, session);
+  void loadHighlighter();
+}
+
+// Else the first text is laid out in a font of the system's, and then again.
+for (const family of ["Inter Variable", "JetBrains Mono Variable"]) {
+  void document.fonts.load(`1em "${family}"`);
 }
 
 // The project is requested before the first render, so that the engine answers meanwhile.

@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Project } from "../api/protocol";
 import { AskCard } from "../asks/AskCard";
@@ -15,12 +15,25 @@ import { useSoughtRow } from "./useSoughtRow";
 
 const TOP_MARGIN = 10;
 const MATCH_MARGIN = 60;
+const BUFFER_PX = 800;
+const BUFFER_DELAY_MS = 300;
+
+/** The rows in sight are drawn first, and those around them afterwards. */
+function useBufferSize(): number {
+  const [size, setSize] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(() => setSize(BUFFER_PX), BUFFER_DELAY_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return size;
+}
 
 export function TranscriptView({ project, session }: { project: Project; session: string }) {
   const { transcript, streaming, readOnly, backlog, problem } = useChat();
   const { entries, asks, queued, running, turn } = transcript;
   const stored = useMemo(() => toRows(entries), [entries]);
   const rows = stored.concat(streamingRows(transcript, streaming));
+  const bufferSize = useBufferSize();
   const list = useRef<VirtualizerHandle>(null);
   // A list that has just got its backlog goes blank if other code scrolls it to the top.
   const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
@@ -53,7 +66,7 @@ export function TranscriptView({ project, session }: { project: Project; session
             scrollRef={scrollerProps.ref}
             startMargin={TOP_MARGIN}
             shift={backlog === "arrived"}
-            bufferSize={800}
+            bufferSize={bufferSize}
           >
             {(row) => (
               <div

@@ -22,5 +22,5 @@ export { SourceDialog } from "./SourceDialog";
 export { Loading, Spinner } from "./Spinner";
 export { Terminal } from "./Terminal";
 export { report, reportError, Toasts } from "./Toasts";
-export { languageOf, useHighlight } from "./useHighlight";
+export { languageOf, loadHighlighter, useHighlight } from "./useHighlight";
 export { onFirstUse } from "./onFirstUse";

@@ -7,14 +7,18 @@ const MAX_CHARACTERS = 100_000;
 
 const useHighlighter = create<{ highlight?: typeof highlight }>(() => ({}));
 
+export async function loadHighlighter(): Promise<void> {
+  const { highlight } = await import("./highlighter");
+  useHighlighter.setState({ highlight });
+}
+
 /** The lines of `code`: plain at first, and coloured once the grammars have loaded. */
 export function useHighlight(code: string, language?: string): ReactNode[] {
   const highlight = useHighlighter((state) => state.highlight);
   const grammar = code.length <= MAX_CHARACTERS ? language : undefined;
 
   useEffect(() => {
-    if (!grammar) return;
-    void import("./highlighter").then(({ highlight }) => useHighlighter.setState({ highlight }));
+    if (grammar) void loadHighlighter();
   }, [grammar]);
 
   return useMemo(() => {

@@ -5,8 +5,8 @@ import { openFile } from "../shell/openFile";
 import { useChat } from "../transcript/store";
 import type { Scope } from "./workingCopy";
 
-/** A streaming reply makes a new name with each few letters, so they are gathered for a moment. */
-const GATHER_MS = 150;
+/** A streaming reply makes a new name with each few letters, so requests keep this far apart. */
+const THROTTLE_MS = 150;
 const BATCH_SIZE = 200;
 const REMEMBER_MS = 30_000;
 
@@ -15,8 +15,10 @@ type Answer = (path: string | null) => void;
 function linksOf(scope: Scope): FileLinks {
   const known = new Map<string, Promise<string | null>>();
   const waiting: { name: string; answer: Answer }[] = [];
+  let askedAt = -Infinity;
 
   async function ask() {
+    askedAt = performance.now();
     const batch = waiting.splice(0, BATCH_SIZE);
     if (waiting.length > 0) void ask();
     const names = batch.map(({ name }) => name);
@@ -27,7 +29,8 @@ function linksOf(scope: Scope): FileLinks {
   }
 
   function lookUp(name: string): Promise<string | null> {
-    if (waiting.length === 0) setTimeout(() => void ask(), GATHER_MS);
+    const delay = Math.max(0, askedAt + THROTTLE_MS - performance.now());
+    if (waiting.length === 0) setTimeout(() => void ask(), delay);
     const path = new Promise<string | null>((answer) => waiting.push({ name, answer }));
     known.set(name, path);
     return path;

@@ -145,7 +145,8 @@ export async function openFirstProject(onChosen?: (path: string) => void): Promi
     useProjects.setState({ problem: undefined });
     if (path) {
       onChosen?.(path);
-      await openProject(path);
+      show(await request("project.open", { path }));
+      loadRecent().catch(setProblem);
     }
   } catch (error) {
     setProblem(error);
