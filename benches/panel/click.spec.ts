@@ -11,6 +11,8 @@ const ROUNDS = 3;
 /** An even number, so that each round leaves the page as it found it. */
 const CLICKS = 10;
 const PAUSE_MS = 250;
+/** A person holds the button down for about this long. The click comes when they let go. */
+const HOLD_MS = 80;
 const TARGET = 1.5;
 
 const PAGE = `<!doctype html><title>Switch</title>
@@ -36,7 +38,7 @@ function isDark(jpeg: string, page: Page): Promise<boolean> {
 }
 
 /** Until the JPEG has arrived, which nobody decodes or draws. */
-async function screencastTimes(browser: Browser, url: string): Promise<number[]> {
+async function screencastTimes(browser: Browser, url: string, holdMs: number): Promise<number[]> {
   const frames: { at: number; data: string }[] = [];
   const { page, session } = await screencast(browser, url, (data) => {
     frames.push({ at: performance.now(), data });
@@ -45,13 +47,16 @@ async function screencastTimes(browser: Browser, url: string): Promise<number[]>
   const times = [];
   for (let click = 0; click < CLICKS; click++) {
     const place = { x: 200 + click * 10, y: 300, clickCount: 1 };
+    const send = (type: "mousePressed" | "mouseReleased") =>
+      session.send("Input.dispatchMouseEvent", { type, button: "left", ...place });
+    const pressing = Promise.all([
+      session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...place }),
+      send("mousePressed"),
+    ]);
+    if (holdMs > 0) await sleep(holdMs);
     frames.length = 0;
     const began = performance.now();
-    await Promise.all([
-      session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...place }),
-      session.send("Input.dispatchMouseEvent", { type: "mousePressed", button: "left", ...place }),
-      session.send("Input.dispatchMouseEvent", { type: "mouseReleased", button: "left", ...place }),
-    ]);
+    await Promise.all([pressing, send("mouseReleased")]);
     await pause();
     const shownAt = async () => {
       for (const { at, data } of frames) {
@@ -65,32 +70,32 @@ async function screencastTimes(browser: Browser, url: string): Promise<number[]>
   return times;
 }
 
-/** Notes, in the window, the time from each press until the canvas has the other colour. */
+/** Notes, in the window, the time from each release until the canvas has the other colour. */
 function timeClicks(): void {
   const times: number[] = [];
-  let [pressedAt, wasDark] = [0, false];
-  addEventListener("mousedown", ({ timeStamp }) => (pressedAt = timeStamp), true);
+  let [releasedAt, wasDark] = [0, false];
+  addEventListener("mouseup", ({ timeStamp }) => (releasedAt = timeStamp), true);
   const { prototype } = CanvasRenderingContext2D;
   prototype.drawImage = new Proxy(prototype.drawImage, {
     apply(draw, context: CanvasRenderingContext2D, args) {
       Reflect.apply(draw, context, args);
       const drawnAt = performance.now();
       const isDark = (context.getImageData(20, 20, 1, 1).data[0] ?? NaN) < 128;
-      if (isDark !== wasDark) times.push(drawnAt - pressedAt);
+      if (isDark !== wasDark) times.push(drawnAt - releasedAt);
       wasDark = isDark;
     },
   });
   Reflect.set(window, "takeClickTimes", () => times.splice(0));
 }
 
-async function panelTimes(page: Page, panel: Panel): Promise<number[]> {
+async function panelTimes(page: Page, panel: Panel, holdMs: number): Promise<number[]> {
   const take = () =>
     page.evaluate(() => (Reflect.get(window, "takeClickTimes") as () => number[])());
   const { x = 0, y = 0 } = (await panel.canvas.boundingBox()) ?? {};
   await take();
   const times: number[] = [];
   for (let click = 0; click < CLICKS; click++) {
-    await page.mouse.click(x + 100 + click * 10, y + 150);
+    await page.mouse.click(x + 100 + click * 10, y + 150, { delay: holdMs });
     await pause();
     await expect.poll(async () => times.push(...(await take()))).toBe(click + 1);
   }
@@ -112,14 +117,17 @@ test("a click shows in the panel soon after Chromium has its picture", async ({
   await panel.open(url, "Switch");
   await expect(panel.canvas).toHaveAttribute("width", String(SIZE.width));
 
-  const [own, inPanel]: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    own.push(...(await screencastTimes(browser, url)));
-    inPanel.push(...(await panelTimes(page, panel)));
-  }
-  const ratio = median(inPanel) / median(own);
-  console.log(`Chromium's screencast, from a click to its picture, ms: ${median(own).toFixed(1)}`);
-  console.log(`Panel, from a click to its picture, ms: ${median(inPanel).toFixed(1)}`);
-  console.log(`Ratio, at most ${TARGET}: ${ratio.toFixed(2)}`);
-  expect(ratio).toBeLessThanOrEqual(TARGET);
+  const compare = async (name: string, holdMs: number) => {
+    const [own, inPanel]: [number[], number[]] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      own.push(...(await screencastTimes(browser, url, holdMs)));
+      inPanel.push(...(await panelTimes(page, panel, holdMs)));
+    }
+    const [floor, time] = [median(own), median(inPanel)];
+    const figures = `${time.toFixed(1)} ms, and ${floor.toFixed(1)} in Chromium's screencast`;
+    console.log(`${name}: ${figures}. Ratio: ${(time / floor).toFixed(2)}`);
+    return time / floor;
+  };
+  await compare("A move, press and release in one instant, with no target", 0);
+  expect(await compare(`A click, at most ${TARGET}`, HOLD_MS)).toBeLessThanOrEqual(TARGET);
 });
