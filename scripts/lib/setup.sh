@@ -180,7 +180,7 @@ build_rust() {
   local command=("$CARGO" build --workspace --locked "$@")
   if ! is_macos && have mold; then command=(mold -run "${command[@]}"); fi
   say "Building Porthole (the first time takes some minutes)"
-  (cd "$ROOT" && "${command[@]}")
+  (cd "$ROOT" && nice -n "${NICENESS:-0}" "${command[@]}")
 }
 
 # Cargo's settings can move this folder.

@@ -5,7 +5,8 @@ use porthole_tool::Registry;
 
 use crate::{Devices, Result};
 
-const REMEDY: &str = "This build has no voice. Build Porthole with its default features";
+const REMEDY: &str = "This build has no voice. Close Porthole and run `scripts/start` again, or \
+                      install the full package";
 
 macro_rules! refuse {
     ($($request:ty),*) => {$(
