@@ -70,6 +70,9 @@ const FLAGS: &[&str] = &[
     "--disable-smooth-scrolling",
 ];
 
+/// Chromium paints its unseen window with each frame, so that is kept low. Pages have their own size.
+const HEADLESS_WINDOW: &str = "--window-size=780,200";
+
 const UNWANTED_FEATURES: &str = "AutofillServerCommunication,HttpsUpgrades,MediaRouter,\
     NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Translate,WebUIOmniboxAimPopup,\
     WebUIOmniboxFullPopup,WebUIOmniboxPopup";
@@ -160,7 +163,7 @@ fn command(executable: &Path, profile: &Path, window: bool) -> Command {
     command.args(FLAGS).arg(profile_flag);
     command.arg(format!("--disable-features={UNWANTED_FEATURES},{UNCHECKED_FEATURES}"));
     if !window {
-        command.args(["--headless", "--force-device-scale-factor=1"]);
+        command.args(["--headless", "--force-device-scale-factor=1", HEADLESS_WINDOW]);
     }
     // Chromium's own sandbox refuses to run as root.
     if rustix::process::geteuid().is_root() {
