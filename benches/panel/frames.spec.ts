@@ -1,55 +1,15 @@
-// Frames a second in the panel, beside Chromium's own screencast of the same page, and what the
-// panel costs while it is hidden. CPU time is read from /proc, so this runs on Linux.
+// Frames a second in the panel under `porthole serve`, and what the panel costs while it is hidden.
+// CPU time is read from /proc, so this runs on Linux.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { expect } from "../../tests/ui/support/fixtures.ts";
 import { test } from "../../tests/ui/support/panel.ts";
 import { median } from "../speed/figures.ts";
-import { screencast, SIZE } from "./screencast.ts";
+import { ANIMATION, countPaints, paintsSoFar, perSecond, screencastRate } from "./animation.ts";
+import { SIZE } from "./screencast.ts";
 
-const WARM_UP_MS = 2000;
-const SAMPLE_MS = 5000;
 const ROUNDS = 3;
-
-const ANIMATION = `<!doctype html><title>Animation</title>
-<style>
-  body { margin: 0; font: 16px/1.5 sans-serif; overflow: hidden }
-  div { position: fixed; top: 250px; width: 300px; height: 300px; background: teal;
-        animation: slide 2s linear infinite alternate }
-  @keyframes slide { to { translate: 980px } }
-</style>
-<div></div>${"<p>A pot of tea takes three minutes, and the second cup is the better one.".repeat(20)}`;
-
-async function perSecond(count: () => number | Promise<number>): Promise<number> {
-  await sleep(WARM_UP_MS);
-  const [before, start] = [await count(), performance.now()];
-  await sleep(SAMPLE_MS);
-  return (((await count()) - before) * 1000) / (performance.now() - start);
-}
-
-async function screencastRate(browser: Browser, url: string): Promise<number> {
-  let frames = 0;
-  const { page } = await screencast(browser, url, () => frames++);
-  const rate = await perSecond(() => frames);
-  await page.close();
-  return rate;
-}
-
-async function countPaints(page: Page): Promise<() => Promise<number>> {
-  await page.addInitScript(() => {
-    const { prototype } = CanvasRenderingContext2D;
-    prototype.drawImage = new Proxy(prototype.drawImage, {
-      apply(draw, context, args) {
-        Reflect.set(window, "paints", Reflect.get(window, "paints") + 1);
-        return Reflect.apply(draw, context, args);
-      },
-    });
-    Reflect.set(window, "paints", 0);
-  });
-  return () => page.evaluate(() => Number(Reflect.get(window, "paints")));
-}
 
 /** The fields after the program's name. A process may end while the list is read. */
 function statOf(pid: string): string[] {
@@ -97,7 +57,8 @@ test("the panel keeps up, and rests while hidden", async ({
   openWindow,
 }) => {
   const url = await serve({ "index.html": ANIMATION, "still.html": "<title>Still</title>" });
-  const paints = await countPaints(page);
+  await page.addInitScript(countPaints);
+  const paints = () => page.evaluate(paintsSoFar);
   await openWindow();
   await panel.button("Device and network").click();
   await page.getByRole("menuitemradio", { name: "Laptop" }).click();

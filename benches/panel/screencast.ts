@@ -6,8 +6,13 @@ export const SIZE = { width: 1280, height: 800 };
 const JPEG_QUALITY = 80;
 
 /** Opens the page, and gives `onFrame` each JPEG in base64 until the page is closed. */
-export async function screencast(browser: Browser, url: string, onFrame: (data: string) => void) {
-  const page = await browser.newPage({ viewport: SIZE });
+export async function screencast(
+  browser: Browser,
+  url: string,
+  onFrame: (data: string) => void,
+  viewport = SIZE,
+) {
+  const page = await browser.newPage({ viewport });
   await page.goto(url);
   const session = await page.context().newCDPSession(page);
   session.on("Page.screencastFrame", ({ data, sessionId }) => {
