@@ -151,6 +151,28 @@ async fn an_action_waits_for_its_target_and_for_the_reaction() {
 }
 
 #[tokio::test]
+async fn a_frame_with_no_doctype_takes_a_click() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    let page = "<iframe></iframe><script>
+        frames[0].document.write('<button onclick=parent.hit(`pressed`)>Old</button>');
+        frames[0].document.close()</script>";
+    let told = rig.open(&site.page("/", page)).await;
+    rig.tell(json!({ "action": "click", "ref": ref_of(&told, "Old") })).await;
+    site.expect_hits(&["pressed"]).await;
+    rig.browser.close().await;
+}
+
+#[tokio::test]
+async fn a_pop_up_of_the_same_origin_has_its_title() {
+    let (rig, site) = (Rig::new(), Site::start().await);
+    site.page("/help", "<script>document.title = 'Brewing'</script>");
+    rig.open(&site.page("/", "<button onclick='window.open(`/help`)'>Help</button>")).await;
+    rig.click("button").await;
+    rig.state(|state| state.tabs.iter().any(|tab| tab.title == "Brewing")).await;
+    rig.browser.close().await;
+}
+
+#[tokio::test]
 async fn frames_pop_ups_and_files_work() {
     let (rig, site, bank) = (Rig::new(), Site::start().await, Site::elsewhere().await);
     let deepest = site.page("/deep", "<button onclick='hit(`deep`)'>Deep</button>");

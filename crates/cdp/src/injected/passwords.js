@@ -20,11 +20,14 @@ export function watchPasswords() {
   addEventListener("focusin", noteFields, true);
   addEventListener("keydown", (event) => event.key === "Enter" && noteFields(), true);
   const changes = { subtree: true, attributeFilter: ["type"], attributeOldValue: true };
-  new MutationObserver((records) => {
+  const observer = new MutationObserver((records) => {
     for (const { target, oldValue } of records) {
       if (target instanceof HTMLInputElement && oldValue === "password") notePassword(target);
     }
-  }).observe(document, changes);
+  });
+  observer.observe(document, changes);
+  // A pop-up's first page of the same origin is another document in this window.
+  addEventListener("DOMContentLoaded", () => observer.observe(document, changes));
 }
 
 /** @param {Element} element */

@@ -303,5 +303,7 @@ export function hitTestThrough(frame, inner) {
 
 /** @param {Element} element */
 export function isHovered(element) {
-  return [element, ...labelsOf(element)].some((handle) => handle.matches(":hover"));
+  // In a page with no doctype, `:hover` by itself matches only links.
+  const isUnderMouse = (/** @type {Element} */ it) => it.matches(":nth-child(n):hover");
+  return [element, ...labelsOf(element)].some(isUnderMouse);
 }

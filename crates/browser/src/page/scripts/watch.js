@@ -15,8 +15,9 @@ export function watch(inPanel) {
   watchPasswords();
   watchListeners();
   if (window === top) {
-    if (document.readyState === "loading") addEventListener("DOMContentLoaded", followTitle);
-    else followTitle();
+    // A pop-up's first page of the same origin takes over its blank one's window, and this script.
+    addEventListener("DOMContentLoaded", followTitle);
+    if (document.readyState !== "loading") followTitle();
   }
   if (!inPanel) return;
   watchSuggestions();
