@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expectAccessible } from "./support/accessible.ts";
 import { expect, button, call, runTurn } from "./support/fixtures.ts";
 import { SLOW, test } from "./support/board.ts";
@@ -10,6 +12,7 @@ require("http").createServer((request, response) => {
     fs.appendFileSync("orders.log", "order\\n");
     return response.end("24");
   }
+  if (request.url === "/other.html") fs.writeFileSync("stray.log", "");
   response.setHeader("content-type", request.url === "/" ? "text/html" : "text/javascript");
   fs.readFile(request.url === "/" ? "index.html" : "cart.js", (_, bytes) => response.end(bytes));
 }).listen(8751, () => console.log("${URL}"));`;
@@ -33,6 +36,7 @@ test("a side effect of a turn or a card is shown with its hunk, and the agent is
   model,
   porthole,
   board,
+  serve,
   openWindow,
 }) => {
   test.slow();
@@ -64,6 +68,12 @@ test("a side effect of a turn or a card is shown with its hunk, and the agent is
   await expect(page.getByText("Restored.")).toBeVisible();
   expect(model.messages().join()).toContain('Before: "Paid $24.00". Now: "Paid $24".');
 
+  const otherApp = await serve({ "other.html": "<h1>Another app</h1>" });
+  model.reply(call("browser", { action: "open", url: `${otherApp}/other.html` }), {
+    text: "Seen.",
+  });
+  await runTurn(page, "Look at the other app", "Seen.");
+
   model.reply(...edit("cart.js", "toFixed(2)", "toFixed(3)"), { text: "Tidied." });
   const card = await board.add({ title: "Tidy the code" });
   await porthole.request("card.run", { card: card.id });
@@ -72,4 +82,11 @@ test("a side effect of a turn or a card is shown with its hunk, and the agent is
   await board.open("Tidy the code");
   await expect(found).toContainText("Paid $24.000");
   expect(porthole.read("orders.log")).toBe("order\n");
+  const { cards } = await porthole.request("board.list", { project: porthole.project });
+  const worktree = cards[0]?.run.worktree;
+  const has = (name: string) => existsSync(join(worktree ?? "", name));
+  expect([has("server.cjs"), has("stray.log")], "another app's page is not replayed").toEqual([
+    true,
+    false,
+  ]);
 });

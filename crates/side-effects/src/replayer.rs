@@ -2,8 +2,8 @@
 
 use porthole_browser::{Flow, FlowReplay, Live, Replayed, Shot};
 use porthole_project::{LoadedProject, WorkspaceNetwork, is_serving, rules_for, serve};
-use porthole_protocol::{ProofTarget, TurnOptions};
-use porthole_services::Freshness;
+use porthole_protocol::{Job, ProofTarget, TurnOptions};
+use porthole_services::{Freshness, loopback_port};
 use porthole_tool::DenyRules;
 use url::Url;
 
@@ -57,10 +57,26 @@ impl<'a> Replayer<'a> {
     async fn origin_of(&self, flow: &Flow) -> Option<String> {
         let mut url = Url::parse(&flow.url).ok()?;
         if self.project.is_in_worktree() {
-            is_serving(self.project).then_some(())?;
+            (is_serving(self.project) && !self.is_of_another_app(flow).await).then_some(())?;
             let served = serve(self.project, Some(&url), Freshness::IfChanged).await.ok()?;
             url = Url::parse(&served.url).ok()?;
         }
         Some(url.origin().ascii_serialization())
     }
+
+    /// The user may browse other apps on `localhost`. That can be told only while their own is up.
+    async fn is_of_another_app(&self, flow: &Flow) -> bool {
+        let checkout = self.project.clone().working_in(None, None, None);
+        let (Ok(checkout), Some(port)) = (checkout, loopback_port(&flow.url)) else { return false };
+        is_serving(&checkout)
+            && !has_port(&checkout, port).await
+            && !has_port(self.project, port).await
+    }
+}
+
+async fn has_port(project: &LoadedProject, port: u16) -> bool {
+    let services = project.services();
+    let app = services.app().await;
+    let is_there = |job: &Job| job.url.as_deref().and_then(loopback_port) == Some(port);
+    services.at_port(&app, port).is_some() || project.workspace.jobs().borrow().iter().any(is_there)
 }

@@ -69,6 +69,7 @@ impl CardRuns {
         stop: &CancellationToken,
     ) -> Result<Vec<SideEffect>> {
         let Some(session) = &card.run.session else { return Ok(Vec::new()) };
+        self.show_activity(&card.id, Activity::Checking, "Checking its work").await?;
         let standing = self.turns.side_effects.standing(project, session);
         stop.run_until_cancelled(standing).await.unwrap_or(Ok(Vec::new()))
     }
