@@ -112,6 +112,6 @@ pub async fn check_sound() -> Check {
         tokio::join!(porthole_voice::check_devices(), porthole_voice::check_phonemiser());
     match devices.and(phonemiser) {
         Ok(()) => Check::found("sound", "A microphone, a speaker and espeak-ng"),
-        Err(error) => Check::missing("sound", "Voice mode cannot both listen and speak.", error),
+        Err(error) => Check::missing("sound", "Voice mode is not ready.", error),
     }
 }
