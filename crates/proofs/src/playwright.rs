@@ -113,6 +113,10 @@ pub fn playwright_test(name: &str, proof: &Proof) -> String {
     for group in all.chunk_by(|_, next| next.is_dialog()) {
         let (step, dialogs) = (&group[0], &group[1..]);
         steps.extend(dialogs.iter().flat_map(statements));
+        // Chromium refuses these while the page that the last step led to is taking the tab over.
+        if matches!(step.action, ProofAction::Reload | ProofAction::Back | ProofAction::Forward) {
+            steps.push("await page.waitForLoadState();".to_owned());
+        }
         steps.extend(statements(step));
         if !dialogs.is_empty() {
             steps.push("await expect.poll(() => answers).toEqual([]);".to_owned());
