@@ -327,3 +327,29 @@ test("a rehearsal names the cards that clash, and evidence says when it is out o
   await board.open("Add milk");
   await expect(board.card("Add milk")).toContainText("Evidence is out of date");
 });
+
+test("a card that breaks the app's server does not look finished, though its gate passes", async ({
+  board,
+  model,
+  porthole,
+  openWindow,
+}) => {
+  const server = `require("node:http").createServer((_, response) => response.end("Tea"))
+    .listen(4871, () => console.log("Listening on http://localhost:4871"));`;
+  porthole.write({ "server.cjs": server });
+  porthole.commitProject();
+  porthole.configure({ dev: "node server.cjs", gate: "true" });
+  const title = "Tidy the server";
+  const read = call("read", { filePath: "server.cjs" });
+  scriptCards(model, { [title]: [read, write("server.cjs", "throw new Error('No kettle');\n")] });
+  await openWindow();
+  await board.show();
+  const { id } = await board.add({ title });
+  await porthole.request("card.run", { card: id });
+
+  await expect(board.card(title)).toContainText("Its page did not open", SLOW);
+  await expect(board.card(title).locator(".tile-picture")).toHaveCount(0);
+  await board.open(title);
+  await expect(board.side).toContainText("The page did not open after the work");
+  await expect(board.side).toContainText("No kettle");
+});

@@ -9,6 +9,7 @@ import { ProofCards } from "../../proofs/ProofCard";
 import { SideEffects } from "../../proofs/side-effects/SideEffects";
 import { describeSpent } from "../../transcript/usage";
 import { ClashChecks, describeClash } from "../Clash";
+import { hasLostPage } from "../status";
 import { Check, GateCheck } from "./Check";
 
 const SHORT_COMMIT = 7;
@@ -29,14 +30,12 @@ function PageCheck({ what, found, page }: { what: string; found: string[]; page:
   );
 }
 
-function Checks({
-  evidence: { gate, page, consoleErrors, failedRequests },
-}: {
-  evidence: Evidence;
-}) {
+function Checks({ evidence, isPageLost }: { evidence: Evidence; isPageLost: boolean }) {
+  const { gate, page, consoleErrors, failedRequests } = evidence;
   return (
     <ul className="card checks">
       {gate ? <GateCheck gate={gate} /> : <li className="check row muted">No gate was run.</li>}
+      {isPageLost && <Check passed={false} title="The page did not open after the work" />}
       {page && <PageCheck what="console error" found={consoleErrors} page={page} />}
       {page && <PageCheck what="failed request" found={failedRequests} page={page} />}
     </ul>
@@ -72,7 +71,7 @@ export function EvidenceTab({ card }: { card: Card }) {
         </Fragment>
       ))}
       {clashes.length > 0 && <h3 className="side-heading">On its own branch</h3>}
-      <Checks evidence={evidence} />
+      <Checks evidence={evidence} isPageLost={hasLostPage(card.run)} />
       <ProofCards reports={proofs} work={work} />
       <SideEffects found={evidence.sideEffects} />
       {(before ?? after) && (
