@@ -29,12 +29,14 @@ pub(super) struct NewFile<'a> {
     pub entry: &'a Entry,
 }
 
-/// Where a content lies in a bundle.
-#[derive(Clone, Debug)]
+/// Where a content lies in a bundle. It is hashed only when it is extracted, since BLAKE3 is
+/// several times as fast on a whole bundle as on a small file.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Member {
     bundle: Arc<Hash>,
     offset: u32,
     length: u32,
+    checksum: u32,
 }
 
 impl NewFile<'_> {
@@ -63,16 +65,13 @@ impl NewFile<'_> {
 
 impl Member {
     /// Gives the content a file of its own in the store.
-    pub fn extract(&self, hash: &Hash, store: &Store) -> io::Result<()> {
-        if store.renew_version(hash, self.length.into())? {
-            return Ok(());
-        }
+    pub fn extract(&self, store: &Store) -> io::Result<Hash> {
         let content = store.read_bundle(&self.bundle, self.offset.into(), self.length as usize)?;
-        if store.keep(&content)? != *hash {
+        if crc32fast::hash(&content) != self.checksum {
             store.mark_bundle_damaged(&self.bundle)?;
             return Err(io::Error::other("its copy is damaged"));
         }
-        Ok(())
+        store.keep(&content)
     }
 }
 
@@ -95,7 +94,6 @@ pub(super) fn keep(files: &[NewFile], store: &Store) {
     let size_of = |file: &NewFile| file.entry.stamp.size as usize;
     let mut content = vec![0; files.iter().map(size_of).sum::<usize>() + 1];
     let mut members = Vec::with_capacity(files.len());
-    let mut name = blake3::Hasher::new();
     let mut end = 0;
     // Opening a file from its folder spares the kernel the walk down the whole path.
     for siblings in files.chunk_by(|one, other| one.folder.as_os_str() == other.folder.as_os_str())
@@ -107,18 +105,17 @@ pub(super) fn keep(files: &[NewFile], store: &Store) {
         for file in siblings {
             let range = end..end + size_of(file);
             if file.read_whole(&folder, &mut content[range.start..=range.end]) {
-                let hash = blake3::hash(&content[range.clone()]);
-                name.update(hash.as_bytes());
                 end = range.end;
-                members.push((file.entry, hash, range));
+                members.push((file.entry, range));
             }
         }
     }
-    let bundle = Arc::new(name.finalize());
+    let bundle = Arc::new(blake3::hash(&content[..end]));
     if store.keep_bundle(&bundle, &content[..end]).is_ok() {
-        for (entry, hash, range) in members {
+        for (entry, range) in members {
             let (offset, length) = (range.start as u32, range.len() as u32);
-            entry.set_bundled(hash, Member { bundle: Arc::clone(&bundle), offset, length });
+            let checksum = crc32fast::hash(&content[range]);
+            entry.set_bundled(Member { bundle: Arc::clone(&bundle), offset, length, checksum });
         }
     }
 }

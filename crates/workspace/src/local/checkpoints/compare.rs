@@ -68,14 +68,12 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn compare(&mut self, path: &Path, old: Option<&Entry>, new: Option<&Entry>) {
-        let version =
-            |entry: Option<&Entry>| entry.map(Entry::version).transpose().map_err(str::to_owned);
+        let version = |entry: Option<&Entry>| entry.map(|it| it.version(self.store)).transpose();
         match (version(old), version(new)) {
             (Ok(before), Ok(after)) if before != after => {
                 let change =
                     FileChange { path: path.to_owned(), before, after, author: Author::Chat };
-                let kept = old.into_iter().chain(new).try_for_each(|it| it.unbundle(self.store));
-                self.outcomes.insert(path.to_owned(), kept.map(|()| change));
+                self.outcomes.insert(path.to_owned(), Ok(change));
             }
             (Err(reason), _) | (_, Err(reason))
                 if old.map(|entry| entry.stamp) != new.map(|entry| entry.stamp) =>
@@ -115,7 +113,7 @@ pub(super) fn limit_skips(changes: &mut Changes, root: &Path) {
 
 fn is_same_file(item: &Item, twin: Option<&Item>) -> bool {
     let (one, other) = (item.file(), twin.and_then(Item::file));
-    one.zip(other).is_some_and(|(a, b)| a.stamp == b.stamp && a.content() == b.content())
+    one.zip(other).is_some_and(|(one, other)| one.is_same_copy(other))
 }
 
 fn look_up<'a>(tree: &'a Tree, path: &Path) -> Known<'a> {

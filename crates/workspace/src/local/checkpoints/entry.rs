@@ -1,6 +1,7 @@
 //! One file or link, as a checkpoint notes it.
 
 use std::fs::Metadata;
+use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -30,17 +31,10 @@ pub(super) struct Entry {
     held: OnceLock<Result<Content, Box<str>>>,
 }
 
-#[derive(Clone, Debug)]
-struct Content {
-    hash: Hash,
-    /// None where it has a file of its own.
-    member: Option<Member>,
-}
-
-impl Content {
-    fn alone(hash: Hash) -> Self {
-        Self { hash, member: None }
-    }
+#[derive(Clone, Debug, PartialEq)]
+enum Content {
+    Alone(Hash),
+    Bundled(Member),
 }
 
 impl Entry {
@@ -60,7 +54,7 @@ impl Entry {
         let entry = Self::new(&path.symlink_metadata().ok()?)?;
         if entry.stamp.size > MAX_FILE_BYTES {
             entry.held.get_or_init(|| {
-                entry.copy_large(path, store).map(Content::alone).map_err(Box::from)
+                entry.copy_large(path, store).map(Content::Alone).map_err(Box::from)
             });
         } else {
             entry.store(path, store);
@@ -79,33 +73,34 @@ impl Entry {
     }
 
     pub(super) fn store(&self, path: &Path, store: &Store) {
-        self.held.get_or_init(|| self.copy(path, store).map(Content::alone).map_err(Box::from));
+        self.held.get_or_init(|| self.copy(path, store).map(Content::Alone).map_err(Box::from));
     }
 
-    pub(super) fn set_bundled(&self, hash: Hash, member: Member) {
-        self.held.get_or_init(|| Ok(Content { hash, member: Some(member) }));
-    }
-
-    /// Call it before a change names this version.
-    pub(super) fn unbundle(&self, store: &Store) -> Result<(), String> {
-        let Some(Ok(Content { hash, member: Some(member) })) = self.held.get() else {
-            return Ok(());
-        };
-        member.extract(hash, store).map_err(|error| format!("no copy was kept: {error}"))
+    pub(super) fn set_bundled(&self, member: Member) {
+        self.held.get_or_init(|| Ok(Content::Bundled(member)));
     }
 
     pub(super) fn skip(&self, reason: &str) {
         self.held.get_or_init(|| Err(reason.into()));
     }
 
-    pub(super) fn content(&self) -> Result<&Hash, &str> {
-        let held = self.held.get().ok_or("it was not read")?;
-        held.as_ref().map(|content| &content.hash).map_err(Box::as_ref)
+    /// Says so without reading either. Two entries that it does not match may still be equal.
+    pub(super) fn is_same_copy(&self, other: &Self) -> bool {
+        self.stamp == other.stamp && self.content() == other.content()
     }
 
-    pub(super) fn version(&self) -> Result<FileVersion, &str> {
+    /// A bundled content gets a file of its own, since a change may name this version.
+    pub(super) fn version(&self, store: &Store) -> Result<FileVersion, String> {
+        let hash = match self.content()? {
+            Content::Alone(hash) => *hash,
+            Content::Bundled(member) => member.extract(store).map_err(not_kept)?,
+        };
         let mode = if is_link(self.stamp.mode) { LINK_BITS } else { self.stamp.mode };
-        Ok(FileVersion { hash: self.content()?.to_string(), mode })
+        Ok(FileVersion { hash: hash.to_string(), mode })
+    }
+
+    fn content(&self) -> Result<&Content, &str> {
+        self.held.get().ok_or("it was not read")?.as_ref().map_err(Box::as_ref)
     }
 
     fn copy(&self, path: &Path, store: &Store) -> Result<Hash, String> {
@@ -119,7 +114,7 @@ impl Entry {
         } else {
             read::whole(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?
         };
-        store.keep(&content).map_err(|error| format!("no copy was kept: {error}"))
+        store.keep(&content).map_err(not_kept)
     }
 
     fn copy_large(&self, path: &Path, store: &Store) -> Result<Hash, String> {
@@ -127,8 +122,12 @@ impl Entry {
             return Err(format!("it is larger than {} MB", MAX_LARGE_FILE_BYTES / 1_000_000));
         }
         check_name(path)?;
-        store.keep_large(path).map_err(|error| format!("no copy was kept: {error}"))
+        store.keep_large(path).map_err(not_kept)
     }
+}
+
+fn not_kept(error: io::Error) -> String {
+    format!("no copy was kept: {error}")
 }
 
 /// The event log is JSON, which cannot hold every name.

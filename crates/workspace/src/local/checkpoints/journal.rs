@@ -106,7 +106,7 @@ fn read(journal: &Path, store: &Store) -> Vec<LateChange> {
     }
     for (path, (number, before)) in open {
         let entry = Entry::capture(&path, store);
-        let Ok(after) = entry.as_ref().map(Entry::version).transpose() else { continue };
+        let Ok(after) = entry.as_ref().map(|it| it.version(store)).transpose() else { continue };
         let (id, author) = if is_running {
             let content = after.as_ref().map_or("", |version| &version.hash);
             (format!("{name}-{number}-{content}"), Author::Chat)

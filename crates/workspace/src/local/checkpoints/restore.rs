@@ -126,7 +126,7 @@ pub(super) fn remaining(store: &Store, made: &[FileChange]) -> Vec<FileChange> {
     let files = steps_by_file(made.iter().rev().map(FileChange::reversed).collect());
     let remains = |(path, steps): (PathBuf, Vec<FileChange>)| {
         let entry = Entry::capture(&path, store);
-        let now = entry.as_ref().map(Entry::version).transpose().ok()?;
+        let now = entry.map(|it| it.version(store)).transpose().ok()?;
         let before = steps.iter().fold(now.clone(), |version, step| {
             take_step(version.clone(), step, store)
                 .or_else(|_| take_intact_lines(version, step, store))
@@ -174,8 +174,7 @@ fn steps_by_file(changes: Vec<FileChange>) -> BTreeMap<PathBuf, Vec<FileChange>>
 /// Stores the file as it is now, so that the restore can be taken back too.
 fn plan(path: &Path, steps: &[FileChange], store: &Store) -> Result<FileChange, Skip> {
     let entry = Entry::capture(path, store);
-    let held = entry.as_ref().map(Entry::version).transpose();
-    let before = held.map_err(|reason| Skip::NotHeld(reason.to_owned()))?;
+    let before = entry.map(|it| it.version(store)).transpose().map_err(Skip::NotHeld)?;
     let after = steps.iter().try_fold(before.clone(), |now, step| take_step(now, step, store))?;
     Ok(FileChange { path: path.to_owned(), before, after, author: Author::Unrecorded })
 }

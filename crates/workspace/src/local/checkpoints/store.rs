@@ -90,11 +90,6 @@ impl Store {
         File::options().append(true).open(path_in(self.bundles(), name))?.write_all(&[0])
     }
 
-    /// Tells whether the content has a file of its own, and notes its use.
-    pub(super) fn renew_version(&self, hash: &blake3::Hash, size: u64) -> io::Result<bool> {
-        self.renew(&self.path(hash), size)
-    }
-
     pub(super) fn holds(&self, content: &[u8]) -> bool {
         self.path(&blake3::hash(content)).exists()
     }

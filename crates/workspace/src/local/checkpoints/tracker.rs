@@ -270,7 +270,7 @@ impl Tracker {
             return None;
         }
         *copied += metadata.len();
-        Entry::capture(path, &self.store).as_ref().map(Entry::version).transpose().ok()
+        Entry::capture(path, &self.store).map(|it| it.version(&self.store)).transpose().ok()
     }
 
     /// All that changes below such a path counts as the command's. So the project's own folder,
