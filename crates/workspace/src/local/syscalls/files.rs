@@ -12,6 +12,8 @@ use crate::local::checkpoints::Write;
 
 pub(super) const WRITING_FLAGS: u32 =
     (libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC).cast_unsigned();
+/// An open with one of these reads no file's content.
+const LOOKUP_FLAGS: u32 = (libc::O_DIRECTORY | libc::O_PATH).cast_unsigned();
 
 /// The libc crate lacks these on some targets.
 const SYS_FCHMODAT2: c_long = 452;
@@ -94,8 +96,12 @@ pub(super) fn describe(call: &HeldCall) -> io::Result<Option<FileCall>> {
     };
     let target = |name| follow_links(locate(call, name)?, call.thread());
     let open = |name, flags: u32| {
-        let path = target(name)?;
         let is_read = flags & WRITING_FLAGS == 0;
+        // Bubblewrap makes some 200 of these before each command.
+        if is_read && flags & LOOKUP_FLAGS != 0 {
+            return Ok(None);
+        }
+        let path = target(name)?;
         Ok(Some(if is_read { FileCall::Read(path) } else { FileCall::Write(Write::File(path)) }))
     };
     let write = match shape {
