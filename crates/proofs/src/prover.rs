@@ -144,9 +144,10 @@ impl Prover<'_> {
         let earlier = self.0.projects.store.replays(&key).await?;
         let before = earlier.before.clone();
         let runs_own_code = base.is_none() && is_for_own_app(&proof);
+        let browser = &self.0.projects.browser;
         let base = match base {
             Some(base) => Ok(Some(base.to_owned())),
-            None => self.workspace_origin(&proof).await,
+            None => tokio::join!(self.workspace_origin(&proof), browser.warm_up()).0,
         };
         let started = Instant::now();
         let run = match base {

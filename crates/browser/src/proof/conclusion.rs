@@ -85,7 +85,7 @@ impl BrowserContext {
     /// Waits for the requests that were sent after the store's clock read `since`.
     pub(super) async fn await_answers(&self, since: u64) {
         // A page that does not load shows in the next step.
-        self.outlast(Awaited::Requests, &[], since).await.ok();
+        self.outlast(Awaited::Requests, &[], since, false).await.ok();
     }
 
     /// A person takes the next action only when a debounce, a transition or a short delay is over.
@@ -112,9 +112,13 @@ impl BrowserContext {
         };
         let standing: Vec<&Held> = held.iter().enumerate().filter(stands).map(|it| it.1).collect();
 
-        let mut stop = self.outlast(Awaited::Requests, &standing, since).await?;
-        if stop.is_none() && (is_end || standing.iter().any(|it| it.is_negative())) {
-            stop = self.outlast(Awaited::Timers, &standing, since).await?;
+        let has_negative = standing.iter().any(|it| it.is_negative());
+        let sent_at_rest =
+            if is_end && !has_negative { self.sent_if_at_rest(since).await } else { None };
+        let mut stop = self.outlast(Awaited::Requests, &standing, since, false).await?;
+        if stop.is_none() && (is_end || has_negative) {
+            let was_quiet = sent_at_rest == Some(self.all_sent_since(since).len());
+            stop = self.outlast(Awaited::Timers, &standing, since, was_quiet).await?;
         }
         if stop.is_some() {
             return Ok(stop);
@@ -145,11 +149,26 @@ impl BrowserContext {
         }))
     }
 
+    /// How many requests the page has sent, if it waits for none of them and for no timer.
+    async fn sent_if_at_rest(&self, since: u64) -> Option<usize> {
+        let sent = self.all_sent_since(since);
+        let is_at_rest = !sent.iter().any(|it| it.is_awaited)
+            && time_left(&self.active_page().ok()?, STEP_TIMEOUT).await?.is_zero();
+        is_at_rest.then_some(sent.len())
+    }
+
     /// Waits, and checks meanwhile that nothing appears. Then it checks the rest again.
-    async fn outlast(&self, awaited: Awaited, held: &[&Held], since: u64) -> Result<Option<Stop>> {
+    ///
+    /// The page has to be quiet twice, [`POLL`] apart: a timer that has just run may have sent a
+    /// request whose event is still on its way. With `was_quiet`, the first time is past.
+    async fn outlast(
+        &self,
+        awaited: Awaited,
+        held: &[&Held],
+        since: u64,
+        mut was_quiet: bool,
+    ) -> Result<Option<Stop>> {
         let began = Instant::now();
-        // A timer that has just run may have sent a request whose event is still on its way.
-        let mut was_quiet = false;
         loop {
             let page = self.loaded_page().await?;
             for it in held.iter().filter(|it| it.is_negative()) {

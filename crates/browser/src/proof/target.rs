@@ -1,5 +1,6 @@
 //! A step's target has to be the only one of its kind, in all frames together.
 
+use futures::future::{join_all, try_join, try_join_all};
 use porthole_cdp::{CdpError, Element, Frame};
 use porthole_protocol::ProofTarget;
 use serde_json::{Value, json};
@@ -53,12 +54,14 @@ pub(super) async fn file_field(page: &Page, target: &ProofTarget) -> Result<Elem
 }
 
 pub(super) async fn find(page: &Page, target: &ProofTarget) -> Result<Found> {
-    let (mut count, mut first) = (0, None);
-    for list in lists(page, target).await? {
-        count += list.call::<usize>("function () { return this.length }", &[]).await?;
-        first = first.or(list.find("function () { return this[0] }", &[]).await?);
-    }
-    Ok(match first {
+    let lists = lists(page, target).await?;
+    let read = try_join_all(lists.iter().map(|list| {
+        let length = list.call::<usize>("function () { return this.length }", &[]);
+        try_join(length, list.find("function () { return this[0] }", &[]))
+    }));
+    let (lengths, firsts): (Vec<usize>, Vec<_>) = read.await?.into_iter().unzip();
+    let count = lengths.into_iter().sum();
+    Ok(match firsts.into_iter().flatten().next() {
         Some(element) if count == 1 => Found::One(element),
         Some(_) => Found::Several(count),
         None => Found::None,
@@ -73,9 +76,11 @@ pub(crate) async fn only_target(page: &Page, target: &ProofTarget) -> Option<Ele
 /// Arrays of matches, one for each place that was searched.
 async fn lists(page: &Page, target: &ProofTarget) -> Result<Vec<Element>> {
     let Some((way, last)) = target.selector.as_ref().and_then(|it| it.rsplit_once(PIERCE)) else {
+        let (frames, target) = (page.frames(), json!(target));
+        let found = join_all(frames.iter().map(|frame| search(frame, &target))).await;
         let mut lists = Vec::new();
-        for frame in page.frames() {
-            match search(&frame, &json!(target)).await {
+        for (frame, list) in frames.iter().zip(found) {
+            match list {
                 Err(error) if frame.is_main() => return Err(error),
                 // A frame may go at any moment, and then holds nothing.
                 list => lists.extend(list.ok().flatten()),
