@@ -73,6 +73,32 @@ test("the transcript follows the stream until the user scrolls up", async ({
   await expect(page.getByText("Done in")).toBeInViewport();
 });
 
+test("a chat that moves down a little as the wheel begins to leave its end is not followed again", async ({
+  page,
+  model,
+  openWindow,
+}) => {
+  model.reply({ text: "A paragraph.\n\n".repeat(80) + "Finished." });
+  await openWindow();
+  await runTurn(page, "Write a lot", "Finished.");
+  const moveAfterWheel = (deltaY: number, moves: number[]) =>
+    transcript(page).evaluate(
+      async (log, { deltaY, moves }) => {
+        log.dispatchEvent(new WheelEvent("wheel", { deltaY, bubbles: true }));
+        for (const move of moves) {
+          log.scrollTop += move;
+          await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+        }
+      },
+      { deltaY, moves },
+    );
+
+  await moveAfterWheel(-100, [-3, 1, 0]);
+  await expect(button(page, "Jump to the end")).toBeVisible();
+  await moveAfterWheel(100, [100]);
+  await expect(button(page, "Jump to the end")).toBeHidden();
+});
+
 test("a long chat opens at its end and keeps few rows in the page", async ({
   page,
   model,

@@ -18,6 +18,7 @@ export function useFollow(toTop?: () => void) {
     following: true,
     top: 0,
     resizedAt: 0,
+    wheeledUpAt: -Infinity,
     isHeld: false,
     isSeeking: false,
   }).current;
@@ -67,12 +68,19 @@ export function useFollow(toTop?: () => void) {
     const moved = scrollTop - seen.top;
     seen.top = scrollTop;
     if (isAtEnd(scrollerRef.current)) {
-      if (moved > 0 && !seen.isSeeking) follow();
+      // The wheel's glide begins slowly, and a list that measures a row meanwhile moves down.
+      const isLeaving = performance.now() - seen.wheeledUpAt < SETTLE_MS;
+      if (moved > 0 && !seen.isSeeking && !isLeaving) follow();
     } else if (seen.following && moved < 0) {
       const isSettling = !seen.isHeld && performance.now() - seen.resizedAt < SETTLE_MS;
       if (isSettling) follow();
       else leave();
     }
+  }
+
+  function onWheel({ deltaY }: WheelEvent) {
+    seen.wheeledUpAt = deltaY < 0 ? performance.now() : -Infinity;
+    if (deltaY < 0) leave();
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>) {
@@ -91,7 +99,7 @@ export function useFollow(toTop?: () => void) {
     ref: scrollerRef,
     tabIndex: 0,
     onScroll,
-    onWheel: (event: WheelEvent) => event.deltaY < 0 && leave(),
+    onWheel,
     onKeyDown,
     onPointerDown: () => (seen.isHeld = true),
     onPointerUp: () => (seen.isHeld = false),
