@@ -1,19 +1,20 @@
-//! A Tauri window of Porthole's size, with one line of text and nothing else.
+//! A Tauri window of Porthole's size, with no engine behind it.
 //!
-//! Its one argument is the folder for the web view's data.
+//! Its arguments are the folder for the web view's data, and the folder of the page to show.
 
 use std::borrow::Cow;
+use std::error::Error;
+use std::path::PathBuf;
 
 use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
 use tauri::{WebviewUrl, WebviewWindowBuilder, Wry};
 
-const PAGE: &[u8] = b"<!doctype html><h1 style='margin: 200px'>An empty Tauri window</h1>";
-
-struct Page;
+struct Page(PathBuf);
 
 impl tauri::Assets<Wry> for Page {
-    fn get(&self, _: &AssetKey) -> Option<Cow<'_, [u8]>> {
-        Some(PAGE.into())
+    fn get(&self, key: &AssetKey) -> Option<Cow<'_, [u8]>> {
+        let file = self.0.join(key.as_ref().trim_start_matches('/'));
+        std::fs::read(file).ok().map(Cow::from)
     }
 
     fn iter(&self) -> Box<AssetsIter<'_>> {
@@ -25,16 +26,20 @@ impl tauri::Assets<Wry> for Page {
     }
 }
 
-fn main() -> tauri::Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut folders = std::env::args_os().skip(1).map(PathBuf::from);
+    let (Some(data), Some(page)) = (folders.next(), folders.next()) else {
+        return Err("Give a folder for its data, and one with an index.html".into());
+    };
     tauri::Builder::default()
         .setup(|app| {
-            let folder = std::env::args_os().nth(1).ok_or("Give a folder for its data")?;
             WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
                 .inner_size(1440.0, 900.0)
                 .center()
-                .data_directory(folder.into())
+                .data_directory(data)
                 .build()?;
             Ok(())
         })
-        .run(tauri::generate_context!(assets = Page))
+        .run(tauri::generate_context!(assets = Page(page)))?;
+    Ok(())
 }

@@ -42,3 +42,15 @@ export function stopTimingFrames(body: Timed): number[] {
   body.frames = undefined;
   return frames;
 }
+
+/** The page as it is drawn now, with no script. */
+export function drawnPage(): string {
+  const page = document.documentElement.cloneNode(true) as HTMLElement;
+  page.querySelectorAll("script, link[rel=modulepreload]").forEach((it) => it.remove());
+  // HTML cannot say how far something is scrolled.
+  const scrolled = document.querySelector("[role=log]")?.scrollTop ?? 0;
+  page
+    .querySelector<HTMLElement>("[role=log] > *")
+    ?.style.setProperty("margin-top", `-${scrolled}px`);
+  return `<!doctype html>${page.outerHTML}`;
+}

@@ -24,10 +24,13 @@ function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** As proportional set size, which counts a library that they share once. */
-export function megabytes(pid: number): number {
+/**
+ * As proportional set size, which counts a library that they share once. `Pss_Anon` is the part
+ * that no file backs, and that the kernel cannot drop.
+ */
+export function megabytes(pid: number, field: "Pss" | "Pss_Anon"): number {
   const kibibytes = (id: number) =>
-    Number(/^Pss: +(\d+)/m.exec(read(`/proc/${id}/smaps_rollup`))?.[1]);
+    Number(new RegExp(`^${field}: +(\\d+)`, "m").exec(read(`/proc/${id}/smaps_rollup`))?.[1]);
   return (sum(family(pid).map(kibibytes)) * 1024) / 1e6;
 }
 

@@ -3,6 +3,7 @@
 import { expect } from "@playwright/test";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "../../tests/ui/support/fixtures.ts";
@@ -12,7 +13,7 @@ import { Desktop } from "../../tests/window/desktop.ts";
 import { COMPOSER, inTranscript } from "../../tests/window/tea-shop.ts";
 import { startWindowManager, xdotool } from "../../tests/window/x11.ts";
 import { holdChat, steadyStream, writeProject } from "./chats.ts";
-import { openChat, startTimingFrames, stopTimingFrames } from "./in-page.ts";
+import { drawnPage, openChat, startTimingFrames, stopTimingFrames } from "./in-page.ts";
 import { megabytes, processorMs } from "./processes.ts";
 import { type Picture, Screen } from "./screen.ts";
 
@@ -22,6 +23,9 @@ const SETTLE_MS = 4000;
 const IDLE_MS = 15_000;
 const INPUT_SECONDS = 8;
 const LONGEST_FRAME_MS = 50;
+
+const BUILT_ASSETS = join(import.meta.dirname, "../../ui/dist/assets");
+const EMPTY_PAGE = "<!doctype html><h1 style='margin: 200px'>An empty Tauri window</h1>";
 
 const SHORT = "A short chat";
 const LONG = "A long chat";
@@ -83,18 +87,31 @@ async function measureIdling(pid: number) {
   await reportIdle("idle, with none");
 }
 
-async function measureStart(porthole: Porthole) {
+/** The command of a Tauri window that shows this page, and has Porthole's styles and fonts for it. */
+function bareWindow(folder: string, html: string): string[] {
+  const page = join(folder, "page");
+  mkdirSync(page, { recursive: true });
+  cpSync(BUILT_ASSETS, join(page, "assets"), { recursive: true });
+  writeFileSync(join(page, "index.html"), html);
+  return [join(dirname(PROGRAM), "examples/empty-window"), join(folder, "data"), page];
+}
+
+/** The floor is a window that is handed `drawnChat`, and has neither scripts nor an engine. */
+async function measureStart(porthole: Porthole, drawnChat: string) {
   const screen = new Screen();
+  const ownCommand = [`${PROGRAM}-desktop`];
   const commands = [
-    [join(dirname(PROGRAM), "examples/empty-window"), join(porthole.home, "empty")],
-    [`${PROGRAM}-desktop`],
+    bareWindow(join(porthole.home, "empty"), EMPTY_PAGE),
+    bareWindow(join(porthole.home, "floor"), drawnChat),
+    ownCommand,
   ];
   const programs = [];
   for (const command of commands) {
     const settle = async (pid: number) => {
       await sleep(SETTLE_MS);
-      const settled = { picture: screen.photograph(), memory: megabytes(pid) };
-      if (command === commands[1]) await measureIdling(pid);
+      const [memory, heap] = [megabytes(pid, "Pss"), megabytes(pid, "Pss_Anon")];
+      const settled = { picture: screen.photograph(), memory, heap };
+      if (command === ownCommand) await measureIdling(pid);
       return settled;
     };
     programs.push({
@@ -116,10 +133,10 @@ async function measureStart(porthole: Porthole) {
   }
   screen.close();
 
-  const [empty, own] = programs.map((program) => ({ ...program, time: median(program.times) }));
-  if (!empty || !own) return;
-  const beside = (key: "time" | "memory", unit: string) =>
-    `${own[key].toFixed(0)} ${unit}, and the empty window ${empty[key].toFixed(0)} ${unit}`;
+  const [empty, floor, own] = programs.map((it) => ({ ...it, time: median(it.times) }));
+  if (!empty || !floor || !own) return;
+  const beside = (key: "time" | "memory" | "heap", unit: string) =>
+    `${own[key].toFixed(0)} ${unit}; the empty window ${empty[key].toFixed(0)}; the chat as plain HTML ${floor[key].toFixed(0)}`;
   report("start, with a chat of 100 events", own.time / empty.time, 1.5, "×", beside("time", "ms"));
   report(
     "memory beyond the empty window",
@@ -128,6 +145,7 @@ async function measureStart(porthole: Porthole) {
     "MB",
     beside("memory", "MB"),
   );
+  console.log(`        of that, backed by no file: ${beside("heap", "MB")}`);
 }
 
 async function measureOpening(desktop: Desktop) {
@@ -200,8 +218,9 @@ test("the window", async ({ porthole, model }) => {
     await desktop.click("//button[normalize-space()='Stop']");
     await desktop.evaluate(chatLink(SHORT), openChat);
     await sleep(SETTLE_MS);
+    const drawnChat = await desktop.evaluate("//body", drawnPage);
     await desktop.close();
-    await measureStart(porthole);
+    await measureStart(porthole, drawnChat);
   } finally {
     await desktop.close();
     manager.kill();
