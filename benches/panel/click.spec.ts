@@ -7,7 +7,7 @@ import { test, type Panel } from "../../tests/ui/support/panel.ts";
 import { median } from "../speed/figures.ts";
 import { screencast, SIZE } from "./screencast.ts";
 
-const ROUNDS = 3;
+const ROUNDS = 10;
 /** An even number, so that each round leaves the page as it found it. */
 const CLICKS = 10;
 const PAUSE_MS = 250;

@@ -9,7 +9,7 @@ import { completeFrom, recordsBefore } from "./backlog";
 import { foldLive, NOTHING_STREAMING, settleLive, type Streaming } from "./live";
 import { foldOfGrowingLog, foldTranscript, type Transcript } from "./transcript";
 
-/** Deltas are drawn together, so that a fast model costs no more than a slow one. */
+/** Updates are drawn together, so that a fast model costs no more than a slow one. */
 const DRAW_EVERY_MS = 40;
 /** The end of a long chat is drawn before its backlog competes with it. */
 const BACKLOG_DELAY_MS = 150;
@@ -54,6 +54,7 @@ function followSession(session: string, onGone?: () => void): () => void {
   const fold = foldOfGrowingLog();
   let { transcript, streaming } = EMPTY;
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let drawnAt = -Infinity;
 
   let backlog: Chat["backlog"];
   const following = new AbortController();
@@ -61,6 +62,7 @@ function followSession(session: string, onGone?: () => void): () => void {
   function draw() {
     clearTimeout(timer);
     timer = undefined;
+    drawnAt = performance.now();
     // If an undo reverted all of the newest records, there is nothing to draw yet.
     if (backlog === "missing" && !transcript.turn) return;
     useChat.setState({ session, transcript, streaming, backlog });
@@ -98,7 +100,9 @@ function followSession(session: string, onGone?: () => void): () => void {
       transcript = fold(records);
       if (isRedo) withdrawPrompts(session, transcript);
       streaming = update.records.reduce((state, { event }) => settleLive(state, event), streaming);
-      draw();
+      // A call's records come in a burst. None may wait for a backlog, which shifts the rows.
+      if (backlog || performance.now() - drawnAt > DRAW_EVERY_MS) draw();
+      else timer ??= setTimeout(draw, DRAW_EVERY_MS);
     }
   }
 
