@@ -126,6 +126,11 @@ impl Entry {
     }
 }
 
+/// Keeps the file as it is now. Gives nothing where there is none, and why where it was not kept.
+pub(super) fn capture_version(path: &Path, store: &Store) -> Result<Option<FileVersion>, String> {
+    Entry::capture(path, store).map(|entry| entry.version(store)).transpose()
+}
+
 fn not_kept(error: io::Error) -> String {
     format!("no copy was kept: {error}")
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use porthole_protocol::{Author, FileChange, FileVersion, LateChange, Millis, SessionId};
 use serde::{Deserialize, Serialize};
 
-use super::entry::Entry;
+use super::entry::capture_version;
 use super::store::{Lock, Store, create_private_folder};
 use crate::now;
 
@@ -105,8 +105,7 @@ fn read(journal: &Path, store: &Store) -> Vec<LateChange> {
         }
     }
     for (path, (number, before)) in open {
-        let entry = Entry::capture(&path, store);
-        let Ok(after) = entry.as_ref().map(|it| it.version(store)).transpose() else { continue };
+        let Ok(after) = capture_version(&path, store) else { continue };
         let (id, author) = if is_running {
             let content = after.as_ref().map_or("", |version| &version.hash);
             (format!("{name}-{number}-{content}"), Author::Chat)

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use porthole_protocol::{Author, Changes, FileChange, FileVersion, SkippedFile};
 
 use super::coverage::write_ahead_log;
-use super::entry::{Entry, is_link};
+use super::entry::{capture_version, is_link};
 use super::probes::is_open_for_writing;
 use super::store::Store;
 use crate::local::draft::TempFile;
@@ -125,8 +125,7 @@ fn database_beside(step: &FileChange, store: &Store) -> Option<FileChange> {
 pub(super) fn remaining(store: &Store, made: &[FileChange]) -> Vec<FileChange> {
     let files = steps_by_file(made.iter().rev().map(FileChange::reversed).collect());
     let remains = |(path, steps): (PathBuf, Vec<FileChange>)| {
-        let entry = Entry::capture(&path, store);
-        let now = entry.map(|it| it.version(store)).transpose().ok()?;
+        let now = capture_version(&path, store).ok()?;
         let before = steps.iter().fold(now.clone(), |version, step| {
             take_step(version.clone(), step, store)
                 .or_else(|_| take_intact_lines(version, step, store))
@@ -173,8 +172,7 @@ fn steps_by_file(changes: Vec<FileChange>) -> BTreeMap<PathBuf, Vec<FileChange>>
 
 /// Stores the file as it is now, so that the restore can be taken back too.
 fn plan(path: &Path, steps: &[FileChange], store: &Store) -> Result<FileChange, Skip> {
-    let entry = Entry::capture(path, store);
-    let before = entry.map(|it| it.version(store)).transpose().map_err(Skip::NotHeld)?;
+    let before = capture_version(path, store).map_err(Skip::NotHeld)?;
     let after = steps.iter().try_fold(before.clone(), |now, step| take_step(now, step, store))?;
     Ok(FileChange { path: path.to_owned(), before, after, author: Author::Unrecorded })
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use porthole_protocol::{FileChange, FileVersion};
 
 use super::coverage::{Coverage, is_worth_keeping};
-use super::entry::{Entry, MAX_FILE_BYTES};
+use super::entry::{MAX_FILE_BYTES, capture_version};
 use super::journal::{Journal, JournalEntry};
 use super::pending::Pending;
 use super::scan::MAX_SCAN_BYTES;
@@ -270,7 +270,7 @@ impl Tracker {
             return None;
         }
         *copied += metadata.len();
-        Entry::capture(path, &self.store).map(|it| it.version(&self.store)).transpose().ok()
+        capture_version(path, &self.store).ok()
     }
 
     /// All that changes below such a path counts as the command's. So the project's own folder,
