@@ -133,6 +133,26 @@ test("a shell takes the keyboard, outlives a reload and a flood, and ends with i
   });
 });
 
+test("a shell that cannot start keeps its tab, and one that is left with Ctrl D does not", async ({
+  page,
+  porthole,
+  openWindow,
+  terminal,
+}) => {
+  const environment = shellEnvironment(porthole);
+  await openWindow(environment);
+  await terminal.toggle();
+  await terminal.expectPrompt();
+  await terminal.run("false");
+  await page.keyboard.press("Control+d");
+  await expect(terminal.root).toBeHidden();
+
+  fs.writeFileSync(join(environment.HOME, ".bash_profile"), "echo no such tool; exit 3\n");
+  await terminal.toggle();
+  await expect(terminal.root.getByRole("status")).toContainText("exit code 3");
+  await expect(terminal.screen).toContainText("no such tool");
+});
+
 test("the agent hands a command over, gets a selection, and cannot reach the terminal", async ({
   page,
   porthole,

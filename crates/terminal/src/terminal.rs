@@ -1,6 +1,7 @@
 //! One terminal, from its shell's start to its end.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,7 @@ use crate::viewers::Output;
 
 /// A shell that fails this soon could not start, and its tab stays to show why.
 const STARTUP_TIME: Duration = Duration::from_secs(2);
+const CTRL_D: u8 = 0x04;
 
 pub(crate) struct Terminal {
     pub id: TerminalId,
@@ -35,6 +37,8 @@ pub(crate) struct Terminal {
     input: mpsc::Sender<Vec<u8>>,
     size: watch::Sender<TerminalSize>,
     started: Instant,
+    /// The last key was Ctrl D, after which a shell exits with the code of its last command.
+    is_told_to_exit: AtomicBool,
     /// It is in a worktree, and has another localhost than that.
     is_outside_network: bool,
 }
@@ -75,6 +79,7 @@ impl Terminal {
             input,
             size,
             started: Instant::now(),
+            is_told_to_exit: AtomicBool::new(false),
             is_outside_network,
         };
         (Arc::new(terminal), events)
@@ -102,6 +107,7 @@ impl Terminal {
         if let Some(transcript) = self.transcript.lock().as_mut() {
             transcript.note_input(&bytes);
         }
+        self.is_told_to_exit.store(bytes.ends_with(&[CTRL_D]), Ordering::Relaxed);
         permit.send(bytes);
         Ok(())
     }
@@ -133,6 +139,7 @@ impl Terminal {
     pub fn stays_after(&self, ending: Ending) -> bool {
         match ending {
             Ending::Exited(_) if self.tab.lock().handed_over.is_some() => true,
+            Ending::Exited(_) if self.is_told_to_exit.load(Ordering::Relaxed) => false,
             Ending::Exited(code) => code != 0 && self.started.elapsed() < STARTUP_TIME,
             Ending::Closed => false,
             Ending::Lost => true,
