@@ -140,14 +140,14 @@ impl Prover<'_> {
             Ok(proof) => proof,
             Err(error) => return Ok(unreadable(file, error)),
         };
+        self.0.projects.browser.warm_up();
         let key = key(&self.0.root, file, &proof);
         let earlier = self.0.projects.store.replays(&key).await?;
         let before = earlier.before.clone();
         let runs_own_code = base.is_none() && is_for_own_app(&proof);
-        let browser = &self.0.projects.browser;
         let base = match base {
             Some(base) => Ok(Some(base.to_owned())),
-            None => tokio::join!(self.workspace_origin(&proof), browser.warm_up()).0,
+            None => self.workspace_origin(&proof).await,
         };
         let started = Instant::now();
         let run = match base {

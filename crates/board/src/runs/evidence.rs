@@ -138,9 +138,8 @@ async fn capture(
 ) -> Result<(PageLook, Vec<String>)> {
     let before = card.run.before.as_ref().map(|look| &look.image);
     let look = async {
-        let serving = server::serve_card(card, project, freshness);
-        let (served, ()) = futures::join!(serving, project.projects.browser.warm_up());
-        let Served { url, mut errors } = served?;
+        project.projects.browser.warm_up();
+        let Served { url, mut errors } = server::serve_card(card, project, freshness).await?;
         // What was logged until now may be of code that is gone.
         project.services().new_errors().await;
         let look = capture_page(project, &url, before).await?;

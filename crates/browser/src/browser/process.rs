@@ -54,15 +54,14 @@ struct CreatedContext {
 
 impl Browser {
     /// Starts Chromium ahead of its first use. A failure shows at that use, which tries again.
-    pub async fn warm_up(&self) {
-        let launch = async |browser: Self| {
+    pub fn warm_up(&self) {
+        let browser = self.clone();
+        tokio::spawn(async move {
             let mut process = browser.process.lock().await;
             if process.chromium.is_none() {
-                process.chromium = Some(browser.launch(process.real_window).await?);
+                process.chromium = browser.launch(process.real_window).await.ok();
             }
-            Ok(())
-        };
-        let _ = self.run_detached(launch).await;
+        });
     }
 
     /// Ends Chromium, after it has saved its cookies. The next use starts it again.

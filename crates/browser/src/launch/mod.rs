@@ -68,6 +68,8 @@ const FLAGS: &[&str] = &[
     // Without this flag, input is dropped until a new page has painted.
     "--allow-pre-commit-input",
     "--disable-smooth-scrolling",
+    // A screenshot then waits for one frame less.
+    "--enable-features=CDPScreenshotNewSurface",
 ];
 
 /// Chromium paints its unseen window with each frame, so that is kept low. Pages have their own size.
