@@ -265,7 +265,8 @@ impl PendingCommand {
         let Self { method, reply, .. } = self;
         let outcome = match error {
             Some(ErrorReply { message }) => {
-                tracing::warn!(%method, error = message, "a CDP command failed");
+                // Most are about a document that has just gone, and the caller judges that.
+                tracing::debug!(%method, error = message, "a CDP command failed");
                 Err(CdpError::Refused { method: method.into_owned(), message })
             }
             None => Ok(result),
