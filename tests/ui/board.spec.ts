@@ -328,7 +328,7 @@ test("a rehearsal names the cards that clash, and evidence says when it is out o
   await expect(board.card("Add milk")).toContainText("Evidence is out of date");
 });
 
-test("a card that breaks the app's server does not look finished, though its gate passes", async ({
+test("a card that breaks the app's server is marked, and one that was stopped first is not", async ({
   board,
   model,
   porthole,
@@ -341,7 +341,11 @@ test("a card that breaks the app's server does not look finished, though its gat
   porthole.configure({ dev: "node server.cjs", gate: "true" });
   const title = "Tidy the server";
   const read = call("read", { filePath: "server.cjs" });
-  scriptCards(model, { [title]: [read, write("server.cjs", "throw new Error('No kettle');\n")] });
+  const slow = "Start slowly";
+  scriptCards(model, {
+    [title]: [read, write("server.cjs", "throw new Error('No kettle');\n")],
+    [slow]: [read, write("server.cjs", `setTimeout(() => { ${server} }, 600_000);`)],
+  });
   await openWindow();
   await board.show();
   const { id } = await board.add({ title });
@@ -352,4 +356,13 @@ test("a card that breaks the app's server does not look finished, though its gat
   await board.open(title);
   await expect(board.side).toContainText("The page did not open after the work");
   await expect(board.side).toContainText("No kettle");
+
+  const card = (await board.add({ title: slow })).id;
+  await porthole.request("card.run", { card });
+  await expect(board.card(slow)).toContainText(/Looking at the page(?! as it is)/, SLOW);
+  await porthole.request("card.stop", { card });
+  await board.open(slow);
+  await expect(board.side).toContainText("The card was stopped first");
+  await expect(board.side).not.toContainText("did not open");
+  await expect(board.card(slow)).not.toContainText("did not open");
 });

@@ -1072,7 +1072,11 @@ configuredGate: string | null, outdated: Outdated | null, gate: GateRun | null, 
 /**
  * The page that was looked at. Without one, the pictures and the two lists say nothing.
  */
-page: string | null, before: Image | null, after: Image | null, regions: Array<ChangedRegion>,
+page: string | null,
+/**
+ * The page opened before the card's work, and failed to after it.
+ */
+isPageLost: boolean, before: Image | null, after: Image | null, regions: Array<ChangedRegion>,
 /**
  * The errors that the page did not have before.
  */

@@ -14,7 +14,7 @@ import { count, dollars } from "../lib/words";
 import { passes, passesWithoutFix } from "../proofs/ProofCard";
 import { describeCost, spendingsOf } from "./attempts/spending";
 import { describeClash } from "./Clash";
-import { hasLostPage, isBusy } from "./status";
+import { isBusy } from "./status";
 
 interface Line {
   tone: "muted" | "accent" | "good" | "bad" | "waiting";
@@ -23,14 +23,12 @@ interface Line {
   text: string;
 }
 
-function reviewLine(run: CardRun): Line {
-  const { evidence, mergeFailure } = run;
-  const [clash] = run.clashes;
+function reviewLine({ evidence, clashes: [clash], mergeFailure }: CardRun): Line {
   if (evidence?.outdated) return { tone: "muted", icon: History, text: "Evidence is out of date" };
   if (clash) return { tone: "bad", icon: CircleX, text: describeClash(clash) };
   if (evidence?.gate?.passed === false)
     return { tone: "bad", icon: CircleX, text: "The gate fails" };
-  if (hasLostPage(run)) return { tone: "bad", icon: CircleX, text: "Its page did not open" };
+  if (evidence?.isPageLost) return { tone: "bad", icon: CircleX, text: "Its page did not open" };
   const faults = evidence ? evidence.consoleErrors.length + evidence.failedRequests.length : 0;
   if (faults > 0) return { tone: "bad", icon: CircleX, text: count(faults, "new page error") };
   if (evidence?.proofs.some((proof) => !passes(proof)))

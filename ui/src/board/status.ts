@@ -1,4 +1,4 @@
-import type { Card, CardRun, CardStatus } from "../api/protocol";
+import type { Card, CardStatus } from "../api/protocol";
 
 type Status = CardStatus["type"];
 
@@ -12,11 +12,6 @@ export function isBusy({ run }: Card): boolean {
 /** The card makes no progress until the user acts. */
 export function isStuck({ run }: Card): boolean {
   return STUCK.includes(run.status.type);
-}
-
-/** The app's page opened before the card's work, and could not be opened after it. */
-export function hasLostPage({ before, evidence }: CardRun): boolean {
-  return Boolean(before && evidence && !evidence.page);
 }
 
 export function canStop(card: Card): boolean {

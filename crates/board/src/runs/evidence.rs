@@ -102,7 +102,10 @@ impl CardRuns {
                     compare(&mut evidence, card.run.before.as_ref(), after);
                     evidence.notes.extend(errors);
                 }
-                Err(failure) => evidence.notes.push(format!("No screenshots. {failure}")),
+                Err(failure) => {
+                    evidence.is_page_lost = card.run.before.is_some() && !stop.is_cancelled();
+                    evidence.notes.push(format!("No screenshots. {failure}"));
+                }
             }
             self.attribute_to_services(&card.id, checkout, before).await?;
             // Only now may a service have generated what follows from the last edit.

@@ -116,6 +116,8 @@ pub struct Evidence {
     pub proofs: Vec<crate::ProofReport>,
     /// The page that was looked at. Without one, the pictures and the two lists say nothing.
     pub page: Option<String>,
+    /// The page opened before the card's work, and failed to after it.
+    pub is_page_lost: bool,
     pub before: Option<Image>,
     pub after: Option<Image>,
     pub regions: Vec<crate::ChangedRegion>,

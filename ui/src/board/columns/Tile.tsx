@@ -6,7 +6,7 @@ import { AttachmentChips } from "../../composer/Attachments";
 import { count } from "../../lib/words";
 import { CardLocation } from "../../workspaces/CardLocation";
 import { runCard, useCardAction } from "../actions";
-import { canRun, hasAttempts, hasLostPage, nameOf, runVerb } from "../status";
+import { canRun, hasAttempts, nameOf, runVerb } from "../status";
 import { CardStats, StatusLine } from "../StatusLine";
 import { useBoards } from "../store";
 import { cardOf, focusCard, openCard, useView } from "../view";
@@ -49,8 +49,8 @@ function Tags({ card }: { card: Card }) {
 }
 
 function pictureOf({ role, run, attachments }: Card) {
-  if (role === "done" || hasLostPage(run)) return undefined;
-  const page = run.evidence?.after ?? run.before?.image;
+  if (role === "done") return undefined;
+  const page = run.evidence ? run.evidence.after : run.before?.image;
   return page ?? attachments.find((it) => it.type === "image")?.image;
 }
 

@@ -9,7 +9,6 @@ import { ProofCards } from "../../proofs/ProofCard";
 import { SideEffects } from "../../proofs/side-effects/SideEffects";
 import { describeSpent } from "../../transcript/usage";
 import { ClashChecks, describeClash } from "../Clash";
-import { hasLostPage } from "../status";
 import { Check, GateCheck } from "./Check";
 
 const SHORT_COMMIT = 7;
@@ -30,8 +29,8 @@ function PageCheck({ what, found, page }: { what: string; found: string[]; page:
   );
 }
 
-function Checks({ evidence, isPageLost }: { evidence: Evidence; isPageLost: boolean }) {
-  const { gate, page, consoleErrors, failedRequests } = evidence;
+function Checks({ evidence }: { evidence: Evidence }) {
+  const { gate, page, isPageLost, consoleErrors, failedRequests } = evidence;
   return (
     <ul className="card checks">
       {gate ? <GateCheck gate={gate} /> : <li className="check row muted">No gate was run.</li>}
@@ -71,7 +70,7 @@ export function EvidenceTab({ card }: { card: Card }) {
         </Fragment>
       ))}
       {clashes.length > 0 && <h3 className="side-heading">On its own branch</h3>}
-      <Checks evidence={evidence} isPageLost={hasLostPage(card.run)} />
+      <Checks evidence={evidence} />
       <ProofCards reports={proofs} work={work} />
       <SideEffects found={evidence.sideEffects} />
       {(before ?? after) && (
