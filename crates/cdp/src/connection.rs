@@ -265,8 +265,12 @@ impl PendingCommand {
         let Self { method, reply, .. } = self;
         let outcome = match error {
             Some(ErrorReply { message }) => {
-                // Most are about a document that has just gone, and the caller judges that.
-                tracing::debug!(%method, error = message, "a CDP command failed");
+                // A caller judges its own failures. Most are about a document that has just gone.
+                if reply.is_some() {
+                    tracing::debug!(%method, error = message, "a CDP command failed");
+                } else {
+                    tracing::warn!(%method, error = message, "a CDP command failed");
+                }
                 Err(CdpError::Refused { method: method.into_owned(), message })
             }
             None => Ok(result),
