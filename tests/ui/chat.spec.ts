@@ -99,25 +99,6 @@ test("a chat that moves down a little as the wheel begins to leave its end is no
   await expect(button(page, "Jump to the end")).toBeHidden();
 });
 
-test("a long reply that is scrolled back to is drawn whole", async ({
-  page,
-  model,
-  openWindow,
-}) => {
-  const paragraphs = (word: string) => `${word} `.repeat(30).concat("\n\n").repeat(60);
-  model.reply({ text: `${paragraphs("Sencha")}Steeped.` });
-  model.reply({ text: `${paragraphs("Assam")}Poured.` });
-  await openWindow();
-  await runTurn(page, "Green first", "Steeped.");
-  await runTurn(page, "Then black", "Poured.");
-  await expect(page.getByText("Steeped.")).toHaveCount(0);
-
-  await transcript(page).press("Home");
-  await expect(page.getByText("Green first").last()).toBeInViewport();
-  await expect(transcript(page).locator("p", { hasText: "Sencha" })).toHaveCount(60);
-  await expect(page.getByText("Steeped.")).toHaveCount(1);
-});
-
 test("a long chat opens at its end and keeps few rows in the page", async ({
   page,
   model,

@@ -17,6 +17,8 @@ const TOP_MARGIN = 10;
 const MATCH_MARGIN = 60;
 const BUFFER_PX = 800;
 const BUFFER_DELAY_MS = 300;
+/** People look back at these while a reply streams, and a long one takes several frames to draw. */
+const RECENT_ROWS = 4;
 
 /** The rows in sight are drawn first, and those around them afterwards. */
 function useBufferSize(): number {
@@ -34,6 +36,9 @@ export function TranscriptView({ project, session }: { project: Project; session
   const stored = useMemo(() => toRows(entries), [entries]);
   const rows = stored.concat(streamingRows(transcript, streaming));
   const bufferSize = useBufferSize();
+  const recent = running
+    ? stored.slice(-RECENT_ROWS).map((_, back) => stored.length - 1 - back)
+    : [];
   const list = useRef<VirtualizerHandle>(null);
   // A list that has just got its backlog goes blank if other code scrolls it to the top.
   const toTop = () => list.current?.scrollToIndex(0, { offset: -TOP_MARGIN });
@@ -67,6 +72,7 @@ export function TranscriptView({ project, session }: { project: Project; session
             startMargin={TOP_MARGIN}
             shift={backlog === "arrived"}
             bufferSize={bufferSize}
+            keepMounted={recent}
           >
             {(row) => (
               <div

@@ -1,11 +1,8 @@
-import { createElement, Fragment, memo, useEffect, useState, type ReactNode } from "react";
+import { createElement, Fragment, memo, useState, type ReactNode } from "react";
 import { openExternal } from "../api/client";
 import { CodeView, CopyButton, FileLink, LinkedText, reportError } from "../components";
 import { readerOfGrowingText, type Block, type Node } from "./blocks";
 import "./markdown.css";
-
-/** With code and tables, this much takes WebKit about a frame. */
-const LETTERS_A_FRAME = 1000;
 
 function pathOf(href: string): string {
   const path = href.replace(/^file:\/\//i, "");
@@ -91,34 +88,12 @@ const BlockView = memo(
   (before, after) => before.source === after.source,
 );
 
-/** How far into the text to draw. It goes further with each frame, and once at the end stays there. */
-function useDrawnLength(length: number, gradually: boolean): number {
-  const [drawn, setDrawn] = useState(
-    gradually && length > LETTERS_A_FRAME ? LETTERS_A_FRAME : Infinity,
-  );
-  const next = drawn + LETTERS_A_FRAME < length ? drawn + LETTERS_A_FRAME : Infinity;
-  useEffect(() => {
-    if (next === drawn) return;
-    const frame = requestAnimationFrame(() => setDrawn(next));
-    return () => cancelAnimationFrame(frame);
-  }, [drawn, next]);
-  return drawn;
-}
-
-interface MarkdownProps {
-  text: string;
-  /** Spreads the first drawing of a long text over several frames. */
-  gradually?: boolean;
-}
-
 /** HTML in the text stays text. */
-export const Markdown = memo(function Markdown({ text, gradually = false }: MarkdownProps) {
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const [readBlocks] = useState(readerOfGrowingText);
-  const drawn = useDrawnLength(text.length, gradually);
-  const blocks = readBlocks(text).filter(({ start }) => start < drawn);
   return (
     <div className="markdown">
-      {blocks.map((block, index) => (
+      {readBlocks(text).map((block, index) => (
         <BlockView key={index} {...block} />
       ))}
     </div>

@@ -3,7 +3,6 @@ import { memo } from "react";
 import type { Project } from "../../api/protocol";
 import { Markdown } from "../../markdown/Markdown";
 import type { Row } from "../../transcript/rows";
-import { useChat } from "../../transcript/store";
 import { CallRow, LookupsRow } from "./CallRow";
 import { RuleRow, ShrunkRow } from "./ContextRows";
 import { EndRow } from "./EndRow";
@@ -15,17 +14,12 @@ import "./rows.css";
 import { SideEffectsRow } from "./SideEffectsRow";
 import { RestoredRow, UndoneRow } from "./UndoRows";
 
-/** A reply that is scrolled to has a few frames until it is in sight. One at the chat's end has none. */
-function Reply({ text }: { text: string }) {
-  return <Markdown text={text} gradually={useChat.getState().following === false} />;
-}
-
 export const RowView = memo(function RowView({ project, row }: { project: Project; row: Row }) {
   switch (row.type) {
     case "prompt":
       return <PromptRow project={project.path} prompt={row.prompt} turn={row.turn} />;
     case "text":
-      return <Reply text={row.text} />;
+      return <Markdown text={row.text} />;
     case "reasoning":
       return (
         <ExpandableLine
