@@ -78,7 +78,7 @@ test("a search opens a chat at its match, and checkpoints are freed after a turn
   porthole.configure({ approval: "auto-edit" });
   await openWindow();
   model.reply({ ...filler, ...call("bash", { command: "sed -i s/line.5$/X/ menu.txt" }) });
-  model.reply({ text: "The Café’s 总价 is right." }, filler);
+  model.reply({ text: `${"Before it.\n\n".repeat(80)}The Café’s 总价 is right.` }, filler);
   await runTurn(page, "Look", "is right");
   expect(porthole.read("menu.txt")).toBe("X\n");
   await send(page, "More");

@@ -47,8 +47,9 @@ export function TranscriptView({ project, session }: { project: Project; session
   // Sending a prompt scrolls to it.
   useEffect(follow, [follow, turn?.seq]);
   useEffect(() => useChat.setState({ following }), [following]);
-  const found = useSoughtRow(session, stored, (index) => {
-    seek(() => list.current?.scrollToIndex(index, { align: "start", offset: -MATCH_MARGIN }));
+  const found = useSoughtRow(session, stored, (index, within) => {
+    const offset = within - MATCH_MARGIN;
+    seek(() => list.current?.scrollToIndex(index, { align: "start", offset }));
   });
   useEffect(() => {
     if (!running && !readOnly) returnUnsentAnswers(session);
@@ -79,7 +80,8 @@ export function TranscriptView({ project, session }: { project: Project; session
                 key={row.key}
                 className="transcript-row"
                 data-type={row.type}
-                data-found={row.key === found || undefined}
+                data-found={row.key === found.key || undefined}
+                ref={row.key === found.key ? found.ref : undefined}
               >
                 <Boundary>
                   <RowView project={project} row={row} />
