@@ -366,3 +366,22 @@ test("a card that breaks the app's server is marked, and one that was stopped fi
   await expect(board.side).not.toContainText("did not open");
   await expect(board.card(slow)).not.toContainText("did not open");
 });
+
+test("a card that breaks Vite's config is marked, though the running Vite goes on", async ({
+  board,
+  model,
+  porthole,
+  openWindow,
+}) => {
+  porthole.readyTeaShopForCards();
+  const [title, filePath] = ["Tidy the config", "vite.config.ts"];
+  const edit = call("edit", { filePath, oldString: "react()", newString: "react(" });
+  scriptCards(model, { [title]: [call("read", { filePath }), edit] });
+  await openWindow();
+  await board.show();
+  await porthole.request("card.run", { card: (await board.add({ title })).id });
+
+  await expect(board.card(title)).toContainText("Its page did not open", SLOW);
+  await board.open(title);
+  await expect(board.side).toContainText("vite.config.ts");
+});

@@ -53,8 +53,16 @@ pub(crate) enum Reload {
     Never,
     /// The service restarts itself a moment later.
     Watcher,
+    /// The service follows the app's code, but goes on with a config that it could not start with.
+    Hot,
     /// The service answers from the files as they are, or runs none of them.
     NotNeeded,
+}
+
+impl Reload {
+    pub(crate) fn follows_edits(self) -> bool {
+        matches!(self, Self::Hot | Self::NotNeeded)
+    }
 }
 
 /// One command of the setup.

@@ -58,7 +58,7 @@ impl Launch {
         let has_other_settings =
             !was_stopped && slot.env_files != self.context.env_files(service).await;
         let is_redefined = has_other_settings || slot.service.line() != service.line();
-        if was_stopped || (is_well && service.reload == Reload::NotNeeded && !is_redefined) {
+        if was_stopped || (is_well && !is_redefined && self.is_current(service, freshness).await) {
             return false;
         }
         if freshness == Freshness::IfChanged && !is_redefined {
@@ -81,6 +81,16 @@ impl Launch {
         }
         self.stop_job(service).await;
         true
+    }
+
+    /// Whether a service that runs well is known to need no restart.
+    async fn is_current(&self, service: &Service, freshness: Freshness) -> bool {
+        if service.reload != Reload::Hot || freshness == Freshness::IfChanged {
+            return service.reload.follows_edits();
+        }
+        let started_with = self.context.supervisor.slot(service).files;
+        started_with.is_some()
+            && started_with == self.context.fingerprint(service, &self.app.services).await
     }
 
     pub async fn stop_job(&self, service: &Service) {

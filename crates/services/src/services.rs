@@ -13,7 +13,6 @@ use porthole_protocol::{Ask, Failure, GateRun, JobState, Remembered, ServiceStat
 use porthole_workspace::{Command, Workspace};
 use tokio_util::sync::CancellationToken;
 
-use crate::app::Reload;
 use crate::context::ServiceContext;
 use crate::launch::Launch;
 use crate::localhost::Owner;
@@ -282,7 +281,7 @@ impl Services {
     pub async fn refresh(&self) -> Report {
         let jobs = self.0.jobs();
         let may_be_stale = |slot: &Slot| match slot.running_job(&jobs) {
-            Some(_) => slot.service.reload != Reload::NotNeeded,
+            Some(_) => !slot.service.reload.follows_edits(),
             None => jobs
                 .iter()
                 .any(|job| Some(&job.id) == slot.job.as_ref() && job.state != JobState::Killed),
@@ -382,7 +381,7 @@ impl Services {
     pub async fn accept_changes(&self) {
         let slots = self.0.supervisor.slots();
         let known: Vec<Service> = slots.iter().map(|slot| slot.service.clone()).collect();
-        for slot in slots.iter().filter(|slot| slot.service.reload != Reload::NotNeeded) {
+        for slot in slots.iter().filter(|slot| !slot.service.reload.follows_edits()) {
             if slot.running_job(&self.0.jobs()).is_some() {
                 let files = self.0.fingerprint(&slot.service, &known).await;
                 self.0.supervisor.update(&slot.service, |slot| slot.files = slot.files.and(files));

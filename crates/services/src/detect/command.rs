@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::app::Reload::{self, Never, NotNeeded, Watcher};
+use crate::app::Reload::{self, Hot, Never, NotNeeded, Watcher};
 use crate::app::Role::{self, Backend, Frontend};
 
 pub(super) struct KnownServer {
@@ -29,24 +29,18 @@ const fn server(
 }
 
 const SERVERS: &[KnownServer] = &[
-    server(
-        r"(vite|vitepress|vp)( dev| serve)?( -|\s*$|\s*[;&|\x22'])",
-        5173,
-        Frontend,
-        NotNeeded,
-        FLAG,
-    ),
-    server(r"(react-router dev|remix vite:dev)", 5173, Frontend, NotNeeded, FLAG),
-    server(r"next( dev| -|\s*$)", 3000, Frontend, NotNeeded, None),
-    server(r"(nuxt|nuxi)( dev| -|\s*$)", 3000, Frontend, NotNeeded, None),
-    server(r"(react-scripts|craco|react-app-rewired) start", 3000, Frontend, NotNeeded, None),
-    server(r"(docusaurus start|rsbuild dev|vinxi dev)", 3000, Frontend, NotNeeded, FLAG),
-    server(r"astro dev", 4321, Frontend, NotNeeded, FLAG),
-    server(r"(ng serve|ember serve)", 4200, Frontend, NotNeeded, FLAG),
-    server(r"(webpack serve|webpack-dev-server)", 8080, Frontend, NotNeeded, FLAG),
-    server(r"vue-cli-service serve", 8080, Frontend, NotNeeded, None),
-    server(r"gatsby develop", 8000, Frontend, NotNeeded, FLAG),
-    server(r"parcel( serve| \S+\.html|\s*$)", 1234, Frontend, NotNeeded, None),
+    server(r"(vite|vitepress|vp)( dev| serve)?( -|\s*$|\s*[;&|\x22'])", 5173, Frontend, Hot, FLAG),
+    server(r"(react-router dev|remix vite:dev)", 5173, Frontend, Hot, FLAG),
+    server(r"next( dev| -|\s*$)", 3000, Frontend, Hot, None),
+    server(r"(nuxt|nuxi)( dev| -|\s*$)", 3000, Frontend, Hot, None),
+    server(r"(react-scripts|craco|react-app-rewired) start", 3000, Frontend, Hot, None),
+    server(r"(docusaurus start|rsbuild dev|vinxi dev)", 3000, Frontend, Hot, FLAG),
+    server(r"astro dev", 4321, Frontend, Hot, FLAG),
+    server(r"(ng serve|ember serve)", 4200, Frontend, Hot, FLAG),
+    server(r"(webpack serve|webpack-dev-server)", 8080, Frontend, Hot, FLAG),
+    server(r"vue-cli-service serve", 8080, Frontend, Hot, None),
+    server(r"gatsby develop", 8000, Frontend, Hot, FLAG),
+    server(r"parcel( serve| \S+\.html|\s*$)", 1234, Frontend, Hot, None),
     server(r"(http-server|live-server)", 8080, Frontend, NotNeeded, None),
     server(r"-m http\.server", 8000, Frontend, NotNeeded, None),
     server(r"nest start", 3000, Backend, Never, None),
@@ -55,7 +49,7 @@ const SERVERS: &[KnownServer] = &[
     server(r"(\S*/)?flask( .*)? run", 5000, Backend, Never, FLAG),
     server(r"(\S*/)?fastapi dev", 8000, Backend, Watcher, FLAG),
     server(r"(\S*/)?uvicorn ", 8000, Backend, Never, FLAG),
-    server(r"(\S*/)?rails s(erver)?\b", 3000, Backend, NotNeeded, None),
+    server(r"(\S*/)?rails s(erver)?\b", 3000, Backend, Hot, None),
     server(r"artisan serve", 8000, Backend, NotNeeded, FLAG),
 ];
 
@@ -95,7 +89,9 @@ pub(super) fn reload_of(command: &str) -> Reload {
         _ if watches.is_match(command) => Watcher,
         _ if command.contains("--noreload") => Never,
         // One command may start several servers, as in `concurrently "node api.js" vite`.
-        Some(NotNeeded) if runs_own_code.is_match(command) && command.contains("concurrently") => {
+        Some(Hot | NotNeeded)
+            if runs_own_code.is_match(command) && command.contains("concurrently") =>
+        {
             Never
         }
         Some(reload) => reload,
